@@ -16,16 +16,16 @@ def sentence_bits(output):
 
 
 def _problem(grammar, corpus):
+    from grambits.inputs import paired
     from grambits.scoring.choices import ChoiceCode, resolve
-    from grambits.scoring.inputs import paired
 
-    grammar, sample = paired(grammar, corpus)
-    return ChoiceCode(grammar, sample.lexicon, resolve("auto", grammar)).problem, sample
+    grammar, tokenised = paired(grammar, corpus)
+    return ChoiceCode(grammar, tokenised.lexicon, resolve("auto", grammar)).problem, tokenised
 
 
 def peer_files(grammar, corpus, scratch):
     """The same rules and sentences in the notation of the C parsers, with plain names."""
-    problem, sample = _problem(grammar, corpus)
+    problem, tokenised = _problem(grammar, corpus)
     rules = [
         (head, 2**-cost, [f"N{symbol}" for symbol in body])
         for head, body, cost in zip(problem.heads, problem.bodies, problem.costs, strict=True)
@@ -42,7 +42,9 @@ def peer_files(grammar, corpus, scratch):
         weights[rule] = weights.get(rule, 0) + weight
     files = {"grammar": scratch / "peer.pcfg", "corpus": scratch / "peer.txt"}
     files["grammar"].write_text("".join(f"{weight!r} {rule}\n" for rule, weight in weights.items()))
-    lines = (" ".join(f"t{n}" for n in sample.distinct[index]) for index in sample.distinct_index)
+    lines = (
+        " ".join(f"t{n}" for n in tokenised.distinct[index]) for index in tokenised.distinct_index
+    )
     files["corpus"].write_text("\n".join(lines) + "\n")
     return files
 
@@ -51,8 +53,8 @@ def parse_only(grammar, corpus, answer="bits", jobs="1"):
     """From token numbers to costs, with every sentence parsed, repeats too."""
     from grambits.engines.parser import Parser
 
-    problem, sample = _problem(grammar, corpus)
-    sentences = [sample.distinct[index] for index in sample.distinct_index]
+    problem, tokenised = _problem(grammar, corpus)
+    sentences = [tokenised.distinct[index] for index in tokenised.distinct_index]
     parser = Parser(problem, "compiled", int(jobs))
     for _ in range(3):
         with clock():
@@ -147,7 +149,7 @@ def _random_pcfg(scratch):
     rules = {}
     for head in names:
         bodies = [draw.choices(names, k=draw.choice([2, 2, 3, 4])) for _ in range(30)]
-        for body in bodies + [[f"'{word}'"] for word in draw.sample(words, 60)]:
+        for body in bodies + [[f"'{word}'"] for word in draw.tokenised(words, 60)]:
             rules[f"{head} -> {' '.join(body)}"] = draw.randint(1, 99)
     files = scratch / "random.pcfg", scratch / "random.txt"
     files[0].write_text("".join(f"{rule} [{weight}]\n" for rule, weight in rules.items()))
@@ -195,7 +197,7 @@ def long_sums(data, scratch):
         f"digit: {' | '.join(json.dumps(str(digit)) for digit in range(10))}\n"
     )
     shapes = ["{}", "{}*{}", "({}+{})*{}", "{}*({}*({}+{})+{})"]
-    terms = (draw.choice(shapes).format(*draw.sample(range(9999), 5)) for _ in range(70_000))
+    terms = (draw.choice(shapes).format(*draw.tokenised(range(9999), 5)) for _ in range(70_000))
     (scratch / "corpus").mkdir()
     (scratch / "corpus/sums").write_text("+".join(terms))
     files = scratch / "sums.lark", scratch / "corpus"

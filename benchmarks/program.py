@@ -2,12 +2,12 @@
 
 from benchmarks.harness import Case, clock, grambits, python
 from grambits import load_corpus, load_grammar, to_prolog
-from grambits.program.complexity import grammar_bits
+from grambits.program.message import grammar_bits
 
 
 def measure(grammar_path, corpus_path):
     grammar = load_grammar(grammar_path)
-    lexicon = load_corpus(corpus_path).sample(grammar.unit).lexicon
+    lexicon = load_corpus(corpus_path).tokenised(grammar.unit).lexicon
     with clock():
         return grammar_bits(grammar, lexicon)
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 # Each name is imported on first use, so that a command pays only for what it needs.
 _EXPORTS = {
-    "analysis.check": "check",
-    "analysis.compare": "compare",
-    "analysis.comparison": "Comparison",
-    "analysis.explain": "Explanation explain",
+    "checking.check": "check",
+    "comparing.compare": "compare",
+    "comparing.comparison": "Comparison",
+    "explaining.explain": "Explanation explain",
     "corpus.corpus": "Corpus",
     "corpus.reading": "load_corpus",
     "errors": "GrambitsError",
@@ -17,25 +17,29 @@ _EXPORTS = {
     "formats.writing": "to_cfg to_json to_lark",
     "grammar.rules": "Grammar",
     "program.export": "to_prolog",
-    "program.measures": "Complexity complexity",
-    "scoring.derive": "derive",
-    "scoring.generate": "replay shortest",
-    "scoring.packing.pack": "Packed pack",
-    "scoring.packing.unpack": "Unpacked unpack",
+    "program.complexity": "Complexity complexity",
+    "derivations.derive": "derive",
+    "derivations.generate": "replay shortest",
+    "packing.pack": "Packed pack",
+    "packing.unpack": "Unpacked unpack",
     "scoring.result": "Score",
-    "scoring.sampling": "sample",
+    "derivations.sampling": "sample",
     "scoring.score": "score",
 }
 
 if TYPE_CHECKING:
-    from grambits.analysis.check import check as check
-    from grambits.analysis.compare import compare as compare
-    from grambits.analysis.comparison import Comparison as Comparison
-    from grambits.analysis.explain import Explanation as Explanation
-    from grambits.analysis.explain import explain as explain
+    from grambits.checking.check import check as check
+    from grambits.comparing.compare import compare as compare
+    from grambits.comparing.comparison import Comparison as Comparison
     from grambits.corpus.corpus import Corpus as Corpus
     from grambits.corpus.reading import load_corpus as load_corpus
+    from grambits.derivations.derive import derive as derive
+    from grambits.derivations.generate import replay as replay
+    from grambits.derivations.generate import shortest as shortest
+    from grambits.derivations.sampling import sample as sample
     from grambits.errors import GrambitsError as GrambitsError
+    from grambits.explaining.explain import Explanation as Explanation
+    from grambits.explaining.explain import explain as explain
     from grambits.formats.loading import load_grammar as load_grammar
     from grambits.formats.loading import parse_grammar as parse_grammar
     from grambits.formats.nltk import from_nltk as from_nltk
@@ -43,18 +47,14 @@ if TYPE_CHECKING:
     from grambits.formats.writing import to_json as to_json
     from grambits.formats.writing import to_lark as to_lark
     from grambits.grammar.rules import Grammar as Grammar
+    from grambits.packing.pack import Packed as Packed
+    from grambits.packing.pack import pack as pack
+    from grambits.packing.unpack import Unpacked as Unpacked
+    from grambits.packing.unpack import unpack as unpack
+    from grambits.program.complexity import Complexity as Complexity
+    from grambits.program.complexity import complexity as complexity
     from grambits.program.export import to_prolog as to_prolog
-    from grambits.program.measures import Complexity as Complexity
-    from grambits.program.measures import complexity as complexity
-    from grambits.scoring.derive import derive as derive
-    from grambits.scoring.generate import replay as replay
-    from grambits.scoring.generate import shortest as shortest
-    from grambits.scoring.packing.pack import Packed as Packed
-    from grambits.scoring.packing.pack import pack as pack
-    from grambits.scoring.packing.unpack import Unpacked as Unpacked
-    from grambits.scoring.packing.unpack import unpack as unpack
     from grambits.scoring.result import Score as Score
-    from grambits.scoring.sampling import sample as sample
     from grambits.scoring.score import score as score
 else:
     _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

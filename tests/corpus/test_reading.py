@@ -7,7 +7,7 @@ from grambits.tokens import tokenise
 
 
 def sentences(path, unit="words", **options):
-    return list(load_corpus(path, **options).sample(unit).sentences)
+    return list(load_corpus(path, **options).tokenised(unit).sentences)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_json_lines(write):
 
 def test_a_lexicon_comes_first_in_its_own_order(write):
     corpus = load_corpus(write("c.txt", "a b"), lexicon=write("v.txt", "z\nb a\n"))
-    assert corpus.sample("words").lexicon.words == ("z", "b", "a")
+    assert corpus.tokenised("words").lexicon.words == ("z", "b", "a")
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
@@ -89,7 +89,7 @@ def test_text_follows_unicode_word_rules(text, tokens):
 
 def test_a_lexicon_is_split_like_the_text(write):
     corpus = load_corpus(write("c.txt", "Hi."), tokens="text", lexicon=write("v.txt", "Oh, hi."))
-    assert corpus.sample("text").lexicon.words == ("oh", ",", "hi", ".")
+    assert corpus.tokenised("text").lexicon.words == ("oh", ",", "hi", ".")
 
 
 def test_files_beside_a_treebank_are_not_dropped_in_silence(write, caplog):
@@ -119,5 +119,5 @@ def test_what_is_no_list_of_sentences_is_refused(arguments, message):
 
 def test_tokens_may_come_from_an_iterator():
     corpus = Corpus([iter(["ab", "c"])])
-    assert corpus.sample("words").sentences == [("ab", "c")]
-    assert corpus.sample("chars").sentences == [("a", "b", "c")]
+    assert corpus.tokenised("words").sentences == [("ab", "c")]
+    assert corpus.tokenised("chars").sentences == [("a", "b", "c")]

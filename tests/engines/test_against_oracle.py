@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from grambits.corpus.lexicon import Lexicon
+from grambits.derivations.sampling import sample
 from grambits.engines.parser import Parser
 from grambits.scoring.choices import ChoiceCode
-from grambits.scoring.sampling import sample
 from tests.oracle import Oracle, all_strings, random_grammar
 
 SENTENCES = [*all_strings([0, 1], 3), (0, 1, 0, 1), (0, 0, 0, 0), (1, 1, 0, 0), (0, 0, 0, 0, 1)]

@@ -8,9 +8,9 @@ from grambits.errors import GrambitsError
 from grambits.formats.loading import load_grammar, parse_grammar
 from grambits.grammar.classes import Characters, Unknown
 from grambits.grammar.rules import Grammar, Inner, Rule
-from grambits.program.complexity import grammar_bits
+from grambits.program.complexity import complexity
 from grambits.program.export import atom, to_prolog
-from grambits.program.measures import complexity
+from grambits.program.message import grammar_bits
 from grambits.scoring.score import score
 from tests.oracle import all_strings, random_grammar
 
@@ -143,7 +143,7 @@ def test_random_grammars_keep_their_size_and_language(write, accepted):
     for number in range(60):
         grammar = random_grammar(generator, weighted=number % 2 == 0, classes=True)
         path = write("random.pl", to_prolog(grammar))
-        lexicon = corpus.sample("words").lexicon
+        lexicon = corpus.tokenised("words").lexicon
         assert complexity(path, corpus).bits == grammar_bits(grammar, lexicon)
         assert grammar_bits(load_grammar(path), lexicon) == grammar_bits(grammar, lexicon)
         if number < 15 and any(found := accepted(grammar, sentences)):

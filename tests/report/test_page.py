@@ -12,7 +12,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from grambits.analysis.compare import compare
+from grambits.comparing.compare import compare
 from grambits.formats.loading import parse_grammar
 from grambits.report.page import comparison_page
 

@@ -44,14 +44,14 @@ def test_parsing_again_moves_to_the_rule_that_is_used_anyway():
     assert bits(grammar, sentences) == pytest.approx(log2(22 * 21) + log2(21))
     grammar = "S -> 'a' | A B\nA -> 'a' | 'c'\nB -> 'b' |"
     sentences = ["c"] * 20 + ["a b"] * 20 + ["a"]
-    sample = Corpus(sentences).sample("words")
-    code = ChoiceCode(parse_grammar(grammar), sample.lexicon)
-    assert adapt(code, sample, Settings(), rounds=0).derivations[-1] == [0]
-    assert list(adapt(code, sample, Settings()).derivations[-1]) == [1, 2, 5]
+    tokenised = Corpus(sentences).tokenised("words")
+    code = ChoiceCode(parse_grammar(grammar), tokenised.lexicon)
+    assert adapt(code, tokenised, Settings(), rounds=0).derivations[-1] == [0]
+    assert list(adapt(code, tokenised, Settings()).derivations[-1]) == [1, 2, 5]
 
 
 def test_held_out_counts_start_from_the_training_corpus():
-    train, test = (Corpus(list(s), lexicon=["a", "b"]).sample("words") for s in ("aaab", "ab"))
+    train, test = (Corpus(list(s), lexicon=["a", "b"]).tokenised("words") for s in ("aaab", "ab"))
     code = ChoiceCode(parse_grammar("S -> 'a' | 'b'"), train.lexicon)
     held_out = adapt(code, test, Settings(), adapt(code, train, Settings()))
     assert held_out.sentence_bits == pytest.approx([log2(6 / 4), log2(7 / 2)])
@@ -61,13 +61,13 @@ def test_held_out_counts_start_from_the_training_corpus():
 def test_rounds_never_raise_the_total_and_sentences_add_up():
     generator, checked = random.Random(5), 0
     for _ in range(60):
-        sample = Corpus(generator.choices(all_strings("ab", 3), k=20)).sample("words")
-        code = ChoiceCode(random_grammar(generator, classes=True), sample.lexicon)
+        tokenised = Corpus(generator.choices(all_strings("ab", 3), k=20)).tokenised("words")
+        code = ChoiceCode(random_grammar(generator, classes=True), tokenised.lexicon)
         try:
-            first = adapt(code, sample, Settings(), rounds=0)
+            first = adapt(code, tokenised, Settings(), rounds=0)
         except GrambitsError:
             continue  # The grammar derives nothing.
-        last = adapt(code, sample, Settings())
+        last = adapt(code, tokenised, Settings())
         assert last.bits <= first.bits
         assert sum(last.sentence_bits) == pytest.approx(last.bits, abs=1e-8)
         checked += last.bits < first.bits

@@ -5,7 +5,7 @@ import pytest
 from grambits.corpus.corpus import Corpus
 from grambits.scoring.framing import escape_bits, header_bits
 
-SAMPLE = Corpus(["a b", "b a", "a c"]).sample("words")
+SAMPLE = Corpus(["a b", "b a", "a c"]).tokenised("words")
 
 
 def test_header():

@@ -7,9 +7,9 @@ from random import Random
 import pytest
 
 from grambits import Corpus, GrambitsError, load_corpus, parse_grammar, score
-from grambits.grammar.analysis import productive
+from grambits.grammar.properties import productive
+from grambits.papers.smith import reproduce
 from grambits.scoring.hints import score_hints
-from grambits.scoring.reproduce import reproduce
 from tests.oracle import all_strings, random_grammar
 
 engines = pytest.mark.parametrize("engine", ["prolog", "compiled"])

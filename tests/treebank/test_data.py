@@ -35,4 +35,4 @@ def test_sentences_may_be_strings_or_tokens_but_not_one_string(cats):
 def test_trees_beside_sentences_give_their_words(write):
     data = read_data(write("a.mrg", "(S a b)"), write("b.txt", "c d"))
     assert isinstance(data, Corpus)
-    assert data.sample("words").sentences == [("a", "b"), ("c", "d")]
+    assert data.tokenised("words").sentences == [("a", "b"), ("c", "d")]

@@ -6,7 +6,7 @@ from pytest import approx
 from grambits.corpus.corpus import Corpus
 from grambits.grammar.shapes import SHAPES, word_shape
 from grambits.treebank import estimate, load_model, parse_trees, probability
-from grambits.treebank.smoothing import SMOOTHINGS
+from grambits.treebank.models.smoothing import SMOOTHINGS
 
 
 def probabilities(model, data, **options):

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from grambits.treebank import Tree, estimate, parse_trees, probability
-from grambits.treebank.markov import Markovisation, restore
+from grambits.trees.markovise import Markovisation, restore
 
 [TREE] = parse_trees("(S (NP (D a) (A b) (A c) (N d)) (V e))")
 

@@ -10,7 +10,7 @@ from grambits.errors import GrambitsError
 from grambits.grammar.shapes import SHAPES
 from grambits.scoring.score import score
 from grambits.treebank import estimate, load_model, parse, probability
-from grambits.treebank.smoothing import SMOOTHINGS
+from grambits.treebank.models.smoothing import SMOOTHINGS
 
 
 def bits(model, *sentences):

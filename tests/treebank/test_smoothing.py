@@ -5,7 +5,7 @@ import nltk
 import pytest
 from pytest import approx
 
-from grambits.treebank.smoothing import SMOOTHINGS, UnknownWords, discounted, discounts
+from grambits.treebank.models.smoothing import SMOOTHINGS, UnknownWords, discounted, discounts
 
 SPECTRUM = {1: 120, 2: 40, 3: 20, 4: 12, 5: 8, 6: 5, 9: 2, 30: 1}
 COUNTS = list(Counter(SPECTRUM).elements())

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from grambits.analysis.check import Check
-from grambits.analysis.check import check as check_grammar
+from grambits.checking.check import Check
+from grambits.checking.check import check as check_grammar
 from grambits.cli import options
 from grambits.cli.inputs import grammar_options
 from grambits.cli.output import emit, emit_json

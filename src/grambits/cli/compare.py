@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from grambits.analysis import compare as library
 from grambits.cli import options
 from grambits.cli.inputs import grammar_options, read_corpus, read_settings
 from grambits.cli.output import emit, emit_json, warn
+from grambits.comparing import compare as library
 from grambits.report import comparison as report
 from grambits.scoring.hints import hints, score_hints
 

@@ -9,7 +9,7 @@ import click
 from grambits.cli import options
 from grambits.cli.inputs import read_corpus
 from grambits.cli.output import emit, emit_json
-from grambits.program import measures
+from grambits.program import complexity as library
 from grambits.report.terminal import table
 
 
@@ -20,7 +20,7 @@ from grambits.report.terminal import table
 )
 @click.option(
     "--measure",
-    type=click.Choice(measures.MEASURES),
+    type=click.Choice(library.MEASURES),
     default="adaptive",
     show_default=True,
     help="The code behind grammar_bits, or one of the paper's cruder sizes.",
@@ -30,7 +30,7 @@ from grambits.report.terminal import table
 def complexity(
     program: str,
     corpus: str | None,
-    measure: measures.Measure,
+    measure: library.Measure,
     as_json: bool,
     output: str | None,
     **given: Any,
@@ -45,7 +45,7 @@ def complexity(
     if corpus is None and given["lexicon"] is not None:
         raise click.UsageError("--lexicon enlarges the lexicon of a corpus; give --corpus too")
     sentences = None if corpus is None else read_corpus(corpus, given)
-    size = measures.complexity(program, sentences, measure=measure, encoding=given["encoding"])
+    size = library.complexity(program, sentences, measure=measure, encoding=given["encoding"])
     if as_json:
         emit_json(size.as_dict(), output)
     else:

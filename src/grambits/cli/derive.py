@@ -12,10 +12,10 @@ from grambits.cli.inputs import read_corpus, read_grammar, read_settings
 from grambits.cli.output import emit, emit_json, warn
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.reading import load_lexicon
+from grambits.derivations.derive import derive as derive_sentences
 from grambits.errors import Place
 from grambits.files import refuse_stray_bytes
 from grambits.report.trees import derived_json, derived_text
-from grambits.scoring.derive import derive as derive_sentences
 from grambits.scoring.hints import hints
 
 

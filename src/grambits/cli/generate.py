@@ -11,10 +11,10 @@ from grambits.cli.inputs import read_corpus, read_grammar
 from grambits.cli.output import emit, emit_json, warn
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.reading import load_lexicon
+from grambits.derivations import generate as generator
+from grambits.derivations import sampling
 from grambits.errors import Notice, Place
 from grambits.report.terminal import printable
-from grambits.scoring import generate as generator
-from grambits.scoring import sampling
 from grambits.tokens import joined
 
 

@@ -29,7 +29,7 @@ def pack(grammar: str, corpus: str, output: str, as_json: bool, **given: Any) ->
       grambits pack english.cfg sentences.txt -o english.gbz
       grambits pack json.lark samples/ --choices adaptive -o json.gbz
     """
-    from grambits.scoring.packing.pack import pack
+    from grambits.packing.pack import pack
 
     if output == "-" and (as_json or sys.stdout.isatty()):
         raise click.UsageError("with -o - the output is binary; redirect it, and drop --json")

@@ -9,9 +9,9 @@ import click
 from grambits.cli import options
 from grambits.cli.inputs import read_corpus, read_grammar, read_settings
 from grambits.cli.output import emit, emit_json, warn
+from grambits.inputs import paired
 from grambits.report.score import score_text
 from grambits.scoring.hints import score_hints
-from grambits.scoring.inputs import paired
 from grambits.scoring.score import measure
 
 

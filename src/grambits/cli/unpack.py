@@ -10,7 +10,7 @@ import click
 
 from grambits.cli import options
 from grambits.cli.output import emit, emit_json, warn
-from grambits.corpus.sample import Sentence
+from grambits.corpus.tokenised import Sentence
 from grambits.errors import Notice
 from grambits.tokens import Unit, joined, tokenise
 
@@ -32,8 +32,8 @@ def unpack(file: str, rules: str | None, as_json: bool, output: str | None) -> N
       grambits unpack english.gbz
       grambits unpack json.gbz -o samples.jsonl --rules json.pl
     """
+    from grambits.packing.unpack import unpack
     from grambits.program.export import to_prolog
-    from grambits.scoring.packing.unpack import unpack
 
     unpacked = unpack(file)
     sentences, unit = unpacked.sentences, unpacked.grammar.unit

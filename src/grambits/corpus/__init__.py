@@ -1,1 +1,1 @@
-"""Sentences, tokens, lexicons and trees."""
+"""Sentences, their tokens and their lexicon."""

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from grambits import limits
 from grambits.corpus.lexicon import Lexicon
-from grambits.corpus.sample import Sample, Sentence
+from grambits.corpus.tokenised import Sentence, TokenisedCorpus
 from grambits.errors import NOWHERE, GrambitsError, Place
 from grambits.tokens import Unit, normalise, tokenise
 
@@ -38,12 +38,12 @@ class Corpus:
         self.unit = tokens
         self.given_words = _strings(lexicon, "the lexicon")
         self.places = places or [Place("", line) for line in range(1, len(self.texts) + 1)]
-        self._samples: dict[Unit, Sample] = {}
+        self._samples: dict[Unit, TokenisedCorpus] = {}
 
     def __len__(self) -> int:
         return len(self.texts)
 
-    def sample(self, unit: Unit) -> Sample:
+    def tokenised(self, unit: Unit) -> TokenisedCorpus:
         if unit not in self._samples:
             sentences = [
                 _sentence(text, unit, place)
@@ -51,7 +51,7 @@ class Corpus:
             ]
             given = _sentence(self.given_words, unit, Place("the lexicon"))
             lexicon = Lexicon(chain(given, chain.from_iterable(sentences)))
-            self._samples[unit] = Sample(sentences, self.places, unit, lexicon)
+            self._samples[unit] = TokenisedCorpus(sentences, self.places, unit, lexicon)
         return self._samples[unit]
 
 

@@ -87,7 +87,7 @@ def _json_sentence(line: str, place: Place) -> Text:
 def _tree_yields(
     path: AnyPath, files: list[Path], encoding: str | None
 ) -> Iterator[tuple[Text, Place]]:
-    from grambits.corpus.penn import read_sentences, tree_files
+    from grambits.trees.penn import read_sentences, tree_files
 
     if others := sorted(set(files) - set(map(Path, tree_files(path)))):
         more = f" and {len(others) - 1} more" * (len(others) > 1)

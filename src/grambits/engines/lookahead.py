@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from grambits.engines.automaton import Automaton
-from grambits.grammar.graphs import unions
+from grambits.algebra.graphs import unions
+from grambits.engines.trie import Automaton
 
 END = 0
 """The bucket of the end of a sentence."""

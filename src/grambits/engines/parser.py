@@ -10,15 +10,15 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from grambits.engines.automaton import Automaton
-from grambits.engines.expectations import rule_counts
+from grambits import swipl
+from grambits.engines.expected_counts import rule_counts
 from grambits.engines.lookahead import lookahead
 from grambits.engines.problem import ChartTooLarge, Derivation, Outcome, Problem, Tokens
 from grambits.engines.prolog import OverBudget, PrologEngine
+from grambits.engines.trie import Automaton
 from grambits.engines.weights import Purpose
-from grambits.engines.workers import spread
+from grambits.parallel import spread
 from grambits.progress import track
-from grambits.swipl import bridge
 
 if TYPE_CHECKING:
     import numpy as np
@@ -132,7 +132,7 @@ class Parser:
         try:
             with self._prolog.budget(TRIAL_INFERENCES):
                 return question(sentences)
-        except (bridge.PrologUnavailable, bridge.PrologExhausted, ChartTooLarge):
+        except (swipl.PrologUnavailable, swipl.PrologExhausted, ChartTooLarge):
             raise OverBudget from None
         finally:
             Parser._seconds_in_prolog += time.perf_counter() - started

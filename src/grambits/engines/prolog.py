@@ -10,12 +10,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from grambits import limits
-from grambits.engines.automaton import Automaton
+from grambits.algebra.semirings import INFINITELY_MANY
 from grambits.engines.lookahead import Lookahead
 from grambits.engines.problem import ChartTooLarge, Derivation, Outcome, Tokens, too_many_steps
+from grambits.engines.trie import Automaton
 from grambits.engines.weights import Purpose, weigh
-from grambits.grammar.semirings import INFINITELY_MANY
-from grambits.swipl.bridge import PrologExhausted, ask
+from grambits.swipl import PrologExhausted, ask
 
 UNLIMITED = -1
 

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from grambits.engines.automaton import Automaton
-from grambits.grammar.equations import Term, add, closure, solve
-from grambits.grammar.semirings import BEST, COUNT, SUM, Semiring
+from grambits.algebra.equations import Term, add, closure, solve
+from grambits.algebra.semirings import BEST, COUNT, SUM, Semiring
+from grambits.engines.trie import Automaton
 
 Purpose = Literal["best", "derivation", "sum", "expectation", "posteriors", "count"]
 

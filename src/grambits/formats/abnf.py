@@ -10,7 +10,7 @@ from grambits.errors import GrambitsError
 from grambits.formats.escapes import character, span
 from grambits.formats.file import GrammarFile
 from grambits.formats.syntax import Syntax, counted, parse, productions, refusal
-from grambits.grammar.expressions import Expression, Group, Name, Source, Text, substituted, walk
+from grambits.source.expressions import Expression, Group, Name, Source, Text, substituted, walk
 
 CORE_RULES = """
 ALPHA = %d65-90 / %d97-122

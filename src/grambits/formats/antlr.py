@@ -13,9 +13,9 @@ from grambits.errors import GrambitsError, Notice
 from grambits.formats.antlr_syntax import Antlr
 from grambits.formats.file import GrammarFile
 from grambits.formats.syntax import parse, passed_over, productions
-from grambits.grammar.charsets import in_either_case
 from grambits.grammar.classes import ANY, Characters
-from grambits.grammar.expressions import (
+from grambits.regular.charsets import in_either_case
+from grambits.source.expressions import (
     Expression,
     Group,
     Name,

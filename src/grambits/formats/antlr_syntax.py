@@ -8,9 +8,9 @@ from lark import Token
 
 from grambits.formats.escapes import CONTROLS, HEX, Escapes, span
 from grambits.formats.syntax import Action, Syntax, refusal
-from grambits.grammar.charsets import unicode_property
 from grambits.grammar.classes import ANY, Characters
-from grambits.grammar.expressions import End, Expression, Text, Without
+from grambits.regular.charsets import unicode_property
+from grambits.source.expressions import End, Expression, Text, Without
 
 _ESCAPES = Escapes(
     CONTROLS | {"b": "\b", "f": "\f"}, rf"u{HEX}{{4}}|u\{{{HEX}+\}}", keep_others=False

@@ -20,9 +20,9 @@ from grambits.formats.syntax import (
     refusal,
     terminal,
 )
-from grambits.grammar.charsets import category
 from grambits.grammar.classes import Characters
-from grambits.grammar.expressions import Expression, Repeat, Source, Text, Without
+from grambits.regular.charsets import category
+from grambits.source.expressions import Expression, Repeat, Source, Text, Without
 
 _LITERALS = Escapes(CONTROLS | themselves("\\'\""), HEX_CODES, keep_others=True)
 _CLASSES = Escapes(CONTROLS | {"f": "\f", "v": "\v"}, HEX_CODES, keep_others=False)

@@ -12,11 +12,11 @@ from dataclasses import dataclass, field
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.formats.file import GrammarFile
 from grambits.grammar.classes import ANY, Matching
-from grambits.grammar.expressions import Expression, Group, Pattern, Production, Source, Text
 from grambits.program.class_goals import goal_class
 from grambits.program.reading import Clause, Number, Program, String, read_program
 from grambits.program.symbols import ARROW, BAR, COMMA, Name, Variable
 from grambits.program.terms import Term, clause_terms, frontier
+from grambits.source.expressions import Expression, Group, Pattern, Production, Source, Text
 
 _OR = Name(";", 2)
 _CHARACTER_CODE = re.compile(r"(?<![\w'])0'")

@@ -10,7 +10,7 @@ from typing import Any
 from grambits.errors import GrambitsError, Place
 from grambits.files import SURROGATE, refuse_stray_bytes
 from grambits.formats.file import GrammarFile
-from grambits.grammar.expressions import Expression, Pattern, Production, Source, Text
+from grambits.source.expressions import Expression, Pattern, Production, Source, Text
 from grambits.tokens import UNITS
 
 NAME = re.compile("(<[^<> ]+>)")

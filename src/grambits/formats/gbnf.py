@@ -8,7 +8,7 @@ from grambits.formats.escapes import CONTROLS, HEX_CODES, Escapes
 from grambits.formats.file import GrammarFile
 from grambits.formats.syntax import Syntax, parse, productions, refusal
 from grambits.grammar.classes import ANY
-from grambits.grammar.expressions import Expression, Source, Text
+from grambits.source.expressions import Expression, Source, Text
 
 _ESCAPES = Escapes(CONTROLS, HEX_CODES, keep_others=False)
 

@@ -16,7 +16,7 @@ from grambits.errors import GrambitsError, Place
 from grambits.formats.escapes import CONTROLS, HEX_CODES, Escapes, span, themselves
 from grambits.formats.file import GrammarFile
 from grambits.formats.syntax import Syntax, counted, parse, pattern, productions
-from grambits.grammar.expressions import (
+from grambits.source.expressions import (
     Expression,
     Name,
     Pattern,

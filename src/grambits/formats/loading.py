@@ -15,9 +15,9 @@ from grambits.files import AnyPath
 from grambits.formats.detection import candidates, unfenced
 from grambits.formats.file import GrammarFile
 from grambits.formats.syntax import NotationError
-from grambits.grammar.expansion import expand
-from grambits.grammar.expressions import Source
 from grambits.grammar.rules import Grammar
+from grambits.source.expansion import expand
+from grambits.source.expressions import Source
 from grambits.tokens import UNITS, Unit
 
 READERS = {

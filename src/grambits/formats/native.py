@@ -13,7 +13,7 @@ from grambits.formats.escapes import CONTROLS, HEX, HEX_CODES, Escapes, themselv
 from grambits.formats.file import GrammarFile
 from grambits.formats.syntax import Syntax, parse, pattern, refusal, terminal
 from grambits.grammar.classes import ANY, Unknown
-from grambits.grammar.expressions import Expression, Production, Source, Text
+from grambits.source.expressions import Expression, Production, Source, Text
 from grambits.tokens import UNITS
 
 _CODES = f"u{HEX}{{4}}"

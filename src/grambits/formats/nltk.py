@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 
 from grambits.errors import NOWHERE, GrambitsError
-from grambits.grammar.expansion import expand
-from grambits.grammar.expressions import Expression, Production, Source, Text
 from grambits.grammar.rules import Grammar
+from grambits.source.expansion import expand
+from grambits.source.expressions import Expression, Production, Source, Text
 from grambits.tokens import Unit
 
 

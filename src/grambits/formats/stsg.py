@@ -20,9 +20,9 @@ from grambits.errors import GrambitsError, Notice, Place
 from grambits.files import refuse_stray_bytes
 from grambits.formats.file import GrammarFile
 from grambits.grammar.classes import Unknown
-from grambits.grammar.expressions import Expression, Production, Source, Text
 from grambits.grammar.fragments import NOTHING, SHARINGS, Node, Nodes, Stsg
 from grambits.grammar.reduction import REST, reduce
+from grambits.source.expressions import Expression, Production, Source, Text
 from grambits.tokens import normalise
 
 UNKNOWN = "%unknown:"

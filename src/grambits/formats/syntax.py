@@ -11,7 +11,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.files import SURROGATE, refuse_stray_bytes
 from grambits.formats.file import GrammarFile
-from grambits.grammar.expressions import (
+from grambits.source.expressions import (
     Expression,
     Group,
     Pattern,

@@ -9,9 +9,9 @@ from itertools import groupby
 
 from grambits.errors import GrambitsError, Place
 from grambits.formats.fuzzing_book import NAME as JSON_NAME
-from grambits.grammar.charsets import class_regex, escaped, shortest_class_regex
 from grambits.grammar.classes import ANY, Characters, Matching, Unknown, as_characters
 from grambits.grammar.rules import Grammar, Rule, Symbol
+from grambits.regular.charsets import class_regex, escaped, shortest_class_regex
 
 MOST_LISTED_MEMBERS = 1000
 """JSON has no classes. A larger one is written as a pattern, and lists only its ASCII members."""

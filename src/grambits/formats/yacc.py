@@ -11,7 +11,7 @@ from grambits.errors import Notice
 from grambits.formats.escapes import CONTROLS, HEX_CODES, Escapes
 from grambits.formats.file import GrammarFile
 from grambits.formats.syntax import Action, Syntax, parse, passed_over, productions
-from grambits.grammar.expressions import Expression, Source, Text
+from grambits.source.expressions import Expression, Source, Text
 
 _ESCAPES = Escapes(
     CONTROLS | {"a": "\a", "b": "\b", "f": "\f", "v": "\v"},

@@ -66,7 +66,7 @@ def goal_class(goal: Term, place: Place) -> TokenClass | None:
 
 
 def _matching(regex: str) -> Matching:
-    from grambits.grammar.patterns import automaton_of
+    from grambits.regular.patterns import automaton_of
 
     return Matching(regex, automaton_of(regex).accepts)
 

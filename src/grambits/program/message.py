@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from grambits.codes.events import Counts, Picks, Spellings, Symbols
+from grambits.codes.events import Counts, Picks, Spellings, Symbols, total_bits
 from grambits.corpus.lexicon import Lexicon
+from grambits.grammar.rules import Grammar
+from grambits.program.class_goals import narrowed_goal
 from grambits.program.symbols import END, KINDS, NAME, STOP, WORD, Name, ProgramSymbol, Variable
+from grambits.program.translation import clauses
 
 
 class ProgramMessage(NamedTuple):
@@ -63,3 +66,13 @@ def program_message(
         Symbols(known + len(extra), pointers),
         Symbols(most_variables, variables),
     )
+
+
+def grammar_message(grammar: Grammar, lexicon: Lexicon) -> ProgramMessage:
+    program = clauses(grammar.rules, narrowed_goal(lexicon))
+    return program_message(program, lexicon, grammar.start)
+
+
+def grammar_bits(grammar: Grammar, lexicon: Lexicon) -> float:
+    """The same to the last bit under any names and in any order of the rules."""
+    return total_bits(grammar_message(grammar, lexicon))

@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from grambits import limits
+from grambits import limits, swipl
 from grambits.errors import GrambitsError, Place
 from grambits.files import SURROGATE, refuse_stray_bytes
 from grambits.program.symbols import HELPERS, MARKS, SETTING, Name, ProgramSymbol, Variable
 from grambits.program.terms import Term, terms
-from grambits.swipl import bridge
 from grambits.tokens import UNITS, Unit
 
 
@@ -86,8 +85,8 @@ def read_program(text: str, path: str = "") -> Program:
     if long := re.search(rf"\b\d\w{{{limits.NUMBER_DIGITS}}}", text):
         cause = f"a number has more than {limits.NUMBER_DIGITS:,} digits"
         raise GrambitsError(cause, "shorten it", Place(path, text.count("\n", 0, long.start()) + 1))
-    readable = bridge.codes(SURROGATE.sub("x", text))
-    status, *answer = bridge.ask("clauses", "text_clauses", readable, limits.CLAUSE_BRACKETS)
+    readable = swipl.codes(SURROGATE.sub("x", text))
+    status, *answer = swipl.ask("clauses", "text_clauses", readable, limits.CLAUSE_BRACKETS)
     if status == "refused":
         raise _refusal(text, Place(path, answer[0]), answer[1])
     table, found, comments = answer

@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from grambits.analysis.check import Check
+from grambits.checking.check import Check
 from grambits.errors import GrambitsError
 from grambits.report.terminal import printable
 

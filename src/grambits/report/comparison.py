@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from grambits.analysis.comparison import Comparison, Entry
-from grambits.analysis.curve import Curve
-from grambits.analysis.intervals import Estimate
-from grambits.corpus.sample import Sentence
+from grambits.comparing.comparison import Comparison, Entry
+from grambits.comparing.curve import Curve
+from grambits.comparing.intervals import Estimate
+from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError, Notice
 from grambits.report.score import counted, quoted
 from grambits.report.tables import Table, latex_text, markdown_text
@@ -51,10 +51,10 @@ def comparison_latex(comparison: Comparison) -> str:
 
 
 def facts(comparison: Comparison) -> str:
-    sample = comparison.sample
+    tokenised = comparison.tokenised
     return (
-        f"{counted(len(sample.sentences), 'sentence')}, {counted(sample.tokens, 'token')} "
-        f"({sample.unit}). Signature: {comparison.best.score.signature}"
+        f"{counted(len(tokenised.sentences), 'sentence')}, {counted(tokenised.tokens, 'token')} "
+        f"({tokenised.unit}). Signature: {comparison.best.score.signature}"
     )
 
 
@@ -151,7 +151,7 @@ def _estimate(estimate: Estimate | None) -> str | None:
 
 
 def _counterexamples(comparison: Comparison, entry: Entry) -> Row:
-    accuracy, unit = entry.accuracy, comparison.sample.unit
+    accuracy, unit = entry.accuracy, comparison.tokenised.unit
     found = (accuracy.wrongly_accepted, accuracy.wrongly_rejected)
     accepted, rejected = ("none" if text is None else excerpt(text, unit) for text in found)
     return {

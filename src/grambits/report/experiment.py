@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from grambits.report.terminal import printable, table
 from grambits.report.treebank import count_text
-from grambits.treebank.dop.experiments import Experiment
+from grambits.treebank.experiments import Experiment
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from grambits.treebank.dop.paper import Cases
+    from grambits.papers.prescher import Cases
 
 
 def experiment_text(experiment: Experiment) -> str:

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from grambits.analysis.contrast import Contrast, Difference
-from grambits.analysis.explain import Explanation, Failure, Priced, Waste
-from grambits.analysis.usage import Usage
+from grambits.derivations.derive import DerivationTree, Node
 from grambits.errors import Place
+from grambits.explaining.contrast import Contrast, Difference
+from grambits.explaining.explain import Explanation, Failure, Priced, Waste
+from grambits.explaining.usage import Usage
 from grambits.report.comparison import LONGEST_EXCERPT, excerpt
 from grambits.report.score import failure_text
 from grambits.report.tables import Table
 from grambits.report.terminal import Cell, printable
 from grambits.report.trees import brackets, draw
 from grambits.report.verdict import listed
-from grambits.scoring.derive import DerivationTree, Node
 from grambits.scoring.result import Score
 from grambits.tokens import Unit, joined
 
@@ -51,7 +51,7 @@ def explanation_text(explanation: Explanation, top: int) -> str:
 
 def explanation_json(explanation: Explanation, top: int) -> dict[str, Any]:
     """Only the rankings of sentences are cut to `top`."""
-    unit, waste, against = explanation.score.sample.unit, explanation.waste, explanation.against
+    unit, waste, against = explanation.score.tokenised.unit, explanation.waste, explanation.against
 
     def sentence(found: Priced | Failure) -> dict[str, Any]:
         fields = _placed(found.place) | found._asdict() | {"sentence": joined(found.tokens, unit)}
@@ -152,14 +152,14 @@ def _unused_table(explanation: Explanation) -> Table:
 
 def _sentence_section(title: str, sentences: Sequence[Priced], score: Score, top: int) -> str:
     rows: list[list[Cell]] = [
-        [str(place), bits, spelled_bits, excerpt(tokens, score.sample.unit)]
+        [str(place), bits, spelled_bits, excerpt(tokens, score.tokenised.unit)]
         for place, tokens, bits, spelled_bits in sentences[:top]
     ]
     return _cut(Table(title, ["place", "bits", "spelled", "sentence"], rows), top, len(sentences))
 
 
 def _failure_section(failures: Sequence[Failure], score: Score, top: int) -> str:
-    unit, lines = score.sample.unit, ["Not covered:"]
+    unit, lines = score.tokenised.unit, ["Not covered:"]
     for place, tokens, _, fails_at, expected in failures[:top]:
         start = max(0, fails_at - CONTEXT_TOKENS[unit])
         before = f"after {'…' * bool(start)}{excerpt(tokens[start:fails_at], unit)}"
@@ -177,7 +177,7 @@ def _waste_sections(waste: Waste, score: Score) -> Iterator[str]:
         yield "Ambiguity wastes nothing on this corpus."
         return
     code = " under uniform choices" * (score.choices == "adaptive")
-    unit = score.sample.unit
+    unit = score.tokenised.unit
     yield (
         f"Ambiguity wastes {waste.bits:.3f} bits{code} on {waste.sentences} of the sentences. "
         "The shortest of them:\n"
@@ -192,7 +192,7 @@ def _contrast_tables(score: Score, against: Contrast) -> Iterator[Table]:
         return [*difference[1:], difference.extra_bits, _short(label or difference.what)]
 
     headers = ["this", "other", "difference"]
-    other, sample = against.other, score.sample
+    other, tokenised = against.other, score.tokenised
     title = f"Against {other.grammar.path or 'the other'}, which covers {other.covered}"
     parts = [part for part in against.parts if part.bits or part.other_bits]
     yield Table(title, [*headers, "part"], [row(p, p.what.removesuffix("_bits")) for p in parts])
@@ -208,7 +208,7 @@ def _contrast_tables(score: Score, against: Contrast) -> Iterator[Table]:
             *row(difference)[:-1],
             escaped_by(i),
             difference.what,
-            excerpt(sample.sentences[i], sample.unit),
+            excerpt(tokenised.sentences[i], tokenised.unit),
         ]
         for i, difference in against.sentences
     ]

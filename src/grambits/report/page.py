@@ -7,15 +7,15 @@ from importlib.resources import files
 from itertools import cycle
 from typing import NamedTuple
 
-from grambits.analysis.comparison import Comparison, Entry
-from grambits.analysis.usage import Inspector
-from grambits.corpus.sample import Sentence
+from grambits.comparing.comparison import Comparison, Entry
+from grambits.corpus.tokenised import Sentence
+from grambits.derivations.derive import DerivationTree, Node
 from grambits.errors import GrambitsError, missing_extra
+from grambits.explaining.usage import Inspector
 from grambits.report.comparison import curves_shown, excerpt, facts, tables
 from grambits.report.explanation import with_literals
 from grambits.report.terminal import cell_text, printable
 from grambits.report.verdict import verdict
-from grambits.scoring.derive import DerivationTree, Node
 
 try:
     from jinja2 import Environment, StrictUndefined
@@ -75,7 +75,7 @@ def comparison_page(comparison: Comparison) -> str:
         chart=curve_svg(curve, pens) if curve else "",
         pens=pens,
         tables=tables(comparison),
-        sentence=excerpt(sentence or (), comparison.sample.unit),
+        sentence=excerpt(sentence or (), comparison.tokenised.unit),
         drawings=drawings,
     )
 
@@ -91,20 +91,20 @@ def _pens(comparison: Comparison, names: Sequence[str]) -> dict[str, Pen]:
 
 def _example(entries: Sequence[Entry]) -> Sentence | None:
     """A sentence of a good length that the best grammar covers, and most of the others too."""
-    sample = entries[0].score.sample
-    leaves = LEAVES[sample.unit]
+    tokenised = entries[0].score.tokenised
+    leaves = LEAVES[tokenised.unit]
 
     def merit(index: int) -> tuple[int, int]:
         covering = sum(entry.score.per_sentence[index].covered for entry in entries)
-        return covering, -abs(len(sample.sentences[index]) - leaves)
+        return covering, -abs(len(tokenised.sentences[index]) - leaves)
 
     candidates = (
         index
         for index, sentence in enumerate(entries[0].score.per_sentence)
-        if sentence.covered and len(sample.sentences[index]) <= 3 * leaves
+        if sentence.covered and len(tokenised.sentences[index]) <= 3 * leaves
     )
     best = max(candidates, key=merit, default=None)
-    return None if best is None else sample.sentences[best]
+    return None if best is None else tokenised.sentences[best]
 
 
 def _drawings(entries: Sequence[Entry], sentence: Sentence) -> Iterator[Drawing]:
@@ -112,7 +112,7 @@ def _drawings(entries: Sequence[Entry], sentence: Sentence) -> Iterator[Drawing]
         for tree in Inspector(entry.score).cheapest_trees(sentence, 1):
             if len(tree.nodes) <= MOST_NODES:
                 yield Drawing(
-                    entry.name, tree.bits, _nested(with_literals(tree, entry.score.sample.unit))
+                    entry.name, tree.bits, _nested(with_literals(tree, entry.score.tokenised.unit))
                 )
 
 

@@ -7,8 +7,8 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+from grambits.papers.smith import PRINTED_KEYS_2, Reproduction
 from grambits.report.terminal import table
-from grambits.scoring.reproduce import PRINTED_KEYS_2, Reproduction
 
 NAMES = ("1 listing", "2 V*", "3 phrases")
 
@@ -57,7 +57,7 @@ def _order(totals: Sequence[float]) -> str:
 
 def _differences(result: Reproduction) -> list[str]:
     listing, general, stopping = result.rows[0].score, result.rows[1], result.with_stop
-    words, keys = len(general.score.sample.lexicon), len(PRINTED_KEYS_2)
+    words, keys = len(general.score.tokenised.lexicon), len(PRINTED_KEYS_2)
     outcome = "loses to" if stopping.total_bits > listing.total_bits else "still beats"
     return [
         "The paper publishes neither its translation into Prolog nor its estimator, so its "

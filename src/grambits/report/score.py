@@ -13,7 +13,7 @@ MOST_FAILURES = 10
 
 
 def score_text(score: Score, *, per_sentence: bool = False) -> str:
-    grammar, sample = score.grammar, score.sample
+    grammar, tokenised = score.grammar, score.tokenised
     parts: list[tuple[Cell, ...]] = [("grammar", score.grammar_bits, "")]
     if score.choices == "weights":
         parts.append(("weights", score.weight_bits, "an estimate"))
@@ -29,7 +29,7 @@ def score_text(score: Score, *, per_sentence: bool = False) -> str:
     rules, tokens = counted(len(grammar.rules), "rule"), counted(score.tokens, "token")
     facts = [
         printable(f"Grammar:   {grammar.path} ({grammar.format}, {rules})"),
-        f"Corpus:    {tokens} ({sample.unit}), {len(sample.lexicon)} distinct; "
+        f"Corpus:    {tokens} ({tokenised.unit}), {len(tokenised.lexicon)} distinct; "
         f"its header of {score.header_bits:.3f} bits is not in the total",
         f"Signature: {score.signature}",
     ]
@@ -63,13 +63,13 @@ def quoted(token: str) -> str:
 def _failure(score: Score, index: int) -> str:
     if (fails_at := score.per_sentence[index].fails_at) is None:
         return ""
-    return failure_text(score.sample.sentences[index], fails_at, score.grammar)
+    return failure_text(score.tokenised.sentences[index], fails_at, score.grammar)
 
 
 def _failures(score: Score) -> str:
     failed = [index for index, sentence in enumerate(score.per_sentence) if not sentence.covered]
     lines = [
-        printable(f"  {score.sample.places[index]}: {_failure(score, index)}")
+        printable(f"  {score.tokenised.places[index]}: {_failure(score, index)}")
         for index in failed[:MOST_FAILURES]
     ]
     if len(failed) > MOST_FAILURES:
@@ -79,7 +79,7 @@ def _failures(score: Score) -> str:
 
 def _sentences(score: Score) -> str:
     rows = (
-        (str(score.sample.places[index]), sentence.bits, _failure(score, index))
+        (str(score.tokenised.places[index]), sentence.bits, _failure(score, index))
         for index, sentence in enumerate(score.per_sentence)
     )
     return table(("sentence", "bits", "not covered"), rows)

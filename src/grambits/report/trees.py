@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from grambits.derivations.derive import DerivationTree, Derived, Node
 from grambits.grammar.rules import Grammar
 from grambits.report.score import failure_text, quoted
 from grambits.report.terminal import printable, sentence_text
-from grambits.scoring.derive import DerivationTree, Derived, Node
 
 DEEPEST_INDENT = 100
 """Below this a node's depth is written out, or a drawing would grow as its depth squared."""

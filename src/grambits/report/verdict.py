@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from grambits.analysis.comparison import Comparison
-from grambits.analysis.curve import Curve
-from grambits.analysis.intervals import FEWEST_SENTENCES, TIE_BITS, Lead
+from grambits.comparing.comparison import Comparison
+from grambits.comparing.curve import Curve
+from grambits.comparing.intervals import FEWEST_SENTENCES, TIE_BITS, Lead
 
 MOST_NAMES = 4
 
@@ -14,7 +14,7 @@ MOST_NAMES = 4
 def verdict(comparison: Comparison) -> list[str]:
     """Sentences, the most important first."""
     sentences, labels = [*_winner(comparison)], comparison.labels
-    size = len(comparison.sample.sentences)
+    size = len(comparison.tokenised.sentences)
     sentences += [_lead(lead, size, labels) for lead in comparison.leads]
     sentences += _losers(comparison)
     if comparison.curve:

@@ -1,1 +1,1 @@
-"""The message and its length: scores, derivations and packed files."""
+"""The length of the message: the grammar, its choices and the escapes."""

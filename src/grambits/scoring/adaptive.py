@@ -10,7 +10,7 @@ from itertools import chain
 from math import fsum
 
 from grambits.codes.events import AddOne, Pick, Picks, picks_bits
-from grambits.corpus.sample import Sample
+from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.engines.parser import Parser
 from grambits.engines.problem import Derivation, Problem, Tokens
 from grambits.scoring.choices import ChoiceCode
@@ -62,13 +62,13 @@ class Adapted:
     """
 
     models: ChoiceModels
-    sample: Sample
+    tokenised: TokenisedCorpus
     derivations: Sequence[Derivation | None]
     before: Counter[Pick]
 
     @cached_property
     def picks(self) -> list[list[Pick]]:
-        pairs = zip(self.derivations, self.sample.distinct, strict=True)
+        pairs = zip(self.derivations, self.tokenised.distinct, strict=True)
         return [[] if rules is None else self.models.picks(rules, ids) for rules, ids in pairs]
 
     @cached_property
@@ -87,18 +87,18 @@ class Adapted:
     def sentence_bits(self) -> list[float]:
         """In corpus order. Another order would share out the same total differently."""
         send = AddOne(self.models.sizes, self.before).send
-        return [fsum(map(send, self.picks[index])) for index in self.sample.distinct_index]
+        return [fsum(map(send, self.picks[index])) for index in self.tokenised.distinct_index]
 
     def event(self, *, adaptive: bool) -> Picks:
         return Picks(self.models.sizes, self._corpus_picks(), adaptive)
 
     def _corpus_picks(self) -> Iterator[Pick]:
-        return chain.from_iterable(map(self.picks.__getitem__, self.sample.distinct_index))
+        return chain.from_iterable(map(self.picks.__getitem__, self.tokenised.distinct_index))
 
 
 def adapt(
     code: ChoiceCode,
-    sample: Sample,
+    tokenised: TokenisedCorpus,
     settings: Settings,
     trained: Adapted | None = None,
     rounds: int = ROUNDS,
@@ -112,8 +112,8 @@ def adapt(
     before = trained.counts if trained else Counter()
 
     def parsed(parser: Parser) -> Adapted:
-        derivations = parser.best_derivations(sample.distinct)
-        return Adapted(models, sample, derivations, before)
+        derivations = parser.best_derivations(tokenised.distinct)
+        return Adapted(models, tokenised, derivations, before)
 
     def parser_after(counts: Counter[Pick]) -> Parser:
         return Parser(models.problem(counts), settings.engine, settings.jobs, settings.scheduler)

@@ -11,8 +11,8 @@ from grambits.corpus.lexicon import Lexicon
 from grambits.engines.parser import Parser
 from grambits.engines.problem import Derivation, Problem, Tokens
 from grambits.errors import GrambitsError
-from grambits.grammar.analysis import never_finishes
 from grambits.grammar.classes import TokenClass
+from grambits.grammar.properties import never_finishes
 from grambits.grammar.rules import Grammar, Word
 from grambits.scoring.settings import Settings
 

@@ -66,7 +66,7 @@ def _covered(grammar: Grammar, unit: Unit, texts: Sequence[str], settings: Setti
     try:
         if unit != grammar.unit and grammar.in_unit:
             grammar = grammar.in_unit(unit)
-        result = measure(grammar, Corpus(texts).sample(grammar.unit), settings)
+        result = measure(grammar, Corpus(texts).tokenised(grammar.unit), settings)
     except GrambitsError:
         return []  # The grammar makes no sense in that unit, so it is no remedy.
     return [sentence.covered for sentence in result.per_sentence]

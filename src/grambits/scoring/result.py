@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from grambits.corpus.sample import Sample
+from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.grammar.rules import Grammar
 from grambits.scoring.settings import Settings
 
@@ -39,7 +39,7 @@ class Score:
     engine: str = field(compare=False)
     per_sentence: Sequence[SentenceScore] = field(repr=False)
     grammar: Grammar = field(repr=False, compare=False)
-    sample: Sample = field(repr=False, compare=False)
+    tokenised: TokenisedCorpus = field(repr=False, compare=False)
     settings: Settings = field(repr=False, compare=False)
 
     @property
@@ -56,20 +56,20 @@ class Score:
 
     @property
     def tokens(self) -> int:
-        return self.sample.tokens
+        return self.tokenised.tokens
 
     @property
     def signature(self) -> str:
         """Totals are comparable where this is equal."""
         settings = self.settings
         flags = ["free-stop"] * settings.free_stop + ["as-written"] * self.grammar.as_written
-        parts = [f"v{SCORE_VERSION}", self.sample.unit, settings.choices, settings.ambiguity]
-        return "|".join([*parts, *flags, self.sample.digest])
+        parts = [f"v{SCORE_VERSION}", self.tokenised.unit, settings.choices, settings.ambiguity]
+        return "|".join([*parts, *flags, self.tokenised.digest])
 
     def as_dict(self, *, per_sentence: bool = False) -> dict[str, Any]:
         """What `--json` prints."""
         fields = {name: getattr(self, name) for name in _JSON_FIELDS}
-        fields |= {"unit": self.sample.unit, "format": self.grammar.format}
+        fields |= {"unit": self.tokenised.unit, "format": self.grammar.format}
         if per_sentence:
             fields["per_sentence"] = [
                 {"bits": bits, "covered": True}

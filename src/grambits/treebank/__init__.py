@@ -1,15 +1,15 @@
 """Grammars that are read off a corpus: estimate them, parse with them and evaluate them."""
 
-from grambits.corpus.penn import parse_trees, read_trees
-from grambits.corpus.trees import Tree
-from grambits.treebank.census import Growth, growth
-from grambits.treebank.dop.experiments import Experiment, experiment
 from grambits.treebank.evaluation import Evaluation, evaluate
-from grambits.treebank.kinds import estimate, load_model
+from grambits.treebank.experiments import Experiment, experiment
+from grambits.treebank.growth_curves import Growth, growth
 from grambits.treebank.likelihood import Likelihood, probability
-from grambits.treebank.model import Model
+from grambits.treebank.models.base import Model
+from grambits.treebank.models.reestimation import Fit, inside_outside
+from grambits.treebank.models.registry import estimate, load_model
 from grambits.treebank.parsing import Parse, parse
-from grambits.treebank.reestimation import Fit, inside_outside
+from grambits.trees.penn import parse_trees, read_trees
+from grambits.trees.tree import Tree
 
 __all__ = [
     "Evaluation",

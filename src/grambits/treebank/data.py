@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, TypeGuard
 
-from grambits.corpus import penn
 from grambits.corpus.corpus import Corpus, Text
 from grambits.corpus.reading import load_corpus
-from grambits.corpus.trees import Tree
 from grambits.errors import GrambitsError, Place
 from grambits.files import AnyPath
 from grambits.tokens import Unit
+from grambits.trees import penn
+from grambits.trees.tree import Tree
 
 Data = Sequence[Tree] | Corpus | Sequence[Text]
 """Trees or sentences. A sentence is a string or a list of tokens."""
@@ -79,7 +79,7 @@ def as_trees(data: Data) -> Sequence[Tree]:
 
 
 def sentences_of(data: Data, unit: Unit) -> Sequence[tuple[str, ...]]:
-    return as_corpus(data).sample(unit).sentences
+    return as_corpus(data).tokenised(unit).sentences
 
 
 def places_of(data: Data) -> Sequence[Place]:

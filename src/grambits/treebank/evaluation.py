@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from grambits.corpus.penn import EMPTY_ELEMENT
-from grambits.corpus.trees import ROOTS, Tree, escape
 from grambits.errors import GrambitsError
+from grambits.trees.penn import EMPTY_ELEMENT
+from grambits.trees.tree import ROOTS, Tree, escape
 
 DELETED_TAGS = frozenset({",", ":", ".", "``", "''", EMPTY_ELEMENT})
 EQUAL_LABELS = {"PRT": "ADVP"}

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from math import fsum, inf
 from typing import Any, NamedTuple
 
-from grambits.corpus.trees import ROOTS, Tree, under
 from grambits.errors import Place
 from grambits.scoring.settings import EngineName, Settings
 from grambits.treebank.data import Data, are_trees, places_of, sentences_of
-from grambits.treebank.model import Model
+from grambits.treebank.models.base import Model
 from grambits.treebank.parsing import as_known, blaming
+from grambits.trees.tree import ROOTS, Tree, under
 
 _LARGEST_EXPONENT = 1023
 

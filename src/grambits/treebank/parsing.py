@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from grambits.corpus.sample import Sentence
-from grambits.corpus.trees import TOP, Tree, escape
+from grambits.corpus.tokenised import Sentence
 from grambits.engines.problem import ChartTooLarge
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.scoring.settings import EngineName, Settings
 from grambits.treebank.data import Data, as_trees, places_of, sentences_of
-from grambits.treebank.kinds import require_options
-from grambits.treebank.model import Model, Tags
+from grambits.treebank.models.base import Model, Tags
+from grambits.treebank.models.registry import require_options
+from grambits.trees.tree import TOP, Tree, escape
 
 NO_TAG = "X"
 MOST_NAMED_WORDS = 5

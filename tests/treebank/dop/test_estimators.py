@@ -9,7 +9,7 @@ import pytest
 from grambits import limits, treebank
 from grambits.errors import GrambitsError
 from grambits.treebank import Tree, estimate, parse_trees
-from grambits.treebank.markov import Markovisation
+from grambits.trees.markovise import Markovisation
 from tests.treebank.dop import listing
 from tests.treebank.dop.listing import as_tree, random_tree
 
@@ -72,8 +72,8 @@ def test_double_dop_has_the_recurring_fragments_and_their_counts(seed):
 
 
 def test_double_dop_finds_as_many_fragments_as_disco_dop(data):
-    from grambits.treebank.dop.estimators import Treebank
-    from grambits.treebank.dop.recurring import recurring_fragments
+    from grambits.treebank.models.dop.estimators import Treebank
+    from grambits.treebank.models.dop.recurring import recurring_fragments
 
     bank = Treebank(treebank.read_trees(data / "treebank/train.mrg"), "none", 1, 1)
     assert len(recurring_fragments(bank.nodes, bank.counts)) == 70_371

@@ -8,8 +8,8 @@ import pytest
 
 from grambits import treebank
 from grambits.errors import GrambitsError
-from grambits.treebank.dop.experiments import TreeSampler
-from grambits.treebank.dop.paper import FIGURE_2, reproduce
+from grambits.papers.prescher import FIGURE_2, reproduce
+from grambits.treebank.experiments import TreeSampler
 from tests.treebank.dop import listing
 
 SOURCE = "S -> A A [{}] | A [{}]\nA -> 'a' [1]"

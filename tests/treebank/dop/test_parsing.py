@@ -10,8 +10,8 @@ from grambits import limits, treebank
 from grambits.corpus.corpus import Corpus
 from grambits.errors import GrambitsError
 from grambits.treebank import estimate, parse_trees
-from grambits.treebank.dop.brackets import PRICE, _best_nesting
-from grambits.treebank.dop.model import OBJECTIVES
+from grambits.treebank.models.dop.brackets import PRICE, _best_nesting
+from grambits.treebank.models.dop.model import OBJECTIVES
 from tests.treebank.dop import listing
 from tests.treebank.dop.listing import as_tree, as_tuple
 
@@ -35,7 +35,7 @@ def ambiguous_tree(chance, leaves, label="S"):
         return ("S", ambiguous_tree(chance, leaves, "A"))
     if leaves == 1:
         return (label, (chance.choice("TU"), chance.choice("ab")))
-    cuts = sorted(chance.sample(range(1, leaves), min(leaves - 1, chance.choice((1, 1, 2)))))
+    cuts = sorted(chance.tokenised(range(1, leaves), min(leaves - 1, chance.choice((1, 1, 2)))))
     widths = [end - start for start, end in zip([0, *cuts], [*cuts, leaves], strict=True)]
     return (label, *(ambiguous_tree(chance, width, chance.choice("SA")) for width in widths))
 
@@ -150,10 +150,10 @@ def test_a_pruned_sum_is_close_below_the_exact_one(monkeypatch):
     chance = random.Random(0)
     data = [as_tree(ambiguous_tree(chance, 6)) for _ in range(5)]
     model = estimate(data, "dop-equal")
-    monkeypatch.setattr("grambits.treebank.dop.model.SMALL_RULES", 10**6)
+    monkeypatch.setattr("grambits.treebank.models.dop.model.SMALL_RULES", 10**6)
     exact = treebank.probability(model, data, of_sentences=True).bits
     assert not model.caveat
-    monkeypatch.setattr("grambits.treebank.dop.model.SMALL_RULES", 0)
+    monkeypatch.setattr("grambits.treebank.models.dop.model.SMALL_RULES", 0)
     assert exact - 1e-9 <= treebank.probability(model, data, of_sentences=True).bits < exact + 0.01
     assert "lower bound" in model.caveat
 

@@ -15,8 +15,8 @@ from grambits.cli.treebank import common
 from grambits.errors import GrambitsError, Notice
 from grambits.report.treebank import estimate_text
 from grambits.treebank.data import Data
-from grambits.treebank.kinds import KINDS, require_options
-from grambits.treebank.smoothing import DEFAULT_SMOOTHING, SMOOTHINGS
+from grambits.treebank.models.registry import KINDS, require_options
+from grambits.treebank.models.smoothing import DEFAULT_SMOOTHING, SMOOTHINGS
 
 _ORDER = click.IntRange(min=1)
 

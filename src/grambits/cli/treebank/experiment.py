@@ -11,8 +11,8 @@ from grambits.cli import options
 from grambits.cli.output import warn
 from grambits.cli.treebank import common
 from grambits.report.experiment import draw_experiment, experiment_text
-from grambits.treebank.dop.experiments import DEFAULT_MODELS, DEFAULT_SIZES, DEFAULT_TRIALS
-from grambits.treebank.smoothing import SMOOTHINGS
+from grambits.treebank.experiments import DEFAULT_MODELS, DEFAULT_SIZES, DEFAULT_TRIALS
+from grambits.treebank.models.smoothing import SMOOTHINGS
 
 
 def _items(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str] | None:

@@ -12,7 +12,7 @@ from grambits.cli.output import emit, emit_json, warn
 from grambits.cli.treebank import common
 from grambits.errors import Notice
 from grambits.progress import announce
-from grambits.treebank.dop.model import OBJECTIVES, PRUNE
+from grambits.treebank.models.dop.model import OBJECTIVES, PRUNE
 
 _FOR_EVERY_MODEL = {"gold_tags", "max_length", "engine", "jobs"}
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from grambits.engines.compiled import store
 from grambits.engines.compiled.jit import inline
-from grambits.engines.compiled.rings import (
+from grambits.engines.compiled.semirings import (
     Ring,
     add_row,
     note_winner,

@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grambits import limits
-from grambits.engines.automaton import Automaton
+from grambits.algebra.semirings import SUM
 from grambits.engines.compiled import kernels
 from grambits.engines.compiled.chart import GAVE_UP, Batch
 from grambits.engines.compiled.kernels import Results
 from grambits.engines.compiled.outside import Wanted
-from grambits.engines.compiled.rings import Cheapest, Probabilities, Ring, SummedCosts
+from grambits.engines.compiled.semirings import Cheapest, Probabilities, Ring, SummedCosts
 from grambits.engines.compiled.tables import Integers, Numbers, expansions, starts, tables
 from grambits.engines.compiled.workspace import (
     SENTENCE,
@@ -32,8 +32,8 @@ from grambits.engines.compiled.workspace import (
 )
 from grambits.engines.lookahead import Lookahead
 from grambits.engines.problem import ChartTooLarge, Derivation, Outcome, Tokens, too_many_steps
+from grambits.engines.trie import Automaton
 from grambits.engines.weights import Purpose, weigh
-from grambits.grammar.semirings import SUM
 
 ONE_LANE, MANY_LANES = (0,), (0,) * 8
 

@@ -9,7 +9,7 @@ from grambits.engines.compiled.bare import pointers
 from grambits.engines.compiled.chart import GAVE_UP, Batch, Parse, forward
 from grambits.engines.compiled.jit import inline, kernel
 from grambits.engines.compiled.outside import Wanted, backward
-from grambits.engines.compiled.rings import Ring, in_probabilities
+from grambits.engines.compiled.semirings import Ring, in_probabilities
 from grambits.engines.compiled.tables import Expansions, Integers, Numbers, Tables
 from grambits.engines.compiled.trace import trace
 from grambits.engines.compiled.workspace import SENTENCE, STEPS, Workspace

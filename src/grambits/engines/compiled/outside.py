@@ -11,7 +11,7 @@ from typing import NamedTuple
 from grambits.engines.compiled import store
 from grambits.engines.compiled.chart import Parse, bucket_at, complete, open_items
 from grambits.engines.compiled.jit import inline
-from grambits.engines.compiled.rings import add_row, dot, in_probabilities, plus, times, zero
+from grambits.engines.compiled.semirings import add_row, dot, in_probabilities, plus, times, zero
 from grambits.engines.compiled.tables import Integers, Numbers
 from grambits.engines.compiled.workspace import (
     CELLS,

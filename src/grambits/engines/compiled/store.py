@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from grambits.engines.compiled.jit import inline
-from grambits.engines.compiled.rings import Ring, fill_row, width, zero
+from grambits.engines.compiled.semirings import Ring, fill_row, width, zero
 from grambits.engines.compiled.tables import Tables
 from grambits.engines.compiled.workspace import (
     BLOCK,

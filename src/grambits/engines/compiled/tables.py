@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grambits.engines.automaton import Automaton
 from grambits.engines.lookahead import Lookahead
+from grambits.engines.trie import Automaton
 from grambits.engines.weights import Weights
 
 Integers = NDArray[np.int32]

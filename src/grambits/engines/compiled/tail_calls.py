@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from grambits.engines.compiled import store
 from grambits.engines.compiled.jit import inline
-from grambits.engines.compiled.rings import Ring, times
+from grambits.engines.compiled.semirings import Ring, times
 from grambits.engines.compiled.tables import Tables
 from grambits.engines.compiled.workspace import BLOCK, EDGE, FIELDS, SYMBOL, TARGET, WIDE, Workspace
 

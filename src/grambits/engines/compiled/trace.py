@@ -9,7 +9,7 @@ from __future__ import annotations
 from grambits.engines.compiled import store
 from grambits.engines.compiled.chart import Parse, bucket_at, complete
 from grambits.engines.compiled.jit import inline
-from grambits.engines.compiled.rings import width
+from grambits.engines.compiled.semirings import width
 from grambits.engines.compiled.tables import Expansions
 from grambits.engines.compiled.tail_calls import restore_tail_calls
 from grambits.engines.compiled.workspace import (

@@ -1,0 +1,1 @@
+"""Graphs, semirings and equations. Nothing here knows what a grammar is."""

@@ -1,1 +1,0 @@
-"""What the scores mean: rankings, explanations and checks."""

@@ -1,0 +1,1 @@
+"""Find what is wrong or odd in a grammar."""

@@ -1,0 +1,1 @@
+"""Rank grammars on a corpus, and say how sure the ranking is."""

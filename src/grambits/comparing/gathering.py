@@ -1,0 +1,106 @@
+"""Collect the grammars of a comparison from files, folders and objects, in one token unit."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from grambits.comparing.batches import each
+from grambits.comparing.contenders import Given, Listing, NoGrammar
+from grambits.errors import GrambitsError, Place
+from grambits.files import visible_files
+from grambits.formats.loading import load_grammar
+from grambits.grammar.rules import Grammar
+from grambits.inputs import GrammarLike, as_grammar
+from grambits.scoring.settings import Settings
+from grambits.tokens import Unit
+
+Grammars = GrammarLike | Iterable[GrammarLike] | Mapping[str, GrammarLike]
+
+
+class Unranked(NamedTuple):
+    """A grammar that could not be read or scored."""
+
+    name: str
+    error: GrambitsError
+
+
+@dataclass(frozen=True)
+class Reader:
+    """The options of `load_grammar`."""
+
+    tokens: Unit | None = None
+    format: str | None = None
+    start: str | None = None
+    as_written: bool = False
+    encoding: str | None = None
+
+    def read(self, source: GrammarLike) -> Grammar:
+        if isinstance(source, str | os.PathLike):
+            return load_grammar(source, **vars(self))
+        return as_grammar(source, self.tokens)
+
+    def attempt(self, named: tuple[str, GrammarLike], _: Settings) -> Given | Unranked:
+        name, source = named
+        try:
+            if isinstance(source, str | os.PathLike) and Path(source).is_dir():
+                raise GrambitsError("the folder has no files", "check the path", Place(name))
+            return Given(name, self.read(source))
+        except GrambitsError as error:
+            return Unranked(name, error)
+
+
+def gather(grammars: Grammars, reader: Reader, settings: Settings) -> list[Given | Unranked]:
+    sources = list(_distinct(_named(grammars)).items())
+    if not sources:
+        raise GrambitsError("there is no grammar to compare", "give one or more")
+    # The files are on this machine, so a cluster cannot read them.
+    return each(
+        reader.attempt, sources, replace(settings, scheduler=None), "Reading grammars", "readers"
+    )
+
+
+def common_unit(named: Iterable[tuple[str, Grammar]]) -> Unit:
+    examples: dict[Unit, str] = {}
+    for name, grammar in named:
+        examples.setdefault(grammar.unit, name)
+    if len(examples) > 1:
+        units = " and ".join(f"{name} is over {unit}" for unit, name in examples.items())
+        raise GrambitsError(f"the grammars' tokens differ: {units}", "choose one with --tokens")
+    return next(iter(examples))
+
+
+def _named(grammars: Grammars) -> Iterator[tuple[str, GrammarLike]]:
+    if isinstance(grammars, Mapping):
+        yield from ((str(name), source) for name, source in grammars.items())
+        return
+    sources = (
+        [grammars] if isinstance(grammars, str) or not isinstance(grammars, Iterable) else grammars
+    )
+    for number, source in enumerate(sources, 1):
+        if isinstance(source, str | os.PathLike):
+            yield from ((path, path) for path in _files(os.fspath(source)))
+        else:
+            yield getattr(source, "path", "") or f"grammar {number}", source
+
+
+def _files(path: str) -> list[str]:
+    """A folder's files, each spelled with the folder as it was given."""
+    files = visible_files(path) if Path(path).is_dir() else []
+    prefix = path.rstrip(os.sep) + os.sep
+    return [prefix + str(file.relative_to(path)) for file in files] or [path]
+
+
+def _distinct(named: Iterable[tuple[str, GrammarLike]]) -> dict[str, GrammarLike]:
+    """A file that is named twice counts once. Other names that clash are numbered."""
+    sources: dict[str, GrammarLike] = {}
+    for name, source in named:
+        free, copy = name, 1
+        while sources.get(free, source) != source or free in (Listing.name, NoGrammar.name):
+            copy += 1
+            free = f"{name} ({copy})"
+        sources[free] = source
+    return sources

@@ -1,0 +1,59 @@
+"""A corpus after tokenisation, in the form that scoring needs."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+from grambits.corpus.lexicon import Lexicon
+from grambits.errors import Place
+from grambits.tokens import Unit
+
+Sentence = tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TokenisedCorpus:
+    """Sentences over a lexicon that holds all their tokens. What is derived from them is kept."""
+
+    sentences: Sequence[Sentence]
+    places: Sequence[Place]
+    unit: Unit
+    lexicon: Lexicon
+
+    @cached_property
+    def tokens(self) -> int:
+        return sum(map(len, self.sentences))
+
+    @cached_property
+    def distinct_index(self) -> list[int]:
+        """For each sentence, its position in `distinct`."""
+        positions: dict[Sentence, int] = {}
+        return [positions.setdefault(sentence, len(positions)) for sentence in self.sentences]
+
+    @cached_property
+    def distinct(self) -> list[tuple[int, ...]]:
+        """The different sentences as token ids, in order of first appearance."""
+        number = self.lexicon.ids.__getitem__
+        return [tuple(map(number, sentence)) for sentence in dict.fromkeys(self.sentences)]
+
+    @cached_property
+    def repeats(self) -> list[int]:
+        """How often each sentence of `distinct` occurs."""
+        return list(Counter(self.distinct_index).values())
+
+    @cached_property
+    def digest(self) -> str:
+        """Identifies the sentences and the set of words, however they were stored."""
+        content = json.dumps([sorted(self.lexicon.words), self.sentences], separators=(",", ":"))
+        return hashlib.sha256(content.encode()).hexdigest()[:12]
+
+    def with_words(self, words: Iterable[str]) -> TokenisedCorpus:
+        """The same sentences over a lexicon that begins with `words`."""
+        lexicon = Lexicon(chain(words, self.lexicon.words))
+        return TokenisedCorpus(self.sentences, self.places, self.unit, lexicon)

@@ -1,0 +1,1 @@
+"""From sentences to their derivations, and from choices to sentences."""

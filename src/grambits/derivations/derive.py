@@ -1,0 +1,120 @@
+"""Count the derivations of sentences, and list the cheapest with their keys."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from grambits.corpus.tokenised import Sentence
+from grambits.errors import GrambitsError, Place
+from grambits.grammar.rules import Rule
+from grambits.inputs import CorpusLike, GrammarLike, located, paired, require_a_count
+from grambits.scoring.choices import ChoiceCode, Step, resolve
+from grambits.scoring.settings import Settings
+from grambits.tokens import Unit
+
+
+class Node(NamedTuple):
+    """A node of a tree that is listed parents first. `key` is None where nothing was chosen."""
+
+    depth: int
+    label: str
+    is_token: bool = False
+    key: int | None = None
+    bits: float = 0.0
+
+
+@dataclass(frozen=True)
+class DerivationTree:
+    """A flat list, so that a tree of any depth can be walked, compared and printed."""
+
+    nodes: tuple[Node, ...]
+
+    @property
+    def keys(self) -> list[int]:
+        return [node.key for node in self.nodes if node.key is not None]
+
+    @property
+    def bits(self) -> float:
+        return math.fsum(node.bits for node in self.nodes)
+
+
+@dataclass(frozen=True)
+class Derived:
+    """`count` is None where there are infinitely many. `fails_at` is as in `SentenceScore`."""
+
+    tokens: Sentence
+    unit: Unit
+    place: Place
+    count: int | None
+    derivations: list[DerivationTree]
+    fails_at: int | None
+
+
+def derive(
+    grammar: GrammarLike,
+    corpus: CorpusLike,
+    n: int = 1,
+    *,
+    choices: Literal["auto", "uniform", "weights"] = "auto",
+    free_stop: bool = False,
+) -> list[Derived]:
+    """For each sentence, the exact number of its derivations and the `n` cheapest."""
+    require_a_count(n)
+    if choices not in ("auto", "uniform", "weights"):
+        raise GrambitsError(f"choices cannot be {choices!r} here", "use uniform or weights")
+    grammar, tokenised = paired(grammar, corpus)
+    code = ChoiceCode(grammar, tokenised.lexicon, resolve(choices, grammar), free_stop)
+    parser = code.parser(Settings(engine="prolog"))
+    with located(tokenised):
+        counts = parser.counts(tokenised.distinct)
+        covered = [
+            ids for ids, (count, _) in zip(tokenised.distinct, counts, strict=True) if count != 0
+        ]
+        trees = {
+            ids: [tree_of(code, code.steps(derivation, ids)) for derivation in found]
+            for ids, found in zip(covered, parser.cheapest(covered, n), strict=True)
+        }
+    results = []
+    for tokens, place, index in zip(
+        tokenised.sentences, tokenised.places, tokenised.distinct_index, strict=True
+    ):
+        count, reached = counts[index]
+        own = trees.get(tokenised.distinct[index], [])
+        fails_at = reached if count == 0 else None
+        results.append(Derived(tokens, tokenised.unit, place, count, own, fails_at))
+    return results
+
+
+def tree_of(code: ChoiceCode, steps: Iterable[Step]) -> DerivationTree:
+    """The tree of a derivation's steps, with the inner nodes of its fragments."""
+    grammar = code.grammar
+    nodes: list[Node] = []
+    # For each symbol still to come: its depth, and the inner nodes that open just before it.
+    agenda: list[tuple[int, list[Node]]] = [(0, [])]
+    for step in steps:
+        depth, opening = agenda.pop()
+        nodes += opening
+        if step.token is not None:
+            nodes.append(Node(depth, code.lexicon.words[step.token], True, step.key, step.bits))
+            continue
+        nodes.append(Node(depth, grammar.names[step.symbol], False, step.key, step.bits))
+        if step.rule is not None and step.rule < len(grammar.rules):
+            agenda += reversed(list(_children(grammar.rules[step.rule], depth, grammar.names)))
+    return DerivationTree(tuple(nodes))
+
+
+def _children(rule: Rule, depth: int, names: tuple[str, ...]) -> Iterator[tuple[int, list[Node]]]:
+    inner, stops = list(reversed(rule.inner)), [len(rule.body) + 1]
+    for position in range(len(rule.body)):
+        opening = []
+        while True:
+            while stops[-1] <= position:
+                stops.pop()
+            if not inner or inner[-1].start > position:
+                break
+            opening.append(Node(depth + len(stops), names[inner[-1].label]))
+            stops.append(inner.pop().stop)
+        yield depth + len(stops), opening

@@ -1,0 +1,1 @@
+"""Packed parse forests, and the sums and choices that are made over them."""

@@ -1,0 +1,185 @@
+"""Turn rules into the automaton that both engines run.
+
+Each nonterminal's bodies share a prefix trie, and every edge consumes a symbol over one token or
+more. Symbols that can vanish are jumped over, so no engine meets an empty span:
+
+    A -> B N C,  N nullable:     A --B--> 1 --N--> 2 --C--> A,   and  1 --C--> A  skipping N
+
+Nodes below `nonterminals` are the nonterminals: as a source the root of the trie, and as a target
+the finished constituent. A unit edge goes from the one straight to the other.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from grambits import limits
+from grambits.algebra.equations import Term, cheapest
+from grambits.algebra.graphs import components, reachable
+from grambits.engines.problem import Problem
+from grambits.errors import GrambitsError
+
+
+class Edge(NamedTuple):
+    """Consumes `symbol`, which is at `position` in `rule`, between symbols that derive nothing.
+
+    An edge into a nonterminal pays for the rule. Others may serve later rules too.
+    """
+
+    source: int
+    symbol: int
+    target: int
+    rule: int
+    position: int
+    empty_before: Sequence[int] = ()
+    empty_after: Sequence[int] = ()
+
+
+class Automaton:
+    """Edges are in order of rule, position and source. Ties break by that order."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.nonterminals = problem.nonterminals
+        self.symbols = problem.nonterminals + len(problem.terminals)
+        self.goal = problem.nonterminals
+        """The node that is reached by consuming the start symbol."""
+        self.nodes = self.goal + 1
+        self.edges: list[Edge] = []
+        self._children: dict[tuple[int, int], int] = {}
+        self._skips = 0
+
+        rules = self._finishing_rules()
+        self.nullable = self._nullable(rules)
+        self.empty_rules = [
+            rule for rule in rules if self.nullable.issuperset(problem.bodies[rule])
+        ]
+        self._always_empty = self.nullable and self.nullable - self._token_derivers(rules)
+        for rule in rules:
+            self._add_rule(rule)
+
+    @cached_property
+    def units(self) -> list[int]:
+        """The indices of the unit edges."""
+        limit = self.nonterminals
+        return [
+            index
+            for index, edge in enumerate(self.edges)
+            if edge.source < limit and edge.target < limit
+        ]
+
+    @cached_property
+    def wide(self) -> set[int]:
+        """The nonterminals that can span two tokens. No other symbol needs to be predicted."""
+        limit = self.nonterminals
+        parents: list[list[int]] = [[] for _ in range(limit)]
+        starters = set()
+        for edge in self.edges:
+            if edge.source < limit:
+                if edge.target >= limit:
+                    starters.add(edge.source)
+                elif edge.symbol < limit:
+                    parents[edge.symbol].append(edge.source)
+        return reachable(parents, starters)
+
+    @cached_property
+    def tail_calls(self) -> set[tuple[int, int]]:
+        """The (symbol, target) of each edge that closes a right recursion."""
+        limit = self.nonterminals
+        pairs = {
+            (edge.symbol, edge.target)
+            for edge in self.edges
+            if edge.symbol < limit and edge.target < limit
+        }
+        enders: list[list[int]] = [[] for _ in range(limit)]
+        for symbol, target in pairs:
+            enders[symbol].append(target)
+        group = {node: part[0] for part in components(enders) for node in part}
+        return {(symbol, target) for symbol, target in pairs if group[symbol] == group[target]}
+
+    @cached_property
+    def terminals_of(self) -> list[list[tuple[int, float]]]:
+        """For each token, the symbols that match it and their costs."""
+        matches: list[list[tuple[int, float]]] = [[] for _ in range(self.problem.tokens)]
+        for symbol, costs in enumerate(self.problem.terminals, self.nonterminals):
+            for token, cost in costs.items():
+                if cost < math.inf:
+                    matches[token].append((symbol, cost))
+        return matches
+
+    def _finishing_rules(self) -> list[int]:
+        """The rules that are allowed, and whose nonterminals all derive something."""
+        problem, limit = self.problem, self.nonterminals
+        terms = [
+            Term(
+                head, [symbol for symbol in body if symbol < limit], 0 if cost < math.inf else cost
+            )
+            for head, body, cost in zip(problem.heads, problem.bodies, problem.costs, strict=True)
+        ]
+        dead = {symbol for symbol, cost in enumerate(cheapest(limit, terms)) if cost}
+        self.finishes = problem.start not in dead
+        return [
+            rule
+            for rule, term in enumerate(terms)
+            if not term.weight and dead.isdisjoint(term.factors)
+        ]
+
+    def _nullable(self, rules: list[int]) -> set[int]:
+        heads, bodies = self.problem.heads, self.problem.bodies
+        if all(bodies):
+            return set()
+        costs = cheapest(self.nonterminals, [Term(heads[rule], bodies[rule], 0) for rule in rules])
+        return {symbol for symbol, cost in enumerate(costs) if not cost}
+
+    def _token_derivers(self, rules: list[int]) -> set[int]:
+        users: list[list[int]] = [[] for _ in range(self.symbols)]
+        for rule in rules:
+            for symbol in self.problem.bodies[rule]:
+                users[symbol].append(self.problem.heads[rule])
+        return reachable(users, range(self.nonterminals, self.symbols))
+
+    def _add_rule(self, rule: int) -> None:
+        head, body = self.problem.heads[rule], self.problem.bodies[rule]
+        last = last_solid = len(body) - 1
+        while last_solid > 0 and body[last_solid] in self.nullable:
+            last_solid -= 1
+        # The nodes that `symbol` can follow, each with the position that it stands before.
+        node, sources = head, [(head, 0)]
+        for position, symbol in enumerate(body):
+            if position >= last_solid:
+                self._add_edges(sources, head, rule, position, body[position + 1 :])
+            if position == last:
+                break
+            if (child := self._children.get((node, symbol))) is None:
+                child = self._children[node, symbol] = self.nodes
+                self.nodes += 1
+                self._add_edges(sources, child, rule, position, ())
+            node = child
+            if symbol not in self.nullable:
+                sources = [(node, position + 1)]
+            elif symbol not in self._always_empty:
+                sources.append((node, position + 1))
+
+    def _add_edges(
+        self,
+        sources: list[tuple[int, int]],
+        target: int,
+        rule: int,
+        position: int,
+        after: Sequence[int],
+    ) -> None:
+        body = self.problem.bodies[rule]
+        if body[position] in self._always_empty:
+            return
+        for source, depth in sources:
+            before = body[depth:position]
+            self.edges.append(Edge(source, body[position], target, rule, position, before, after))
+            self._skips += len(before) + len(after)
+        if self._skips > limits.OPTIONAL_SKIPS:
+            raise GrambitsError(
+                f"a rule of {len(body):,} symbols has too many optional ones in a row",
+                "split it into rules of at most 100 optional symbols",
+            )

@@ -1,0 +1,1 @@
+"""Say where a grammar's bits go."""

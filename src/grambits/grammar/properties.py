@@ -1,0 +1,52 @@
+"""Which nonterminals finish, which vanish, and which are used."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from grambits.algebra import graphs
+from grambits.algebra.equations import Term, cheapest
+from grambits.errors import GrambitsError
+from grambits.grammar.rules import Grammar, Nonterminal, Rule
+
+
+def nonterminals_in(rule: Rule) -> list[Nonterminal]:
+    return [symbol for symbol in rule.body if isinstance(symbol, int)]
+
+
+def terms(grammar: Grammar, costs: Sequence[float]) -> list[Term]:
+    """The grammar as equations in which rule i costs `costs[i]`, and tokens nothing."""
+    pairs = zip(grammar.rules, costs, strict=True)
+    return [Term(rule.head, nonterminals_in(rule), cost) for rule, cost in pairs]
+
+
+def shortest_lengths(grammar: Grammar) -> list[float]:
+    """The fewest tokens that each nonterminal derives: 0 if nullable, infinity if unproductive."""
+    lengths = [len(rule.body) - len(nonterminals_in(rule)) for rule in grammar.rules]
+    return cheapest(len(grammar.names), terms(grammar, lengths))
+
+
+def productive(grammar: Grammar) -> set[Nonterminal]:
+    costs = cheapest(len(grammar.names), terms(grammar, [0] * len(grammar.rules)))
+    return {nonterminal for nonterminal, cost in enumerate(costs) if cost < math.inf}
+
+
+def reachable(grammar: Grammar) -> set[Nonterminal]:
+    graph: list[list[int]] = [[] for _ in grammar.names]
+    for rule in grammar.rules:
+        graph[rule.head] += nonterminals_in(rule)
+    return graphs.reachable(graph, [grammar.start])
+
+
+def require_a_sentence(grammar: Grammar) -> None:
+    if grammar.start not in productive(grammar):
+        raise never_finishes(grammar)
+
+
+def never_finishes(grammar: Grammar) -> GrambitsError:
+    return GrambitsError(
+        f"the start symbol {grammar.names[grammar.start]} never finishes",
+        f"add a rule{' of weight above 0' * grammar.weighted} that stops, or use --free-stop",
+        grammar.place_of(grammar.start),
+    )

@@ -1,0 +1,87 @@
+"""The cases of Prescher, Scha, Sima'an and Zollmann, computed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain, product
+from typing import Any, NamedTuple
+
+from grambits.derivations.derive import derive
+from grambits.formats.loading import parse_grammar
+from grambits.treebank.experiments import Experiment, experiment
+from grambits.treebank.likelihood import probability
+from grambits.treebank.models.dop.fragment_counts import fragment_counts
+from grambits.treebank.models.registry import as_model, estimate
+from grambits.trees.penn import parse_trees
+from grambits.trees.tree import Tree
+
+FIGURE_2 = {
+    "STSG 1": "(S a) [0.5]\n(S (A a) a) [0.25]\n(S (A) a) [0.25]\n(A a) [1]",
+    "STSG 2": "(S a) [0.5]\n(S (A) a) [0.5]\n(A a) [1]",
+}
+FIGURE_2_TREES = "(S a) (S (A a) a)"
+
+MOST_LEAVES = 8
+
+TWO_TREES = "S -> A A [0.5] | A [0.5]\nA -> 'a' [1]"
+"""Johnson's (2002) case of an estimator that is biased and inconsistent."""
+
+
+class Parse(NamedTuple):
+    grammar: str
+    tree: str
+    derivations: int | None
+    probability: float
+
+
+class Size(NamedTuple):
+    n: int
+    pcfg_rules: int
+    dop_fragments: int | None
+
+
+@dataclass(frozen=True)
+class Cases:
+    figure_2: Sequence[Parse]
+    growth: Sequence[Size]
+    consistency: Experiment
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {
+            "figure_2": [row._asdict() for row in self.figure_2],
+            "growth": [row._asdict() for row in self.growth],
+            "consistency": self.consistency.as_dict(),
+        }
+
+
+def reproduce() -> Cases:
+    """Two grammars with one distribution; a grammar that grows; bias and consistency."""
+    source = as_model(parse_grammar(TWO_TREES))
+    return Cases(_figure_2(), _growth(), experiment(source, models=("pcfg", "dop1", "dop-star")))
+
+
+def _figure_2() -> list[Parse]:
+    trees, rows = parse_trees(FIGURE_2_TREES), []
+    for name, text in FIGURE_2.items():
+        grammar = parse_grammar(text)
+        # Each sentence has one tree, so the derivations of the one are those of the other.
+        derived = derive(grammar, [tree.words() for tree in trees], 0)
+        priced = probability(as_model(grammar), trees).items
+        for tree, sentence, item in zip(trees, derived, priced, strict=True):
+            rows.append(Parse(name, str(tree), sentence.count, item.probability))
+    return rows
+
+
+def _growth() -> list[Size]:
+    """The paper's corpus: the trees of S -> S S | a, smallest first."""
+    by_leaves = [[Tree("S", ["a"])]]
+    while len(by_leaves) < MOST_LEAVES:
+        halves = zip(by_leaves, reversed(by_leaves), strict=True)
+        by_leaves.append([Tree("S", pair) for half in halves for pair in product(*half)])
+    trees, sizes = [*chain(*by_leaves)], [*accumulate(map(len, by_leaves))][1:]
+    return [
+        Size(n, estimate(trees[:n], "pcfg", smoothing="none").size, distinct)
+        for n, (distinct, _) in zip(sizes, fragment_counts(trees, sizes), strict=True)
+    ]

@@ -1,0 +1,56 @@
+"""The example of Smith, Witten, Cleary and Legg (1994), computed beside its printed table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import NamedTuple
+
+from grambits.corpus.reading import load_corpus
+from grambits.corpus.tokenised import Sentence
+from grambits.derivations.derive import derive
+from grambits.derivations.generate import replay
+from grambits.formats.loading import load_grammar, parse_grammar
+from grambits.scoring.result import Score
+from grambits.scoring.score import score
+
+
+class Printed(NamedTuple):
+    """A row of the paper's Table 1. It is only ever shown, never used in a computation."""
+
+    grammar_bits: float
+    disambiguation_bits: float
+    total_bits: float
+
+
+TABLE_1 = (Printed(91.0, 2.0, 93.0), Printed(55.5, 29.6, 85.1), Printed(94.9, 6.0, 100.9))
+PRINTED_KEYS_2 = (0, 2, 3, 0, 4, 1, 4, 5, 0, 2, 1)
+
+
+class Row(NamedTuple):
+    score: Score
+    keys: list[int]
+    printed: Printed
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    rows: list[Row]
+    from_printed_keys: Sentence
+    """What the paper's keys for grammar 2 generate."""
+    with_stop: Score
+    """Grammar 2 with a rule to stop, and paying for it."""
+
+
+def reproduce() -> Reproduction:
+    folder = files("grambits_paper")
+    corpus = load_corpus(str(folder / "corpus.txt"), lexicon=str(folder / "lexicon.txt"))
+    rows = []
+    for number, printed in enumerate(TABLE_1, 1):
+        grammar, free_stop = load_grammar(str(folder / f"grammar{number}.cfg")), number == 2
+        derived = derive(grammar, corpus, free_stop=free_stop)
+        keys = [key for sentence in derived for key in sentence.derivations[0].keys]
+        rows.append(Row(score(grammar, corpus, free_stop=free_stop), keys, printed))
+    general = rows[1].score
+    [generated] = replay(general.grammar, PRINTED_KEYS_2, general.tokenised.lexicon, free_stop=True)
+    return Reproduction(rows, generated, score(parse_grammar("S -> v S |\nv -> %any"), corpus))

@@ -1,0 +1,1 @@
+"""Regular expressions, and their minimal automata over characters."""

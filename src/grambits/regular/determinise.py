@@ -1,0 +1,210 @@
+"""The subset construction, for automata with lookarounds and lazy repeats.
+
+A thread is a node, whether it has passed a lazy repeat, and the lookaheads that are still
+undecided. Each lookbehind is an automaton that runs along from the start. Threads are kept in the
+order in which a matcher would try them, which decides where a lazy repeat ends.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from grambits import limits
+from grambits.errors import GrambitsError
+from grambits.grammar.classes import SURROGATES, Characters
+from grambits.regular.dfa import Automaton, minimal
+
+
+class Look(NamedTuple):
+    """A lookahead, or a lookbehind of `width` characters whose automaton accepts any prefix."""
+
+    automaton: Automaton
+    wanted: bool
+    width: int | None = None
+
+
+@dataclass(slots=True)
+class Node:
+    """Leads to `targets`, best first, after one of `characters` or the test `look` if it has one.
+
+    `lazy`, unless it is None, says whether a thread counts as lazy from here on.
+    """
+
+    targets: list[int] = field(default_factory=list)
+    characters: Characters | None = None
+    look: Look | None = None
+    lazy: bool | None = None
+
+
+ACCEPT = 0
+"""The number of the one accepting node."""
+
+Undecided = frozenset[tuple[int, int]]
+Thread = tuple[int, bool, Undecided]
+Threads = tuple[Thread, ...]
+Behind = tuple[int, tuple[int | None, ...]]
+"""How many characters have been read, up to the widest lookbehind, and each one's state."""
+
+
+class Budget:
+    """Bounds the work spent on one pattern."""
+
+    def __init__(self) -> None:
+        self.left = limits.PATTERN_STEPS
+
+    def spend(self, steps: int) -> None:
+        self.left -= steps
+        if self.left < 0:
+            raise too_large()
+
+
+def too_large() -> GrambitsError:
+    return GrambitsError(
+        f"a pattern needs more than {limits.PATTERN_STATES:,} states, or too long to find them",
+        "write it as rules, or lower its repeat counts",
+    )
+
+
+def looks_outside() -> GrambitsError:
+    return GrambitsError(
+        "a lookaround or anchor looks outside its token, which rules cannot do",
+        "remove it, or say the same with rules",
+    )
+
+
+def determinised(nodes: list[Node], start: int, budget: Budget) -> Automaton:
+    return _Construction(nodes, budget).run(start)
+
+
+class _Construction:
+    def __init__(self, nodes: list[Node], budget: Budget) -> None:
+        self.nodes, self.budget = nodes, budget
+        self.is_ordered = any(node.lazy for node in nodes)
+        self.looks = {number: node.look for number, node in enumerate(nodes) if node.look}
+        self.behinds = {n: look for n, look in self.looks.items() if look.width is not None}
+        self.widest = max((look.width or 0 for look in self.behinds.values()), default=0)
+        sets = {node.characters for node in nodes if node.characters}
+        for look in self.looks.values():
+            sets.update(found for state in look.automaton.states for found, _ in state.exits)
+        self.atoms, atoms_of = _partition(list(sets), budget)
+        self.reads = [atoms_of[node.characters] if node.characters else [] for node in nodes]
+
+    def run(self, start: int) -> Automaton:
+        behind = (0, tuple(look.automaton.start for look in self.behinds.values()))
+        subsets = [(self.closure(((start, False, frozenset()),), behind), behind)]
+        numbers = {subsets[0]: 0}
+        moves: list[dict[int, int]] = []
+        accepting: set[int] = set()
+        for threads, behind in subsets:
+            if any(node == ACCEPT for node, _, _ in threads):
+                accepting.add(len(moves))
+            moves.append({})
+            for (moved, after), mask in self.successors(threads, behind).items():
+                subset = (self.closure(moved, after), after)
+                target = numbers.setdefault(subset, len(subsets))
+                subsets += [subset] * (target == len(subsets))
+                moves[-1][target] = moves[-1].get(target, 0) | mask
+            if len(subsets) > limits.PATTERN_STATES:
+                raise too_large()
+        return minimal(moves, accepting, self.atoms)
+
+    def successors(self, threads: Threads, behind: Behind) -> dict[tuple[Threads, Behind], int]:
+        """The threads after one more character, each set with the atoms that lead to it."""
+        moved: dict[int, list[Thread]] = {}
+        for node, lazy, undecided in threads:
+            self.budget.spend(len(self.reads[node]) * (1 + len(undecided) + len(self.behinds)))
+            for atom in self.reads[node]:
+                left = undecided and self.decided(
+                    (look, self.step(look, state, atom)) for look, state in undecided
+                )
+                if left is not None:
+                    moved.setdefault(atom, []).append((self.nodes[node].targets[0], lazy, left))
+        masks: dict[tuple[Threads, Behind], int] = {}
+        read = min(behind[0] + 1, self.widest)
+        for atom, group in moved.items():
+            states = zip(self.behinds, behind[1], strict=True)
+            key = (tuple(group), (read, tuple(self.step(*pair, atom) for pair in states)))
+            masks[key] = masks.get(key, 0) | 1 << atom
+        return masks
+
+    def step(self, look: int, state: int | None, atom: int) -> int | None:
+        return self.looks[look].automaton.step(state, chr(self.atoms[atom].ranges[0][0]))
+
+    def matched(self, look: int, state: int | None) -> bool:
+        return state is not None and self.looks[look].automaton.states[state].accepts
+
+    def decided(self, lookaheads: Iterable[tuple[int, int | None]]) -> Undecided | None:
+        """Those that are still undecided, or None if one has failed."""
+        left = []
+        for look, state in lookaheads:
+            matched = self.matched(look, state)
+            if state is not None and not matched:
+                left.append((look, state))
+            elif matched != self.looks[look].wanted:
+                return None
+        return frozenset(left)
+
+    def closure(self, threads: Threads, behind: Behind) -> Threads:
+        """The threads that wait for a character or accept, after every free move."""
+        waiting = list(reversed(threads))
+        seen, resting = set(), []
+        while waiting:
+            if (thread := waiting.pop()) in seen:
+                continue
+            seen.add(thread)
+            number, lazy, undecided = thread
+            node = self.nodes[number]
+            if node.characters or number == ACCEPT:
+                resting.append(thread)
+            elif (left := self.passed(number, undecided, behind)) is not None:
+                lazy = lazy if node.lazy is None else node.lazy
+                waiting += [(target, lazy, left) for target in reversed(node.targets)]
+                self.budget.spend(len(node.targets))
+        if any(node == ACCEPT and undecided for node, _, undecided in resting):
+            raise looks_outside()
+        if not self.is_ordered:
+            return tuple(sorted(resting))
+        if (ended := (ACCEPT, True, frozenset[tuple[int, int]]())) in seen:
+            # A matcher stops here, and never tries the later ways of a lazy repeat.
+            later = resting.index(ended) + 1
+            resting[later:] = [thread for thread in resting[later:] if not thread[1]]
+        return tuple(resting)
+
+    def passed(self, number: int, undecided: Undecided, behind: Behind) -> Undecided | None:
+        """A thread's undecided lookaheads after a free node, or None if the node stops it."""
+        look = self.looks.get(number)
+        if look is None:
+            return undecided
+        if look.width is None:
+            return self.decided([*undecided, (number, look.automaton.start)])
+        if behind[0] < look.width:
+            raise looks_outside()
+        state = dict(zip(self.behinds, behind[1], strict=True))[number]
+        return undecided if self.matched(number, state) == look.wanted else None
+
+
+def _partition(
+    sets: list[Characters], budget: Budget
+) -> tuple[list[Characters], dict[Characters, list[int]]]:
+    """The atoms, lowest first: the largest sets that no one of `sets` divides. And each set's."""
+    spans = [span for characters in [*sets, SURROGATES] for span in characters.ranges]
+    cuts = sorted({cut for low, high in spans for cut in (low, high + 1)})
+    owners: list[list[int]] = [[] for _ in cuts]
+    for number, characters in enumerate(sets):
+        for low, high in characters.ranges:
+            pieces = owners[bisect_left(cuts, low) : bisect_left(cuts, high + 1)]
+            budget.spend(len(pieces))
+            for piece in pieces:
+                piece.append(number)
+    atoms: dict[tuple[int, ...], list[tuple[int, int]]] = {}
+    for low, after, piece in zip(cuts, cuts[1:], owners, strict=False):
+        if piece and chr(low) not in SURROGATES:
+            atoms.setdefault(tuple(piece), []).append((low, after - 1))
+    atoms_of: list[list[int]] = [[] for _ in sets]
+    for atom, numbers in enumerate(atoms):
+        for number in numbers:
+            atoms_of[number].append(atom)
+    return list(map(Characters.of, atoms.values())), dict(zip(sets, atoms_of, strict=True))

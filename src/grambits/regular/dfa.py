@@ -1,0 +1,92 @@
+"""Deterministic automata over characters, and the minimal one for a language."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grambits.algebra.graphs import reachable
+from grambits.grammar.classes import Characters
+
+
+class State(NamedTuple):
+    accepts: bool
+    exits: tuple[tuple[Characters, int], ...]
+
+
+class Automaton(NamedTuple):
+    """State 0 is the start, and every state can reach acceptance. Equal languages are equal."""
+
+    states: tuple[State, ...]
+
+    def step(self, state: int | None, character: str) -> int | None:
+        exits = () if state is None else self.states[state].exits
+        return next((target for characters, target in exits if character in characters), None)
+
+    @property
+    def start(self) -> int | None:
+        return 0 if self.states else None
+
+    def accepts(self, text: str) -> bool:
+        state = self.start
+        for character in text:
+            if (state := self.step(state, character)) is None:
+                break
+        return state is not None and self.states[state].accepts
+
+
+Moves = Sequence[dict[int, int]]
+"""For each state and each of its targets, the atoms that lead there, as a bit mask."""
+
+
+def minimal(moves: Moves, accepting: set[int], atoms: Sequence[Characters]) -> Automaton:
+    sources: list[dict[int, int]] = [{} for _ in moves]
+    for source, targets in enumerate(moves):
+        for target, mask in targets.items():
+            sources[target][source] = mask
+    live = reachable(sources, accepting)
+    if 0 not in live:
+        return Automaton(())
+    block_of = _equivalence_classes(sources, [accepting.copy(), live - accepting])
+    numbers, examples, states = {block_of[0]: 0}, [0], []
+    sets: dict[int, Characters] = {}
+    for example in examples:
+        masks: dict[int, int] = {}
+        for target, mask in sorted(moves[example].items(), key=lambda move: move[1] & -move[1]):
+            if target in live:
+                number = numbers.setdefault(block_of[target], len(examples))
+                examples += [target] * (number == len(examples))
+                masks[number] = masks.get(number, 0) | mask
+        for mask in set(masks.values()) - sets.keys():
+            chosen = (atoms[bit.start()] for bit in re.finditer("1", f"{mask:b}"[::-1]))
+            sets[mask] = Characters.of(span for atom in chosen for span in atom.ranges)
+        exits = tuple((sets[mask], number) for number, mask in masks.items())
+        states.append(State(example in accepting, exits))
+    return Automaton(tuple(states))
+
+
+def _equivalence_classes(sources: Moves, blocks: list[set[int]]) -> dict[int, int]:
+    """Hopcroft's refinement (1971), splitting on all atoms at once."""
+    block_of = {state: number for number, block in enumerate(blocks) for state in block}
+    waiting = set(range(len(blocks)))
+    while waiting:
+        masks: dict[int, int] = {}
+        for target in blocks[waiting.pop()]:
+            for source, mask in sources[target].items():
+                masks[source] = masks.get(source, 0) | mask
+        touched: dict[int, dict[int, set[int]]] = {}
+        for source, mask in masks.items():
+            touched.setdefault(block_of[source], {}).setdefault(mask, set()).add(source)
+        for old, groups in touched.items():
+            pieces = [old]
+            for group in groups.values():
+                if len(group) < len(blocks[old]):
+                    blocks[old] -= group
+                    block_of.update(dict.fromkeys(group, len(blocks)))
+                    pieces.append(len(blocks))
+                    blocks.append(group)
+            if old not in waiting:
+                pieces.remove(max(pieces, key=lambda piece: len(blocks[piece])))
+            waiting.update(pieces)
+    return block_of

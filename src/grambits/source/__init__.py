@@ -1,0 +1,1 @@
+"""Grammars as their authors wrote them, and their expansion to plain rules."""

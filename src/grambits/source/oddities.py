@@ -1,0 +1,60 @@
+"""The two slips that every reader warns of, because they silently shrink a language."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+
+from grambits.algebra.graphs import components, reachable
+from grambits.errors import Notice, Place
+from grambits.grammar.rules import Grammar, Nonterminal
+
+UNDEFINED = "is undefined, so it derives nothing"
+SUSPICIOUS_START = "the start symbol is"
+
+
+def undefined(grammar: Grammar, excused: Container[str] = ()) -> list[Notice]:
+    missing = {
+        number
+        for number, indices in enumerate(grammar.alternatives)
+        if not indices and number not in grammar.helpers and grammar.names[number] not in excused
+    }
+    first_use: dict[Nonterminal, Place] = {}
+    for rule in grammar.rules if missing else ():
+        for symbol in rule.body:
+            if isinstance(symbol, int) and symbol in missing:
+                first_use[symbol] = min(first_use.get(symbol, rule.place), rule.place)
+    return [
+        Notice(
+            f"{grammar.names[number]} {UNDEFINED}",
+            "give it a rule, or quote it if it is a word",
+            place,
+        )
+        for number, place in first_use.items()
+    ]
+
+
+def suspicious_start(grammar: Grammar, start: Nonterminal) -> list[Notice]:
+    """A start symbol is suspect if a nonterminal that it does not reach is built upon it."""
+    users: list[set[int]] = [set() for _ in grammar.names]
+    for head, body, *_ in grammar.rules:
+        for symbol in body:
+            if type(symbol) is int:
+                users[symbol].add(head)
+    above = reachable(users, [start]) - grammar.helpers
+    if len(above) == 1:
+        return []
+    top = next(component for component in components(users) if _is_above(component, above))
+    if start in top:
+        return []
+    better = grammar.names[min(above.intersection(top))]
+    return [
+        Notice(
+            f"{SUSPICIOUS_START} {grammar.names[start]}, from which {better} is unreachable",
+            f"try --start {better}",
+            grammar.place_of(start),
+        )
+    ]
+
+
+def _is_above(component: list[int], above: set[int]) -> bool:
+    return not above.isdisjoint(component)

@@ -1,0 +1,68 @@
+"""What a pattern becomes: the rules of its automaton, or at word level one class."""
+
+from __future__ import annotations
+
+from grambits.grammar.classes import Characters, Matching, as_symbol
+from grambits.grammar.rules import Nonterminal, Rule, Symbol
+from grambits.regular.charsets import escaped
+from grambits.regular.dfa import Automaton, State
+from grambits.regular.patterns import automaton_of
+from grambits.source.builder import Body, Builder
+from grambits.tokens import Unit
+
+_END = State(True, ())
+
+
+def pattern_body(builder: Builder, regex: str, unit: Unit) -> Body:
+    automaton = automaton_of(regex)
+    if unit != "chars" or _one_character(automaton):
+        return (_as_class(regex),)
+    if automaton.states == (_END,):
+        return ()
+    if automaton not in builder.helpers:
+        start = builder.fresh("pattern", automaton)
+        builder.define(start, _define_states(builder, automaton, start))
+    return (builder.helpers[automaton],)
+
+
+def define_pattern(builder: Builder, regex: str, token: Nonterminal) -> None:
+    """Make a named token the start state of its pattern."""
+    bodies = _define_states(builder, automaton_of(regex), token)
+    builder.rules += [Rule(token, builder.wrapped(body), 1.0, builder.place) for body in bodies]
+
+
+def in_any_case(token: str, flags: str) -> Symbol:
+    return token if token.lower() == token.upper() else _as_class(f"(?{flags}:{escaped(token)})")
+
+
+def _as_class(regex: str) -> Symbol:
+    automaton = automaton_of(regex)
+    characters = _one_character(automaton)
+    return as_symbol(characters) if characters else Matching(regex, automaton.accepts)
+
+
+def _one_character(automaton: Automaton) -> Characters | None:
+    if not automaton.states:
+        return Characters(())
+    first, *others = automaton.states
+    is_single = others == [_END] and not first.accepts and len(first.exits) == 1
+    return first.exits[0][0] if is_single else None
+
+
+def _define_states(builder: Builder, automaton: Automaton, start: Nonterminal) -> list[Body]:
+    """Define a helper for each later state, and return the alternatives of the first."""
+    heads: dict[int, Nonterminal] = {0: start}
+    for number, state in enumerate(automaton.states):
+        if number and state != _END:
+            heads[number] = builder.fresh("state", (start, number, "state"))
+
+    def alternatives(state: State) -> list[Body]:
+        bodies: list[Body] = [
+            (as_symbol(characters), heads[target]) if target in heads else (as_symbol(characters),)
+            for characters, target in state.exits
+        ]
+        return bodies + [()] * state.accepts
+
+    for number in list(heads)[1:]:
+        builder.define(heads[number], alternatives(automaton.states[number]))
+    return alternatives(automaton.states[0]) if automaton.states else []

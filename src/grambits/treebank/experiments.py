@@ -1,0 +1,167 @@
+"""Draw treebanks from a known grammar, and see how near each estimator comes to it.
+
+Bias and loss are those of Prescher and others, section 3.2. As in their section 4, the parameters
+are the probabilities of trees: here the likeliest trees one by one, and all the others as one.
+"""
+
+from __future__ import annotations
+
+import random
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from math import dist, fsum
+from typing import Any, NamedTuple
+
+from grambits import limits
+from grambits.errors import GrambitsError, Place
+from grambits.grammar.fragments import NOTHING, stsg_of
+from grambits.grammar.properties import require_a_sentence
+from grambits.progress import track
+from grambits.scoring.settings import Settings
+from grambits.treebank.models.base import Model
+from grambits.treebank.models.dop.model import Dop
+from grambits.treebank.models.registry import KINDS, estimate
+from grambits.treebank.models.smoothing import Smoothing
+from grambits.trees.markovise import restore
+from grambits.trees.tree import Tree, from_outline
+
+MODELS = tuple(kind for kind in KINDS if kind != "ngram")
+"""Those that give trees a probability."""
+DEFAULT_MODELS = tuple(kind for kind in MODELS if kind != "markov-pcfg")
+DEFAULT_SIZES = (10, 100, 1000)
+DEFAULT_TRIALS = 20
+WATCHED_TREES = 20
+_DRAWS_TO_FIND_THEM = 2000
+
+
+class Row(NamedTuple):
+    """One estimator on treebanks of `n` trees. Each figure is a mean over the trials.
+
+    `estimates` are for the watched trees. `bias` is their distance from the truth, and `loss` the
+    squared distance of a single trial's. `size` counts the model's rules.
+    """
+
+    model: str
+    n: int
+    bias: float
+    loss: float
+    size: float
+    estimates: Sequence[float]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """`trees` are the watched ones, likeliest first, with their true probabilities."""
+
+    trees: Sequence[tuple[Tree, float]] = field(repr=False)
+    rows: Sequence[Row] = field(repr=False)
+    trials: int
+    seed: int
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {
+            "trials": self.trials,
+            "seed": self.seed,
+            "trees": [{"tree": str(tree), "probability": truth} for tree, truth in self.trees],
+            "rows": [row._asdict() for row in self.rows],
+        }
+
+
+def experiment(
+    source: Model,
+    *,
+    models: Sequence[str] = DEFAULT_MODELS,
+    sizes: Sequence[int] = DEFAULT_SIZES,
+    trials: int = DEFAULT_TRIALS,
+    seed: int = 0,
+    smoothing: Smoothing = "none",
+) -> Experiment:
+    """In each trial one treebank grows through `sizes`, and every model sees the same trees."""
+    if strange := [kind for kind in models if kind not in MODELS]:
+        raise GrambitsError(f"{strange[0]} is no model of trees", f"use {', '.join(MODELS)}")
+    if not models or min(sizes, default=0) < 1 or trials < 1:
+        raise GrambitsError("there is nothing to try", "give a model, and sizes and trials above 0")
+    if max(sizes) * trials > limits.DRAWN_TREES:
+        raise GrambitsError(f"that is over {limits.DRAWN_TREES:,} trees", "lower sizes or trials")
+    sampler, chance = TreeSampler(source), random.Random(seed)
+    seen = [*dict.fromkeys(sampler.draw(chance) for _ in range(_DRAWS_TO_FIND_THEM))]
+    pairs = zip(seen, _probabilities(source, seen), strict=False)
+    watched = sorted(pairs, key=lambda pair: (-round(pair[1], 12), str(pair[0])))[:WATCHED_TREES]
+    trees = [tree for tree, _ in watched]
+    truth = _probabilities(source, trees)
+
+    results: dict[tuple[str, int], list[tuple[list[float], int]]] = {
+        (kind, size): [] for kind in models for size in sorted(sizes)
+    }
+    for _ in track(range(trials), trials, "Trying"):
+        treebank = [sampler.draw(chance) for _ in range(max(sizes))]
+        for (kind, size), found in results.items():
+            model = estimate(treebank[:size], kind, smoothing=smoothing)
+            found.append((_probabilities(model, trees), model.size))
+    rows = []
+    for (kind, size), found in results.items():
+        estimates, rules = zip(*found, strict=True)
+        means = [fsum(column) / trials for column in zip(*estimates, strict=True)]
+        loss = fsum(dist(one, truth) ** 2 for one in estimates) / trials
+        rows.append(Row(kind, size, dist(means, truth), loss, sum(rules) / trials, means[:-1]))
+    return Experiment(watched, rows, trials, seed)
+
+
+def _probabilities(model: Model, trees: Sequence[Tree]) -> list[float]:
+    """Of each tree, and then of all the others."""
+    each = [2.0**-bits for bits in model.tree_bits(trees, Settings())]
+    return [*each, max(0.0, 1 - fsum(each))]
+
+
+class TreeSampler:
+    """Draws by the weights alone. Cutting a long derivation short would bias the experiment."""
+
+    def __init__(self, source: Model) -> None:
+        grammar = source.grammar
+        require_a_sentence(grammar)
+        self.labels, self.place = source.labels, Place(grammar.path)
+        if grammar.classes or (isinstance(source, Dop) and source.stsg.sharing):
+            raise GrambitsError(
+                "trees are drawn only from listed rules or fragments, without classes of words",
+                "estimate with --smoothing none, and all fragments with --max-depth",
+                self.place,
+            )
+        stsg = stsg_of(grammar)
+        self.nodes, self.start = stsg.nodes, stsg.nodes.number((stsg.start,))
+        self.choices: dict[int, list[int]] = defaultdict(list)
+        for root, weight in stsg.fragments.items():
+            if weight:
+                self.choices[self.nodes.number((self.nodes.label(root),))].append(root)
+        self.sums = {
+            site: [*accumulate(stsg.fragments[root] for root in roots)]
+            for site, roots in self.choices.items()
+        }
+
+    def draw(self, chance: random.Random) -> Tree:
+        outline: list[tuple[str, int] | str] = []
+        waiting = [self.start]
+        while waiting and len(outline) < limits.GENERATED_TOKENS:
+            number = waiting.pop()
+            if sums := self.sums.get(number):
+                point = chance.random() * sums[-1]
+                number = self.choices[number][bisect(sums, point, hi=len(sums) - 1)]
+            if isinstance(node := self.nodes[number], str):
+                outline.append(node)
+                continue
+            if not (children := self.nodes.children(number)):
+                cause = f"a derivation reached {self.nodes.label(number)}, which has no rule"
+                raise GrambitsError(cause, "give it one", self.place)
+            below = [child for child in reversed(children) if child != NOTHING]
+            outline.append((self.nodes.label(number), len(below)))
+            waiting += below
+        if waiting:
+            raise GrambitsError(
+                f"a tree grew beyond {limits.GENERATED_TOKENS:,} nodes",
+                "give more weight to the rules that stop",
+                self.place,
+            )
+        return restore(from_outline(outline), self.labels)

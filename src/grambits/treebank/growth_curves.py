@@ -1,0 +1,105 @@
+"""How a treebank's words, rules and n-grams grow with it, and how often new ones turn up."""
+
+from __future__ import annotations
+
+import random
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, chain, islice, pairwise, repeat
+from typing import Any, NamedTuple
+
+from grambits.errors import GrambitsError
+from grambits.names import Numbers
+from grambits.tokens import Unit
+from grambits.treebank.data import Data, are_trees, sentences_of
+from grambits.treebank.models.dop.fragment_counts import fragment_counts
+from grambits.treebank.models.ngram import ngrams
+from grambits.treebank.models.relative_frequency import productions
+from grambits.trees.markovise import require_order
+
+
+class Point(NamedTuple):
+    """One kind of event in the first `sentences`. A share is from 0 to 1, or None if not known.
+
+    `seen_once` is the share of the distinct events that occur once. `predicted_unseen` is Good's
+    n₁/N, and `observed_unseen` the share of new ones among the events up to the next point.
+    """
+
+    sentences: int
+    tokens: int
+    distinct: int | None
+    occurrences: int | None = None
+    seen_once: float | None = None
+    predicted_unseen: float | None = None
+    observed_unseen: float | None = None
+
+
+class Series(NamedTuple):
+    """`frequencies` is the rank-frequency curve: (rank, count) for the last rank of each count."""
+
+    points: Sequence[Point]
+    frequencies: Sequence[tuple[int, int]] = ()
+
+
+@dataclass(frozen=True)
+class Growth:
+    series: dict[str, Series] = field(repr=False)
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {
+            name: {"points": [point._asdict() for point in points], "rank_frequency": [*curve]}
+            for name, (points, curve) in self.series.items()
+        }
+
+
+def growth(
+    data: Data, *, steps: int = 10, order: int = 3, tokens: Unit = "words", seed: int | None = None
+) -> Growth:
+    """Count at `steps` evenly spaced sizes, in the order given or shuffled by `seed`."""
+    require_order("order", order, 1)
+    if steps < 1 or not len(data):
+        raise GrambitsError("there is nothing to count", "give at least one sentence and one step")
+    indices = list(range(len(data)))
+    if seed is not None:
+        random.Random(seed).shuffle(indices)
+    given = sentences_of(data, tokens)
+    sentences = [given[index] for index in indices]
+    steps = min(steps, len(data))
+    sizes = [len(data) * step // steps for step in range(1, steps + 1)]
+    lengths = [0, *accumulate(map(len, sentences))]
+    series = {"words": _series(iter(sentences), sizes, lengths)}
+    for n in range(2, order + 1):
+        series[f"{n}-grams"] = _series(map(ngrams, sentences, repeat(n)), sizes, lengths)
+    if are_trees(data):
+        trees = [data[index] for index in indices]
+        series["rules"] = _series(map(productions, trees, repeat(Numbers())), sizes, lengths)
+        pairs = zip(sizes, fragment_counts(trees, sizes), strict=True)
+        series["fragments"] = Series([Point(size, lengths[size], *count) for size, count in pairs])
+    return Growth(series)
+
+
+def _series(
+    events: Iterator[Iterable[Hashable]], sizes: Sequence[int], lengths: Sequence[int]
+) -> Series:
+    counts: Counter[Hashable] = Counter()
+    points: list[Point] = []
+    once = total = 0
+    for start, stop in pairwise([0, *sizes]):
+        block = Counter(chain.from_iterable(islice(events, stop - start)))
+        unseen = [count for event, count in block.items() if event not in counts]
+        if points:
+            points[-1] = points[-1]._replace(observed_unseen=_share(sum(unseen), block.total()))
+        once += unseen.count(1) - sum(counts.get(event) == 1 for event in block)
+        total += block.total()
+        counts.update(block)
+        shares = _share(once, len(counts)), _share(once, total)
+        points.append(Point(stop, lengths[stop], len(counts), total, *shares))
+    spectrum = sorted(Counter(counts.values()).items(), reverse=True)
+    ranks = accumulate(number for _, number in spectrum)
+    return Series(points, [(rank, count) for rank, (count, _) in zip(ranks, spectrum, strict=True)])
+
+
+def _share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None

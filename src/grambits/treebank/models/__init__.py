@@ -1,0 +1,1 @@
+"""The models that are estimated from a treebank, and their files."""

@@ -1,0 +1,169 @@
+"""An estimated model, and its file: a weighted grammar below a few comment lines.
+
+    # grambits model 1: markov-pcfg {"smoothing": "none", "horizontal": 1, "vertical": 2}
+    # label ["NP", "NP^S", "NP^VP"]
+    # label [null, "NP^S/NN"]
+
+A label line gives a label of the treebank, or null for hidden nodes, and the names that have it.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from grambits.corpus.tokenised import Sentence
+from grambits.errors import GrambitsError, Notice, Place
+from grambits.files import AnyPath, refuse_stray_bytes, write_whole
+from grambits.formats.file import MODEL_VERSION, GrammarFile
+from grambits.grammar.rules import Grammar
+from grambits.scoring.settings import Settings
+from grambits.tokens import Unit, tokenise
+from grambits.trees.markovise import Labels
+from grambits.trees.tree import Tree
+
+Tags = Sequence[str | None]
+
+_LABEL_LINE = re.compile(r"^[ \t]*#[ \t]*label[ \t]+(\[.*)", re.MULTILINE)
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    """A weighted grammar, how it was estimated, and how its names show in a tree.
+
+    A subclass says how to parse and to price. `settings` chooses the engine and the cores.
+    """
+
+    kind: str
+    grammar: Grammar
+    options: Mapping[str, Any] = field(default_factory=dict)
+    labels: Labels = field(default_factory=dict)
+
+    def best_trees(
+        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings
+    ) -> list[Tree | None]:
+        """A tree in the treebank's shape for each sentence. A subclass may add keyword options."""
+        raise GrambitsError(
+            f"a model of the kind {self.kind} gives no trees",
+            "estimate one with --model pcfg",
+            Place(self.grammar.path),
+        )
+
+    def sentence_bits(self, sentences: Sequence[Sentence], settings: Settings) -> list[float]:
+        """-log₂ of each sentence's probability. An unknown word counts as its UNKNOWN."""
+        raise NotImplementedError
+
+    def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:
+        """Likewise for trees whose root is the model's. Without trees of its own: their words."""
+        return self.sentence_bits([tree.words() for tree in trees], settings)
+
+    def rules_text(self) -> str:
+        from grambits.formats.writing import to_cfg
+
+        return to_cfg(self.grammar)
+
+    def method(self, **options: Any) -> str:
+        """How `best_trees` chooses under these options, where that is not the exact best tree."""
+        return ""
+
+    @property
+    def caveat(self) -> str:
+        """Why `sentence_bits` is not exact, if it is not."""
+        return ""
+
+    # Commands see the grammar only through these, so that a subclass can put off building it.
+
+    @property
+    def words(self) -> Collection[str]:
+        return self.grammar.words
+
+    @property
+    def root(self) -> str:
+        return self.shown[self.grammar.start] or ""
+
+    @property
+    def unit(self) -> Unit:
+        return self.grammar.unit
+
+    @property
+    def size(self) -> int:
+        return len(self.grammar.rules)
+
+    @property
+    def warnings(self) -> Sequence[Notice]:
+        return self.grammar.warnings
+
+    def knows(self, word: str) -> bool:
+        """Whether a word is the model's own, or one of its classes has it."""
+        return self.grammar.knows(word)
+
+    def has_label(self, label: str) -> bool:
+        return label in self.shown
+
+    @cached_property
+    def shown(self) -> list[str | None]:
+        """The label of each nonterminal, or None if it is hidden. The start never is."""
+        names, start = self.grammar.names, self.grammar.start
+        shown = [self.labels.get(name, name) for name in names]
+        shown[start] = shown[start] or names[start]
+        return shown
+
+    def text(self) -> str:
+        for word in self.words:
+            if tokenise(word, self.unit) != (word,):
+                raise GrambitsError(
+                    f"{word!r} would not read back as one token under --tokens {self.unit}",
+                    "use --tokens words, and no white space inside a token",
+                )
+        names: dict[str | None, list[str]] = {}
+        for name, label in self.labels.items():
+            names.setdefault(label, []).append(name)
+        lines = [f"# grambits model {MODEL_VERSION}: {self.kind} {json.dumps(dict(self.options))}"]
+        lines += [f"# label {json.dumps([label, *group])}" for label, group in names.items()]
+        return "\n".join([*lines, self.rules_text()])
+
+    def save(self, path: AnyPath) -> None:
+        write_whole(path, self.text())
+
+    def __repr__(self) -> str:
+        return f"<Model {self.kind}: {self.size} rules>"
+
+
+class Header(NamedTuple):
+    kind: str
+    options: dict[str, Any]
+    labels: Labels
+    place: Place
+
+
+def read_header(file: GrammarFile) -> Header | None:
+    """What the comments of a model file say, or None for a grammar that has none of them."""
+    if not (first := file.model_line()):
+        return None
+    place = file.place_of(first)
+    if not isinstance(options := _json(first[3]), dict):
+        raise _damaged(place)
+    labels: dict[str, str | None] = {}
+    for line in _LABEL_LINE.finditer(file.text):
+        match _json(line[1]):
+            case [str() | None as label, *names] if all(isinstance(name, str) for name in names):
+                refuse_stray_bytes(label or "", place)
+                labels |= dict.fromkeys(names, label)
+            case _:
+                raise _damaged(file.place_of(line))
+    return Header(first[2], options, labels, place)
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _damaged(place: Place) -> GrambitsError:
+    return GrambitsError("this line of the model is damaged", "estimate the model again", place)

@@ -1,0 +1,113 @@
+"""The tree with the most expected correct brackets (Goodman 1996).
+
+Each bracket gains its posterior less a fixed price. Without the price, every bracket that fits
+would be worth adding, and precision would fall.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from grambits.engines.forest.forest import COPY, KEY, LEFT, TARGET
+from grambits.engines.forest.refinement import Refined
+from grambits.treebank.models.dop.pruning import TAG_LAYER, Chart
+from grambits.treebank.models.dop.tables import HIDDEN, Tables
+from grambits.trees.tree import Tree
+
+PRICE = 0.45
+"""A bracket raises the expected F1 if its posterior is above half of that F1."""
+
+_NEGLIGIBLE = 1e-6
+
+Span = tuple[int, int]
+
+
+def most_expected_brackets(
+    tables: Tables, words: Sequence[str], chart: Chart, found: Refined
+) -> Tree:
+    shown, columns = list(tables.shown), tables.columns[chart.symbols]
+    counts = _expected_counts(chart, found)
+    items = np.flatnonzero((counts > _NEGLIGIBLE) & (columns != HIDDEN))
+    tags: list[dict[str, float]] = [defaultdict(float) for _ in words]
+    # For each bracket: how often it is expected, and the sum of its layers, weighted likewise.
+    expected: dict[tuple[Span, str], float] = defaultdict(float)
+    layers: dict[tuple[Span, str], float] = defaultdict(float)
+    facts = (counts, columns, chart.starts, chart.ends, chart.layers)
+    for count, column, start, end, layer in zip(*(f[items].tolist() for f in facts), strict=True):
+        if end - start == 1 and layer == TAG_LAYER:
+            tags[start][shown[column]] += count
+        else:
+            expected[(start, end), shown[column]] += count
+            layers[(start, end), shown[column]] += count * layer
+
+    chains: dict[Span, list[str]] = defaultdict(list)
+    gains: dict[Span, float] = defaultdict(float)
+    worthwhile = [bracket for bracket, count in expected.items() if count > PRICE]
+    for span, label in sorted(worthwhile, key=lambda key: layers[key] / expected[key]):
+        left = expected[span, label]
+        while left > PRICE:
+            chains[span].append(label)
+            gains[span] += min(left, 1.0) - PRICE
+            left -= 1.0
+
+    # For each position, the end and the subtree of the widest node that starts there.
+    built: list[tuple[int, Tree | str]] = [
+        (position + 1, _tagged(word, tags[position])) for position, word in enumerate(words)
+    ]
+    for start, end in _best_nesting(gains):
+        children = _row(built, start, end)
+        for label in chains[start, end]:
+            children = [Tree(label, children)]
+        built[start] = (end, children[0])
+    return Tree(shown[columns[chart.forest.root]], _row(built, 0, len(words)))
+
+
+def _expected_counts(chart: Chart, found: Refined) -> np.ndarray:
+    """Of each item of the chart as a node below the root."""
+    edges, shares = found.forest.edges, found.forest.posteriors()
+    size, owners = chart.forest.items, found.owners
+    counts = np.bincount(owners[edges[:, TARGET]], shares * (edges[:, KEY] != COPY), size)
+    roots = edges[:, TARGET] == found.forest.root
+    return counts - np.bincount(owners[edges[roots, LEFT]], shares[roots], size)
+
+
+def _tagged(word: str, tags: Mapping[str, float]) -> Tree | str:
+    """A word has no tag where it stands beside other children."""
+    tag = max(tags, key=tags.__getitem__, default=None)
+    return word if tag is None or tags[tag] < 1 - sum(tags.values()) else Tree(tag, (word,))
+
+
+def _row(built: Sequence[tuple[int, Tree | str]], start: int, end: int) -> list[Tree | str]:
+    row = []
+    while start < end:
+        start, subtree = built[start]
+        row.append(subtree)
+    return row
+
+
+def _best_nesting(gains: Mapping[Span, float]) -> list[Span]:
+    """The spans that gain most without crossing, narrow ones first."""
+    totals: dict[int, dict[int, float]] = defaultdict(dict)  # With their insides, by end and start.
+
+    def best_row(start: int, end: int) -> tuple[float, tuple[Span, ...]]:
+        rows: dict[int, tuple[float, tuple[Span, ...]]] = {start: (0.0, ())}
+        for last in range(start + 1, end + 1):
+            longer = [
+                (rows[first][0] + total, (*rows[first][1], (first, last)))
+                for first, total in totals[last].items()
+                if first >= start
+            ]
+            rows[last] = max([rows[last - 1], *longer])
+        return rows[end]
+
+    inside: dict[Span, tuple[Span, ...]] = {}
+    for start, end in sorted(gains, key=lambda span: span[1] - span[0]):
+        total, inside[start, end] = best_row(start, end)
+        totals[end][start] = total + gains[start, end]
+    chosen = [*best_row(0, max(totals, default=0))[1]]
+    for span in chosen:
+        chosen += inside[span]
+    return chosen[::-1]

@@ -1,0 +1,170 @@
+"""Choose fragments from a treebank, and weigh them."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import partial
+from itertools import product
+from math import prod
+from typing import Any
+
+from grambits import limits
+from grambits.errors import GrambitsError
+from grambits.grammar.classes import Unknown
+from grambits.grammar.fragments import NOTHING, Nodes, Sharing, Stsg
+from grambits.treebank.data import Data, as_trees
+from grambits.treebank.models.dop.model import Dop
+from grambits.treebank.models.smoothing import (
+    DEFAULT_SMOOTHING,
+    Smoothing,
+    UnknownWords,
+    require_smoothing,
+)
+from grambits.trees.markovise import Labels, Markovisation
+from grambits.trees.tree import Tree, with_one_root
+
+Weights = dict[int, float]
+"""By the number of a fragment's root."""
+
+
+class Treebank:
+    """Trees as shared nodes. They stay as they are, unless an order of Markovisation is given."""
+
+    def __init__(
+        self, data: Data, smoothing: Smoothing, horizontal: int | None, vertical: int | None
+    ) -> None:
+        require_smoothing(smoothing)
+        self.smoothing = smoothing
+        self.options: dict[str, Any] = {"smoothing": smoothing}
+        self.trees: Sequence[Tree] = with_one_root(as_trees(data))
+        self.labels: Labels = {}
+        if (horizontal, vertical) != (None, None):
+            orders = [1 if order is None else order for order in (horizontal, vertical)]
+            self.options["horizontal"], self.options["vertical"] = orders
+            markovisation = Markovisation(orders[0], orders[1], split_tags=False)
+            self.trees = [markovisation.apply(tree) for tree in self.trees]
+            self.labels = markovisation.labels
+        self.nodes = Nodes()
+        self.roots = [add_tree(self.nodes, tree) for tree in self.trees]
+        self.counts: Weights = dict(Counter(self.roots))
+        occurrences = self.nodes.occurrences(self.counts)
+        self.subtrees = [(*branch, occurrences[branch[0]]) for branch in self.nodes.branches()]
+        """The number, label, children and count of each distinct subtree."""
+        self.sites = {number: self.nodes.number((label,)) for number, label, _, _ in self.subtrees}
+
+    def productions(self) -> Weights:
+        """The fragments of depth 1, counted. With the words smoothed, they are the PCFG."""
+        counts: Weights = defaultdict(float)
+        for _, label, children, count in self.subtrees:
+            counts[self.nodes.number((label, *[self.sites.get(c, c) for c in children]))] += count
+        return counts
+
+    def smoothed_words(self) -> Weights:
+        """The tags above words and UNKNOWNs, weighed as in the PCFG. Empty without smoothing."""
+        if self.smoothing == "none":
+            return {}
+        nodes = self.nodes
+        vocabulary: Counter[str] = Counter()
+        tags: dict[str, dict[str, int]] = defaultdict(dict)
+        for number, label, children, count in self.subtrees:
+            for child in children:
+                if isinstance(word := nodes[child], str) and word:
+                    vocabulary[word] += int(count)
+                    if nodes.is_tag(number):
+                        tags[label][word] = int(count)
+        unknown = UnknownWords(vocabulary)
+        return {
+            nodes.number((tag, nodes.number(w if isinstance(w, str) else Unknown(w.shape)))): weight
+            for tag, words in tags.items()
+            for w, weight in unknown.smoothed(words, self.smoothing).items()
+        }
+
+    def stsg(self, fragments: Weights) -> Stsg:
+        """Its fragments are in order of label, the start's first, and then of weight."""
+        nodes, start = self.nodes, self.trees[0].label
+
+        def rank(root: int) -> tuple[bool, str, float]:
+            return (label := nodes.label(root)) != start, label, -fragments[root]
+
+        return Stsg(nodes, start, {root: fragments[root] for root in sorted(fragments, key=rank)})
+
+    def model(self, kind: str, stsg: Stsg, **options: Any) -> Dop:
+        return Dop(kind, self.options | options, self.labels, stsg=stsg)
+
+
+def add_tree(nodes: Nodes, tree: Tree) -> int:
+    number = nodes.number
+
+    def add(node: Tree, below: list[int | str]) -> int:
+        children = [number(child) if isinstance(child, str) else child for child in below]
+        return number((node.label, *(children or [NOTHING])))
+
+    return tree.fold(add)
+
+
+def estimate_double_dop(
+    data: Data, *, smoothing: Smoothing = DEFAULT_SMOOTHING, horizontal: int = 1, vertical: int = 1
+) -> Dop:
+    """The largest recurring fragments and all productions, by relative frequency."""
+    from grambits.treebank.models.dop.recurring import recurring_fragments
+
+    treebank = Treebank(data, smoothing, horizontal, vertical)
+    fragments = recurring_fragments(treebank.nodes, treebank.counts) | treebank.productions()
+    return treebank.model("double-dop", treebank.stsg(fragments | treebank.smoothed_words()))
+
+
+def _all_fragments(
+    sharing: Sharing,
+    data: Data,
+    *,
+    smoothing: Smoothing = DEFAULT_SMOOTHING,
+    max_depth: int | None = None,
+    horizontal: int | None = None,
+    vertical: int | None = None,
+) -> Dop:
+    treebank = Treebank(data, smoothing, horizontal, vertical)
+    if max_depth is None:
+        stsg = treebank.stsg(treebank.smoothed_words())
+        stsg.sharing, stsg.trees = sharing, treebank.counts
+        return treebank.model(sharing, stsg, form="Goodman's reduction")
+    weights: Weights = defaultdict(float)
+    listed = _fragments_by_root(treebank, max_depth)
+    for number, _, _, count in treebank.subtrees:
+        share = count / len(listed[number]) if sharing == "dop-equal" else count
+        for fragment in listed[number]:
+            weights[fragment] += share
+    stsg = treebank.stsg(weights | treebank.smoothed_words())
+    return treebank.model(sharing, stsg, max_depth=max_depth)
+
+
+estimate_dop1 = partial(_all_fragments, "dop1")
+"""All fragments, by relative frequency (Bod 1992)."""
+estimate_dop_equal = partial(_all_fragments, "dop-equal")
+"""Each node has one count, which the fragments that are rooted at it share equally."""
+
+
+def _fragments_by_root(treebank: Treebank, max_depth: int) -> dict[int, list[int]]:
+    """Each round deepens by one the fragments of the subtrees that are deep enough."""
+    if max_depth < 1:
+        raise GrambitsError(f"no fragment has the depth {max_depth}", "give 1 or more")
+    number, sites = treebank.nodes.number, treebank.sites
+    listed: dict[int, list[int]] = {}
+    growing, made = treebank.subtrees, 0
+    for _ in range(max_depth):
+        options = {
+            root: [[sites.get(child, child), *listed.get(child, ())] for child in children]
+            for root, _, children, _ in growing
+        }
+        made += sum(prod(map(len, choices)) for choices in options.values())
+        if made > limits.LISTED_FRAGMENTS:
+            raise GrambitsError(
+                f"that would list more than {limits.LISTED_FRAGMENTS:,} fragments",
+                "lower --max-depth, or leave it out to get Goodman's reduction",
+            )
+        for root, label, _, _ in growing:
+            listed[root] = [number((label, *below)) for below in product(*options[root])]
+        growing = [subtree for subtree in growing if not options.keys().isdisjoint(subtree[2])]
+        if not growing:
+            break
+    return listed

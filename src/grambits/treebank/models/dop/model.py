@@ -1,0 +1,187 @@
+"""A stochastic tree-substitution grammar as a model that parses and prices."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+from grambits.corpus.tokenised import Sentence
+from grambits.errors import GrambitsError, Notice, Place
+from grambits.formats.file import GrammarFile
+from grambits.formats.stsg import parse_stsg, to_stsg
+from grambits.grammar.classes import Unknown
+from grambits.grammar.fragments import NOTHING, Stsg
+from grambits.grammar.reduction import REST, Reduction, reduce
+from grambits.grammar.rules import Grammar, Rule
+from grambits.grammar.shapes import word_shape
+from grambits.progress import track
+from grambits.scoring.settings import Settings
+from grambits.tokens import Unit
+from grambits.treebank.models.base import Header, Model, Tags
+from grambits.treebank.models.pcfg import Pcfg
+from grambits.trees.tree import Tree
+
+if TYPE_CHECKING:
+    from grambits.treebank.models.dop.tables import Tables
+
+Objective = Literal["brackets", "parse", "derivation", "shortest"]
+OBJECTIVES: tuple[Objective, ...] = get_args(Objective)
+
+PRUNE = 1e-3
+"""What the PCFG finds less likely than this is never shown to the fragments."""
+SMALL_RULES = 1000
+"""A model of no more rules needs no pruning."""
+SAMPLES = 200
+"""The derivations that are drawn in search of the most probable tree."""
+
+_TITLES = {
+    "brackets": "most expected correct brackets",
+    "parse": "most probable parse",
+    "derivation": "most probable derivation",
+    "shortest": "shortest derivation",
+}
+
+
+def _as_grammar(model: Dop) -> Grammar:
+    from grambits.formats.loading import parse_grammar
+
+    return parse_grammar(model.text(), format="stsg", tokens=model.unit, path=model.path)
+
+
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Dop(Model):
+    """`grammar` is built on demand: only a score needs it. NumPy is imported on use."""
+
+    grammar: Grammar = field(init=False, default=cached_property(_as_grammar))  # type: ignore[assignment]
+    stsg: Stsg
+    path: str = ""
+    unit: Unit = "words"
+    warnings: Sequence[Notice] = ()
+
+    def best_trees(
+        self,
+        sentences: Sequence[Sentence],
+        tags: Sequence[Tags] | None,
+        settings: Settings,
+        *,
+        objective: Objective = "brackets",
+        prune: float | None = None,
+    ) -> list[Tree | None]:
+        from grambits.treebank.models.dop.parsing import Search
+
+        if objective not in OBJECTIVES:
+            raise GrambitsError(f"there is no objective {objective}", f"use one of {OBJECTIVES}")
+        if settings.engine == "prolog":
+            raise GrambitsError("fragments are parsed on the compiled engine", "drop --engine")
+        return Search(self, sentences, tags, settings, self._threshold(prune)).trees(objective)
+
+    def method(self, **options: Any) -> str:
+        objective = options.get("objective", "brackets")
+        prune = self._threshold(options.get("prune"))
+        shortcuts = {
+            f"pruned by the PCFG's posteriors at {prune:g}": prune,
+            f"the best tree of {SAMPLES} sampled derivations": objective == "parse",
+            "the best derivation of Goodman's reduction": (
+                objective == "derivation" and self.stsg.sharing
+            ),
+            "unary cycles cut short": self.tables.unary_chains[1],
+            "no empty nodes": any(left == NOTHING for _, left, _ in self.reduction.usage),
+        }
+        taken = "; ".join(name for name, applies in shortcuts.items() if applies)
+        return f"{_TITLES[objective]}, {f'approximate: {taken}' if taken else 'exact'}"
+
+    def sentence_bits(self, sentences: Sequence[Sentence], settings: Settings) -> list[float]:
+        if not self.caveat:
+            return Pcfg(self.kind, self.grammar).sentence_bits(sentences, settings)
+        from grambits.treebank.models.dop.parsing import Search
+
+        return Search(self, sentences, None, settings, PRUNE**2).total_bits()
+
+    @property
+    def caveat(self) -> str:
+        pruned = "unlikely constituents are pruned, so each probability is a lower bound"
+        return pruned if self._threshold(None) else ""
+
+    def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:
+        """Equation 2 of Prescher and others: the sum over each tree's derivations."""
+        steps = track(trees, len(trees), "Pricing")
+        derivations = (self.tables.derivations(tree, self.terminal) for tree in steps)
+        return [max(0.0, found.forest.total_bits()) if found else math.inf for found in derivations]
+
+    def rules_text(self) -> str:
+        return to_stsg(self.stsg)
+
+    @cached_property
+    def words(self) -> Collection[str]:
+        return frozenset([node for node in self.stsg.nodes if isinstance(node, str) and node])
+
+    @property
+    def root(self) -> str:
+        return self.labels.get(self.stsg.start) or self.stsg.start
+
+    @property
+    def size(self) -> int:
+        """The fragments or, where they are not listed, the rules of Goodman's reduction."""
+        return len(self.reduction.bits if self.stsg.sharing else self.stsg.fragments)
+
+    def knows(self, word: str) -> bool:
+        return self.terminal(word) is not None
+
+    def has_label(self, label: str) -> bool:
+        return label in self.tables.shown
+
+    def terminal(self, word: str) -> int | None:
+        """The symbol of a word, or else of its UNKNOWN."""
+        numbers = self.stsg.nodes.numbers
+        return numbers.get(word) or numbers.get(Unknown(word_shape(word)))
+
+    @cached_property
+    def reduction(self) -> Reduction:
+        return reduce(self.stsg)
+
+    @cached_property
+    def tables(self) -> Tables:
+        from grambits.treebank.models.dop.tables import Tables
+
+        return Tables(self.stsg, self.reduction, self.labels)
+
+    @cached_property
+    def backbone_symbols(self) -> list[int]:
+        """The node of each nonterminal of the backbone. The start is first."""
+        nodes = self.stsg.nodes
+        used = (symbol for production in self.reduction.usage for symbol in production)
+        symbols = dict.fromkeys([nodes.number((self.stsg.start,)), *used])
+        return [symbol for symbol in symbols if isinstance(nodes[symbol], tuple)]
+
+    @cached_property
+    def backbone(self) -> Pcfg:
+        """The binary PCFG of the productions that the fragments are made of."""
+        nodes: list[Any] = self.stsg.nodes
+        numbers = {symbol: number for number, symbol in enumerate(self.backbone_symbols)}
+        names = tuple(nodes[symbol][0] or f"rest {symbol}" for symbol in numbers)
+        rules = [
+            Rule(numbers[head], tuple([numbers.get(s, nodes[s]) for s in body if s]), weight)
+            for (head, *body), weight in self.reduction.usage.items()
+            if body[0] != NOTHING
+        ]
+        helpers = (names[number] for s, number in numbers.items() if nodes[s][0] == REST)
+        grammar = Grammar(names, tuple(rules), weighted=True, path=self.path)
+        return Pcfg("pcfg", grammar, {}, {**self.labels, **dict.fromkeys(helpers)})
+
+    def _threshold(self, prune: float | None) -> float:
+        if prune is not None and not 0 <= prune < 1:
+            raise GrambitsError(f"--prune cannot be {prune}", "give a probability below 1")
+        return PRUNE * (self.size > SMALL_RULES) if prune is None else prune
+
+
+def read_dop(
+    file: GrammarFile, header: Header | None, tokens: Unit | None, start: str | None
+) -> Dop:
+    if tokens not in (None, "words"):
+        raise GrambitsError("the leaves of trees are words", "drop --tokens", Place(file.path))
+    stsg, _, _, warnings = parse_stsg(file, start)
+    kind, options, labels = header[:3] if header else (stsg.sharing or "stsg", {}, {})
+    return Dop(kind, options, labels, stsg=stsg, path=file.path, warnings=warnings)

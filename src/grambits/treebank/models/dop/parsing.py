@@ -1,0 +1,161 @@
+"""Parse coarse to fine: the engine runs the PCFG under the fragments, which rescore its forest."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from grambits.corpus.tokenised import Sentence
+from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM
+from grambits.engines.forest.refinement import Refined, require_room
+from grambits.engines.problem import Tokens
+from grambits.errors import GrambitsError
+from grambits.grammar.fragments import NOTHING
+from grambits.grammar.reduction import REST
+from grambits.parallel import spread
+from grambits.progress import track
+from grambits.scoring.settings import Settings
+from grambits.treebank.models.base import Tags
+from grambits.treebank.models.dop.brackets import most_expected_brackets
+from grambits.treebank.models.dop.model import SAMPLES, Dop, Objective
+from grambits.treebank.models.dop.pruning import (
+    TAG_LAYER,
+    WORD_LAYER,
+    Chart,
+    Leaf,
+    likely_productions,
+)
+from grambits.treebank.models.pcfg_problem import sentence_task
+from grambits.trees.markovise import restore
+from grambits.trees.tree import Tree, from_outline
+
+T = TypeVar("T")
+
+_RESCORED_TREES = 20
+_LOOSENING = 1e-4
+_BYTES_A_POSTERIOR = 11
+
+Productions = tuple[tuple[int, ...], ...]
+"""A tree as edges of the chart, parents first."""
+
+
+class Parsed(NamedTuple):
+    words: Sentence
+    chart: Chart
+    derivations: Refined
+
+
+class Search:
+    """The sentences of one job, and the derivations of each that survive pruning."""
+
+    def __init__(
+        self,
+        model: Dop,
+        sentences: Sequence[Sentence],
+        tags: Sequence[Tags] | None,
+        settings: Settings,
+        prune: float,
+    ) -> None:
+        self.model, self.tables, self.nodes = model, model.tables, model.stsg.nodes
+        self.sentences, self.tags, self.prune, self.jobs = sentences, tags, prune, settings.jobs
+        self.task = sentence_task(model.backbone, sentences, tags)
+        self.parser = self.task.parser(settings)
+        self.parser.compiled("posteriors")
+        self.columns = self.tables.columns[model.backbone_symbols]
+        self.labels = {**model.labels, REST: None}
+
+    def trees(self, objective: Objective) -> list[Tree | None]:
+        choices: dict[Objective, Callable[[Parsed], Tree | None]] = {
+            "brackets": lambda parsed: most_expected_brackets(self.tables, *parsed),
+            "parse": self._most_probable_tree,
+            "derivation": self._most_probable_derivation,
+            "shortest": self._shortest_derivation,
+        }
+        return self._each(choices[objective], None)
+
+    def total_bits(self) -> list[float]:
+        return self._each(lambda parsed: parsed.derivations.forest.total_bits(), math.inf)
+
+    def _each(self, answer: Callable[[Parsed], T], failure: T) -> list[T]:
+        def solve(index: int) -> T:
+            words = self.sentences[index]
+            tags = self.tags[index] if self.tags else [None] * len(words)
+            try:
+                parsed = self._parsed(words, tags, self.task.sentences[index])
+            except GrambitsError as error:
+                cause = f"at the sentence that begins {' '.join(words[:8])!r}, {error.cause}"
+                raise GrambitsError(cause, error.remedy) from None
+            return answer(parsed) if parsed else failure
+
+        indices = range(len(self.sentences))
+        return list(track(spread(solve, indices, self.jobs), len(indices), "Parsing"))
+
+    def _parsed(self, words: Sentence, tags: Tags, tokens: Tokens) -> Parsed | None:
+        if not words:
+            return None
+        require_room((len(words) + 1) ** 2 * len(self.tables.shown) * _BYTES_A_POSTERIOR)
+        cost, posteriors = self.parser.posteriors(tokens, self.columns)
+        if cost == math.inf:
+            return None
+        leaves = [*map(self._leaf, words, tags)]
+        # Pruning must not cost a sentence its last parse.
+        for least in dict.fromkeys((self.prune, self.prune * _LOOSENING, 0.0)):
+            chart = likely_productions(self.tables, leaves, posteriors > least, least)
+            if chart and (derivations := self.tables.fragments.refine(chart.forest)):
+                return Parsed(words, chart, derivations)
+        return None
+
+    def _leaf(self, word: str, tag: str | None) -> Leaf:
+        """A given tag is never refused: where it lacks the word, it stands without it."""
+        terminal = self.model.terminal(word) or NOTHING
+        if tag not in self.tables.tags:
+            return Leaf(terminal, WORD_LAYER)
+        site, column = self.tables.tags[tag], self.tables.shown[tag]
+        if terminal and (site, terminal, NOTHING) in self.tables.productions:
+            return Leaf(terminal, WORD_LAYER, column)
+        return Leaf(site, TAG_LAYER, column)
+
+    def _most_probable_tree(self, parsed: Parsed) -> Tree:
+        """Sampling finds the candidates, and each then gets the sum over all its derivations."""
+        forest = parsed.derivations.forest
+        drawn = forest.samples(SAMPLES, random.Random(0))
+        samples = Counter(self._productions(parsed, derivation) for derivation in drawn)
+        candidates = [self._productions(parsed, forest.cheapest())]
+        candidates += [tree for tree, _ in samples.most_common(_RESCORED_TREES)]
+
+        def bits(tree: Productions) -> float:
+            alone = parsed.chart.forest.with_edges(np.array(tree, np.int32))
+            found = self.tables.fragments.refine(alone)
+            return found.forest.total_bits() if found else math.inf
+
+        return self._tree(parsed, min(dict.fromkeys(candidates), key=bits))
+
+    def _most_probable_derivation(self, parsed: Parsed) -> Tree:
+        return self._tree(parsed, self._productions(parsed, parsed.derivations.forest.cheapest()))
+
+    def _shortest_derivation(self, parsed: Parsed) -> Tree:
+        derivation = self.tables.shortest(parsed.derivations)
+        return self._tree(parsed, self._productions(parsed, derivation))
+
+    def _productions(self, parsed: Parsed, derivation: list[int]) -> Productions:
+        edges = parsed.derivations.forest.edges[derivation]
+        by_rule = (edges[:, LEFT] != NO_ITEM) & (edges[:, KEY] != COPY)
+        edges[by_rule, KEY] = self.tables.fragments.rules[edges[by_rule, KEY], KEY]
+        edges[:, :KEY] = parsed.derivations.owners[edges[:, :KEY]]
+        return tuple(map(tuple, edges.tolist()))
+
+    def _tree(self, parsed: Parsed, productions: Productions) -> Tree:
+        outline: list[tuple[str, int] | str] = []
+        words = iter(parsed.words)
+        for item, left, right, key in productions:
+            node = self.nodes[parsed.chart.symbols[item]]
+            if isinstance(node, tuple) and key != COPY:
+                outline.append((node[0], 1 if right == NO_ITEM else 2))
+            if left == NO_ITEM:
+                outline.append(next(words))
+        return restore(from_outline(outline), self.labels)

@@ -1,0 +1,99 @@
+"""DOP* (Zollmann and Sima'an 2005): count the fragments in shortest derivations of held-out trees.
+
+As the treebank grows, each likely tree comes to be derived by one fragment, itself, so the estimate
+tends to the trees' relative frequencies. That makes it consistent.
+"""
+
+from __future__ import annotations
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from grambits.engines.forest.forest import NO_ITEM
+from grambits.engines.forest.refinement import Refined
+from grambits.grammar.fragments import Stsg
+from grambits.grammar.reduction import REST, reduce
+from grambits.progress import track
+from grambits.treebank.data import Data
+from grambits.treebank.models.dop.estimators import Treebank, Weights
+from grambits.treebank.models.dop.model import Dop
+from grambits.treebank.models.dop.tables import Tables
+from grambits.treebank.models.smoothing import DEFAULT_SMOOTHING, Smoothing
+
+FOLDS = 5
+"""Each tree is held out once, with one in this many, from the fragments of the others."""
+
+
+def estimate_dop_star(
+    data: Data,
+    *,
+    smoothing: Smoothing = DEFAULT_SMOOTHING,
+    seed: int = 0,
+    horizontal: int | None = None,
+    vertical: int | None = None,
+) -> Dop:
+    """The PCFG gets the share of the held-out trees that had no derivation."""
+    treebank = Treebank(data, smoothing, horizontal, vertical)
+    nodes, words = treebank.nodes, treebank.smoothed_words()
+    used, underived = _held_out_counts(treebank, words, seed)
+    spare = smoothing != "none"  # So that new words keep a way in, however much is derived.
+    reserved = (underived + spare) / (len(treebank.roots) + spare)
+
+    pcfg = treebank.productions() | words
+    phrases = {nodes.label(root) for root in pcfg if root not in words}
+    used = {root: count for root, count in used.items() if nodes.label(root) in phrases}
+    pcfg_totals, used_totals = _totals(treebank, pcfg), _totals(treebank, used)
+    weights: Weights = defaultdict(float)
+    for root, count in used.items():
+        label = nodes.label(root)
+        weights[root] = (1 - reserved) * count * pcfg_totals[label] / used_totals[label]
+    for root, count in pcfg.items() if reserved else ():
+        weights[root] += count * (reserved if nodes.label(root) in used_totals else 1.0)
+    return treebank.model("dop-star", treebank.stsg(weights), seed=seed)
+
+
+def _totals(treebank: Treebank, weights: Weights) -> dict[str, float]:
+    totals: dict[str, float] = defaultdict(float)
+    for root, weight in weights.items():
+        totals[treebank.nodes.label(root)] += weight
+    return totals
+
+
+def _held_out_counts(treebank: Treebank, words: Weights, seed: int) -> tuple[Weights, int]:
+    """How often each fragment is used, and how many trees have no derivation."""
+    nodes, chance = treebank.nodes, random.Random(seed)
+    trees = dict(zip(treebank.roots, treebank.trees, strict=True))
+    # Only random() is promised to give the same numbers in every Python.
+    shuffled = sorted(treebank.roots, key=lambda _: chance.random())
+    used: Weights = defaultdict(float)
+    underived = len(shuffled)
+    folds = range(min(FOLDS, len(shuffled)) if len(shuffled) > 1 else 0)
+    for fold in track(folds, len(folds), "Holding out"):
+        held_out = Counter(shuffled[fold::FOLDS])
+        others: Weights = dict(Counter(shuffled) - held_out)
+        stsg = Stsg(nodes, treebank.trees[0].label, words, "dop1", others)
+        tables = Tables(stsg, reduce(stsg), {})
+        for root, count in held_out.items():
+            if found := tables.derivations(trees[root], nodes.numbers.get):
+                underived -= count
+                for fragment in _fragments_of_shortest(tables, found):
+                    used[fragment] += count
+    return used, underived
+
+
+def _fragments_of_shortest(tables: Tables, found: Refined) -> Iterator[int]:
+    nodes = tables.nodes
+    built: list[list[int]] = []
+    for item, left, right, _ in found.forest.edges[tables.shortest(found)[::-1]].tolist():
+        symbol = int(found.symbols[item])
+        below = [node for child in (left, right) if child != NO_ITEM for node in built.pop()]
+        if not below:
+            built.append([symbol])
+        elif (label := nodes.label(symbol)) == REST:
+            built.append(below)
+        elif tables.is_site[symbol]:
+            yield nodes.number((label, *below))
+            built.append([symbol])
+        else:
+            built.append([nodes.number((label, *below))])

@@ -1,0 +1,151 @@
+"""A PCFG and its input as a problem for the engines.
+
+All the words of a tag are one terminal, so an engine never sees the rules of the lexicon.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from math import log2
+from typing import NamedTuple
+
+from grambits.corpus.tokenised import Sentence
+from grambits.engines.parser import Parser
+from grambits.engines.problem import Derivation, Problem
+from grambits.grammar.properties import require_a_sentence
+from grambits.grammar.rules import Nonterminal, Symbol
+from grambits.scoring.settings import Settings
+from grambits.treebank.models.base import Model, Tags
+from grambits.treebank.models.tagging import Tagger
+from grambits.trees.tree import Tree, from_outline
+
+MOST_TOKENS_FOR_PROLOG = 500
+"""Treebank grammars are so ambiguous that trying Prolog on more would only waste its budget."""
+
+
+class _Word(NamedTuple):
+    text: str
+    tag: str | None = None
+
+
+class _Bracket(NamedTuple):
+    """Opens a node with this label or, without one, closes a node."""
+
+    label: str | None = None
+
+
+class _WordOf(NamedTuple):
+    tag: Nonterminal
+
+
+_Token = _Word | _Bracket
+_Symbol = Symbol | _WordOf | _Bracket
+
+
+class Task:
+    """`problem` has the model's nonterminals, and `sentences` is the input in its tokens."""
+
+    def __init__(self, model: Model, inputs: Sequence[Sequence[_Token]], bracketed: bool) -> None:
+        self.grammar = grammar = model.grammar
+        tokens: dict[_Token, int] = {}
+        self.sentences = [
+            tuple([tokens.setdefault(token, len(tokens)) for token in given]) for given in inputs
+        ]
+        tagger = Tagger(model, {token.text for token in tokens if isinstance(token, _Word)})
+        matches: dict[_Symbol, dict[int, float]] = defaultdict(dict)
+        for token, number in tokens.items():
+            for symbol, cost in _matching(token, tagger):
+                matches[symbol][number] = cost
+
+        rules: list[tuple[Nonterminal, Sequence[_Symbol], float]] = [
+            (*grammar.rules[index][:2], tagger.bits[index]) for index in tagger.phrase_rules
+        ]
+        rules += [(tag, [_WordOf(tag)], 0.0) for tags in tagger.tags.values() for tag in tags]
+        size = len(grammar.names)
+        numbers: dict[_Symbol, int] = {}
+        bodies = []
+        for head, body, _ in rules:
+            if bracketed and (label := model.shown[head]) is not None:
+                body = [_Bracket(label), *body, _Bracket()]
+            bodies.append(
+                [
+                    s if isinstance(s, int) else numbers.setdefault(s, size + len(numbers))
+                    for s in body
+                ]
+            )
+        self.problem = Problem(
+            nonterminals=size,
+            start=grammar.start,
+            heads=[head for head, _, _ in rules],
+            bodies=bodies,
+            costs=[cost for _, _, cost in rules],
+            terminals=[matches[symbol] for symbol in numbers],
+            tokens=len(tokens),
+        )
+
+    def parser(self, settings: Settings) -> Parser:
+        is_large = sum(map(len, self.sentences)) > MOST_TOKENS_FOR_PROLOG
+        engine = "compiled" if settings.engine == "auto" and is_large else settings.engine
+        parser = Parser(self.problem, engine, settings.jobs, settings.scheduler)
+        if not parser.automaton.finishes:
+            require_a_sentence(self.grammar)
+        return parser
+
+    def summed_bits(self, settings: Settings) -> list[float]:
+        distinct = list(dict.fromkeys(self.sentences))
+        outcomes = self.parser(settings).parse(distinct, summed=True)
+        bits = {tokens: outcome.cost for tokens, outcome in zip(distinct, outcomes, strict=True)}
+        return [bits[tokens] for tokens in self.sentences]
+
+    def tree(self, derivation: Derivation, words: Sentence) -> Tree:
+        """A derivation as a tree of the model's names."""
+        problem, rules, rest = self.problem, iter(derivation), iter(words)
+        outline: list[tuple[str, int] | str] = []
+        agenda = [problem.start]
+        while agenda:
+            if (symbol := agenda.pop()) < problem.nonterminals:
+                body = problem.bodies[next(rules)]
+                outline.append((self.grammar.names[symbol], len(body)))
+                agenda += body[::-1]
+            else:
+                outline.append(next(rest))
+        return from_outline(outline)
+
+
+def sentence_task(
+    model: Model, sentences: Sequence[Sentence], tags: Sequence[Tags] | None = None
+) -> Task:
+    """Where tags are given, a word matches only the nonterminals that have its tag as label."""
+    if tags is None:
+        inputs = [[*map(_Word, words)] for words in sentences]
+    else:
+        inputs = [[*map(_Word, *given)] for given in zip(sentences, tags, strict=True)]
+    return Task(model, inputs, bracketed=False)
+
+
+def tree_task(model: Model, trees: Sequence[Tree]) -> Task:
+    """Each shown node derives its own brackets, so a tree's text has just its derivations."""
+    return Task(model, [[*_bracketed(tree)] for tree in trees], bracketed=True)
+
+
+def _bracketed(tree: Tree) -> Iterator[_Token]:
+    waiting: list[Tree | str | None] = [tree]
+    while waiting:
+        if isinstance(item := waiting.pop(), Tree):
+            yield _Bracket(item.label)
+            waiting += (None, *item.children[::-1])
+        else:
+            yield _Bracket() if item is None else _Word(item)
+
+
+def _matching(token: _Token, tagger: Tagger) -> Iterator[tuple[_Symbol, float]]:
+    if isinstance(token, _Bracket):
+        yield token, 0.0
+        return
+    if token.tag is None:
+        yield from ((symbol, log2(1 / share)) for symbol, share in tagger.terminals(token.text))
+        costs = tagger.costs(token.text)
+    else:
+        costs = tagger.costs_under(token.tag, token.text)
+    yield from ((_WordOf(tag), cost) for tag, cost in costs.items())

@@ -1,0 +1,86 @@
+"""Fit the probabilities of a fixed grammar to sentences (Baker 1979; Lari and Young 1990)."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from math import fsum, inf
+from typing import NamedTuple
+
+from grambits.errors import GrambitsError, Place
+from grambits.grammar.rules import Grammar
+from grambits.progress import track
+from grambits.scoring.settings import Settings
+from grambits.treebank.data import Data, as_corpus
+from grambits.treebank.models.base import Model
+from grambits.treebank.models.registry import as_model
+
+
+class Fit(NamedTuple):
+    """`bits` is -log₂ of the likelihood at the start and after each iteration. It never rises.
+
+    The sentences that the grammar does not derive have no part in it: `left_out` has their places.
+    """
+
+    model: Model
+    bits: Sequence[float]
+    converged: bool
+    left_out: Sequence[Place]
+
+
+def inside_outside(
+    grammar: Grammar | Model,
+    data: Data,
+    *,
+    iterations: int = 100,
+    tolerance: float = 1e-6,
+    seed: int | None = None,
+    jobs: int | None = None,
+) -> Fit:
+    """Climb from the grammar's own weights until the bits fall by less than `tolerance` of them.
+
+    `seed` scales each starting weight by a random factor from 1 to 2, to break symmetries.
+    """
+    from grambits.inputs import located
+    from grambits.scoring.choices import ChoiceCode, rule_bits
+
+    model = grammar if isinstance(grammar, Model) else as_model(grammar)
+    tokenised = as_corpus(data).tokenised(model.grammar.unit)
+    weights = [2.0**-bits for bits in rule_bits(model.grammar, "weights")]
+    if seed is not None:
+        chance = random.Random(seed)
+        weights = [weight * (1 + chance.random()) for weight in weights]
+    current = _reweighted(model.grammar, weights)
+    settings, history = Settings(engine="compiled", jobs=jobs), list[float]()
+    for done in track(range(iterations + 1), iterations + 1, "Estimating"):
+        parser = ChoiceCode(current, tokenised.lexicon, "weights").parser(settings)
+        with located(tokenised):
+            costs, counts = parser.expected_counts(tokenised.distinct, tokenised.repeats)
+        if min(costs, default=inf) == inf:
+            raise GrambitsError(
+                "the grammar derives none of the sentences",
+                "see why with `grambits score`",
+                Place(current.path),
+            )
+        history.append(
+            fsum(c * n for c, n in zip(costs, tokenised.repeats, strict=True) if c < inf)
+        )
+        converged = done > 0 and history[-2] - history[-1] <= tolerance * history[-1]
+        if converged or done == iterations:
+            break
+        current = _reweighted(current, counts)
+    pairs = zip(tokenised.places, tokenised.distinct_index, strict=True)
+    left_out = [place for place, index in pairs if costs[index] == inf]
+    fitted = as_model(current, {"iterations": len(history) - 1}, model.labels)
+    return Fit(fitted, history, converged, left_out)
+
+
+def _reweighted(grammar: Grammar, counts: Sequence[float]) -> Grammar:
+    """Relative frequencies. A nonterminal that was never used keeps what it had."""
+    rules = list(grammar.rules)
+    for indices in grammar.alternatives:
+        if total := fsum(counts[index] for index in indices):
+            for index in indices:
+                rules[index] = rules[index]._replace(weight=counts[index] / total)
+    return replace(grammar, rules=tuple(rules), weighted=True, in_unit=None)

@@ -1,0 +1,92 @@
+"""The kinds of model: which function estimates each, and which class runs it."""
+
+from __future__ import annotations
+
+import inspect
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pkgutil import resolve_name
+from typing import Any
+
+from grambits.errors import GrambitsError
+from grambits.files import AnyPath
+from grambits.formats.file import GrammarFile
+from grambits.formats.stsg import is_stsg
+from grambits.grammar.fragments import stsg_of
+from grambits.grammar.rules import Grammar
+from grambits.tokens import Unit
+from grambits.treebank.data import Data
+from grambits.treebank.models.base import Model, read_header
+from grambits.treebank.models.dop.model import Dop, read_dop
+from grambits.treebank.models.ngram import Ngram
+from grambits.treebank.models.pcfg import Pcfg
+from grambits.trees.markovise import Labels
+
+KINDS = {
+    "pcfg": "relative_frequency:estimate_pcfg",
+    "markov-pcfg": "relative_frequency:estimate_markov_pcfg",
+    "ngram": "ngram:estimate_ngram",
+    "dop1": "dop.estimators:estimate_dop1",
+    "dop-equal": "dop.estimators:estimate_dop_equal",
+    "dop-star": "dop.star:estimate_dop_star",
+    "double-dop": "dop.estimators:estimate_double_dop",
+}
+"""The estimators, imported on use since some need Numba."""
+
+
+def estimate(data: Data, model: str = "pcfg", **options: Any) -> Model:
+    """Read a model off trees or, for `ngram`, sentences. `options` are those of its kind."""
+    if model not in KINDS:
+        raise GrambitsError(f"there is no model {model}", f"use one of {', '.join(KINDS)}")
+    if not len(data):
+        raise GrambitsError("there is nothing to estimate from", "give at least one tree")
+    estimator: Callable[..., Model] = resolve_name(f"{__package__}.{KINDS[model]}")
+    require_options(estimator, options, model)
+    return estimator(data, **options)
+
+
+def load_model(
+    path: AnyPath,
+    *,
+    tokens: Unit | None = None,
+    format: str | None = None,
+    start: str | None = None,
+    encoding: str | None = None,
+) -> Model:
+    """Read a model file. Any other grammar serves too, with its weights or else uniformly."""
+    from grambits.formats.loading import parse_grammar
+
+    file = GrammarFile.read(os.fspath(path), encoding)
+    header = read_header(file)
+    if header and header.kind not in (*KINDS, "stsg"):
+        raise GrambitsError(f"there is no model {header.kind}", "upgrade grambits", header.place)
+    if format in (None, "stsg") and is_stsg(file.text):
+        return read_dop(file, header, tokens, start)
+    grammar = parse_grammar(file.text, tokens=tokens, format=format, start=start, path=file.path)
+    if header is None:
+        return as_model(grammar)
+    if header.kind == "ngram":
+        return Ngram(header.kind, grammar, header.options)
+    return replace(as_model(grammar, header.options, header.labels), kind=header.kind)
+
+
+def as_model(
+    grammar: Grammar, options: dict[str, Any] | None = None, labels: Labels | None = None
+) -> Model:
+    """A grammar as a model. The nonterminals that stand for its EBNF are hidden."""
+    hidden = dict.fromkeys(grammar.names[helper] for helper in sorted(grammar.helpers))
+    options, labels = options or {}, {**hidden, **(labels or {})}
+    if not any(rule.inner for rule in grammar.rules):
+        return Pcfg("pcfg", grammar, options, labels)
+    stsg, path, unit, warnings = stsg_of(grammar), grammar.path, grammar.unit, grammar.warnings
+    return Dop("stsg", options, labels, stsg=stsg, path=path, unit=unit, warnings=warnings)
+
+
+def require_options(function: Callable[..., object], options: Iterable[str], kind: str) -> None:
+    """Refuse an option that is not one of the function's keyword-only parameters."""
+    parameters = inspect.signature(function).parameters
+    for name in options:
+        if name not in parameters or parameters[name].kind != inspect.Parameter.KEYWORD_ONLY:
+            option = name.replace("_", "-")
+            raise GrambitsError(f"--{option} does not apply to the model {kind}", "leave it out")

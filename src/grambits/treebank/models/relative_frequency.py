@@ -1,0 +1,106 @@
+"""Treebank grammars: rules by relative frequency (Charniak 1996), with smoothed words."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from grambits.grammar.rules import Grammar, Nonterminal, Rule, Symbol
+from grambits.names import Names, Numbers
+from grambits.treebank.data import Data, as_trees
+from grambits.treebank.models.pcfg import Pcfg
+from grambits.treebank.models.smoothing import (
+    DEFAULT_SMOOTHING,
+    Smoothing,
+    UnknownWords,
+    discounted,
+    discounts,
+    pooled,
+    require_smoothing,
+)
+from grambits.trees.markovise import Labels, Markovisation
+from grambits.trees.tree import Tree, with_one_root
+
+Production = tuple[Nonterminal, tuple[Symbol, ...]]
+
+
+def estimate_pcfg(data: Data, *, smoothing: Smoothing = DEFAULT_SMOOTHING) -> Pcfg:
+    return read_off(with_one_root(as_trees(data)), "pcfg", {"smoothing": smoothing}, {})
+
+
+def estimate_markov_pcfg(
+    data: Data,
+    *,
+    smoothing: Smoothing = DEFAULT_SMOOTHING,
+    horizontal: int = 1,
+    vertical: int = 2,
+    split_tags: bool = True,
+) -> Pcfg:
+    markovisation = Markovisation(horizontal, vertical, split_tags)
+    trees = [markovisation.apply(tree) for tree in with_one_root(as_trees(data))]
+    options = {"smoothing": smoothing, "horizontal": horizontal, "vertical": vertical}
+    options["split_tags"] = split_tags
+    return read_off(trees, "markov-pcfg", options, markovisation.labels)
+
+
+def productions(tree: Tree, numbers: Numbers) -> list[Production]:
+    """The rule at each node."""
+    return [
+        (
+            numbers[node.label],
+            tuple([c if isinstance(c, str) else numbers[c.label] for c in node.children]),
+        )
+        for node in tree.nodes()
+    ]
+
+
+def read_off(trees: Sequence[Tree], kind: str, options: Mapping[str, Any], labels: Labels) -> Pcfg:
+    """The grammar of trees that have one root label. Its weights are counts, less discounts."""
+    require_smoothing(smoothing := options["smoothing"])
+    numbers = Numbers()
+    counts: Counter[Production] = Counter()
+    for tree in trees:
+        counts.update(productions(tree, numbers))
+    if smoothing == "none":
+        rules = [Rule(head, body, float(count)) for (head, body), count in counts.items()]
+    else:
+        labels = dict(labels)
+        rules = [*_smoothed(counts, smoothing, numbers, labels)]
+    rules.sort(key=lambda rule: (rule.head, -rule.weight))
+    return Pcfg(kind, Grammar(tuple(numbers), tuple(rules), weighted=True), options, labels)
+
+
+def _smoothed(
+    counts: Mapping[Production, int],
+    smoothing: Smoothing,
+    numbers: Numbers,
+    labels: dict[str, str | None],
+) -> Iterator[Rule]:
+    """Each tag reserves mass for unknown words.
+
+    The parts of a tag that was split reserve theirs for a new, hidden nonterminal that has the
+    words of them all: NN^NP -> NN^any, and NN^any -> "cat" | %unknown("lower").
+    """
+    names = tuple(numbers)
+    vocabulary: Counter[str] = Counter()
+    tags: dict[str, dict[Nonterminal, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
+    for (head, body), count in counts.items():
+        vocabulary.update({word: count for word in body if isinstance(word, str)})
+        if len(body) == 1 and isinstance(body[0], str):
+            tags[labels.get(names[head]) or names[head]][head][body[0]] = count
+        else:
+            yield Rule(head, body, float(count))
+    unknown, unused = UnknownWords(vocabulary), Names(*names)
+    for tag, parts in tags.items():
+        if len(parts) == 1:
+            ((whole, words),) = parts.items()
+        else:
+            labels[name := unused.fresh(f"{tag}^any")] = None
+            whole, words = numbers[name], pooled(parts.values(), smoothing)
+            for part, seen in parts.items():
+                left, reserved = discounted(seen, discounts(seen.values(), smoothing))
+                yield from (Rule(part, (word,), weight) for word, weight in left.items())
+                yield Rule(part, (whole,), reserved)
+        for word, weight in unknown.smoothed(words, smoothing).items():
+            yield Rule(whole, (word,), weight)

@@ -1,0 +1,1 @@
+"""Syntax trees: walking, reading, writing and Markovising them."""

@@ -1,0 +1,149 @@
+"""Rankings through the Python interface."""
+
+import csv
+import lzma
+from pathlib import Path
+
+import nltk
+import pytest
+
+from grambits import limits
+from grambits.comparing.compare import compare
+from grambits.errors import GrambitsError
+from grambits.formats.loading import parse_grammar
+from grambits.report.verdict import verdict
+
+PAPER = Path(__file__).parents[2] / "grammars" / "grambits_paper"
+SENTENCES = ["the cat kissed the dog .", "the dog hugged the cat ."]
+
+
+def totals(comparison):
+    return {Path(entry.name).name: round(entry.total_bits, 3) for entry in comparison.ranking}
+
+
+def test_the_papers_grammars_rank_as_in_its_table():
+    result = compare(sorted(PAPER.glob("*.cfg")), SENTENCES, free_stop=True)
+    assert list(totals(result).items()) == [
+        ("[no grammar]", 39.303),
+        ("grammar2.cfg", 84.107),
+        ("grammar1.cfg", 98.547),
+        ("[listing]", 98.547),
+        ("grammar3.cfg", 174.851),
+    ]
+    assert len({entry.score.signature for entry in result.ranking}) == 1
+    assert verdict(result)[0] == "No grammar has been shown to explain this corpus."
+    assert "not decodable" in verdict(result)[-1]
+
+
+def test_sizes_and_bits_per_token_beside_xz():
+    result = compare(PAPER / "grammar3.cfg", SENTENCES)
+    assert result.best.sizes == {"nonterminals": 5, "rules": 7, "symbols": 18}
+    header = 5 + 8 * (22 + 6) + 3 + 1
+    assert result.best.bits_per_token == pytest.approx((174.851 + header) / 12, abs=1e-4)
+    assert result.xz_bits == 8 * len(lzma.compress("\n".join([*SENTENCES, ""]).encode()))
+
+
+def test_a_folder_of_mixed_formats_with_broken_files(write, tmp_path):
+    write("g/a.lark", 'start: "a" start | "b"')
+    write("g/deeper/b.bnf", '<s> ::= "a" <s> | "b"')
+    write("g/c.json", '{"<start>": ["a<start>", "b"]}')
+    write("g/empty.lark", "")
+    write("g/endless.lark", 'start: "a" start')
+    write("g/picture.png", b"\x89PNG\r\n\x1a\n\0\xff")
+    write("g/.hidden", "")
+    (tmp_path / "none").mkdir()
+    sources = [tmp_path / name for name in ("g", "g/a.lark", "none", "missing.cfg")]
+    result = compare(sources, ["aab", "b"])
+    ranked = totals(result)
+    assert len(result.ranking) == 5
+    assert ranked["a.lark"] == ranked["b.bnf"] == ranked["c.json"]
+    failed = sorted(Path(name).name for name, _ in result.errors)
+    assert failed == ["empty.lark", "endless.lark", "missing.cfg", "none", "picture.png"]
+
+
+def test_differing_default_units_ask_for_tokens(write):
+    paths = [write("a.cfg", "S -> 'ab'"), write("b.lark", 'start: "ab"')]
+    with pytest.raises(GrambitsError, match=r"a\.cfg is over words and .* --tokens"):
+        compare(paths, ["ab"])
+    ranked = totals(compare(paths, ["ab"], tokens="chars"))
+    assert ranked["a.cfg"] == ranked["b.lark"]
+
+
+def test_objects_are_named_by_a_mapping_or_by_position():
+    ours, theirs = parse_grammar("S -> 'a' S | 'b'"), nltk.CFG.fromstring("S -> 'a' S | 'b'")
+    ranked = totals(compare([ours, theirs], [["a", "b"]]))
+    assert ranked["grammar 1"] == ranked["grammar 2"]
+    assert compare(theirs, ["a b"]).best.name == "grammar 1"
+    assert compare({"[listing]": ours}, ["a b"]).best.name == "[listing] (2)"
+
+
+def test_a_ranking_may_mix_codes_and_says_so():
+    grammars = {"w": parse_grammar("S -> 'a' [3] | 'b' [1]"), "u": parse_grammar("S -> 'a' | 'b'")}
+    result = compare(grammars, ["a"])
+    codes = {entry.name: entry.score.choices for entry in result.ranking}
+    assert (codes["w"], codes["u"]) == ("weights", "uniform")
+    assert "The bits for weights are an estimate." in verdict(result)
+    assert [name for name, _ in compare(grammars, ["a"], choices="weights").errors] == ["u"]
+
+
+def test_a_tie_is_called_one():
+    result = compare({name: parse_grammar("S -> 'a' S | 'b'") for name in "xy"}, ["a b"])
+    assert "x and y tie." in verdict(result)
+
+
+def test_overlap_with_the_test_corpus_is_a_warning():
+    grammar = parse_grammar("S -> 'a' S | 'b'")
+    assert not compare(grammar, ["b"], test=["a b"]).warnings
+    (warning,) = compare(grammar, ["b"], test=["a b", "b", "b"]).warnings
+    assert warning.cause.startswith("2 of the 3 test sentences")
+
+
+def test_a_corpus_without_tokens_has_no_bits_per_token():
+    result = compare(parse_grammar("S -> 'a' |"), [""], test=[""], curve=True)
+    assert result.best.bits_per_token is result.xz_bits_per_token is None
+
+
+@pytest.mark.parametrize(
+    ("grammars", "corpus", "options", "message"),
+    [
+        ([], ["a"], {}, "no grammar to compare"),
+        (["missing.cfg", "other.cfg"], ["a"], {}, "missing.cfg: cannot be read.*of the 2"),
+        (PAPER / "grammar2.cfg", ["a"], {}, "never finishes"),
+        (PAPER / "grammar1.cfg", [], {}, "no sentences"),
+        (PAPER / "grammar1.cfg", ["a"], {"test": []}, "no sentences"),
+        (PAPER / "grammar1.cfg", ["a"], {"samples": 0}, "one or more"),
+        (PAPER / "grammar1.cfg", ["a"], {"golden": "g", "oracle": "o"}, "one judge"),
+    ],
+)
+def test_refusals(grammars, corpus, options, message):
+    with pytest.raises(GrambitsError, match=message):
+        compare(grammars, corpus, **options)
+
+
+@pytest.mark.parametrize("language", ["while", "json", "xml"])
+def test_inferred_grammars_get_their_known_totals_and_recall(data, language):
+    folder = data / "inferred" / language
+    with (folder.parent / "expected.tsv").open() as file:
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["language"] == language]
+    sources = [folder / "golden.lark", folder / "inferred"]
+    result = compare(sources, folder / "train", test=folder / "test.jsonl")
+    entries = {entry.name: entry for entry in result.ranking}
+    assert len(rows) >= 8
+    assert not result.errors
+    for row in rows:
+        entry = entries[str(folder / row["grammar"])]
+        if row["corpus"] == "train":
+            assert entry.total_bits == pytest.approx(float(row["total_bits"]), abs=1e-3)
+        else:
+            assert entry.accuracy.recall.value == int(row["covered"]) / 1000
+            held_out = float(row["disambiguation_bits"]) + float(row["escape_bits"])
+            assert entry.held_out.bits == pytest.approx(held_out, abs=2e-3)
+
+
+@pytest.mark.parametrize("choices", ["uniform", "adaptive"])
+def test_a_test_sentence_past_a_limit_is_named(monkeypatch, choices):
+    monkeypatch.setattr(limits, "CHART_BYTES", 10**5)
+    grammar, test = parse_grammar("S -> S S | 'a'"), ["a", "a " * 600]
+    with pytest.raises(GrambitsError, match="600 tokens") as refusal:
+        compare(grammar, ["a"], test=test, choices=choices, engine="compiled")
+    assert refusal.value.place.line == 2

@@ -1,0 +1,83 @@
+"""A user's program as the judge."""
+
+import os
+import shlex
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from grambits.comparing.compare import compare
+from grambits.comparing.oracle import Oracle
+from grambits.errors import GrambitsError
+from grambits.formats.loading import parse_grammar
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses sh, cmp and grep")
+
+
+@pytest.mark.parametrize("command", ["grep -qx a {file}", "grep -qx a"])
+def test_a_program_judges_as_the_same_golden_grammar_does(command):
+    grammar = parse_grammar("S -> 'a' | 'b' | 'a' 'c'")
+    asked = compare(grammar, ["a"], oracle=command).best.accuracy
+    assert (
+        asked.precision
+        == compare(grammar, ["a"], golden=parse_grammar("S -> 'a'")).best.accuracy.precision
+    )
+    assert (asked.wrongly_accepted, asked.recall, asked.f1) == (("b",), None, None)
+
+
+def test_the_file_holds_exactly_the_text_and_no_shell_sees_it(write, tmp_path):
+    text = f"é\r\n\0'; touch {tmp_path}/ran; $(touch {tmp_path}/ran)"
+    wanted = shlex.quote(str(write("a b/wanted", text)))
+    assert Oracle(f"cmp {wanted} {{file}}", 30, 1).accepts([text, text + "\n"]) == [True, False]
+    assert Oracle(f"echo {{file}} ; touch {tmp_path}/ran", 30, 1).accepts([text]) == [True]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_run_past_the_limit_is_invalid_and_leaves_no_process(write, tmp_path):
+    script = write("slow.sh", f'grep -q a "$1" && exit\nsleep 60 & echo $! > {tmp_path}/pid\nwait')
+    grammar = parse_grammar("S -> 'a' | 'b'")
+    result = compare(grammar, ["a"], oracle=f"sh {script} {{file}}", oracle_timeout=2)
+    assert result.best.accuracy.wrongly_accepted == ("b",)
+    assert "timed out on 1 " in result.warnings[0].cause
+    pid = int((tmp_path / "pid").read_text())
+    assert not any(
+        process.pid == pid and process.info["status"] != psutil.STATUS_ZOMBIE
+        for process in psutil.process_iter(["status"])
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("", "is empty"),
+        ("'open", "not a command"),
+        ("./no-such-program {file}", "cannot be run"),
+        ("sleep 60", "did not end within 0.05 s"),
+    ],
+)
+def test_an_unusable_oracle_is_refused(command, message):
+    with pytest.raises(GrambitsError, match=message):
+        Oracle(command, 0.05, 2).accepts(list("abcdefghijklmnopqrstuvwxyz"))
+
+
+def test_a_time_limit_must_be_a_positive_number():
+    with pytest.raises(GrambitsError, match="--oracle-timeout"):
+        Oracle("true", float("nan"), 1)
+
+
+def test_ctrl_c_leaves_no_process_and_no_folder(write, tmp_path):
+    script = write("slow.sh", f"echo $$ > {tmp_path}/pipe\nsleep 60")
+    files = [write("g.cfg", "S -> 'a'"), "--corpus", write("c.txt", "a")]
+    command = [sys.executable, "-m", "grambits", "compare", *files, "--oracle", f"sh {script}"]
+    (scratch := tmp_path / "scratch").mkdir()
+    os.mkfifo(tmp_path / "pipe")
+    environment = os.environ | {"TMPDIR": str(scratch)}
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE) as running:
+        pid = int((tmp_path / "pipe").read_text())
+        running.send_signal(signal.SIGINT)
+        assert (running.wait(30), running.stderr.read()) == (-signal.SIGINT, b"")
+    assert not psutil.pid_exists(pid)
+    assert not list(scratch.iterdir())

@@ -1,0 +1,70 @@
+"""Cores, threads and clusters change no result."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import pytest
+
+from grambits import GrambitsError, derive, parallel, parse_grammar, sample, score
+from grambits.parallel import spread
+
+GRAMMAR = parse_grammar("S -> S S | 'a' S 'b' | 'a' | 'b' | 'c'")
+CORPUS = [*sample(GRAMMAR, 1500, free_choices=12), ("d",)]
+
+
+@pytest.fixture
+def scheduler():
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        yield cluster.scheduler_address
+
+
+@pytest.mark.parametrize("settings", [{}, {"ambiguity": "sum"}, {"choices": "adaptive"}])
+def test_jobs(settings):
+    scored = partial(score, GRAMMAR, CORPUS, engine="compiled", **settings)
+    assert scored(jobs=1) == scored(jobs=3)
+
+
+def test_a_cluster_and_a_worker_that_dies_once(scheduler, tmp_path):
+    alone = score(GRAMMAR, CORPUS, engine="compiled", jobs=1)
+    assert score(GRAMMAR, CORPUS, scheduler=scheduler) == alone
+
+    def fragile(number):
+        if number == 3 and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os._exit(1)
+        return number
+
+    assert list(spread(fragile, range(8), None, scheduler)) == list(range(8))
+    assert (tmp_path / "died").exists()
+
+
+def test_a_cluster_without_workers_is_an_error(monkeypatch):
+    from distributed import LocalCluster
+
+    monkeypatch.setattr(parallel, "SECONDS_TO_CONNECT", 1)
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
+        pytest.raises(GrambitsError, match="did not finish"),
+    ):
+        list(spread(abs, [1], None, cluster.scheduler_address))
+
+
+def test_a_dead_process_is_an_error():
+    with pytest.raises(GrambitsError, match="died"):
+        list(spread(os._exit, [1, 1], 2, processes=True))
+
+
+def test_callers_on_many_threads(engine):
+    def work(size):
+        grammar = parse_grammar("S -> " + " | ".join(f"'w{n}'" for n in range(2**size)))
+        bits = score(grammar, ["w0"], engine=engine).disambiguation_bits
+        return bits, derive(grammar, ["w1"])[0].derivations[0].keys
+
+    sizes = [1 + n % 5 for n in range(60)]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(work, sizes)) == [(size, [1]) for size in sizes]
