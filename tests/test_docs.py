@@ -48,6 +48,8 @@ def check(command, shown):
         "(?:.*\n)*?" if line == "..." else re.escape(line + "\n") for line in shown.splitlines()
     )
     assert re.fullmatch("".join(lines), printed), f"$ {command}\n{printed}"
+    shows_an_error = re.search("^Error", printed, re.MULTILINE) is not None
+    assert (ran.returncode != 0) == shows_an_error, f"$ {command}\nexit status {ran.returncode}"
 
 
 @pages

@@ -1,36 +1,54 @@
-"""Every limit on input, in one place. docs/limits.md lists them for users."""
+"""Every limit on input, in one place. docs/limits.md lists them for users.
 
+Each is far above real input, and stops a job before it takes minutes or gigabytes.
+"""
+
+# Files are read whole.
 FILE_BYTES = 256 * 2**20
-SENTENCE_TOKENS = 20_000_000
-CHART_BYTES = 2 * 2**30
-DERIVATION_STEPS = 50_000_000
-OPTIONAL_SKIPS = 10_000_000
-GENERATED_TOKENS = 100_000
-PROLOG_C_STACK_BYTES = 256 * 2**20
+
+# A short grammar can expand to a huge one: by repeats, templates, imports or a pattern's DFA.
 GRAMMAR_SYMBOLS = 20_000_000
 REPEAT_COUNT = 100_000
+PATTERN_CHARACTERS = 1_000_000
 PATTERN_STATES = 10_000
 PATTERN_STEPS = 3_000_000
-UNIT_PAIRS = 5_000_000
-EMPTY_COUNT_DIGITS = 4000
-PATTERN_CHARACTERS = 1_000_000
 TEMPLATE_USES = 10_000
 IMPORTED_FILES = 200
+
+# SWI-Prolog's reader recurses on the C stack, and is quadratic in a number's digits.
 PROGRAM_CHARACTERS = 20_000_000
 CLAUSE_BRACKETS = 100_000
-AMBIGUITY_STEPS = 1_500_000
+NUMBER_DIGITS = 10_000
+PROLOG_C_STACK_BYTES = 256 * 2**20
+
+# Parsing is cubic at worst. After CHART_PATIENCE, a sentence is refused by its pace so far.
+SENTENCE_TOKENS = 20_000_000
+CHART_BYTES = 2 * 2**30
+CHART_OPERATIONS = 10**10
+PROLOG_INFERENCES = 2 * 10**9
+CHART_PATIENCE = 10**8
+
+# Unit and empty rules make closures quadratic or cubic, and derivations exponential.
+DERIVATION_STEPS = 50_000_000
+UNIT_PAIRS = 5_000_000
+OPTIONAL_SKIPS = 10_000_000
+EMPTY_COUNT_DIGITS = 4000
+
+# Forced steps cost no bits, so a small grammar or packed file can stand for a huge sentence.
+GENERATED_TOKENS = 100_000
+GENERATED_STEPS = 10_000_000
 PACKED_SYMBOLS = 50_000_000
 PACKED_GRAMMAR_SYMBOLS = 3_000_000
-PROBED_TOKENS = 20_000_000
-NUMBER_DIGITS = 10_000
+
+# Models are held in memory, and a tree has exponentially many fragments.
 MARKOV_ORDER = 1_000
 NGRAMS = 5_000_000
 LISTED_FRAGMENTS = 3_000_000
+RECURRING_DEPTH = 1000
+DRAWN_TREES = 10_000_000
+
+# Searches that only add detail to a result. They stop short, and say so.
+AMBIGUITY_STEPS = 1_500_000
+PROBED_TOKENS = 20_000_000
 COUNTED_SUBTREES = 200_000
 COUNTING_STEPS = 50_000_000
-CHART_OPERATIONS = 10**10
-CHART_PATIENCE = 10**8
-GENERATED_STEPS = 10_000_000
-DRAWN_TREES = 10_000_000
-RECURRING_DEPTH = 1000
-PROLOG_INFERENCES = 2 * 10**9
