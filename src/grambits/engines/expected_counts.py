@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from grambits.algebra.equations import add, closure
 from grambits.algebra.semirings import SUM
-from grambits.engines.trie import Automaton
+from grambits.engines.trie import Trie
 from grambits.engines.weights import Weights, empty_terms
 
 # A critical cycle of empty rules is gone round infinitely often on average. Very often will do.
@@ -15,33 +15,33 @@ _FINITE_SUM = SUM._replace(star=lambda cost: SUM.star(max(cost, 1e-9)))
 
 
 def rule_counts(
-    automaton: Automaton, weights: Weights, uses: Sequence[float], empty_sentences: float
+    trie: Trie, weights: Weights, uses: Sequence[float], empty_sentences: float
 ) -> list[float]:
     """`uses` has a count for each edge, and then for each entry of `weights.chains`."""
-    edge_uses = list(uses[: len(automaton.edges)])
-    _unfold_chains(automaton, weights, uses[len(edge_uses) :], edge_uses)
-    counts = [0.0] * len(automaton.problem.heads)
-    vanished = [0.0] * automaton.nonterminals
-    vanished[automaton.problem.start] = empty_sentences
-    for edge, used in zip(automaton.edges, edge_uses, strict=True):
+    edge_uses = list(uses[: len(trie.edges)])
+    _unfold_chains(trie, weights, uses[len(edge_uses) :], edge_uses)
+    counts = [0.0] * len(trie.problem.heads)
+    vanished = [0.0] * trie.nonterminals
+    vanished[trie.problem.start] = empty_sentences
+    for edge, used in zip(trie.edges, edge_uses, strict=True):
         if used:
-            if edge.target < automaton.nonterminals:
+            if edge.target < trie.nonterminals:
                 counts[edge.rule] += used
             for symbol in (*edge.empty_before, *edge.empty_after):
                 vanished[symbol] += used
     if any(vanished):
-        _unfold_empties(automaton, weights, vanished, counts)
+        _unfold_empties(trie, weights, vanished, counts)
     return counts
 
 
 def _unfold_chains(
-    automaton: Automaton, weights: Weights, chain_uses: Sequence[float], edge_uses: list[float]
+    trie: Trie, weights: Weights, chain_uses: Sequence[float], edge_uses: list[float]
 ) -> None:
     """A unit edge b -> a lies on the chain from x to y with weight U[x][b] w U[a][y] / U[x][y]."""
     chains, uses = weights.chains, iter(chain_uses)
-    units: list[list[int]] = [[] for _ in range(automaton.symbols)]
-    for index in automaton.units:
-        units[automaton.edges[index].symbol].append(index)
+    units: list[list[int]] = [[] for _ in range(trie.symbols)]
+    for index in trie.units:
+        units[trie.edges[index].symbol].append(index)
     for row in chains:
         tops = {
             top: -math.log2(used) - row[top] for top, used in zip(row, uses, strict=False) if used
@@ -53,15 +53,15 @@ def _unfold_chains(
                     add(outside, middle, cost + tops[top], SUM)
         for below in outside:
             for index in units[below]:
-                above = outside.get(automaton.edges[index].target, math.inf)
+                above = outside.get(trie.edges[index].target, math.inf)
                 edge_uses[index] += 2 ** -(row[below] + weights.edges[index] + above)
 
 
 def _unfold_empties(
-    automaton: Automaton, weights: Weights, vanished: list[float], counts: list[float]
+    trie: Trie, weights: Weights, vanished: list[float], counts: list[float]
 ) -> None:
     """Count the rules inside the empty derivations, as a branching process."""
-    terms = empty_terms(automaton, weights.rules)
+    terms = empty_terms(trie, weights.rules)
     shares = [
         weight + sum(weights.empty[factor] for factor in factors) - weights.empty[head]
         for head, factors, weight in terms
@@ -74,5 +74,5 @@ def _unfold_empties(
     for times, descendants in zip(vanished, closure(children, _FINITE_SUM), strict=True):
         for symbol, cost in descendants.items() if times else ():
             visits[symbol] += times * 2**-cost
-    for rule, term, share in zip(automaton.empty_rules, terms, shares, strict=True):
+    for rule, term, share in zip(trie.empty_rules, terms, shares, strict=True):
         counts[rule] += visits[term.head] * 2**-share

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from grambits.algebra.graphs import unions
-from grambits.engines.trie import Automaton
+from grambits.engines.trie import Trie
 
 END = 0
 """The bucket of the end of a sentence."""
@@ -26,16 +26,16 @@ class Lookahead(NamedTuple):
     """For each node, what can come once it is reached."""
 
 
-def lookahead(automaton: Automaton) -> Lookahead:
-    limit = automaton.nonterminals
-    bucket_of = _buckets(automaton)
-    first = [0] * automaton.symbols
-    for bucket, matches in zip(bucket_of, automaton.terminals_of, strict=True):
-        for symbol, _ in matches:
+def lookahead(trie: Trie) -> Lookahead:
+    limit = trie.nonterminals
+    bucket_of = _buckets(trie)
+    first = [0] * trie.symbols
+    for bucket, matches in zip(bucket_of, trie.terminals_of, strict=True):
+        for symbol in matches:
             first[symbol] |= 1 << bucket
 
     starts: list[set[int]] = [set() for _ in range(limit)]
-    for edge in automaton.edges:
+    for edge in trie.edges:
         if edge.source < limit:
             if edge.symbol < limit:
                 starts[edge.source].add(edge.symbol)
@@ -43,13 +43,13 @@ def lookahead(automaton: Automaton) -> Lookahead:
                 first[edge.source] |= first[edge.symbol]
     first[:limit] = unions(starts, first[:limit])
 
-    follow = [0] * automaton.nodes
-    follow[automaton.goal] = follow[automaton.problem.start] = 1 << END
-    for edge in automaton.edges:
+    follow = [0] * trie.nodes
+    follow[trie.goal] = follow[trie.problem.start] = 1 << END
+    for edge in trie.edges:
         if edge.source >= limit:
             follow[edge.source] |= first[edge.symbol]
     ends: list[set[int]] = [set() for _ in range(limit)]
-    for edge in automaton.edges:
+    for edge in trie.edges:
         if edge.symbol < limit:
             if edge.target < limit:
                 ends[edge.symbol].add(edge.target)
@@ -59,19 +59,17 @@ def lookahead(automaton: Automaton) -> Lookahead:
     return Lookahead(max(bucket_of, default=END) + 1, bucket_of, first, follow)
 
 
-def _buckets(automaton: Automaton) -> list[int]:
+def _buckets(trie: Trie) -> list[int]:
     """Tokens that label the same edges are one kind. Early kinds, the common ones, stand alone."""
-    limit = automaton.nonterminals
-    uses: list[list[int]] = [[] for _ in automaton.problem.terminals]
-    for edge in automaton.edges:
+    limit = trie.nonterminals
+    uses: list[list[int]] = [[] for _ in trie.problem.terminals]
+    for edge in trie.edges:
         if edge.symbol >= limit:
             uses[edge.symbol - limit] += (edge.source, edge.target)
-    half = max(1, min(MOST_BUCKETS, MOST_TABLE_CELLS // automaton.nodes) // 2)
+    half = max(1, min(MOST_BUCKETS, MOST_TABLE_CELLS // trie.nodes) // 2)
     kinds: dict[tuple[int, ...], int] = {}
     numbers = [
-        kinds.setdefault(
-            tuple(n for symbol, _ in matches for n in uses[symbol - limit]), len(kinds)
-        )
-        for matches in automaton.terminals_of
+        kinds.setdefault(tuple(n for symbol in matches for n in uses[symbol - limit]), len(kinds))
+        for matches in trie.terminals_of
     ]
     return [END + 1 + (kind if kind < half else half + kind % half) for kind in numbers]

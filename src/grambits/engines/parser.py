@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -15,7 +17,7 @@ from grambits.engines.expected_counts import rule_counts
 from grambits.engines.lookahead import lookahead
 from grambits.engines.problem import ChartTooLarge, Derivation, Outcome, Problem, Tokens
 from grambits.engines.prolog import OverBudget, PrologEngine
-from grambits.engines.trie import Automaton
+from grambits.engines.trie import Trie
 from grambits.engines.weights import Purpose
 from grambits.parallel import spread
 from grambits.progress import track
@@ -54,12 +56,37 @@ class Parser:
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> None:
-        self.automaton = Automaton(problem)
-        self.lookahead = lookahead(self.automaton)
+        self.trie = Trie(problem)
+        self.lookahead = lookahead(self.trie)
         self.wanted = self.engine = engine
         self.jobs, self.scheduler = jobs, scheduler
-        self._prolog = PrologEngine(self.automaton, self.lookahead)
+        self._prolog = PrologEngine(self.trie, self.lookahead)
         self._compiled: dict[Purpose, CompiledEngine] = {}
+
+    @property
+    def finishes(self) -> bool:
+        """Whether the start symbol derives any sentence."""
+        return self.trie.finishes
+
+    @property
+    def automaton(self) -> Trie:
+        return self.trie
+
+    def with_costs(
+        self, costs: Sequence[float], terminals: Sequence[Mapping[int, float]] | None = None
+    ) -> Parser:
+        """A parser for the same rules at other costs, and perhaps other costs of the terminals.
+
+        It shares the trie and the lookahead, unless a cost has become infinite or finite.
+        """
+        old = self.trie.problem
+        new = replace(old, costs=costs, terminals=old.terminals if terminals is None else terminals)
+        if _allowed(new) != _allowed(old):
+            return Parser(new, self.wanted, self.jobs, self.scheduler)
+        parser = copy(self)
+        parser.trie, parser._compiled = self.trie.with_costs(new), {}
+        parser._prolog = PrologEngine(parser.trie, self.lookahead)
+        return parser
 
     def parse(self, sentences: Sequence[Tokens], summed: bool = False) -> list[Outcome]:
         """The cost of each sentence's cheapest derivation, or of all its derivations together."""
@@ -99,7 +126,7 @@ class Parser:
             if not tokens and cost < math.inf
         )
         uses = sum((own for _, own in answers), start=0 * engine.costs).tolist()
-        return costs, rule_counts(self.automaton, engine.weights, uses, empty)
+        return costs, rule_counts(self.trie, engine.weights, uses, empty)
 
     def posteriors(
         self, sentence: Tokens, labels: NDArray[np.int32]
@@ -117,7 +144,7 @@ class Parser:
 
         self.engine = "compiled"
         if purpose not in self._compiled:
-            self._compiled[purpose] = CompiledEngine(self.automaton, self.lookahead, purpose)
+            self._compiled[purpose] = CompiledEngine(self.trie, self.lookahead, purpose)
         return self._compiled[purpose]
 
     def _in_prolog(
@@ -138,7 +165,7 @@ class Parser:
             Parser._seconds_in_prolog += time.perf_counter() - started
 
     def _suits_prolog(self, sentences: Sequence[Tokens]) -> bool:
-        tokens, edges = sum(map(len, sentences)), len(self.automaton.edges)
+        tokens, edges = sum(map(len, sentences)), len(self.trie.edges)
         per_token = INFERENCES_PER_TOKEN + INFERENCES_PER_TOKEN_AND_EDGE * edges
         least = per_token * tokens + INFERENCES_PER_EDGE * edges
         return (
@@ -173,6 +200,12 @@ class Parser:
                 paces.append(time.perf_counter() - started)
 
         return track(answers(), len(tasks), "Parsing")
+
+
+def _allowed(problem: Problem) -> tuple[list[bool], list[set[int]]]:
+    """Which rules, and which tokens of each terminal, have a finite cost."""
+    matched = [{t for t, cost in costs.items() if cost < math.inf} for costs in problem.terminals]
+    return [cost < math.inf for cost in problem.costs], matched
 
 
 def _chunks(sentences: Sequence[Tokens]) -> Iterator[slice]:

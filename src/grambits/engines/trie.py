@@ -1,4 +1,4 @@
-"""Turn rules into the automaton that both engines run.
+"""Turn rules into the trie that both engines run.
 
 Each nonterminal's bodies share a prefix trie, and every edge consumes a symbol over one token or
 more. Symbols that can vanish are jumped over, so no engine meets an empty span:
@@ -13,6 +13,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ class Edge(NamedTuple):
     empty_after: Sequence[int] = ()
 
 
-class Automaton:
+class Trie:
     """Edges are in order of rule, position and source. Ties break by that order."""
 
     def __init__(self, problem: Problem) -> None:
@@ -60,6 +61,12 @@ class Automaton:
         self._always_empty = self.nullable and self.nullable - self._token_derivers(rules)
         for rule in rules:
             self._add_rule(rule)
+
+    def with_costs(self, problem: Problem) -> Trie:
+        """The trie of a problem that differs from this one's only in its finite costs."""
+        trie = copy(self)
+        trie.problem = problem
+        return trie
 
     @cached_property
     def units(self) -> list[int]:
@@ -101,13 +108,13 @@ class Automaton:
         return {(symbol, target) for symbol, target in pairs if group[symbol] == group[target]}
 
     @cached_property
-    def terminals_of(self) -> list[list[tuple[int, float]]]:
-        """For each token, the symbols that match it and their costs."""
-        matches: list[list[tuple[int, float]]] = [[] for _ in range(self.problem.tokens)]
+    def terminals_of(self) -> list[list[int]]:
+        """For each token, the symbols that match it."""
+        matches: list[list[int]] = [[] for _ in range(self.problem.tokens)]
         for symbol, costs in enumerate(self.problem.terminals, self.nonterminals):
             for token, cost in costs.items():
                 if cost < math.inf:
-                    matches[token].append((symbol, cost))
+                    matches[token].append(symbol)
         return matches
 
     def _finishing_rules(self) -> list[int]:
@@ -183,3 +190,6 @@ class Automaton:
                 f"a rule of {len(body):,} symbols has too many optional ones in a row",
                 "split it into rules of at most 100 optional symbols",
             )
+
+
+Automaton = Trie

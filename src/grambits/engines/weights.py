@@ -1,4 +1,4 @@
-"""Weigh an automaton in a semiring, with empty derivations and unit chains summed beforehand."""
+"""Weigh a trie in a semiring, with empty derivations and unit chains summed beforehand."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from grambits.algebra.equations import Term, add, closure, solve
 from grambits.algebra.semirings import BEST, COUNT, SUM, Semiring
-from grambits.engines.trie import Automaton
+from grambits.engines.trie import Trie
 
 Purpose = Literal["best", "derivation", "sum", "expectation", "posteriors", "count"]
 
@@ -35,8 +35,8 @@ class Weights(NamedTuple):
     """For each token, the terminals that match it."""
 
 
-def weigh(automaton: Automaton, purpose: Purpose) -> Weights:
-    problem, limit = automaton.problem, automaton.nonterminals
+def weigh(trie: Trie, purpose: Purpose) -> Weights:
+    problem, limit = trie.problem, trie.nonterminals
     semiring, weight_of = _PURPOSES[purpose]
     rules = list(map(weight_of, problem.costs))
     if purpose == "derivation":
@@ -47,40 +47,40 @@ def weigh(automaton: Automaton, purpose: Purpose) -> Weights:
                 rules[rule] = DERIVATION_GRID
 
     empty = [semiring.zero] * limit
-    edges = [rules[edge.rule] if edge.target < limit else semiring.one for edge in automaton.edges]
-    if automaton.nullable:
-        empty = solve(limit, empty_terms(automaton, rules), semiring)
-        for index, edge in enumerate(automaton.edges):
+    edges = [rules[edge.rule] if edge.target < limit else semiring.one for edge in trie.edges]
+    if trie.nullable:
+        empty = solve(limit, empty_terms(trie, rules), semiring)
+        for index, edge in enumerate(trie.edges):
             for symbol in (*edge.empty_before, *edge.empty_after):
                 edges[index] = semiring.times(edges[index], empty[symbol])
 
     parents: list[dict[int, float]] = [{} for _ in range(limit)]
-    for index in automaton.units:
-        if (edge := automaton.edges[index]).symbol < limit:
+    for index in trie.units:
+        if (edge := trie.edges[index]).symbol < limit:
             add(parents[edge.symbol], edge.target, edges[index], semiring)
     matches = [
-        [(symbol, weight_of(cost)) for symbol, cost in terminals]
-        for terminals in automaton.terminals_of
+        [(symbol, weight_of(problem.terminals[symbol - limit][token])) for symbol in symbols]
+        for token, symbols in enumerate(trie.terminals_of)
     ]
-    sources = None if purpose in ("expectation", "posteriors") else _lowest(automaton)
+    sources = None if purpose in ("expectation", "posteriors") else _lowest(trie)
     chains = closure(parents, semiring, sources)
     return Weights(semiring, rules, edges, empty, chains, matches)
 
 
-def _lowest(automaton: Automaton) -> set[int]:
+def _lowest(trie: Trie) -> set[int]:
     """The nonterminals that can be finished by an edge other than one from a nonterminal alone."""
-    limit, terminals = automaton.nonterminals, automaton.problem.terminals
+    limit, terminals = trie.nonterminals, trie.problem.terminals
     return {
         target
-        for source, symbol, target, _, _, _, _ in automaton.edges
+        for source, symbol, target, _, _, _, _ in trie.edges
         if target < limit and (source >= limit or (symbol >= limit and terminals[symbol - limit]))
     }
 
 
-def empty_terms(automaton: Automaton, weights: list[float]) -> list[Term]:
-    """One term for each of the automaton's `empty_rules`."""
-    heads, bodies = automaton.problem.heads, automaton.problem.bodies
-    return [Term(heads[rule], bodies[rule], weights[rule]) for rule in automaton.empty_rules]
+def empty_terms(trie: Trie, weights: list[float]) -> list[Term]:
+    """One term for each of the trie's `empty_rules`."""
+    heads, bodies = trie.problem.heads, trie.problem.bodies
+    return [Term(heads[rule], bodies[rule], weights[rule]) for rule in trie.empty_rules]
 
 
 def _on_grid(step: float) -> Callable[[float], float]:

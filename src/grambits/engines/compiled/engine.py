@@ -32,7 +32,7 @@ from grambits.engines.compiled.workspace import (
 )
 from grambits.engines.lookahead import Lookahead
 from grambits.engines.problem import ChartTooLarge, Derivation, Outcome, Tokens, too_many_steps
-from grambits.engines.trie import Automaton
+from grambits.engines.trie import Trie
 from grambits.engines.weights import Purpose, weigh
 
 ONE_LANE, MANY_LANES = (0,), (0,) * 8
@@ -79,13 +79,13 @@ class Round(NamedTuple):
 class CompiledEngine:
     """For one purpose. Threads may share it: each has its own workspaces."""
 
-    def __init__(self, automaton: Automaton, lookahead: Lookahead, purpose: Purpose) -> None:
-        self.weights = weigh(automaton, purpose)
+    def __init__(self, trie: Trie, lookahead: Lookahead, purpose: Purpose) -> None:
+        self.weights = weigh(trie, purpose)
         self.attempts = FOR_SUM if self.weights.semiring is SUM else FOR_BEST
-        self.tables, self.costs = tables(automaton, lookahead, self.weights)
+        self.tables, self.costs = tables(trie, lookahead, self.weights)
         if purpose == "posteriors":  # A shortcut would skip the nodes that are asked about.
             self.tables = self.tables._replace(has_tail_calls=False)
-        self.expansions = expansions(automaton, self.weights) if purpose == "derivation" else None
+        self.expansions = expansions(trie, self.weights) if purpose == "derivation" else None
         self._spaces: dict[tuple[object, ...], Workspace] = {}
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A weighted automaton as the flat arrays that the kernels read."""
+"""A weighted trie as the flat arrays that the kernels read."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grambits.engines.lookahead import Lookahead
-from grambits.engines.trie import Automaton
+from grambits.engines.trie import Trie
 from grambits.engines.weights import Weights
 
 Integers = NDArray[np.int32]
@@ -71,18 +71,18 @@ class Expansions(NamedTuple):
     """For each nonterminal, the rule that starts its cheapest empty derivation."""
 
 
-def tables(automaton: Automaton, lookahead: Lookahead, weights: Weights) -> tuple[Tables, Numbers]:
+def tables(trie: Trie, lookahead: Lookahead, weights: Weights) -> tuple[Tables, Numbers]:
     """The tables, and the costs of their edges, chains and matches."""
-    limit, edges = automaton.nonterminals, automaton.edges
+    limit, edges = trie.nonterminals, trie.edges
     source, symbol, target = (_integers([edge[field] for edge in edges]) for field in range(3))
-    is_wide = np.zeros(automaton.symbols, np.uint8)
-    is_wide[list(automaton.wide)] = 1
+    is_wide = np.zeros(trie.symbols, np.uint8)
+    is_wide[list(trie.wide)] = 1
     is_unit = (source < limit) & (target < limit)
-    tail_calls = automaton.tail_calls
+    tail_calls = trie.tail_calls
     is_tail_call = np.array([edge[1:3] in tail_calls for edge in edges], bool) & ~is_unit
-    slot = np.unique(target.astype(np.int64) * automaton.symbols + symbol, return_inverse=True)[1]
-    outgoing = _grouped(source, ~is_unit | (is_wide[symbol] > 0), automaton.nodes)
-    units = _grouped(symbol, is_unit, automaton.symbols)
+    slot = np.unique(target.astype(np.int64) * trie.symbols + symbol, return_inverse=True)[1]
+    outgoing = _grouped(source, ~is_unit | (is_wide[symbol] > 0), trie.nodes)
+    units = _grouped(symbol, is_unit, trie.symbols)
     chain_symbol = _integers(chain.from_iterable(weights.chains))
     matches = list(chain.from_iterable(weights.matches))
     costs = chain(
@@ -93,9 +93,9 @@ def tables(automaton: Automaton, lookahead: Lookahead, weights: Weights) -> tupl
     )
     return Tables(
         limit,
-        automaton.symbols,
-        automaton.nodes,
-        automaton.problem.start,
+        trie.symbols,
+        trie.nodes,
+        trie.problem.start,
         lookahead.buckets,
         bool(is_tail_call.any()),
         symbol,
@@ -118,14 +118,14 @@ def tables(automaton: Automaton, lookahead: Lookahead, weights: Weights) -> tupl
     ), np.fromiter(costs, np.float64)
 
 
-def expansions(automaton: Automaton, weights: Weights) -> Expansions:
-    problem, edges = automaton.problem, automaton.edges
+def expansions(trie: Trie, weights: Weights) -> Expansions:
+    problem, edges = trie.problem, trie.edges
     target, rule, position = (_integers([edge[field] for edge in edges]) for field in (2, 3, 4))
-    node_position = np.zeros(automaton.nodes, np.int32)
+    node_position = np.zeros(trie.nodes, np.int32)
     node_position[target] = position + 1
-    node_position[: automaton.nonterminals] = 0
-    empty_rule = np.zeros(automaton.nonterminals, np.int32)
-    for index in reversed(automaton.empty_rules):
+    node_position[: trie.nonterminals] = 0
+    empty_rule = np.zeros(trie.nonterminals, np.int32)
+    for index in reversed(trie.empty_rules):
         cost = weights.rules[index] + sum(weights.empty[symbol] for symbol in problem.bodies[index])
         if cost == weights.empty[problem.heads[index]]:
             empty_rule[problem.heads[index]] = index
