@@ -2,22 +2,112 @@
 
 from __future__ import annotations
 
+import math
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import suppress
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass
+from functools import partial
 from operator import call
-from typing import TypeVar
+from typing import Literal, NamedTuple, TypeVar, get_args
 
 from grambits.errors import GrambitsError, missing_extra
+from grambits.progress import track
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+EngineName = Literal["auto", "prolog", "compiled"]
 
 SECONDS_TO_CONNECT = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Execution:
+    """Where a job is computed: by which engine, on how many cores, on which Dask cluster."""
+
+    engine: EngineName = "auto"
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.engine not in (names := get_args(EngineName)):
+            raise GrambitsError(f"engine cannot be {self.engine!r}", f"use one of {names}")
+
+
+class Workers(NamedTuple):
+    """A kind of worker, and the least work that repays starting some."""
+
+    processes: bool
+    least_seconds: float
+    fewest_tasks: int
+    most_batches: int
+
+
+THREADS = Workers(processes=False, least_seconds=0.2, fewest_tasks=1, most_batches=1000)
+"""For work in the compiled kernels, which release the interpreter lock."""
+
+PROCESSES = Workers(processes=True, least_seconds=8.0, fewest_tasks=8, most_batches=32)
+"""For work in Python. Each process loads the engines, and each batch copies the function's data."""
+
+_in_worker = ContextVar("in_worker", default=False)
+
+
+def each(
+    function: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    execution: Execution,
+    label: str,
+    workers: Workers = THREADS,
+) -> list[Result]:
+    """`map(function, tasks)` under a progress bar, shared out if that pays.
+
+    The first tasks run here, and their pace decides for the rest. Workers start no workers.
+    """
+
+    def results() -> Iterator[Result]:
+        may_share = (execution.scheduler or execution.jobs != 1) and not _in_worker.get()
+        at_once = execution.scheduler or (execution.jobs and not workers.processes)
+        spent = slowest = 0.0
+        for done, task in enumerate(tasks):
+            left = len(tasks) - done
+            # The slowest task is left out of the pace, since it may have loaded an engine.
+            pace = (spent - slowest) / max(1, done - 1)
+            pays = at_once or pace * left > workers.least_seconds
+            if may_share and pays and left >= workers.fewest_tasks:
+                yield from _in_batches(function, tasks[done:], execution, workers)
+                return
+            started = time.thread_time()  # Unlike the clock, it does not grow on a busy machine.
+            yield function(task)
+            seconds = time.thread_time() - started
+            spent, slowest = spent + seconds, max(slowest, seconds)
+
+    return list(track(results(), len(tasks), label))
+
+
+def _in_batches(
+    function: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    execution: Execution,
+    workers: Workers,
+) -> Iterator[Result]:
+    size = math.ceil(len(tasks) / workers.most_batches)
+    batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
+    run, jobs, scheduler = partial(_run_batch, function), execution.jobs, execution.scheduler
+    for results in spread(run, batches, jobs, scheduler, processes=workers.processes):
+        yield from results
+
+
+def _run_batch(function: Callable[[Task], Result], batch: Sequence[Task]) -> list[Result]:
+    before = _in_worker.set(True)
+    try:
+        return [function(task) for task in batch]
+    finally:
+        _in_worker.reset(before)
 
 
 def spread(
@@ -28,7 +118,7 @@ def spread(
     *,
     processes: bool = False,
 ) -> Iterator[Result]:
-    """`map(function, tasks)` on `jobs` cores, or on all. Threads suit work in the kernels."""
+    """`map(function, tasks)` at once on `jobs` cores, on all, or on a cluster."""
     if scheduler:
         yield from _on_cluster(function, tasks, scheduler)
     elif jobs == 1 or len(tasks) < 2:

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from grambits.comparing import batches
+from grambits import parallel
 from grambits.comparing.compare import compare
 from grambits.scoring.settings import Settings
 
@@ -24,8 +24,8 @@ def compared(write, tmp_path):
     return compared
 
 
-def processes(settings):
-    return set(batches.each(lambda *_: os.getpid(), range(12), settings, ""))
+def processes(settings, workers=parallel.PROCESSES):
+    return set(parallel.each(lambda _: os.getpid(), range(12), settings, "", workers))
 
 
 def test_a_small_job_stays_in_this_process():
@@ -33,9 +33,11 @@ def test_a_small_job_stays_in_this_process():
 
 
 def test_a_large_job_goes_to_processes(compared, monkeypatch):
-    monkeypatch.setattr(batches, "SECONDS_TO_START", {"readers": 0, "engines": 0})
-    assert processes(Settings(jobs=1)) == {os.getpid()}
-    assert processes(Settings(jobs=2)) > {os.getpid()}
+    eager = parallel.PROCESSES._replace(least_seconds=0)
+    for name in ("compare.PROCESSES", "curve.PROCESSES", "gathering.READERS"):
+        monkeypatch.setattr(f"grambits.comparing.{name}", eager)
+    assert processes(Settings(jobs=1), eager) == {os.getpid()}
+    assert processes(Settings(jobs=2), eager) > {os.getpid()}
     assert compared(jobs=2) == compared(jobs=1)
 
 

@@ -18,7 +18,6 @@ from grambits.comparing.accuracy import (
     recall_of,
     shortest,
 )
-from grambits.comparing.batches import each
 from grambits.comparing.comparison import Comparison, Entry, xz_bits
 from grambits.comparing.contenders import Contender, Given, Listing, NoGrammar
 from grambits.comparing.curve import curve as curve_of
@@ -30,6 +29,7 @@ from grambits.corpus.tokenised import Sentence, TokenisedCorpus
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, as_corpus
+from grambits.parallel import PROCESSES, each
 from grambits.scoring.settings import SettingOptions, Settings
 from grambits.tokens import Unit, joined
 
@@ -83,7 +83,7 @@ def compare(
     xz = background.submit(xz_bits, train)
     background.shutdown(wait=settings.jobs == 1)
     held_out = None if test is None else _corpus(test, encoding).tokenised(unit)
-    trial = _Trial(train, held_out, Draws(), samples * is_judged, seed)
+    trial = _Trial(train, held_out, Draws(), samples if is_judged else 0, seed, settings)
     judge: Judge | None = None
     judges_warnings: list[Notice] = []
     program = None if oracle is None else _oracle(oracle, oracle_timeout, settings)
@@ -96,11 +96,11 @@ def compare(
         trial, judges_warnings = replace(trial, valid=valid), [*truth.grammar.warnings, *problems]
 
     as_written = given[0].grammar.as_written
-    results = each(trial.attempt, given, settings, "Scoring grammars")
+    results = each(trial.attempt, given, settings, "Scoring grammars", PROCESSES)
     errors += [failure for failure in results if isinstance(failure, Unranked)]
     runs = [result for result in results if isinstance(result, _Run)]
     _require_a_grammar(runs, errors)
-    runs += [trial.run(kind(as_written), settings) for kind in (Listing, NoGrammar)]
+    runs += [trial.run(kind(as_written)) for kind in (Listing, NoGrammar)]
     entries = _judged(runs, judge) if judge else [run.entry for run in runs]
     # A worker sends back its own copy of the sample.
     entries = [replace(entry, score=replace(entry.score, tokenised=train)) for entry in entries]
@@ -133,16 +133,17 @@ class _Trial:
     """The golden grammar's sentences."""
     samples: int
     seed: int
+    settings: Settings
 
-    def attempt(self, contender: Contender, settings: Settings) -> _Run | Unranked:
+    def attempt(self, contender: Contender) -> _Run | Unranked:
         try:
-            return self.run(contender, settings)
+            return self.run(contender)
         except GrambitsError as error:
             return Unranked(contender.name, error)
 
-    def run(self, contender: Contender, settings: Settings) -> _Run:
-        score = contender.score(self.train, settings)
-        recall, missed = recall_of(contender, self.train, self.valid, settings)
+    def run(self, contender: Contender) -> _Run:
+        score = contender.score(self.train, self.settings)
+        recall, missed = recall_of(contender, self.train, self.valid, self.settings)
         missed += _missed(self.train, [sentence.covered for sentence in score.per_sentence])
         held_out = None
         if self.test:
@@ -174,9 +175,11 @@ def _corpus(source: CorpusLike, encoding: str | None) -> Corpus:
 def _require_a_grammar(usable: Sequence[object], errors: Sequence[Unranked]) -> None:
     if not usable:
         name, error = errors[0]
-        others = f" (no other grammar of the {len(errors)} is usable either)" * (len(errors) > 1)
+        cause = error.cause
+        if len(errors) > 1:
+            cause += f" (no other grammar of the {len(errors)} is usable either)"
         place = error.place if error.place.path else Place(name, error.place.line)
-        raise GrambitsError(error.cause + others, error.remedy, place)
+        raise GrambitsError(cause, error.remedy, place)
 
 
 def _oracle(command: str, seconds: float, settings: Settings) -> Oracle:

@@ -8,12 +8,12 @@ from functools import cache, partial
 from itertools import chain, count, takewhile
 from typing import Any, NamedTuple
 
-from grambits.comparing.batches import each
 from grambits.comparing.contenders import Contender
 from grambits.comparing.intervals import TIE_BITS
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import TokenisedCorpus
+from grambits.parallel import PROCESSES, each
 from grambits.scoring.settings import Settings
 from grambits.tokens import Unit
 
@@ -58,7 +58,8 @@ def curve(
 
     contenders = [contender for contender, _ in ranked]
     prefixes = [first(size) for size in sizes[:-1]]
-    rows = each(partial(_totals, prefixes), contenders, settings, "Growing the corpus")
+    grow = partial(_totals, prefixes, settings)
+    rows = each(grow, contenders, settings, "Growing the corpus", PROCESSES)
     totals = {who.name: [*row, last] for (who, last), row in zip(ranked, rows, strict=True)}
 
     winner, *rivals = contenders
@@ -83,7 +84,7 @@ def _sizes(sentences: int) -> list[int]:
 
 
 def _totals(
-    prefixes: Sequence[TokenisedCorpus], contender: Contender, settings: Settings
+    prefixes: Sequence[TokenisedCorpus], settings: Settings, contender: Contender
 ) -> list[float]:
     return [contender.score(prefix, settings).total_bits for prefix in prefixes]
 

@@ -8,17 +8,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from grambits.comparing.batches import each
 from grambits.comparing.contenders import Given, Listing, NoGrammar
 from grambits.errors import GrambitsError, Place
 from grambits.files import visible_files
 from grambits.formats.loading import load_grammar
 from grambits.grammar.rules import Grammar
 from grambits.inputs import GrammarLike, as_grammar
+from grambits.parallel import PROCESSES, each
 from grambits.scoring.settings import Settings
 from grambits.tokens import Unit
 
 Grammars = GrammarLike | Iterable[GrammarLike] | Mapping[str, GrammarLike]
+
+READERS = PROCESSES._replace(least_seconds=2.0)
+"""A process that only reads grammars loads no engine, so it starts sooner."""
 
 
 class Unranked(NamedTuple):
@@ -43,7 +46,7 @@ class Reader:
             return load_grammar(source, **vars(self))
         return as_grammar(source, self.tokens)
 
-    def attempt(self, named: tuple[str, GrammarLike], _: Settings) -> Given | Unranked:
+    def attempt(self, named: tuple[str, GrammarLike]) -> Given | Unranked:
         name, source = named
         try:
             if isinstance(source, str | os.PathLike) and Path(source).is_dir():
@@ -58,9 +61,8 @@ def gather(grammars: Grammars, reader: Reader, settings: Settings) -> list[Given
     if not sources:
         raise GrambitsError("there is no grammar to compare", "give one or more")
     # The files are on this machine, so a cluster cannot read them.
-    return each(
-        reader.attempt, sources, replace(settings, scheduler=None), "Reading grammars", "readers"
-    )
+    here = replace(settings, scheduler=None)
+    return each(reader.attempt, sources, here, "Reading grammars", READERS)
 
 
 def common_unit(named: Iterable[tuple[str, Grammar]]) -> Unit:

@@ -8,7 +8,6 @@ from bisect import bisect_right
 from collections.abc import Callable
 from itertools import accumulate
 
-from grambits import limits
 from grambits.algebra.equations import cheapest
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence
@@ -18,10 +17,11 @@ from grambits.derivations.generate import (
     with_lexicon,
     without_zero_weights,
 )
+from grambits.derivations.top_down import TopDown
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import SURROGATES, TokenClass, as_characters
 from grambits.grammar.properties import nonterminals_in, productive, terms
-from grambits.grammar.rules import Grammar, Symbol
+from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, require_a_count
 from grambits.progress import track
 
@@ -66,38 +66,22 @@ class Sampler:
             size + sum(least[symbol] for symbol in nonterminals_in(rule))
             for rule, size in zip(grammar.rules, own_sizes, strict=True)
         ]
-        weights = [rule.weight if grammar.weighted else 1.0 for rule in grammar.rules]
-        self.usable = [[r for r in rules if sizes[r] < math.inf] for rules in grammar.alternatives]
-        self.shares = [list(accumulate(map(weights.__getitem__, rules))) for rules in self.usable]
-        self.soonest = [min(rules, key=sizes.__getitem__, default=0) for rules in self.usable]
+        soonest, choices = [], {}
+        for head, indices in enumerate(grammar.alternatives):
+            usable = [index for index in indices if sizes[index] < math.inf]
+            soonest.append(grammar.rules[min(usable, key=sizes.__getitem__, default=0)].body)
+            if len(usable) > 1:
+                rules = [grammar.rules[index] for index in usable]
+                choices[head] = [(r.body, r.weight if grammar.weighted else 1.0) for r in rules]
+        self.top_down = TopDown[str | TokenClass](soonest, choices, too_long(grammar))
 
     def sentences(self, n: int, seed: int, free_choices: int = FREE_CHOICES) -> list[Sentence]:
-        # Only random() is promised to give the same numbers in every Python.
         generator = random.Random(seed)
         return [self._sentence(generator, free_choices) for _ in track(range(n), n, "Sampling")]
 
-    def _sentence(self, generator: random.Random, choices: int) -> Sentence:
-        tokens: list[str] = []
-        agenda: list[Symbol] = [self.grammar.start]
-        for _ in range(limits.GENERATED_STEPS):
-            if len(tokens) > limits.GENERATED_TOKENS:
-                break
-            if not agenda:
-                return tuple(tokens)
-            symbol = agenda.pop()
-            if isinstance(symbol, str):
-                tokens.append(symbol)
-            elif isinstance(symbol, TokenClass):
-                tokens.append(self.draws[symbol](generator))
-            else:
-                rule, rules = self.soonest[symbol], self.usable[symbol]
-                if choices and len(rules) > 1:
-                    choices -= 1
-                    shares = self.shares[symbol]
-                    point = generator.random() * shares[-1]
-                    rule = rules[bisect_right(shares, point, hi=len(rules) - 1)]
-                agenda += reversed(self.grammar.rules[rule].body)
-        raise too_long(self.grammar)
+    def _sentence(self, generator: random.Random, free_choices: int) -> Sentence:
+        leaves = self.top_down.leaves(self.grammar.start, generator, free_choices)
+        return tuple([x if isinstance(x, str) else self.draws[x](generator) for x in leaves])
 
 
 def _no_sentence(grammar: Grammar) -> GrambitsError:
