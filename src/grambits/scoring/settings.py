@@ -6,25 +6,24 @@ from dataclasses import dataclass
 from typing import Literal, TypedDict, get_args
 
 from grambits.errors import GrambitsError
+from grambits.parallel import EngineName as EngineName
+from grambits.parallel import Execution
 
 Choices = Literal["auto", "uniform", "weights", "adaptive"]
 Ambiguity = Literal["best", "sum"]
-EngineName = Literal["auto", "prolog", "compiled"]
 
 
 @dataclass(frozen=True)
-class Settings:
-    """The first three change the number. The others only say where it is computed."""
+class Settings(Execution):
+    """These three change the number. Those of `Execution` only say where it is computed."""
 
     choices: Choices = "auto"
     ambiguity: Ambiguity = "best"
     free_stop: bool = False
-    engine: EngineName = "auto"
-    jobs: int | None = None
-    scheduler: str | None = None
 
     def __post_init__(self) -> None:
-        for name, kind in (("choices", Choices), ("ambiguity", Ambiguity), ("engine", EngineName)):
+        super().__post_init__()
+        for name, kind in (("choices", Choices), ("ambiguity", Ambiguity)):
             if (value := getattr(self, name)) not in get_args(kind):
                 raise GrambitsError(f"{name} cannot be {value!r}", f"use one of {get_args(kind)}")
         if self.ambiguity == "sum" and self.choices == "adaptive":
