@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal, NamedTuple
 
 
 class Place(NamedTuple):
@@ -19,13 +21,23 @@ class Place(NamedTuple):
 
 NOWHERE = Place()
 
+Kind = Literal[
+    "note", "reading", "undefined", "duplicate", "start",
+    "unreachable", "unproductive", "cycle", "probability", "ambiguous",
+]  # fmt: skip
+"""What a notice is about. `reading` is how a file was understood, and `note` anything else."""
+
 
 class Notice(NamedTuple):
-    """Something wrong or odd: why, what to do about it, and where it is."""
+    """Something wrong or odd: why, what to do about it, and where it is.
+
+    Programs tell notices apart by `kind`. The words are for people, and may change.
+    """
 
     cause: str
     remedy: str = ""
     place: Place = NOWHERE
+    kind: Kind = "note"
 
     def __str__(self) -> str:
         text = f"{self.cause}; {self.remedy}" if self.remedy else self.cause
@@ -41,6 +53,18 @@ class GrambitsError(Exception):
 
     def __str__(self) -> str:
         return str(Notice(self.cause, self.remedy, self.place))
+
+
+@contextmanager
+def at(place: Place) -> Iterator[None]:
+    """Give an error that is raised inside the file and the line that it lacks."""
+    try:
+        yield
+    except GrambitsError as error:
+        if error.place.path in ("", place.path):
+            error.place = Place(place.path, error.place.line or place.line)
+            error.args = (error.cause, error.remedy, error.place)
+        raise
 
 
 def missing_extra(extra: str, error: ImportError) -> GrambitsError:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
 
 class Numbers(dict[str, int]):
     """Gives each name the next number when it is first looked up."""
@@ -17,9 +15,10 @@ class Names:
     """Hands out distinct names. They are for people: nothing is ever read back out of one."""
 
     def __init__(self, *taken: str) -> None:
-        self.uses = Counter(taken)
+        self.uses = dict.fromkeys(taken, 1)
 
     def fresh(self, wish: str) -> str:
+        """`wish` if it is free, and else the first free one of `wish_2`, `wish_3`, ..."""
         name = wish
         while name in self.uses:
             self.uses[wish] += 1

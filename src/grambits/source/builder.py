@@ -10,6 +10,7 @@ from grambits import limits
 from grambits.errors import NOWHERE, GrambitsError, Notice
 from grambits.grammar.classes import ANY, Characters, as_characters, as_symbol
 from grambits.grammar.rules import Nonterminal, Rule, Symbol
+from grambits.names import Names
 
 FOLDED_CHARACTERS = 5
 """The fewest characters that fold into a class."""
@@ -37,7 +38,7 @@ class Builder:
         self.warnings: list[Notice] = []
         self.helpers: dict[Hashable, Nonterminal] = {}
         self.skip: Nonterminal | None = None
-        self._taken = set(taken)
+        self._names = Names(*taken)
         self._numbers: dict[str, Nonterminal] = {}
         self._symbols = 0
 
@@ -49,10 +50,7 @@ class Builder:
 
     def fresh(self, kind: str, key: Hashable) -> Nonterminal:
         """A new helper, which later uses find under `key`."""
-        name = f"{kind}_{len(self.helpers) + 1}"
-        while name in self._taken:
-            name += "_"
-        self.helpers[key] = self.named(name)
+        self.helpers[key] = self.named(self._names.fresh(f"{kind}_{len(self.helpers) + 1}"))
         return self.helpers[key]
 
     def helper(self, kind: str, bodies: list[Body]) -> Nonterminal:
@@ -133,7 +131,7 @@ class Builder:
 
     def warn_of_duplicate(self, rule: Rule, first: Rule) -> None:
         cause = f"{DUPLICATE} of {self.names[rule.head]}, first on line {first.place.line}"
-        self.warnings.append(Notice(cause, "the two count as one", rule.place))
+        self.warnings.append(Notice(cause, "the two count as one", rule.place, "duplicate"))
 
     def check_weights(self) -> None:
         totals: dict[Nonterminal, float] = {}

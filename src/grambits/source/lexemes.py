@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from grambits.errors import GrambitsError, Notice
+from grambits.errors import GrambitsError, Notice, at
 from grambits.grammar.classes import Characters, as_characters
 from grambits.regular.charsets import class_regex, escaped
 from grambits.regular.patterns import Traits, check_length, traits
@@ -44,15 +44,15 @@ def with_whole_tokens(source: Source, unit: Unit) -> Source:
     warnings = list(source.warnings)
     for name, (first, *_) in tokens.items():
         try:
-            if reader.is_entangled(name) if unit == "chars" else reader.spells_a_word(name):
-                whole[name] = first._replace(items=[Pattern(reader.regex(name))])
+            with at(first.place):
+                if reader.is_entangled(name) if unit == "chars" else reader.spells_a_word(name):
+                    whole[name] = first._replace(items=[Pattern(reader.regex(name))])
         except CycleError as cycle:
             reader.recursive.update(*cycle.args)
             if any(isinstance(node, Repeat) and node.lazy for node in _inside(tokens[name])):
                 cause = f"{name} is recursive, so its lazy repeat is read as a plain one"
-                warnings.append(Notice(cause, "it may match more than a scanner", first.place))
-        except GrambitsError as error:
-            raise GrambitsError(error.cause, error.remedy, first.place) from None
+                effect = "it may match more than a scanner"
+                warnings.append(Notice(cause, effect, first.place, "reading"))
     # A token that went into a pattern is paid for there.
     inlined = {node for node in reader.regexes if isinstance(node, Name)} & {
         node for rules in tokens.values() for node in _inside(rules)

@@ -28,6 +28,7 @@ def undefined(grammar: Grammar, excused: Container[str] = ()) -> list[Notice]:
             f"{grammar.names[number]} {UNDEFINED}",
             "give it a rule, or quote it if it is a word",
             place,
+            "undefined",
         )
         for number, place in first_use.items()
     ]
@@ -52,6 +53,7 @@ def suspicious_start(grammar: Grammar, start: Nonterminal) -> list[Notice]:
             f"{SUSPICIOUS_START} {grammar.names[start]}, from which {better} is unreachable",
             f"try --start {better}",
             grammar.place_of(start),
+            "start",
         )
     ]
 
