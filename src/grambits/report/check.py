@@ -46,6 +46,6 @@ def _entry(check: Check) -> dict[str, Any]:
         "searched": None if check.searched == math.inf else int(check.searched),
         "findings": [
             {"kind": kind, "file": place.path, "line": place.line, "cause": cause, "remedy": remedy}
-            for kind, (cause, remedy, place) in check.findings
+            for kind, (cause, remedy, place, _) in check.findings
         ],
     }
