@@ -10,7 +10,7 @@ from typing import Protocol
 from grambits.corpus.corpus import Corpus, Text
 from grambits.corpus.reading import load_corpus
 from grambits.corpus.tokenised import TokenisedCorpus
-from grambits.engines.problem import ChartTooLarge
+from grambits.engines.problem import blaming, indexing
 from grambits.errors import GrambitsError, Place
 from grambits.files import AnyPath
 from grambits.formats.loading import load_grammar
@@ -67,8 +67,6 @@ def require_a_count(n: int) -> None:
 @contextmanager
 def located(tokenised: TokenisedCorpus) -> Iterator[None]:
     """Say where the sentence stands that an engine refuses."""
-    try:
+    places, positions = tokenised.places, tokenised.distinct_index
+    with blaming(lambda index: places[positions.index(index)]), indexing(tokenised.distinct):
         yield
-    except ChartTooLarge as error:
-        index = tokenised.distinct_index.index(tokenised.distinct.index(tuple(error.sentence)))
-        raise GrambitsError(error.cause, error.remedy, tokenised.places[index]) from None

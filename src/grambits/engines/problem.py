@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from grambits import limits
-from grambits.errors import GrambitsError
+from grambits.errors import GrambitsError, Place
+
+Terminal = TypeVar("Terminal", bound=Hashable)
 
 Tokens = Sequence[int]
 
@@ -31,6 +34,44 @@ class Problem:
     terminals: Sequence[Mapping[int, float]]
     tokens: int
 
+    def walk(self, derivation: Derivation) -> Iterator[tuple[int, int | None]]:
+        """Each symbol of a derivation, parents first, with its rule. A terminal has None."""
+        rules, agenda = iter(derivation), [self.start]
+        while agenda:
+            symbol = agenda.pop()
+            if symbol < self.nonterminals:
+                rule = next(rules)
+                agenda += self.bodies[rule][::-1]
+                yield symbol, rule
+            else:
+                yield symbol, None
+
+
+def build_problem(
+    nonterminals: int,
+    start: int,
+    rules: Iterable[tuple[int, Iterable[int | Terminal], float]],
+    matches: Callable[[Terminal], Mapping[int, float]],
+    tokens: int,
+) -> tuple[Problem, list[Terminal]]:
+    """Number the terminals of rules (head, body, cost), and list them in that order.
+
+    Whatever in a body is not an integer is a terminal. `matches` gives its tokens and their costs.
+    """
+    numbers: dict[Terminal, int] = {}
+    heads, bodies, costs = [], [], []
+    for head, body, cost in rules:
+        numbered = []
+        for symbol in body:
+            if not isinstance(symbol, int):
+                symbol = numbers.setdefault(symbol, nonterminals + len(numbers))
+            numbered.append(symbol)
+        heads.append(head)
+        bodies.append(numbered)
+        costs.append(cost)
+    terminals = [matches(terminal) for terminal in numbers]
+    return Problem(nonterminals, start, heads, bodies, costs, terminals, tokens), list(numbers)
+
 
 class Outcome(NamedTuple):
     """A sentence's cost, infinite if it is not derived, and how many tokens could be consumed."""
@@ -47,7 +88,9 @@ def too_many_steps() -> GrambitsError:
 
 
 class ChartTooLarge(GrambitsError):
-    """The caller knows where `sentence` stands in the corpus, and adds that."""
+    """`index` is the position of `sentence` among those that the caller gave: see `indexing`."""
+
+    index = 0
 
     def __init__(self, sentence: Tokens, limit: str = f"{limits.CHART_BYTES >> 20} MiB") -> None:
         super().__init__(
@@ -55,3 +98,22 @@ class ChartTooLarge(GrambitsError):
             "split the sentence, or make the grammar less ambiguous",
         )
         self.args, self.sentence = (sentence, limit), sentence
+
+
+@contextmanager
+def indexing(sentences: Sequence[Tokens]) -> Iterator[None]:
+    """Make a refusal point into `sentences`, though an engine saw only some of them."""
+    try:
+        yield
+    except ChartTooLarge as error:
+        error.index = sentences.index(error.sentence)
+        raise
+
+
+@contextmanager
+def blaming(place_of: Callable[[int], Place]) -> Iterator[None]:
+    """Say where the sentence stands that an engine refuses, from its index."""
+    try:
+        yield
+    except ChartTooLarge as error:
+        raise GrambitsError(error.cause, error.remedy, place_of(error.index)) from None

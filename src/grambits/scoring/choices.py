@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from grambits.corpus.lexicon import Lexicon
 from grambits.engines.parser import Parser
-from grambits.engines.problem import Derivation, Problem, Tokens
+from grambits.engines.problem import Derivation, Tokens, build_problem
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import TokenClass
 from grambits.grammar.properties import never_finishes
@@ -40,24 +40,14 @@ class ChoiceCode:
         self, grammar: Grammar, lexicon: Lexicon, choices: str = "uniform", free_stop: bool = False
     ) -> None:
         self.grammar, self.lexicon = grammar, lexicon
-        size = len(grammar.names)
-        numbers: dict[Word | TokenClass, int] = {}
-        bodies = [
-            [s if isinstance(s, int) else numbers.setdefault(s, size + len(numbers)) for s in body]
-            for _, body, _, _, _ in grammar.rules
-        ]
-        self.terminals = list(numbers)
-        """The word or class of symbol `len(grammar.names) + i`."""
-        self.members = [self._members(terminal) for terminal in self.terminals]
-        self.problem = Problem(
-            nonterminals=size,
-            start=grammar.start,
-            heads=[rule.head for rule in grammar.rules] + [grammar.start] * free_stop,
-            bodies=bodies + [[]] * free_stop,
-            costs=rule_bits(grammar, choices) + [0.0] * free_stop,
-            terminals=[dict.fromkeys(ids, math.log2(len(ids) or 1)) for ids in self.members],
-            tokens=len(lexicon),
+        costs = zip(grammar.rules, rule_bits(grammar, choices), strict=True)
+        rules = [(rule.head, rule.body, cost) for rule, cost in costs]
+        if free_stop:
+            rules.append((grammar.start, (), 0.0))
+        self.problem, self.terminals = build_problem(
+            len(grammar.names), grammar.start, rules, self._matches, len(lexicon)
         )
+        self.members = [tuple(tokens) for tokens in self.problem.terminals]
 
     def parser(self, settings: Settings) -> Parser:
         """A parser for the problem. Raises if the start symbol derives no sentence at all."""
@@ -68,22 +58,18 @@ class ChoiceCode:
 
     def steps(self, derivation: Derivation, tokens: Tokens) -> Iterator[Step]:
         """Walk a derivation of `tokens` in leftmost order."""
-        problem, rule_steps, token_steps = self.problem, self._rule_steps, self._token_steps
-        rules, rest = iter(derivation), iter(tokens)
-        agenda = [problem.start]
-        while agenda:
-            symbol = agenda.pop()
-            if symbol < problem.nonterminals:
-                rule = next(rules)
-                agenda += problem.bodies[rule][::-1]
-                yield rule_steps[rule]
+        rest = iter(tokens)
+        for symbol, rule in self.problem.walk(derivation):
+            if rule is None:
+                yield self._token_steps[symbol - self.problem.nonterminals][next(rest)]
             else:
-                yield token_steps[symbol - problem.nonterminals][next(rest)]
+                yield self._rule_steps[rule]
 
-    def _members(self, terminal: Word | TokenClass) -> tuple[int, ...]:
+    def _matches(self, terminal: Word | TokenClass) -> dict[int, float]:
         if isinstance(terminal, TokenClass):
-            return self.lexicon.members(terminal)
-        return (self.lexicon.ids[terminal],) if terminal in self.lexicon.ids else ()
+            members = self.lexicon.members(terminal)
+            return dict.fromkeys(members, math.log2(len(members) or 1))
+        return {self.lexicon.ids[terminal]: 0.0} if terminal in self.lexicon.ids else {}
 
     @cached_property
     def _rule_steps(self) -> list[Step]:

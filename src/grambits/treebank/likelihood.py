@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from math import fsum, inf
 from typing import Any, NamedTuple
 
+from grambits.engines.problem import blaming
 from grambits.errors import Place
 from grambits.scoring.settings import EngineName, Settings
 from grambits.treebank.data import Data, are_trees, places_of, sentences_of
 from grambits.treebank.models.base import Model
-from grambits.treebank.parsing import as_known, blaming
+from grambits.treebank.parsing import as_known
 from grambits.trees.tree import ROOTS, Tree, under
 
 _LARGEST_EXPONENT = 1023
@@ -83,7 +84,7 @@ def probability(
     settings = Settings(engine=engine, jobs=jobs)
     sentences = [as_known(model, words) for words in sentences_of(data, model.unit)]
     places = places_of(data)
-    with blaming(dict(enumerate(sentences)), places):
+    with blaming(places.__getitem__):
         if are_trees(data) and not of_sentences and model.unit != "chars":
             trees = [_rooted(tree, model.root) for tree in map(Tree.with_words, data, sentences)]
             of, bits = "trees", model.tree_bits(trees, settings)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from grambits.corpus.tokenised import Sentence
-from grambits.engines.problem import ChartTooLarge
+from grambits.engines.problem import blaming
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.scoring.settings import EngineName, Settings
 from grambits.treebank.data import Data, as_trees, places_of, sentences_of
@@ -49,7 +48,7 @@ def parse(
     chosen = [i for i, words in enumerate(sentences) if not max_length or len(words) <= max_length]
     known = {index: as_known(model, sentences[index]) for index in chosen}
     places, settings = places_of(data), Settings(engine=engine, jobs=jobs)
-    with blaming(known, places):
+    with blaming(lambda index: places[chosen[index]]):
         chosen_tags = tags and [tags[index] for index in chosen]
         trees = model.best_trees([*known.values()], chosen_tags, settings, **options)
     found = dict(zip(chosen, trees, strict=True))
@@ -62,17 +61,6 @@ def parse(
             failure = _failure(model, known[index], given, place) if index in known else None
             parses.append(Parse(flat_tree(words, given), False, failure))
     return parses
-
-
-@contextmanager
-def blaming(sentences: Mapping[int, Sentence], places: Sequence[Place]) -> Iterator[None]:
-    """Say where the sentence stands that an engine refuses: the one nearest to it in length."""
-    try:
-        yield
-    except ChartTooLarge as error:
-        length = len(error.sentence)
-        index = min(sentences, key=lambda index: abs(len(sentences[index]) - length))
-        raise GrambitsError(error.cause, "leave it out, or split it", places[index]) from None
 
 
 def as_known(model: Model, sentence: Sentence) -> Sentence:

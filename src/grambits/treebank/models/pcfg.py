@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from grambits.corpus.tokenised import Sentence
+from grambits.engines.problem import indexing
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import Model, Tags
 from grambits.trees.markovise import restore
@@ -21,7 +22,8 @@ class Pcfg(Model):
         from grambits.treebank.models.pcfg_problem import sentence_task
 
         task = sentence_task(self, sentences, tags)
-        derivations = task.parser(settings).best_derivations(task.sentences)
+        with indexing(task.sentences):
+            derivations = task.parser(settings).best_derivations(task.sentences)
         return [
             None if derivation is None else restore(task.tree(derivation, words), self.labels)
             for derivation, words in zip(derivations, sentences, strict=True)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from grambits.corpus.tokenised import Sentence
 from grambits.engines.parser import Parser
-from grambits.engines.problem import Derivation, Problem
+from grambits.engines.problem import Derivation, build_problem, indexing
 from grambits.grammar.properties import require_a_sentence
 from grambits.grammar.rules import Nonterminal, Symbol
 from grambits.scoring.settings import Settings
@@ -62,26 +62,12 @@ class Task:
             (*grammar.rules[index][:2], tagger.bits[index]) for index in tagger.phrase_rules
         ]
         rules += [(tag, [_WordOf(tag)], 0.0) for tags in tagger.tags.values() for tag in tags]
-        size = len(grammar.names)
-        numbers: dict[_Symbol, int] = {}
-        bodies = []
-        for head, body, _ in rules:
-            if bracketed and (label := model.shown[head]) is not None:
-                body = [_Bracket(label), *body, _Bracket()]
-            bodies.append(
-                [
-                    s if isinstance(s, int) else numbers.setdefault(s, size + len(numbers))
-                    for s in body
-                ]
-            )
-        self.problem = Problem(
-            nonterminals=size,
-            start=grammar.start,
-            heads=[head for head, _, _ in rules],
-            bodies=bodies,
-            costs=[cost for _, _, cost in rules],
-            terminals=[matches[symbol] for symbol in numbers],
-            tokens=len(tokens),
+        if bracketed:
+            for index, (head, body, cost) in enumerate(rules):
+                if (label := model.shown[head]) is not None:
+                    rules[index] = head, [_Bracket(label), *body, _Bracket()], cost
+        self.problem, _ = build_problem(
+            len(grammar.names), grammar.start, rules, matches.__getitem__, len(tokens)
         )
 
     def parser(self, settings: Settings) -> Parser:
@@ -94,22 +80,20 @@ class Task:
 
     def summed_bits(self, settings: Settings) -> list[float]:
         distinct = list(dict.fromkeys(self.sentences))
-        outcomes = self.parser(settings).parse(distinct, summed=True)
+        with indexing(self.sentences):
+            outcomes = self.parser(settings).parse(distinct, summed=True)
         bits = {tokens: outcome.cost for tokens, outcome in zip(distinct, outcomes, strict=True)}
         return [bits[tokens] for tokens in self.sentences]
 
     def tree(self, derivation: Derivation, words: Sentence) -> Tree:
         """A derivation as a tree of the model's names."""
-        problem, rules, rest = self.problem, iter(derivation), iter(words)
+        rest = iter(words)
         outline: list[tuple[str, int] | str] = []
-        agenda = [problem.start]
-        while agenda:
-            if (symbol := agenda.pop()) < problem.nonterminals:
-                body = problem.bodies[next(rules)]
-                outline.append((self.grammar.names[symbol], len(body)))
-                agenda += body[::-1]
-            else:
+        for symbol, rule in self.problem.walk(derivation):
+            if rule is None:
                 outline.append(next(rest))
+            else:
+                outline.append((self.grammar.names[symbol], len(self.problem.bodies[rule])))
         return from_outline(outline)
 
 
