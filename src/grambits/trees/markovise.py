@@ -12,7 +12,8 @@ from collections.abc import Mapping, Sequence
 from grambits import limits
 from grambits.errors import GrambitsError
 from grambits.names import Names
-from grambits.trees.tree import Tree, from_outline
+from grambits.trees.outline import CLOSE, Close, Open, walk
+from grambits.trees.tree import Tree
 
 Labels = Mapping[str, str | None]
 """The treebank's label for a name, or None if its nodes are hidden. Other names are labels."""
@@ -44,29 +45,32 @@ class Markovisation:
         self._hidden: dict[tuple[str, tuple[str, ...]], str] = {}
 
     def apply(self, tree: Tree) -> Tree:
-        outline: list[tuple[str, int] | str] = []
-        # Each waiting child comes with its ancestors, and the hidden node that opens before it.
-        waiting: list[tuple[Tree | str, _Ancestors, str | None]] = [(tree, (), None)]
+        outline: list[Open[str] | str | Close] = []
+        waiting: list[tuple[Tree, _Ancestors] | Open[str] | str | Close] = [(tree, ())]
         while waiting:
-            node, ancestors, hidden = waiting.pop()
-            if hidden is not None:
-                outline.append((hidden, 2))
-            if isinstance(node, str):
-                outline.append(node)
+            item = waiting.pop()
+            if not isinstance(item, tuple):
+                outline.append(item)
                 continue
+            node, ancestors = item
             name = self._name(node, ancestors)
-            outline.append((name, min(len(node.children), 2)))
+            outline.append(Open(name))
             above = (node.label, *ancestors)[: self.vertical - 1]
             last = len(node.children) - 1
+            waiting += [CLOSE] * max(1, last)  # The node and its hidden nodes all end together.
             for index in range(last, -1, -1):
-                rest = self._rest(name, node.children, index) if 0 < index < last else None
-                waiting.append((node.children[index], above, rest))
-        return from_outline(outline, tree.place)
+                child = node.children[index]
+                waiting.append(child if isinstance(child, str) else (child, above))
+                if 0 < index < last:
+                    waiting.append(Open(self._rest(name, node.children, index)))
+        return Tree.of(outline, tree.place)
 
     def _name(self, node: Tree, ancestors: _Ancestors) -> str:
-        state = (node.label, ancestors[: int(self.split_tags)] if node.is_tag else ancestors)
+        if node.is_tag:
+            ancestors = ancestors[:1] if self.split_tags else ()
+        state = (node.label, ancestors)
         if state not in self._shown:
-            self._shown[state] = self._fresh("^".join((node.label, *state[1])), node.label)
+            self._shown[state] = self._fresh("^".join((node.label, *ancestors)), node.label)
         return self._shown[state]
 
     def _rest(self, parent: str, children: Sequence[Tree | str], index: int) -> str:
@@ -85,19 +89,13 @@ class Markovisation:
 
 def restore(tree: Tree, labels: Labels) -> Tree:
     """Give nodes the treebank's labels, and put the children of a hidden node in its place."""
-    root: list[Tree | str] = []
-    open_nodes: list[tuple[str, list[Tree | str]]] = [(labels.get(tree.label) or tree.label, root)]
-    waiting: list[Tree | str | None] = [*tree.children[::-1]]
-    while waiting:
-        item = waiting.pop()
-        if item is None:
-            closed = Tree(*open_nodes.pop())
-            open_nodes[-1][1].append(closed)
-        elif isinstance(item, str):
-            open_nodes[-1][1].append(item)
-        else:
-            if (label := labels.get(item.label, item.label)) is not None:
-                open_nodes.append((label, []))
-                waiting.append(None)
-            waiting += item.children[::-1]
-    return Tree(*open_nodes[0], tree.place)
+
+    def branch(item: Tree | str) -> tuple[str | None, Sequence[Tree | str]] | None:
+        if isinstance(item, str):
+            return None
+        label = labels.get(item.label, item.label)
+        if item is tree:
+            label = label or tree.label
+        return label, item.children
+
+    return Tree.of(walk(tree, branch), tree.place)

@@ -6,17 +6,21 @@ import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 from grambits.errors import GrambitsError, Place
 from grambits.files import LINE_END, AnyPath, read_leniently, refuse_stray_bytes, visible_files
 from grambits.tokens import normalise
+from grambits.trees.brackets import BracketParser, split_brackets
 from grambits.trees.tree import ROOTS, TOP, Tree
 
 EMPTY_ELEMENT = "-NONE-"
 SUFFIXES = (".mrg", ".ptb", ".penn", ".tree", ".trees", ".parse", ".prd", ".psd")
 
 COMMENT_MARKS = ("*x*", "#", "%", ";")
+_NEW_TREE = re.compile(rf"\((\s*\(|({'|'.join(ROOTS)})(?![^\s(]))")
+"""A root at the left margin."""
 _FUNCTION_TAGS = re.compile(r"(?<=[^-=|])[-=|].*")
 
 
@@ -65,63 +69,63 @@ def parse_trees(
     text: str, *, keep_empty: bool = False, keep_function_tags: bool = False, path: str = ""
 ) -> list[Tree]:
     """The trees of a text, cleaned as by `read_trees`."""
-    trees: list[Tree] = []
-    # The open nodes, outermost first. Each is its label and then its children so far.
-    above: list[list[Tree | str | None]] = []
-    node: list[Tree | str | None] = []
-    start = Place(path)
-    shared: dict[str, str] = {}
-    for number, line in enumerate(LINE_END.split(_unescaped(text)), 1):
-        if not above and line.lstrip().startswith(COMMENT_MARKS):
-            continue
-        if not line.isascii():
-            refuse_stray_bytes(line, Place(path, number))
-            line = normalise(line, "words")
-        for token in line.replace("(", " ( ").replace(")", " ) ").split():
-            if token == "(":
-                if not above:
-                    start = Place(path, number)
-                elif not node:
-                    if len(above) > 1:
-                        raise _still_open(start, "the bracket without a label", number)
-                    node.append(TOP)
-                above.append(node)
-                node = []
-            elif not above:
-                raise _outside(token, Place(path, number))
-            elif token != ")":
-                is_root = token in ROOTS and not node and line.startswith(f"({token}")
-                if is_root and len(above) > 1 and number > start.line:
-                    raise _still_open(start, f"the {token}", number)
-                node.append(shared.setdefault(token, token))
+    return [*_PennParser(path, keep_empty, keep_function_tags).trees(text)]
+
+
+class _PennParser(BracketParser[Tree | str | None]):
+    """A node that cleaning removes is None."""
+
+    def __init__(self, path: str, keep_empty: bool, keep_function_tags: bool) -> None:
+        super().__init__()
+        self.keep_empty, self.keep_function_tags = keep_empty, keep_function_tags
+        self.start, self.line = Place(path), 0
+
+    def trees(self, text: str) -> Iterator[Tree]:
+        tokens = chain.from_iterable(self.lines(text))
+        for first in tokens:
+            self.start = Place(self.start.path, self.line)
+            root = self.tree(chain([first], tokens))
+            if isinstance(root, Tree):
+                yield Tree(root.label, root.children, self.start)
             else:
-                closed, node = node, above.pop()
-                tree = _cleaned(closed, keep_empty, keep_function_tags)
-                if above:
-                    node.append(tree)
-                else:
-                    trees.append(tree or Tree(str(closed[0]) if closed else TOP))
-                    trees[-1].place = start
-    if above:
-        raise GrambitsError(
-            "the tree that starts here is never closed", f"it lacks {len(above)} of ')'", start
-        )
-    return trees
+                yield Tree(TOP, (), self.start)
 
+    def lines(self, text: str) -> Iterator[list[str]]:
+        for self.line, line in enumerate(LINE_END.split(_unescaped(text)), 1):
+            if not self.unclosed and line.lstrip().startswith(COMMENT_MARKS):
+                continue
+            if not line.isascii():
+                refuse_stray_bytes(line, Place(self.start.path, self.line))
+                line = normalise(line, "words")
+            if self.unclosed and self.unclosed[-1][0] and _NEW_TREE.match(line):
+                cause = f"the tree that starts here is still open on line {self.line}"
+                raise GrambitsError(cause, "close it before that", self.start)
+            yield split_brackets(line)
 
-def _cleaned(
-    parts: list[Tree | str | None], keep_empty: bool, keep_function_tags: bool
-) -> Tree | None:
-    """The node of a label and its children, or None if it goes. A child that went is None."""
-    if not parts:
-        return None  # Parsers write (()) where they fail.
-    label = str(parts[0])
-    if len(parts) == 2 and isinstance(word := parts[1], str):
-        return None if label == EMPTY_ELEMENT and not keep_empty else Tree(label, (word,))
-    children = [child for child in parts[1:] if child is not None]
-    if len(parts) > 1 and not children:
-        return None
-    return Tree(label if keep_function_tags else category(label), children)
+    def leaf(self, word: str) -> str:
+        return word
+
+    def branch(self, label: str, children: list[Tree | str | None]) -> Tree | None:
+        if len(children) == 1 and isinstance(word := children[0], str):
+            return None if label == EMPTY_ELEMENT and not self.keep_empty else Tree(label, (word,))
+        kept = [child for child in children if child is not None]
+        if not kept and (children or not label):
+            return None  # Parsers write (()) where they fail.
+        if not label and self.unclosed:
+            cause = f"the bracket that ends on line {self.line} has no label"
+            raise GrambitsError(cause, "give it one, or close the tree before it", self.start)
+        return Tree((label if self.keep_function_tags else category(label)) or TOP, kept)
+
+    def outside(self, token: str) -> GrambitsError:
+        place = Place(self.start.path, self.line)
+        if token == ")":
+            return GrambitsError("this ')' closes nothing", "balance the tree's brackets", place)
+        remedy = "give trees in Penn brackets, such as (S (N cats) (V run))"
+        return GrambitsError(f"{token[:40]!r} stands outside any tree", remedy, place)
+
+    def unfinished(self) -> GrambitsError:
+        remedy = f"it lacks {len(self.unclosed)} of ')'"
+        return GrambitsError("the tree that starts here is never closed", remedy, self.start)
 
 
 @lru_cache(maxsize=2**12)
@@ -137,21 +141,3 @@ def _unescaped(text: str) -> str:
     spelled = text.replace("\\(", "-LRB-").replace("\\)", "-RRB-")
     surplus = [abs(way.count("(") - way.count(")")) for way in (spelled, text)]
     return spelled if surplus[0] <= surplus[1] else text
-
-
-def _still_open(start: Place, where: str, line: int) -> GrambitsError:
-    return GrambitsError(
-        f"the tree that starts here is still open at {where} on line {line}",
-        "close it before that",
-        start,
-    )
-
-
-def _outside(token: str, place: Place) -> GrambitsError:
-    if token == ")":
-        return GrambitsError("this ')' closes nothing", "balance the tree's brackets", place)
-    return GrambitsError(
-        f"{token[:40]!r} stands outside any tree",
-        "give trees in Penn brackets, such as (S (N cats) (V run))",
-        place,
-    )

@@ -1,11 +1,13 @@
-"""Syntax trees, and walks over them that need no stack frame for each level."""
+"""Syntax trees, of any depth."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from grambits.errors import NOWHERE, Place
+from grambits.trees.brackets import bracketed
+from grambits.trees.outline import Outline, build, walk
 
 T = TypeVar("T")
 
@@ -27,6 +29,15 @@ class Tree:
         self, label: str, children: Sequence[Tree | str] = (), place: Place = NOWHERE
     ) -> None:
         self.label, self.children, self.place = label, tuple(children), place
+
+    @staticmethod
+    def of(outline: Outline[str, Tree | str], place: Place = NOWHERE) -> Tree:
+        root = build(outline, Tree)
+        root.place = place
+        return root
+
+    def outline(self) -> Outline[str, str]:
+        return cast("Outline[str, str]", walk(self, _branch))
 
     @property
     def is_tag(self) -> bool:
@@ -70,41 +81,22 @@ class Tree:
         """The same tree above other words."""
         if tuple(words) == self.words():
             return self
-        outline = self._outline()
-        replacements = iter(words)
-        return from_outline(
-            [next(replacements) if isinstance(item, str) else item for item in outline], self.place
-        )
-
-    def _outline(self) -> list[tuple[str, int] | str]:
-        return [
-            item if isinstance(item, str) else (item.label, len(item.children))
-            for item in self.walk()
-        ]
+        rest = iter(words)
+        outline = [next(rest) if isinstance(piece, str) else piece for piece in self.outline()]
+        return Tree.of(outline, self.place)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tree) and self._outline() == other._outline()
+        return isinstance(other, Tree) and [*self.outline()] == [*other.outline()]
 
     def __hash__(self) -> int:
-        return hash(tuple(self._outline()))
+        return hash(tuple(self.outline()))
 
     def __reduce__(self) -> tuple[Callable[..., Tree], tuple[object, ...]]:
-        return from_outline, (self._outline(), self.place)
+        return Tree.of, ([*self.outline()], self.place)
 
     def __str__(self) -> str:
         """Penn brackets on one line."""
-        parts: list[str] = []
-        waiting: list[Tree | str | None] = [self]
-        while waiting:
-            item = waiting.pop()
-            if item is None:
-                parts.append(")")
-            elif isinstance(item, str):
-                parts.append(f" {escape(item)} " if item.endswith("\\") else f" {escape(item)}")
-            else:
-                parts.append(f" ({escape(item.label)}")
-                waiting += (None, *item.children[::-1])
-        return "".join(parts)[1:]
+        return bracketed(self.outline(), escape, _word_text)
 
     def __repr__(self) -> str:
         return f"<Tree {self}>"
@@ -120,6 +112,15 @@ def from_outline(outline: Sequence[tuple[str, int] | str], place: Place = NOWHER
             built.append(root := Tree(item[0], [built.pop() for _ in range(item[1])]))
     root.place = place
     return root
+
+
+def _branch(item: Tree | str) -> tuple[str, Sequence[Tree | str]] | None:
+    return None if isinstance(item, str) else (item.label, item.children)
+
+
+def _word_text(word: str) -> str:
+    """A space keeps a final backslash from escaping the bracket after it."""
+    return f"{escape(word)} " if word.endswith("\\") else escape(word)
 
 
 def escape(text: str) -> str:

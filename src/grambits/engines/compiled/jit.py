@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import hashlib
-import inspect
-import os
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 import numba
 from numba.core import event
-from platformdirs import user_cache_path
 
+from grambits.engines.kernel_cache import keep_on_disk
+from grambits.errors import GrambitsError
 from grambits.progress import announce
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -24,18 +19,18 @@ _kernels: set[object] = set()
 
 def kernel(function: Function) -> Function:
     """An entry point. It releases the interpreter lock, so threads run it side by side."""
+    if numba.config.DISABLE_JIT:
+        return cast(Function, _refuse_to_interpret)
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_cache_folder(Path(inspect.getfile(function)).parent))
-    with suppress(RuntimeError):  # No folder can be written, so each run compiles anew.
-        compiled.enable_caching()
-    numba.config.CACHE_DIR = users_folder
+    keep_on_disk(compiled)
     _kernels.add(compiled)
     return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:
     """A part of a kernel. It cannot allocate, and every integer that it is given is an int64."""
+    if numba.config.DISABLE_JIT:
+        return function
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
     compiled = numba.njit(forceinline=True, _nrt=False, **options)(function)
     # Otherwise Numba compiles it again for each literal argument and each width of integer.
@@ -48,13 +43,8 @@ def _widened(kind: Any) -> Any:
     return numba.int64 if isinstance(kind, numba.types.Integer) else numba.types.unliteral(kind)
 
 
-@cache
-def _cache_folder(sources: Path) -> Path:
-    """Named by the sources here and beside a kernel: Numba only watches the kernel's file."""
-    paths = sorted({*sources.glob("*.py"), *Path(__file__).parent.glob("*.py")})
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in paths))
-    root = Path(os.environ.get("GRAMBITS_CACHE") or user_cache_path("grambits"))
-    return root / digest.hexdigest()[:16]
+def _refuse_to_interpret(*arguments: object, **named: object) -> NoReturn:
+    raise GrambitsError("this job runs only as compiled code", "unset NUMBA_DISABLE_JIT")
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

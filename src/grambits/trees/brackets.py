@@ -1,0 +1,83 @@
+"""Read and write trees in round brackets: (S (N cats) (V run))."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import Generic
+
+from grambits.errors import GrambitsError
+from grambits.trees.outline import CLOSE, Label, Leaf, Node, Open, Outline
+
+split_brackets = re.compile(r"\([^()]*\)|\(\s*[^\s()]*|\)|[^\s()]+").findall
+"""A token is `(N cats)`, `(S`, `)` or a word. Most nodes are of the first kind, and recur."""
+
+
+class BracketParser(ABC, Generic[Node]):
+    """A subclass says what it makes of words and nodes. A missing label is ""."""
+
+    def __init__(self) -> None:
+        self.unclosed: list[tuple[str, list[Node]]] = []
+        self._innermost: dict[str, Node] = {}
+
+    @abstractmethod
+    def leaf(self, word: str) -> Node: ...
+
+    @abstractmethod
+    def branch(self, label: str, children: list[Node]) -> Node: ...
+
+    @abstractmethod
+    def outside(self, token: str) -> GrambitsError:
+        """The error for a word or `)` that stands in no tree."""
+
+    @abstractmethod
+    def unfinished(self) -> GrambitsError:
+        """The error for tokens that end inside a tree."""
+
+    def innermost(self, label: str = "", *words: str) -> Node:
+        """A node without brackets inside. It is made once, and shared wherever it recurs."""
+        return self.branch(label, [*map(self.leaf, words)])
+
+    def tree(self, tokens: Iterator[str]) -> Node:
+        """Read the next tree, and leave the tokens after it."""
+        unclosed, known = self.unclosed, self._innermost
+        children: list[Node] = []
+        for token in tokens:
+            if token in known:
+                children.append(known[token])
+            elif token[0] == "(":
+                if token[-1] == ")":
+                    known[token] = self.innermost(*token[1:-1].split())
+                    children.append(known[token])
+                else:
+                    unclosed.append((token[1:].lstrip(), children))
+                    children = []
+            elif not unclosed:
+                raise self.outside(token)
+            elif token == ")":
+                label, siblings = unclosed.pop()
+                siblings.append(self.branch(label, children))
+                children = siblings
+            elif children or unclosed[-1][0]:
+                children.append(self.leaf(token))
+            else:  # The label stands on the line after its bracket.
+                unclosed[-1] = token, unclosed[-1][1]
+            if not unclosed:
+                return children[0]
+        raise self.unfinished()
+
+
+def bracketed(
+    outline: Outline[Label, Leaf], label: Callable[[Label], str], leaf: Callable[[Leaf], str]
+) -> str:
+    """A tree on one line. `label` and `leaf` spell its parts."""
+    parts = []
+    for piece in outline:
+        if piece is CLOSE:
+            parts.append(")")
+        elif isinstance(piece, Open):
+            parts.append(f" ({label(piece.label)}")
+        else:
+            parts.append(f" {leaf(piece)}")
+    return "".join(parts)[1:]
