@@ -68,7 +68,8 @@ def read(file: GrammarFile) -> Source:
                 continue
             name = spellings.setdefault(head.lower(), str(head))
             source.productions += productions(part, name, head.line, alternatives)
-            source.library |= set() if part is file else {name}
+            if part is not file:
+                source.library.add(name)
 
     def as_defined(leaf: Expression) -> Expression:
         return spellings.get(leaf.strip("<>").lower(), leaf) if isinstance(leaf, Name) else leaf

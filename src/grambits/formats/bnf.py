@@ -7,7 +7,7 @@ from typing import Any
 
 from lark import Token
 
-from grambits.formats.bnf_dialects import normalised
+from grambits.formats.bnf_dialects import Rewriter
 from grambits.formats.escapes import CONTROLS, HEX_CODES, Escapes, character, span, themselves
 from grambits.formats.file import GrammarFile
 from grambits.formats.syntax import (
@@ -84,9 +84,8 @@ class _Bnf(Syntax):
                 items[-2:] = [_range(items[-2], item, items[-1])]
             else:
                 items.append(item)
-        for item in items if len(items) > 1 else ():
-            if isinstance(item, Token):
-                _range("", "", item)
+        if len(items) > 1 and (dots := [item for item in items if isinstance(item, Token)]):
+            raise _not_a_range(dots[0])
         return items
 
     def alternatives(self, children: list[Any]) -> Alternatives:
@@ -97,10 +96,12 @@ class _Bnf(Syntax):
             if not (items and isinstance(items[0], Token)):
                 whole.append((line, items))
                 continue
-            around = [*listed[max(index - 1, 0) : index], *listed[index + 1 : index + 2]]
-            low, high, *_ = [*(near[0] for _, near in around if len(near) == 1), "", ""]
-            first, last = _range(low, high, items[0]).ranges[0]
-            whole += [(line, [Characters(((first + 1, last - 1),))])] * (last - first > 1)
+            neighbours = [near for _, near in listed[max(index - 1, 0) : index + 2]]
+            if [len(near) for near in neighbours] != [1, 1, 1]:
+                raise _not_a_range(items[0])
+            first, last = _range(neighbours[0][0], neighbours[2][0], items[0]).ranges[0]
+            if last - first > 1:
+                whole.append((line, [Characters(((first + 1, last - 1),))]))
         return whole
 
 
@@ -119,13 +120,17 @@ def _character(item: Expression) -> str:
 
 def _range(low: Expression, high: Expression, sign: Token) -> Characters:
     if not (_character(low) and _character(high)):
-        raise refusal(f"`{sign}` is not between two characters", "write out what it means", sign)
+        raise _not_a_range(sign)
     return span(_character(low), _character(high), sign)
 
 
+def _not_a_range(sign: Token) -> Exception:
+    return refusal(f"`{sign}` is not between two characters", "write out what it means", sign)
+
+
 def read(file: GrammarFile) -> Source:
-    rewritten, warnings = normalised(file, terminal(_Bnf, "LITERAL"))
-    source = Source(warnings=warnings)
-    for _, head, alternatives in parse(_Bnf, rewritten):
+    rewriter, source = Rewriter(file, terminal(_Bnf, "LITERAL")), Source()
+    for _, head, alternatives in parse(_Bnf, rewriter.rewritten()):
         source.productions += productions(file, head[1:-4], head.line, alternatives)
+    source.warnings += rewriter.warnings.values()
     return source

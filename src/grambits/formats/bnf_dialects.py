@@ -1,6 +1,10 @@
 """Rewrite the many dialects of BNF as the one that `notations/bnf.lark` parses, line for line.
 
-What a bracket or a bare word means depends on the rest of the file, so no lexer can tell.
+What a bracket or a bare word means depends on the rest of the file, so no lexer can tell:
+
+    ISO     number = [sign], digit;      becomes    <number>::= [<sign>], <digit>;
+    W3C     [1] number ::= [0-9]+                   <number>::= %[0-9]+
+    Algol   <sum> ::= ( <n> + <n> )                 <sum>::= "(" <n> "+" <n> ")"
 """
 
 from __future__ import annotations
@@ -8,179 +12,191 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from grambits.errors import GrambitsError, Notice, Place
+from grambits.errors import GrambitsError, Notice
 from grambits.formats.detection import BLOCK_COMMENT
 from grambits.formats.file import GrammarFile
 
 EMPTY_WORDS = {"ε", "ϵ", "λ", "epsilon", "eps", "empty", "eof"}
 
-_ANGLED = r"<\w[^<>\n\"']*+'*>"
-_WORD = r"(?>\w+(?:-\w+)*)"
+# The bounds on repeats keep the time linear where a bracket or a quote is never closed.
+_ANGLED = r"<\w[^<>\n\"']*+'*>"  # <a name>, <E'>
+_WORD = r"(?>\w+(?:-\w+)*)"  # digit, non-zero
+_RULE_NUMBER = r"\[\w+\][ \t]*+|[0-9]+\.[ \t]++"  # [4a], 12.
 _HEAD = (
-    rf"(?:^|(?<=[;.)/]))[ \t]*+(?:\[\w+\][ \t]*+|[0-9]+\.[ \t]++)?"
+    rf"(?:^|(?<=[;.)/]))[ \t]*+(?:{_RULE_NUMBER})?"  # It begins a line, or follows a rule's end.
     rf"(?P<defined>{_ANGLED}|{_WORD}(?:[ \t]++{_WORD}){{0,9}}'*)\s*+(?P<sign>::=|:=|=|->|→)"
 )
-_COMMENT = rf"{BLOCK_COMMENT}|//.*|#(?!x[0-9A-Fa-f]|['\"]\S).*|\[\s*(?i:wfc|vc):[^\]\n]{{0,99}}\]"
+_CONSTRAINT = r"\[\s*(?i:wfc|vc):[^\]\n]{0,99}\]"  # The W3C's [ WFC: Legal Character ]
+_COMMENT = rf"{BLOCK_COMMENT}|//.*|#(?!x[0-9A-Fa-f]|['\"]\S).*|{_CONSTRAINT}"
+
+# What may stand in a file that quotes its terminals. The first that matches is taken.
+_PIECES = {
+    "head": _HEAD,
+    "comment": rf"{_COMMENT}|;[ \t]*+\w(?:(?!->)[^=→;\n])*$",  # ; but not before another rule
+    "name": _ANGLED,
+    "quote": r"""(?<!\S)(?:"{3}|'{3})(?!\S)""",  # A quote between two of its own kind
+    "literal": "",  # "a" or 'a', as the parser has it
+    "code_or_count": r"#x[0-9A-Fa-f]+|\{[0-9, ]+\}",  # #x41, {2,3}
+    "curly_literal": r"[“‘][^”’\n]{0,999}[”’]",  # “a”, from a word processor
+    "times": r"[0-9]+\s*\*(?=\s*[\w\"'(<\[{])",  # 3 * digit
+    "word": _WORD,
+    "ellipsis": r"\.\.\.|…",
+    "prose": r"(?<=[\s=,|(])\?[ \t]*+\w[^?\n\"'|]*\?",  # ? any letter ?
+    "regex": r"(?<=\s)/(?![\s<])(?:\\.|[^/\\\n]){1,999}(?<!\s)/[ims]*(?![\w\"'])",  # /[a-z]+/i
+    "brackets": r"\[(?P<inside>(?:\\.|[^\]\\\n]){0,2000})\]",  # [a-z] or [sign]
+    "operator": r"(?<=> )[*+/-](?= <)",  # <a> + <b>, where + may be meant as text
+    "other": r"(?s:.)",
+}
 _NEXT_WORD = re.compile(rf"[ \t]+({_WORD})")
-_RANGE_CLASS = re.compile(r"[\s=]\[(?:[01]-9|a-z|A-Z)")
 _PRIMES = re.compile("'{0,3}")
-_BETWEEN_NAMES = re.compile(r"(?<=> )[*+/-](?= <)")
+_RANGE_CLASS = re.compile(r"[\s=]\[(?:[01]-9|a-z|A-Z)")
+_QUOTED_BRACKET = re.compile(r"""\[\s*(["'])[^"'\s]*\]\S?\1""")  # [ "]"
+# A bracket, a repeat after a name, a comment, or a range.
 _LOOKS_LIKE_NOTATION = re.compile(r"[\[{]|(?<=>)[*+?]|(?:#|//)(?=[ \t]+\w)|\w(?:\.\.+|-)\w\b")
-_QUOTED_BRACKET = re.compile(r"""\[\s*(["'])[^"'\s]*\]\S?\1""")
-_BRACKETED = re.compile(r"\[((?:\\.|[^\]\\\n]){0,2000})\]")
 
 
-def normalised(file: GrammarFile, literal: str) -> tuple[GrammarFile, list[Notice]]:
+class Rewriter:
     """`literal` is the regular expression of a quoted string."""
-    rewriter = _Rewriter(file, literal)
-    text = "".join(rewriter.unquoted() if rewriter.is_unquoted else rewriter.pieces())
-    return file._replace(text=text), list(rewriter.warnings.values())
 
-
-class _Rewriter:
     def __init__(self, file: GrammarFile, literal: str) -> None:
         self.file, self.literal = file, literal
         self.warnings: dict[str, Notice] = {}
         found = list(re.finditer(f"{_HEAD}|(?P<quoted>{literal})|{_COMMENT}", file.text, re.M))
         heads = [match for match in found if match["defined"]]
-        self.is_angled = bool(heads) and all(head["defined"][0] == "<" for head in heads)
-        self.is_iso = any(head["sign"] == "=" for head in heads) and not self.is_angled
         self.names = {_name(head["defined"]) for head in heads}
         self.sign = heads[0]["sign"] if heads else "::="
+        self.is_angled = bool(heads) and all(head["defined"][0] == "<" for head in heads)
+        self.is_iso = any(head["sign"] == "=" for head in heads) and not self.is_angled
         is_extended = any(match["quoted"] for match in found) or _RANGE_CLASS.search(file.text)
-        self.is_unquoted = self.is_angled and not is_extended
+        self.is_algol = self.is_angled and not is_extended
+
+    def rewritten(self) -> GrammarFile:
+        return self.file._replace(text="".join(self.algol() if self.is_algol else self.extended()))
 
     def warn(self, cause: str, remedy: str, position: int) -> None:
         """Only the first of each kind is worth telling."""
         if remedy not in self.warnings:
-            self.warnings[remedy] = Notice(cause, remedy, self.place(position))
+            self.warnings[remedy] = Notice(cause, remedy, self.file.place_at(position), "reading")
 
-    def place(self, position: int) -> Place:
-        return self.file.place(self.file.text.count("\n", 0, position) + 1)
-
-    def unquoted(self) -> Iterator[str]:
+    def algol(self) -> Iterator[str]:
         """The BNF of the Algol report, where all but names and bars is text."""
         text = self.file.text
         head = rf"^[ \t]*+(?P<defined>{_ANGLED})\s*+(?:::=|{self.sign})"
         comment = rf"^[ \t]*+(?:#|//|;).*|(?=[(/]\*\s)(?:{BLOCK_COMMENT})"
-        if stray := re.search(rf"[^|=\s]\s*+(?<=\n)(?!{head}|{comment})[^|\s]", text, re.M):
+        if unindented := re.search(rf"[^|=\s]\s*+(?<=\n)(?!{head}|{comment})[^|\s]", text, re.M):
             cause = "this line is read as the rest of the rule above it"
-            self.warn(cause, "indent it if it is, and else remove it", stray.end())
-        # A semicolon after every rule is notation, and so is an ellipsis between bars.
+            self.warn(cause, "indent it if it is, and else remove it", unindented.end())
+        notation = r"\|\s*+\.\.\.(?=\s*\|\s*\w)|\s|\|(?!\|)"  # `| ... |`, a space, or a single bar
         bodies = re.split(head, re.sub(comment, "", text, flags=re.M), flags=re.M)[2::2]
-        is_ended = len(bodies) > 1 and all(body.rstrip().endswith(";") for body in bodies)
-        kept = r"\|\s*+\.\.\.(?=\s*\|\s*\w)|\s|\|(?!\|)" + r"|;(?=[ \t]*$)" * is_ended
-        word = rf"\|\||(?:(?!{_ANGLED}|{kept})[^|])+"
-        parts = rf"{head}|(?P<comment>{comment})|(?P<name>{_ANGLED})|(?P<kept>{kept})|{word}"
-        for match in re.finditer(parts, text, re.M):
-            if match["defined"] or match["comment"]:
-                yield _head(match) if match["defined"] else self.comment(match)
-            elif match["name"] or match["kept"]:
-                yield self.name(match[0]) if match["name"] else match[0]
+        if len(bodies) > 1 and all(body.rstrip().endswith(";") for body in bodies):
+            notation += r"|;(?=[ \t]*$)"
+        pieces = {"head": head, "comment": comment, "name": _ANGLED, "notation": notation}
+        character = rf"(?!{_ANGLED}|{notation})[^|]"
+        pieces |= {"ellipsis": f"…(?!{character})", "text": rf"\|\||(?:{character})+"}
+        for piece in _one_of(pieces).finditer(text):
+            if piece.lastgroup == "text" and _LOOKS_LIKE_NOTATION.match(text, piece.start()):
+                cause = f"nothing is quoted, so `{piece[0]}` is read as text"
+                self.warn(cause, "quote the terminals if it is notation", piece.start())
+            yield self.spelled(piece)
+
+    def extended(self) -> Iterator[str]:
+        pieces, position = _one_of(_PIECES | {"literal": self.literal}), 0
+        while piece := pieces.match(self.file.text, position):
+            if piece.lastgroup == "word":
+                word, position = self.longest_name(piece)
+                yield self.bare_word(word, piece.start())
+            elif piece.lastgroup == "brackets" and not self.is_class(piece):
+                position += 1  # What is optional is read piece by piece.
+                yield "["
             else:
-                if _LOOKS_LIKE_NOTATION.match(text, match.start()):
-                    cause = f"nothing is quoted, so `{match[0]}` is read as text"
-                    self.warn(cause, "quote the terminals if it is notation", match.start())
-                yield " ... " if match[0] == "…" else _quoted(match[0])
+                position = piece.end()
+                yield self.spelled(piece)
 
-    def pieces(self) -> Iterator[str]:
-        text, position = self.file.text, 0
-        parts = re.compile(
-            rf"{_HEAD}|(?P<comment>{_COMMENT}|;[ \t]*+\w(?:(?!->)[^=→;\n])*$)|(?P<name>{_ANGLED})"
-            r"""|(?P<quote>(?<!\S)(?:"{3}|'{3})(?!\S))"""
-            rf"|(?P<kept>{self.literal}|#x[0-9A-Fa-f]+|\{{[0-9, ]+\}}|[“‘][^”’\n]{{0,999}}[”’])"
-            rf"|(?P<times>[0-9]+\s*\*(?=\s*[\w\"'(<\[{{]))|(?P<word>{_WORD})|(?P<dots>\.\.\.|…)"
-            r"|(?P<special>(?<=[\s=,|(])\?[ \t]*+\w[^?\n\"'|]*\?)"
-            r"|(?P<regex>(?<=\s)/(?![\s<])(?:\\.|[^/\\\n]){1,999}(?<!\s)/[ims]*(?![\w\"']))|(?s:.)",
-            re.M,
-        )
-        while match := parts.match(text, position):
-            piece, position = self.piece(match)
-            yield piece
+    def spelled(self, piece: re.Match[str]) -> str:
+        """A piece in the parser's dialect, with its line ends."""
+        text, line_ends = piece[0], " " + "\n" * piece[0].count("\n")
+        match piece.lastgroup:
+            case "head":
+                return f" <{_name(piece['defined'])}>::={line_ends}"
+            case "comment":
+                if text.startswith(("(*", "/*")) and not text.endswith(("*)", "*/")):
+                    place = self.file.place_at(piece.start())
+                    raise GrambitsError("a comment is not closed", "close it", place)
+                return line_ends
+            case "name":
+                return self.reference(_name(text))
+            case "times":
+                return "".join(text.split()) + line_ends
+            case "ellipsis":
+                return " ... "
+            case "text":
+                return _terminal(text)
+            case "quote":
+                return _quoted(text[0])
+            case "curly_literal":
+                return _quoted(text[1:-1])
+            case "brackets" | "prose" | "regex":
+                return "%" + text
+            case "operator" if self.is_angled:
+                self.warn(f"`{text}` is read as an operator", "quote it if it is text", piece.end())
+        return text
 
-    def piece(self, match: re.Match[str]) -> tuple[str, int]:
-        """What to write for `match`, and where to go on."""
-        piece, end = match[0], match.end()
-        if match["defined"]:
-            piece = _head(match)
-        elif match["comment"]:
-            piece = self.comment(match)
-        elif match["name"]:
-            piece = self.name(piece)
-        elif match["word"]:
-            return self.words(match)
-        elif match["times"]:
-            piece = "".join(piece.split()) + _lines_of(piece)
-        elif match["quote"]:
-            piece = _quoted(piece[0])
-        elif self.is_angled and _BETWEEN_NAMES.match(match.string, match.start()):
-            self.warn(f"`{piece}` is read as an operator", "quote it if it is text", end)
-        elif match["dots"]:
-            piece = " ... "
-        elif match["special"] or match["regex"]:
-            piece = "%" + piece
-        elif len(piece) > 1 and piece[0] in "“‘":
-            piece = _quoted(piece[1:-1], is_word=False)
-        elif (bracketed := _BRACKETED.match(match.string, end - 1)) and self.is_class(bracketed):
-            piece, end = "%" + bracketed[0], bracketed.end()
-        return piece, end
-
-    def comment(self, match: re.Match[str]) -> str:
-        if match[0].startswith(("(*", "/*")) and not match[0].endswith(("*)", "*/")):
-            raise GrambitsError("a comment is not closed", "close it", self.place(match.start()))
-        return _lines_of(match[0])
-
-    def name(self, angled: str) -> str:
-        name = _name(angled)
+    def reference(self, name: str) -> str:
         return ' "" ' if name not in self.names and name.lower() in EMPTY_WORDS else f"<{name}>"
 
-    def words(self, match: re.Match[str]) -> tuple[str, int]:
-        """A name, which in ISO's notation may be several words, or else a bare terminal."""
-        longest, end, words = (match[0], match.end()), match.end(), [match[0]]
-        while self.is_iso and len(words) < 10 and (more := _NEXT_WORD.match(match.string, end)):
-            end, words = more.end(), [*words, more[1]]
-            longest = (" ".join(words), end) if " ".join(words) in self.names else longest
-        word, end = longest
-        if (primes := _PRIMES.match(match.string, end)) and word + primes[0] in self.names:
-            word, end = word + primes[0], primes.end()
-        if word in self.names or not (self.is_angled or word.isdigit()):
-            return self.name(word), end
-        if not word.isdigit() and word.lower() not in EMPTY_WORDS:
-            self.warn(f"`{word}` is read as text", "quote it, or write it in <>", match.start())
-        return _quoted(word), end
+    def longest_name(self, word: re.Match[str]) -> tuple[str, int]:
+        """The rule's name that begins here, such as E' or ISO's `signed integer`, and its end."""
+        name, end = word[0], word.end()
+        words, position = [name], end
+        while self.is_iso and len(words) < 10 and (more := _NEXT_WORD.match(word.string, position)):
+            words.append(more[1])
+            position = more.end()
+            if " ".join(words) in self.names:
+                name, end = " ".join(words), position
+        if (primes := _PRIMES.match(word.string, end)) and name + primes[0] in self.names:
+            return name + primes[0], primes.end()
+        return name, end
 
-    def is_class(self, bracketed: re.Match[str]) -> bool:
+    def bare_word(self, word: str, position: int) -> str:
+        """A number is text. So is any other word without a rule, where names are in <>."""
+        if word in self.names or not (self.is_angled or word.isdigit()):
+            return self.reference(word)
+        if not word.isdigit() and word.lower() not in EMPTY_WORDS:
+            self.warn(f"`{word}` is read as text", "quote it, or write it in <>", position)
+        return _terminal(word)
+
+    def is_class(self, brackets: re.Match[str]) -> bool:
         """Whether brackets hold characters, as for the W3C, or something optional, as for ISO."""
-        inside = bracketed[1]
-        if inside.startswith("^"):
+        inside = brackets["inside"]
+        if inside.startswith("^"):  # [^a]
             return True
-        if _QUOTED_BRACKET.match(bracketed.string, bracketed.start()):
-            return False  # The bracket that seems to close it is quoted.
+        if _QUOTED_BRACKET.match(brackets.string, brackets.start()):  # [ "]" ]
+            return False
         rest, operands = re.subn(f"{self.literal}|{_ANGLED}", " ", inside)
-        if operands:
+        if operands:  # ["-"] and [<sign>] are optional, but ["'"\\] is a class.
             return "\\" in rest
         words = re.findall(_WORD, rest)
-        if re.search("[\"'\\\\#]", rest) or not words:
+        if re.search("[\"'\\\\#]", rest) or not words:  # [a"], [#x41], [+-]
             return True
-        if words[0] in self.names or _name(rest) in self.names:
+        if words[0] in self.names or _name(rest) in self.names:  # [sign], given a rule for it
             return False
-        if re.fullmatch(r" [\w ]+ |\w\w+ [\w ]+", rest):
-            return False  # These are names that have no rule.
-        return not self.is_iso or bool(re.search(r"\b\w-\w|\w-\w\b", inside))
+        if re.fullmatch(r" [\w ]+ |\w\w+ [\w ]+", rest):  # [ sign ], [sign digit]
+            return False
+        has_range = bool(re.search(r"\b\w-\w|\w-\w\b", inside))
+        return has_range or not self.is_iso  # ISO has no classes, but people write [a-z].
+
+
+def _one_of(pieces: dict[str, str]) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?P<{kind}>{regex})" for kind, regex in pieces.items()), re.M)
 
 
 def _name(written: str) -> str:
     return " ".join(written.strip("<>").split())
 
 
-def _head(match: re.Match[str]) -> str:
-    return f" <{_name(match['defined'])}>::={_lines_of(match[0])}"
+def _terminal(word: str) -> str:
+    return _quoted("" if word.lower() in EMPTY_WORDS else word)
 
 
-def _lines_of(text: str) -> str:
-    return " " + "\n" * text.count("\n")
-
-
-def _quoted(text: str, *, is_word: bool = True) -> str:
-    text = "" if is_word and text.lower() in EMPTY_WORDS else text
+def _quoted(text: str) -> str:
     return ' "' + text.replace("\\", "\\\\").replace('"', r"\x22") + '" '

@@ -50,6 +50,7 @@ _OPENING = re.compile(
     "|".join([f"^[ \t]*+(?:{BLOCK_COMMENT}|//.*)", *(f"^[ \t]*+({start})" for start in _OPENINGS)]),
     re.M,
 )
+_YACC_SEPARATOR = re.compile(r"^%%[ \t]*(?:/[*/].*)?$(?!\n%)", re.M)  # Not a Prolog comment
 _QUOTED_OR_COMMENT = re.compile(r'"[^"\n]*"|<[^>\n]*>|(?<!\S);.*')
 _NOT_ABNF = re.compile(r"[|,+?{']|;$|[A-Za-z)\]]\*(?![\w(\[])", re.M)
 _ABNF = re.compile(
@@ -85,11 +86,7 @@ def candidates(file: GrammarFile) -> list[str]:
 
 
 def _by_content(text: str) -> list[str]:
-    if (
-        "%%" in text
-        and re.search(r"^%%[ \t]*(?:/[*/].*)?$(?!\n%)", text, re.M)
-        and "-->" not in text
-    ):
+    if "%%" in text and _YACC_SEPARATOR.search(text) and "-->" not in text:
         return ["yacc", "lark"]
     opening = next((match for match in _OPENING.finditer(text) if match.lastindex), None)
     if opening is None:

@@ -15,13 +15,8 @@ CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 HEX = "[0-9a-fA-F]"
 HEX_CODES = f"x{HEX}{{2}}|u{HEX}{{4}}|U{HEX}{{8}}"
 
-
 Named = Callable[[str], Characters | None]
 """Knows the escapes that stand for whole sets, such as the one for digits."""
-
-
-def _unnamed(escape: str) -> None:
-    return None
 
 
 class Escapes:
@@ -47,13 +42,13 @@ class Escapes:
             raise refusal(f"{token} holds half a surrogate pair", "write a whole character", token)
         return text
 
-    def characters(self, inside: str, token: Token, named: Named = _unnamed) -> Characters:
+    def characters(self, inside: str, token: Token, named: Named | None = None) -> Characters:
         """The class whose members and ranges are `inside`."""
         member = rf"\\[pP]\{{[^}}]*\}}|{self.pattern.replace('(.)', '.')}|."
         ranges: list[tuple[int, int]] = []
         for match in re.finditer(f"(?P<low>{member})(?:-(?P<high>{member}))?", inside, re.S):
             ends = [end for end in match.group("low", "high") if end]
-            sets = [named(end) for end in ends]
+            sets = [named(end) if named else None for end in ends]
             points = [self.decode(end, token) for end in ends]
             if not any(sets) and ends[0].startswith(("\\p{", "\\P{")):
                 raise refusal(f"{ends[0]} is not known here", "list its ranges", token)
@@ -62,10 +57,11 @@ class Escapes:
                 continue
             for found, point in zip(sets, points, strict=True):
                 ranges += (found or span(point[-1], point[-1], token)).ranges
-            ranges += [(ord("-"), ord("-"))] * (len(ends) - 1)
+            if len(ends) == 2:  # Beside a named set, as in [\w-.], a hyphen is itself.
+                ranges.append((ord("-"), ord("-")))
         return Characters.of(ranges)
 
-    def bracketed(self, inside: str, token: Token, named: Named = _unnamed) -> Characters:
+    def bracketed(self, inside: str, token: Token, named: Named | None = None) -> Characters:
         """Like `characters`, with `^` for the complement."""
         members = self.characters(inside.removeprefix("^"), token, named)
         return members.complement() if inside.startswith("^") else members

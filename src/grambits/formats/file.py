@@ -34,8 +34,11 @@ class GrammarFile(NamedTuple):
     def place(self, line: int | None) -> Place:
         return Place(self.path, line or 0)
 
+    def place_at(self, position: int) -> Place:
+        return self.place(self.text.count("\n", 0, position) + 1)
+
     def place_of(self, match: re.Match[str]) -> Place:
-        return self.place(self.text.count("\n", 0, match.start()) + 1)
+        return self.place_at(match.start())
 
     def model_line(self) -> re.Match[str] | None:
         """The version, kind and options of an estimated model. Refuses a later version."""

@@ -91,10 +91,8 @@ def _productions(
     if 0 < given.count(None) < len(given):  # The others share what is left.
         share = max(1 - sum(filter(None, given)), 0) / given.count(None)
         given = [share if weight is None else weight for weight in given]
-    return [
-        Production(_name(key), *pair[:1], place, pair[1])
-        for pair in zip(bodies, given, strict=True)
-    ]
+    weighted = zip(bodies, given, strict=True)
+    return [Production(_name(key), body, place, weight) for body, weight in weighted]
 
 
 def _items(pieces: list[str], keys: Container[str], *, listed: bool) -> list[Expression]:

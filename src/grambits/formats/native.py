@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import cache
 from typing import Any
 
 from lark import Token
@@ -62,12 +61,6 @@ def _head(token: Token) -> str:
     return _name(token.update(value=token[: -2 if token[-1] == ">" else -1].rstrip()))
 
 
-@cache
-def _plain_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    parts = "|".join(terminal(_Native, name) for name in ("SYMBOL", "BAR", "WEIGHT"))
-    return re.compile(rf"\s*+(?:({terminal(_Native, 'HEAD')})|\|)"), re.compile(parts)
-
-
 def read(file: GrammarFile) -> Source:
     reader = _Reader(file)
     for statement in parse(_Native, file):
@@ -86,9 +79,11 @@ class _Reader:
         self.head: str | None = None
         self.heads: dict[str, str] = {}
         self.symbols: dict[str, Expression] = {}
-        self.opening, self.parts = _plain_patterns()
+        self.opening = re.compile(rf"\s*+(?:({terminal(_Native, 'HEAD')})|\|)")
+        self.parts = re.compile("|".join(terminal(_Native, n) for n in ("SYMBOL", "BAR", "WEIGHT")))
 
     def plain(self, lines: Token) -> None:
+        """Whole lines of symbols, bars and weights, which the parser hands over as one token."""
         symbols, add = self.symbols, self.source.productions.append
         for number, line in enumerate(lines.split("\n"), lines.line or 0):
             if not (opening := self.opening.match(line)):

@@ -8,7 +8,7 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
 
-from grambits.errors import GrambitsError, Notice, Place
+from grambits.errors import GrambitsError, Notice, Place, at
 from grambits.files import SURROGATE, refuse_stray_bytes
 from grambits.formats.file import GrammarFile
 from grambits.source.expressions import (
@@ -102,7 +102,8 @@ def passed_over(source: Source) -> Source:
     ]
     if places:
         cause = f"actions and predicates are passed over ({len(places)} in all)"
-        source.warnings.append(Notice(cause, "what they reject counts as derived", min(places)))
+        remedy = "what they reject counts as derived"
+        source.warnings.append(Notice(cause, remedy, min(places), "reading"))
     return source
 
 
@@ -119,11 +120,10 @@ def parse(syntax: type[Syntax], file: GrammarFile) -> list[Any]:
             for token in parser.parse_interactive(text).iter_parse():
                 if not token.type.startswith(("_", "BAR")):  # These may take in comments.
                     refuse_stray_bytes(token, file.place(token.line))
-        parsed: Any = parser.parse(text)
+        with at(file.place(0)):
+            parsed: Any = parser.parse(text)
     except UnexpectedInput as error:
         raise _unexpected(error, syntax.title, file) from None
-    except GrambitsError as error:
-        raise GrambitsError(error.cause, error.remedy, file.place(error.place.line)) from None
     return list(parsed[1:])
 
 
@@ -158,5 +158,6 @@ def pattern(token: Token) -> Pattern:
     """`/regex/flags`, after any prefix."""
     regex, _, flags = token.partition("/")[2].rpartition("/")
     flags = flags.replace("l", "")  # Python has locales only for bytes.
-    end = "\n" * ("x" in flags)  # The last line may be a comment.
-    return Pattern(f"(?{flags}:{regex}{end})" if flags else regex)
+    if "x" in flags:
+        regex += "\n"  # The last line may be a comment.
+    return Pattern(f"(?{flags}:{regex})" if flags else regex)

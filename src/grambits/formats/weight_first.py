@@ -40,7 +40,9 @@ def read(file: GrammarFile) -> Source:
         source.productions.append(
             Production(head, items, place, float(weight or 1) if weighted else None)
         )
-        for mark in (m for m in "|#" if m in words and m in body and len(body) > 1):
-            remedy = "if it is not one, give each alternative or comment its own line"
-            source.warnings.append(Notice(f"`{mark}` is read as a word", remedy, place))
+        for mark in "|#":
+            if mark in words and mark in body and len(body) > 1:
+                cause = f"`{mark}` is read as a word"
+                remedy = "if it is not one, give each alternative or comment its own line"
+                source.warnings.append(Notice(cause, remedy, place, "reading"))
     return source

@@ -11,6 +11,7 @@ from grambits.errors import GrambitsError, Place
 from grambits.formats.fuzzing_book import NAME as JSON_NAME
 from grambits.grammar.classes import ANY, Characters, Matching, Unknown, as_characters
 from grambits.grammar.rules import Grammar, Rule, Symbol
+from grambits.names import Names
 from grambits.regular.charsets import class_regex, escaped, shortest_class_regex
 
 MOST_LISTED_MEMBERS = 1000
@@ -19,7 +20,9 @@ MOST_LISTED_MEMBERS = 1000
 
 def to_cfg(grammar: Grammar) -> str:
     """Native text that reads back as the same rules. NLTK reads it too, if it could the source."""
-    _refuse_fragments(grammar)
+    if any(rule.inner for rule in grammar.rules):
+        cause = "the native format cannot hold the inner nodes of tree fragments"
+        raise GrambitsError(cause, "use --to prolog", Place(grammar.path))
     names = [_native_name(name) for name in grammar.names]
 
     def spelled(symbol: Symbol) -> str:
@@ -35,12 +38,14 @@ def to_cfg(grammar: Grammar) -> str:
         return f"%/{_between_slashes(symbol.regex)}/" if isinstance(symbol, Matching) else "%any"
 
     lines = [f"%start {names[grammar.start]}"]
-    lines += [f"%tokens {grammar.unit}"] * (grammar.unit != "words")
-    lines += ["%as_written"] * grammar.as_written
+    if grammar.unit != "words":
+        lines.append(f"%tokens {grammar.unit}")
+    if grammar.as_written:
+        lines.append("%as_written")
     for rule in grammar.rules:
-        weight = [f"[{rule.weight!r}]".replace(".0]", "]")] * grammar.weighted
+        line = " ".join([names[rule.head], "->", *map(spelled, _runs(grammar, rule))])
         lines.append(
-            " ".join([names[rule.head], "->", *map(spelled, _runs(grammar, rule)), *weight])
+            f"{line} [{str(rule.weight).removesuffix('.0')}]" if grammar.weighted else line
         )
     return "\n".join(lines) + "\n"
 
@@ -55,7 +60,7 @@ def to_lark(grammar: Grammar) -> str:
         if isinstance(symbol, str):
             return _quoted(symbol, '"', '"')
         regex = _between_slashes(_regex(symbol, grammar))
-        return f"/{regex}/" + "x" * ("\n" in regex)
+        return f"/{regex}/x" if "\n" in regex else f"/{regex}/"
 
     lines = []
     if grammar.unit != "chars":
@@ -70,8 +75,8 @@ def to_lark(grammar: Grammar) -> str:
 
 def to_json(grammar: Grammar) -> str:
     """The Fuzzing Book's form, without weights. What it cannot say goes in a wrapper's keys."""
-    names = [f"<{name}>" for name in _distinct(grammar, "start", _json_name)]
-    taken = set(names)
+    plain = _distinct(grammar, "start", lambda name: re.sub("[<> ]", "_", name))
+    names, fresh = [f"<{name}>" for name in plain], Names(*plain).fresh
     extra: dict[Symbol, str] = {}
 
     def spelled(symbol: Symbol) -> Iterator[str]:
@@ -86,7 +91,7 @@ def to_json(grammar: Grammar) -> str:
 
     def named(symbol: Symbol) -> str:
         if symbol not in extra:
-            extra[symbol] = f"<{_unused(f'class_{len(extra) + 1}', lambda n: f'<{n}>' in taken)}>"
+            extra[symbol] = f"<{fresh(f'class_{len(extra) + 1}')}>"
         return extra[symbol]
 
     rules: dict[str, list[object]] = {names[head]: [] for head in _start_first(grammar)}
@@ -103,8 +108,9 @@ def to_json(grammar: Grammar) -> str:
     if not patterns and grammar.unit == "chars":
         return _json_object(rules, "") + "\n"
     head = f'{{\n  "[start]": "<start>",\n  "[tokens]": "{grammar.unit}",\n'
-    body = f'  "[patterns]": {_json_object(patterns, "  ")},\n' * bool(patterns)
-    return f'{head}{body}  "[grammar]": {_json_object(rules, "  ")}\n}}\n'
+    if patterns:
+        head += f'  "[patterns]": {_json_object(patterns, "  ")},\n'
+    return f'{head}  "[grammar]": {_json_object(rules, "  ")}\n}}\n'
 
 
 def _json_object(entries: dict[str, list[object]] | dict[str, str], indent: str) -> str:
@@ -164,36 +170,13 @@ def _lark_name(name: str) -> str:
     return plain if plain[:1].isalpha() else f"n_{plain}"
 
 
-def _json_name(name: str) -> str:
-    return re.sub("[<> ]", "_", name)
-
-
 def _distinct(grammar: Grammar, start: str, legal: Callable[[str], str]) -> list[str]:
     """A legal name for each nonterminal, and `start` for the start symbol."""
-    uses = {start: 1}
-    names = []
-    for number, name in enumerate(map(legal, grammar.names)):
-        candidate = name
-        while number != grammar.start and candidate in uses:
-            uses[name] += 1
-            candidate = f"{name}_{uses[name]}"
-        names.append(start if number == grammar.start else candidate)
-        uses.setdefault(names[-1], 1)
-    return names
-
-
-def _unused(name: str, is_taken: Callable[[str], bool]) -> str:
-    while is_taken(name):
-        name += "_"
-    return name
+    fresh = Names(start).fresh
+    numbered = enumerate(grammar.names)
+    return [start if number == grammar.start else fresh(legal(name)) for number, name in numbered]
 
 
 def _start_first(grammar: Grammar) -> list[int]:
     heads = (rule.head for rule in grammar.rules)
     return list(dict.fromkeys([grammar.start, *heads, *range(len(grammar.names))]))
-
-
-def _refuse_fragments(grammar: Grammar) -> None:
-    if any(rule.inner for rule in grammar.rules):
-        cause = "the native format cannot hold the inner nodes of tree fragments"
-        raise GrambitsError(cause, "use --to prolog", Place(grammar.path))

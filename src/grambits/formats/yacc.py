@@ -44,8 +44,8 @@ def read(file: GrammarFile) -> Source:
         elif keyword in _TOKEN_DIRECTIVES:
             words = [part for part in parts if isinstance(part, Token)]
             source.declared.update(str(word) for word in words if word.type == "NAME")
-            for name, alias in pairwise(words if keyword == "%token" else ()):
-                if (name.type, alias.type) == ("NAME", "STRING"):
+            for name, alias in pairwise(words):
+                if (keyword, name.type, alias.type) == ("%token", "NAME", "STRING"):
                     aliases[str(name)] = Text(_ESCAPES.literal(alias))
                     source.warnings += _doubt(name, alias, file)
     source.productions = [
@@ -63,4 +63,4 @@ def _doubt(name: Token, alias: Token, file: GrammarFile) -> list[Notice]:
     if not alias[1].isalpha() or alias[1:-1].lower() == name.lower():
         return []
     remedy = "give it a rule if that only describes it"
-    return [Notice(f"{name} is read as the text {alias}", remedy, file.place(name.line))]
+    return [Notice(f"{name} is read as the text {alias}", remedy, file.place(name.line), "reading")]
