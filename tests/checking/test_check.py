@@ -16,10 +16,10 @@ def test_each_finding_has_its_line():
     B -> E A E
     E ->
     Loop -> 'l' Loop"""
-    found = [(kind, notice.place.line) for kind, notice in check(parse_grammar(text)).findings]
+    found = [(notice.kind, notice.place.line) for notice in check(parse_grammar(text)).findings]
     assert {("duplicate", 1), ("start", 1), ("undefined", 2), ("unreachable", 2)} <= set(found)
     findings = check(parse_grammar(text, start="S")).findings
-    assert [(kind, notice.place.line) for kind, notice in findings] == [
+    assert [(notice.kind, notice.place.line) for notice in findings] == [
         ("duplicate", 1),
         ("undefined", 2),
         ("probability", 2),

@@ -1,7 +1,8 @@
 """Search for the shortest sentence with two derivations. No search can prove that there is none.
 
-The rules are made binary, and the strings of every symbol are listed in the order of the shortest
-sentence that each can be part of. The first string to be derived twice gives the answer.
+The rules are made binary. Then the phrases of every symbol are listed, in the order of the shortest
+sentence that each can be part of, until a symbol derives one phrase twice. For `S -> 'x' E` and
+`E -> E E | 'n'`, E gets `n`, `n n`, and then `n n n` in two ways, so `x n n n` is ambiguous.
 """
 
 from __future__ import annotations
@@ -20,11 +21,15 @@ from grambits.grammar.rules import Grammar, Rule, Symbol
 from grambits.regular.patterns import automaton_of
 
 _READABLE = "abcdefghijklmnopqrstuvwxyz" + "".join(map(chr, range(0x21, 0x7F)))
-_CHARACTERS_A_STEP = 50
+# A step of the search's budget is the time to make one short phrase.
+_TOKENS_PER_STEP, _STEPS_PER_PRODUCT = 50, 5
+
+Phrase = str
+"""Tokens, written a letter each, since strings are far quicker to join and hash than tuples."""
 
 
-class Search(NamedTuple):
-    """`sentence` is ambiguous, at `rule`. Else none is of fewer tokens than `searched`."""
+class Ambiguity(NamedTuple):
+    """`sentence` has two derivations, which part at `rule`. None is shorter than `searched`."""
 
     sentence: tuple[str, ...] | None
     rule: Rule | None
@@ -32,7 +37,7 @@ class Search(NamedTuple):
 
 
 class _Join(NamedTuple):
-    """`head` derives a string of `left` and then one of `right`, as a step of `rule`."""
+    """`head -> left right`, a binary piece of `rule`."""
 
     head: int
     left: int
@@ -40,140 +45,153 @@ class _Join(NamedTuple):
     rule: Rule
 
 
-Batch = list[str]
-"""Strings of one length. A token is the character whose code is its number."""
+_Product = tuple[list[Phrase], list[Phrase], Rule | None]
+"""Each phrase of one list before each of another. The phrases of a list are equally long."""
 
 
-def shortest_ambiguous(grammar: Grammar) -> Search:
-    return _Searcher(grammar).run()
+def shortest_ambiguous(grammar: Grammar) -> Ambiguity:
+    binary = _BinaryGrammar(grammar)
+    agenda = _Agenda(binary)
+    derived: defaultdict[int, set[Phrase]] = defaultdict(set)
+    while agenda.queue:
+        sentence_length, length, symbol = key = heapq.heappop(agenda.queue)
+        phrases: list[Phrase] = []
+        for lefts, rights, rule in agenda.products.pop(key):
+            agenda.steps += len(lefts) * len(rights) * (1 + length // _TOKENS_PER_STEP)
+            if agenda.steps > limits.AMBIGUITY_STEPS or sentence_length > limits.GENERATED_TOKENS:
+                return Ambiguity(None, None, sentence_length)
+            new = [left + right for left in lefts for right in rights]
+            if twice := derived[symbol].intersection(new):
+                return Ambiguity(binary.sentence_with(symbol, min(twice)), rule, sentence_length)
+            derived[symbol].update(new)
+            phrases += new
+        agenda.combine(symbol, phrases)
+    return Ambiguity(None, None, math.inf)
 
 
-class _Searcher:
+class _Agenda:
+    """The products still to be listed, by sentence length, phrase length and symbol."""
+
+    def __init__(self, binary: _BinaryGrammar) -> None:
+        self.binary, self.steps = binary, 0
+        self.queue: list[tuple[float, int, int]] = []
+        self.products: dict[tuple[float, int, int], list[_Product]] = {}
+        self.listed: defaultdict[int, list[list[Phrase]]] = defaultdict(list)
+        for terminal, phrases in binary.terminals.items():
+            if phrases and binary.context[terminal] < math.inf:
+                self.push(terminal, phrases, [""], None)
+
+    def push(self, head: int, lefts: list[Phrase], rights: list[Phrase], rule: Rule | None) -> None:
+        length = len(lefts[0]) + len(rights[0])
+        key = (self.binary.context[head] + length, length, head)
+        if key not in self.products:
+            heapq.heappush(self.queue, key)
+        self.products.setdefault(key, []).append((lefts, rights, rule))
+
+    def combine(self, symbol: int, phrases: list[Phrase]) -> None:
+        """Pair a symbol's new phrases with all that its sisters have so far."""
+        for head, left, right, rule in self.binary.uses[symbol]:
+            pairs = []
+            if left == symbol:
+                pairs += [(phrases, other) for other in self.listed[right]]
+            if right == symbol:
+                pairs += [(other, phrases) for other in self.listed[left]]
+            self.steps += 1 + _STEPS_PER_PRODUCT * len(pairs)
+            if left == right:
+                pairs.append((phrases, phrases))
+            for lefts, rights in pairs:
+                self.push(head, lefts, rights, rule)
+        self.listed[symbol].append(phrases)
+
+
+class _BinaryGrammar:
+    """The useful rules as joins. Every symbol is a number, the empty string included.
+
+    For each symbol, `shortest` is the length of its shortest phrase, and `context` the fewest
+    tokens that stand around it in a sentence.
+    """
+
     def __init__(self, grammar: Grammar) -> None:
         self.start, self.empty = grammar.start, len(grammar.names)
-        self.tokens = _distinguishable_tokens(grammar)
-        self.codes = {token: chr(number) for number, token in enumerate(self.tokens)}
         self.size = self.empty + 1
-        self.leaves: dict[int, Batch] = {self.empty: [""]}
-        self.terminals: dict[Symbol, int] = {}
-        joins = [join for rule in grammar.rules for join in self.joins_of(rule)]
-        terms = [Term(leaf, (), len(batch[0])) for leaf, batch in self.leaves.items() if batch]
-        self.least = cheapest(self.size, terms + [Term(join[0], join[1:3], 0) for join in joins])
-        self.joins = [join for join in joins if self.length(join) < math.inf]
-        self.around = self.context_lengths()
-        self.users: defaultdict[int, list[_Join]] = defaultdict(list)
-        for join in self.joins:
-            for part in {join.left, join.right} if self.around[join.head] < math.inf else ():
-                self.users[part].append(join)
+        self.tokens = _distinguishable_tokens(grammar)
+        self.letters = {token: chr(number) for number, token in enumerate(self.tokens)}
+        self.numbers: dict[Symbol, int] = {}
+        self.terminals: dict[int, list[Phrase]] = {self.empty: [""]}
+        joins = [join for rule in grammar.rules for join in self._joins_of(rule)]
 
-    def joins_of(self, rule: Rule) -> Iterator[_Join]:
-        left, *others = [*map(self.node, rule.body), *[self.empty] * (2 - len(rule.body))]
-        for right in others[:-1]:
-            yield _Join(self.size, left, right, rule)
-            left, self.size = self.size, self.size + 1
-        yield _Join(rule.head, left, others[-1], rule)
+        terms = [Term(symbol, (), len(own[0])) for symbol, own in self.terminals.items() if own]
+        terms += [Term(head, (left, right), 0) for head, left, right, _ in joins]
+        self.shortest = shortest = cheapest(self.size, terms)
+        self.joins = [j for j in joins if shortest[j.left] + shortest[j.right] < math.inf]
 
-    def node(self, symbol: Symbol) -> int:
-        if isinstance(symbol, int):
-            return symbol
-        if symbol not in self.terminals:
-            members = (
-                [symbol] if isinstance(symbol, str) else filter(symbol.__contains__, self.codes)
-            )
-            self.leaves[self.size] = [self.codes[token] for token in members if token in self.codes]
-            self.terminals[symbol], self.size = self.size, self.size + 1
-        return self.terminals[symbol]
-
-    def length(self, join: _Join) -> float:
-        return self.least[join.left] + self.least[join.right]
-
-    def context_lengths(self) -> list[float]:
-        """The fewest tokens that stand around each node in a sentence."""
         terms = [Term(self.start, (), 0)]
         for head, left, right, _ in self.joins:
-            terms += [Term(left, [head], self.least[right]), Term(right, [head], self.least[left])]
-        return cheapest(self.size, terms)
-
-    def run(self) -> Search:
-        waiting: dict[tuple[float, int, int], list[tuple[Batch, Batch, Rule | None]]] = {}
-        agenda: list[tuple[float, int, int]] = []
-
-        def plan(node: int, lefts: Batch, rights: Batch, rule: Rule | None) -> None:
-            length = len(lefts[0]) + len(rights[0])
-            key = (self.around[node] + length, length, node)
-            if key not in waiting:
-                heapq.heappush(agenda, key)
-            waiting.setdefault(key, []).append((lefts, rights, rule))
-
-        for leaf, batch in self.leaves.items():
-            if batch and self.around[leaf] < math.inf:
-                plan(leaf, batch, [""], None)
-        seen: defaultdict[int, set[str]] = defaultdict(set)
-        done: defaultdict[int, list[Batch]] = defaultdict(list)
-        steps = limits.AMBIGUITY_STEPS
-        while agenda:
-            total, length, node = key = heapq.heappop(agenda)
-            batch, known = [], seen[node]
-            for lefts, rights, rule in waiting.pop(key):
-                steps -= len(lefts) * len(rights) * (1 + length // _CHARACTERS_A_STEP)
-                if steps < 0 or total > limits.GENERATED_TOKENS:
-                    return Search(None, None, total)
-                strings = [left + right for left in lefts for right in rights]
-                if not known.isdisjoint(strings):
-                    return Search(
-                        self.sentence(node, min(known.intersection(strings))), rule, total
-                    )
-                known.update(strings)
-                batch += strings
-            for head, left, right, rule in self.users[node]:
-                pairs = [(batch, other) for other in done[right]] if left == node else []
-                pairs += [(other, batch) for other in done[left]] if right == node else []
-                for pair in pairs + [(batch, batch)] * (left == right):
-                    plan(head, *pair, rule)
-                steps -= 1 + 5 * len(pairs)  # Planning costs about five strings.
-            done[node].append(batch)
-        return Search(None, None, math.inf)
-
-    def sentence(self, node: int, string: str) -> tuple[str, ...]:
-        """A shortest sentence in which `node` derives `string`."""
-        examples = self.shortest_strings(self.around[node] + len(string))
-        parents: dict[int, tuple[int, str, str]] = {}
-        below: defaultdict[int, list[_Join]] = defaultdict(list)
+            terms += [Term(left, [head], shortest[right]), Term(right, [head], shortest[left])]
+        self.context = cheapest(self.size, terms)
+        self.uses: defaultdict[int, list[_Join]] = defaultdict(list)
         for join in self.joins:
-            below[join.head].append(join)
-        reached = [self.start]
-        for head in reached:
-            for _, left, right, _ in below[head]:
-                if left not in examples or right not in examples:
-                    continue
-                for part, before, after in (
-                    (left, "", examples[right]),
-                    (right, examples[left], ""),
-                ):
-                    is_tight = self.around[part] == self.around[head] + len(before) + len(after)
-                    if is_tight and part != self.start and part not in parents:
-                        parents[part] = (head, before, after)
-                        reached.append(part)
-        while node != self.start:
-            node, before, after = parents[node]
-            string = before + string + after
-        return tuple(self.tokens[ord(code)] for code in string)
+            if self.context[join.head] < math.inf:
+                for child in {join.left, join.right}:
+                    self.uses[child].append(join)
 
-    def shortest_strings(self, longest: float) -> dict[int, str]:
-        examples = {leaf: batch[0] for leaf, batch in self.leaves.items() if batch}
-        found = list(examples)
-        for node in found:
-            for join in self.users[node]:
-                is_ready = join.left in examples and join.right in examples
-                is_shortest = self.length(join) == self.least[join.head] <= longest
-                if is_ready and is_shortest and join.head not in examples:
-                    examples[join.head] = examples[join.left] + examples[join.right]
-                    found.append(join.head)
+    def _joins_of(self, rule: Rule) -> Iterator[_Join]:
+        """`A -> x y z` gives `N -> x y` and `A -> N z`. A short body is padded to two."""
+        body = [self._number(symbol) for symbol in rule.body]
+        left, *middle, last = body if len(body) > 1 else [*body, self.empty, self.empty][:2]
+        for right in middle:
+            yield _Join(self.size, left, right, rule)
+            left, self.size = self.size, self.size + 1
+        yield _Join(rule.head, left, last, rule)
+
+    def _number(self, symbol: Symbol) -> int:
+        if isinstance(symbol, int):
+            return symbol
+        if symbol not in self.numbers:
+            words = [symbol] if isinstance(symbol, str) else [t for t in self.tokens if t in symbol]
+            self.terminals[self.size] = [self.letters[w] for w in words if w in self.letters]
+            self.numbers[symbol], self.size = self.size, self.size + 1
+        return self.numbers[symbol]
+
+    def sentence_with(self, symbol: int, phrase: Phrase) -> tuple[str, ...]:
+        """A shortest sentence in which `symbol` derives `phrase`."""
+        examples = self._shortest_phrases(up_to=self.context[symbol] + len(phrase))
+        joins_of: defaultdict[int, list[_Join]] = defaultdict(list)
+        for join in self.joins:
+            if join.left in examples and join.right in examples:
+                joins_of[join.head].append(join)
+        # Breadth first from the start, find for each symbol its parent in a shortest context.
+        parents, reached = {self.start: (self.start, "", "")}, [self.start]
+        for head in reached:
+            for _, left, right, _ in joins_of[head]:
+                sides = (left, "", examples[right]), (right, examples[left], "")
+                for child, before, after in sides:
+                    around = self.context[head] + len(before) + len(after)
+                    if child not in parents and around == self.context[child]:
+                        parents[child] = (head, before, after)
+                        reached.append(child)
+        while symbol != self.start:
+            symbol, before, after = parents[symbol]
+            phrase = before + phrase + after
+        return tuple(self.tokens[ord(letter)] for letter in phrase)
+
+    def _shortest_phrases(self, up_to: float) -> dict[int, Phrase]:
+        examples = {symbol: own[0] for symbol, own in self.terminals.items() if own}
+        found, shortest = list(examples), self.shortest
+        for symbol in found:
+            for head, left, right, _ in self.uses[symbol]:
+                is_shortest = shortest[left] + shortest[right] == shortest[head] <= up_to
+                if is_shortest and left in examples and right in examples and head not in examples:
+                    examples[head] = examples[left] + examples[right]
+                    found.append(head)
         return examples
 
 
 def _distinguishable_tokens(grammar: Grammar) -> list[str]:
-    """One token for each way of fitting the rules, leaving out those that another outdoes."""
+    """The tokens worth trying: one of each set that the rules treat alike.
+
+    A token that no rule names is left out if a kept one is in all of its classes.
+    """
     roles: defaultdict[str, set[object]] = defaultdict(set)
     for head, body, *_ in grammar.rules:
         for word in (symbol for symbol in body if isinstance(symbol, str)):
@@ -189,7 +207,7 @@ def _distinguishable_tokens(grammar: Grammar) -> list[str]:
 
 
 def _some_members(members: TokenClass) -> list[str]:
-    """Where two sets of characters overlap, a range of one begins inside the other."""
+    """Enough to show overlaps: where two classes meet, a range begins inside the other."""
     if isinstance(members, Characters):
         readable = [character for character in _READABLE if character in members]
         return readable + [chr(low) for low, _ in members.ranges]
@@ -200,7 +218,9 @@ def _some_members(members: TokenClass) -> list[str]:
     for state in order:
         for characters, target in states[state].exits:
             word = paths[state] + _some_members(characters)[0]
-            words += [word] * states[target].accepts
-            if paths.setdefault(target, word) is word:
+            if states[target].accepts:
+                words.append(word)
+            if target not in paths:
+                paths[target] = word
                 order.append(target)
     return words

@@ -5,42 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
 
+from grambits.algebra.equations import probabilities
 from grambits.algebra.graphs import components, is_cycle
 from grambits.checking.ambiguity import shortest_ambiguous
-from grambits.checking.termination import lost_probability
 from grambits.errors import Notice
 from grambits.grammar import properties
 from grambits.grammar.rules import Grammar
 from grambits.inputs import GrammarLike, as_grammar
-from grambits.source import oddities
-from grambits.source.builder import DUPLICATE
+from grambits.scoring.choices import resolve, rule_bits
 from grambits.tokens import joined
 
-Kind = Literal[
-    "undefined",
-    "duplicate",
-    "start",
-    "reading",
-    "unreachable",
-    "unproductive",
-    "cycle",
-    "probability",
-    "ambiguous",
-]
-
 _MOST_NAMES = 8
-_WARNINGS: dict[str, Kind] = {
-    oddities.UNDEFINED: "undefined",
-    oddities.SUSPICIOUS_START: "start",
-    DUPLICATE: "duplicate",
-}
-
-
-class Finding(NamedTuple):
-    kind: Kind
-    notice: Notice
 
 
 @dataclass(frozen=True)
@@ -52,7 +28,7 @@ class Check:
     """
 
     grammar: Grammar
-    findings: list[Finding]
+    findings: list[Notice]
     lost_probability: float | None
     ambiguous: tuple[str, ...] | None
     searched: float
@@ -71,33 +47,33 @@ def check(grammar: GrammarLike) -> Check:
     """The findings, in the order of their lines."""
     grammar = as_grammar(grammar)
     lengths = properties.shortest_lengths(grammar)
-    findings = [*_warnings(grammar), *_useless(grammar, lengths), *_cycles(grammar, lengths)]
+    findings = [*grammar.warnings, *_useless(grammar, lengths), *_cycles(grammar, lengths)]
     start = grammar.place_of(grammar.start)
-    lost = lost_probability(grammar)
+    lost = _lost_probability(grammar)
     if lost is None:
         cause = "too many nonterminals depend on each other to work out the lost probability"
-        findings.append(Finding("probability", Notice(cause, "", start)))
+        findings.append(Notice(cause, "", start, "probability"))
     if lost and lost < 1:
         how = "its weights" if grammar.weighted else "uniform choices"
         cause = f"under {how}, a probability of {lost:.6g} is lost to derivations that never end"
         waste = f"that wastes {-math.log2(1 - lost):.3f} bits a sentence"
-        findings.append(Finding("probability", Notice(cause, waste, start)))
+        findings.append(Notice(cause, waste, start, "probability"))
     sentence, rule, searched = shortest_ambiguous(grammar)
     if sentence is not None and rule is not None:
         named = f"`{joined(sentence, grammar.unit)}`" if sentence else "the empty sentence"
         cause = f"{named} is ambiguous: its derivations part at {grammar.names[rule.head]}"
-        findings.append(Finding("ambiguous", Notice(cause, "", rule.place)))
-    findings.sort(key=lambda finding: finding.notice.place)
+        findings.append(Notice(cause, "", rule.place, "ambiguous"))
+    findings.sort(key=lambda finding: finding.place)
     return Check(grammar, findings, lost, sentence, searched)
 
 
-def _warnings(grammar: Grammar) -> Iterator[Finding]:
-    for notice in grammar.warnings:
-        kinds = (kind for phrase, kind in _WARNINGS.items() if phrase in notice.cause)
-        yield Finding(next(kinds, "reading"), notice)
+def _lost_probability(grammar: Grammar) -> float | None:
+    bits = rule_bits(grammar, resolve("auto", grammar))
+    ends = probabilities(len(grammar.names), properties.terms(grammar, bits))
+    return None if ends is None else 1 - ends[grammar.start]
 
 
-def _useless(grammar: Grammar, lengths: list[float]) -> Iterator[Finding]:
+def _useless(grammar: Grammar, lengths: list[float]) -> Iterator[Notice]:
     reachable = properties.reachable(grammar)
     for number, name in enumerate(grammar.names):
         if number in grammar.helpers or not grammar.alternatives[number]:
@@ -105,26 +81,28 @@ def _useless(grammar: Grammar, lengths: list[float]) -> Iterator[Finding]:
         place = grammar.place_of(number)
         if number not in reachable:
             cause = f"{name} is unreachable from the start symbol, but is paid for"
-            yield Finding("unreachable", Notice(cause, "use it or remove it", place))
+            yield Notice(cause, "use it or remove it", place, "unreachable")
         if lengths[number] == math.inf:
             cause = f"{name} is unproductive: it never finishes"
-            yield Finding("unproductive", Notice(cause, "add a rule that stops", place))
+            yield Notice(cause, "add a rule that stops", place, "unproductive")
 
 
-def _cycles(grammar: Grammar, lengths: list[float]) -> Iterator[Finding]:
+def _cycles(grammar: Grammar, lengths: list[float]) -> Iterator[Notice]:
     """The nonterminals that derive just themselves."""
     graph: list[dict[int, int]] = [{} for _ in grammar.names]
     for index, (head, body, *_) in enumerate(grammar.rules):
+        # A rule can derive just one of its symbols if all the others are nullable.
         solid = [part for part in body if not isinstance(part, int) or lengths[part]]
-        for part in (solid or body) if len(solid) < 2 else ():
-            if isinstance(part, int):
+        for part in solid or body:
+            if isinstance(part, int) and len(solid) < 2:
                 graph[head].setdefault(part, index)
     for component in components(graph):
         if is_cycle(graph, component):
             members = set(component)
             first = min(graph[head][to] for head in members for to in members & graph[head].keys())
             names = [grammar.names[head] for head in sorted(members)]
-            listed = ", ".join(names[:_MOST_NAMES] + ["..."] * (len(names) > _MOST_NAMES))
-            cause = f"a cycle through {listed} derives no token"
+            if len(names) > _MOST_NAMES:
+                names[_MOST_NAMES:] = ["..."]
+            cause = f"a cycle through {', '.join(names)} derives no token"
             effect = "a sentence that uses it has infinitely many derivations"
-            yield Finding("cycle", Notice(cause, effect, grammar.rules[first].place))
+            yield Notice(cause, effect, grammar.rules[first].place, "cycle")

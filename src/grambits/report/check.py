@@ -16,7 +16,7 @@ def check_text(check: Check) -> str:
     lines = [
         f"{grammar.path}: {grammar.format} format over {grammar.unit}, "
         f"start symbol {check.start}, plain rules: {len(grammar.rules)}",
-        *(str(finding.notice) for finding in check.findings),
+        *map(str, check.findings),
     ]
     if not check.findings:
         lines.append("Nothing is wrong or odd.")
@@ -46,6 +46,6 @@ def _entry(check: Check) -> dict[str, Any]:
         "searched": None if check.searched == math.inf else int(check.searched),
         "findings": [
             {"kind": kind, "file": place.path, "line": place.line, "cause": cause, "remedy": remedy}
-            for kind, (cause, remedy, place, _) in check.findings
+            for cause, remedy, place, kind in check.findings
         ],
     }

@@ -73,7 +73,7 @@ def curves_shown(comparison: Comparison, curve: Curve) -> list[str]:
 
 def excerpt(sentence: Sentence, unit: Unit) -> str:
     text = joined(sentence[: LONGEST_EXCERPT + 1], unit)
-    return quoted(text[:LONGEST_EXCERPT]) + "…" * (len(text) > LONGEST_EXCERPT)
+    return quoted(text[:LONGEST_EXCERPT]) + "…" if len(text) > LONGEST_EXCERPT else quoted(text)
 
 
 def _printed_tables(comparison: Comparison) -> list[Table]:

@@ -75,12 +75,12 @@ def markdown_text(text: str) -> str:
 
 
 def latex_text(text: str) -> str:
-    return "".join(_LATEX.get(char, char) for char in text.replace("--", "-\0-")).replace(
-        "\0", "{}"
-    )
+    parts = re.split("(?<=-)(?=-)", text)  # Braces keep two hyphens from becoming a dash.
+    return "{}".join("".join(_LATEX.get(char, char) for char in part) for part in parts)
 
 
 def _csv_cell(cell: Cell) -> Cell:
     if not isinstance(cell, str):
         return cell
-    return "'" * cell.lstrip().startswith(("=", "+", "-", "@")) + printable(cell)
+    is_formula = cell.lstrip().startswith(("=", "+", "-", "@"))
+    return "'" + printable(cell) if is_formula else printable(cell)

@@ -58,8 +58,9 @@ def growth_text(growth: Growth) -> str:
 def draw_growth(growth: Growth, figure: Figure) -> None:
     listed = {name: series for name, series in growth.series.items() if series.frequencies}
     vast = {name: series for name, series in growth.series.items() if not series.frequencies}
-    figure.set_size_inches(4 * (3 + bool(vast)), 3.6)
-    sizes, unseen, ranks, *last = figure.subplots(1, 3 + bool(vast))
+    panels = 4 if vast else 3
+    figure.set_size_inches(4 * panels, 3.6)
+    sizes, unseen, ranks, *last = figure.subplots(1, panels)
     for index, (name, (points, curve)) in enumerate(listed.items()):
         pen = {"color": f"C{index}", "markersize": 3}
         sentences = [point.sentences for point in points]

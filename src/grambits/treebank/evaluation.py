@@ -32,23 +32,23 @@ class Evaluation:
 
     @property
     def precision(self) -> float:
-        return _percent(self.matched_brackets, self.parsed_brackets, not self.gold_brackets)
+        return _percent(self.matched_brackets, self.parsed_brackets, self.f1)
 
     @property
     def recall(self) -> float:
-        return _percent(self.matched_brackets, self.gold_brackets, not self.parsed_brackets)
+        return _percent(self.matched_brackets, self.gold_brackets, self.f1)
 
     @property
     def f1(self) -> float:
-        return _percent(2 * self.matched_brackets, self.gold_brackets + self.parsed_brackets, True)
+        return _percent(2 * self.matched_brackets, self.gold_brackets + self.parsed_brackets)
 
     @property
     def exact_match(self) -> float:
-        return _percent(self.exact_sentences, self.sentences, True)
+        return _percent(self.exact_sentences, self.sentences)
 
     @property
     def tagging_accuracy(self) -> float:
-        return _percent(self.matched_tags, self.words, True)
+        return _percent(self.matched_tags, self.words)
 
     def as_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -121,5 +121,5 @@ def _require_same_words(gold: Tree, parsed: Tree) -> None:
         )
 
 
-def _percent(part: int, whole: int, is_right_if_empty: bool) -> float:
-    return 100 * part / whole if whole else 100.0 * is_right_if_empty
+def _percent(part: int, whole: int, if_empty: float = 100.0) -> float:
+    return 100 * part / whole if whole else if_empty
