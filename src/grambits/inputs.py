@@ -14,6 +14,7 @@ from grambits.engines.problem import blaming, indexing
 from grambits.errors import GrambitsError, Place
 from grambits.files import AnyPath
 from grambits.formats.loading import load_grammar
+from grambits.formats.nltk import from_nltk
 from grambits.grammar.rules import Grammar
 from grambits.tokens import Unit
 
@@ -31,18 +32,16 @@ def as_grammar(grammar: GrammarLike, unit: Unit | None = None) -> Grammar:
     if isinstance(grammar, str | os.PathLike):
         return load_grammar(grammar, tokens=unit)
     if not isinstance(grammar, Grammar):
-        from grambits.formats.nltk import from_nltk
-
         grammar = from_nltk(grammar)
     if unit in (None, grammar.unit):
         return grammar
-    if grammar.in_unit is None:
+    if grammar.origin is None:
         raise GrambitsError(
             f"the grammar is over {grammar.unit} and the corpus over {unit}",
-            "give both the same tokens",
+            "an edited grammar keeps its tokens, so give both the same ones",
             Place(grammar.path),
         )
-    return grammar.in_unit(unit)
+    return grammar.origin.read(unit)
 
 
 def as_corpus(corpus: CorpusLike) -> Corpus:

@@ -94,7 +94,8 @@ class _Reader:
         """Whether `file` is the first to define `name`: its rule overrides an imported one."""
         if self.owners.setdefault(str(name), file.path) != file.path:
             return False
-        self.source.library |= {str(name)} if library else set()
+        if library:
+            self.source.library.add(str(name))
         return True
 
     def add_token(
@@ -119,7 +120,8 @@ def read(file: GrammarFile) -> Source:
     source.declared -= {rule.head for rule in source.productions}
     if lexemes and not rules:
         cause = "there are only lexer rules, so the first token stands for a sentence"
-        source.warnings.append(Notice(cause, "give the parser grammar instead", file.place(0)))
+        remedy = "give the parser grammar instead"
+        source.warnings.append(Notice(cause, remedy, file.place(0), "reading"))
     return passed_over(source)
 
 
@@ -137,11 +139,18 @@ def _in_either_case(production: Production) -> Production:
 
 
 def _tokens(lexemes: list[_Lexeme], source: Source) -> list[Production]:
-    """The lexer's rules. A token is the union of all that gives its type, after any `more` text."""
+    """The lexer's rules. A token is the union of all that gives its type, after any `more` text.
+
+    ID : [a-z]+ ;                         ID -> [a-z]+ | AT
+    AT : '@' -> type(ID) ;                AT -> '@'
+    Q  : '"' -> more, mode(S) ;           more in S -> Q
+    mode S;                               END -> (more in S) (end of END)
+    END : '"' -> mode(DEFAULT_MODE) ;     end of END -> '"'
+    """
     continued = [lexeme for lexeme in lexemes if "more" in lexeme.commands]
     modes = dict.fromkeys(lexeme.mode for lexeme in lexemes)
     landing = {mode: [m for m in continued if m.next_mode in (mode, None)] for mode in modes}
-    prefix = {mode: [f"more in {mode}"] * bool(landing[mode]) for mode in modes}
+    prefix = {mode: [f"more in {mode}"] if landing[mode] else [] for mode in modes}
     siblings: dict[Name, list[_Lexeme]] = {}
     for lexeme in lexemes:
         siblings.setdefault(lexeme.production.head, []).append(lexeme)
@@ -168,7 +177,8 @@ def _tokens(lexemes: list[_Lexeme], source: Source) -> list[Production]:
         elif len(own.items) == 1 and own.items[0] in meant and not prefix[lexeme.mode]:
             # `B : A -> type(A)` only repeats A in another mode, and adds nothing to the union.
             rules.append(own)
-            source.library |= {own.head} if len(siblings[own.head]) == 1 else set()
+            if len(siblings[own.head]) == 1:
+                source.library.add(own.head)
         elif lexeme.is_ignored or lexeme.type != own.head:
             rules.append(own)
             derive("" if lexeme.is_ignored else lexeme.type, text(lexeme), lexeme)

@@ -62,7 +62,7 @@ class _Lark(Syntax):
 
     def text(self, children: list[Token]) -> Text:
         quoted = children[0].update(value=children[0].removesuffix("i"))
-        return Text(_ESCAPES.literal(quoted), flags="i" * children[0].endswith("i"))
+        return Text(_ESCAPES.literal(quoted), flags="i" if children[0].endswith("i") else "")
 
     def regex(self, children: list[Token]) -> Expression:
         return pattern(children[0])
@@ -101,9 +101,12 @@ def read(file: GrammarFile) -> Source:
     for name, definition in module.definitions.items():
         if not definition.parameters:
             source.productions += definition.productions
-        source.tokens |= {name} if definition.is_token else set()
-        source.library |= {name} if definition.imported else set()
-        source.declared |= set() if definition.productions else {name}
+        if definition.is_token:
+            source.tokens.add(name)
+        if definition.imported:
+            source.library.add(name)
+        if not definition.productions:
+            source.declared.add(name)
     for production in module.ignored:
         source.ignored.append(_as_token(production, source))
     _add_instances(source, module.definitions)

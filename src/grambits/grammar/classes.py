@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -87,13 +87,13 @@ def as_characters(symbol: object) -> Characters | None:
 
 @dataclass(frozen=True)
 class Matching(TokenClass):
-    """The words that a regular expression matches in full. `accepts` runs its automaton."""
+    """The words that a regular expression matches in full. `words` is its automaton."""
 
     regex: str
-    accepts: Callable[[str], bool] = field(compare=False, repr=False)
+    words: Container[str] = field(compare=False, repr=False)
 
     def __contains__(self, token: str) -> bool:
-        return self.accepts(token)
+        return token in self.words
 
 
 @dataclass(frozen=True)

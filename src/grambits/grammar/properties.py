@@ -1,4 +1,4 @@
-"""Which nonterminals finish, which vanish, and which are used."""
+"""Which nonterminals are productive, nullable or reachable, and whether weights are usable."""
 
 from __future__ import annotations
 
@@ -45,8 +45,22 @@ def require_a_sentence(grammar: Grammar) -> None:
 
 
 def never_finishes(grammar: Grammar) -> GrambitsError:
+    rule = "a rule of weight above 0" if grammar.weighted else "a rule"
     return GrambitsError(
         f"the start symbol {grammar.names[grammar.start]} never finishes",
-        f"add a rule{' of weight above 0' * grammar.weighted} that stops, or use --free-stop",
+        f"add {rule} that stops, or use --free-stop",
         grammar.place_of(grammar.start),
     )
+
+
+def check_weights(rules: Sequence[Rule], names: Sequence[str]) -> None:
+    totals: dict[Nonterminal, float] = {}
+    for rule in rules:
+        if rule.weight < 0:
+            raise GrambitsError("a weight is negative", "give probabilities", rule.place)
+        totals[rule.head] = totals.get(rule.head, 0.0) + rule.weight
+    for head, total in totals.items():
+        if not 0 < total < math.inf:
+            cause = f"the weights of {names[head]} add up to {total:g}"
+            place = next(rule.place for rule in rules if rule.head == head)
+            raise GrambitsError(cause, "give them a positive, finite sum", place)

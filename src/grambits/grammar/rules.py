@@ -1,11 +1,10 @@
-"""Plain rules: the one form that every format becomes, and that is measured and run."""
+"""Plain rules: the one form that every format becomes, with no groups, repeats or patterns."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from grambits.errors import NOWHERE, Notice, Place
 from grambits.grammar.classes import TokenClass
@@ -40,13 +39,21 @@ class Rule(NamedTuple):
     inner: tuple[Inner, ...] = ()
 
 
+class Origin(Protocol):
+    """What a grammar was read from, and with which options."""
+
+    def read(self, unit: Unit) -> Grammar: ...
+
+
 @dataclass(frozen=True)
 class Grammar:
     """A set of rules, in file order. A nonterminal without rules derives nothing.
 
     `names` are distinct. `helpers` are the nonterminals that the user did not write, such as
-    the one for `x*`; their rules have the place of the text that they stand for. `in_unit`
-    reads the same source again for another token unit.
+    the one for `x*`; their rules have the place of the text that they stand for.
+
+    Only a grammar that is just as it was read has an `origin`, from which it can be read for
+    another token unit. No constructor takes one, so `dataclasses.replace` leaves it behind.
     """
 
     names: tuple[str, ...]
@@ -59,7 +66,7 @@ class Grammar:
     path: str = field(default="", compare=False)
     format: str = field(default="", compare=False)
     warnings: tuple[Notice, ...] = field(default=(), compare=False)
-    in_unit: Callable[[Unit], Grammar] | None = field(default=None, compare=False)
+    origin: Origin | None = field(default=None, compare=False, init=False)
 
     @cached_property
     def alternatives(self) -> list[list[int]]:
@@ -91,3 +98,10 @@ class Grammar:
 
     def __repr__(self) -> str:
         return f"<Grammar {self.path or self.names[self.start]}: {len(self.rules)} rules>"
+
+
+def as_read(grammar: Grammar, format: str, origin: Origin) -> Grammar:
+    """A copy of `grammar` that knows where it came from."""
+    copy = replace(grammar, format=format)
+    object.__setattr__(copy, "origin", origin)
+    return copy

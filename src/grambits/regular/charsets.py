@@ -46,7 +46,9 @@ def class_regex(characters: Characters) -> str:
     if not characters.ranges:
         return r"[^\s\S]"
     members = (
-        escaped(chr(low)) + ("-" * (high > low + 1) + escaped(chr(high))) * (high > low)
+        f"{escaped(chr(low))}-{escaped(chr(high))}"
+        if high - low > 1
+        else escaped("".join(map(chr, range(low, high + 1))))
         for low, high in characters.ranges
     )
     return f"[{''.join(members)}]"

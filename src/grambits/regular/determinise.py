@@ -105,7 +105,8 @@ class _Construction:
             for (moved, after), mask in self.successors(threads, behind).items():
                 subset = (self.closure(moved, after), after)
                 target = numbers.setdefault(subset, len(subsets))
-                subsets += [subset] * (target == len(subsets))
+                if target == len(subsets):
+                    subsets.append(subset)
                 moves[-1][target] = moves[-1].get(target, 0) | mask
             if len(subsets) > limits.PATTERN_STATES:
                 raise too_large()

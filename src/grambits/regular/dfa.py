@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from grambits.algebra.graphs import reachable
@@ -15,7 +16,8 @@ class State(NamedTuple):
     exits: tuple[tuple[Characters, int], ...]
 
 
-class Automaton(NamedTuple):
+@dataclass(frozen=True)
+class Automaton:
     """State 0 is the start, and every state can reach acceptance. Equal languages are equal."""
 
     states: tuple[State, ...]
@@ -28,9 +30,9 @@ class Automaton(NamedTuple):
     def start(self) -> int | None:
         return 0 if self.states else None
 
-    def accepts(self, text: str) -> bool:
+    def __contains__(self, text: object) -> bool:
         state = self.start
-        for character in text:
+        for character in str(text):
             if (state := self.step(state, character)) is None:
                 break
         return state is not None and self.states[state].accepts
@@ -56,7 +58,8 @@ def minimal(moves: Moves, accepting: set[int], atoms: Sequence[Characters]) -> A
         for target, mask in sorted(moves[example].items(), key=lambda move: move[1] & -move[1]):
             if target in live:
                 number = numbers.setdefault(block_of[target], len(examples))
-                examples += [target] * (number == len(examples))
+                if number == len(examples):
+                    examples.append(target)
                 masks[number] = masks.get(number, 0) | mask
         for mask in set(masks.values()) - sets.keys():
             chosen = (atoms[bit.start()] for bit in re.finditer("1", f"{mask:b}"[::-1]))

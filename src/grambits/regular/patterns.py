@@ -17,6 +17,7 @@ from grambits.regular.determinise import ACCEPT, Budget, Look, Node, determinise
 from grambits.regular.dfa import Automaton
 
 _EVERYTHING = Characters(()).complement()
+_LINE_FEED = Characters(((10, 10),))
 _CATEGORIES = {"DIGIT": r"\d", "SPACE": r"\s", "WORD": r"\w"}
 _BOUNDARIES = {
     "AT_BOUNDARY": r"(?<=\w)(?!\w)|(?<!\w)(?=\w)",
@@ -99,7 +100,7 @@ class _Graph:
 
     def item(self, operator: str, argument: Any, flags: int, then: int) -> int:
         if operator in _ONE_CHARACTER:
-            members = tuple(argument) if operator == "IN" else argument
+            members = tuple(argument) if operator == "IN" else ((_parser.LITERAL, argument),)
             return self.add(Node([then], _characters(operator, members, flags)))
         if operator == "BRANCH":
             return self.add(Node([self.sequence(items, flags, then) for items in argument[1]]))
@@ -148,11 +149,11 @@ class _Graph:
 @lru_cache(maxsize=4096)
 def _characters(operator: str, argument: Any, flags: int) -> Characters:
     if operator == "ANY":
-        return _EVERYTHING if flags & re.DOTALL else _characters("NOT_LITERAL", ord("\n"), 0)
+        return _EVERYTHING if flags & re.DOTALL else _EVERYTHING.without(_LINE_FEED)
     negated = operator == "NOT_LITERAL"
-    listed = [] if operator == "IN" else [(argument, argument)]
+    listed: list[tuple[int, int]] = []
     categories: list[tuple[int, int]] = []
-    for kind, value in argument if operator == "IN" else ():
+    for kind, value in argument:
         if kind.name == "NEGATE":
             negated = True
         elif kind.name == "CATEGORY":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from grambits import limits
 from grambits.errors import NOWHERE, GrambitsError, Notice
 from grambits.grammar.classes import ANY, Characters, as_characters, as_symbol
 from grambits.grammar.rules import Nonterminal, Rule, Symbol
-from grambits.names import Names
+from grambits.names import Names, Numbers
 
 FOLDED_CHARACTERS = 5
 """The fewest characters that fold into a class."""
@@ -32,25 +31,18 @@ class Builder:
     def __init__(self, taken: Iterable[str], *, folding: bool) -> None:
         self.folding = folding
         self.place = NOWHERE
-        self.names: list[str] = []
+        self.numbers = Numbers()
         self.rules: list[Rule] = []
         self.helper_rules: list[Rule] = []
         self.warnings: list[Notice] = []
         self.helpers: dict[Hashable, Nonterminal] = {}
         self.skip: Nonterminal | None = None
         self._names = Names(*taken)
-        self._numbers: dict[str, Nonterminal] = {}
         self._symbols = 0
-
-    def named(self, name: str) -> Nonterminal:
-        number = self._numbers.setdefault(name, len(self.names))
-        if number == len(self.names):
-            self.names.append(name)
-        return number
 
     def fresh(self, kind: str, key: Hashable) -> Nonterminal:
         """A new helper, which later uses find under `key`."""
-        self.helpers[key] = self.named(self._names.fresh(f"{kind}_{len(self.helpers) + 1}"))
+        self.helpers[key] = self.numbers[self._names.fresh(f"{kind}_{len(self.helpers) + 1}")]
         return self.helpers[key]
 
     def helper(self, kind: str, bodies: list[Body]) -> Nonterminal:
@@ -117,35 +109,15 @@ class Builder:
             )
 
     def merge_duplicates(self) -> None:
-        positions: dict[Hashable, int] = {}
-        merged: list[Rule] = []
+        merged: dict[Hashable, Rule] = {}
+        names = list(self.numbers)
         for rule in self.rules:
-            position = positions.setdefault((rule.head, rule.body, rule.inner), len(merged))
-            if position == len(merged):
-                merged.append(rule)
-                continue
-            first = merged[position]
-            merged[position] = first._replace(weight=first.weight + rule.weight)
-            self.warn_of_duplicate(rule, first)
-        self.rules = merged
-
-    def warn_of_duplicate(self, rule: Rule, first: Rule) -> None:
-        cause = f"{DUPLICATE} of {self.names[rule.head]}, first on line {first.place.line}"
-        self.warnings.append(Notice(cause, "the two count as one", rule.place, "duplicate"))
-
-    def check_weights(self) -> None:
-        totals: dict[Nonterminal, float] = {}
-        for rule in self.rules:
-            if rule.weight < 0:
-                raise GrambitsError("a weight is negative", "give probabilities", rule.place)
-            totals[rule.head] = totals.get(rule.head, 0.0) + rule.weight
-        for head, total in totals.items():
-            if not 0 < total < math.inf:
-                raise GrambitsError(
-                    f"the weights of {self.names[head]} add up to {total:g}",
-                    "give them a positive, finite sum",
-                    next(rule.place for rule in self.rules if rule.head == head),
-                )
+            key = (rule.head, rule.body, rule.inner)
+            if first := merged.get(key):
+                cause = f"{DUPLICATE} of {names[rule.head]}, first on line {first.place.line}"
+                self.warnings.append(Notice(cause, "the two count as one", rule.place, "duplicate"))
+            merged[key] = first._replace(weight=first.weight + rule.weight) if first else rule
+        self.rules = list(merged.values())
 
 
 DUPLICATE = "a duplicate alternative"

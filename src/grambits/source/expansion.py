@@ -1,4 +1,17 @@
-"""Make plain rules of a grammar as written. Every format goes through here."""
+"""Make plain rules of a grammar as written. Every format goes through here.
+
+    s: "a" ("b" | t)* "c"?      becomes      s       -> 'a' many_2 maybe_3
+                                             group_1 -> 'b' | t
+                                             many_2  -> group_1 many_2 | ε
+                                             maybe_3 -> 'c' | ε
+
+Where text is ignored, the start symbol comes after `skip`, and each token is wrapped:
+
+    s: "a"                      becomes      start_3 -> skip_1 s
+    %ignore " "                              s       -> token_2
+                                             token_2 -> 'a' skip_1
+                                             skip_1  -> ' ' skip_1 | ε
+"""
 
 from __future__ import annotations
 
@@ -6,10 +19,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, chain
 
-from grambits.errors import GrambitsError, Place
+from grambits.errors import GrambitsError, Place, at
 from grambits.grammar.classes import Characters, TokenClass, Unknown, as_symbol
 from grambits.grammar.rules import Grammar, Inner, Nonterminal, Rule
+from grambits.grammar.properties import check_weights
+from grambits.grammar.transforms import with_known_words
 from grambits.source import oddities
+from grambits.source.lexemes import characters_of, with_whole_tokens
+from grambits.source.pattern_rules import define_pattern, in_any_case, pattern_body
 from grambits.source.builder import Body, Builder, Spaced
 from grambits.source.expressions import (
     Expression,
@@ -43,12 +60,13 @@ def expand(
     builder = expander.builder
     try:
         first = expander.add_all(start)
-    except GrambitsError as error:
-        place = error.place if error.place.line else builder.place
-        raise GrambitsError(error.cause, error.remedy, place) from None
+    except GrambitsError:
+        with at(builder.place):
+            raise
+    rules = (*builder.rules, *builder.helper_rules)
     grammar = Grammar(
-        names=tuple(builder.names),
-        rules=_with_known_words(builder.rules + builder.helper_rules, expander.unknowns),
+        names=tuple(builder.numbers),
+        rules=with_known_words(rules) if expander.has_unknowns else rules,
         start=first,
         unit=unit,
         weighted=expander.weighted,
@@ -59,7 +77,7 @@ def expand(
     warnings = [*source.warnings, *builder.warnings]
     warnings += oddities.undefined(grammar, excused=expander.definitions)
     if not declared and start != "start":
-        warnings += oddities.suspicious_start(grammar, builder.named(start))
+        warnings += oddities.suspicious_start(grammar, builder.numbers[start])
     return replace(grammar, warnings=tuple(warnings))
 
 
@@ -79,29 +97,13 @@ def _start_name(source: Source, declared: Name | None, path: str) -> Name:
     return min(heads, key=lambda name: (name in source.library, name in source.tokens))
 
 
-def _with_known_words(rules: list[Rule], unknowns: set[Unknown]) -> tuple[Rule, ...]:
-    if not unknowns:
-        return tuple(rules)
-    known = frozenset(part for rule in rules for part in rule.body if isinstance(part, str))
-    bound: dict[object, Unknown] = {old: Unknown(old.shape, known) for old in unknowns}
-    return tuple(
-        rule
-        if bound.keys().isdisjoint(rule.body)
-        else rule._replace(body=tuple(bound.get(part, part) for part in rule.body))
-        for rule in rules
-    )
-
-
 class _Expander:
     def __init__(self, source: Source, unit: Unit, as_written: bool) -> None:
-        self.source, self.unit = source, unit
-        if source.tokens:
-            from grambits.source.lexemes import with_whole_tokens
-
-            self.source = with_whole_tokens(source, unit)
+        self.source = with_whole_tokens(source, unit) if source.tokens else source
+        self.unit = unit
         self.definitions = self.source.definitions()
         self.weighted = any(production.weight is not None for production in source.productions)
-        self.unknowns: set[Unknown] = set()
+        self.has_unknowns = False
         mentioned = dict.fromkeys(chain.from_iterable(rule.items for rule in source.productions))
         has_fragments = any(production.inner for production in source.productions)
         self.builder = Builder(
@@ -114,7 +116,7 @@ class _Expander:
     def add_all(self, start: Name) -> Nonterminal:
         """Add every rule that counts, and return the grammar's start symbol."""
         source, builder = self.source, self.builder
-        first = builder.named(start)
+        first = builder.numbers[start]
         ignored = source.ignored if self.unit == "chars" else []
         if ignored:
             builder.skip = builder.fresh("skip", "skip")
@@ -132,7 +134,7 @@ class _Expander:
         builder.merge_duplicates()
         if self.weighted:
             self.refuse_missing_weights()
-            builder.check_weights()
+            check_weights(builder.rules, list(builder.numbers))
         self.fold_written_rules()
         return first
 
@@ -151,18 +153,16 @@ class _Expander:
         name, items, place, weight, inner = production
         builder = self.builder
         builder.place = place
-        head = builder.named(name)
+        head = builder.numbers[name]
         is_token = name in self.source.tokens
         if is_token and self.is_one_pattern(name) and isinstance(items[0], Pattern):
-            from grambits.source.pattern_rules import define_pattern
-
             define_pattern(builder, items[0].regex, head)
             return
         body = self.body(items, spaced=builder.skip is not None and not is_token)
         spans: tuple[Inner, ...] = ()
         if inner:
             ends = [0, *accumulate(len(self.body([item])) for item in items)]
-            spans = tuple(Inner(builder.named(label), ends[a], ends[b]) for label, a, b in inner)
+            spans = tuple(Inner(builder.numbers[label], ends[a], ends[b]) for label, a, b in inner)
         # `fold_written_rules` wraps the spaced tokens.
         rule = Rule(head, body, 1.0 if weight is None else weight, place, spans)  # type: ignore[arg-type]
         builder.rules.append(rule)
@@ -221,31 +221,24 @@ class _Expander:
         if isinstance(node, Name):
             if self.unit != "chars" and node in self.source.declared:
                 return (normalise(node, self.unit),)
-            return (self.builder.named(node),)
+            return (self.builder.numbers[node],)
         if isinstance(node, Text):
             if node.whole and self.unit != "chars":
                 return (normalise(node.text, self.unit),)
             words = tokenise(node.text, self.unit)
             if not node.flags or self.unit == "text":
                 return words
-            from grambits.source.pattern_rules import in_any_case
-
             return tuple(in_any_case(word, node.flags) for word in words)
         if isinstance(node, Group | Repeat):
             return self.compound(node, self.bare)
         if isinstance(node, Pattern):
-            from grambits.source.pattern_rules import pattern_body
-
             return self.as_tokens(pattern_body(self.builder, node.regex, self.unit))
         if isinstance(node, Without):
-            from grambits.source.lexemes import characters_of
-
             return self.class_body(characters_of(node, self.definitions))
         return self.class_body(node)
 
     def class_body(self, token_class: TokenClass) -> Body:
-        if isinstance(token_class, Unknown):
-            self.unknowns.add(token_class)
+        self.has_unknowns |= isinstance(token_class, Unknown)
         if isinstance(token_class, Characters):
             return self.as_tokens((as_symbol(token_class),))
         return (token_class,)

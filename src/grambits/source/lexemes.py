@@ -1,7 +1,10 @@
-"""Read a named token as one pattern where its parts cannot be read one by one.
+r"""Read a named token as one pattern where its parts cannot be read one by one.
 
-At character level that is where a lazy repeat or a lookaround ties the parts together, as in
-`"/*" /.*?/ "*/"`. At word level it is wherever the parts would spell one word, as in `DIGIT+`.
+At character level that is where a lazy repeat or a lookaround ties the parts together. At word
+level it is wherever the parts would spell one word.
+
+    COMMENT: "/*" /.*?/ "*/"      becomes      COMMENT: /\/\*.*?\*\//
+    NUMBER: DIGIT+                becomes      NUMBER: /[0-9]+/        (over words)
 """
 
 from __future__ import annotations
@@ -31,6 +34,7 @@ from grambits.source.expressions import (
     parts,
     walk,
 )
+from grambits.source.pattern_rules import in_any_case
 from grambits.tokens import Unit
 
 Definitions = Mapping[Name, Sequence[Production]]
@@ -78,8 +82,6 @@ def characters_of(root: Expression, definitions: Definitions) -> Characters:
             if alternatives and all(len(items) == 1 for items in alternatives):
                 return Characters.of(span for (item,) in alternatives for span in sets[item].ranges)
         elif isinstance(node, Text) and node.flags and len(node.text) == 1:
-            from grambits.source.pattern_rules import in_any_case
-
             return as_characters(in_any_case(node.text, node.flags)) or Characters(())
         elif found := as_characters(node.text if isinstance(node, Text) else node):
             return found
@@ -144,7 +146,7 @@ class _Tokens:
         if isinstance(node, Repeat):
             check_counts(node.least, node.most)
             counts = f"{{{node.least},{'' if node.most is None else node.most}}}"
-            return f"(?:{self.regexes.get(node.item, '')}){counts}{'?' * node.lazy}"
+            return f"(?:{self.regexes.get(node.item, '')}){counts}{'?' if node.lazy else ''}"
         if not isinstance(node, Name | Group):
             return class_regex(characters_of(node, self.definitions))
         if isinstance(node, Name) and node not in self.definitions:

@@ -18,8 +18,10 @@ def undefined(grammar: Grammar, excused: Container[str] = ()) -> list[Notice]:
         for number, indices in enumerate(grammar.alternatives)
         if not indices and number not in grammar.helpers and grammar.names[number] not in excused
     }
+    if not missing:
+        return []
     first_use: dict[Nonterminal, Place] = {}
-    for rule in grammar.rules if missing else ():
+    for rule in grammar.rules:
         for symbol in rule.body:
             if isinstance(symbol, int) and symbol in missing:
                 first_use[symbol] = min(first_use.get(symbol, rule.place), rule.place)
@@ -44,7 +46,7 @@ def suspicious_start(grammar: Grammar, start: Nonterminal) -> list[Notice]:
     above = reachable(users, [start]) - grammar.helpers
     if len(above) == 1:
         return []
-    top = next(component for component in components(users) if _is_above(component, above))
+    top = next(component for component in components(users) if not above.isdisjoint(component))
     if start in top:
         return []
     better = grammar.names[min(above.intersection(top))]
@@ -56,7 +58,3 @@ def suspicious_start(grammar: Grammar, start: Nonterminal) -> list[Notice]:
             "start",
         )
     ]
-
-
-def _is_above(component: list[int], above: set[int]) -> bool:
-    return not above.isdisjoint(component)

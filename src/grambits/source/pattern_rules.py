@@ -38,7 +38,7 @@ def in_any_case(token: str, flags: str) -> Symbol:
 def _as_class(regex: str) -> Symbol:
     automaton = automaton_of(regex)
     characters = _one_character(automaton)
-    return as_symbol(characters) if characters else Matching(regex, automaton.accepts)
+    return as_symbol(characters) if characters else Matching(regex, automaton)
 
 
 def _one_character(automaton: Automaton) -> Characters | None:
@@ -61,7 +61,7 @@ def _define_states(builder: Builder, automaton: Automaton, start: Nonterminal) -
             (as_symbol(characters), heads[target]) if target in heads else (as_symbol(characters),)
             for characters, target in state.exits
         ]
-        return bodies + [()] * state.accepts
+        return [*bodies, ()] if state.accepts else bodies
 
     for number in list(heads)[1:]:
         builder.define(heads[number], alternatives(automaton.states[number]))
