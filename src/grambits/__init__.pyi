@@ -17,6 +17,13 @@ from .formats.writing import to_cfg as to_cfg
 from .formats.writing import to_json as to_json
 from .formats.writing import to_lark as to_lark
 from .grammar.rules import Grammar as Grammar
+from .grammar.rules import Rule as Rule
+from .grammar.transforms import fold as fold
+from .grammar.transforms import merge as merge
+from .grammar.transforms import rename as rename
+from .grammar.transforms import reweight as reweight
+from .grammar.transforms import trim as trim
+from .grammar.transforms import unfold as unfold
 from .packing.pack import Packed as Packed
 from .packing.pack import pack as pack
 from .packing.unpack import Unpacked as Unpacked

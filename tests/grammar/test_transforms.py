@@ -4,11 +4,11 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from oracle import random_grammar
 
 from grambits import Corpus, GrambitsError, parse_grammar, score, to_cfg
 from grambits.grammar.rules import Grammar, Rule
 from grambits.grammar.transforms import fold, merge, rename, reweight, trim, unfold
+from tests.oracle import random_grammar
 
 LONGEST = 4
 
@@ -128,7 +128,9 @@ def test_unfolding_undoes_folding():
             continue
         edited, new = fold(grammar, body), len(grammar.names)
         assert language(edited) == language(grammar)
-        while sites := [(i, r.body.index(new)) for i, r in enumerate(edited.rules) if new in r.body]:
+        while sites := [
+            (i, r.body.index(new)) for i, r in enumerate(edited.rules) if new in r.body
+        ]:
             edited = unfold(edited, *sites[0])
         assert edited.rules[:-1] == grammar.rules
 

@@ -33,7 +33,7 @@ def test_random_patterns_match_as_python_does():
             assert "looks outside" in error.cause
             continue
         compared += 1
-        assert list(filter(automaton.accepts, STRINGS)) == [
+        assert list(filter(automaton.__contains__, STRINGS)) == [
             string for string in STRINGS if re.fullmatch(regex, string)
         ], regex
         # Every state has a future of its own, if no longer string is needed to show it.
@@ -64,7 +64,7 @@ def test_equal_languages_are_equal_automata():
 def test_unicode_classes_and_case(regex):
     characters = [*map(chr, range(0x2200)), "\U0001d7d8", "\U00010400"]
     expected = [character for character in characters if re.fullmatch(regex, character)]
-    assert list(filter(automaton_of(regex).accepts, characters)) == expected
+    assert list(filter(automaton_of(regex).__contains__, characters)) == expected
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_unicode_classes_and_case(regex):
     ],
 )
 def test_lazy_patterns_end_at_their_first_match(regex, good, bad):
-    assert list(filter(automaton_of(regex).accepts, good + bad)) == good
+    assert list(filter(automaton_of(regex).__contains__, good + bad)) == good
 
 
 def test_random_lazy_patterns_end_where_python_stops():
@@ -91,7 +91,7 @@ def test_random_lazy_patterns_end_where_python_stops():
     for _ in range(200):
         rest = (generator.choice(parts) + generator.choice(repeats) for _ in range(3))
         regex = generator.choice(parts) + "*?" + "".join(rest)
-        assert list(filter(automaton_of(regex).accepts, STRINGS)) == [
+        assert list(filter(automaton_of(regex).__contains__, STRINGS)) == [
             string for string in STRINGS if (m := re.match(regex, string)) and m[0] == string
         ], regex
 

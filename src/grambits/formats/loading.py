@@ -6,16 +6,15 @@ import gc
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
-from functools import partial
 from importlib import import_module
+from typing import NamedTuple
 
 from grambits.errors import GrambitsError
 from grambits.files import AnyPath
 from grambits.formats.detection import candidates, unfenced
 from grambits.formats.file import GrammarFile
 from grambits.formats.syntax import NotationError
-from grambits.grammar.rules import Grammar
+from grambits.grammar.rules import Grammar, as_read
 from grambits.source.expansion import expand
 from grambits.source.expressions import Source
 from grambits.tokens import UNITS, Unit
@@ -99,8 +98,17 @@ def _grammar(
     except RecursionError:
         cause = "a pattern, a template or JSON is nested too deeply"
         raise GrambitsError(cause, "give its parts names", file.place(0)) from None
-    in_unit = partial(_grammar, file, format, start, as_written)
-    return replace(grammar, format=format, in_unit=in_unit)
+    return as_read(grammar, format, _Origin(file, format, start, as_written))
+
+
+class _Origin(NamedTuple):
+    file: GrammarFile
+    format: str
+    start: str | None
+    as_written: bool
+
+    def read(self, unit: Unit) -> Grammar:
+        return _grammar(*self, unit)
 
 
 def _known(format: str) -> str:

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from grambits.errors import NOWHERE, GrambitsError
-from grambits.grammar.rules import Grammar
+from grambits.grammar.rules import Grammar, as_read
 from grambits.source.expansion import expand
 from grambits.source.expressions import Expression, Production, Source, Text
 from grambits.tokens import Unit
@@ -26,12 +24,14 @@ def from_nltk(grammar: Any, *, tokens: Unit | None = None, as_written: bool = Fa
         )
         for rule in grammar.productions()
     ]
-    return _expanded(Source(productions, _name(grammar.start()), "words", as_written), tokens)
+    return _Origin(Source(productions, _name(grammar.start()), "words", as_written)).read(tokens)
 
 
-def _expanded(source: Source, tokens: Unit | None) -> Grammar:
-    grammar = expand(source, tokens=tokens)
-    return replace(grammar, format="nltk", in_unit=partial(_expanded, source))
+class _Origin(NamedTuple):
+    source: Source
+
+    def read(self, unit: Unit | None) -> Grammar:
+        return as_read(expand(self.source, tokens=unit), "nltk", self)
 
 
 def _item(symbol: Any) -> Expression:

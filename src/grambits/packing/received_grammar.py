@@ -145,4 +145,4 @@ class _Symbols:
 def _class_of(words: Sequence[str]) -> TokenClass:
     if all(len(word) == 1 for word in words):
         return Characters.of((ord(word), ord(word)) for word in words)
-    return Matching("|".join(map(re.escape, words)), frozenset(words).__contains__)
+    return Matching("|".join(map(re.escape, words)), frozenset(words))

@@ -68,7 +68,7 @@ def goal_class(goal: Term, place: Place) -> TokenClass | None:
 def _matching(regex: str) -> Matching:
     from grambits.regular.patterns import automaton_of
 
-    return Matching(regex, automaton_of(regex).accepts)
+    return Matching(regex, automaton_of(regex))
 
 
 def goal_bounds(goal: Term) -> list[tuple[str, str]] | None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from grambits.corpus.corpus import Corpus
 from grambits.errors import GrambitsError, Notice
 from grambits.grammar.rules import Grammar
+from grambits.inputs import as_grammar
 from grambits.scoring.result import Score
 from grambits.scoring.score import measure
 from grambits.scoring.settings import Settings
@@ -64,8 +65,7 @@ def _suspects(grammar: Grammar, texts: list[str]) -> Iterator[tuple[Unit, list[s
 
 def _covered(grammar: Grammar, unit: Unit, texts: Sequence[str], settings: Settings) -> list[bool]:
     try:
-        if unit != grammar.unit and grammar.in_unit:
-            grammar = grammar.in_unit(unit)
+        grammar = as_grammar(grammar, unit)
         result = measure(grammar, Corpus(texts).tokenised(grammar.unit), settings)
     except GrambitsError:
         return []  # The grammar makes no sense in that unit, so it is no remedy.

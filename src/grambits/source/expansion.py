@@ -21,12 +21,10 @@ from itertools import accumulate, chain
 
 from grambits.errors import GrambitsError, Place, at
 from grambits.grammar.classes import Characters, TokenClass, Unknown, as_symbol
-from grambits.grammar.rules import Grammar, Inner, Nonterminal, Rule
 from grambits.grammar.properties import check_weights
+from grambits.grammar.rules import Grammar, Inner, Nonterminal, Rule
 from grambits.grammar.transforms import with_known_words
 from grambits.source import oddities
-from grambits.source.lexemes import characters_of, with_whole_tokens
-from grambits.source.pattern_rules import define_pattern, in_any_case, pattern_body
 from grambits.source.builder import Body, Builder, Spaced
 from grambits.source.expressions import (
     Expression,
@@ -42,6 +40,8 @@ from grambits.source.expressions import (
     parts,
     walk,
 )
+from grambits.source.lexemes import characters_of, with_whole_tokens
+from grambits.source.pattern_rules import define_pattern, in_any_case, pattern_body
 from grambits.tokens import Unit, normalise, tokenise
 
 

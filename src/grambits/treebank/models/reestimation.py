@@ -83,4 +83,4 @@ def _reweighted(grammar: Grammar, counts: Sequence[float]) -> Grammar:
         if total := fsum(counts[index] for index in indices):
             for index in indices:
                 rules[index] = rules[index]._replace(weight=counts[index] / total)
-    return replace(grammar, rules=tuple(rules), weighted=True, in_unit=None)
+    return replace(grammar, rules=tuple(rules), weighted=True)
