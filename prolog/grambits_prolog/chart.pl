@@ -5,10 +5,14 @@
 A cell is the weight of reaching a node over a span. The spans that end at one position are
 finished from the shortest to the longest, so each cell is complete before it is used. The
 semiring decides whether a weight is a least cost, a summed cost or a count.
+
+An `item(Target, Origin, Weight)` waits for a symbol, and will then reach the node Target over a
+span from Origin. Bucket is always the next token's bit in the masks of first and follow sets.
 */
 
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys/2]).
 :- use_module(semirings).
 :- use_module(tables).
 :- set_prolog_flag(optimise, true).
@@ -70,7 +74,7 @@ positions([Token|Tokens], From, Items, Parser, Weights, Reached) :-
     ->  To is From + 1,
         next_bucket(Tokens, TokenTable, Next),
         append(Terminals, Nonterminals, Symbols),
-        origins(From, Symbols, [], [], To, Next, Parser, NextItems),
+        finish_spans(span(From, To), Symbols, agenda([], []), Next, Parser, NextItems),
         positions(Tokens, To, NextItems, Parser, Weights, Reached)
     ;   Weights-Reached = []-From
     ).
@@ -100,14 +104,16 @@ awaited(Terminal, set(_, Predicted), Parser) :-
 earley_set(Items, Position, Bucket, Parser, set(Waiting, Predicted)) :-
     _{goal: Goal, corners: Corners, first: First, stamps: Stamps} :< Parser,
     keysort(Items, Sorted),
-    grouped(Sorted, Groups, Symbols),
+    group_pairs_by_key(Sorted, Groups),
+    pairs_keys(Groups, Symbols),
     dict_pairs(Waiting, waiting, Groups),
-    predict(Symbols, at(Position, Bucket, Goal, Corners, First, Stamps), Pairs, []),
+    predict(Symbols, predicting(Position, Bucket, Goal, Corners, First, Stamps), Pairs, []),
     dict_pairs(Predicted, predicted, Pairs).
 
+%   Follow left corners. A nonterminal is stamped with the last position where it was predicted.
 predict([], _, Pairs, Pairs).
 predict([Symbol|Symbols], Context, Pairs0, Pairs) :-
-    Context = at(Position, Bucket, Goal, Corners, First, Stamps),
+    Context = predicting(Position, Bucket, Goal, Corners, First, Stamps),
     (   Symbol < Goal,
         at(Symbol, Stamps, Stamp), Stamp =\= Position,
         has(First, Symbol, Bucket)
@@ -119,24 +125,26 @@ predict([Symbol|Symbols], Context, Pairs0, Pairs) :-
     ),
     predict(Symbols, Context, Pairs2, Pairs).
 
-%   Symbols span From..To, and Cells0 are the inner nodes reached over the same span. Advance
-%   whatever waits for the symbols, then go on to the latest of the Origins with pending cells.
-origins(From, Symbols, Cells0, Origins0, To, Bucket, Parser, Items) :-
+%   Finish all spans that end at To, starting with From..To, which Symbols derive. Items will wait
+%   at To. In agenda(Cells, Origins), Cells are the inner nodes reached over this span, and Origins
+%   are the starts of the longer spans that have pending cells, the latest first.
+finish_spans(span(From, To), Symbols, Agenda, Bucket, Parser, Items) :-
     _{semiring: Semiring, goal: Goal, sets: Sets, pending: Pending, starts: Starts,
       follow: Follow, first: First, onward: Onward, chains: Chains, record: Record} :< Parser,
-    at(From, Sets, set(Waiting, Predicted)),
-    advance(Symbols, at(Semiring, Bucket, Follow, Pending), Waiting, Predicted, Starts,
-            Cells0, Cells, Origins0, Origins),
+    at(From, Sets, Set),
+    advance(Symbols, Set, Starts, advancing(Semiring, Bucket, Follow, Pending),
+            Agenda, agenda(Cells, Origins)),
     totals(Cells, Semiring, Nodes),
     record(Record, From, To, Symbols, Nodes),
-    fan_out(Nodes, at(Semiring, Bucket, First, From), Goal, Onward, Items, MoreItems),
+    fan_out(Nodes, fanning(Semiring, Bucket, First, From), Goal, Onward, Items, MoreItems),
     (   Origins = [Origin|Earlier]
     ->  at(Origin, Pending, Reached),
         put(Origin, Pending, []),
         totals(Reached, Semiring, Targets),
         split(Targets, Goal, Finished, Inner),
         spread(Finished, Chains, Semiring, Constituents),
-        origins(Origin, Constituents, Inner, Earlier, To, Bucket, Parser, MoreItems)
+        finish_spans(span(Origin, To), Constituents, agenda(Inner, Earlier), Bucket, Parser,
+                     MoreItems)
     ;   MoreItems = []
     ).
 
@@ -145,20 +153,21 @@ record(Trie, From, To, Symbols, Nodes) :-
     forall(member(Symbol-Weight, Symbols), trie_insert(Trie, symbol(Symbol, To, From), Weight)),
     forall(member(Node-Weight, Nodes), trie_insert(Trie, node(Node, From, To), Weight)).
 
-advance([], _, _, _, _, Cells, Cells, Origins, Origins).
-advance([Symbol-Weight|Symbols], Context, Waiting, Predicted, Starts,
-        Cells0, Cells, Origins0, Origins) :-
+%   Each symbol moves on the items that wait for it, and starts the predicted rules that it begins.
+advance([], _, _, _, Agenda, Agenda).
+advance([Symbol-Weight|Symbols], Set, Starts, Context, agenda(Cells0, Origins0), Agenda) :-
+    Set = set(Waiting, Predicted),
     (   get_dict(Symbol, Waiting, Items)
-    ->  advance_items(Items, Weight, Context, Origins0, Origins1)
-    ;   Origins1 = Origins0
+    ->  advance_items(Items, Weight, Context, Origins0, Origins)
+    ;   Origins = Origins0
     ),
     at(Symbol, Starts, Edges),
-    start_rules(Edges, Weight, Context, Predicted, Cells0, Cells1),
-    advance(Symbols, Context, Waiting, Predicted, Starts, Cells1, Cells, Origins1, Origins).
+    start_rules(Edges, Weight, Context, Predicted, Cells0, Cells),
+    advance(Symbols, Set, Starts, Context, agenda(Cells, Origins), Agenda).
 
 advance_items([], _, _, Origins, Origins).
 advance_items([item(Target, Origin, Left)|Items], Right, Context, Origins0, Origins) :-
-    Context = at(Semiring, Bucket, Follow, Pending),
+    Context = advancing(Semiring, Bucket, Follow, Pending),
     (   has(Follow, Target, Bucket)
     ->  times(Semiring, Left, Right, Weight),
         at(Origin, Pending, Cells),
@@ -173,7 +182,7 @@ advance_items([item(Target, Origin, Left)|Items], Right, Context, Origins0, Orig
 
 start_rules([], _, _, _, Cells, Cells).
 start_rules([edge(Owner, Target, Left)|Edges], Right, Context, Predicted, Cells0, Cells) :-
-    Context = at(Semiring, Bucket, Follow, _),
+    Context = advancing(Semiring, Bucket, Follow, _),
     (   get_dict(Owner, Predicted, _),
         has(Follow, Target, Bucket)
     ->  times(Semiring, Left, Right, Weight),
@@ -194,7 +203,7 @@ fan_out([Node-Weight|Nodes], Context, Goal, Onward, Items0, Items) :-
 
 edge_items([], _, _, Items, Items).
 edge_items([edge(Symbol, Target, Right)|Edges], Left, Context, Items0, Items) :-
-    Context = at(Semiring, Bucket, First, Origin),
+    Context = fanning(Semiring, Bucket, First, Origin),
     (   has(First, Symbol, Bucket)
     ->  times(Semiring, Left, Right, Weight),
         Items0 = [Symbol-item(Target, Origin, Weight)|Items1]
@@ -202,15 +211,7 @@ edge_items([edge(Symbol, Target, Right)|Edges], Left, Context, Items0, Items) :-
     ),
     edge_items(Edges, Left, Context, Items1, Items).
 
-grouped([], [], []).
-grouped([Key-Value|Pairs], [Key-[Value|Values]|Groups], [Key|Keys]) :-
-    same_key(Pairs, Key, Values, Rest),
-    grouped(Rest, Groups, Keys).
-
-same_key([Key-Value|Pairs], Key, [Value|Values], Rest) :- !,
-    same_key(Pairs, Key, Values, Rest).
-same_key(Rest, _, [], Rest).
-
+%   The nonterminals are the keys below Limit.
 split([Key-Weight|Pairs], Limit, [Key-Weight|Below], Rest) :-
     Key < Limit, !,
     split(Pairs, Limit, Below, Rest).

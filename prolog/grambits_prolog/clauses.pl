@@ -12,14 +12,13 @@ and they end with the temporary module that holds them.
 
 :- set_prolog_flag(optimise, true).
 
-%!  text_clauses(+Codes, +MostBrackets, -Answer:list) is det.
+%!  text_clauses(+Text, +MostBrackets, -Answer:list) is det.
 %
 %   Answer is `["read", Table, Clauses, Comments]` or `["refused", Line, Reason]`.
 %   Table lists the distinct symbols. A clause is `[Line, From, To|Symbols]`, with its symbols as
 %   indices into Table. A comment is `[From, To]`. From and To count characters.
 
-text_clauses(Codes, MostBrackets, Answer) :-
-    string_codes(Text, Codes),
+text_clauses(Text, MostBrackets, Answer) :-
     catch(( check_brackets(Text, MostBrackets),
             in_temporary_module(Module,
                                 set_module(Module:base(system)),

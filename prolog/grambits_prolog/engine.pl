@@ -2,21 +2,27 @@
 
 /** <module> The parsing questions that Python asks
 
-The automaton is described in engines/automaton.py. Symbols, nodes and tokens are integers.
+The automaton is described in engines/trie.py. Symbols, nodes and tokens are integers.
+The first nodes are the nonterminals, where their rules start and end. The next is the goal, which
+a whole sentence reaches. The others are inner nodes, one for each prefix of a rule.
 */
 
 :- use_module(library(lists), [member/2]).
 :- use_module(tables).
 :- use_module(chart, [chart/5]).
-:- autoload(derivations, [cheapest_derivations/5]).
+:- autoload(cheapest, [cheapest_derivations/5]).
 :- set_prolog_flag(optimise, true).
 
 %!  load(+Header, +Edges, +Chains, +Tokens, +First, +Follow, +Empty, +EmptyRules, -Done) is det.
 %
-%   Keep an automaton for the questions that follow, in place of the one before.
+%   Keep an automaton for the questions that follow, in place of the one before. An edge is
+%   `[Source, Symbol, Target, Rule, Position, EmptyBefore, EmptyAfter, Weight, IsTailCall]`.
+%   A token is `[Bucket, Matches]`: its bit in the masks of First and Follow, and the terminals
+%   that match it.
 
-load([Code, Start, Patience, MostWork], Edges, Chains, Tokens, First, Follow, Empty, EmptyRules, []) :-
-    at(Code, semirings(best, sum, count), Semiring),
+load([Name, Start, Patience, MostWork], Edges, Chains, Tokens, First, Follow, Empty, EmptyRules,
+     []) :-
+    atom_string(Semiring, Name),
     length(Empty, Goal),
     length(First, Symbols),
     length(Follow, Nodes),

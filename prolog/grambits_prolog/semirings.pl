@@ -2,7 +2,7 @@
 
 /** <module> Weights, and sparse vectors of them as lists of Key-Weight
 
-The semirings are those of grammar/semirings.py. A count of -1 stands for infinitely many.
+The semirings are those of algebra/semirings.py. A count of -1 stands for infinitely many.
 */
 
 :- use_module(tables).

@@ -4,8 +4,7 @@
 :- begin_tests(clauses).
 
 answer(Text, Answer) :-
-    string_codes(Text, Codes),
-    text_clauses(Codes, 3, Answer).
+    text_clauses(Text, 3, Answer).
 
 test(positions_and_shared_symbols,
      all(A == [["read", [[name, a, 0], [mark, '.']], [[1, 0, 2, 0, 1], [2, 7, 9, 0, 1]],

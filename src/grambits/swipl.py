@@ -1,7 +1,7 @@
 """Ask the embedded SWI-Prolog a question. This is the only module that touches pyswip.
 
 pyswip is safe only on one thread, with one query at a time, and with flat values. So one thread
-of ours runs every query, the question crosses as text made of integers, and the answer as JSON.
+of ours runs every query, and question and answer cross as JSON, which Prolog can read.
 """
 
 from __future__ import annotations
@@ -46,12 +46,12 @@ class PrologExhausted(GrambitsError):
 def ask(module: str, predicate: str, *arguments: object) -> Any:
     """Call `module:predicate(Arguments..., Answer)` once, and return Answer.
 
-    Arguments are numbers and nested lists of them: send text as `codes(text)`. Answer must be
-    a number, a string or a nested list of those. `module` is a file of `grambits_prolog`.
+    Arguments and Answer are numbers, strings and nested lists of them. `module` is a file of
+    `grambits_prolog`.
     """
     _start()
     answer: Future[str] = Future()
-    terms = json.dumps(arguments, separators=(",", ":"), allow_nan=False)
+    terms = json.dumps(arguments, separators=(",", ":"), allow_nan=False, ensure_ascii=False)
     _requests.put((f"bridge:answer({module},{predicate},{terms},Text)", answer))
     status, value = json.loads(answer.result())
     if status == "exhausted":
@@ -61,10 +61,6 @@ def ask(module: str, predicate: str, *arguments: object) -> Any:
     if status != "ok":
         raise GrambitsError(f"SWI-Prolog failed: {value}")
     return value
-
-
-def codes(text: str) -> list[int]:
-    return list(map(ord, text))
 
 
 @cache
@@ -130,6 +126,7 @@ def _embed() -> Callable[[str], list[dict[str, str]]]:
         return list(pyswip.Prolog.query(goal))
 
     query(f"set_prolog_flag(stack_limit, {limits.CHART_BYTES})")
-    query(f"atom_codes(Folder, {codes(folder)}), asserta(user:file_search_path(grambits, Folder))")
+    codes = list(map(ord, folder))
+    query(f"atom_codes(Folder, {codes}), asserta(user:file_search_path(grambits, Folder))")
     query("use_module(grambits(bridge), [])")
     return query

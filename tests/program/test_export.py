@@ -42,7 +42,7 @@ def test_the_clauses_are_readable():
     for line in ("s --> np, vp, ['.'].", "np --> [the], n.", "n --> [_].", "n --> []."):
         assert line in text.splitlines()
     assert "vp --> one_of(['0', '9'])." in text
-    assert "?- phrase(s, " in text
+    assert "phrase(s, Words)" in text
 
 
 def test_left_recursion_ends(accepted):

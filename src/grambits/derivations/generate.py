@@ -5,21 +5,21 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 
 from grambits import limits
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError, Place
-from grambits.grammar.classes import SURROGATES, Characters
 from grambits.grammar.properties import never_finishes, productive
 from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, as_grammar, paired, require_a_count
+from grambits.program.class_goals import own_lexicon
+from grambits.program.export import narrowed_program, predicate_names
 from grambits.scoring.choices import ChoiceCode
 from grambits.swipl import ask
 
 NO_LEXICON = "name its tokens with --corpus or --lexicon"
-PRINTABLE_ASCII = tuple(map(chr, range(0x20, 0x7F)))
 
 
 def replay(
@@ -39,16 +39,16 @@ def replay(
         raise GrambitsError(
             "the keys of a class depend on the lexicon", NO_LEXICON, Place(grammar.path)
         )
-    table, words = _table(grammar, lexicon, free_stop)
-    status, *details = ask(
-        "generator", "replay", table, grammar.start, int(free_stop), keys, limits.GENERATED_STEPS
-    )
+    text = narrowed_program(grammar if free_stop else _finishing(grammar), lexicon, free_stop)
+    status, *details = ask("program", "replay", text, keys, limits.GENERATED_STEPS)
     if status == "sentences":
-        return [tuple(words[token] for token in sentence) for sentence in details[0]]
-    symbol, used = details[0], len(keys) - details[1]
-    is_class = symbol >= len(grammar.names)
-    name = "a class" if is_class else grammar.names[symbol]
-    choices = f"0 to {len(table[symbol]) - 1}"
+        return list(map(tuple, details[0]))
+    predicate, count, keys_left = details
+    name, place = "a class", Place(grammar.path)
+    if predicate:
+        nonterminal = predicate_names(grammar).index(predicate)
+        name, place = grammar.names[nonterminal], grammar.place_of(nonterminal)
+    used, choices = len(keys) - keys_left, f"0 to {count - 1}"
     cause, remedy = {
         "bad_key": (f"key number {used + 1} is out of range", f"{name} takes {choices}"),
         "no_key": ("the keys end in the middle of a sentence", f"add one for {name}: {choices}"),
@@ -56,9 +56,7 @@ def replay(
         "no_alternative": (f"after {used} keys, {name} derives nothing", "check the keys"),
         "too_long": (f"after {used} keys, {name} has still not finished", "check the keys"),
     }[status]
-    raise GrambitsError(
-        cause, remedy, Place(grammar.path) if is_class else grammar.place_of(symbol)
-    )
+    raise GrambitsError(cause, remedy, place)
 
 
 def shortest(
@@ -72,14 +70,21 @@ def shortest(
     require_a_count(n)
     grammar, lexicon = with_lexicon(grammar, corpus)
     grammar = without_zero_weights(grammar)
-    table, words = _table(grammar, lexicon, free_stop)
-    table[grammar.start] += [[]] * free_stop
-    found = ask("generator", "shortest", table, grammar.start, n, limits.GENERATED_TOKENS)
+    if not free_stop:
+        grammar = _finishing(grammar)
+    code = ChoiceCode(grammar, lexicon, free_stop=free_stop)
+    known = Lexicon(chain(lexicon.words, grammar.words))  # Its own words need no corpus.
+    table: list[list[object]] = [[] for _ in grammar.names]
+    for head, body in zip(code.problem.heads, code.problem.bodies, strict=True):
+        table[head].append(body)
+    for terminal, members in zip(code.terminals, code.members, strict=True):
+        table.append([known.ids[terminal]] if isinstance(terminal, str) else list(members))
+    found = ask("shortest", "shortest", table, grammar.start, n, limits.GENERATED_TOKENS)
     if found == "too_long":
         raise too_long(grammar)
     if n and not found:
         raise empty_classes(grammar)
-    return [tuple(words[token] for token in sentence) for sentence in found]
+    return [tuple(known.words[token] for token in sentence) for sentence in found]
 
 
 def with_lexicon(
@@ -98,19 +103,6 @@ def without_zero_weights(grammar: Grammar) -> Grammar:
     return replace(grammar, rules=tuple(rule for rule in grammar.rules if rule.weight))
 
 
-def own_lexicon(grammar: Grammar) -> Lexicon:
-    """Without a corpus: the grammar's words, and the printable ASCII of its character classes.
-
-    A class that has none of those brings its first characters.
-    """
-    extra: list[str] = []
-    for members in grammar.classes:
-        if grammar.unit == "chars" or isinstance(members, Characters):
-            plain = [char for char in PRINTABLE_ASCII if char in members]
-            extra += plain or islice(_characters(members), len(PRINTABLE_ASCII))
-    return Lexicon(chain(grammar.words, sorted(extra)))
-
-
 def too_long(grammar: Grammar) -> GrambitsError:
     return GrambitsError(
         f"a sentence would have more than {limits.GENERATED_TOKENS:,} tokens",
@@ -125,24 +117,9 @@ def empty_classes(grammar: Grammar) -> GrambitsError:
     )
 
 
-def _characters(members: object) -> Iterable[str]:
-    ranges = members.without(SURROGATES).ranges if isinstance(members, Characters) else ()
-    return (chr(point) for low, high in ranges for point in range(low, high + 1))
-
-
-def _table(
-    grammar: Grammar, lexicon: Lexicon, free_stop: bool
-) -> tuple[list[list[object]], tuple[str, ...]]:
-    """Each symbol's alternatives for generator.pl. A word outside the lexicon is still a word."""
-    finishing = range(len(grammar.names)) if free_stop else productive(grammar)
+def _finishing(grammar: Grammar) -> Grammar:
+    """Without the rules of nonterminals that never finish. The others keep their keys."""
+    finishing = productive(grammar)
     if grammar.start not in finishing:
         raise never_finishes(grammar)
-    code = ChoiceCode(grammar, lexicon)
-    known = Lexicon(chain(lexicon.words, grammar.words))
-    table: list[list[object]] = [
-        [code.problem.bodies[rule] for rule in rules if nonterminal in finishing]
-        for nonterminal, rules in enumerate(grammar.alternatives)
-    ]
-    for terminal, members in zip(code.terminals, code.members, strict=True):
-        table.append([known.ids[terminal]] if isinstance(terminal, str) else list(members))
-    return table, known.words
+    return replace(grammar, rules=tuple(rule for rule in grammar.rules if rule.head in finishing))

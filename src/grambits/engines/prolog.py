@@ -100,9 +100,8 @@ class PrologEngine:
             weight if symbol in automaton.nullable else []
             for symbol, weight in enumerate(weights.empty)
         ]
-        semiring = ["best", "sum", "count"].index(weights.semiring.name)
         return [
-            [semiring, problem.start, limits.CHART_PATIENCE, limits.PROLOG_INFERENCES],
+            [weights.semiring.name, problem.start, limits.CHART_PATIENCE, limits.PROLOG_INFERENCES],
             edges,
             [list(chain.items()) for chain in weights.chains],
             list(zip(lookahead.bucket_of, weights.matches, strict=True)),

@@ -28,7 +28,7 @@ TWO_TREES = "S -> A A [0.5] | A [0.5]\nA -> 'a' [1]"
 """Johnson's (2002) case of an estimator that is biased and inconsistent."""
 
 
-class Parse(NamedTuple):
+class TreeRow(NamedTuple):
     grammar: str
     tree: str
     derivations: int | None
@@ -43,7 +43,7 @@ class Size(NamedTuple):
 
 @dataclass(frozen=True)
 class Cases:
-    figure_2: Sequence[Parse]
+    figure_2: Sequence[TreeRow]
     growth: Sequence[Size]
     consistency: Experiment
 
@@ -62,15 +62,15 @@ def reproduce() -> Cases:
     return Cases(_figure_2(), _growth(), experiment(source, models=("pcfg", "dop1", "dop-star")))
 
 
-def _figure_2() -> list[Parse]:
+def _figure_2() -> list[TreeRow]:
     trees, rows = parse_trees(FIGURE_2_TREES), []
     for name, text in FIGURE_2.items():
         grammar = parse_grammar(text)
         # Each sentence has one tree, so the derivations of the one are those of the other.
         derived = derive(grammar, [tree.words() for tree in trees], 0)
-        priced = probability(as_model(grammar), trees).items
-        for tree, sentence, item in zip(trees, derived, priced, strict=True):
-            rows.append(Parse(name, str(tree), sentence.count, item.probability))
+        probabilities = probability(as_model(grammar), trees).items
+        for tree, sentence, item in zip(trees, derived, probabilities, strict=True):
+            rows.append(TreeRow(name, str(tree), sentence.count, item.probability))
     return rows
 
 

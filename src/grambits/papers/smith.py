@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from grambits.corpus.reading import load_corpus
 from grambits.corpus.tokenised import Sentence
-from grambits.derivations.derive import derive
 from grambits.derivations.generate import replay
 from grambits.formats.loading import load_grammar, parse_grammar
+from grambits.program.export import narrowed_program
 from grambits.scoring.result import Score
 from grambits.scoring.score import score
+from grambits.swipl import ask
 
 
 class Printed(NamedTuple):
@@ -45,12 +46,13 @@ class Reproduction:
 def reproduce() -> Reproduction:
     folder = files("grambits_paper")
     corpus = load_corpus(str(folder / "corpus.txt"), lexicon=str(folder / "lexicon.txt"))
-    rows = []
+    tokenised, rows = corpus.tokenised("words"), []
     for number, printed in enumerate(TABLE_1, 1):
         grammar, free_stop = load_grammar(str(folder / f"grammar{number}.cfg")), number == 2
-        derived = derive(grammar, corpus, free_stop=free_stop)
-        keys = [key for sentence in derived for key in sentence.derivations[0].keys]
+        program = narrowed_program(grammar, tokenised.lexicon, free_stop)
+        derivations = ask("program", "cheapest", program, tokenised.sentences)
+        keys = [key for _, own_keys in derivations for key in own_keys]
         rows.append(Row(score(grammar, corpus, free_stop=free_stop), keys, printed))
     general = rows[1].score
-    [generated] = replay(general.grammar, PRINTED_KEYS_2, general.tokenised.lexicon, free_stop=True)
+    [generated] = replay(general.grammar, PRINTED_KEYS_2, tokenised.lexicon, free_stop=True)
     return Reproduction(rows, generated, score(parse_grammar("S -> v S |\nv -> %any"), corpus))

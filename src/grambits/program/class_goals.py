@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby, islice
 from weakref import WeakKeyDictionary
 
 from grambits.corpus.lexicon import Lexicon
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.classes import SURROGATES, Characters, Matching, TokenClass, Unknown
+from grambits.grammar.rules import Grammar
 from grambits.program.symbols import CLOSE, MATCHING, ONE_OF, OPEN, UNKNOWN, ProgramSymbol
 from grambits.program.terms import Term
 from grambits.program.translation import ClassGoal
+
+PRINTABLE_ASCII = tuple(map(chr, range(0x20, 0x7F)))
 
 _REMEMBERED_CLASSES = 4096
 _narrowed: WeakKeyDictionary[Lexicon, ClassGoal] = WeakKeyDictionary()
@@ -43,12 +46,33 @@ def narrowed_goal(lexicon: Lexicon) -> ClassGoal:
         def goal(token_class: TokenClass) -> Sequence[ProgramSymbol]:
             if isinstance(token_class, Unknown):
                 return whole_goal(token_class)
-            groups = groupby(ordered, token_class.__contains__)
-            runs = [list(run) for inside, run in groups if inside]
-            return ONE_OF, OPEN, *(word for run in runs for word in (run[0], run[-1])), CLOSE
+            return runs_goal(ordered, token_class)
 
         _narrowed[lexicon] = goal
     return _narrowed[lexicon]
+
+
+def runs_goal(ordered: Sequence[str], token_class: TokenClass) -> Sequence[ProgramSymbol]:
+    runs = [list(run) for inside, run in groupby(ordered, token_class.__contains__) if inside]
+    return ONE_OF, OPEN, *(word for run in runs for word in (run[0], run[-1])), CLOSE
+
+
+def own_lexicon(grammar: Grammar) -> Lexicon:
+    """Without a corpus: the grammar's words, and the printable ASCII of its character classes.
+
+    A class that has none of those brings its first characters.
+    """
+    extra: list[str] = []
+    for members in grammar.classes:
+        if grammar.unit == "chars" or isinstance(members, Characters):
+            plain = [char for char in PRINTABLE_ASCII if char in members]
+            extra += plain or islice(_characters(members), len(PRINTABLE_ASCII))
+    return Lexicon(chain(grammar.words, sorted(extra)))
+
+
+def _characters(members: TokenClass) -> Iterable[str]:
+    ranges = members.without(SURROGATES).ranges if isinstance(members, Characters) else ()
+    return (chr(point) for low, high in ranges for point in range(low, high + 1))
 
 
 def goal_class(goal: Term, place: Place) -> TokenClass | None:

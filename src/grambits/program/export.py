@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 
+from grambits.corpus.lexicon import Lexicon
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import Unknown
 from grambits.grammar.rules import Grammar
-from grambits.program.class_goals import whole_goal
+from grambits.program.class_goals import own_lexicon, runs_goal, whole_goal
 from grambits.program.symbols import COMMA, HELPERS, Name, ProgramSymbol, Variable
 from grambits.program.terms import Term, clause_terms
 from grambits.program.translation import clauses
@@ -35,7 +36,8 @@ _RESERVED = _OPERATORS | frozenset(
     expand_answer file_search_path goal_expansion message_property prolog_file_type
     prolog_load_file resource term_expansion
 
-    atomic_list_concat end_of_file re_match string_chars use_module
+    atomic_list_concat end_of_file load_files prolog_load_context re_match string_chars
+    use_grammar use_module
     """.split()  # noqa: SIM905
 )
 """A nonterminal is a predicate of two arguments. It may take the name of any such built-in but
@@ -44,19 +46,15 @@ ISO's, the hooks, and those that the export itself relies on."""
 
 def to_prolog(grammar: Grammar) -> str:
     """A DCG with one clause a rule. Reading it back gives the same language and score."""
-    names = _atoms_for(grammar.names)
+    names = list(map(atom, predicate_names(grammar)))
     defined = [head for head, indices in enumerate(grammar.alternatives) if indices]
     defined.sort(key=lambda head: (head != grammar.start, grammar.alternatives[head][0]))
     programs = {
         head: clauses([grammar.rules[index] for index in grammar.alternatives[head]], whole_goal)
         for head in defined
     }
-    used = {symbol for program in programs.values() for symbol in program}
-    undefined = [
-        number
-        for number in range(len(names))
-        if number not in programs and (number in used or number == grammar.start)
-    ]
+    used = {grammar.start}.union(*programs.values())
+    undefined = [name for n, name in enumerate(names) if n in used and n not in programs]
     sections = [
         _header(grammar, names[grammar.start]),
         "% Tabling makes left recursion and cycles end.\n"
@@ -64,19 +62,30 @@ def to_prolog(grammar: Grammar) -> str:
     ]
     if undefined:
         sections.append(
-            "% These have no rules, so they derive nothing.\n"
-            + _declared("dynamic", [names[number] for number in undefined])
+            "% These have no rules, so they derive nothing.\n" + _declared("dynamic", undefined)
         )
     for head, program in programs.items():
         renamed = names[head] != grammar.names[head].lower()
         comment = f"% {atom(grammar.names[head])}\n" if renamed else ""
         sections.append(comment + "".join(_written(program, names)))
+    lexicon = own_lexicon(grammar) if grammar.classes else None
     sections.append(
         "% The rest is not part of the grammar, and is not measured.\n"
-        + "".join(f"grambits({fact}).\n" for fact in _settings(grammar, names, defined))
+        + _facts(_settings(grammar, names, lexicon))
     )
-    sections += [_helper(name) for name in HELPERS if name in used]
+    sections += [_carried(f"helpers/{name.text}") for name in HELPERS if name in used]
+    sections.append(_carried("helpers/module").replace("MODULE\n", _carried("grambits_dcg")))
     return "\n".join(sections)
+
+
+def narrowed_program(grammar: Grammar, lexicon: Lexicon, free_stop: bool) -> str:
+    """The clauses as they are measured, with their settings: what program.pl derives from."""
+    names = list(map(atom, predicate_names(grammar)))
+    program = clauses(grammar.rules, cache(partial(runs_goal, sorted(lexicon.words))))
+    settings = [*_settings(grammar, names, lexicon)]
+    if free_stop:
+        settings.append("free_stop")
+    return "".join(_written(program, names)) + _facts(settings)
 
 
 def atom(text: str) -> str:
@@ -94,30 +103,25 @@ def _quoted_character(char: str) -> str:
     return char if char.isprintable() else f"\\x{ord(char):x}\\"
 
 
-def _atoms_for(names: Sequence[str]) -> list[str]:
-    """Distinct atoms that are safe as predicates: `NP` is `np`, and `length` is `length_2`."""
+def predicate_names(grammar: Grammar) -> list[str]:
+    """Distinct names that are safe as predicates: `NP` is `np`, and `length` is `length_2`."""
     taken, copies = set(_RESERVED), dict[str, int]()
     atoms = []
-    for name in names:
+    for name in grammar.names:
         chosen = stem = re.sub(r"\W+", "_", name.lower()).strip("_") or "symbol"
         while chosen in taken:
             copies[stem] = copies.get(stem, 1) + 1
             chosen = f"{stem}_{copies[stem]}"
         taken.add(chosen)
-        atoms.append(atom(chosen))
+        atoms.append(chosen)
     return atoms
 
 
 def _header(grammar: Grammar, start: str) -> str:
-    call = f"phrase({start}, [some, words])"
-    if grammar.unit == "chars":
-        call = f'string_chars("some text", Chars), phrase({start}, Chars)'
-    return (
-        ":- encoding(utf8).\n\n"
-        "% A grammar exported by grambits. Load it with `swipl FILE`, and test a sentence with\n"
-        f"%\n%     ?- {call}.\n%\n"
-        "% Every token is an atom, so write the digit 1 as '1'.\n"
-    )
+    words = 'string_chars("some text", Words)'
+    if grammar.unit != "chars":
+        words = "Words = [some, words]"
+    return _carried("helpers/header").format(words=words, start=start)
 
 
 def _declared(property: str, names: Sequence[str]) -> str:
@@ -161,14 +165,21 @@ def _separated(items: Sequence[Term | str]) -> list[Term | str]:
     return [piece for item in items for piece in (", ", item)][1:]
 
 
-def _settings(grammar: Grammar, names: Sequence[str], defined: Sequence[int]) -> Iterator[str]:
+def _facts(settings: Iterable[str]) -> str:
+    return "".join(f"grambits({setting}).\n" for setting in settings)
+
+
+def _settings(grammar: Grammar, names: Sequence[str], lexicon: Lexicon | None) -> Iterator[str]:
     yield f"start({names[grammar.start]})"
     yield f"tokens({grammar.unit})"
     if grammar.as_written:
         yield "as_written"
-    for head in defined if grammar.weighted else ():
-        weights = [_number(grammar.rules[index].weight) for index in grammar.alternatives[head]]
-        yield f"weights({names[head]}, [{', '.join(weights)}])"
+    for name, indices in zip(names, grammar.alternatives, strict=True):
+        if grammar.weighted and indices:
+            weights = [_number(grammar.rules[index].weight) for index in indices]
+            yield f"weights({name}, [{', '.join(weights)}])"
+    if lexicon is not None:
+        yield f"lexicon([{', '.join(map(atom, lexicon.words))}])"
     unknowns = {found.known for found in grammar.classes if isinstance(found, Unknown)}
     for word in sorted(frozenset().union(*unknowns)):
         yield f"known({atom(word)})"
@@ -181,5 +192,5 @@ def _number(weight: float) -> str:
 
 
 @cache
-def _helper(name: Name) -> str:
-    return (files("grambits_prolog") / "helpers" / f"{name.text}.pl").read_text("utf-8")
+def _carried(name: str) -> str:
+    return (files("grambits_prolog") / f"{name}.pl").read_text("utf-8")

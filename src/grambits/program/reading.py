@@ -68,7 +68,9 @@ _SETTINGS = (
     "as_written",
     Name("weights", 2),
     Name("known", 1),
+    Name("lexicon", 1),
 )
+_CARRIED_MODULE = re.compile(r"^:- module\(grambits_\w+,.*?^end_of_file\.$", re.M | re.S)
 _REFUSALS = {
     "brackets": (f"a clause has more than {limits.CLAUSE_BRACKETS:,} brackets", "split it"),
     "quasi_quotation": ("a quasi-quotation cannot be read without running it", "use a string"),
@@ -82,10 +84,12 @@ def read_program(text: str, path: str = "") -> Program:
         cause = f"the program has more than {limits.PROGRAM_CHARACTERS:,} characters"
         raise GrambitsError(cause, "split it", Place(path))
     text = re.sub(r"\A#!.*", "", re.sub("\r\n?", "\n", text))
+    if "\ngrambits(start(" in text:
+        text = _blanked(text, [found.span() for found in _CARRIED_MODULE.finditer(text)])
     if long := re.search(rf"\b\d\w{{{limits.NUMBER_DIGITS}}}", text):
         cause = f"a number has more than {limits.NUMBER_DIGITS:,} digits"
         raise GrambitsError(cause, "shorten it", Place(path, text.count("\n", 0, long.start()) + 1))
-    readable = swipl.codes(SURROGATE.sub("x", text))
+    readable = SURROGATE.sub("x", text)
     status, *answer = swipl.ask("clauses", "text_clauses", readable, limits.CLAUSE_BRACKETS)
     if status == "refused":
         raise _refusal(text, Place(path, answer[0]), answer[1])

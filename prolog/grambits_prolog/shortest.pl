@@ -1,9 +1,9 @@
-:- module(generator, [replay/6, shortest/5]).
+:- module(shortest, [shortest/5]).
 
-/** <module> Make sentences from a grammar
+/** <module> List many sentences of a large grammar, shortest first
 
-A grammar is a list that has for each symbol its alternatives, in key order. An alternative is a
-list of symbols, or a token. So a word is a symbol with one token, and a class has several.
+A grammar is a list that has for each symbol its alternatives. An alternative is a list of
+symbols, or a token. So a word is a symbol with one token, and a class has several.
 */
 
 :- use_module(library(apply), [foldl/4, maplist/3]).
@@ -11,65 +11,6 @@ list of symbols, or a token. So a word is a symbol with one token, and a class h
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(tables).
 :- set_prolog_flag(optimise, true).
-
-%!  replay(+Grammar, +Start, +FreeStop, +Keys, +MostSteps, -Answer) is det.
-%
-%   The generator of the paper's Figure 1: derive sentences until Keys are used up. Answer is
-%   `["sentences", Sentences]`, or `[Problem, Symbol, KeysLeft]`. With FreeStop 1, the start
-%   symbol derives nothing once there are no keys left.
-
-replay(Grammar, Start, FreeStop, Keys, MostSteps, Answer) :-
-    maplist(list_table, Grammar, Rows),
-    list_table(Rows, Table),
-    catch(( sentences(Keys, grammar(Table, Start, FreeStop), MostSteps, Sentences),
-            Answer = ["sentences", Sentences]
-          ),
-          problem(Problem, Symbol, Left),
-          ( length(Left, Count),
-            Answer = [Problem, Symbol, Count]
-          )).
-
-sentences(Keys0, Grammar, MostSteps, [Tokens|Sentences]) :-
-    Grammar = grammar(_, Start, _),
-    phrase(expansion([Start], Grammar, MostSteps, Keys0, Keys), Tokens),
-    (   Keys == []
-    ->  Sentences = []
-    ;   same_term(Keys, Keys0)
-    ->  throw(problem("no_choice", Start, Keys))
-    ;   sentences(Keys, Grammar, MostSteps, Sentences)
-    ).
-
-expansion([], _, _, Keys, Keys) --> [].
-expansion([Symbol|Symbols], Grammar, Steps, Keys0, Keys) -->
-    { (   Steps > 0
-      ->  Fewer is Steps - 1
-      ;   throw(problem("too_long", Symbol, Keys0))
-      ),
-      chosen(Symbol, Grammar, Keys0, Keys1, Alternative)
-    },
-    (   { integer(Alternative) }
-    ->  [Alternative],
-        { Agenda = Symbols }
-    ;   { append(Alternative, Symbols, Agenda) }
-    ),
-    expansion(Agenda, Grammar, Fewer, Keys1, Keys).
-
-chosen(Start, grammar(_, Start, 1), [], [], []) :- !.
-chosen(Symbol, grammar(Table, _, _), Keys0, Keys, Alternative) :-
-    at(Symbol, Table, Alternatives),
-    compound_name_arity(Alternatives, _, Count),
-    (   Count =:= 0
-    ->  throw(problem("no_alternative", Symbol, Keys0))
-    ;   Count =:= 1
-    ->  Key-Keys = 0-Keys0
-    ;   Keys0 = [Key|Keys]
-    ->  (   Key >= 0, Key < Count
-        ->  true
-        ;   throw(problem("bad_key", Symbol, Keys0))
-        )
-    ;   throw(problem("no_key", Symbol, []))
-    ),
-    at(Key, Alternatives, Alternative).
 
 %!  shortest(+Grammar, +Start, +Most, +Longest, -Answer) is det.
 %

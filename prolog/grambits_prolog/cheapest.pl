@@ -1,4 +1,4 @@
-:- module(derivations, [cheapest_derivations/5]).
+:- module(cheapest, [cheapest_derivations/5]).
 
 /** <module> List derivations from a chart of least costs, cheapest first
 
