@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
@@ -65,6 +65,13 @@ def at(place: Place) -> Iterator[None]:
             error.place = Place(place.path, error.place.line or place.line)
             error.args = (error.cause, error.remedy, error.place)
         raise
+
+
+def listed(names: Iterable[str], most: int = 5) -> str:
+    """The first few distinct names, quoted for a message."""
+    distinct = [*dict.fromkeys(names)]
+    text = ", ".join(map(repr, distinct[:most]))
+    return f"{text} and {len(distinct) - most:,} more" if len(distinct) > most else text
 
 
 def missing_extra(extra: str, error: ImportError) -> GrambitsError:

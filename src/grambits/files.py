@@ -14,7 +14,7 @@ AnyPath = str | os.PathLike[str]
 STANDARD_INPUT = "-"
 LINE_END = re.compile("\r\n?|\n")
 SURROGATE = re.compile("[\ud800-\udfff]")
-"""No character, and so what a byte that could not be decoded is read as."""
+"""`read_leniently` turns each byte that it cannot decode into one of these."""
 
 
 def read_bytes(path: AnyPath) -> bytes:

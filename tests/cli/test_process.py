@@ -31,6 +31,12 @@ def process(*arguments, command=COMMAND, stdout=subprocess.PIPE, preexec_fn=None
     return result
 
 
+def test_numba_without_its_compiler_is_refused_in_a_line():
+    result = process("score", *FILES, "--engine", "compiled", NUMBA_DISABLE_JIT="1")
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "unset NUMBA_DISABLE_JIT" in result.stderr
+
+
 def test_a_small_job_imports_no_compiler():
     timed = [sys.executable, "-X", "importtime", "-m", "grambits"]
     result = process("score", *FILES, "--json", command=timed)

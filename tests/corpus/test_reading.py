@@ -121,3 +121,8 @@ def test_tokens_may_come_from_an_iterator():
     corpus = Corpus([iter(["ab", "c"])])
     assert corpus.tokenised("words").sentences == [("ab", "c")]
     assert corpus.tokenised("chars").sentences == [("a", "b", "c")]
+
+
+@pytest.mark.parametrize("suffix", [".mrg", ".ptb", ".PSD", ".trees"])
+def test_every_suffix_of_a_treebank_gives_the_words_of_its_trees(write, suffix):
+    assert sentences(write(f"t{suffix}", "(S (N cats) (V run))")) == [("cats", "run")]

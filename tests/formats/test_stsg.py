@@ -15,8 +15,8 @@ from grambits.formats.file import GrammarFile
 from grambits.formats.loading import parse_grammar
 from grambits.formats.stsg import parse_stsg, to_stsg
 from grambits.grammar.fragments import stsg_of
-from grambits.grammar.rules import Inner
 from grambits.treebank import Tree, estimate, parse_trees
+from grambits.trees.outline import Inner
 from tests.treebank.dop import listing
 
 FIGURE = "(S a) [0.5]\n(S (A a) a) [0.25]\n(S (A) a) [0.25]\n(A a) [1]\n"
@@ -31,7 +31,7 @@ def test_a_fragment_is_a_rule_from_its_root_to_its_frontier():
     s, a, b = map(grammar.names.index, "SAB")
     head, body, weight, place, inner = grammar.rules[0]
     assert (head, body, weight, place.line) == (s, (b, "x", "y", "z"), 2, 1)
-    assert inner == (Inner(a, 0, 2), Inner(b, 2, 3))
+    assert inner == (Inner(a, 0, 2, 1), Inner(b, 2, 3, 1))
 
 
 @pytest.mark.parametrize(
@@ -175,3 +175,30 @@ def test_the_worked_values(text, parts):
     score = grambits.score(parse_grammar(text), ["a", "a a"])
     bits = (score.grammar_bits, score.weight_bits, score.disambiguation_bits)
     assert bits == pytest.approx(parts, abs=5e-4)
+
+
+EMPTY_NODES = {
+    "(S (A a (E ε)))": "inner(a, ([a], inner(e, [])))",
+    "(S (A a) (E ε))": "inner(a, [a]), inner(e, [])",
+    "(S (E ε) (A a))": "inner(e, []), inner(a, [a])",
+    "(S (A (E (E ε))) a)": "inner(a, inner(e, inner(e, []))), [a]",
+    "(S (A (E ε) (E ε)) a)": "inner(a, (inner(e, []), inner(e, []))), [a]",
+}
+
+
+@pytest.mark.parametrize("fragment", EMPTY_NODES)
+def test_an_empty_node_keeps_its_place(fragment, run, write):
+    path = write("g.stsg", fragment)
+    assert run("export", path, "--to", "stsg").stdout == f"%start S\n{fragment} [1]\n"
+    program = run("export", path).stdout
+    assert f"s --> {EMPTY_NODES[fragment]}." in program
+    inner = parse_grammar(fragment).rules[0].inner
+    assert parse_grammar(program, format="dcg").rules[0].inner == inner
+
+
+def test_fragments_that_differ_in_an_empty_node_are_different_derivations(run, write):
+    result = run("derive", write("g.stsg", "\n".join(EMPTY_NODES)), "-s", "a", "-n", 9, "--json")
+    [sentence] = json.loads(result.stdout)["sentences"]
+    assert (sentence["count"], result.stderr) == (len(EMPTY_NODES), "")
+    trees = {derivation["tree"] for derivation in sentence["derivations"]}
+    assert trees == {fragment.replace(" ε", "") for fragment in EMPTY_NODES}

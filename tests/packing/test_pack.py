@@ -13,12 +13,13 @@ from grambits.corpus.lexicon import Lexicon
 from grambits.errors import GrambitsError
 from grambits.formats.loading import parse_grammar
 from grambits.grammar.classes import Unknown
-from grambits.grammar.rules import Grammar, Inner, Rule
+from grambits.grammar.rules import Grammar, Rule
 from grambits.packing.container import Envelope, seal
 from grambits.packing.pack import pack
 from grambits.packing.unpack import unpack
 from grambits.program.message import grammar_message
 from grambits.scoring.score import score
+from grambits.trees.outline import Inner
 from tests.oracle import all_strings, random_grammar
 
 CHOICES = ["uniform", "adaptive"]
@@ -66,8 +67,8 @@ def test_corner_cases(choices):
 def test_fragments_and_unknown_words():
     unknown = Unknown("lower", frozenset("ab"))
     rules = (
-        Rule(0, ("a", 0, "b"), inner=(Inner(1, 0, 3), Inner(2, 1, 2))),
-        Rule(0, (unknown,), inner=(Inner(1, 0, 1),)),
+        Rule(0, ("a", 0, "b"), inner=(Inner(1, 0, 3, 1), Inner(2, 1, 2, 2))),
+        Rule(0, (unknown,), inner=(Inner(1, 0, 1, 1),)),
     )
     grammar, corpus = Grammar(("S", "A", "B"), rules), Corpus(["a dog b", "cat"])
     assert_packs(grammar, corpus, "adaptive")

@@ -7,11 +7,12 @@ from grambits.corpus.corpus import Corpus
 from grambits.errors import GrambitsError
 from grambits.formats.loading import load_grammar, parse_grammar
 from grambits.grammar.classes import Characters, Unknown
-from grambits.grammar.rules import Grammar, Inner, Rule
+from grambits.grammar.rules import Grammar, Rule
 from grambits.program.complexity import complexity
 from grambits.program.export import atom, to_prolog
 from grambits.program.message import grammar_bits
 from grambits.scoring.score import score
+from grambits.trees.outline import Inner
 from tests.oracle import all_strings, random_grammar
 
 NASTY = ["'; halt.", "\\", "\n", "\0", "[]", "{}", "|", ",", "_", "X", "1", "é🙂", "\u2028", "%"]
@@ -86,10 +87,10 @@ def test_patterns_over_words(accepted):
 FRAGMENTS = Grammar(
     ("S", "NP", "N"),
     (
-        Rule(0, ("the", "cat", 0, "x"), 0.25, inner=(Inner(1, 0, 3), Inner(2, 1, 2))),
-        Rule(0, ("the", "cat", 0, "x"), 1e-05, inner=(Inner(1, 0, 2),)),
-        Rule(0, (Unknown("lower", frozenset(["the", "cat", "x"])),), 3, inner=(Inner(2, 0, 1),)),
-        Rule(0, (0, "x"), 1e22, inner=(Inner(1, 0, 1), Inner(2, 0, 1))),
+        Rule(0, ("the", "cat", 0, "x"), 0.25, inner=(Inner(1, 0, 3, 1), Inner(2, 1, 2, 2))),
+        Rule(0, ("the", "cat", 0, "x"), 1e-05, inner=(Inner(1, 0, 2, 1),)),
+        Rule(0, (Unknown("lower", frozenset(["the", "cat", "x"])),), 3, inner=(Inner(2, 0, 1, 1),)),
+        Rule(0, (0, "x"), 1e22, inner=(Inner(1, 0, 1, 1), Inner(2, 0, 1, 2))),
     ),
     weighted=True,
 )

@@ -9,11 +9,12 @@ from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.reading import load_corpus
 from grambits.formats.loading import load_grammar, parse_grammar
 from grambits.grammar.classes import ANY, Characters, Unknown
-from grambits.grammar.rules import Grammar, Inner, Rule
+from grambits.grammar.rules import Grammar, Rule
 from grambits.program.class_goals import narrowed_goal
 from grambits.program.message import grammar_bits, grammar_message
 from grambits.program.symbols import Mark, Name, Variable
 from grambits.program.translation import clauses
+from grambits.trees.outline import Inner
 from tests.oracle import random_grammar
 
 PAPER = files("grambits_paper")
@@ -84,6 +85,6 @@ def test_a_class_is_narrowed_to_runs_of_the_sorted_lexicon():
 
 
 def test_a_fragment_shows_its_inner_nodes():
-    inner = (Inner(1, 0, 4), Inner(2, 1, 3), Inner(2, 5, 5))
+    inner = (Inner(1, 0, 4, 1), Inner(2, 1, 3, 2), Inner(2, 5, 5, 1))
     expected = "inner 1 , [ a ] , inner 2 [ b c ] 0 [ d ] inner 2 [ ]"
     assert shown(("a", "b", "c", 0, "d"), inner) == expected

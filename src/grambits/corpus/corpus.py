@@ -38,21 +38,21 @@ class Corpus:
         self.unit = tokens
         self.given_words = _strings(lexicon, "the lexicon")
         self.places = places or [Place("", line) for line in range(1, len(self.texts) + 1)]
-        self._samples: dict[Unit, TokenisedCorpus] = {}
+        self._tokenised: dict[Unit, TokenisedCorpus] = {}
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def tokenised(self, unit: Unit) -> TokenisedCorpus:
-        if unit not in self._samples:
+        if unit not in self._tokenised:
             sentences = [
                 _sentence(text, unit, place)
                 for text, place in zip(self.texts, self.places, strict=True)
             ]
             given = _sentence(self.given_words, unit, Place("the lexicon"))
             lexicon = Lexicon(chain(given, chain.from_iterable(sentences)))
-            self._samples[unit] = TokenisedCorpus(sentences, self.places, unit, lexicon)
-        return self._samples[unit]
+            self._tokenised[unit] = TokenisedCorpus(sentences, self.places, unit, lexicon)
+        return self._tokenised[unit]
 
 
 def _collection(items: Iterable[Item], what: str, place: Place = NOWHERE) -> Iterable[Item]:
@@ -67,7 +67,7 @@ def _collection(items: Iterable[Item], what: str, place: Place = NOWHERE) -> Ite
 def _strings(tokens: Iterable[str], what: str, place: Place = NOWHERE) -> tuple[str, ...]:
     found = tuple(_collection(tokens, what, place))
     try:
-        "".join(found)  # The quickest test.
+        "".join(found)  # Fails unless all are strings, and is faster than asking each.
     except TypeError:
         raise GrambitsError(
             f"{what} has a token that is not a string", "pass only the words", place

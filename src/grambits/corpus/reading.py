@@ -10,8 +10,8 @@ from pathlib import Path
 from grambits.corpus.corpus import Corpus, Text
 from grambits.errors import GrambitsError, Place
 from grambits.files import LINE_END, AnyPath, read_text, refuse_stray_bytes, visible_files
-from grambits.progress import announce
 from grambits.tokens import Unit, tokenise
+from grambits.trees.penn import is_treebank, read_trees
 
 
 def load_corpus(
@@ -49,12 +49,10 @@ def load_lexicon(path: AnyPath, encoding: str | None, unit: Unit | None) -> list
 
 
 def _sentences(path: AnyPath, encoding: str | None) -> Iterator[tuple[Text, Place]]:
-    is_folder = Path(path).is_dir()
-    files = visible_files(path) if is_folder else [Path(path)]
-    if ".mrg" in map(_suffix, files):
-        return _tree_yields(path, files, encoding)
-    if is_folder:
-        return ((read_text(file, encoding), Place(str(file))) for file in files)
+    if is_treebank(path):
+        return ((tree.words(), tree.place) for tree in read_trees(path, encoding=encoding))
+    if Path(path).is_dir():
+        return ((read_text(file, encoding), Place(str(file))) for file in visible_files(path))
     if _suffix(path) == ".jsonl":
         return ((_json_sentence(line, place), place) for line, place in _lines(path, encoding))
     return _lines(path, encoding)
@@ -82,14 +80,3 @@ def _json_sentence(line: str, place: Place) -> Text:
         raise GrambitsError("the line is not a sentence", remedy, place)
     refuse_stray_bytes("".join(parts).replace("\n", ""), place)
     return value if isinstance(value, str) else tuple(parts)
-
-
-def _tree_yields(
-    path: AnyPath, files: list[Path], encoding: str | None
-) -> Iterator[tuple[Text, Place]]:
-    from grambits.trees.penn import read_sentences, tree_files
-
-    if others := sorted(set(files) - set(map(Path, tree_files(path)))):
-        more = f" and {len(others) - 1} more" * (len(others) > 1)
-        announce(f"{path} is read as a treebank, without {others[0].name!r}{more}")
-    return read_sentences(path, encoding)

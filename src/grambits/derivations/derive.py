@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError, Place
-from grambits.grammar.rules import Rule
 from grambits.inputs import CorpusLike, GrammarLike, located, paired, require_a_count
 from grambits.scoring.choices import ChoiceCode, Step, resolve
 from grambits.scoring.settings import Settings
 from grambits.tokens import Unit
+from grambits.trees.outline import Open, Outline, from_depths, with_depths
 
 
 class Node(NamedTuple):
@@ -31,6 +31,11 @@ class DerivationTree:
     """A flat list, so that a tree of any depth can be walked, compared and printed."""
 
     nodes: tuple[Node, ...]
+
+    def outline(self) -> Outline[str, str]:
+        return from_depths(
+            (node.depth, node.label if node.is_token else Open(node.label)) for node in self.nodes
+        )
 
     @property
     def keys(self) -> list[int]:
@@ -92,29 +97,17 @@ def tree_of(code: ChoiceCode, steps: Iterable[Step]) -> DerivationTree:
     """The tree of a derivation's steps, with the inner nodes of its fragments."""
     grammar = code.grammar
     nodes: list[Node] = []
-    # For each symbol still to come: its depth, and the inner nodes that open just before it.
-    agenda: list[tuple[int, list[Node]]] = [(0, [])]
+    # The symbols and inner nodes that are still to come, with their depths.
+    agenda: list[tuple[int, object]] = [(0, grammar.start)]
     for step in steps:
-        depth, opening = agenda.pop()
-        nodes += opening
+        depth, _ = agenda.pop()
         if step.token is not None:
             nodes.append(Node(depth, code.lexicon.words[step.token], True, step.key, step.bits))
-            continue
-        nodes.append(Node(depth, grammar.names[step.symbol], False, step.key, step.bits))
+        else:
+            nodes.append(Node(depth, grammar.names[step.symbol], False, step.key, step.bits))
         if step.rule is not None and step.rule < len(grammar.rules):
-            agenda += reversed(list(_children(grammar.rules[step.rule], depth, grammar.names)))
+            _, *below = with_depths(grammar.rules[step.rule].outline())
+            agenda += [(depth + further, piece) for further, piece in reversed(below)]
+        while agenda and isinstance(inner := agenda[-1][1], Open):
+            nodes.append(Node(agenda.pop()[0], grammar.names[inner.label]))
     return DerivationTree(tuple(nodes))
-
-
-def _children(rule: Rule, depth: int, names: tuple[str, ...]) -> Iterator[tuple[int, list[Node]]]:
-    inner, stops = list(reversed(rule.inner)), [len(rule.body) + 1]
-    for position in range(len(rule.body)):
-        opening = []
-        while True:
-            while stops[-1] <= position:
-                stops.pop()
-            if not inner or inner[-1].start > position:
-                break
-            opening.append(Node(depth + len(stops), names[inner[-1].label]))
-            stops.append(inner.pop().stop)
-        yield depth + len(stops), opening

@@ -17,6 +17,7 @@ from grambits.program.reading import Clause, Number, Program, String, read_progr
 from grambits.program.symbols import ARROW, BAR, COMMA, Name, Variable
 from grambits.program.terms import Term, clause_terms, frontier
 from grambits.source.expressions import Expression, Group, Pattern, Production, Source, Text
+from grambits.trees.outline import Inner
 
 _OR = Name(";", 2)
 _CHARACTER_CODE = re.compile(r"(?<![\w'])0'")
@@ -66,7 +67,7 @@ class _Reader:
         variables = [symbol for symbol in rule.symbols if isinstance(symbol, Variable)]
         for body in [[goal] for goal in _alternatives(goals[0])] if len(goals) == 1 else [goals]:
             leaves, spans = frontier(body)
-            inner = [(_nonterminal(label, place), start, stop) for label, start, stop in spans]
+            inner = [Inner(_nonterminal(label, place), *position) for label, *position in spans]
             yield Production(name, self.items(leaves, place), place, inner=inner)
         if len(set(variables)) < len(variables):
             raise GrambitsError("a variable is used twice", "write _ for any one token", place)

@@ -20,18 +20,18 @@ from grambits.errors import GrambitsError, Notice, Place
 from grambits.files import refuse_stray_bytes
 from grambits.formats.file import GrammarFile
 from grambits.grammar.classes import Unknown
-from grambits.grammar.fragments import NOTHING, SHARINGS, Node, Nodes, Stsg
+from grambits.grammar.fragments import NOTHING, SHARINGS, Nodes, Stsg
 from grambits.grammar.reduction import REST, reduce
 from grambits.source.expressions import Expression, Production, Source, Text
 from grambits.tokens import normalise
+from grambits.trees.brackets import BracketParser, bracketed, split_brackets
+from grambits.trees.outline import flatten, walk
 
 UNKNOWN = "%unknown:"
 EMPTY = "ε"
 
 _FIRST_RULE = re.compile(r"^[^\S\n]*(?!#|%start\s)(\S.{0,13})", re.M)
 _ROOT = re.compile(r"^[^\S\n]*\([^\S\n]*([^\s()]+)", re.M)
-# A node without brackets inside is one token, since most of a model is such nodes, repeated.
-_TOKEN = re.compile(r"\([^()]*\)|\(\s*[^\s()]*|\)|[^\s()]+")
 _WEIGHT = re.compile(r"(?:\[\s*([^\s\]]+)\s*\]|([^\s#]+))?\s*(?:#.*)?")
 _SHORT_TEXT = 2000
 
@@ -63,9 +63,12 @@ def read(file: GrammarFile) -> Source:
     for (head, *body), bits in reduce(stsg).bits.items():
         items = [leaves[symbol] for symbol in body if symbol != NOTHING]
         source.productions.append(Production(str(leaves[head]), items, place, 2.0**-bits))
-    warnings.append(Notice("an all-fragments model is read as its Goodman reduction", "", place))
+    cause = "an all-fragments model is read as its Goodman reduction"
+    warnings.append(Notice(cause, "", place, "reading"))
     if not all(production.weight for production in source.productions):
-        warnings.append(Notice("weights below 1e-323 count as 0", "set --max-depth", place))
+        warnings.append(
+            Notice("weights below 1e-323 count as 0", "set --max-depth", place, "reading")
+        )
     return source
 
 
@@ -87,17 +90,9 @@ class _Leaves(dict[int, Expression]):
 
 def _production(root: int, leaves: _Leaves, place: Place) -> Production:
     nodes = leaves.nodes
-    items: list[Expression] = []
-    inner: list[tuple[str, int, int]] = []
-    waiting = list(reversed(nodes.children(root)))
-    while waiting:
-        if (number := waiting.pop()) < 0:
-            inner[~number] = (*inner[~number][:2], len(items))
-        elif children := nodes.children(number):
-            waiting += (~len(inner), *reversed(children))
-            inner.append((nodes.label(number), len(items), len(items)))
-        elif number != NOTHING:
-            items.append(leaves[number])
+    outline: list[Any] = [*walk(root, nodes.branch)]
+    frontier, inner = flatten(outline[1:-1])
+    items = [leaves[number] for number in frontier]
     return Production(nodes.label(root), items, place, inner=inner)
 
 
@@ -106,13 +101,13 @@ def parse_stsg(file: GrammarFile, start: str | None = None) -> Written:
     return _Reader(file).read(start)
 
 
-class _Reader:
+class _Reader(BracketParser[int]):
     def __init__(self, file: GrammarFile) -> None:
+        super().__init__()
         self.file, self.line = file, 0
         self.text = normalise(file.text, "words")
         self.stsg = Stsg(Nodes(), "")
         self.roots: set[str] = set()
-        self.flat: dict[str, int] = {}
 
     def read(self, start: str | None) -> Written:
         stsg, warnings = self.stsg, []
@@ -130,7 +125,8 @@ class _Reader:
                     first_lines.setdefault(weight is not None, self.line)
                     if lines.setdefault(root, self.line) != self.line:
                         cause = f"a duplicate fragment, first on line {lines[root]}"
-                        warnings.append(Notice(cause, "the two count as one", self.place()))
+                        remedy = "the two count as one"
+                        warnings.append(Notice(cause, remedy, self.place(), "duplicate"))
                 if weight is None and not stsg.sharing:
                     weights[root] = 1.0
                 else:
@@ -167,56 +163,44 @@ class _Reader:
             raise self.refusal(f"{name[:40]} is not understood", remedy)
 
     def fragment(self, text: str) -> tuple[int, float | None]:
-        number, flat = self.stsg.nodes.number, self.flat
-        above: list[list[Any]] = []
-        node: list[Any] = []
-        tokens = iter(_TOKEN.findall(text))
-        for token in tokens:
-            if token in flat:
-                node.append(flat[token])
-            elif token == ")":
-                if not above:
-                    raise self.refusal("this ')' closes nothing", "balance the brackets")
-                closed, node = node, above.pop()
-                node.append(number(tuple(closed)))
-            elif token[0] != "(":
-                if not above:
-                    raise self.refusal("this line is no fragment", "write it as (S (A) a) [0.5]")
-                node.append(number(self.leaf(token, self.roots)))
-            elif token[-1] == ")":
-                node.append(flat.setdefault(token, self.flat_node(*token[1:-1].split())))
-            else:
-                above.append(node)
-                node = [self.label(token[1:].lstrip())]
-            if not above:
-                break
-        else:
-            raise self.refusal(f"this fragment lacks {len(above)} of ')'", "keep it on one line")
-        if not self.stsg.nodes.children(node[0]):
+        tokens = iter(split_brackets(text))
+        root = self.tree(tokens)
+        if not self.stsg.nodes.children(root):
             raise self.refusal("a site alone is no fragment", f"write (A {EMPTY}) for no words")
-        return node[0], self.weight(" ".join(tokens))
+        return root, self.weight(" ".join(tokens))
 
-    def flat_node(self, label: str = "", *leaves: str) -> int:
-        # Penn trees have tags such as (, ,) and (TO TO), and no grammar needs A -> A.
-        sites = () if leaves == (label,) or self.stsg.sharing else self.roots
-        number = self.stsg.nodes.number
-        return number((self.label(label), *[number(self.leaf(leaf, sites)) for leaf in leaves]))
+    def innermost(self, label: str = "", *words: str) -> int:
+        if words == (label,):  # Penn trees have (, ,) and (TO TO), and no grammar needs A -> A.
+            return self.branch(label, [self.word(label)])
+        return super().innermost(label, *words)
 
-    def label(self, token: str) -> str:
-        if token == REST:
+    def branch(self, label: str, children: list[int]) -> int:
+        if label == REST:
             raise self.refusal("a bracket has no label", "give it one")
-        refuse_stray_bytes(token, self.place())
-        return _unquoted(token)
+        if not label.isascii():
+            refuse_stray_bytes(label, self.place())
+        return self.stsg.nodes.number((_unquoted(label), *children))
 
-    def leaf(self, token: str, sites: set[str] | tuple[()]) -> Node:
+    def leaf(self, word: str) -> int:
+        is_plain = _unquoted(word) == word and not word.startswith(UNKNOWN)
+        if is_plain and word in self.roots and not self.stsg.sharing:
+            return self.branch(word, [])
+        return self.word(word)
+
+    def word(self, token: str) -> int:
         refuse_stray_bytes(token, self.place())
-        if (word := _unquoted(token)) != token:
-            return word
         if token.startswith(UNKNOWN):
-            return Unknown(token.removeprefix(UNKNOWN))
-        if token in sites and not self.stsg.sharing:
-            return (token,)
-        return "" if token == EMPTY else token
+            return self.stsg.nodes.number(Unknown(token.removeprefix(UNKNOWN)))
+        return NOTHING if token == EMPTY else self.stsg.nodes.number(_unquoted(token))
+
+    def outside(self, token: str) -> GrambitsError:
+        if token == ")":
+            return self.refusal("this ')' closes nothing", "balance the brackets")
+        return self.refusal("this line is no fragment", "write it as (S (A) a) [0.5]")
+
+    def unfinished(self) -> GrambitsError:
+        cause = f"this fragment lacks {len(self.unclosed)} of ')'"
+        return self.refusal(cause, "keep it on one line")
 
     def weight(self, text: str) -> float | None:
         match = _WEIGHT.fullmatch(text)
@@ -281,15 +265,9 @@ def _short_texts(nodes: Nodes) -> list[str]:
 
 
 def _lines(nodes: Nodes, weights: dict[int, float], texts: list[str]) -> Iterator[str]:
+    def branch(number: int) -> tuple[str, tuple[int, ...]] | None:
+        return None if texts[number] else (nodes.label(number), nodes.children(number))
+
     for root, weight in weights.items():
-        parts = []
-        waiting: list[int | None] = [root]
-        while waiting:
-            if (number := waiting.pop()) is None:
-                parts.append(")")
-            elif texts[number]:
-                parts.append(f" {texts[number]}")
-            else:
-                parts.append(f" ({_spelled(nodes.label(number))}")
-                waiting += (None, *reversed(nodes.children(number)))
-        yield f"{''.join(parts)[1:]} [{repr(weight).removesuffix('.0')}]"
+        text = texts[root] or bracketed(walk(root, branch), _spelled, texts.__getitem__)
+        yield f"{text} [{repr(weight).removesuffix('.0')}]"

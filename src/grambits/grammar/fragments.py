@@ -8,7 +8,8 @@ from typing import Any, Literal
 
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import TokenClass, Unknown
-from grambits.grammar.rules import Grammar, Inner, Rule
+from grambits.grammar.rules import Grammar, Rule, Symbol
+from grambits.trees.outline import Close, Open, build
 
 Node = str | Unknown | tuple[Any, ...]
 """A word, a class of words, or a label followed by the numbers of its children.
@@ -43,6 +44,13 @@ class Nodes(list[Node]):
     def children(self, number: int) -> tuple[int, ...]:
         node = self[number]
         return node[1:] if isinstance(node, tuple) else ()
+
+    def branch(self, number: int) -> tuple[str, tuple[int, ...]] | None:
+        """For `outline.walk`: a site or a word is a leaf, and the empty word is left out."""
+        node = self[number]
+        if not isinstance(node, tuple) or len(node) == 1:
+            return None
+        return node[0], tuple([child for child in node[1:] if child != NOTHING])
 
     def branches(self) -> Iterator[tuple[int, str, tuple[int, ...]]]:
         """The number, label and children of each node that has children, children first."""
@@ -98,27 +106,15 @@ def stsg_of(grammar: Grammar) -> Stsg:
 
 
 def _add_rule(nodes: Nodes, rule: Rule, names: tuple[str, ...]) -> int:
-    ahead = [*reversed(rule.inner), Inner(rule.head, 0, len(rule.body))]
-    opened: list[tuple[Inner, list[int]]] = []
-    position = 0
-    while True:
-        # An empty node at the end of another could also stand after it. It is taken to be inside.
-        stop = opened[-1][0].stop if opened else len(rule.body)
-        if ahead and ahead[-1].start == position and ahead[-1].stop <= stop:
-            opened.append((ahead.pop(), []))
-        elif stop == position:
-            node, children = opened.pop()
-            number = nodes.number((names[node.label], *(children or [NOTHING])))
-            if not opened:
-                return number
-            opened[-1][1].append(number)
-        else:
-            symbol = rule.body[position]
-            if isinstance(symbol, Unknown):
-                leaf: Node = Unknown(symbol.shape)
-            elif isinstance(symbol, TokenClass):
-                raise GrambitsError("a fragment cannot hold a class", "list its words", rule.place)
-            else:
-                leaf = (names[symbol],) if isinstance(symbol, int) else symbol
-            opened[-1][1].append(nodes.number(leaf))
-            position += 1
+    def leaf(symbol: Symbol) -> int:
+        if isinstance(symbol, Unknown):
+            return nodes.number(Unknown(symbol.shape))
+        if isinstance(symbol, TokenClass):
+            raise GrambitsError("a fragment cannot hold a class", "list its words", rule.place)
+        return nodes.number((names[symbol],) if isinstance(symbol, int) else symbol)
+
+    def branch(label: int, children: list[int]) -> int:
+        return nodes.number((names[label], *(children or [NOTHING])))
+
+    pieces = (p if isinstance(p, Open | Close) else leaf(p) for p in rule.outline())
+    return build(pieces, branch)

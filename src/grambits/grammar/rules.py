@@ -9,20 +9,13 @@ from typing import NamedTuple, Protocol
 from grambits.errors import NOWHERE, Notice, Place
 from grambits.grammar.classes import TokenClass
 from grambits.tokens import Unit
+from grambits.trees.outline import CLOSE, Inner, Open, Outline, unflatten
 
 Nonterminal = int
 """An index into `Grammar.names`. Names are only for people, so they never affect a score."""
 
 Word = str
 Symbol = Nonterminal | Word | TokenClass
-
-
-class Inner(NamedTuple):
-    """A node inside a tree fragment, above the symbols `body[start:stop]` of its rule."""
-
-    label: Nonterminal
-    start: int
-    stop: int
 
 
 class Rule(NamedTuple):
@@ -36,7 +29,11 @@ class Rule(NamedTuple):
     body: tuple[Symbol, ...]
     weight: float = 1.0
     place: Place = NOWHERE
-    inner: tuple[Inner, ...] = ()
+    inner: tuple[Inner[Nonterminal], ...] = ()
+
+    def outline(self) -> Outline[Nonterminal, Symbol]:
+        """The rule as a tree: its head, above its inner nodes and its body."""
+        return [Open(self.head), *unflatten(self.body, self.inner), CLOSE]
 
 
 class Origin(Protocol):

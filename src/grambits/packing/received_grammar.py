@@ -11,12 +11,13 @@ from grambits.codes.ans import Decoder, Undecodable
 from grambits.corpus.lexicon import Lexicon
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import ANY, Characters, Matching, TokenClass, Unknown
-from grambits.grammar.rules import Grammar, Inner, Rule, Symbol
+from grambits.grammar.rules import Grammar, Rule, Symbol
 from grambits.program import symbols
 from grambits.program.class_goals import goal_bounds
 from grambits.program.symbols import ProgramSymbol, Variable
 from grambits.program.terms import Term, clause_terms, frontier
 from grambits.tokens import Unit
+from grambits.trees.outline import Inner
 
 Members = dict[TokenClass, tuple[str, ...]]
 """The words of each class, in lexicon order."""
@@ -38,7 +39,7 @@ def read_grammar(
         Rule(
             _nonterminal(head),
             tuple(reader.symbol(*leaf) for leaf in leaves),
-            inner=tuple(Inner(_nonterminal(label), start, stop) for label, start, stop in spans),
+            inner=tuple(Inner(_nonterminal(label), *position) for label, *position in spans),
         )
         for head, leaves, spans in clauses
     )

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from grambits.program.symbols import CLOSE, COMMA, INNER, OPEN, STOP, Name, ProgramSymbol
+from grambits.trees.outline import Inner, flatten, walk
 
 
 @dataclass(eq=False, slots=True)
@@ -37,30 +37,23 @@ def terms(symbols: Iterable[ProgramSymbol]) -> list[Term]:
     return top.arguments
 
 
-def frontier(goals: Sequence[Term]) -> tuple[list[tuple[Term, bool]], list[tuple[Term, int, int]]]:
+def frontier(goals: Sequence[Term]) -> tuple[list[tuple[Term, bool]], list[Inner[Term]]]:
     """The goals and list elements of a DCG body, each with whether it is an element.
 
-    Then the label of each `inner` goal, parents first, with the span of those that it holds.
+    Then the nodes that its `inner` goals put above them.
     """
-    leaves: list[tuple[Term, bool]] = []
-    spans: list[Any] = []
-    waiting: list[Term | int] = [*reversed(goals)]
-    while waiting:
-        goal = waiting.pop()
-        if isinstance(goal, int):
-            spans[goal] += (len(leaves),)
-        elif goal.symbol is OPEN:
-            leaves += [(element, True) for element in goal.arguments]
-        elif not goal.arguments:
-            leaves.append((goal, False))
-        elif goal.symbol == COMMA:
-            waiting += reversed(goal.arguments)
-        elif goal.symbol == INNER:
-            waiting += len(spans), goal.arguments[1]
-            spans.append((goal.arguments[0], len(leaves)))
-        else:
-            leaves.append((goal, False))
-    return leaves, spans
+    return flatten(piece for goal in goals for piece in walk((goal, False), _branch))
+
+
+def _branch(item: tuple[Term, bool]) -> tuple[Term | None, list[tuple[Term, bool]]] | None:
+    term, is_element = item
+    if is_element:
+        return None
+    if term.symbol is OPEN or term.symbol == COMMA:
+        return None, [(argument, term.symbol is OPEN) for argument in term.arguments]
+    if term.symbol == INNER:
+        return term.arguments[0], [(term.arguments[1], False)]
+    return None
 
 
 def clause_terms(symbols: Iterable[ProgramSymbol]) -> Iterator[list[Term]]:

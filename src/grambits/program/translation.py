@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from grambits.grammar.classes import AnyToken, TokenClass
-from grambits.grammar.rules import Inner, Rule, Symbol
+from grambits.grammar.rules import Rule, Symbol
 from grambits.program.symbols import (
     ARROW,
     CLOSE,
@@ -19,6 +19,7 @@ from grambits.program.symbols import (
     ProgramSymbol,
     Variable,
 )
+from grambits.trees.outline import build
 
 ClassGoal = Callable[[TokenClass], Sequence[ProgramSymbol]]
 """Writes a class as a goal: whole for an export, narrowed for a measure."""
@@ -27,12 +28,12 @@ ClassGoal = Callable[[TokenClass], Sequence[ProgramSymbol]]
 def clauses(rules: Iterable[Rule], class_goal: ClassGoal) -> list[ProgramSymbol]:
     """One clause a rule."""
     program: list[ProgramSymbol] = []
-    for head, body, _, _, inner in rules:
-        program += head, ARROW
-        if inner:
-            _add_fragment(program, _fragment(body, inner), class_goal)
+    for rule in rules:
+        program += rule.head, ARROW
+        if rule.inner:
+            _add_fragment(program, build(rule.outline(), _node), class_goal)
         else:
-            _add_goals(program, body, class_goal, 0)
+            _add_goals(program, rule.body, class_goal, 0)
         program.append(STOP)
     return program
 
@@ -74,34 +75,15 @@ class _Node(NamedTuple):
     goals: list[_Node | Sequence[Symbol]]
 
 
-def _fragment(body: Sequence[Symbol], inner: Sequence[Inner]) -> _Node:
-    """The tree whose frontier is `body`."""
-    root = _Node(-1, [])
-    path, done = [(root, len(body))], 0
-
-    def close() -> None:
-        nonlocal done
-        node, stop = path.pop()
-        node.goals.extend(_plain_goals(body[done:stop]))
-        done = stop
-
-    for label, start, stop in inner:
-        # An empty node at the end of another is taken for its sister.
-        while len(path) > 1 and start >= path[-1][1]:
-            close()
-        node = _Node(label, [])
-        path[-1][0].goals.extend([*_plain_goals(body[done:start]), node])
-        path.append((node, stop))
-        done = start
-    while path:
-        close()
-    return root
-
-
-def _plain_goals(body: Sequence[Symbol]) -> Iterator[Sequence[Symbol]]:
-    for listed, run in groupby(body, lambda symbol: isinstance(symbol, str | AnyToken)):
-        symbols = tuple(run)
-        yield from [symbols] if listed else zip(symbols)
+def _node(label: int, children: list[_Node | Symbol]) -> _Node:
+    """Neighbouring words share one list."""
+    node = _Node(label, [])
+    for listed, run in groupby(children, lambda child: isinstance(child, str | AnyToken)):
+        if listed:
+            node.goals.append([child for child in run if not isinstance(child, _Node)])
+        else:
+            node.goals.extend(child if isinstance(child, _Node) else [child] for child in run)
+    return node
 
 
 def _add_fragment(program: list[ProgramSymbol], root: _Node, class_goal: ClassGoal) -> None:

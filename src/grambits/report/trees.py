@@ -10,6 +10,7 @@ from grambits.derivations.derive import DerivationTree, Derived, Node
 from grambits.grammar.rules import Grammar
 from grambits.report.score import failure_text, quoted
 from grambits.report.terminal import printable, sentence_text
+from grambits.trees.brackets import bracketed
 
 DEEPEST_INDENT = 100
 """Below this a node's depth is written out, or a drawing would grow as its depth squared."""
@@ -35,12 +36,11 @@ def draw(tree: DerivationTree) -> str:
 
 def brackets(tree: DerivationTree) -> str:
     """`(S (NP the cat) sleeps)`. Text with a space, bracket, quote or backslash is quoted."""
-    parts, depth = [], 0
-    for node in tree.nodes:
-        text = node.label if _PLAIN.fullmatch(node.label) else quoted(node.label)
-        parts.append(")" * (depth - node.depth) + (" " if node.is_token else " (") + text)
-        depth = node.depth + (not node.is_token)
-    return "".join(parts).lstrip() + ")" * depth
+    return bracketed(tree.outline(), _spelled, _spelled)
+
+
+def _spelled(text: str) -> str:
+    return text if _PLAIN.fullmatch(text) else quoted(text)
 
 
 def derived_text(sentences: Sequence[Derived], grammar: Grammar) -> str:

@@ -22,7 +22,7 @@ from itertools import accumulate, chain
 from grambits.errors import GrambitsError, Place, at
 from grambits.grammar.classes import Characters, TokenClass, Unknown, as_symbol
 from grambits.grammar.properties import check_weights
-from grambits.grammar.rules import Grammar, Inner, Nonterminal, Rule
+from grambits.grammar.rules import Grammar, Nonterminal, Rule
 from grambits.grammar.transforms import with_known_words
 from grambits.source import oddities
 from grambits.source.builder import Body, Builder, Spaced
@@ -43,6 +43,7 @@ from grambits.source.expressions import (
 from grambits.source.lexemes import characters_of, with_whole_tokens
 from grambits.source.pattern_rules import define_pattern, in_any_case, pattern_body
 from grambits.tokens import Unit, normalise, tokenise
+from grambits.trees.outline import Inner
 
 
 def expand(
@@ -159,10 +160,13 @@ class _Expander:
             define_pattern(builder, items[0].regex, head)
             return
         body = self.body(items, spaced=builder.skip is not None and not is_token)
-        spans: tuple[Inner, ...] = ()
+        spans: tuple[Inner[Nonterminal], ...] = ()
         if inner:
             ends = [0, *accumulate(len(self.body([item])) for item in items)]
-            spans = tuple(Inner(builder.numbers[label], ends[a], ends[b]) for label, a, b in inner)
+            spans = tuple(
+                Inner(builder.numbers[label], ends[start], ends[stop], depth)
+                for label, start, stop, depth in inner
+            )
         # `fold_written_rules` wraps the spaced tokens.
         rule = Rule(head, body, 1.0 if weight is None else weight, place, spans)  # type: ignore[arg-type]
         builder.rules.append(rule)

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 from grambits.errors import Notice, Place
 from grambits.grammar.classes import TokenClass
 from grambits.tokens import Unit
+from grambits.trees.outline import Inner
 
 T = TypeVar("T")
 
@@ -77,7 +78,7 @@ class Production(NamedTuple):
     items: Sequence[Expression]
     place: Place
     weight: float | None = None
-    inner: Sequence[tuple[Name, int, int]] = ()
+    inner: Sequence[Inner[Name]] = ()
 
 
 @dataclass

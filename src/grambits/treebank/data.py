@@ -36,8 +36,7 @@ def read_data(
     cleaning = {"keep_empty": keep_empty, "keep_function_tags": keep_function_tags}
     parts: list[Data] = []
     for path in paths:
-        suffixes = (Path(file).suffix.lower() for file in penn.tree_files(path))
-        if input == "trees" or (input == "auto" and next(suffixes, "") in penn.SUFFIXES):
+        if input == "trees" or (input == "auto" and penn.is_treebank(path)):
             parts.append(penn.read_trees(path, encoding=encoding, **cleaning))
             continue
         corpus = load_corpus(path, encoding=encoding, strip=strip)

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from grambits.corpus.tokenised import Sentence
 from grambits.engines.problem import blaming
-from grambits.errors import GrambitsError, Notice, Place
+from grambits.errors import GrambitsError, Notice, Place, listed
 from grambits.scoring.settings import EngineName, Settings
 from grambits.treebank.data import Data, as_trees, places_of, sentences_of
 from grambits.treebank.models.base import Model, Tags
@@ -15,7 +14,6 @@ from grambits.treebank.models.registry import require_options
 from grambits.trees.tree import TOP, Tree, escape
 
 NO_TAG = "X"
-MOST_NAMED_WORDS = 5
 
 
 class Parse(NamedTuple):
@@ -76,15 +74,9 @@ def flat_tree(words: Sentence, tags: Tags | None) -> Tree:
 
 def _failure(model: Model, sentence: Sentence, tags: Tags | None, place: Place) -> Notice:
     if strange := [tag for tag in tags or () if tag and not model.has_label(tag)]:
-        cause, remedy = f"does not know the tag {_listed(strange)}", "drop --gold-tags"
+        cause, remedy = f"does not know the tag {listed(strange)}", "drop --gold-tags"
     elif not tags and (unknown := [word for word in sentence if not model.knows(word)]):
-        cause, remedy = f"does not know {_listed(unknown)}", "estimate it with smoothing"
+        cause, remedy = f"does not know {listed(unknown)}", "estimate it with smoothing"
     else:
         cause, remedy = "has no rules that derive this sentence", ""
     return Notice(f"no parse: the model {cause}", remedy, place)
-
-
-def _listed(words: Sequence[str]) -> str:
-    distinct = [*dict.fromkeys(words)]
-    more = ", ..." * (len(distinct) > MOST_NAMED_WORDS)
-    return ", ".join(map(repr, distinct[:MOST_NAMED_WORDS])) + more

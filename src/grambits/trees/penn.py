@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
-from grambits.errors import GrambitsError, Place
+from grambits.errors import GrambitsError, Place, listed
 from grambits.files import LINE_END, AnyPath, read_leniently, refuse_stray_bytes, visible_files
+from grambits.progress import announce
 from grambits.tokens import normalise
 from grambits.trees.brackets import BracketParser, split_brackets
 from grambits.trees.tree import ROOTS, TOP, Tree
@@ -52,17 +53,21 @@ def read_trees(
     return trees
 
 
-def read_sentences(path: AnyPath, encoding: str | None) -> Iterator[tuple[tuple[str, ...], Place]]:
-    """A treebank as a corpus: the words of each cleaned tree."""
-    return ((tree.words(), tree.place) for tree in read_trees(path, encoding=encoding))
+def is_treebank(path: AnyPath) -> bool:
+    """Whether a file, or any file of a folder, has the suffix of a treebank."""
+    files = visible_files(path) if Path(path).is_dir() else [Path(path)]
+    return any(file.suffix.lower() in SUFFIXES for file in files)
 
 
-def tree_files(path: AnyPath) -> list[AnyPath]:
+def tree_files(path: AnyPath) -> Sequence[AnyPath]:
     """A folder stands for its files with a treebank's suffix or, if it has none, for all."""
     if not Path(path).is_dir():
         return [path]
     files = visible_files(path)
-    return [*([file for file in files if file.suffix.lower() in SUFFIXES] or files)]
+    chosen = [file for file in files if file.suffix.lower() in SUFFIXES] or files
+    if others := [file.name for file in sorted({*files} - {*chosen})]:
+        announce(f"{path} is read as a treebank, without {listed(others)}")
+    return chosen
 
 
 def parse_trees(

@@ -18,7 +18,7 @@ from grambits.report.treebank import likelihood_text
 @click.argument("model_path", metavar="MODEL", type=options.PATH)
 @click.argument("input_path", metavar="INPUT", type=options.PATH)
 @click.option(
-    "--sentences", "of_sentences", is_flag=True, help="Price the words of trees, not the trees."
+    "--sentences", "of_sentences", is_flag=True, help="Take the words of trees, not the trees."
 )
 @common.applying
 def probability(
