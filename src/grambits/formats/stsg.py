@@ -25,7 +25,7 @@ from grambits.grammar.reduction import REST, reduce
 from grambits.source.expressions import Expression, Production, Source, Text
 from grambits.tokens import normalise
 from grambits.trees.brackets import BracketParser, bracketed, split_brackets
-from grambits.trees.outline import flatten, walk
+from grambits.trees.outline import Inner, flatten, walk
 
 UNKNOWN = "%unknown:"
 EMPTY = "ε"
@@ -91,7 +91,8 @@ class _Leaves(dict[int, Expression]):
 def _production(root: int, leaves: _Leaves, place: Place) -> Production:
     nodes = leaves.nodes
     outline: list[Any] = [*walk(root, nodes.branch)]
-    frontier, inner = flatten(outline[1:-1])
+    flat: tuple[list[int], list[Inner[str]]] = flatten(outline[1:-1])
+    frontier, inner = flat
     items = [leaves[number] for number in frontier]
     return Production(nodes.label(root), items, place, inner=inner)
 
