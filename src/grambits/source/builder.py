@@ -103,10 +103,8 @@ class Builder:
     def spend(self, symbols: int) -> None:
         self._symbols += symbols
         if self._symbols > limits.GRAMMAR_SYMBOLS:
-            raise GrambitsError(
-                f"the grammar expands to more than {limits.GRAMMAR_SYMBOLS:,} symbols",
-                "write long repeats with * or +",
-            )
+            cause = f"the grammar expands to more than {limits.GRAMMAR_SYMBOLS:,} symbols"
+            raise GrambitsError(cause, "write long repeats with * or +")
 
     def merge_duplicates(self) -> None:
         merged: dict[Hashable, Rule] = {}
@@ -114,13 +112,11 @@ class Builder:
         for rule in self.rules:
             key = (rule.head, rule.body, rule.inner)
             if first := merged.get(key):
-                cause = f"{DUPLICATE} of {names[rule.head]}, first on line {first.place.line}"
+                name, line = names[rule.head], first.place.line
+                cause = f"a duplicate alternative of {name}, first on line {line}"
                 self.warnings.append(Notice(cause, "the two count as one", rule.place, "duplicate"))
             merged[key] = first._replace(weight=first.weight + rule.weight) if first else rule
         self.rules = list(merged.values())
-
-
-DUPLICATE = "a duplicate alternative"
 
 
 def check_counts(least: int, most: int | None) -> None:

@@ -194,11 +194,8 @@ class _Expander:
         for name, productions in self.definitions.items():
             bare = [production for production in productions if production.weight is None]
             if 0 < len(bare) < len(productions):
-                raise GrambitsError(
-                    f"this alternative of {name} has no weight, but others have one",
-                    "give a weight to all of them",
-                    bare[0].place,
-                )
+                cause = f"this alternative of {name} has no weight, but others have one"
+                raise GrambitsError(cause, "give a weight to all of them", bare[0].place)
 
     def body(self, items: Sequence[Expression], *, spaced: bool = False) -> Body:
         known = self.spaced if spaced else self.bare

@@ -8,9 +8,6 @@ from grambits.algebra.graphs import components, reachable
 from grambits.errors import Notice, Place
 from grambits.grammar.rules import Grammar, Nonterminal
 
-UNDEFINED = "is undefined, so it derives nothing"
-SUSPICIOUS_START = "the start symbol is"
-
 
 def undefined(grammar: Grammar, excused: Container[str] = ()) -> list[Notice]:
     missing = {
@@ -25,13 +22,10 @@ def undefined(grammar: Grammar, excused: Container[str] = ()) -> list[Notice]:
         for symbol in rule.body:
             if isinstance(symbol, int) and symbol in missing:
                 first_use[symbol] = min(first_use.get(symbol, rule.place), rule.place)
+    cause = "is undefined, so it derives nothing"
+    remedy = "give it a rule, or quote it if it is a word"
     return [
-        Notice(
-            f"{grammar.names[number]} {UNDEFINED}",
-            "give it a rule, or quote it if it is a word",
-            place,
-            "undefined",
-        )
+        Notice(f"{grammar.names[number]} {cause}", remedy, place, "undefined")
         for number, place in first_use.items()
     ]
 
@@ -50,11 +44,5 @@ def suspicious_start(grammar: Grammar, start: Nonterminal) -> list[Notice]:
     if start in top:
         return []
     better = grammar.names[min(above.intersection(top))]
-    return [
-        Notice(
-            f"{SUSPICIOUS_START} {grammar.names[start]}, from which {better} is unreachable",
-            f"try --start {better}",
-            grammar.place_of(start),
-            "start",
-        )
-    ]
+    cause = f"the start symbol is {grammar.names[start]}, from which {better} is unreachable"
+    return [Notice(cause, f"try --start {better}", grammar.place_of(start), "start")]
