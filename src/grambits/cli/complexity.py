@@ -49,6 +49,7 @@ def complexity(
     if as_json:
         emit_json(size.as_dict(), output)
     else:
-        parts = [(part.replace("_", " "), value) for part, value in size.parts.items()]
-        rows = [*(parts if len(parts) > 1 else ()), ("total", size.bits)]
+        rows = [("total", size.bits)]
+        if len(size.parts) > 1:
+            rows[:0] = [(part.replace("_", " "), value) for part, value in size.parts.items()]
         emit(table(["part", size.unit], rows), output)

@@ -28,7 +28,7 @@ TABLE_1 = (Printed(91.0, 2.0, 93.0), Printed(55.5, 29.6, 85.1), Printed(94.9, 6.
 PRINTED_KEYS_2 = (0, 2, 3, 0, 4, 1, 4, 5, 0, 2, 1)
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     score: Score
     keys: list[int]
     printed: Printed
@@ -36,7 +36,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Reproduction:
-    rows: list[Row]
+    rows: list[TableRow]
     from_printed_keys: Sentence
     """What the paper's keys for grammar 2 generate."""
     with_stop: Score
@@ -52,7 +52,7 @@ def reproduce() -> Reproduction:
         program = narrowed_program(grammar, tokenised.lexicon, free_stop)
         derivations = ask("program", "cheapest", program, tokenised.sentences)
         keys = [key for _, own_keys in derivations for key in own_keys]
-        rows.append(Row(score(grammar, corpus, free_stop=free_stop), keys, printed))
+        rows.append(TableRow(score(grammar, corpus, free_stop=free_stop), keys, printed))
     general = rows[1].score
     [generated] = replay(general.grammar, PRINTED_KEYS_2, tokenised.lexicon, free_stop=True)
     return Reproduction(rows, generated, score(parse_grammar("S -> v S |\nv -> %any"), corpus))

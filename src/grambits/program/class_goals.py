@@ -8,7 +8,7 @@ from itertools import chain, groupby, islice
 from weakref import WeakKeyDictionary
 
 from grambits.corpus.lexicon import Lexicon
-from grambits.errors import GrambitsError, Place
+from grambits.errors import GrambitsError, Place, at
 from grambits.grammar.classes import SURROGATES, Characters, Matching, TokenClass, Unknown
 from grambits.grammar.rules import Grammar
 from grambits.program.symbols import CLOSE, MATCHING, ONE_OF, OPEN, UNKNOWN, ProgramSymbol
@@ -82,15 +82,13 @@ def goal_class(goal: Term, place: Place) -> TokenClass | None:
         if pairs is not None and all(len(low) == len(high) == 1 for low, high in pairs):
             return Characters.of((ord(low), ord(high)) for low, high in pairs)
     elif goal.symbol in (UNKNOWN, MATCHING) and isinstance(text := goal.arguments[0].symbol, str):
-        try:
+        with at(place):
             return Unknown(str(text)) if goal.symbol == UNKNOWN else _matching(str(text))
-        except GrambitsError as error:
-            raise GrambitsError(error.cause, error.remedy, place) from None
     return None
 
 
 def _matching(regex: str) -> Matching:
-    from grambits.regular.patterns import automaton_of
+    from grambits.regular.patterns import automaton_of  # Slow to import, and seldom needed.
 
     return Matching(regex, automaton_of(regex))
 

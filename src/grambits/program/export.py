@@ -12,6 +12,7 @@ from grambits.corpus.lexicon import Lexicon
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import Unknown
 from grambits.grammar.rules import Grammar
+from grambits.names import Names
 from grambits.program.class_goals import own_lexicon, runs_goal, whole_goal
 from grambits.program.symbols import COMMA, HELPERS, Name, ProgramSymbol, Variable
 from grambits.program.terms import Term, clause_terms
@@ -40,8 +41,8 @@ _RESERVED = _OPERATORS | frozenset(
     use_grammar use_module
     """.split()  # noqa: SIM905
 )
-"""A nonterminal is a predicate of two arguments. It may take the name of any such built-in but
-ISO's, the hooks, and those that the export itself relies on."""
+"""Names that a nonterminal, which is a predicate of two arguments, must not take: ISO's built-ins,
+SWI-Prolog's hooks, and what the export itself calls. Other built-ins may be redefined."""
 
 
 def to_prolog(grammar: Grammar) -> str:
@@ -105,16 +106,9 @@ def _quoted_character(char: str) -> str:
 
 def predicate_names(grammar: Grammar) -> list[str]:
     """Distinct names that are safe as predicates: `NP` is `np`, and `length` is `length_2`."""
-    taken, copies = set(_RESERVED), dict[str, int]()
-    atoms = []
-    for name in grammar.names:
-        chosen = stem = re.sub(r"\W+", "_", name.lower()).strip("_") or "symbol"
-        while chosen in taken:
-            copies[stem] = copies.get(stem, 1) + 1
-            chosen = f"{stem}_{copies[stem]}"
-        taken.add(chosen)
-        atoms.append(chosen)
-    return atoms
+    taken = Names(*_RESERVED)
+    stems = (re.sub(r"\W+", "_", name.lower()).strip("_") for name in grammar.names)
+    return [taken.fresh(stem or "symbol") for stem in stems]
 
 
 def _header(grammar: Grammar, start: str) -> str:

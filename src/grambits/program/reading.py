@@ -103,18 +103,13 @@ def read_program(text: str, path: str = "") -> Program:
     ]
     if not any(clause.symbols[:2] == [SETTING, Name("start", 1)] for clause in clauses):
         return Program(clauses, ())
-    for (head, setting, *_), place, _ in clauses:
-        if head == SETTING and setting not in _SETTINGS:
+    facts = [clause for clause in clauses if clause.symbols[0] == SETTING]
+    settings = [(terms(fact.symbols)[0].arguments[0], fact.place) for fact in facts]
+    for setting, place in settings:
+        if setting.symbol not in _SETTINGS:
             raise GrambitsError("this is no setting of an export", "check its spelling", place)
     support = {SETTING, *HELPERS}
-    return Program(
-        [clause for clause in clauses if clause.symbols[0] not in support],
-        [
-            (terms(symbols)[0].arguments[0], place)
-            for symbols, place, _ in clauses
-            if symbols[0] == SETTING
-        ],
-    )
+    return Program([clause for clause in clauses if clause.symbols[0] not in support], settings)
 
 
 def _blanked(text: str, spans: Sequence[Sequence[int]]) -> str:
