@@ -16,41 +16,45 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from grambits.grammar.fragments import NOTHING, Stsg
+from grambits.grammar.fragments import NOTHING, Nodes, Stsg
 
 REST = ""
 """The label of a helper. No tree has an empty label."""
 
-Rule = tuple[int, int, int]
+BinaryRule = tuple[int, int, int]
 """A head and two symbols. The second is NOTHING in a unary rule."""
 
 
 class Reduction(NamedTuple):
-    bits: dict[Rule, float]
+    nodes: Nodes
+    start: int
+    bits: dict[BinaryRule, float]
     coarse: dict[int, int]
     """For an inner node, the symbol that stands for it in a plain PCFG."""
-    usage: dict[Rule, float]
+    usage: dict[BinaryRule, float]
     """The weights of that PCFG: roughly, how often the grammar's trees use each production."""
 
 
-def reduce(stsg: Stsg) -> Reduction:
-    reducer = _Reducer(stsg)
+def reduce(stsg: Stsg, nodes: Nodes | None = None) -> Reduction:
+    """The helpers and sites that it needs go into `nodes`: a copy of the grammar's, or those."""
+    reducer = _Reducer(stsg, nodes or stsg.nodes)
     if stsg.sharing:
         reducer.add_all_fragments()
     reducer.add_listed_fragments()
-    return Reduction(reducer.inner | _normalised(reducer.roots), reducer.coarse, reducer.usage)
+    start, bits = reducer.nodes.number((stsg.start,)), reducer.inner | _normalised(reducer.roots)
+    return Reduction(reducer.nodes, start, bits, reducer.coarse, reducer.usage)
 
 
 class _Reducer:
-    def __init__(self, stsg: Stsg) -> None:
-        self.stsg, self.nodes = stsg, stsg.nodes
-        self.inner: dict[Rule, float] = {}
-        self.roots: dict[Rule, float] = {}
+    def __init__(self, stsg: Stsg, nodes: Nodes) -> None:
+        self.stsg, self.nodes = stsg, nodes
+        self.inner: dict[BinaryRule, float] = {}
+        self.roots: dict[BinaryRule, float] = {}
         """The base-2 logarithms of weights, since a tree can have more than 1e308 fragments."""
         self.coarse: dict[int, int] = {}
-        self.usage: dict[Rule, float] = defaultdict(float)
+        self.usage: dict[BinaryRule, float] = defaultdict(float)
 
-    def steps(self, number: int, label: str, children: tuple[int, ...]) -> list[Rule]:
+    def steps(self, number: int, label: str, children: tuple[int, ...]) -> list[BinaryRule]:
         """A node as binary rules: those of its helpers, and then its own."""
         coarse, steps = self.coarse, []
         right = children[-1] if len(children) > 1 else NOTHING
@@ -63,7 +67,7 @@ class _Reducer:
         coarse[number] = self.nodes.number((label,))
         return [*steps, (number, children[0], right)]
 
-    def production(self, rule: Rule) -> Rule:
+    def production(self, rule: BinaryRule) -> BinaryRule:
         head, left, right = rule
         return self.coarse[head], self.coarse.get(left, left), self.coarse.get(right, right)
 
@@ -114,13 +118,15 @@ class _Reducer:
             site = self.coarse[number]
             ways[number].append((site, 0.0))
             each = math.log2(counts[number]) - (size if stsg.sharing == "dop-equal" else 0.0)
-            for first, second, part in () if replaced else bodies:
+            if replaced:
+                continue
+            for first, second, part in bodies:
                 root, weight = (site, first, second), each + part
                 known = self.roots.get(root)
                 self.roots[root] = weight if known is None else _log_sum((known, weight))
 
 
-def _normalised(weights: dict[Rule, float]) -> dict[Rule, float]:
+def _normalised(weights: dict[BinaryRule, float]) -> dict[BinaryRule, float]:
     by_head: dict[int, list[float]] = defaultdict(list)
     for rule, weight in weights.items():
         by_head[rule[0]].append(weight)

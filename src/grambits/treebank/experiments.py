@@ -28,9 +28,8 @@ from grambits.treebank.models.smoothing import Smoothing
 from grambits.trees.markovise import restore
 from grambits.trees.tree import Tree, from_outline
 
-MODELS = tuple(kind for kind in KINDS if kind != "ngram")
-"""Those that give trees a probability."""
-DEFAULT_MODELS = tuple(kind for kind in MODELS if kind != "markov-pcfg")
+MODELS = tuple(name for name, kind in KINDS.items() if kind.gives_trees)
+DEFAULT_MODELS = tuple(name for name, kind in KINDS.items() if kind.in_experiments)
 DEFAULT_SIZES = (10, 100, 1000)
 DEFAULT_TRIALS = 20
 WATCHED_TREES = 20

@@ -8,9 +8,9 @@ import pytest
 
 from grambits import limits, treebank
 from grambits.corpus.corpus import Corpus
+from grambits.engines.forest.brackets import PRICE, _best_nesting
 from grambits.errors import GrambitsError
 from grambits.treebank import estimate, parse_trees
-from grambits.treebank.models.dop.brackets import PRICE, _best_nesting
 from grambits.treebank.models.dop.model import OBJECTIVES
 from tests.treebank.dop import listing
 from tests.treebank.dop.listing import as_tree, as_tuple

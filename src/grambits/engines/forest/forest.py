@@ -45,6 +45,9 @@ class Forest(NamedTuple):
     def with_edges(self, edges: Ints) -> Forest:
         return Forest.of(edges, self.items, self.root)
 
+    def sorted(self) -> Forest:
+        return self.with_edges(self.edges)
+
     def total_bits(self) -> float:
         """The cost of all derivations together."""
         return float(_inside(self.edges, self.bits, self.items)[self.root])

@@ -1,6 +1,6 @@
 """Replace each edge of a forest by the rules of a finer grammar that fit it.
 
-One step serves twice: from spans to a PCFG's productions, and from those to the fragments' rules.
+One step serves twice: from spans to a PCFG's productions, and from those to a finer grammar's.
 """
 
 from __future__ import annotations
@@ -85,7 +85,7 @@ class Refiner:
 
 def require_room(size_in_bytes: int, remedy: str = "raise --prune, or lower --max-length") -> None:
     if size_in_bytes > limits.CHART_BYTES:
-        raise GrambitsError(f"the fragments need more than {limits.CHART_BYTES >> 20} MiB", remedy)
+        raise GrambitsError(f"the forest needs more than {limits.CHART_BYTES >> 20} MiB", remedy)
 
 
 @kernel

@@ -97,8 +97,10 @@ def _counts(sentences: Sequence[Sentence], order: int, smoothing: Smoothing) -> 
     levels: list[_Counts] = [defaultdict(dict) for _ in range(order)]
     for gram, count in grams.items():
         levels[len(gram) - 1][gram[:-1]][gram[-1]] = count
+    if smoothing == "none":
+        return levels
     size = len(grams)
-    for length in range(order - 1, 0, -1) if smoothing != "none" else ():
+    for length in range(order - 1, 0, -1):
         for history, seen in levels[length].items():
             shorter = levels[length - 1][history[1:]]
             size -= len(shorter)

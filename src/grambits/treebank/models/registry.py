@@ -7,32 +7,43 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 from grambits.errors import GrambitsError
 from grambits.files import AnyPath
 from grambits.formats.file import GrammarFile
+from grambits.formats.loading import parse_grammar
 from grambits.formats.stsg import is_stsg
 from grambits.grammar.fragments import stsg_of
 from grambits.grammar.rules import Grammar
 from grambits.tokens import Unit
 from grambits.treebank.data import Data
-from grambits.treebank.models.base import Model, read_header
+from grambits.treebank.models.base import Header, Model, read_header
 from grambits.treebank.models.dop.model import Dop, read_dop
 from grambits.treebank.models.ngram import Ngram
 from grambits.treebank.models.pcfg import Pcfg
 from grambits.trees.markovise import Labels
 
+
+class Kind(NamedTuple):
+    """Its functions are named as "module:function" and imported on use, since some need Numba."""
+
+    estimator: str
+    reader: str = "registry:read_grammar"
+    gives_trees: bool = True
+    in_experiments: bool = True
+    """Whether `experiment` tries it by default."""
+
+
 KINDS = {
-    "pcfg": "relative_frequency:estimate_pcfg",
-    "markov-pcfg": "relative_frequency:estimate_markov_pcfg",
-    "ngram": "ngram:estimate_ngram",
-    "dop1": "dop.estimators:estimate_dop1",
-    "dop-equal": "dop.estimators:estimate_dop_equal",
-    "dop-star": "dop.star:estimate_dop_star",
-    "double-dop": "dop.estimators:estimate_double_dop",
+    "pcfg": Kind("relative_frequency:estimate_pcfg"),
+    "markov-pcfg": Kind("relative_frequency:estimate_markov_pcfg", in_experiments=False),
+    "ngram": Kind("ngram:estimate_ngram", "registry:read_ngram", False, in_experiments=False),
+    "dop1": Kind("dop.estimators:estimate_dop1"),
+    "dop-equal": Kind("dop.estimators:estimate_dop_equal"),
+    "dop-star": Kind("dop.star:estimate_dop_star"),
+    "double-dop": Kind("dop.estimators:estimate_double_dop"),
 }
-"""The estimators, imported on use since some need Numba."""
 
 
 def estimate(data: Data, model: str = "pcfg", **options: Any) -> Model:
@@ -41,7 +52,7 @@ def estimate(data: Data, model: str = "pcfg", **options: Any) -> Model:
         raise GrambitsError(f"there is no model {model}", f"use one of {', '.join(KINDS)}")
     if not len(data):
         raise GrambitsError("there is nothing to estimate from", "give at least one tree")
-    estimator: Callable[..., Model] = resolve_name(f"{__package__}.{KINDS[model]}")
+    estimator: Callable[..., Model] = resolve_name(f"{__package__}.{KINDS[model].estimator}")
     require_options(estimator, options, model)
     return estimator(data, **options)
 
@@ -55,20 +66,28 @@ def load_model(
     encoding: str | None = None,
 ) -> Model:
     """Read a model file. Any other grammar serves too, with its weights or else uniformly."""
-    from grambits.formats.loading import parse_grammar
-
     file = GrammarFile.read(os.fspath(path), encoding)
     header = read_header(file)
-    if header and header.kind not in (*KINDS, "stsg"):
-        raise GrambitsError(f"there is no model {header.kind}", "upgrade grambits", header.place)
-    if format in (None, "stsg") and is_stsg(file.text):
-        return read_dop(file, header, tokens, start)
-    grammar = parse_grammar(file.text, tokens=tokens, format=format, start=start, path=file.path)
+    reader: Callable[..., Model] = read_grammar
+    if header and header.kind != "stsg":
+        if header.kind not in KINDS:
+            cause = f"there is no model {header.kind}"
+            raise GrambitsError(cause, "upgrade grambits", header.place)
+        reader = resolve_name(f"{__package__}.{KINDS[header.kind].reader}")
+    return reader(file, header, tokens=tokens, format=format, start=start)
+
+
+def read_grammar(file: GrammarFile, header: Header | None, **reading: Any) -> Model:
+    if reading["format"] in (None, "stsg") and is_stsg(file.text):
+        return read_dop(file, header, reading["tokens"], reading["start"])
+    grammar = parse_grammar(file.text, path=file.path, **reading)
     if header is None:
         return as_model(grammar)
-    if header.kind == "ngram":
-        return Ngram(header.kind, grammar, header.options)
     return replace(as_model(grammar, header.options, header.labels), kind=header.kind)
+
+
+def read_ngram(file: GrammarFile, header: Header, **reading: Any) -> Model:
+    return Ngram(header.kind, parse_grammar(file.text, path=file.path, **reading), header.options)
 
 
 def as_model(

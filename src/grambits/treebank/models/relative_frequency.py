@@ -13,11 +13,11 @@ from grambits.treebank.models.pcfg import Pcfg
 from grambits.treebank.models.smoothing import (
     DEFAULT_SMOOTHING,
     Smoothing,
-    UnknownWords,
     discounted,
     discounts,
     pooled,
     require_smoothing,
+    smoothed_words,
 )
 from grambits.trees.markovise import Labels, Markovisation
 from grambits.trees.tree import Tree, with_one_root
@@ -91,16 +91,17 @@ def _smoothed(
             tags[labels.get(names[head]) or names[head]][head][body[0]] = count
         else:
             yield Rule(head, body, float(count))
-    unknown, unused = UnknownWords(vocabulary), Names(*names)
+    unused = Names(*names)
+    wholes: dict[Nonterminal, Mapping[str, int]] = {}
     for tag, parts in tags.items():
         if len(parts) == 1:
-            ((whole, words),) = parts.items()
+            wholes |= parts
         else:
             labels[name := unused.fresh(f"{tag}^any")] = None
-            whole, words = numbers[name], pooled(parts.values(), smoothing)
+            wholes[whole := numbers[name]] = pooled(parts.values(), smoothing)
             for part, seen in parts.items():
                 left, reserved = discounted(seen, discounts(seen.values(), smoothing))
                 yield from (Rule(part, (word,), weight) for word, weight in left.items())
                 yield Rule(part, (whole,), reserved)
-        for word, weight in unknown.smoothed(words, smoothing).items():
-            yield Rule(whole, (word,), weight)
+    for whole, words in smoothed_words(wholes, vocabulary, smoothing).items():
+        yield from (Rule(whole, (word,), weight) for word, weight in words.items())

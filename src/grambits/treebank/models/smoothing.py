@@ -72,12 +72,17 @@ class UnknownWords:
         each = mass / (seen.total() + 1)
         return {kind: each * (seen[kind.shape] + prior) for kind, prior in self.prior.items()}
 
-    def smoothed(
-        self, counts: Mapping[str, int], smoothing: Smoothing
-    ) -> dict[str | Unknown, float]:
-        """The weights of one tag's words and of each UNKNOWN, on the scale of the counts."""
+
+def smoothed_words(
+    tags: Mapping[T, Mapping[str, int]], vocabulary: Mapping[str, int], smoothing: Smoothing
+) -> dict[T, dict[str | Unknown, float]]:
+    """For each tag the weights of its words and of each UNKNOWN, on the scale of the counts."""
+    unknown = UnknownWords(vocabulary)
+    weights: dict[T, dict[str | Unknown, float]] = {}
+    for tag, counts in tags.items():
         left, reserved = discounted(counts, discounts(counts.values(), smoothing))
-        return dict([*left.items(), *self.shares(counts, reserved).items()])
+        weights[tag] = dict([*left.items(), *unknown.shares(counts, reserved).items()])
+    return weights
 
 
 def _shapes_seen_once(counts: Mapping[str, int]) -> Counter[str]:

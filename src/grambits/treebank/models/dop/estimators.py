@@ -18,8 +18,8 @@ from grambits.treebank.models.dop.model import Dop
 from grambits.treebank.models.smoothing import (
     DEFAULT_SMOOTHING,
     Smoothing,
-    UnknownWords,
     require_smoothing,
+    smoothed_words,
 )
 from grambits.trees.markovise import Labels, Markovisation
 from grambits.trees.tree import Tree, with_one_root
@@ -73,11 +73,10 @@ class Treebank:
                     vocabulary[word] += int(count)
                     if nodes.is_tag(number):
                         tags[label][word] = int(count)
-        unknown = UnknownWords(vocabulary)
         return {
             nodes.number((tag, nodes.number(w if isinstance(w, str) else Unknown(w.shape)))): weight
-            for tag, words in tags.items()
-            for w, weight in unknown.smoothed(words, self.smoothing).items()
+            for tag, words in smoothed_words(tags, vocabulary, self.smoothing).items()
+            for w, weight in words.items()
         }
 
     def stsg(self, fragments: Weights) -> Stsg:

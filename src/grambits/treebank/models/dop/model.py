@@ -13,9 +13,9 @@ from grambits.errors import GrambitsError, Notice, Place
 from grambits.formats.file import GrammarFile
 from grambits.formats.stsg import parse_stsg, to_stsg
 from grambits.grammar.classes import Unknown
-from grambits.grammar.fragments import NOTHING, Stsg
-from grambits.grammar.reduction import REST, Reduction, reduce
-from grambits.grammar.rules import Grammar, Rule
+from grambits.grammar.fragments import NOTHING, Nodes, Stsg
+from grambits.grammar.reduction import Reduction, reduce
+from grambits.grammar.rules import Grammar
 from grambits.grammar.shapes import word_shape
 from grambits.progress import track
 from grambits.scoring.settings import Settings
@@ -25,6 +25,7 @@ from grambits.treebank.models.pcfg import Pcfg
 from grambits.trees.tree import Tree
 
 if TYPE_CHECKING:
+    from grambits.treebank.models.dop.parsing import Search
     from grambits.treebank.models.dop.tables import Tables
 
 Objective = Literal["brackets", "parse", "derivation", "shortest"]
@@ -70,13 +71,11 @@ class Dop(Model):
         objective: Objective = "brackets",
         prune: float | None = None,
     ) -> list[Tree | None]:
-        from grambits.treebank.models.dop.parsing import Search
-
         if objective not in OBJECTIVES:
             raise GrambitsError(f"there is no objective {objective}", f"use one of {OBJECTIVES}")
         if settings.engine == "prolog":
             raise GrambitsError("fragments are parsed on the compiled engine", "drop --engine")
-        return Search(self, sentences, tags, settings, self._threshold(prune)).trees(objective)
+        return self._search(sentences, tags, settings, self._threshold(prune)).trees(objective)
 
     def method(self, **options: Any) -> str:
         objective = options.get("objective", "brackets")
@@ -87,7 +86,7 @@ class Dop(Model):
             "the best derivation of Goodman's reduction": (
                 objective == "derivation" and self.stsg.sharing
             ),
-            "unary cycles cut short": self.tables.unary_chains[1],
+            "unary cycles cut short": self.tables.pcfg.unary_chains[1],
             "no empty nodes": any(left == NOTHING for _, left, _ in self.reduction.usage),
         }
         taken = "; ".join(name for name, applies in shortcuts.items() if applies)
@@ -96,9 +95,7 @@ class Dop(Model):
     def sentence_bits(self, sentences: Sequence[Sentence], settings: Settings) -> list[float]:
         if not self.caveat:
             return Pcfg(self.kind, self.grammar).sentence_bits(sentences, settings)
-        from grambits.treebank.models.dop.parsing import Search
-
-        return Search(self, sentences, None, settings, PRUNE**2).total_bits()
+        return self._search(sentences, None, settings, PRUNE**2).total_bits()
 
     @property
     def caveat(self) -> str:
@@ -131,7 +128,7 @@ class Dop(Model):
         return self.terminal(word) is not None
 
     def has_label(self, label: str) -> bool:
-        return label in self.tables.shown
+        return label in self.tables.pcfg.shown
 
     def terminal(self, word: str) -> int | None:
         """The symbol of a word, or else of its UNKNOWN."""
@@ -140,41 +137,33 @@ class Dop(Model):
 
     @cached_property
     def reduction(self) -> Reduction:
-        return reduce(self.stsg)
+        nodes = Nodes()
+        nodes[:], nodes.numbers = self.stsg.nodes, dict(self.stsg.nodes.numbers)
+        return reduce(self.stsg, nodes)
 
     @cached_property
     def tables(self) -> Tables:
         from grambits.treebank.models.dop.tables import Tables
 
-        return Tables(self.stsg, self.reduction, self.labels)
+        return Tables(self.reduction, self.labels)
 
-    @cached_property
-    def backbone_symbols(self) -> list[int]:
-        """The node of each nonterminal of the backbone. The start is first."""
-        nodes = self.stsg.nodes
-        used = (symbol for production in self.reduction.usage for symbol in production)
-        symbols = dict.fromkeys([nodes.number((self.stsg.start,)), *used])
-        return [symbol for symbol in symbols if isinstance(nodes[symbol], tuple)]
+    def _search(
+        self,
+        sentences: Sequence[Sentence],
+        tags: Sequence[Tags] | None,
+        settings: Settings,
+        prune: float,
+    ) -> Search:
+        from grambits.treebank.models.dop.parsing import Search
 
-    @cached_property
-    def backbone(self) -> Pcfg:
-        """The binary PCFG of the productions that the fragments are made of."""
-        nodes: list[Any] = self.stsg.nodes
-        numbers = {symbol: number for number, symbol in enumerate(self.backbone_symbols)}
-        names = tuple(nodes[symbol][0] or f"rest {symbol}" for symbol in numbers)
-        rules = [
-            Rule(numbers[head], tuple([numbers.get(s, nodes[s]) for s in body if s]), weight)
-            for (head, *body), weight in self.reduction.usage.items()
-            if body[0] != NOTHING
-        ]
-        helpers = (names[number] for s, number in numbers.items() if nodes[s][0] == REST)
-        grammar = Grammar(names, tuple(rules), weighted=True, path=self.path)
-        return Pcfg("pcfg", grammar, {}, {**self.labels, **dict.fromkeys(helpers)})
+        return Search(self.tables, self.terminal, sentences, tags, settings, prune, SAMPLES)
 
     def _threshold(self, prune: float | None) -> float:
         if prune is not None and not 0 <= prune < 1:
             raise GrambitsError(f"--prune cannot be {prune}", "give a probability below 1")
-        return PRUNE * (self.size > SMALL_RULES) if prune is None else prune
+        if prune is None:
+            return PRUNE if self.size > SMALL_RULES else 0.0
+        return prune
 
 
 def read_dop(

@@ -11,7 +11,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from grambits.corpus.tokenised import Sentence
+from grambits.engines.forest.brackets import most_expected_brackets
 from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM
+from grambits.engines.forest.pruning import TAG_LAYER, WORD_LAYER, Chart, Leaf, likely_productions
 from grambits.engines.forest.refinement import Refined, require_room
 from grambits.engines.problem import Tokens
 from grambits.errors import GrambitsError
@@ -21,15 +23,7 @@ from grambits.parallel import spread
 from grambits.progress import track
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import Tags
-from grambits.treebank.models.dop.brackets import most_expected_brackets
-from grambits.treebank.models.dop.model import SAMPLES, Dop, Objective
-from grambits.treebank.models.dop.pruning import (
-    TAG_LAYER,
-    WORD_LAYER,
-    Chart,
-    Leaf,
-    likely_productions,
-)
+from grambits.treebank.models.dop.tables import Tables
 from grambits.treebank.models.pcfg_problem import sentence_task
 from grambits.trees.markovise import restore
 from grambits.trees.tree import Tree, from_outline
@@ -44,7 +38,9 @@ Productions = tuple[tuple[int, ...], ...]
 """A tree as edges of the chart, parents first."""
 
 
-class Parsed(NamedTuple):
+class Survivors(NamedTuple):
+    """What pruning leaves of one sentence."""
+
     words: Sentence
     chart: Chart
     derivations: Refined
@@ -55,23 +51,24 @@ class Search:
 
     def __init__(
         self,
-        model: Dop,
+        tables: Tables,
+        terminal: Callable[[str], int | None],
         sentences: Sequence[Sentence],
         tags: Sequence[Tags] | None,
         settings: Settings,
         prune: float,
+        samples: int,
     ) -> None:
-        self.model, self.tables, self.nodes = model, model.tables, model.stsg.nodes
+        self.tables, self.pcfg, self.terminal, self.samples = tables, tables.pcfg, terminal, samples
         self.sentences, self.tags, self.prune, self.jobs = sentences, tags, prune, settings.jobs
-        self.task = sentence_task(model.backbone, sentences, tags)
+        backbone, self.columns = tables.backbone
+        self.task = sentence_task(backbone, sentences, tags)
         self.parser = self.task.parser(settings)
         self.parser.compiled("posteriors")
-        self.columns = self.tables.columns[model.backbone_symbols]
-        self.labels = {**model.labels, REST: None}
 
-    def trees(self, objective: Objective) -> list[Tree | None]:
-        choices: dict[Objective, Callable[[Parsed], Tree | None]] = {
-            "brackets": lambda parsed: most_expected_brackets(self.tables, *parsed),
+    def trees(self, objective: str) -> list[Tree | None]:
+        choices: dict[str, Callable[[Survivors], Tree | None]] = {
+            "brackets": lambda parsed: most_expected_brackets(self.pcfg, *parsed),
             "parse": self._most_probable_tree,
             "derivation": self._most_probable_derivation,
             "shortest": self._shortest_derivation,
@@ -81,7 +78,7 @@ class Search:
     def total_bits(self) -> list[float]:
         return self._each(lambda parsed: parsed.derivations.forest.total_bits(), math.inf)
 
-    def _each(self, answer: Callable[[Parsed], T], failure: T) -> list[T]:
+    def _each(self, answer: Callable[[Survivors], T], failure: T) -> list[T]:
         def solve(index: int) -> T:
             words = self.sentences[index]
             tags = self.tags[index] if self.tags else [None] * len(words)
@@ -95,35 +92,35 @@ class Search:
         indices = range(len(self.sentences))
         return list(track(spread(solve, indices, self.jobs), len(indices), "Parsing"))
 
-    def _parsed(self, words: Sentence, tags: Tags, tokens: Tokens) -> Parsed | None:
+    def _parsed(self, words: Sentence, tags: Tags, tokens: Tokens) -> Survivors | None:
         if not words:
             return None
-        require_room((len(words) + 1) ** 2 * len(self.tables.shown) * _BYTES_A_POSTERIOR)
+        require_room((len(words) + 1) ** 2 * len(self.pcfg.shown) * _BYTES_A_POSTERIOR)
         cost, posteriors = self.parser.posteriors(tokens, self.columns)
         if cost == math.inf:
             return None
         leaves = [*map(self._leaf, words, tags)]
         # Pruning must not cost a sentence its last parse.
         for least in dict.fromkeys((self.prune, self.prune * _LOOSENING, 0.0)):
-            chart = likely_productions(self.tables, leaves, posteriors > least, least)
+            chart = likely_productions(self.pcfg, leaves, posteriors > least, least)
             if chart and (derivations := self.tables.fragments.refine(chart.forest)):
-                return Parsed(words, chart, derivations)
+                return Survivors(words, chart, derivations)
         return None
 
     def _leaf(self, word: str, tag: str | None) -> Leaf:
         """A given tag is never refused: where it lacks the word, it stands without it."""
-        terminal = self.model.terminal(word) or NOTHING
-        if tag not in self.tables.tags:
+        terminal = self.terminal(word) or NOTHING
+        if tag not in self.pcfg.tags:
             return Leaf(terminal, WORD_LAYER)
-        site, column = self.tables.tags[tag], self.tables.shown[tag]
-        if terminal and (site, terminal, NOTHING) in self.tables.productions:
+        site, column = self.pcfg.tags[tag], self.pcfg.shown[tag]
+        if terminal and (site, terminal, NOTHING) in self.pcfg.keys:
             return Leaf(terminal, WORD_LAYER, column)
         return Leaf(site, TAG_LAYER, column)
 
-    def _most_probable_tree(self, parsed: Parsed) -> Tree:
+    def _most_probable_tree(self, parsed: Survivors) -> Tree:
         """Sampling finds the candidates, and each then gets the sum over all its derivations."""
         forest = parsed.derivations.forest
-        drawn = forest.samples(SAMPLES, random.Random(0))
+        drawn = forest.samples(self.samples, random.Random(0))
         samples = Counter(self._productions(parsed, derivation) for derivation in drawn)
         candidates = [self._productions(parsed, forest.cheapest())]
         candidates += [tree for tree, _ in samples.most_common(_RESCORED_TREES)]
@@ -135,27 +132,27 @@ class Search:
 
         return self._tree(parsed, min(dict.fromkeys(candidates), key=bits))
 
-    def _most_probable_derivation(self, parsed: Parsed) -> Tree:
+    def _most_probable_derivation(self, parsed: Survivors) -> Tree:
         return self._tree(parsed, self._productions(parsed, parsed.derivations.forest.cheapest()))
 
-    def _shortest_derivation(self, parsed: Parsed) -> Tree:
+    def _shortest_derivation(self, parsed: Survivors) -> Tree:
         derivation = self.tables.shortest(parsed.derivations)
         return self._tree(parsed, self._productions(parsed, derivation))
 
-    def _productions(self, parsed: Parsed, derivation: list[int]) -> Productions:
+    def _productions(self, parsed: Survivors, derivation: list[int]) -> Productions:
         edges = parsed.derivations.forest.edges[derivation]
         by_rule = (edges[:, LEFT] != NO_ITEM) & (edges[:, KEY] != COPY)
         edges[by_rule, KEY] = self.tables.fragments.rules[edges[by_rule, KEY], KEY]
         edges[:, :KEY] = parsed.derivations.owners[edges[:, :KEY]]
         return tuple(map(tuple, edges.tolist()))
 
-    def _tree(self, parsed: Parsed, productions: Productions) -> Tree:
+    def _tree(self, parsed: Survivors, productions: Productions) -> Tree:
         outline: list[tuple[str, int] | str] = []
         words = iter(parsed.words)
         for item, left, right, key in productions:
-            node = self.nodes[parsed.chart.symbols[item]]
+            node = self.tables.nodes[parsed.chart.symbols[item]]
             if isinstance(node, tuple) and key != COPY:
                 outline.append((node[0], 1 if right == NO_ITEM else 2))
             if left == NO_ITEM:
                 outline.append(next(words))
-        return restore(from_outline(outline), self.labels)
+        return restore(from_outline(outline), {**self.tables.labels, REST: None})

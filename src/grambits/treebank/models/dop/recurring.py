@@ -3,13 +3,15 @@
 Two nodes with the same production share one largest fragment. It counts unless their parents
 match too, since then it is part of a larger one.
 
+For example, (S (A a) (B b)) and (S (A a) (B c)) share (S (A a) (B)).
+
 A path goes down from a node, through productions and the sides that it takes. Two nodes share the
 fragment of the paths that both have, so the nodes of each path tell every pair's fragment at once.
 """
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,27 +23,28 @@ from grambits.engines.forest.refinement import require_room
 from grambits.errors import GrambitsError
 from grambits.grammar.fragments import NOTHING, Nodes
 
-Numbers = NDArray[np.int64]
+Longs = NDArray[np.int64]
 
 _SEVERAL = -1
+"""Stands for the tree of a subtree that occurs in more than one."""
 _BYTES_A_PATH = 48
 
 
-class _Places(NamedTuple):
+class _Positions(NamedTuple):
     """Where subtrees stand, in order of production and then of context: parent and side."""
 
-    subtrees: Numbers
-    productions: Numbers
-    contexts: Numbers
-    trees: Numbers
+    subtrees: Longs
+    productions: Longs
+    contexts: Longs
+    trees: Longs
     counts: Floats
 
 
 class _Lists(NamedTuple):
     """List i is `items[starts[i] : starts[i + 1]]`, in rising order."""
 
-    starts: Numbers
-    items: Numbers
+    starts: Longs
+    items: Longs
 
 
 def recurring_fragments(nodes: Nodes, trees: dict[int, float]) -> dict[int, float]:
@@ -53,18 +56,20 @@ def recurring_fragments(nodes: Nodes, trees: dict[int, float]) -> dict[int, floa
     sides[list(kinds)] = [(*nodes.children(number), NOTHING)[:2] for number in kinds]
     sides[productions[sides] == 0] = NOTHING
 
-    places = _places(nodes, trees, productions, sides)
-    paths, holders = _recurring_paths(places, productions, sides)
+    positions = _positions(nodes, trees, productions, sides)
+    paths, holders = _recurring_paths(positions, productions, sides)
     # Fragments are told apart by 64-bit hashes. Among a million, two collide once in 4e7 treebanks.
     keys = np.random.PCG64(0).random_raw(len(holders.starts)).view(np.int64)
-    pairs = _distinct_pairs(places, paths, holders, keys)
-    counts = _occurrences(places, paths, holders, pairs).tolist()
+    pairs = _distinct_pairs(positions, paths, holders, keys)
+    counts = _occurrences(positions, paths, holders, pairs).tolist()
     sites = {number: nodes.number((nodes.label(number),)) for number in kinds}
-    fragments = (_common(nodes, kinds, sites, *pair) for pair in places.subtrees[pairs].tolist())
+    fragments = (_common(nodes, kinds, sites, *pair) for pair in positions.subtrees[pairs].tolist())
     return dict(zip(fragments, counts, strict=True))
 
 
-def _places(nodes: Nodes, trees: dict[int, float], productions: Numbers, sides: Numbers) -> _Places:
+def _positions(
+    nodes: Nodes, trees: dict[int, float], productions: Longs, sides: Longs
+) -> _Positions:
     only_tree = {root: root if count == 1 else _SEVERAL for root, count in trees.items()}
     for number, _, children in reversed(list(nodes.branches())):
         for child in children:
@@ -74,28 +79,33 @@ def _places(nodes: Nodes, trees: dict[int, float], productions: Numbers, sides: 
     tree_of[list(only_tree)] = list(only_tree.values())
 
     parents, side = np.nonzero(sides)
-    # A repeated tree stands twice, so that it can match itself.
-    tops = [(root, part) for root, n in trees.items() for part in (1, n - 1) if part]
-    roots = np.array([root for root, _ in tops])
+    # A repeated tree stands twice, once and for its other times, so that it can match itself.
+    tops = [(root, part) for root, count in trees.items() for part in (1, count - 1) if part]
+    roots, root_counts = map(np.array, zip(*tops, strict=True))
+    root_contexts = -1 - np.arange(len(roots))  # No root stands where any other node does.
+    root_trees = [root if trees[root] == 1 else _SEVERAL for root, _ in tops]
     subtrees = np.concatenate([sides[parents, side], roots])
-    columns: tuple[NDArray[Any], ...] = (
-        subtrees,
-        productions[subtrees],
-        np.concatenate([2 * productions[parents] + side, ~np.arange(len(roots))]),
-        np.concatenate([tree_of[parents], [r if trees[r] == 1 else _SEVERAL for r, _ in tops]]),
-        np.concatenate([np.array(nodes.occurrences(trees), float)[parents], [n for _, n in tops]]),
+    contexts = np.concatenate([2 * productions[parents] + side, root_contexts])
+    in_trees = np.concatenate([tree_of[parents], root_trees])
+    counts = np.concatenate([np.array(nodes.occurrences(trees), float)[parents], root_counts])
+    order = np.lexsort((contexts, productions[subtrees]))
+    subtrees = subtrees[order]
+    return _Positions(
+        subtrees, productions[subtrees], contexts[order], in_trees[order], counts[order]
     )
-    order = np.lexsort((columns[2], columns[1]))
-    return _Places(*(column[order] for column in columns))
 
 
 def _recurring_paths(
-    places: _Places, productions: Numbers, sides: Numbers
+    positions: _Positions, productions: Longs, sides: Longs
 ) -> tuple[_Lists, _Lists]:
-    """The paths of each place and the places of each path, found one level at a time."""
-    owners, ends, steps = np.arange(len(places.subtrees)), places.subtrees, places.productions
-    all_owners: list[Numbers] = []
-    all_paths: list[Numbers] = []
+    """The paths of each position and the positions of each path, found one level at a time."""
+    owners, ends, steps = (
+        np.arange(len(positions.subtrees)),
+        positions.subtrees,
+        positions.productions,
+    )
+    all_owners: list[Longs] = []
+    all_paths: list[Longs] = []
     size = known = 0
     while len(owners):
         if len(all_paths) > limits.RECURRING_DEPTH:
@@ -103,8 +113,9 @@ def _recurring_paths(
                 f"two trees share a fragment more than {limits.RECURRING_DEPTH:,} levels deep",
                 "use --model dop-equal",
             )
+        # A path is kept if it occurs in two trees.
         _, firsts, paths = np.unique(steps, return_index=True, return_inverse=True)
-        trees = places.trees[owners]
+        trees = positions.trees[owners]
         is_apart = (trees != trees[firsts[paths]]) | (trees == _SEVERAL)
         kept = np.bincount(paths, is_apart)[paths] > 0
         owners, ends, paths = owners[kept], ends[kept], paths[kept]
@@ -112,14 +123,15 @@ def _recurring_paths(
         all_paths.append(paths + known)
         size, known = size + len(paths), known + len(firsts)
         require_room(size * _BYTES_A_PATH, "use fewer trees, or --model dop-equal")
+        # Each goes on to the children of its end. `steps` tells the longer paths apart.
         above, side = np.nonzero(sides[ends])
         owners, ends = owners[above], sides[ends[above], side]
         steps = (2 * paths[above] + side) * len(productions) + productions[ends]
     owners, paths = np.concatenate(all_owners), np.concatenate(all_paths)
-    return _lists(owners, paths, len(places.subtrees)), _lists(paths, owners, known)
+    return _lists(owners, paths, len(positions.subtrees)), _lists(paths, owners, known)
 
 
-def _lists(keys: Numbers, items: Numbers, size: int) -> _Lists:
+def _lists(keys: Longs, items: Longs, size: int) -> _Lists:
     base = items.max(initial=0) + 1
     keys, items = np.divmod(np.sort(keys * base + items), base)
     return _Lists(np.searchsorted(keys, np.arange(size + 1)), items)
@@ -128,6 +140,7 @@ def _lists(keys: Numbers, items: Numbers, size: int) -> _Lists:
 def _common(
     nodes: Nodes, kinds: dict[int, int], sites: dict[int, int], one: int, other: int
 ) -> int:
+    """The largest fragment at the top of two subtrees."""
     pairs = [(one, other)]
     for first, second in pairs:
         if first != second and kinds[first] == kinds[second]:
@@ -144,40 +157,43 @@ def _common(
 
 
 @kernel
-def _distinct_pairs(places: _Places, paths: _Lists, holders: _Lists, keys: Numbers) -> Numbers:
-    """One pair of places for each recurring fragment."""
-    productions, contexts, trees = places.productions, places.contexts, places.trees
-    shared, seen = np.zeros(len(trees), np.int64), np.zeros(4, np.int64)
-    pairs = [0][:0]
-    first = unlike = 0
-    for place in range(len(trees)):
-        if productions[place] != productions[first]:
-            first = unlike = place
-        elif contexts[place] != contexts[unlike]:
-            unlike = place
-        while 2 * (len(pairs) + unlike - first) > len(seen):
+def _distinct_pairs(positions: _Positions, paths: _Lists, holders: _Lists, keys: Longs) -> Longs:
+    """One pair of positions for each recurring fragment, whose hash is the XOR of its paths'."""
+    productions, contexts, trees = positions.productions, positions.contexts, positions.trees
+    hashes, seen = np.zeros(len(trees), np.int64), np.zeros(4, np.int64)
+    pairs: list[tuple[int, int]] = []
+    # A position's partners are those from `first` to `stop`: same production, another context.
+    first = stop = 0
+    for position in range(len(trees)):
+        if productions[position] != productions[first]:
+            first = stop = position
+        elif contexts[position] != contexts[stop]:
+            stop = position
+        while 2 * (len(pairs) + stop - first) > len(seen):
             smaller, seen = seen, np.zeros(2 * len(seen), np.int64)
             for known in smaller:
                 _is_new(seen, known)
-        for path in paths.items[paths.starts[place] : paths.starts[place + 1]]:
+        for path in _row(paths, position):
             key = keys[path]
-            for other in holders.items[holders.starts[path] : holders.starts[path + 1]]:
-                if other >= unlike:
+            for other in _row(holders, path):
+                if other >= stop:
                     break
-                shared[other] ^= key
-        for other in range(first, unlike):
-            is_apart = trees[other] != trees[place] or trees[place] == _SEVERAL
-            if is_apart and _is_new(seen, shared[other]):
-                pairs.append(place * len(trees) + other)
-            shared[other] = 0
-    found = np.zeros((len(pairs), 2), np.int64)
-    for index, pair in enumerate(pairs):
-        found[index, 0], found[index, 1] = divmod(pair, len(trees))
-    return found
+                hashes[other] ^= key
+        for other in range(first, stop):
+            is_apart = trees[other] != trees[position] or trees[position] == _SEVERAL
+            if is_apart and _is_new(seen, hashes[other]):
+                pairs.append((position, other))
+            hashes[other] = 0
+    return np.array(pairs).reshape(-1, 2)
 
 
 @inline
-def _is_new(seen: Numbers, key: np.int64) -> bool:
+def _row(lists: _Lists, index: int) -> Longs:
+    return lists.items[lists.starts[index] : lists.starts[index + 1]]
+
+
+@inline
+def _is_new(seen: Longs, key: np.int64) -> bool:
     """Add to a hash set with open addressing, which always holds 0. Its length is a power of 2."""
     slot = key & (len(seen) - 1)
     while seen[slot] != key:
@@ -189,24 +205,26 @@ def _is_new(seen: Numbers, key: np.int64) -> bool:
 
 
 @kernel
-def _occurrences(places: _Places, paths: _Lists, holders: _Lists, pairs: Numbers) -> Floats:
-    """Look for each pair's fragment only at the places of its rarest path."""
-    totals, marks = np.zeros(len(pairs)), np.zeros(len(holders.starts), np.int64)
-    starts = holders.starts
-    for index in range(len(pairs)):
-        one, other, in_both = pairs[index, 0], pairs[index, 1], 2 * index + 2
-        for path in paths.items[paths.starts[one] : paths.starts[one + 1]]:
-            marks[path] = in_both - 1
-        size, rarest = 0, paths.items[paths.starts[one]]
-        for path in paths.items[paths.starts[other] : paths.starts[other + 1]]:
-            if marks[path] == in_both - 1:
-                marks[path], size = in_both, size + 1
+def _occurrences(positions: _Positions, paths: _Lists, holders: _Lists, pairs: Longs) -> Floats:
+    """Look for each pair's fragment only at the positions of its rarest path."""
+    totals, starts = np.zeros(len(pairs)), holders.starts
+    # For each path, the last pair whose first position has it, and whose fragment has it.
+    in_one, in_both = np.full(len(starts), -1), np.full(len(starts), -1)
+    for pair in range(len(pairs)):
+        one, other = pairs[pair, 0], pairs[pair, 1]
+        for path in _row(paths, one):
+            in_one[path] = pair
+        size, rarest = 0, _row(paths, one)[0]
+        for path in _row(paths, other):
+            if in_one[path] == pair:
+                in_both[path], size = pair, size + 1
                 if starts[path + 1] - starts[path] < starts[rarest + 1] - starts[rarest]:
                     rarest = path
-        for place in holders.items[starts[rarest] : starts[rarest + 1]]:
+        for position in _row(holders, rarest):
             found = 0
-            for path in paths.items[paths.starts[place] : paths.starts[place + 1]]:
-                found += marks[path] == in_both
+            for path in _row(paths, position):
+                if in_both[path] == pair:
+                    found += 1
             if found == size:
-                totals[index] += places.counts[place]
+                totals[pair] += positions.counts[position]
     return totals

@@ -37,7 +37,7 @@ def estimate_dop_star(
     treebank = Treebank(data, smoothing, horizontal, vertical)
     nodes, words = treebank.nodes, treebank.smoothed_words()
     used, underived = _held_out_counts(treebank, words, seed)
-    spare = smoothing != "none"  # So that new words keep a way in, however much is derived.
+    spare = 0 if smoothing == "none" else 1  # New words need the PCFG, however much is derived.
     reserved = (underived + spare) / (len(treebank.roots) + spare)
 
     pcfg = treebank.productions() | words
@@ -48,8 +48,9 @@ def estimate_dop_star(
     for root, count in used.items():
         label = nodes.label(root)
         weights[root] = (1 - reserved) * count * pcfg_totals[label] / used_totals[label]
-    for root, count in pcfg.items() if reserved else ():
-        weights[root] += count * (reserved if nodes.label(root) in used_totals else 1.0)
+    if reserved:
+        for root, count in pcfg.items():
+            weights[root] += count * (reserved if nodes.label(root) in used_totals else 1.0)
     return treebank.model("dop-star", treebank.stsg(weights), seed=seed)
 
 
@@ -73,7 +74,7 @@ def _held_out_counts(treebank: Treebank, words: Weights, seed: int) -> tuple[Wei
         held_out = Counter(shuffled[fold::FOLDS])
         others: Weights = dict(Counter(shuffled) - held_out)
         stsg = Stsg(nodes, treebank.trees[0].label, words, "dop1", others)
-        tables = Tables(stsg, reduce(stsg), {})
+        tables = Tables(reduce(stsg), {})
         for root, count in held_out.items():
             if found := tables.derivations(trees[root], nodes.numbers.get):
                 underived -= count

@@ -11,10 +11,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from grambits.engines.forest.coarse import HIDDEN, CoarseGrammar
 from grambits.engines.forest.forest import COPY, KEY, LEFT, TARGET
+from grambits.engines.forest.pruning import TAG_LAYER, Chart
 from grambits.engines.forest.refinement import Refined
-from grambits.treebank.models.dop.pruning import TAG_LAYER, Chart
-from grambits.treebank.models.dop.tables import HIDDEN, Tables
 from grambits.trees.tree import Tree
 
 PRICE = 0.45
@@ -26,9 +26,9 @@ Span = tuple[int, int]
 
 
 def most_expected_brackets(
-    tables: Tables, words: Sequence[str], chart: Chart, found: Refined
+    grammar: CoarseGrammar, words: Sequence[str], chart: Chart, found: Refined
 ) -> Tree:
-    shown, columns = list(tables.shown), tables.columns[chart.symbols]
+    shown, columns = list(grammar.shown), grammar.columns[chart.symbols]
     counts = _expected_counts(chart, found)
     items = np.flatnonzero((counts > _NEGLIGIBLE) & (columns != HIDDEN))
     tags: list[dict[str, float]] = [defaultdict(float) for _ in words]
@@ -69,7 +69,7 @@ def _expected_counts(chart: Chart, found: Refined) -> np.ndarray:
     """Of each item of the chart as a node below the root."""
     edges, shares = found.forest.edges, found.forest.posteriors()
     size, owners = chart.forest.items, found.owners
-    counts = np.bincount(owners[edges[:, TARGET]], shares * (edges[:, KEY] != COPY), size)
+    counts = np.bincount(owners[edges[:, TARGET]], np.where(edges[:, KEY] == COPY, 0, shares), size)
     roots = edges[:, TARGET] == found.forest.root
     return counts - np.bincount(owners[edges[roots, LEFT]], shares[roots], size)
 

@@ -1,0 +1,115 @@
+"""The forest of a sentence's likely productions, over the spans that a PCFG finds likely.
+
+Each span has a stack of items, so that the forest has no cycles. Over the word `runs`:
+
+    top       S, VP and V     gathers the layers below, for use in wider spans
+    layer 3   S               each layer is built from the one below by a unary rule
+    layer 2   VP
+    layer 1   V
+    layer 0   runs            over a wider span, what binary rules build
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from grambits.engines.forest.coarse import BINARY, HIDDEN, UNARY, CoarseGrammar
+from grambits.engines.forest.forest import COPY, NO_ITEM, Forest, Ints
+from grambits.engines.forest.refinement import BYTES_AN_EDGE, Allowed, require_room
+
+WORD_LAYER, TAG_LAYER, TOP_LAYER = 0, 1, -1
+
+Positions = NDArray[np.intp]
+
+
+class Leaf(NamedTuple):
+    """What stands at one position: a terminal or, where its rule is missing, a given tag.
+
+    `tag` is the column of the given tag, which alone may stand right above the word.
+    """
+
+    symbol: int
+    layer: int
+    tag: int = HIDDEN
+
+
+class Chart(NamedTuple):
+    """A forest of productions, with the symbol, span and layer of each item."""
+
+    forest: Forest
+    symbols: Ints
+    starts: Positions
+    ends: Positions
+    layers: Ints
+
+
+def likely_productions(
+    grammar: CoarseGrammar, leaves: Sequence[Leaf], likely: NDArray[np.bool_], least: float
+) -> Chart | None:
+    """Keep the productions with a posterior of `least`. None if they make no whole tree.
+
+    A symbol is tried over a span only if `likely[start, end, grammar.columns[symbol]]`.
+    """
+    is_used = likely.any(axis=2) | np.eye(len(leaves) + 1, k=1, dtype=bool)
+    if not is_used[0, len(leaves)]:
+        return None
+    stacks = _Stacks(leaves, is_used, unary_steps=max(TAG_LAYER, grammar.unary_chains[0]))
+    found = grammar.refiner.refine(stacks.forest(), stacks.allowed(likely, grammar.columns))
+    if found is None:
+        return None
+    forest = found.forest.with_edges(found.forest.edges[found.forest.posteriors() >= least])
+    spans, layers = stacks.span_of[found.owners], stacks.layer_of[found.owners]
+    return Chart(forest, found.symbols, stacks.starts[spans], stacks.ends[spans], layers)
+
+
+class _Stacks:
+    """`items[span, layer]` is an item. Narrow spans come first, so span i is that of word i."""
+
+    def __init__(self, leaves: Sequence[Leaf], is_used: NDArray[np.bool_], unary_steps: int):
+        self.is_used, self.length = is_used, len(leaves)
+        self.symbols, self.layers, self.tags = np.array(leaves).T
+        starts, ends = np.nonzero(is_used)
+        narrow_first = np.argsort(ends - starts, kind="stable")
+        self.starts, self.ends = starts[narrow_first], ends[narrow_first]
+        height = unary_steps + 2
+        require_room(len(starts) * (self.length + 2 * height * BYTES_AN_EDGE))
+        self.items = 1 + np.arange(len(starts) * height).reshape(-1, height)  # 0 is NO_ITEM.
+        self.span_of, self.layer_of = np.divmod(np.arange(-1, self.items.size, dtype="i4"), height)
+
+    def allowed(self, likely: NDArray[np.bool_], columns: Ints) -> Allowed:
+        """An item has its span's row of labels. Under a given tag, a word's tag has its own row."""
+        only_the_tag = self.tags[:, None] == np.arange(likely.shape[2])
+        table = np.concatenate([likely[self.starts, self.ends], only_the_tag])
+        rows, tagged = self.span_of.copy(), np.flatnonzero(self.tags != HIDDEN)
+        rows[self.items[tagged, TAG_LAYER]] = len(self.starts) + tagged
+        return Allowed(table, rows, columns)
+
+    def forest(self) -> Forest:
+        items, starts, ends = self.items, self.starts, self.ends
+        tops = np.zeros(self.is_used.shape, np.int32)
+        tops[starts, ends] = items[:, TOP_LAYER]
+        words = _edges(items[range(self.length), self.layers], NO_ITEM, NO_ITEM, self.symbols)
+
+        splits = self.is_used[starts] & self.is_used.T[ends]
+        require_room(int(splits.sum()) * BYTES_AN_EDGE)
+        span, middle = np.nonzero(splits)
+        halves = tops[starts[span], middle], tops[middle, ends[span]]
+        binary = _edges(items[span, 0], *halves, BINARY)
+
+        below_top = items[:, :TOP_LAYER]
+        unary = _edges(below_top[:, 1:], below_top[:, :-1], NO_ITEM, UNARY)
+
+        is_gathered = np.ones(below_top.shape, bool)
+        is_gathered[: self.length, WORD_LAYER] = self.tags == HIDDEN  # Or it could skip its tag.
+        span, layer = np.nonzero(is_gathered)
+        copies = _edges(items[span, TOP_LAYER], items[span, layer], NO_ITEM, COPY)
+        edges = np.concatenate([words, binary, unary, copies])
+        return Forest.of(edges, items.size + 1, int(tops[0, self.length]))
+
+
+def _edges(*columns: ArrayLike) -> Ints:
+    return np.stack(np.broadcast_arrays(*columns), axis=-1, dtype=np.int32).reshape(-1, 4)
