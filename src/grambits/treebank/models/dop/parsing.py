@@ -19,8 +19,7 @@ from grambits.engines.problem import Tokens
 from grambits.errors import GrambitsError
 from grambits.grammar.fragments import NOTHING
 from grambits.grammar.reduction import REST
-from grambits.parallel import spread
-from grambits.progress import track
+from grambits.parallel import each
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import Tags
 from grambits.treebank.models.dop.tables import Tables
@@ -60,7 +59,7 @@ class Search:
         samples: int,
     ) -> None:
         self.tables, self.pcfg, self.terminal, self.samples = tables, tables.pcfg, terminal, samples
-        self.sentences, self.tags, self.prune, self.jobs = sentences, tags, prune, settings.jobs
+        self.sentences, self.tags, self.prune, self.settings = sentences, tags, prune, settings
         backbone, self.columns = tables.backbone
         self.task = sentence_task(backbone, sentences, tags)
         self.parser = self.task.parser(settings)
@@ -89,8 +88,7 @@ class Search:
                 raise GrambitsError(cause, error.remedy) from None
             return answer(parsed) if parsed else failure
 
-        indices = range(len(self.sentences))
-        return list(track(spread(solve, indices, self.jobs), len(indices), "Parsing"))
+        return each(solve, range(len(self.sentences)), self.settings, "Parsing")
 
     def _parsed(self, words: Sentence, tags: Tags, tokens: Tokens) -> Survivors | None:
         if not words:

@@ -187,7 +187,7 @@ def _distinct_pairs(positions: _Positions, paths: _Lists, holders: _Lists, keys:
     return np.array(pairs).reshape(-1, 2)
 
 
-@inline
+@kernel
 def _row(lists: _Lists, index: int) -> Longs:
     return lists.items[lists.starts[index] : lists.starts[index + 1]]
 
