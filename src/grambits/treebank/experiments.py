@@ -7,17 +7,16 @@ are the probabilities of trees: here the likeliest trees one by one, and all the
 from __future__ import annotations
 
 import random
-from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
 from math import dist, fsum
 from typing import Any, NamedTuple
 
 from grambits import limits
+from grambits.derivations.top_down import TopDown
 from grambits.errors import GrambitsError, Place
-from grambits.grammar.fragments import NOTHING, stsg_of
+from grambits.grammar.fragments import NOTHING, Node, stsg_of
 from grambits.grammar.properties import require_a_sentence
 from grambits.progress import track
 from grambits.scoring.settings import Settings
@@ -26,7 +25,8 @@ from grambits.treebank.models.dop.model import Dop
 from grambits.treebank.models.registry import KINDS, estimate
 from grambits.treebank.models.smoothing import Smoothing
 from grambits.trees.markovise import restore
-from grambits.trees.tree import Tree, from_outline
+from grambits.trees.outline import CLOSE, Open
+from grambits.trees.tree import Tree
 
 MODELS = tuple(name for name, kind in KINDS.items() if kind.gives_trees)
 DEFAULT_MODELS = tuple(name for name, kind in KINDS.items() if kind.in_experiments)
@@ -130,37 +130,28 @@ class TreeSampler:
                 self.place,
             )
         stsg = stsg_of(grammar)
-        self.nodes, self.start = stsg.nodes, stsg.nodes.number((stsg.start,))
-        self.choices: dict[int, list[int]] = defaultdict(list)
+        nodes, self.start = stsg.nodes, stsg.nodes.number((stsg.start,))
+        choices: dict[int, list[tuple[list[int], float]]] = defaultdict(list)
         for root, weight in stsg.fragments.items():
             if weight:
-                self.choices[self.nodes.number((self.nodes.label(root),))].append(root)
-        self.sums = {
-            site: [*accumulate(stsg.fragments[root] for root in roots)]
-            for site, roots in self.choices.items()
-        }
+                choices[nodes.number((nodes.label(root),))].append(([root], weight))
+        too_large = GrambitsError(
+            f"a tree grew beyond {limits.GENERATED_TOKENS:,} brackets and words",
+            "give more weight to the rules that stop",
+            self.place,
+        )
+        self.top_down: TopDown[Any] = TopDown([*map(_pieces, nodes)], choices, too_large)
 
     def draw(self, chance: random.Random) -> Tree:
-        outline: list[tuple[str, int] | str] = []
-        waiting = [self.start]
-        while waiting and len(outline) < limits.GENERATED_TOKENS:
-            number = waiting.pop()
-            if sums := self.sums.get(number):
-                point = chance.random() * sums[-1]
-                number = self.choices[number][bisect(sums, point, hi=len(sums) - 1)]
-            if isinstance(node := self.nodes[number], str):
-                outline.append(node)
-                continue
-            if not (children := self.nodes.children(number)):
-                cause = f"a derivation reached {self.nodes.label(number)}, which has no rule"
-                raise GrambitsError(cause, "give it one", self.place)
-            below = [child for child in reversed(children) if child != NOTHING]
-            outline.append((self.nodes.label(number), len(below)))
-            waiting += below
-        if waiting:
-            raise GrambitsError(
-                f"a tree grew beyond {limits.GENERATED_TOKENS:,} nodes",
-                "give more weight to the rules that stop",
-                self.place,
-            )
-        return restore(from_outline(outline), self.labels)
+        outline = list(self.top_down.leaves(self.start, chance))
+        if sites := [piece[0] for piece in outline if isinstance(piece, tuple)]:
+            cause = f"a derivation reached {sites[0]}, which has no rule"
+            raise GrambitsError(cause, "give it one", self.place)
+        return restore(Tree.of(outline), self.labels)
+
+
+def _pieces(node: Node) -> list[Any]:
+    """A node's children between its brackets. A word or a site stands for itself."""
+    if not isinstance(node, tuple) or len(node) == 1:
+        return [node]
+    return [Open(node[0]), *[child for child in node[1:] if child != NOTHING], CLOSE]

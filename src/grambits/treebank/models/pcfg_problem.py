@@ -18,10 +18,8 @@ from grambits.grammar.rules import Nonterminal, Symbol
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import Model, Tags
 from grambits.treebank.models.tagging import Tagger
-from grambits.trees.tree import Tree, from_outline
-
-MOST_TOKENS_FOR_PROLOG = 500
-"""Treebank grammars are so ambiguous that trying Prolog on more would only waste its budget."""
+from grambits.trees.outline import CLOSE, Close, Open, walk
+from grambits.trees.tree import Tree
 
 
 class _Word(NamedTuple):
@@ -29,16 +27,11 @@ class _Word(NamedTuple):
     tag: str | None = None
 
 
-class _Bracket(NamedTuple):
-    """Opens a node with this label or, without one, closes a node."""
-
-    label: str | None = None
-
-
 class _WordOf(NamedTuple):
     tag: Nonterminal
 
 
+_Bracket = Open[str] | Close
 _Token = _Word | _Bracket
 _Symbol = Symbol | _WordOf | _Bracket
 
@@ -65,16 +58,14 @@ class Task:
         if bracketed:
             for index, (head, body, cost) in enumerate(rules):
                 if (label := model.shown[head]) is not None:
-                    rules[index] = head, [_Bracket(label), *body, _Bracket()], cost
+                    rules[index] = head, [Open(label), *body, CLOSE], cost
         self.problem, _ = build_problem(
             len(grammar.names), grammar.start, rules, matches.__getitem__, len(tokens)
         )
 
     def parser(self, settings: Settings) -> Parser:
-        is_large = sum(map(len, self.sentences)) > MOST_TOKENS_FOR_PROLOG
-        engine = "compiled" if settings.engine == "auto" and is_large else settings.engine
-        parser = Parser(self.problem, engine, settings.jobs, settings.scheduler)
-        if not parser.automaton.finishes:
+        parser = Parser(self.problem, settings.engine, settings.jobs, settings.scheduler)
+        if not parser.finishes:
             require_a_sentence(self.grammar)
         return parser
 
@@ -87,14 +78,15 @@ class Task:
 
     def tree(self, derivation: Derivation, words: Sentence) -> Tree:
         """A derivation as a tree of the model's names."""
-        rest = iter(words)
-        outline: list[tuple[str, int] | str] = []
-        for symbol, rule in self.problem.walk(derivation):
-            if rule is None:
-                outline.append(next(rest))
-            else:
-                outline.append((self.grammar.names[symbol], len(self.problem.bodies[rule])))
-        return from_outline(outline)
+        problem, rules, rest = self.problem, iter(derivation), iter(words)
+
+        def branch(symbol: int) -> tuple[str, Sequence[int]] | None:
+            if symbol >= problem.nonterminals:
+                return None
+            return self.grammar.names[symbol], problem.bodies[next(rules)]
+
+        outline = walk(problem.start, branch)
+        return Tree.of(next(rest) if isinstance(piece, int) else piece for piece in outline)
 
 
 def sentence_task(
@@ -110,21 +102,12 @@ def sentence_task(
 
 def tree_task(model: Model, trees: Sequence[Tree]) -> Task:
     """Each shown node derives its own brackets, so a tree's text has just its derivations."""
-    return Task(model, [[*_bracketed(tree)] for tree in trees], bracketed=True)
-
-
-def _bracketed(tree: Tree) -> Iterator[_Token]:
-    waiting: list[Tree | str | None] = [tree]
-    while waiting:
-        if isinstance(item := waiting.pop(), Tree):
-            yield _Bracket(item.label)
-            waiting += (None, *item.children[::-1])
-        else:
-            yield _Bracket() if item is None else _Word(item)
+    inputs = [[_Word(p) if isinstance(p, str) else p for p in tree.outline()] for tree in trees]
+    return Task(model, inputs, bracketed=True)
 
 
 def _matching(token: _Token, tagger: Tagger) -> Iterator[tuple[_Symbol, float]]:
-    if isinstance(token, _Bracket):
+    if not isinstance(token, _Word):
         yield token, 0.0
         return
     if token.tag is None:

@@ -53,8 +53,8 @@ def inside_outside(
         weights = [weight * (1 + chance.random()) for weight in weights]
     current = _reweighted(model.grammar, weights)
     settings, history = Settings(engine="compiled", jobs=jobs), list[float]()
+    parser = ChoiceCode(current, tokenised.lexicon, "weights").parser(settings)
     for done in track(range(iterations + 1), iterations + 1, "Estimating"):
-        parser = ChoiceCode(current, tokenised.lexicon, "weights").parser(settings)
         with located(tokenised):
             costs, counts = parser.expected_counts(tokenised.distinct, tokenised.repeats)
         if min(costs, default=inf) == inf:
@@ -70,6 +70,7 @@ def inside_outside(
         if converged or done == iterations:
             break
         current = _reweighted(current, counts)
+        parser = parser.with_costs(rule_bits(current, "weights"))
     pairs = zip(tokenised.places, tokenised.distinct_index, strict=True)
     left_out = [place for place, index in pairs if costs[index] == inf]
     fitted = as_model(current, {"iterations": len(history) - 1}, model.labels)

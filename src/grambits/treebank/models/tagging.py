@@ -54,7 +54,8 @@ class Tagger:
     def terminals(self, word: str) -> list[tuple[Terminal, float]]:
         """The terminals that match a word, each with the word's share of it."""
         own = word if word in self.model.words else self.unknown.get(word_shape(word))
-        return [*([] if own is None else [(own, 1.0)]), *self.classes.get(word, ())]
+        classes = self.classes.get(word, [])
+        return classes if own is None else [(own, 1.0), *classes]
 
     def costs(self, word: str) -> dict[Nonterminal, float]:
         """-log₂ P(word | tag) for each nonterminal that can be this word."""

@@ -6,7 +6,7 @@ import math
 import random
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -25,7 +25,8 @@ from grambits.treebank.models.base import Tags
 from grambits.treebank.models.dop.tables import Tables
 from grambits.treebank.models.pcfg_problem import sentence_task
 from grambits.trees.markovise import restore
-from grambits.trees.tree import Tree, from_outline
+from grambits.trees.outline import walk
+from grambits.trees.tree import Tree
 
 T = TypeVar("T")
 
@@ -145,12 +146,15 @@ class Search:
         return tuple(map(tuple, edges.tolist()))
 
     def _tree(self, parsed: Survivors, productions: Productions) -> Tree:
-        outline: list[tuple[str, int] | str] = []
-        words = iter(parsed.words)
-        for item, left, right, key in productions:
+        edges, words = {item: rest for item, *rest in productions}, iter(parsed.words)
+
+        def branch(item: int | str) -> tuple[str | None, list[int | str]] | None:
+            if isinstance(item, str):
+                return None
+            *children, key = edges[item]
             node = self.tables.nodes[parsed.chart.symbols[item]]
-            if isinstance(node, tuple) and key != COPY:
-                outline.append((node[0], 1 if right == NO_ITEM else 2))
-            if left == NO_ITEM:
-                outline.append(next(words))
-        return restore(from_outline(outline), {**self.tables.labels, REST: None})
+            label = node[0] if isinstance(node, tuple) and key != COPY else None
+            return label, [child for child in children if child != NO_ITEM] or [next(words)]
+
+        outline: Any = walk(productions[0][0], branch)
+        return restore(Tree.of(outline), {**self.tables.labels, REST: None})

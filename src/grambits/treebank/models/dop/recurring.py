@@ -184,7 +184,7 @@ def _distinct_pairs(positions: _Positions, paths: _Lists, holders: _Lists, keys:
             if is_apart and _is_new(seen, hashes[other]):
                 pairs.append((position, other))
             hashes[other] = 0
-    return np.array(pairs).reshape(-1, 2)
+    return np.array(pairs) if len(pairs) else np.zeros((0, 2), np.int64)
 
 
 @kernel
