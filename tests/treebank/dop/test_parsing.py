@@ -35,7 +35,7 @@ def ambiguous_tree(chance, leaves, label="S"):
         return ("S", ambiguous_tree(chance, leaves, "A"))
     if leaves == 1:
         return (label, (chance.choice("TU"), chance.choice("ab")))
-    cuts = sorted(chance.tokenised(range(1, leaves), min(leaves - 1, chance.choice((1, 1, 2)))))
+    cuts = sorted(chance.sample(range(1, leaves), min(leaves - 1, chance.choice((1, 1, 2)))))
     widths = [end - start for start, end in zip([0, *cuts], [*cuts, leaves], strict=True)]
     return (label, *(ambiguous_tree(chance, width, chance.choice("SA")) for width in widths))
 
