@@ -12,8 +12,16 @@ from grambits.grammar.rules import Grammar, Rule
 
 
 def random_grammar(random, *, weighted=False, classes=False, words="ab"):
-    """A small grammar that often has empty rules, unit cycles, and recursion on both sides."""
-    size = random.randint(1, 4)
+    """A small grammar that derives at least four sentences of up to four words."""
+    while True:
+        grammar = any_grammar(random, weighted=weighted, classes=classes, words=words)
+        if len(language(grammar, words, 4)) >= 4:
+            return grammar
+
+
+def any_grammar(random, *, weighted=False, classes=False, words="ab"):
+    """It often has empty rules, unit cycles and recursion on both sides, or derives nothing."""
+    size = random.randint(1, 5)
     symbols = [*range(size), *range(size), *words, *words]
     if classes:
         symbols += [ANY, Characters.of([(ord(words[0]), ord(words[1]))])]
@@ -23,11 +31,35 @@ def random_grammar(random, *, weighted=False, classes=False, words="ab"):
             body = tuple(random.choices(symbols, k=random.choice([0, 1, 1, 1, 2, 2, 2, 3, 4])))
             rules[head, body] = Rule(head, body, random.randint(1, 5) if weighted else 1.0)
     ordered = random.sample(list(rules.values()), len(rules))
-    return Grammar(tuple("SABC"[:size]), tuple(ordered), weighted=weighted)
+    return Grammar(tuple("SABCD"[:size]), tuple(ordered), weighted=weighted)
 
 
 def all_strings(alphabet, longest):
     return [s for n in range(longest + 1) for s in itertools.product(alphabet, repeat=n)]
+
+
+def language(grammar, words, longest):
+    """Every sentence of up to `longest` words, shortest first."""
+    phrases, count = [set() for _ in grammar.names], -1
+
+    def phrases_of(symbol):
+        if isinstance(symbol, int):
+            return phrases[symbol]
+        return [(symbol,)] if isinstance(symbol, str) else [(w,) for w in words if w in symbol]
+
+    while count < (count := sum(map(len, phrases))):
+        for rule in grammar.rules:
+            found = {()}
+            for parts in map(phrases_of, rule.body):
+                found = {a + b for a in found for b in parts if len(a) + len(b) <= longest}
+            phrases[rule.head] |= found
+    return sorted(phrases[grammar.start], key=lambda sentence: (len(sentence), sentence))
+
+
+def random_sentences(random, grammar, count, *, words="ab", longest=4):
+    """Sentences of the grammar, perhaps repeated, but every fourth is any string at all."""
+    derived, strings = language(grammar, words, longest), all_strings(words, longest)
+    return [random.choice(strings if index % 4 == 3 else derived) for index in range(count)]
 
 
 class Oracle:
@@ -42,7 +74,9 @@ class Oracle:
                     ways[symbol, start, start + 1].append((None, costs[token], ()))
         spans = list(itertools.combinations_with_replacement(range(len(tokens) + 1), 2))
         for rule, body in enumerate(problem.bodies):
-            for start, end in spans if problem.costs[rule] < math.inf else ():
+            if problem.costs[rule] == math.inf:
+                continue
+            for start, end in spans:
                 for children in _splits(body, start, end):
                     ways[problem.heads[rule], start, end].append(
                         (rule, problem.costs[rule], children)
@@ -78,9 +112,15 @@ class Oracle:
     def best(self):
         return self._least(lambda rule, cost: cost).get(self.root, math.inf)
 
-    def summed(self, rounds=2000):
-        """None where plain iteration is too slow to converge."""
-        values = dict.fromkeys(self.ways, 0.0)
+    def summed(self, rounds=200):
+        """The cost of all derivations together, and a bound on its error.
+
+        At worst, on a critical cycle, iteration has an error of c/n after n rounds. That is what
+        the second half of the rounds gained.
+        """
+        if not self.covered:
+            return math.inf, 0.0
+        values, costs = dict.fromkeys(self.ways, 0.0), []
         for _ in range(rounds):
             before = dict(values)
             for item, own in self.ways.items():
@@ -88,9 +128,10 @@ class Oracle:
                     2**-cost * math.prod(values[child] for child in children)
                     for _, cost, children in own
                 )
+            costs.append(-math.log2(values[self.root]) if values[self.root] else math.inf)
             if all(math.isclose(values[item], before[item], rel_tol=1e-14) for item in values):
-                return -math.log2(values[self.root]) if self.covered else math.inf
-        return None
+                return costs[-1], 1e-7
+        return costs[-1], 1e-7 + 2 * (costs[rounds // 2] - costs[-1])
 
     def derivations(self, most_bits):
         """Every derivation that costs at most so much, with its cost."""

@@ -6,7 +6,6 @@ import pytest
 
 from grambits.comparing.compare import compare
 from grambits.formats.loading import parse_grammar
-from grambits.grammar.properties import productive
 from tests.oracle import random_grammar
 
 
@@ -37,9 +36,7 @@ def test_classes_are_whole_even_if_the_corpus_shows_little_of_them():
 def test_any_grammar_is_exact_against_itself():
     generator = random.Random(2)
     grammars = [random_grammar(generator, weighted=n % 2, classes=True) for n in range(14)]
-    finishing = [grammar for grammar in grammars if grammar.start in productive(grammar)]
-    assert len(finishing) > 8
-    for grammar in finishing:
+    for grammar in grammars:
         found = compare(grammar, ["a b"], golden=grammar, samples=3).best.accuracy
         assert (found.precision.value, found.recall.value, found.wrongly_accepted) == (1, 1, None)
 

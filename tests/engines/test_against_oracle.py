@@ -12,17 +12,44 @@ from grambits.corpus.lexicon import Lexicon
 from grambits.derivations.sampling import sample
 from grambits.engines.parser import Parser
 from grambits.scoring.choices import ChoiceCode
-from tests.oracle import Oracle, all_strings, random_grammar
+from tests.oracle import Oracle, all_strings, any_grammar, language, random_grammar
 
-SENTENCES = [*all_strings([0, 1], 3), (0, 1, 0, 1), (0, 0, 0, 0), (1, 1, 0, 0), (0, 0, 0, 0, 1)]
-seeds = pytest.mark.parametrize("seed", range(100))
+SEEDS = range(100)
+seeds = pytest.mark.parametrize("seed", SEEDS)
 
 
 @cache
 def case(seed):
-    grammar = random_grammar(Random(seed), weighted=seed % 3 == 0, classes=seed % 2 == 0)
+    """Up to nine sentences of the grammar, and half as many that are not, shortest first."""
+    random = Random(seed)
+    grammar = random_grammar(random, weighted=seed % 3 == 0, classes=seed % 2 == 0)
+    inside = language(grammar, "ab", 5)
+    outside = [string for string in all_strings("ab", 4) if string not in inside]
+    chosen = random.sample(inside, min(9, len(inside)))
+    chosen += random.sample(outside, min(len(chosen) // 2, len(outside)))
+    sentences = sorted(map(numbered, chosen), key=len)
     problem = ChoiceCode(grammar, Lexicon("ab"), "weights").problem
-    return problem, [Oracle(problem, sentence) for sentence in SENTENCES]
+    return problem, sentences, [Oracle(problem, sentence) for sentence in sentences]
+
+
+def numbered(sentence):
+    return tuple(map("ab".index, sentence))
+
+
+def test_most_cases_have_a_parse_and_many_are_hard():
+    counts = [oracle.count() for seed in SEEDS for oracle in case(seed)[2]]
+    unparsed, endless = counts.count(0), counts.count(None)
+    assert 0.1 < unparsed / len(counts) < 1 / 3
+    assert endless > 100
+    assert len(counts) - unparsed - endless - counts.count(1) > 100
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_grammar_derives_just_its_language(seed, engine):
+    grammar, strings = any_grammar(Random(seed), classes=True), all_strings("ab", 3)
+    parser = Parser(ChoiceCode(grammar, Lexicon("ab")).problem, engine)
+    outcomes = zip(strings, parser.parse([*map(numbered, strings)]), strict=True)
+    assert [s for s, outcome in outcomes if outcome.cost < math.inf] == language(grammar, "ab", 3)
 
 
 @seeds
@@ -36,23 +63,25 @@ def test_compiled(seed, lanes):
 
 
 def check_best_sum_and_ties(seed, engine):
-    problem, oracles = case(seed)
+    problem, sentences, oracles = case(seed)
     parser = Parser(problem, engine)
-    best, summed = parser.parse(SENTENCES), parser.parse(SENTENCES, summed=True)
-    derivations = parser.best_derivations(SENTENCES)
+    best, summed = parser.parse(sentences), parser.parse(sentences, summed=True)
+    derivations = parser.best_derivations(sentences)
     for index, oracle in enumerate(oracles):
         assert best[index].cost == pytest.approx(oracle.best(), abs=1e-9)
         assert (derivations[index] and list(derivations[index])) == oracle.tie_winner()
-        if (expected := oracle.summed(200)) is not None:
-            assert summed[index].cost == pytest.approx(expected, abs=1e-7)
+        expected, error = oracle.summed()
+        assert error < 0.25
+        assert summed[index].cost == pytest.approx(expected, abs=error)
 
 
 @seeds
 def test_counts_and_enumeration(seed):
-    problem, oracles = case(seed)
+    problem, sentences, oracles = case(seed)
     parser = Parser(problem, "prolog")
-    assert [count for count, _ in parser.counts(SENTENCES)] == [o.count() for o in oracles]
-    for found, oracle in zip(parser.cheapest(SENTENCES[:9], 6), oracles, strict=False):
+    assert [count for count, _ in parser.counts(sentences)] == [o.count() for o in oracles]
+    short = [sentence for sentence in sentences if len(sentence) <= 3]
+    for found, oracle in zip(parser.cheapest(short, 6), oracles, strict=False):
         assert len(found) == min(6, math.inf if oracle.count() is None else oracle.count())
         if found:
             rule_bits = max(sum(problem.costs[rule] for rule in rules) for rules in found)
@@ -67,10 +96,9 @@ def test_the_engines_agree_on_longer_sentences(seed, lanes):
     random = Random(seed)
     grammar = random_grammar(random, classes=seed % 2 == 0)
     problem = ChoiceCode(grammar, Lexicon("ab"), free_stop=seed % 5 == 0).problem
-    sentences = [random.choices([0, 1], k=random.randint(1, 20)) for _ in range(10)]
-    if Parser(problem).automaton.finishes and seed % 5:
-        drawn = sample(grammar, 10, Lexicon("ab"), seed=seed, free_choices=30)
-        sentences += [["ab".index(token) for token in tokens][:40] for tokens in drawn]
+    drawn = sample(grammar, 12, Lexicon("ab"), seed=seed, free_choices=20)
+    sentences = [numbered(tokens)[:40] for tokens in drawn]
+    sentences += [random.choices([0, 1], k=random.randint(1, 20)) for _ in range(4)]
     prolog, compiled = Parser(problem, "prolog"), Parser(problem, "compiled")
     assert compiled.parse(sentences) == prolog.parse(sentences)
     assert compiled.best_derivations(sentences) == prolog.best_derivations(sentences)
@@ -78,8 +106,10 @@ def test_the_engines_agree_on_longer_sentences(seed, lanes):
 
 @seeds
 def test_expected_counts_are_the_slope_of_the_summed_cost(seed, lanes):
-    problem, _ = case(seed)
-    sentences = [*SENTENCES, (0,) * 11, (0, 1) * 6]
+    problem, sentences, _ = case(seed)
+    # A critical grammar has no finite expectation. Dearer rules make it subcritical.
+    problem = replace(problem, costs=[cost + 0.1 for cost in problem.costs])
+    sentences = [*sentences, (0,) * 11, (0, 1) * 6]
     repeats = [1 + index % 3 for index in range(len(sentences))]
     _, counts = Parser(problem).expected_counts(sentences, repeats)
 
@@ -88,8 +118,6 @@ def test_expected_counts_are_the_slope_of_the_summed_cost(seed, lanes):
         outcomes = Parser(replace(problem, costs=raised), "compiled").parse(sentences, summed=True)
         return sum(n * o.cost for n, o in zip(repeats, outcomes, strict=True) if o.cost < math.inf)
 
-    if max(counts) > 1e4:
-        pytest.skip("a critical grammar has no finite expectation")
     for rule, count in enumerate(counts):
         slope = (total(rule, 1e-7) - total(rule, 0)) / 1e-7
         assert count == pytest.approx(slope, rel=1e-3, abs=1e-4)
@@ -97,16 +125,17 @@ def test_expected_counts_are_the_slope_of_the_summed_cost(seed, lanes):
 
 @seeds
 def test_posteriors_add_up_to_the_expected_counts(seed, lanes):
-    problem, _ = case(seed)
-    if not all(problem.bodies):  # Posteriors leave out the nodes that span nothing.
-        problem = replace(
-            problem,
-            bodies=[body or [problem.nonterminals] for body in problem.bodies],
-            terminals=problem.terminals or [{0: 0.0}],
-        )
+    random = Random(seed)
+    grammar = random_grammar(random, weighted=True, classes=seed % 2 == 0)
+    # Posteriors leave out the nodes that span nothing, so no rule may be empty.
+    rules = [rule._replace(body=rule.body or ("a",)) for rule in grammar.rules]
+    grammar = replace(grammar, rules=tuple(rules))
+    problem = ChoiceCode(grammar, Lexicon("ab"), "weights").problem
+    drawn = sample(grammar, 10, Lexicon("ab"), seed=seed, free_choices=8)
     parser, labels = Parser(problem), np.arange(problem.nonterminals)
-    for sentence in [*SENTENCES[1:], (0,) * 11]:
+    for sentence in map(numbered, drawn):
         _, counts = parser.expected_counts([sentence], [1])
         _, posteriors = parser.posteriors(sentence, labels)
         nodes = np.bincount(problem.heads, counts, problem.nonterminals)
+        assert nodes[problem.start] > 0.999
         assert posteriors.sum(axis=(0, 1)) == pytest.approx(nodes)

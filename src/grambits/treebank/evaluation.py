@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import Any
 
 from grambits.errors import GrambitsError
+from grambits.trees.outline import CLOSE, Open, walk
 from grambits.trees.penn import EMPTY_ELEMENT
 from grambits.trees.tree import ROOTS, Tree, escape
 
@@ -81,17 +82,21 @@ def brackets(tree: Tree, positions: Sequence[int]) -> Counter[Bracket]:
     """The phrases, repeats included. `positions[i]` counts the first i words but punctuation."""
     found: Counter[Bracket] = Counter()
     passed = 0
-    waiting: list[Tree | str | tuple[str, int]] = [tree]
-    while waiting:
-        item = waiting.pop()
-        if isinstance(item, tuple):
-            if item[1] < positions[passed] and item[0] not in ROOTS:
-                found[EQUAL_LABELS.get(item[0], item[0]), item[1], positions[passed]] += 1
-        elif isinstance(item, str) or item.is_tag:
-            passed += 1
+    opened: list[tuple[str, int]] = []
+    for piece in walk(tree, _phrase):
+        if isinstance(piece, Open):
+            opened.append((piece.label, positions[passed]))
+        elif piece is CLOSE:
+            label, start = opened.pop()
+            if start < positions[passed] and label not in ROOTS:
+                found[EQUAL_LABELS.get(label, label), start, positions[passed]] += 1
         else:
-            waiting += ((item.label, positions[passed]), *item.children[::-1])
+            passed += 1
     return found
+
+
+def _phrase(node: Tree | str) -> tuple[str, Sequence[Tree | str]] | None:
+    return None if isinstance(node, str) or node.is_tag else (node.label, node.children)
 
 
 def _pairs(
