@@ -7,13 +7,12 @@ import pytest
 
 from grambits import GrambitsError, derive, parse_grammar, replay, sample, shortest
 from grambits.corpus.lexicon import Lexicon
-from grambits.grammar.properties import productive
 from grambits.report.trees import brackets, draw
 from grambits.scoring.choices import ChoiceCode
 from tests.oracle import Oracle, all_strings, random_grammar
 
-GRAMMARS = [random_grammar(Random(seed), classes=seed % 2 == 0) for seed in range(80)]
-grammars = pytest.mark.parametrize("grammar", [g for g in GRAMMARS if g.start in productive(g)])
+GRAMMARS = [random_grammar(Random(seed), classes=seed % 2 == 0) for seed in range(60)]
+grammars = pytest.mark.parametrize("grammar", GRAMMARS)
 
 
 @pytest.mark.parametrize(
@@ -69,8 +68,7 @@ def test_a_deep_tree_needs_no_recursion():
 def test_replaying_the_keys_gives_the_corpus_back(grammar):
     covered = [each for each in derive(grammar, all_strings("ab", 4), 3) if each.derivations]
     keys = [key for sentence in covered for key in sentence.derivations[-1].keys]
-    if covered:
-        assert replay(grammar, keys, Lexicon("ab")) == [sentence.tokens for sentence in covered]
+    assert replay(grammar, keys, Lexicon("ab")) == [sentence.tokens for sentence in covered]
 
 
 @grammars

@@ -10,7 +10,6 @@ from grambits import limits
 from grambits.errors import GrambitsError
 from grambits.explaining.explain import explain
 from grambits.formats.loading import parse_grammar
-from grambits.grammar.properties import productive
 from grambits.report.trees import brackets
 from grambits.scoring.score import score
 from tests.oracle import all_strings, random_grammar
@@ -20,10 +19,9 @@ def explained(text, corpus, **options):
     return explain(parse_grammar(text), corpus, **options)
 
 
-def finishing_grammars(count, **options):
+def random_grammars(count, **options):
     generator = random.Random(3)
-    grammars = [random_grammar(generator, **options) for _ in range(count)]
-    return [grammar for grammar in grammars if grammar.start in productive(grammar)]
+    return [random_grammar(generator, **options) for _ in range(count)]
 
 
 def test_rules_and_nonterminals_have_their_lines_uses_and_bits():
@@ -57,7 +55,7 @@ def test_the_rules_of_a_repeat_have_the_line_where_it_was_written():
 )
 def test_the_parts_add_up_to_the_score(options):
     corpus = [*all_strings("ab", 3), ("a",), ("c",)]
-    for grammar in finishing_grammars(15, weighted=True, classes=True):
+    for grammar in random_grammars(15, weighted=True, classes=True):
         result = explain(grammar, corpus, **options)
         for rows in (result.rules, result.nonterminals):
             choices, size = fsum(r.choice_bits for r in rows), fsum(r.grammar_bits for r in rows)
@@ -117,7 +115,7 @@ def test_what_was_expected_is_what_some_sentence_goes_on_with(engine):
             spans = found
 
     checked = 0
-    for grammar in finishing_grammars(30, words="abc"):
+    for grammar in random_grammars(30, words="abc"):
         for failure in explain(grammar, all_strings("ab", 3), engine=engine).failures:
             prefix = failure.tokens[: failure.fails_at]
             wanted = {f'"{word}"' for word in "abc" if continues(grammar, (*prefix, word))}

@@ -1,6 +1,5 @@
 import random
 import zlib
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -20,7 +19,7 @@ from grambits.packing.unpack import unpack
 from grambits.program.message import grammar_message
 from grambits.scoring.score import score
 from grambits.trees.outline import Inner
-from tests.oracle import all_strings, random_grammar
+from tests.oracle import random_grammar, random_sentences
 
 CHOICES = ["uniform", "adaptive"]
 GRAMMAR = parse_grammar("S -> S 'and' N | N | 'unused'\nN -> %[a-c] | %/x+/ 'é' %any |")
@@ -45,10 +44,10 @@ def test_random_grammars_and_corpora(choices):
     generator, partly_covered = random.Random(6), 0
     for _ in range(120):
         grammar = random_grammar(generator, classes=True, words=["a", "c", "bb"])
-        grammar = replace(grammar, rules=(*grammar.rules, Rule(0, ("z", "z", "z"))))
-        strings = all_strings(["a", "c", "bb", "b"], 3)
-        corpus = Corpus(generator.choices(strings, k=generator.choice([1, 5, 200])))
+        size, words = generator.choice([1, 5, 200]), ["a", "c", "bb", "b"]
+        corpus = Corpus(random_sentences(generator, grammar, size, words=words))
         result = assert_packs(grammar, corpus, choices)
+        assert result.covered > result.sentences / 2
         partly_covered += 0 < result.covered < result.sentences
     assert partly_covered > 30
 

@@ -147,5 +147,6 @@ def test_random_grammars_keep_their_size_and_language(write, accepted):
         lexicon = corpus.tokenised("words").lexicon
         assert complexity(path, corpus).bits == grammar_bits(grammar, lexicon)
         assert grammar_bits(load_grammar(path), lexicon) == grammar_bits(grammar, lexicon)
-        if number < 15 and any(found := accepted(grammar, sentences)):
+        if number < 15:
+            found = accepted(grammar, sentences)
             assert found == [sentence.covered for sentence in score(grammar, corpus).per_sentence]

@@ -5,13 +5,12 @@ from math import log2
 import pytest
 
 from grambits.corpus.corpus import Corpus
-from grambits.errors import GrambitsError
 from grambits.formats.loading import parse_grammar
 from grambits.scoring.adaptive import adapt
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.score import score
 from grambits.scoring.settings import Settings
-from tests.oracle import all_strings, random_grammar
+from tests.oracle import random_grammar, random_sentences
 
 PAPER = files("grambits_paper")
 
@@ -61,12 +60,10 @@ def test_held_out_counts_start_from_the_training_corpus():
 def test_rounds_never_raise_the_total_and_sentences_add_up():
     generator, checked = random.Random(5), 0
     for _ in range(60):
-        tokenised = Corpus(generator.choices(all_strings("ab", 3), k=20)).tokenised("words")
-        code = ChoiceCode(random_grammar(generator, classes=True), tokenised.lexicon)
-        try:
-            first = adapt(code, tokenised, Settings(), rounds=0)
-        except GrambitsError:
-            continue  # The grammar derives nothing.
+        grammar = random_grammar(generator, classes=True)
+        tokenised = Corpus(random_sentences(generator, grammar, 20)).tokenised("words")
+        code = ChoiceCode(grammar, tokenised.lexicon)
+        first = adapt(code, tokenised, Settings(), rounds=0)
         last = adapt(code, tokenised, Settings())
         assert last.bits <= first.bits
         assert sum(last.sentence_bits) == pytest.approx(last.bits, abs=1e-8)

@@ -7,10 +7,9 @@ from random import Random
 import pytest
 
 from grambits import Corpus, GrambitsError, load_corpus, parse_grammar, score
-from grambits.grammar.properties import productive
 from grambits.papers.smith import reproduce
 from grambits.scoring.hints import score_hints
-from tests.oracle import all_strings, random_grammar
+from tests.oracle import all_strings, random_grammar, random_sentences
 
 engines = pytest.mark.parametrize("engine", ["prolog", "compiled"])
 
@@ -117,19 +116,17 @@ def test_names_and_rule_order_change_nothing(seed):
         )
         for rule in random.sample(grammar.rules, len(grammar.rules))
     ]
-    names = tuple("WXYZ"[: len(number)])
+    names = tuple("VWXYZ"[: len(number)])
     other = replace(grammar, names=names, rules=tuple(rules), start=number[0])
-    corpus, free_stop = Corpus(all_strings("ab", 3)), 0 not in productive(grammar)
+    corpus, free_stop = Corpus(random_sentences(random, grammar, 16)), seed % 5 == 0
     first, second = (score(each, corpus, free_stop=free_stop) for each in (grammar, other))
     assert first == second
+    assert first.covered >= 12
 
 
 @pytest.mark.parametrize("seed", range(60))
 def test_probabilities_total_at_most_one(seed):
     grammar = random_grammar(Random(seed), weighted=True, classes=True)
-    grammar = replace(
-        grammar, rules=(*grammar.rules, grammar.rules[0]._replace(head=0, body=("b",) * 5))
-    )
     result = score(grammar, all_strings("ab", 5), ambiguity="sum")
     assert 0 < math.fsum(2**-bits for bits, covered, _ in result.per_sentence if covered) < 1 + 1e-6
 

@@ -83,7 +83,8 @@ def brackets(tree: Tree, positions: Sequence[int]) -> Counter[Bracket]:
     found: Counter[Bracket] = Counter()
     passed = 0
     opened: list[tuple[str, int]] = []
-    for piece in walk(tree, _phrase):
+    root: Tree | str = tree
+    for piece in walk(root, _phrase):
         if isinstance(piece, Open):
             opened.append((piece.label, positions[passed]))
         elif piece is CLOSE:
