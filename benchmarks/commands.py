@@ -34,7 +34,7 @@ def make(folder, sentences, rules):
     """SQL queries over characters, a random grammar over words, and trees of a treebank's PCFG."""
     (folder / "sql.lark").write_text(QUERIES)
     (folder / "loose.lark").write_text(QUERIES.replace("{0,5}", "*").replace("{1,4}", "+"))
-    queries = api.tokenised(folder / "sql.lark", sentences, seed=3)
+    queries = api.sample(folder / "sql.lark", sentences, seed=3)
     (folder / "sql.txt").write_text("".join("".join(tokens) + "\n" for tokens in queries))
     (folder / "sql.gbz").write_bytes(api.pack(folder / "sql.lark", folder / "sql.txt").data)
 
@@ -92,7 +92,7 @@ JOBS = {
     ),
     "explain sql.lark sql.txt": lambda n: api.explain(*SQL),
     "derive sql.lark sql.txt": lambda n: api.derive(*SQL),
-    "generate sql.lark --sample {n}": lambda n: api.tokenised("sql.lark", n),
+    "generate sql.lark --sample {n}": lambda n: api.sample("sql.lark", n),
     "generate sql.lark --shortest {n}": lambda n: api.shortest("sql.lark", n),
     "pack sql.lark sql.txt -o out": lambda n: api.pack(*SQL),
     "unpack sql.gbz": lambda n: api.unpack("sql.gbz"),

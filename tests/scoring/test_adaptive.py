@@ -6,13 +6,16 @@ import pytest
 
 from grambits.corpus.corpus import Corpus
 from grambits.formats.loading import parse_grammar
-from grambits.scoring.adaptive import adapt
-from grambits.scoring.choices import ChoiceCode
-from grambits.scoring.score import score
+from grambits.scoring.score import Scorer, score
 from grambits.scoring.settings import Settings
 from tests.oracle import random_grammar, random_sentences
 
 PAPER = files("grambits_paper")
+
+
+def derived(grammar, tokenised, choices="adaptive", before=None):
+    scorer = Scorer(tokenised, Settings(choices=choices))
+    return scorer.derive(scorer.code(grammar), before)
 
 
 def bits(grammar, sentences):
@@ -44,17 +47,16 @@ def test_parsing_again_moves_to_the_rule_that_is_used_anyway():
     grammar = "S -> 'a' | A B\nA -> 'a' | 'c'\nB -> 'b' |"
     sentences = ["c"] * 20 + ["a b"] * 20 + ["a"]
     tokenised = Corpus(sentences).tokenised("words")
-    code = ChoiceCode(parse_grammar(grammar), tokenised.lexicon)
-    assert adapt(code, tokenised, Settings(), rounds=0).derivations[-1] == [0]
-    assert list(adapt(code, tokenised, Settings()).derivations[-1]) == [1, 2, 5]
+    assert derived(parse_grammar(grammar), tokenised, "uniform").derivations[-1] == [0]
+    assert list(derived(parse_grammar(grammar), tokenised).derivations[-1]) == [1, 2, 5]
 
 
 def test_held_out_counts_start_from_the_training_corpus():
     train, test = (Corpus(list(s), lexicon=["a", "b"]).tokenised("words") for s in ("aaab", "ab"))
-    code = ChoiceCode(parse_grammar("S -> 'a' | 'b'"), train.lexicon)
-    held_out = adapt(code, test, Settings(), adapt(code, train, Settings()))
-    assert held_out.sentence_bits == pytest.approx([log2(6 / 4), log2(7 / 2)])
-    assert held_out.bits == pytest.approx(sum(held_out.sentence_bits))
+    grammar = parse_grammar("S -> 'a' | 'b'")
+    held_out = derived(grammar, test, before=derived(grammar, train).counts)
+    assert held_out.sentence_bits() == pytest.approx([log2(6 / 4), log2(7 / 2)])
+    assert held_out.adaptive_bits == pytest.approx(sum(held_out.sentence_bits()))
 
 
 def test_rounds_never_raise_the_total_and_sentences_add_up():
@@ -62,10 +64,8 @@ def test_rounds_never_raise_the_total_and_sentences_add_up():
     for _ in range(60):
         grammar = random_grammar(generator, classes=True)
         tokenised = Corpus(random_sentences(generator, grammar, 20)).tokenised("words")
-        code = ChoiceCode(grammar, tokenised.lexicon)
-        first = adapt(code, tokenised, Settings(), rounds=0)
-        last = adapt(code, tokenised, Settings())
-        assert last.bits <= first.bits
-        assert sum(last.sentence_bits) == pytest.approx(last.bits, abs=1e-8)
-        checked += last.bits < first.bits
+        first, last = derived(grammar, tokenised, "uniform"), derived(grammar, tokenised)
+        assert last.adaptive_bits <= first.adaptive_bits
+        assert sum(last.sentence_bits()) == pytest.approx(last.adaptive_bits, abs=1e-8)
+        checked += last.adaptive_bits < first.adaptive_bits
     assert checked

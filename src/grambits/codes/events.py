@@ -1,7 +1,7 @@
 """The codes that a message is made of. Each event knows its length in bits.
 
 A message is written once, as a series of events. `total_bits` adds them up and
-`range_coder.encode` sends them, so a score and a packed file cannot drift apart. All sums are
+`ans.encode` sends them, so a score and a packed file cannot drift apart. All sums are
 exactly rounded, which makes them independent of the order of the symbols.
 """
 
@@ -112,7 +112,7 @@ def picks_bits(sizes: Sequence[int], counts: Mapping[Pick, int]) -> float:
 
 
 class AddOne:
-    """Add-one models that have seen `counts`, and price what comes next (Smith and others 1994)."""
+    """Add-one models that have seen `counts`, and price what comes next (Smith et al. 1994)."""
 
     def __init__(self, sizes: Sequence[int], counts: Mapping[Pick, int]) -> None:
         self.counts, self.totals = dict(counts), list(sizes)

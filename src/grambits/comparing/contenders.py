@@ -8,18 +8,15 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
 
-from grambits.codes.events import AddOne
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence, TokenisedCorpus
+from grambits.engines.problem import Outcome
 from grambits.errors import NOWHERE
 from grambits.grammar.rules import Grammar, Rule
-from grambits.inputs import located
-from grambits.program.message import grammar_bits
-from grambits.scoring.adaptive import adapt
-from grambits.scoring.choices import ChoiceCode, resolve
-from grambits.scoring.framing import escape_bits, header_bits, spelled_event
-from grambits.scoring.result import Score, SentenceScore
-from grambits.scoring.score import measure
+from grambits.scoring.framing import escape_bits, spelled_symbols
+from grambits.scoring.pricing import PRICINGS, UNIFORM, Pricing
+from grambits.scoring.result import Score
+from grambits.scoring.score import Scorer
 from grambits.scoring.settings import Settings
 
 
@@ -40,28 +37,20 @@ class Contender:
     def score(self, tokenised: TokenisedCorpus, settings: Settings) -> Score:
         raise NotImplementedError
 
-    def _choice_bits(
-        self, train: TokenisedCorpus, test: TokenisedCorpus, settings: Settings
-    ) -> list[float]:
-        """The cost of each test sentence's choices, or infinity. The samples share a lexicon."""
+    def _choice_bits(self, test: Scorer, training: Scorer) -> list[float]:
+        """The cost of each test sentence's choices, or infinity. The corpora share a lexicon."""
         raise NotImplementedError
-
-    def _which_bits(self, bits: float) -> float:
-        return bits
 
     def held_out(self, trained: Score, test: TokenisedCorpus) -> HeldOut:
         test = test.with_words(trained.tokenised.lexicon.words)
         train = trained.tokenised.with_words(test.lexicon.words)
-        choices = self._choice_bits(train, test, trained.settings)
+        choices = self._choice_bits(Scorer(test, trained.settings), Scorer(train, trained.settings))
         covered = [bits < math.inf for bits in choices]
-        escaped_before = _escaped([sentence.covered for sentence in trained.per_sentence])
-        which, spelled = escape_bits(
-            test,
-            _escaped(covered),
-            adaptive=trained.choices == "adaptive",
-            seen=spelled_event(train, escaped_before, adaptive=True).symbols,
-        )
-        bits = math.fsum([*filter(math.isfinite, choices), self._which_bits(which), *spelled])
+        seen = spelled_symbols(train, _escaped([s.covered for s in trained.per_sentence]))
+        which, spelled = escape_bits(test, _escaped(covered), PRICINGS[trained.choices], seen)
+        if isinstance(self, NoGrammar):
+            which = 0.0
+        bits = math.fsum([*filter(math.isfinite, choices), which, *spelled])
         return HeldOut(bits, covered, test.tokens)
 
     def derives(
@@ -70,7 +59,10 @@ class Contender:
         """The lexicon grows by the sentences' tokens, so classes count whole."""
         lexicon = Lexicon(chain(train.lexicon.words, *sentences))
         test = TokenisedCorpus(sentences, [NOWHERE] * len(sentences), train.unit, lexicon)
-        costs = self._choice_bits(train.with_words(lexicon.words), test, _fixed_code(settings))
+        if _pricing(settings).adaptive:  # The same sentences are derived, in one pass.
+            settings = replace(settings, choices="uniform")
+        settings = replace(settings, ambiguity="best")
+        costs = self._choice_bits(Scorer(test, settings), Scorer(train, settings))
         return [bits < math.inf for bits in costs]
 
 
@@ -82,24 +74,11 @@ class Given(Contender):
     grammar: Grammar
 
     def score(self, tokenised: TokenisedCorpus, settings: Settings) -> Score:
-        return measure(self.grammar, tokenised, settings)
+        return Scorer(tokenised, settings).score(self.grammar)
 
-    def _choice_bits(
-        self, train: TokenisedCorpus, test: TokenisedCorpus, settings: Settings
-    ) -> list[float]:
-        choices = resolve(settings.choices, self.grammar)
-        code = ChoiceCode(self.grammar, test.lexicon, choices, settings.free_stop)
-        if choices != "adaptive":
-            with located(test):
-                outcomes = code.parser(settings).parse(test.distinct, settings.ambiguity == "sum")
-            return [max(0.0, outcomes[index].cost) for index in test.distinct_index]
-        trained = adapt(code, train, settings)
-        with located(test):
-            adapted = adapt(code, test, settings, trained)
-        return [
-            math.inf if adapted.derivations[index] is None else bits
-            for index, bits in zip(test.distinct_index, adapted.sentence_bits, strict=True)
-        ]
+    def _choice_bits(self, test: Scorer, training: Scorer) -> list[float]:
+        outcomes, _ = test.outcomes(test.code(self.grammar), training)
+        return [outcome.cost for outcome in outcomes]
 
 
 @dataclass(frozen=True)
@@ -108,29 +87,12 @@ class _Baseline(Contender):
     """Only so that the signature is that of the grammars beside it."""
     is_baseline = True
 
-    def _grammar(self, tokenised: TokenisedCorpus, sentences: Sequence[Sentence]) -> Grammar:
-        rules = tuple(Rule(0, sentence) for sentence in dict.fromkeys(sentences))
-        return Grammar(
-            ("S",) if rules else (), rules, 0, tokenised.unit, as_written=self.as_written
-        )
-
-    def _score(
-        self, grammar: Grammar, tokenised: TokenisedCorpus, settings: Settings, bits: list[float]
-    ) -> Score:
-        listed = bool(grammar.rules)
-        return Score(
-            grammar_bits=grammar_bits(grammar, tokenised.lexicon) if listed else 0.0,
-            weight_bits=0.0,
-            disambiguation_bits=math.fsum(bits) if listed else 0.0,
-            escape_bits=0.0 if listed else math.fsum(bits),
-            header_bits=header_bits(tokenised),
-            choices="adaptive" if settings.choices == "adaptive" else "uniform",
-            engine="none",
-            per_sentence=[SentenceScore(cost, listed, None if listed else 0) for cost in bits],
-            grammar=grammar,
-            tokenised=tokenised,
-            settings=settings,
-        )
+    def _score(self, scorer: Scorer, listed: Sequence[Sentence], bits: list[float]) -> Score:
+        rules = tuple(Rule(0, sentence) for sentence in dict.fromkeys(listed))
+        names, unit = ("S",) if rules else (), scorer.tokenised.unit
+        grammar = Grammar(names, rules, 0, unit, as_written=self.as_written)
+        outcomes = [Outcome(cost, 0) for cost in bits]
+        return scorer.summary(grammar, _pricing(scorer.settings), outcomes, "none")
 
 
 class Listing(_Baseline):
@@ -140,55 +102,47 @@ class Listing(_Baseline):
 
     def score(self, tokenised: TokenisedCorpus, settings: Settings) -> Score:
         bits = _pick_sentences(tokenised.sentences, tokenised.sentences, settings)
-        return self._score(self._grammar(tokenised, tokenised.sentences), tokenised, settings, bits)
+        return self._score(Scorer(tokenised, settings), tokenised.sentences, bits)
 
-    def _choice_bits(
-        self, train: TokenisedCorpus, test: TokenisedCorpus, settings: Settings
-    ) -> list[float]:
-        bits = _pick_sentences(train.sentences, [*train.sentences, *test.sentences], settings)
-        return bits[len(train.sentences) :]
+    def _choice_bits(self, test: Scorer, training: Scorer) -> list[float]:
+        listed = training.tokenised.sentences
+        sent = [*listed, *test.tokenised.sentences]
+        return _pick_sentences(listed, sent, test.settings)[len(listed) :]
 
 
 class NoGrammar(_Baseline):
-    """Every sentence is spelled out."""
+    """Every sentence is spelled out, and nothing needs to say so."""
 
     name = "[no grammar]"
 
     def score(self, tokenised: TokenisedCorpus, settings: Settings) -> Score:
-        everything = range(len(tokenised.sentences))
-        _, bits = escape_bits(tokenised, everything, adaptive=settings.choices == "adaptive")
-        return self._score(self._grammar(tokenised, ()), tokenised, settings, bits)
+        score = self._score(Scorer(tokenised, settings), (), [math.inf] * len(tokenised.sentences))
+        spelled_bits = math.fsum(sentence.bits for sentence in score.per_sentence)
+        return replace(score, grammar_bits=0.0, escape_bits=spelled_bits)
 
-    def _choice_bits(
-        self, train: TokenisedCorpus, test: TokenisedCorpus, settings: Settings
-    ) -> list[float]:
-        return [math.inf] * len(test.sentences)
+    def _choice_bits(self, test: Scorer, training: Scorer) -> list[float]:
+        return [math.inf] * len(test.tokenised.sentences)
 
-    def _which_bits(self, bits: float) -> float:
-        return 0.0
+
+def _pricing(settings: Settings) -> Pricing:
+    """Of a baseline, which has no weights."""
+    pricing = PRICINGS.get(settings.choices, UNIFORM)
+    return pricing if pricing.adaptive else UNIFORM
 
 
 def _pick_sentences(
     listed: Sequence[Sentence], sent: Sequence[Sentence], settings: Settings
 ) -> list[float]:
     keys = {sentence: key for key, sentence in enumerate(dict.fromkeys(listed))}
-    model, uniform = AddOne([len(keys)], {}), math.log2(len(keys))
+    send = _pricing(settings).sender([len(keys)], {})
 
     def bits(sentence: Sentence) -> float:
         if settings.free_stop and not sentence:
             return 0.0
-        if sentence not in keys:
-            return math.inf
-        return model.send((0, keys[sentence])) if settings.choices == "adaptive" else uniform
+        return send((0, keys[sentence])) if sentence in keys else math.inf
 
     return list(map(bits, sent))
 
 
 def _escaped(covered: Sequence[bool]) -> list[int]:
     return [index for index, is_covered in enumerate(covered) if not is_covered]
-
-
-def _fixed_code(settings: Settings) -> Settings:
-    """The cheapest settings that derive the same sentences."""
-    choices = "uniform" if settings.choices == "adaptive" else settings.choices
-    return replace(settings, choices=choices, ambiguity="best")

@@ -18,6 +18,7 @@ from grambits.explaining.usage import Inspector, Usage, nonterminal_usage, rule_
 from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar, paired
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.framing import escape_bits
+from grambits.scoring.pricing import UNIFORM
 from grambits.scoring.result import Score
 from grambits.scoring.score import measure
 from grambits.scoring.settings import SettingOptions, Settings
@@ -56,7 +57,7 @@ class Waste(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    """`nonterminals`, `rules` and `sentences` are dearest first."""
+    """`nonterminals`, `rules` and `sentences` have the most bits first."""
 
     score: Score
     nonterminals: Sequence[Usage] = field(repr=False)
@@ -121,7 +122,7 @@ def _priced(score: Score) -> dict[int, Priced]:
     """The distinct covered sentences, by their position in `TokenisedCorpus.distinct`."""
     tokenised = score.tokenised
     covered = [index for index in first_occurrences(score) if score.per_sentence[index].covered]
-    _, spelled = escape_bits(tokenised, covered, adaptive=False)
+    _, spelled = escape_bits(tokenised, covered, UNIFORM)
     return {
         tokenised.distinct_index[index]: Priced(
             tokenised.places[index],

@@ -42,7 +42,9 @@ def expected_after(
     expected = {}
     for prefix in affordable:
         allowed = [label for label in labels if next(outcomes).reached > len(prefix)]
-        expected[prefix] = allowed + [END] * (next(outcomes).cost < math.inf)
+        if next(outcomes).cost < math.inf:
+            allowed.append(END)
+        expected[prefix] = allowed
     return list(map(expected.get, prefixes))
 
 

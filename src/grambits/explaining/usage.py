@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
-from grambits.codes.events import AddOne, Spellings, add_one_bits
+from grambits.codes.events import AddOne, Spellings
+from grambits.codes.tallies import Tallies
 from grambits.corpus.tokenised import Sentence
 from grambits.derivations.derive import DerivationTree, tree_of
-from grambits.engines.problem import Derivation
 from grambits.errors import Place
 from grambits.formats.writing import to_cfg
 from grambits.grammar.rules import Grammar, Rule
 from grambits.program.class_goals import narrowed_goal
 from grambits.program.translation import clauses
-from grambits.scoring.adaptive import Adapted, adapt
-from grambits.scoring.choices import ChoiceCode
+from grambits.scoring.derived import Derived
 from grambits.scoring.result import Score
+from grambits.scoring.score import Scorer
 
 
 class Usage(NamedTuple):
@@ -41,9 +41,9 @@ class Inspector:
     """A score with its code and parser, which are made once for all that is asked about it."""
 
     def __init__(self, score: Score) -> None:
-        self.score, lexicon, settings = score, score.tokenised.lexicon, score.settings
-        self.code = ChoiceCode(score.grammar, lexicon, score.choices, settings.free_stop)
-        self.parser = self.code.parser(settings)
+        self.score, self.scorer = score, Scorer(score.tokenised, score.settings)
+        self.code = self.scorer.code(score.grammar)
+        self.parser = self.code.parser(score.settings)
 
     def cheapest_trees(self, sentence: Sentence, count: int) -> list[DerivationTree]:
         """Adaptive prices change as they go, so uniform ones stand in."""
@@ -55,20 +55,13 @@ class Inspector:
 def rule_usage(inspector: Inspector) -> list[Usage]:
     """For each rule in order, its part in the best derivations and in the grammar's bits."""
     score, code = inspector.score, inspector.code
-    grammar, tokenised, settings = score.grammar, score.tokenised, score.settings
-    derivations: Sequence[Derivation | None]
-    if score.choices == "adaptive":
-        adapted = adapt(code, tokenised, settings)
-        derivations, (rule_bits, symbol_bits) = adapted.derivations, _mean_prices(adapted)
+    grammar, derived = score.grammar, inspector.scorer.derive(code)
+    uses = derived.rule_uses
+    if code.pricing.adaptive:
+        rule_bits, symbol_bits = _mean_prices(derived)
     else:
-        derivations = inspector.parser.best_derivations(tokenised.distinct)
         rule_bits = list(code.problem.costs)
         symbol_bits = [0.0] * len(grammar.names) + [math.log2(len(m) or 1) for m in code.members]
-
-    uses = [0] * len(code.problem.heads)
-    for derivation, repeats in zip(derivations, tokenised.repeats, strict=True):
-        for rule, count in Counter(derivation or ()).items():
-            uses[rule] += count * repeats
 
     def choice_bits(rule: int) -> float:
         price = rule_bits[rule] + sum(symbol_bits[symbol] for symbol in code.problem.bodies[rule])
@@ -103,28 +96,24 @@ def rule_texts(grammar: Grammar, rules: Iterable[Rule]) -> list[str]:
     return [text if rule.body else f"{text} ε" for rule, text in zip(plain, texts, strict=True)]
 
 
-def _mean_prices(adapted: Adapted) -> tuple[list[float], list[float]]:
+def _mean_prices(derived: Derived) -> tuple[list[float], list[float]]:
     """The bits of one use of each rule and of each symbol, so that each model's total is exact.
 
     An adaptive price depends on what came before. Here an alternative pays in proportion to its
     last price, and every use of a class pays the same.
     """
-    models, grammar = adapted.models, adapted.models.code.grammar
-    last_price = AddOne(models.sizes, adapted.counts).bits
-    counts: defaultdict[int, dict[int, int]] = defaultdict(dict)
-    for (model, key), count in adapted.counts.items():
-        counts[model][key] = count
-
-    rule_bits, model_bits = [0.0] * len(models.code.problem.heads), [0.0] * len(models.sizes)
-    for model, used in counts.items():
-        total = add_one_bits(models.sizes[model], used.values())
+    code, grammar = derived.code, derived.code.grammar
+    last_price = AddOne(code.sizes, derived.counts).bits
+    rule_bits, model_bits = [0.0] * len(code.problem.heads), [0.0] * len(code.sizes)
+    for model, tally in Tallies.of(derived.counts).items():
+        used, total = tally.counts, tally.add_one_bits(code.sizes[model])
         if model >= len(grammar.names):
-            model_bits[model] = total / sum(used.values())
+            model_bits[model] = total / tally.total
             continue
         scale = total / sum(count * last_price((model, key)) for key, count in used.items())
         for key in used:
             rule_bits[grammar.alternatives[model][key]] = scale * last_price((model, key))
-    return rule_bits, [model_bits[model] for model in models.of_symbol]
+    return rule_bits, [model_bits[model] for model in code.model_of]
 
 
 def _shares(score: Score) -> list[float]:
@@ -132,16 +121,14 @@ def _shares(score: Score) -> list[float]:
     lexicon = score.tokenised.lexicon
     goal = narrowed_goal(lexicon)
     programs = [clauses([rule], goal) for rule in score.grammar.rules]
-    # A variable is a tuple that may equal a name, so the type is part of the key.
-    keyed = [[(type(symbol), symbol) for symbol in program] for program in programs]
-    counts = Counter(chain.from_iterable(keyed))
+    counts = Counter(chain.from_iterable(programs))
     size = counts.total()
     spelling: dict[object, float] = {
-        (kind, word): Spellings([word]).bits() / count
-        for (kind, word), count in counts.items()
+        word: Spellings([word]).bits() / count
+        for word, count in counts.items()
         if isinstance(word, str) and word not in lexicon.ids
     }
-    spelled = [sum(spelling.get(key, 0.0) for key in keys) for keys in keyed]
-    rarities = [sum(math.log2(size / counts[key]) for key in keys) for keys in keyed]
+    spelled = [sum(spelling.get(symbol, 0.0) for symbol in program) for program in programs]
+    rarities = [sum(math.log2(size / counts[symbol]) for symbol in program) for program in programs]
     scale = (score.grammar_bits - math.fsum(spelled)) / (math.fsum(rarities) or 1)
     return [bits + scale * rarity for bits, rarity in zip(spelled, rarities, strict=True)]

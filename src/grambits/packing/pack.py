@@ -7,16 +7,17 @@ from dataclasses import dataclass, field
 from typing import Any, Unpack
 
 from grambits.codes.ans import encode
-from grambits.codes.events import Event, total_bits
+from grambits.codes.events import Event, Picks, Symbols, total_bits
 from grambits.errors import GrambitsError, Place
-from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, paired
 from grambits.packing.container import Envelope, seal
 from grambits.packing.unpack import unpack
 from grambits.program.message import grammar_message
-from grambits.scoring.adaptive import ROUNDS, Adapted, adapt
-from grambits.scoring.choices import ChoiceCode, resolve
-from grambits.scoring.framing import header_events, spelled_event, which_events
+from grambits.scoring.choices import ChoiceCode
+from grambits.scoring.derived import Derived
+from grambits.scoring.framing import header_events, spelled_symbols, which_events
+from grambits.scoring.pricing import WEIGHTS
+from grambits.scoring.score import Scorer
 from grambits.scoring.settings import SettingOptions, Settings
 
 
@@ -40,34 +41,32 @@ def pack(grammar: GrammarLike, corpus: CorpusLike, **options: Unpack[SettingOpti
     """Code a grammar and a corpus as one file. It is unpacked once, so it is known to open."""
     settings = Settings(**options)
     grammar, tokenised = paired(grammar, corpus)
-    choices = _decodable_choices(settings, grammar)
-    adaptive = choices == "adaptive"
-    code = ChoiceCode(grammar, tokenised.lexicon)
-    derived = adapt(code, tokenised, settings, rounds=ROUNDS if adaptive else 0)
-    found = (derived.derivations[index] for index in tokenised.distinct_index)
-    escaped = [index for index, derivation in enumerate(found) if derivation is None]
-
-    data = seal(Envelope(tokenised.unit, adaptive, encode(_events(derived, escaped, adaptive))))
+    scorer = Scorer(tokenised, settings)
+    code = scorer.code(grammar)
+    _require_decodable(settings, code)
+    derived = scorer.derive(code)
+    data = seal(Envelope(tokenised.unit, code.pricing.adaptive, encode(_events(derived))))
     if unpack(data).sentences != list(tokenised.sentences):
         raise GrambitsError(
             "the message does not give the corpus back",
             "if the grammar was built in Python, export it and pack the export",
             Place(grammar.path),
         )
-    bits, size = total_bits(_events(derived, escaped, adaptive)), len(tokenised.sentences)
-    return Packed(data, bits, choices, size, size - len(escaped))
+    bits, size = total_bits(_events(derived)), len(tokenised.sentences)
+    return Packed(data, bits, code.pricing.name, size, size - len(derived.escaped))
 
 
-def _events(derived: Adapted, escaped: list[int], adaptive: bool) -> Iterator[Event]:
-    tokenised = derived.tokenised
+def _events(derived: Derived) -> Iterator[Event]:
+    tokenised, escaped, code = derived.tokenised, derived.escaped, derived.code
+    adaptive = code.pricing.adaptive
     yield from header_events(tokenised, bool(escaped))
-    yield from grammar_message(derived.models.code.grammar, tokenised.lexicon)
+    yield from grammar_message(code.grammar, tokenised.lexicon)
     yield from which_events(tokenised, escaped)
-    yield derived.event(adaptive=adaptive)
-    yield spelled_event(tokenised, escaped, adaptive=adaptive)
+    yield Picks(code.sizes, derived.corpus_picks(), adaptive)
+    yield Symbols(len(tokenised.lexicon) + 1, spelled_symbols(tokenised, escaped), adaptive)
 
 
-def _decodable_choices(settings: Settings, grammar: Grammar) -> str:
+def _require_decodable(settings: Settings, code: ChoiceCode) -> None:
     if settings.free_stop:
         raise GrambitsError(
             "a free stop is not a decodable code: nothing says where a sentence ends",
@@ -78,11 +77,9 @@ def _decodable_choices(settings: Settings, grammar: Grammar) -> str:
             "a packed file sends one derivation a sentence, so it cannot pay for the sum of all",
             "drop --ambiguity sum",
         )
-    choices = resolve(settings.choices, grammar)
-    if choices == "weights":
+    if code.pricing is WEIGHTS:
         raise GrambitsError(
             "weights cannot be packed: weight_bits is an estimate, not a decodable code",
             "use --choices uniform or --choices adaptive",
-            Place(grammar.path),
+            Place(code.grammar.path),
         )
-    return choices

@@ -1,4 +1,4 @@
-"""Read the grammar of a packed message: the reverse of `program.complexity.grammar_message`."""
+"""Read the grammar of a packed message: the reverse of `program.message.grammar_message`."""
 
 from __future__ import annotations
 

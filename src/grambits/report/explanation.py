@@ -16,6 +16,7 @@ from grambits.report.tables import Table
 from grambits.report.terminal import Cell, printable
 from grambits.report.trees import brackets, draw
 from grambits.report.verdict import listed
+from grambits.scoring.pricing import PRICINGS
 from grambits.scoring.result import Score
 from grambits.tokens import Unit, joined
 
@@ -136,7 +137,9 @@ def _summary(score: Score) -> str:
 def _cut(table: Table, top: int, size: int | None = None) -> str:
     more = (len(table.rows) if size is None else size) - top
     shown = table._replace(rows=table.rows[:top])
-    return shown.text() + f"\n… and {more} more" * (more > 0) if shown.rows else ""
+    if not shown.rows:
+        return ""
+    return f"{shown.text()}\n… and {more} more" if more > 0 else shown.text()
 
 
 def _unused_table(explanation: Explanation) -> Table:
@@ -162,7 +165,7 @@ def _failure_section(failures: Sequence[Failure], score: Score, top: int) -> str
     unit, lines = score.tokenised.unit, ["Not covered:"]
     for place, tokens, _, fails_at, expected in failures[:top]:
         start = max(0, fails_at - CONTEXT_TOKENS[unit])
-        before = f"after {'…' * bool(start)}{excerpt(tokens[start:fails_at], unit)}"
+        before = f"after {'…' if start else ''}{excerpt(tokens[start:fails_at], unit)}"
         lines.append(f"{place}: {failure_text(tokens, fails_at, score.grammar)}")
         if expected:
             wanted = listed(expected, "or", MOST_EXPECTED)
@@ -176,7 +179,7 @@ def _waste_sections(waste: Waste, score: Score) -> Iterator[str]:
     if not waste.shortest:
         yield "Ambiguity wastes nothing on this corpus."
         return
-    code = " under uniform choices" * (score.choices == "adaptive")
+    code = " under uniform choices" if PRICINGS[score.choices].adaptive else ""
     unit = score.tokenised.unit
     yield (
         f"Ambiguity wastes {waste.bits:.3f} bits{code} on {waste.sentences} of the sentences. "
@@ -231,4 +234,4 @@ def _line(place: Place, score: Score) -> Cell:
 
 
 def _short(text: str) -> str:
-    return text[:LONGEST_EXCERPT] + "…" * (len(text) > LONGEST_EXCERPT)
+    return text[:LONGEST_EXCERPT] + "…" if len(text) > LONGEST_EXCERPT else text

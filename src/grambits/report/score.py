@@ -53,7 +53,7 @@ def failure_text(tokens: Sequence[str], fails_at: int, grammar: Grammar) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def quoted(token: str) -> str:

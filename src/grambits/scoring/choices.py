@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from grambits.codes.events import AddOne, Pick
+from grambits.codes.tallies import Tallies, Tally
 from grambits.corpus.lexicon import Lexicon
 from grambits.engines.parser import Parser
 from grambits.engines.problem import Derivation, Tokens, build_problem
-from grambits.errors import GrambitsError
 from grambits.grammar.classes import TokenClass
 from grambits.grammar.properties import never_finishes
 from grambits.grammar.rules import Grammar, Word
+from grambits.scoring.pricing import PRICINGS, pricing_of
 from grambits.scoring.settings import Settings
 
 
@@ -31,7 +34,7 @@ class Step(NamedTuple):
 
 
 class ChoiceCode:
-    """The `uniform` or `weights` code of a grammar whose classes are narrowed to a lexicon.
+    """The choices of a grammar whose classes are narrowed to a lexicon, and their prices.
 
     Rule i of the problem is rule i of the grammar. The free stop is one more rule after them.
     """
@@ -39,7 +42,7 @@ class ChoiceCode:
     def __init__(
         self, grammar: Grammar, lexicon: Lexicon, choices: str = "uniform", free_stop: bool = False
     ) -> None:
-        self.grammar, self.lexicon = grammar, lexicon
+        self.grammar, self.lexicon, self.pricing = grammar, lexicon, PRICINGS[choices]
         costs = zip(grammar.rules, rule_bits(grammar, choices), strict=True)
         rules = [(rule.head, rule.body, cost) for rule, cost in costs]
         if free_stop:
@@ -48,11 +51,16 @@ class ChoiceCode:
             len(grammar.names), grammar.start, rules, self._matches, len(lexicon)
         )
         self.members = [tuple(tokens) for tokens in self.problem.terminals]
+        # Each nonterminal has a model. Then come the classes: those with equal members share one.
+        self._class_members = list(dict.fromkeys(self.members))
+        self.sizes = [*map(len, grammar.alternatives), *map(len, self._class_members)]
+        models = {tokens: m for m, tokens in enumerate(self._class_members, len(grammar.names))}
+        self.model_of = [*range(len(grammar.names)), *(models[tokens] for tokens in self.members)]
 
     def parser(self, settings: Settings) -> Parser:
         """A parser for the problem. Raises if the start symbol derives no sentence at all."""
         parser = Parser(self.problem, settings.engine, settings.jobs, settings.scheduler)
-        if not parser.automaton.finishes:
+        if not parser.finishes:
             raise never_finishes(self.grammar)
         return parser
 
@@ -64,6 +72,36 @@ class ChoiceCode:
                 yield self._token_steps[symbol - self.problem.nonterminals][next(rest)]
             else:
                 yield self._rule_steps[rule]
+
+    def picks(self, derivation: Derivation, tokens: Tokens) -> list[Pick]:
+        """The model and key of each choice that a derivation makes."""
+        table, models, steps = self._picks, self.model_of, self.steps(derivation, tokens)
+        return [table[models[symbol]][key] for symbol, _, _, key, _ in steps if key is not None]
+
+    def costs_after(self, counts: Counter[Pick]) -> tuple[list[float], list[dict[int, float]]]:
+        """The costs of the rules and terminals under add-one models that have seen `counts`."""
+        price = AddOne(self.sizes, counts).bits
+        bits = [list(map(price, picks)) for picks in self._picks]
+        costs = list(self.problem.costs)
+        for head, indices in enumerate(self.grammar.alternatives):
+            for index, cost in zip(indices, bits[head], strict=True):
+                costs[index] = cost
+        classes = zip(self.members, self.model_of[self.problem.nonterminals :], strict=True)
+        return costs, [dict(zip(tokens, bits[model], strict=True)) for tokens, model in classes]
+
+    def member_tallies(self, counts: Counter[Pick]) -> Tallies:
+        """The tokens that were picked, by the set of their class's members."""
+        tallies, first = Tallies(), self.problem.nonterminals
+        for model, tally in Tallies.of(counts).items():
+            if model >= first:
+                tokens = self._class_members[model - first]
+                tallies[frozenset(tokens)] = Tally({tokens[k]: n for k, n in tally.counts.items()})
+        return tallies
+
+    @cached_property
+    def _picks(self) -> list[list[Pick]]:
+        """One object for each pick, which saves memory on a large corpus."""
+        return [[(model, key) for key in range(size)] for model, size in enumerate(self.sizes)]
 
     def _matches(self, terminal: Word | TokenClass) -> dict[int, float]:
         if isinstance(terminal, TokenClass):
@@ -92,34 +130,15 @@ class ChoiceCode:
 
 
 def resolve(choices: str, grammar: Grammar) -> str:
-    """The code that `--choices` means for this grammar."""
-    if choices == "auto":
-        return "weights" if grammar.weighted else "uniform"
-    if choices == "weights" and not grammar.weighted:
-        raise GrambitsError(
-            "the grammar has no weights",
-            "give it some, as in S -> 'a' [3], or drop --choices weights",
-            grammar.place_of(grammar.start),
-        )
-    return choices
+    """The name of the pricing that `--choices` means for this grammar."""
+    return pricing_of(choices, grammar).name
 
 
 def rule_bits(grammar: Grammar, choices: str) -> list[float]:
     """The cost of choosing each rule: infinite where its weight is 0."""
     bits = [math.inf] * len(grammar.rules)
     for indices in filter(None, grammar.alternatives):
-        weights = [grammar.rules[i].weight if choices == "weights" else 1.0 for i in indices]
-        total = math.fsum(weights)
-        for index, weight in zip(indices, weights, strict=True):
-            if weight > total / 2:
-                # A nearly certain rule must keep its tiny cost: a cycle's sum divides by it.
-                bits[index] = math.log1p(math.fsum([*weights, -weight]) / weight) / math.log(2)
-            elif weight:
-                bits[index] = math.log2(total) - math.log2(weight)
+        costs = PRICINGS[choices].rule_bits([grammar.rules[index] for index in indices])
+        for index, cost in zip(indices, costs, strict=True):
+            bits[index] = cost
     return bits
-
-
-def weight_bits(grammar: Grammar, tokens: int) -> float:
-    """Half of log₂ n for each free parameter (Rissanen 1978). An estimate, not a code."""
-    parameters = sum(len(indices) - 1 for indices in grammar.alternatives if indices)
-    return 0.5 * math.log2(tokens + 1) * parameters

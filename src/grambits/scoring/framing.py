@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from itertools import islice, repeat
 from math import fsum, log2
 
-from grambits.codes.events import AddOne, Counts, Event, Spellings, Subset, Symbols, total_bits
+from grambits.codes.events import Counts, Event, Spellings, Subset, Symbols, total_bits
 from grambits.corpus.tokenised import TokenisedCorpus
+from grambits.scoring.pricing import Pricing
 
 
 def header_events(tokenised: TokenisedCorpus, any_escaped: bool = False) -> list[Event]:
@@ -33,29 +34,30 @@ def which_events(tokenised: TokenisedCorpus, escaped: Sequence[int]) -> list[Eve
     return [Symbols(sentences, [len(escaped) - 1], adaptive=False), Subset(sentences, escaped)]
 
 
-def spelled_event(tokenised: TokenisedCorpus, escaped: Iterable[int], *, adaptive: bool) -> Symbols:
-    """Send each escaped sentence as its tokens and an end mark."""
-    end = len(tokenised.lexicon)
+def which_bits(tokenised: TokenisedCorpus, escapes: int) -> float:
+    return total_bits(which_events(tokenised, range(escapes)))
+
+
+def spelled_symbols(tokenised: TokenisedCorpus, escaped: Iterable[int]) -> list[int]:
+    """Each escaped sentence as its tokens and an end mark, which is numbered after the tokens."""
     symbols: list[int] = []
     for index in escaped:
         symbols += tokenised.distinct[tokenised.distinct_index[index]]
-        symbols.append(end)
-    return Symbols(end + 1, symbols, adaptive)
+        symbols.append(len(tokenised.lexicon))
+    return symbols
 
 
 def escape_bits(
-    tokenised: TokenisedCorpus, escaped: Sequence[int], *, adaptive: bool, seen: Iterable[int] = ()
+    tokenised: TokenisedCorpus, escaped: Sequence[int], pricing: Pricing, seen: Iterable[int] = ()
 ) -> tuple[float, list[float]]:
     """The bits that say which sentences are escaped, and the bits of each of them.
 
-    For held-out text, the adaptive model starts from the symbols `seen` in training.
+    For held-out text, an adaptive model starts from the symbols `seen` in training.
     """
-    which = total_bits(which_events(tokenised, escaped))
+    which, size = which_bits(tokenised, len(escaped)), len(tokenised.lexicon) + 1
     lengths = [len(tokenised.sentences[index]) + 1 for index in escaped]
-    if not adaptive:
-        token_bits = log2(len(tokenised.lexicon) + 1)
-        return which, [length * token_bits for length in lengths]
-    event = spelled_event(tokenised, escaped, adaptive=True)
-    model = AddOne([event.size], Counter(zip(repeat(0), seen)))
-    costs = map(model.send, zip(repeat(0), event.symbols))
+    if not pricing.adaptive:
+        return which, [length * log2(size) for length in lengths]
+    send = pricing.sender([size], Counter(zip(repeat(0), seen)))
+    costs = map(send, zip(repeat(0), spelled_symbols(tokenised, escaped)))
     return which, [fsum(islice(costs, length)) for length in lengths]

@@ -27,7 +27,7 @@ class SentenceScore(NamedTuple):
 
 @dataclass(frozen=True)
 class Score:
-    """The length of the message that sends `grammar`, and then `sample` by means of it."""
+    """The length of the message that sends `grammar`, and then `tokenised` by means of it."""
 
     grammar_bits: float
     weight_bits: float
@@ -62,9 +62,11 @@ class Score:
     def signature(self) -> str:
         """Totals are comparable where this is equal."""
         settings = self.settings
-        flags = ["free-stop"] * settings.free_stop + ["as-written"] * self.grammar.as_written
+        flags = {"free-stop": settings.free_stop, "as-written": self.grammar.as_written}
         parts = [f"v{SCORE_VERSION}", self.tokenised.unit, settings.choices, settings.ambiguity]
-        return "|".join([*parts, *flags, self.tokenised.digest])
+        return "|".join(
+            [*parts, *(flag for flag, is_set in flags.items() if is_set), self.tokenised.digest]
+        )
 
     def as_dict(self, *, per_sentence: bool = False) -> dict[str, Any]:
         """What `--json` prints."""

@@ -1,0 +1,94 @@
+"""The three prices of a choice, which `--choices` selects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from math import fsum, inf, log, log1p, log2
+
+from grambits.codes.events import AddOne, Pick
+from grambits.codes.tallies import Tally
+from grambits.errors import GrambitsError
+from grambits.grammar.rules import Grammar, Rule
+
+
+class Pricing:
+    """Each of n alternatives costs log₂ n (Smith et al. 1994). The subclasses change that."""
+
+    name = "uniform"
+    adaptive = False
+
+    def rule_bits(self, alternatives: Sequence[Rule]) -> list[float]:
+        """What each rule of one nonterminal costs, before anything has been sent."""
+        return [log2(len(alternatives))] * len(alternatives)
+
+    def symbol_bits(self, size: int, uses: Tally) -> float:
+        """The cost of all the uses of a model that has `size` symbols."""
+        return uses.total * log2(size)
+
+    def choice_bits(self, alternatives: Tally, uses: Tally) -> float:
+        """The cost of all the choices at one nonterminal. Both tallies count rules."""
+        return self.symbol_bits(alternatives.total, uses)
+
+    def weight_bits(self, parameters: int, tokens: int) -> float:
+        return 0.0
+
+    def sender(self, sizes: Sequence[int], seen: Mapping[Pick, int]) -> Callable[[Pick], float]:
+        """Gives the bits of each next symbol, by models of these sizes."""
+        return lambda pick: log2(sizes[pick[0]])
+
+
+class _Weights(Pricing):
+    """A rule costs -log₂ of its share of the weights, and infinity if it has none."""
+
+    name = "weights"
+
+    def rule_bits(self, alternatives: Sequence[Rule]) -> list[float]:
+        weights = [rule.weight for rule in alternatives]
+        total = fsum(weights)
+
+        def bits(weight: float) -> float:
+            if weight > total / 2:
+                # A nearly certain rule must keep its tiny cost: a cycle's sum divides by it.
+                return log1p(fsum([*weights, -weight]) / weight) / log(2)
+            return log2(total) - log2(weight) if weight else inf
+
+        return list(map(bits, weights))
+
+    def choice_bits(self, alternatives: Tally, uses: Tally) -> float:
+        rules = [rule for rule, copies in alternatives.counts.items() for _ in range(copies)]
+        bits = dict(zip(rules, self.rule_bits(rules), strict=True))
+        return fsum([count * bits[rule] for rule, count in uses.counts.items()])
+
+    def weight_bits(self, parameters: int, tokens: int) -> float:
+        """Half of log₂ n for each free parameter (Rissanen 1978). An estimate, not a code."""
+        return 0.5 * log2(tokens + 1) * parameters
+
+
+class _Adaptive(Pricing):
+    """Each nonterminal and each class has an add-one model, which starts out uniform."""
+
+    name = "adaptive"
+    adaptive = True
+
+    def symbol_bits(self, size: int, uses: Tally) -> float:
+        return uses.add_one_bits(size)
+
+    def sender(self, sizes: Sequence[int], seen: Mapping[Pick, int]) -> Callable[[Pick], float]:
+        return AddOne(sizes, seen).send
+
+
+UNIFORM, WEIGHTS, ADAPTIVE = Pricing(), _Weights(), _Adaptive()
+PRICINGS = {pricing.name: pricing for pricing in (UNIFORM, WEIGHTS, ADAPTIVE)}
+
+
+def pricing_of(choices: str, grammar: Grammar) -> Pricing:
+    """What `--choices` means for this grammar."""
+    if choices == "auto":
+        return WEIGHTS if grammar.weighted else UNIFORM
+    if choices == "weights" and not grammar.weighted:
+        raise GrambitsError(
+            "the grammar has no weights",
+            "give it some, as in S -> 'a' [3], or drop --choices weights",
+            grammar.place_of(grammar.start),
+        )
+    return PRICINGS[choices]
