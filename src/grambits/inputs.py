@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
-from grambits.corpus.corpus import Corpus, Text
+from grambits.corpus.corpus import Corpus, RawSentence
 from grambits.corpus.reading import load_corpus
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.engines.problem import blaming, indexing
@@ -24,7 +24,7 @@ class NltkGrammar(Protocol):
 
 
 GrammarLike = Grammar | AnyPath | NltkGrammar
-CorpusLike = Corpus | AnyPath | Iterable[Text]
+CorpusLike = Corpus | AnyPath | Iterable[RawSentence]
 
 
 def as_grammar(grammar: GrammarLike, unit: Unit | None = None) -> Grammar:

@@ -14,7 +14,7 @@ from grambits.tokens import Unit, normalise, tokenise
 
 Item = TypeVar("Item")
 
-Text = str | Sequence[str]
+RawSentence = str | Sequence[str]
 """A sentence as a string, or already as tokens."""
 
 
@@ -26,7 +26,7 @@ class Corpus:
 
     def __init__(
         self,
-        sentences: Iterable[Text],
+        sentences: Iterable[RawSentence],
         tokens: Unit | None = None,
         lexicon: Iterable[str] = (),
         places: Sequence[Place] | None = None,
@@ -75,7 +75,7 @@ def _strings(tokens: Iterable[str], what: str, place: Place = NOWHERE) -> tuple[
     return found
 
 
-def _sentence(text: Text, unit: Unit, place: Place) -> Sentence:
+def _sentence(text: RawSentence, unit: Unit, place: Place) -> Sentence:
     if isinstance(text, str):
         sentence = tokenise(text, unit)
     elif unit == "chars":

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from grambits.corpus.corpus import Corpus, Text
+from grambits.corpus.corpus import Corpus, RawSentence
 from grambits.errors import GrambitsError, Place
 from grambits.files import LINE_END, AnyPath, read_text, refuse_stray_bytes, visible_files
 from grambits.tokens import Unit, tokenise
@@ -48,7 +48,7 @@ def load_lexicon(path: AnyPath, encoding: str | None, unit: Unit | None) -> list
     return words
 
 
-def _sentences(path: AnyPath, encoding: str | None) -> Iterator[tuple[Text, Place]]:
+def _sentences(path: AnyPath, encoding: str | None) -> Iterator[tuple[RawSentence, Place]]:
     if is_treebank(path):
         return ((tree.words(), tree.place) for tree in read_trees(path, encoding=encoding))
     if Path(path).is_dir():
@@ -69,7 +69,7 @@ def _lines(path: AnyPath, encoding: str | None) -> Iterator[tuple[str, Place]]:
             yield line, Place(name, number)
 
 
-def _json_sentence(line: str, place: Place) -> Text:
+def _json_sentence(line: str, place: Place) -> RawSentence:
     remedy = 'write each sentence on one line, as a "string" or a ["list", "of", "tokens"]'
     try:
         value = json.loads(line)

@@ -11,7 +11,7 @@ from grambits.grammar.classes import TokenClass, Unknown
 from grambits.grammar.rules import Grammar, Rule, Symbol
 from grambits.trees.outline import Close, Open, build
 
-Node = str | Unknown | tuple[Any, ...]
+Subtree = str | Unknown | tuple[Any, ...]
 """A word, a class of words, or a label followed by the numbers of its children.
 
 A label alone is a substitution site.
@@ -24,14 +24,14 @@ Sharing = Literal["dop1", "dop-equal"]
 SHARINGS: tuple[Sharing, ...] = ("dop1", "dop-equal")
 
 
-class Nodes(list[Node]):
+class Nodes(list[Subtree]):
     """Every distinct subtree once, children before parents."""
 
     def __init__(self) -> None:
         super().__init__([""])
-        self.numbers: dict[Node, int] = {"": NOTHING}
+        self.numbers: dict[Subtree, int] = {"": NOTHING}
 
-    def number(self, node: Node) -> int:
+    def number(self, node: Subtree) -> int:
         number = self.numbers.setdefault(node, len(self))
         if number == len(self):
             self.append(node)
@@ -66,7 +66,7 @@ class Nodes(list[Node]):
     def productions(self) -> dict[int, int]:
         """For each node that has children, a number that tells its production from the others."""
         tops = [node[:1] if isinstance(node, tuple) else node for node in self]
-        kinds: dict[tuple[Node, ...], int] = {}
+        kinds: dict[tuple[Subtree, ...], int] = {}
         return {
             number: kinds.setdefault((label, *[tops[child] for child in children]), len(kinds))
             for number, label, children in self.branches()

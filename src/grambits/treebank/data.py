@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, TypeGuard
 
-from grambits.corpus.corpus import Corpus, Text
+from grambits.corpus.corpus import Corpus, RawSentence
 from grambits.corpus.reading import load_corpus
 from grambits.errors import GrambitsError, Place
 from grambits.files import AnyPath
@@ -16,7 +16,7 @@ from grambits.tokens import Unit
 from grambits.trees import penn
 from grambits.trees.tree import Tree
 
-Data = Sequence[Tree] | Corpus | Sequence[Text]
+Data = Sequence[Tree] | Corpus | Sequence[RawSentence]
 """Trees or sentences. A sentence is a string or a list of tokens."""
 
 Input = Literal["auto", "trees", "sentences"]
@@ -58,7 +58,7 @@ def are_trees(data: Data) -> TypeGuard[Sequence[Tree]]:
     return not isinstance(data, Corpus) and all(isinstance(item, Tree) for item in data)
 
 
-def as_corpus(data: Data) -> Corpus:
+def corpus_of(data: Data) -> Corpus:
     if isinstance(data, Corpus):
         return data
     if isinstance(data, str):
@@ -72,13 +72,13 @@ def as_trees(data: Data) -> Sequence[Tree]:
         raise GrambitsError(
             "these are sentences, and trees are needed",
             "give trees in Penn brackets, such as (S (N cats) (V run))",
-            Place(as_corpus(data).places[0].path if len(data) else ""),
+            Place(corpus_of(data).places[0].path if len(data) else ""),
         )
     return data
 
 
 def sentences_of(data: Data, unit: Unit) -> Sequence[tuple[str, ...]]:
-    return as_corpus(data).tokenised(unit).sentences
+    return corpus_of(data).tokenised(unit).sentences
 
 
 def places_of(data: Data) -> Sequence[Place]:
@@ -110,6 +110,6 @@ def _as_text(corpus: Corpus) -> str:
 def _joined(parts: Sequence[Data]) -> Data:
     if all(map(are_trees, parts)):
         return [tree for part in parts for tree in as_trees(part)]
-    corpora = [as_corpus(part) for part in parts]
+    corpora = [corpus_of(part) for part in parts]
     places = [place for corpus in corpora for place in corpus.places]
     return Corpus([text for corpus in corpora for text in corpus.texts], places=places)

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from grambits import limits
 from grambits.derivations.top_down import TopDown
 from grambits.errors import GrambitsError, Place
-from grambits.grammar.fragments import NOTHING, Node, stsg_of
+from grambits.grammar.fragments import NOTHING, Subtree, stsg_of
 from grambits.grammar.properties import require_a_sentence
 from grambits.progress import track
 from grambits.scoring.settings import Settings
@@ -150,7 +150,7 @@ class TreeSampler:
         return restore(Tree.of(outline), self.labels)
 
 
-def _pieces(node: Node) -> list[Any]:
+def _pieces(node: Subtree) -> list[Any]:
     """A node's children between its brackets. A word or a site stands for itself."""
     if not isinstance(node, tuple) or len(node) == 1:
         return [node]

@@ -5,27 +5,29 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import Generic
+from typing import Generic, TypeVar
 
 from grambits.errors import GrambitsError
-from grambits.trees.outline import CLOSE, Label, Leaf, Node, Open, Outline
+from grambits.trees.outline import CLOSE, Label, Leaf, Open, Outline
 
-split_brackets = re.compile(r"\([^()]*\)|\(\s*[^\s()]*|\)|[^\s()]+").findall
+Built = TypeVar("Built")
+
+split_brackets = re.compile(r"\)|\([^()]*+\)|\(\s*[^\s()]*|[^\s()]+").findall
 """A token is `(N cats)`, `(S`, `)` or a word. Most nodes are of the first kind, and recur."""
 
 
-class BracketParser(ABC, Generic[Node]):
+class BracketParser(ABC, Generic[Built]):
     """A subclass says what it makes of words and nodes. A missing label is ""."""
 
     def __init__(self) -> None:
-        self.unclosed: list[tuple[str, list[Node]]] = []
-        self._innermost: dict[str, Node] = {}
+        self.unclosed: list[tuple[str, list[Built]]] = []
+        self._innermost: dict[str, Built] = {}
 
     @abstractmethod
-    def leaf(self, word: str) -> Node: ...
+    def leaf(self, word: str) -> Built: ...
 
     @abstractmethod
-    def branch(self, label: str, children: list[Node]) -> Node: ...
+    def branch(self, label: str, children: list[Built]) -> Built: ...
 
     @abstractmethod
     def outside(self, token: str) -> GrambitsError:
@@ -35,14 +37,14 @@ class BracketParser(ABC, Generic[Node]):
     def unfinished(self) -> GrambitsError:
         """The error for tokens that end inside a tree."""
 
-    def innermost(self, label: str = "", *words: str) -> Node:
+    def innermost(self, label: str = "", *words: str) -> Built:
         """A node without brackets inside. It is made once, and shared wherever it recurs."""
         return self.branch(label, [*map(self.leaf, words)])
 
-    def tree(self, tokens: Iterator[str]) -> Node:
+    def tree(self, tokens: Iterator[str]) -> Built:
         """Read the next tree, and leave the tokens after it."""
         unclosed, known = self.unclosed, self._innermost
-        children: list[Node] = []
+        children: list[Built] = []
         for token in tokens:
             if token in known:
                 children.append(known[token])

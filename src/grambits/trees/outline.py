@@ -15,7 +15,7 @@ from typing import Any, Final, Generic, NamedTuple, TypeVar
 
 Label = TypeVar("Label")
 Leaf = TypeVar("Leaf")
-Node = TypeVar("Node")
+Item = TypeVar("Item")
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -33,13 +33,13 @@ Outline = Iterable[Open[Label] | Leaf | Close]
 
 
 def walk(
-    root: Node, branch: Callable[[Node], tuple[Label | None, Sequence[Node]] | None]
-) -> Iterator[Open[Label] | Node | Close]:
+    root: Item, branch: Callable[[Item], tuple[Label | None, Sequence[Item]] | None]
+) -> Iterator[Open[Label] | Item | Close]:
     """`branch` gives a node's label and children, or None for a leaf. It sees parents first.
 
     A node whose label is None is left out, and its children take its place.
     """
-    waiting: list[Node | Close] = [root]
+    waiting: list[Item | Close] = [root]
     while waiting:
         node = waiting.pop()
         if node is CLOSE or (parts := branch(node)) is None:
@@ -52,10 +52,10 @@ def walk(
         waiting += children[::-1]
 
 
-def build(outline: Outline[Label, Leaf], branch: Callable[[Label, list[Any]], Node]) -> Node:
+def build(outline: Outline[Label, Leaf], branch: Callable[[Label, list[Any]], Item]) -> Item:
     """Call `branch(label, children)` from the leaves up, and return what it makes of the root."""
-    above: list[tuple[Label, list[Node | Leaf]]] = []
-    children: list[Node | Leaf] = []
+    above: list[tuple[Label, list[Item | Leaf]]] = []
+    children: list[Item | Leaf] = []
     for piece in outline:
         if piece is CLOSE:
             label, siblings = above.pop()

@@ -102,10 +102,10 @@ class _PennParser(BracketParser[Tree | str | None]):
             if not line.isascii():
                 refuse_stray_bytes(line, Place(self.start.path, self.line))
                 line = normalise(line, "words")
-            if self.unclosed and self.unclosed[-1][0] and _NEW_TREE.match(line):
+            if line[:1] == "(" and self.unclosed and self.unclosed[-1][0] and _NEW_TREE.match(line):
                 cause = f"the tree that starts here is still open on line {self.line}"
                 raise GrambitsError(cause, "close it before that", self.start)
-            yield split_brackets(line)
+            yield split_brackets(line.strip())
 
     def leaf(self, word: str) -> str:
         return word
@@ -113,7 +113,7 @@ class _PennParser(BracketParser[Tree | str | None]):
     def branch(self, label: str, children: list[Tree | str | None]) -> Tree | None:
         if len(children) == 1 and isinstance(word := children[0], str):
             return None if label == EMPTY_ELEMENT and not self.keep_empty else Tree(label, (word,))
-        kept = [child for child in children if child is not None]
+        kept = [*filter(None, children)]
         if not kept and (children or not label):
             return None  # Parsers write (()) where they fail.
         if not label and self.unclosed:

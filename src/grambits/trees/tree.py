@@ -102,18 +102,6 @@ class Tree:
         return f"<Tree {self}>"
 
 
-def from_outline(outline: Sequence[tuple[str, int] | str], place: Place = NOWHERE) -> Tree:
-    """The tree whose walk gives these words and (label, number of children) pairs."""
-    built: list[Tree | str] = []
-    for item in reversed(outline):
-        if isinstance(item, str):
-            built.append(item)
-        else:
-            built.append(root := Tree(item[0], [built.pop() for _ in range(item[1])]))
-    root.place = place
-    return root
-
-
 def _branch(item: Tree | str) -> tuple[str, Sequence[Tree | str]] | None:
     return None if isinstance(item, str) else (item.label, item.children)
 

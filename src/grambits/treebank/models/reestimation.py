@@ -12,7 +12,7 @@ from grambits.errors import GrambitsError, Place
 from grambits.grammar.rules import Grammar
 from grambits.progress import track
 from grambits.scoring.settings import Settings
-from grambits.treebank.data import Data, as_corpus
+from grambits.treebank.data import Data, corpus_of
 from grambits.treebank.models.base import Model
 from grambits.treebank.models.registry import as_model
 
@@ -46,7 +46,7 @@ def inside_outside(
     from grambits.scoring.choices import ChoiceCode, rule_bits
 
     model = grammar if isinstance(grammar, Model) else as_model(grammar)
-    tokenised = as_corpus(data).tokenised(model.grammar.unit)
+    tokenised = corpus_of(data).tokenised(model.grammar.unit)
     weights = [2.0**-bits for bits in rule_bits(model.grammar, "weights")]
     if seed is not None:
         chance = random.Random(seed)
