@@ -63,7 +63,7 @@ def test_duplicates_merge_with_a_warning():
         ("(S a) [1]\n(S (A a) [1]", 2, "lacks 1"),
         ("(S a)) [1]", 1, "no weight"),
         ("(S a) [1]\n) [1]", 2, "closes nothing"),
-        ("(S a) [1]\nS -> a", 2, "no fragment"),
+        ("(S a) [1]\nS -> a", 2, "outside any tree"),
         ("(S a) [1]\n(S b)", 2, "no weight, but others"),
         ("(S a) [-1]", 1, "no weight"),
         ("(S a) [nan]", 1, "no weight"),

@@ -194,15 +194,6 @@ class _Reader(BracketParser[int]):
             return self.stsg.nodes.number(Unknown(token.removeprefix(UNKNOWN)))
         return NOTHING if token == EMPTY else self.stsg.nodes.number(_unquoted(token))
 
-    def outside(self, token: str) -> GrambitsError:
-        if token == ")":
-            return self.refusal("this ')' closes nothing", "balance the brackets")
-        return self.refusal("this line is no fragment", "write it as (S (A) a) [0.5]")
-
-    def unfinished(self) -> GrambitsError:
-        cause = f"this fragment lacks {len(self.unclosed)} of ')'"
-        return self.refusal(cause, "keep it on one line")
-
     def weight(self, text: str) -> float | None:
         match = _WEIGHT.fullmatch(text)
         if match and not match.lastindex:

@@ -30,12 +30,8 @@ class BracketParser(ABC, Generic[Built]):
     def branch(self, label: str, children: list[Built]) -> Built: ...
 
     @abstractmethod
-    def outside(self, token: str) -> GrambitsError:
-        """The error for a word or `)` that stands in no tree."""
-
-    @abstractmethod
-    def unfinished(self) -> GrambitsError:
-        """The error for tokens that end inside a tree."""
+    def refusal(self, cause: str, remedy: str) -> GrambitsError:
+        """An error at the place where the tree starts."""
 
     def innermost(self, label: str = "", *words: str) -> Built:
         """A node without brackets inside. It is made once, and shared wherever it recurs."""
@@ -56,7 +52,10 @@ class BracketParser(ABC, Generic[Built]):
                     unclosed.append((token[1:].lstrip(), children))
                     children = []
             elif not unclosed:
-                raise self.outside(token)
+                if token == ")":
+                    raise self.refusal("this ')' closes nothing", "balance the brackets")
+                remedy = "write trees in brackets, such as (S (N cats) (V run))"
+                raise self.refusal(f"{token[:40]!r} stands outside any tree", remedy)
             elif token == ")":
                 label, siblings = unclosed.pop()
                 siblings.append(self.branch(label, children))
@@ -67,7 +66,7 @@ class BracketParser(ABC, Generic[Built]):
                 unclosed[-1] = token, unclosed[-1][1]
             if not unclosed:
                 return children[0]
-        raise self.unfinished()
+        raise self.refusal("this tree is never closed", f"it lacks {len(unclosed)} of ')'")
 
 
 def bracketed(

@@ -90,10 +90,8 @@ class _PennParser(BracketParser[Tree | str | None]):
         for first in tokens:
             self.start = Place(self.start.path, self.line)
             root = self.tree(chain([first], tokens))
-            if isinstance(root, Tree):
-                yield Tree(root.label, root.children, self.start)
-            else:
-                yield Tree(TOP, (), self.start)
+            root = root if isinstance(root, Tree) else Tree(TOP)
+            yield Tree(root.label, root.children, self.start)
 
     def lines(self, text: str) -> Iterator[list[str]]:
         for self.line, line in enumerate(LINE_END.split(_unescaped(text)), 1):
@@ -103,8 +101,7 @@ class _PennParser(BracketParser[Tree | str | None]):
                 refuse_stray_bytes(line, Place(self.start.path, self.line))
                 line = normalise(line, "words")
             if line[:1] == "(" and self.unclosed and self.unclosed[-1][0] and _NEW_TREE.match(line):
-                cause = f"the tree that starts here is still open on line {self.line}"
-                raise GrambitsError(cause, "close it before that", self.start)
+                raise self.refusal(f"this tree is still open on line {self.line}", "close it")
             yield split_brackets(line.strip())
 
     def leaf(self, word: str) -> str:
@@ -118,19 +115,11 @@ class _PennParser(BracketParser[Tree | str | None]):
             return None  # Parsers write (()) where they fail.
         if not label and self.unclosed:
             cause = f"the bracket that ends on line {self.line} has no label"
-            raise GrambitsError(cause, "give it one, or close the tree before it", self.start)
+            raise self.refusal(cause, "give it one, or close the tree before it")
         return Tree((label if self.keep_function_tags else category(label)) or TOP, kept)
 
-    def outside(self, token: str) -> GrambitsError:
-        place = Place(self.start.path, self.line)
-        if token == ")":
-            return GrambitsError("this ')' closes nothing", "balance the tree's brackets", place)
-        remedy = "give trees in Penn brackets, such as (S (N cats) (V run))"
-        return GrambitsError(f"{token[:40]!r} stands outside any tree", remedy, place)
-
-    def unfinished(self) -> GrambitsError:
-        remedy = f"it lacks {len(self.unclosed)} of ')'"
-        return GrambitsError("the tree that starts here is never closed", remedy, self.start)
+    def refusal(self, cause: str, remedy: str) -> GrambitsError:
+        return GrambitsError(cause, remedy, self.start)
 
 
 @lru_cache(maxsize=2**12)

@@ -79,8 +79,6 @@ class Tree:
 
     def with_words(self, words: Sequence[str]) -> Tree:
         """The same tree above other words."""
-        if tuple(words) == self.words():
-            return self
         rest = iter(words)
         outline = [next(rest) if isinstance(piece, str) else piece for piece in self.outline()]
         return Tree.of(outline, self.place)
