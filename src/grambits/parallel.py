@@ -69,6 +69,13 @@ def each(
     The first tasks run here, and their pace decides for the rest. Workers start no workers.
     """
 
+    def shared(rest: Sequence[Task]) -> Iterator[Result]:
+        size = math.ceil(len(rest) / workers.most_batches)
+        batches = [rest[start : start + size] for start in range(0, len(rest), size)]
+        run, jobs, scheduler = partial(_run_batch, function), execution.jobs, execution.scheduler
+        for answers in spread(run, batches, jobs, scheduler, processes=workers.processes):
+            yield from answers
+
     def results() -> Iterator[Result]:
         may_share = (execution.scheduler or execution.jobs != 1) and not _in_worker.get()
         at_once = execution.scheduler or (execution.jobs and not workers.processes)
@@ -79,7 +86,7 @@ def each(
             pace = (spent - slowest) / max(1, done - 1)
             pays = at_once or pace * left > workers.least_seconds
             if may_share and pays and left >= workers.fewest_tasks:
-                yield from _in_batches(function, tasks[done:], execution, workers)
+                yield from shared(tasks[done:])
                 return
             started = time.thread_time()  # Unlike the clock, it does not grow on a busy machine.
             yield function(task)
@@ -87,19 +94,6 @@ def each(
             spent, slowest = spent + seconds, max(slowest, seconds)
 
     return list(track(results(), len(tasks), label))
-
-
-def _in_batches(
-    function: Callable[[Task], Result],
-    tasks: Sequence[Task],
-    execution: Execution,
-    workers: Workers,
-) -> Iterator[Result]:
-    size = math.ceil(len(tasks) / workers.most_batches)
-    batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
-    run, jobs, scheduler = partial(_run_batch, function), execution.jobs, execution.scheduler
-    for results in spread(run, batches, jobs, scheduler, processes=workers.processes):
-        yield from results
 
 
 def _run_batch(function: Callable[[Task], Result], batch: Sequence[Task]) -> list[Result]:
@@ -166,7 +160,7 @@ def _on_cluster(
     try:
         with Client(scheduler, timeout=SECONDS_TO_CONNECT, set_as_default=False) as client:
             # As the result of a task, the function goes once to each worker and outlives any.
-            shared = client.submit(_identity, function, pure=False)
+            shared = client.submit(lambda same: same, function, pure=False)
             for future in client.map(call, [shared] * len(tasks), tasks, pure=False):
                 while True:
                     client.wait_for_workers(1, timeout=SECONDS_TO_CONNECT)
@@ -180,7 +174,3 @@ def _on_cluster(
             f"the cluster at {scheduler} did not finish the work ({error})",
             "check the address, and that its workers run and have grambits installed",
         ) from None
-
-
-def _identity(value: Task) -> Task:
-    return value

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, Unpack
+from typing import NamedTuple, Unpack
 
 from grambits.comparing.accuracy import (
     Accuracy,
@@ -23,6 +23,7 @@ from grambits.comparing.contenders import Contender, Given, Listing, NoGrammar
 from grambits.comparing.curve import curve as curve_of
 from grambits.comparing.gathering import Grammars, Reader, Unranked, common_unit, gather
 from grambits.comparing.intervals import share
+from grambits.comparing.oracle import Oracle
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.reading import load_corpus
 from grambits.corpus.tokenised import Sentence, TokenisedCorpus
@@ -32,9 +33,6 @@ from grambits.inputs import CorpusLike, GrammarLike, as_corpus
 from grambits.parallel import PROCESSES, each
 from grambits.scoring.settings import SettingOptions, Settings
 from grambits.tokens import Unit, joined
-
-if TYPE_CHECKING:
-    from grambits.comparing.oracle import Oracle
 
 SAMPLES = 1000
 ORACLE_SECONDS = 10.0
@@ -86,7 +84,7 @@ def compare(
     trial = _Trial(train, held_out, Draws(), samples if is_judged else 0, seed, settings)
     judge: Judge | None = None
     judges_warnings: list[Notice] = []
-    program = None if oracle is None else _oracle(oracle, oracle_timeout, settings)
+    program = None if oracle is None else Oracle(oracle, oracle_timeout, settings.jobs)
     if program:
         judge = partial(_ask, program, unit)
     elif golden is not None:
@@ -180,12 +178,6 @@ def _require_a_grammar(usable: Sequence[object], errors: Sequence[Unranked]) -> 
             cause += f" (no other grammar of the {len(errors)} is usable either)"
         place = error.place if error.place.path else Place(name, error.place.line)
         raise GrambitsError(cause, error.remedy, place)
-
-
-def _oracle(command: str, seconds: float, settings: Settings) -> Oracle:
-    from grambits.comparing.oracle import Oracle
-
-    return Oracle(command, seconds, settings.jobs)
 
 
 def _ask(oracle: Oracle, unit: Unit, sentences: Sequence[Sentence]) -> list[bool]:

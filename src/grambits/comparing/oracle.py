@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 import signal
 import subprocess
@@ -14,7 +15,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
-from joblib import effective_n_jobs
 
 from grambits import progress
 from grambits.errors import GrambitsError
@@ -41,7 +41,7 @@ class Oracle:
             )
         if not seconds > 0:
             raise GrambitsError(f"the oracle cannot end in {seconds} s", "raise --oracle-timeout")
-        self.seconds, self.jobs = seconds, effective_n_jobs(jobs or -1)
+        self.seconds, self.jobs = seconds, jobs or os.cpu_count()
         self.answers = self.timeouts = 0
 
     def accepts(self, texts: Sequence[str]) -> list[bool]:
