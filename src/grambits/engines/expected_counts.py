@@ -10,7 +10,8 @@ from grambits.algebra.semirings import SUM
 from grambits.engines.trie import Trie
 from grambits.engines.weights import Weights, empty_terms
 
-# A critical cycle of empty rules is gone round infinitely often on average. Very often will do.
+# A cycle of empty rules with probability 1 has an infinite expected count. Raising its cost a
+# little makes the count large but finite.
 _FINITE_SUM = SUM._replace(star=lambda cost: SUM.star(max(cost, 1e-9)))
 
 
@@ -46,8 +47,10 @@ def _unfold_chains(
         tops = {
             top: -math.log2(used) - row[top] for top, used in zip(row, uses, strict=False) if used
         }
+        if not tops:
+            continue
         outside: dict[int, float] = {}
-        for middle in row if tops else ():
+        for middle in row:
             for top, cost in chains[middle].items():
                 if top in tops:
                     add(outside, middle, cost + tops[top], SUM)
@@ -72,7 +75,8 @@ def _unfold_empties(
             add(children[term.head], factor, share, SUM)
     visits = [0.0] * len(vanished)
     for times, descendants in zip(vanished, closure(children, _FINITE_SUM), strict=True):
-        for symbol, cost in descendants.items() if times else ():
-            visits[symbol] += times * 2**-cost
+        if times:
+            for symbol, cost in descendants.items():
+                visits[symbol] += times * 2**-cost
     for rule, term, share in zip(trie.empty_rules, terms, shares, strict=True):
         counts[rule] += visits[term.head] * 2**-share

@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import math
-import sys
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from grambits import swipl
 from grambits.engines.expected_counts import rule_counts
 from grambits.engines.lookahead import lookahead
-from grambits.engines.problem import ChartTooLarge, Derivation, Outcome, Problem, Tokens
+from grambits.engines.problem import ChartTooLarge, Derivation, Outcome, Problem, Tokens, indexing
 from grambits.engines.prolog import OverBudget, PrologEngine
+from grambits.engines.selection import TRIAL_INFERENCES, trial
 from grambits.engines.trie import Trie
 from grambits.engines.weights import Purpose
-from grambits.parallel import spread
-from grambits.progress import track
+from grambits.parallel import EngineName, Execution, each
 
 if TYPE_CHECKING:
     import numpy as np
@@ -30,47 +28,30 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer")
 
-# Loading the compiled engine takes about as long as Prolog takes for this many inferences, or
-# as this many seconds. So Prolog may try a job for that long, once in a process.
-TRIAL_INFERENCES = 8_000_000
-TRIAL_SECONDS = 0.4
-# Few jobs need fewer inferences than this, so a larger one is not tried.
-INFERENCES_PER_TOKEN, INFERENCES_PER_EDGE, INFERENCES_PER_TOKEN_AND_EDGE = 300, 400, 0.25
 # Prolog needs some kilobytes and tens of microseconds a token to read a tree off its chart.
 MOST_TOKENS_FOR_PROLOG_TREES = 50_000
 
 TOKENS_PER_CHUNK = 1000
 MOST_CHUNKS = 200
-SECONDS_WORTH_SHARING = 0.2
 
 
 class Parser:
     """`engine` is the one that was asked for, and after parsing the one that was used."""
 
-    _seconds_in_prolog = 0.0
-
     def __init__(
         self,
         problem: Problem,
-        engine: str = "auto",
+        engine: EngineName = "auto",
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> None:
         self.trie = Trie(problem)
         self.lookahead = lookahead(self.trie)
-        self.wanted = self.engine = engine
-        self.jobs, self.scheduler = jobs, scheduler
+        self.finishes = self.trie.finishes
+        self.engine: str = engine
+        self.execution = Execution(engine=engine, jobs=jobs, scheduler=scheduler)
         self._prolog = PrologEngine(self.trie, self.lookahead)
         self._compiled: dict[Purpose, CompiledEngine] = {}
-
-    @property
-    def finishes(self) -> bool:
-        """Whether the start symbol derives any sentence."""
-        return self.trie.finishes
-
-    @property
-    def automaton(self) -> Trie:
-        return self.trie
 
     def with_costs(
         self, costs: Sequence[float], terminals: Sequence[Mapping[int, float]] | None = None
@@ -82,7 +63,7 @@ class Parser:
         old = self.trie.problem
         new = replace(old, costs=costs, terminals=old.terminals if terminals is None else terminals)
         if _allowed(new) != _allowed(old):
-            return Parser(new, self.wanted, self.jobs, self.scheduler)
+            return Parser(new, **asdict(self.execution))
         parser = copy(self)
         parser.trie, parser._compiled = self.trie.with_costs(new), {}
         parser._prolog = PrologEngine(parser.trie, self.lookahead)
@@ -118,7 +99,8 @@ class Parser:
         """Each sentence's summed cost, and how often each rule is used in all, on average."""
         engine = self.compiled("expectation")
         tasks = [(sentences[part], repeats[part]) for part in _chunks(sentences)]
-        answers = list(self._run(partial(_expectations, engine), tasks, shared=True))
+        with indexing(sentences):
+            answers = each(partial(_expectations, engine), tasks, self.execution, "Parsing")
         costs = [cost for own, _ in answers for cost in own]
         empty = sum(
             times
@@ -143,6 +125,7 @@ class Parser:
         from grambits.engines.compiled.engine import CompiledEngine
 
         self.engine = "compiled"
+        trial.end()
         if purpose not in self._compiled:
             self._compiled[purpose] = CompiledEngine(self.trie, self.lookahead, purpose)
         return self._compiled[purpose]
@@ -151,28 +134,18 @@ class Parser:
         self, question: Callable[[Sequence[Tokens]], list[Answer]], sentences: Sequence[Tokens]
     ) -> list[Answer]:
         self.engine = "prolog"
-        if self.wanted == "prolog":
+        wanted, tokens = self.execution, sum(map(len, sentences))
+        if wanted.engine == "prolog":
             return self._in_chunks(question, sentences, shared=False)
-        if self.wanted == "compiled" or self.scheduler or not self._suits_prolog(sentences):
+        if wanted.engine == "compiled" or wanted.scheduler:
             raise OverBudget
-        started = time.perf_counter()
+        if not trial.admits(self.trie, self.lookahead, tokens):
+            raise OverBudget
         try:
-            with self._prolog.budget(TRIAL_INFERENCES):
+            with trial.running(), self._prolog.budget(TRIAL_INFERENCES):
                 return question(sentences)
         except (swipl.PrologUnavailable, swipl.PrologExhausted, ChartTooLarge):
             raise OverBudget from None
-        finally:
-            Parser._seconds_in_prolog += time.perf_counter() - started
-
-    def _suits_prolog(self, sentences: Sequence[Tokens]) -> bool:
-        tokens, edges = sum(map(len, sentences)), len(self.trie.edges)
-        per_token = INFERENCES_PER_TOKEN + INFERENCES_PER_TOKEN_AND_EDGE * edges
-        least = per_token * tokens + INFERENCES_PER_EDGE * edges
-        return (
-            least < TRIAL_INFERENCES
-            and Parser._seconds_in_prolog < TRIAL_SECONDS
-            and "grambits.engines.compiled.engine" not in sys.modules
-        )
 
     def _in_chunks(
         self,
@@ -181,25 +154,11 @@ class Parser:
         shared: bool = True,
     ) -> list[Answer]:
         tasks = [sentences[part] for part in _chunks(sentences)]
-        return [answer for answers in self._run(question, tasks, shared) for answer in answers]
-
-    def _run(
-        self, function: Callable[..., Answer], tasks: Sequence[object], shared: bool
-    ) -> Iterator[Answer]:
-        def answers() -> Iterator[Answer]:
-            """Alone for as long as what is left looks too small to share."""
-            paces: list[float] = []
-            for done, task in enumerate(tasks):
-                # The first task also loads the kernel, so it takes two to know the pace.
-                left = min(paces[-2:]) * (len(tasks) - done) if done > 1 else 0
-                if shared and (self.scheduler or self.jobs or left > SECONDS_WORTH_SHARING):
-                    yield from spread(function, tasks[done:], self.jobs, self.scheduler)
-                    return
-                started = time.perf_counter()
-                yield function(task)
-                paces.append(time.perf_counter() - started)
-
-        return track(answers(), len(tasks), "Parsing")
+        with indexing(sentences):
+            parts = each(
+                question, tasks, self.execution if shared else Execution(jobs=1), "Parsing"
+            )
+        return [answer for answers in parts for answer in answers]
 
 
 def _allowed(problem: Problem) -> tuple[list[bool], list[set[int]]]:

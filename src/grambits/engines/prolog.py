@@ -13,7 +13,7 @@ from grambits import limits
 from grambits.algebra.semirings import INFINITELY_MANY
 from grambits.engines.lookahead import Lookahead
 from grambits.engines.problem import ChartTooLarge, Derivation, Outcome, Tokens, too_many_steps
-from grambits.engines.trie import Automaton
+from grambits.engines.trie import Trie
 from grambits.engines.weights import Purpose, weigh
 from grambits.swipl import PrologExhausted, ask
 
@@ -25,13 +25,13 @@ class OverBudget(Exception):
 
 
 class PrologEngine:
-    """Prolog holds one automaton at a time, so nothing piles up there over many grammars."""
+    """Prolog holds one trie at a time, so nothing piles up there over many grammars."""
 
     _turn = threading.Lock()
     _loaded: tuple[weakref.ref[PrologEngine], Purpose] | None = None
 
-    def __init__(self, automaton: Automaton, lookahead: Lookahead) -> None:
-        self.automaton, self.lookahead = automaton, lookahead
+    def __init__(self, trie: Trie, lookahead: Lookahead) -> None:
+        self.trie, self.lookahead = trie, lookahead
         self.inferences = UNLIMITED
 
     @contextmanager
@@ -85,20 +85,19 @@ class PrologEngine:
 
     def _tables(self, purpose: Purpose) -> list[object]:
         """The arguments of engine:load/9."""
-        automaton, lookahead = self.automaton, self.lookahead
-        problem, weights = automaton.problem, weigh(automaton, purpose)
-        tail_calls = automaton.tail_calls if purpose == "derivation" else set()
+        trie, lookahead = self.trie, self.lookahead
+        problem, weights = trie.problem, weigh(trie, purpose)
+        tail_calls = trie.tail_calls if purpose == "derivation" else set()
         edges = [
             [*edge, weight, int((edge.symbol, edge.target) in tail_calls)]
-            for edge, weight in zip(automaton.edges, weights.edges, strict=True)
+            for edge, weight in zip(trie.edges, weights.edges, strict=True)
         ]
         empty_rules = [
             [problem.heads[rule], rule, problem.bodies[rule], weights.rules[rule]]
-            for rule in automaton.empty_rules
+            for rule in trie.empty_rules
         ]
         empty: list[object] = [
-            weight if symbol in automaton.nullable else []
-            for symbol, weight in enumerate(weights.empty)
+            weight if symbol in trie.nullable else [] for symbol, weight in enumerate(weights.empty)
         ]
         return [
             [weights.semiring.name, problem.start, limits.CHART_PATIENCE, limits.PROLOG_INFERENCES],

@@ -127,7 +127,7 @@ class Trie:
             for head, body, cost in zip(problem.heads, problem.bodies, problem.costs, strict=True)
         ]
         dead = {symbol for symbol, cost in enumerate(cheapest(limit, terms)) if cost}
-        self.finishes = problem.start not in dead
+        self.finishes = problem.start not in dead  # Whether any sentence is derived.
         return [
             rule
             for rule, term in enumerate(terms)
@@ -190,6 +190,3 @@ class Trie:
                 f"a rule of {len(body):,} symbols has too many optional ones in a row",
                 "split it into rules of at most 100 optional symbols",
             )
-
-
-Automaton = Trie

@@ -1,8 +1,29 @@
-"""The recurrence: a weighted Earley chart (Stolcke 1995), for every ring.
+"""A weighted Earley chart (Stolcke 1995) over the trie of trie.py, for every semiring.
 
-A position is parsed in two halves. `complete` finds everything that ends there, from the latest
-origin to the earliest. `open_items` then says what may come next. Only items outlive the position:
-whoever needs more parses that position again, with the tape on.
+An *item* waits for a symbol, and would then reach a *target*: a node of the trie. A *span* is a
+symbol that ends at the current position, and a *cell* is a target that is reached there. Each has
+an *origin*, where its rule or symbol began. With `S -> 'a' S | 'b'` at one bit a rule, the trie is
+S --a--> 1 --S--> S and S --b--> S, and `a b` is parsed like this:
+
+    position  `complete` finds                               `open_items` adds
+    0                                                        item: S, to the goal, origin 0
+                                                             item: a, to 1, origin 0 (predicted)
+    1         span a from 0, so cell 1 from 0                item: S, to S, origin 0, 1 bit
+    2         span b from 1, so cell and span S from 1, 1 bit
+              so cell and span S from 0, 2 bits
+              so the goal's cell from 0, 2 bits
+
+The other words are about speed:
+
+    block   Eight neighbouring origins, or one. An item or cell serves a whole block: it has a *row*
+            of weights with a *lane* for each origin, and rows are added by one vector instruction.
+    page    A table that finds one block's cells by target, while that block is being completed.
+    wide    An item that waits for a symbol which can span two tokens. A *narrow* one matters only
+            for the next token, and is then dropped.
+    slot    Edges with the same symbol and target share one, and their items merge.
+    bucket  The class of the next token (lookahead.py). What it does not allow is never made.
+    tape    Only items outlive their position. Whoever needs its cells and spans parses the
+            position again, and that time every operation is recorded on the tape.
 """
 
 from __future__ import annotations
@@ -13,7 +34,7 @@ from typing import NamedTuple
 from grambits.engines.compiled import store
 from grambits.engines.compiled.jit import inline
 from grambits.engines.compiled.semirings import (
-    Ring,
+    Semiring,
     add_row,
     note_winner,
     one,
@@ -24,27 +45,15 @@ from grambits.engines.compiled.semirings import (
 )
 from grambits.engines.compiled.tables import Integers, Tables
 from grambits.engines.compiled.tail_calls import shorten_tail_calls
-from grambits.engines.compiled.workspace import (
-    BLOCK,
-    BLOCKS,
-    CELL,
-    CELLS,
-    FIELDS,
-    LAST_ENTRY,
-    NARROW,
-    NEXT,
-    SPANS,
-    SYMBOL,
-    TAPE,
-    TARGET,
-    TICK,
-    WIDE,
-    Workspace,
-)
+from grambits.engines.compiled.workspace import Workspace
 from grambits.engines.lookahead import END
 
 GAVE_UP = -math.inf
-"""In place of a weight: this ring is not the one for this sentence."""
+"""In place of a weight: the sentence needs another semiring, or too much work."""
+
+# What a pass is for: the total alone, items for `backward`, those and their winning edges for
+# `trace`, or the tape of one position.
+TOTAL, ITEMS, WINNERS, TAPE = range(4)
 
 
 class Batch(NamedTuple):
@@ -61,50 +70,55 @@ class Batch(NamedTuple):
 
 
 class Parse(NamedTuple):
-    """All that a kernel has at hand while it parses one sentence."""
+    """All that a kernel has at hand in one pass over one sentence."""
 
-    ring: Ring
+    semiring: Semiring
     tables: Tables
     space: Workspace
     batch: Batch
     offset: int
     length: int
+    wants: int
 
 
 @inline
-def forward(parse: Parse, keep: bool, winners: bool) -> tuple[float, int]:
-    """The weight of a sentence that is not empty, and how many tokens could be consumed.
+def taped(parse: Parse) -> Parse:
+    semiring, tables, space, batch, offset, length, _ = parse
+    return Parse(semiring, tables, space, batch, offset, length, TAPE)
 
-    `keep` keeps the narrow items too, and `winners` notes which edge each item came by.
-    """
-    ring, tables, space = parse.ring, parse.tables, parse.space
-    space.counts[WIDE] = space.wide_start[0] = 0
-    space.counts[NARROW] = space.narrow_end[0] = space.room.items
-    goal = tables.nonterminals
-    seed = store.new_item(ring, space, tables.is_wide[tables.start], tables.start, goal, 0, 0)
-    space.values[store.item_row(ring, space, seed)] = one(ring)
+
+@inline
+def forward(parse: Parse) -> tuple[float, int]:
+    """The weight of a sentence that is not empty, and how many tokens could be consumed."""
+    semiring, tables, space = parse.semiring, parse.tables, parse.space
+    space.used.wide = space.wide_start[0] = 0
+    space.used.narrow = space.narrow_end[0] = space.room.items
+    start, goal = tables.start, tables.nonterminals
+    seed = store.new_item(semiring, space, tables.is_wide[start], start, goal, 0, 0)
+    space.values[store.item_row(semiring, space, seed)] = one(semiring)
     end, bucket, work = 0, bucket_at(parse, 0), 0
     pace = min(parse.batch.most_work // parse.length, parse.batch.most_work_per_token)
     while True:
         if end:
-            advanced = complete(parse, end, bucket, 0, False)
+            advanced = complete(parse, 0, end, bucket)
             if bucket == tables.any_bucket:
-                return zero(ring), end - (not advanced)
+                return zero(semiring), end if advanced else end - 1
             if not advanced:
-                # Either of two tokens is to blame. Without the lookahead it shows which.
+                # The last token or the next is to blame. Without the lookahead it shows which.
                 bucket = tables.any_bucket
                 continue
             if end == parse.length:
-                cell = store.find_cell(ring, space, goal, 0)
-                return space.values[store.cell_row(ring, space, cell)] if cell else zero(ring), end
+                cell = store.find_cell(semiring, space, goal, 0)
+                row = store.cell_row(semiring, space, cell)
+                return space.values[row] if cell else zero(semiring), end
             work += advanced
             if work > parse.batch.patience and work > pace * end:
                 return GAVE_UP, end
-            if not keep:
-                space.counts[NARROW] = space.narrow_end[end] = space.room.items
-        open_items(parse, end, bucket, winners, False)
+            if parse.wants == TOTAL:
+                space.used.narrow = space.narrow_end[end] = space.room.items
+        open_items(parse, end, bucket)
         end += 1
-        space.wide_start[end], space.narrow_end[end] = space.counts[WIDE], space.counts[NARROW]
+        space.wide_start[end], space.narrow_end[end] = space.used.wide, space.used.narrow
         bucket = bucket_at(parse, end)
 
 
@@ -117,146 +131,152 @@ def bucket_at(parse: Parse, position: int) -> int:
 
 
 @inline
-def complete(parse: Parse, end: int, bucket: int, floor: int, taping: bool) -> int:
-    """Fill the cells that end at `end` and start at `floor` or later. Count the items advanced.
+def complete(parse: Parse, earliest: int, end: int, bucket: int) -> int:
+    """Fill the cells from `earliest` or later to `end`, and count the items that advanced.
 
-    The lists of inner cells are joined to one, latest block first, which cell 0 heads.
+    Origins go from the latest to the earliest, so a span is whole before it is used. The inner
+    cells are left for `open_items` in one list, which cell 0 heads.
     """
-    ring, tables, space = parse.ring, parse.tables, parse.space
-    space.counts[CELLS] = space.counts[SPANS] = space.counts[TAPE] = 1
-    _match_token(parse, end - 1, bucket, taping)
-    advanced, first_span, tail = 0, 1, 0
-    while space.counts[BLOCKS]:
+    tables, space, lanes = parse.tables, parse.space, width(parse.semiring)
+    space.used.cells = space.used.spans = space.used.tape = 1
+    _match_token(parse, end - 1, bucket)
+    advanced, first_span, last_inner = 0, 1, 0
+    while space.used.blocks:
         block = store.pop_latest_block(space)
-        lists = space.page_of[block] + tables.nodes
-        lowest = block * width(ring)
-        origin = min(lowest + width(ring), end)
-        while origin > max(lowest, floor):
+        origin = min((block + 1) * lanes, end)
+        while origin > max(block * lanes, earliest):
             origin -= 1
-            _close_units(parse, space.pages[lists], origin, taping)
-            if first_span < space.counts[SPANS]:
-                advanced += _advance(parse, origin, end, bucket, floor, taping)
-                for span in range(first_span, space.counts[SPANS]):
-                    space.span_of[space.spans[FIELDS * span + SYMBOL]] = 0
-                first_span = space.counts[SPANS] = space.counts[SPANS] if taping else 1
-        inner = space.pages[lists + 1]
+            _close_units(parse, store.first_cell(tables, space, block, store.FINISHED), origin)
+            if first_span < space.used.spans:
+                advanced += _advance(parse, earliest, origin, end, bucket)
+                for span in range(first_span, space.used.spans):
+                    space.span_of[space.spans[span].symbol] = 0
+                if parse.wants != TAPE:
+                    space.used.spans = 1
+                first_span = space.used.spans
+        inner = store.first_cell(tables, space, block, store.INNER)
         store.release_page(tables, space, block)
-        space.cells[FIELDS * tail + NEXT] = inner
+        space.cells[last_inner].next = inner
         while inner:
-            tail, inner = inner, space.cells[FIELDS * inner + NEXT]
+            last_inner, inner = inner, space.cells[inner].next
     return advanced
 
 
 @inline
-def _match_token(parse: Parse, origin: int, bucket: int, taping: bool) -> None:
-    ring, tables, space = parse.ring, parse.tables, parse.space
-    token, block = parse.batch.tokens[parse.offset + origin], origin // width(ring)
+def _match_token(parse: Parse, origin: int, bucket: int) -> None:
+    """Make a span for each terminal that matches, and a cell for each rule that is only that."""
+    semiring, tables, space = parse.semiring, parse.tables, parse.space
+    token, block = parse.batch.tokens[parse.offset + origin], origin // width(semiring)
     store.page_for(tables, space, block)
     for match in range(tables.match_start[token], tables.match_start[token + 1]):
         terminal = tables.match_symbol[match]
-        span = space.span_values + store.span_for(ring, space, terminal, origin)
+        span = space.span_values + store.span_for(semiring, space, terminal, origin)
         space.values[span] = space.values[tables.match_weights + match]
         for unit in range(tables.units_start[terminal], tables.units_start[terminal + 1]):
             edge = tables.units[unit]
             if tables.may_follow[bucket * tables.nodes + tables.edge_target[edge]]:
-                cell = store.cell_for(ring, tables, space, tables.edge_target[edge], block)
-                lane = store.cell_row(ring, space, cell) + origin % width(ring)
-                _add_product(parse, lane, span, edge, taping)
+                cell = store.cell_for(semiring, tables, space, tables.edge_target[edge], block)
+                lane = store.cell_row(semiring, space, cell) + origin % width(semiring)
+                _add_product(parse, lane, span, edge)
 
 
 @inline
-def _close_units(parse: Parse, cell: int, origin: int, taping: bool) -> None:
+def _close_units(parse: Parse, cell: int, origin: int) -> None:
     """Make a span for each nonterminal in the list of `cell`, and for all that derive it alone."""
-    ring, tables, space = parse.ring, parse.tables, parse.space
+    semiring, tables, space = parse.semiring, parse.tables, parse.space
     while cell:
-        lane = store.cell_row(ring, space, cell) + origin % width(ring)
-        symbol = space.cells[FIELDS * cell + TARGET]
-        if space.values[lane] != zero(ring):
+        lane = store.cell_row(semiring, space, cell) + origin % width(semiring)
+        symbol = space.cells[cell].target
+        if space.values[lane] != zero(semiring):
             for chain in range(tables.chain_start[symbol], tables.chain_start[symbol + 1]):
-                span = store.span_for(ring, space, tables.chain_symbol[chain], origin)
-                weight = tables.chain_weights + chain
-                _add_product(parse, space.span_values + span, lane, weight, taping)
-            if taping:
-                space.spans[FIELDS * space.span_of[symbol] + CELL] = cell
-        cell = space.cells[FIELDS * cell + NEXT]
+                span = store.span_for(semiring, space, tables.chain_symbol[chain], origin)
+                _add_product(parse, space.span_values + span, lane, tables.chain_weights + chain)
+            if parse.wants == TAPE:
+                space.spans[space.span_of[symbol]].cell = cell
+        cell = space.cells[cell].next
 
 
 @inline
-def _advance(parse: Parse, origin: int, end: int, bucket: int, floor: int, taping: bool) -> int:
-    """Move the items at `origin` over the spans from there to `end`."""
-    ring, tables, space = parse.ring, parse.tables, parse.space
+def _advance(parse: Parse, earliest: int, origin: int, end: int, bucket: int) -> int:
+    """Move the items at `origin` over the spans from there to `end`, and count them."""
+    semiring, tables, space = parse.semiring, parse.tables, parse.space
     found = _select(parse, space.wide_start[origin], space.wide_start[origin + 1], bucket, 0)
     if origin == end - 1:
         found = _select(parse, space.narrow_end[end], space.narrow_end[origin], bucket, found)
     for index in range(found):
-        item = space.agenda[index]
-        block = space.items[FIELDS * item + BLOCK]
-        if block >= floor // width(ring):
-            cell = store.cell_for(ring, tables, space, space.items[FIELDS * item + TARGET], block)
-            result, row = store.cell_row(ring, space, cell), store.item_row(ring, space, item)
-            span = space.span_values + space.span_of[space.items[FIELDS * item + SYMBOL]]
-            add_row(ring, space.values, result, row, space.values[span])
-            if taping:
-                last = FIELDS * cell + LAST_ENTRY
-                space.cells[last] = store.record(space, result, row, span, space.cells[last])
+        number = space.agenda[index]
+        item = space.items[number]
+        if item.block >= earliest // width(semiring):
+            cell = store.cell_for(semiring, tables, space, item.target, item.block)
+            result = store.cell_row(semiring, space, cell)
+            row = store.item_row(semiring, space, number)
+            span = space.span_values + space.span_of[item.symbol]
+            add_row(semiring, space.values, result, row, space.values[span])
+            if parse.wants == TAPE:
+                previous = space.cells[cell].last_entry
+                space.cells[cell].last_entry = store.record(space, result, row, span, previous)
     return found
 
 
 @inline
 def _select(parse: Parse, first: int, last: int, bucket: int, found: int) -> int:
-    """List the items that can advance. There is no branch, as it could not be predicted."""
+    """Append the items that can advance to the agenda, which has `found` already."""
     tables, space = parse.tables, parse.space
-    for item in range(first, last):
-        space.agenda[found] = item
-        is_spanned = space.span_of[space.items[FIELDS * item + SYMBOL]] != 0
-        target = space.items[FIELDS * item + TARGET]
-        found += is_spanned & tables.may_follow[bucket * tables.nodes + target]
+    for index in range(first, last):
+        # The hottest loop. An `if` here could not be predicted, so each item is written, and
+        # only those that qualify are counted.
+        space.agenda[found] = index
+        item = space.items[index]
+        is_spanned = space.span_of[item.symbol] != 0
+        found += is_spanned & tables.may_follow[bucket * tables.nodes + item.target]
     return found
 
 
 @inline
-def _add_product(parse: Parse, result: int, left: int, right: int, taping: bool) -> None:
-    ring, values = parse.ring, parse.space.values
-    values[result] = plus(ring, values[result], times(ring, values[left], values[right]))
-    if taping:
+def _add_product(parse: Parse, result: int, left: int, right: int) -> None:
+    semiring, values = parse.semiring, parse.space.values
+    values[result] = plus(semiring, values[result], times(semiring, values[left], values[right]))
+    if parse.wants == TAPE:
         store.record(parse.space, result, left, right, store.SCALAR)
 
 
 @inline
-def open_items(parse: Parse, end: int, bucket: int, winners: bool, taping: bool) -> None:
+def open_items(parse: Parse, end: int, bucket: int) -> None:
     """Turn the edges out of each inner cell into items, and predict what those wait for."""
-    ring, tables, space = parse.ring, parse.tables, parse.space
-    cell, block, tick = space.cells[NEXT] if end else 0, -1, space.counts[TICK]
+    semiring, tables, space = parse.semiring, parse.tables, parse.space
+    cell, block, stamp = space.cells[0].next if end else 0, -1, space.used.stamp
     while cell:
-        tick += block != space.cells[FIELDS * cell + BLOCK]
-        block, row = space.cells[FIELDS * cell + BLOCK], store.cell_row(ring, space, cell)
-        first, last = store.viable_edges(tables, space, space.cells[FIELDS * cell + TARGET], bucket)
+        if block != space.cells[cell].block:  # Items merge only within a block.
+            block, stamp = space.cells[cell].block, stamp + 1
+        row = store.cell_row(semiring, space, cell)
+        first, last = store.viable_edges(tables, space, space.cells[cell].target, bucket)
         for index in range(first, last):
             edge = space.pool[index]
-            slot = tables.edge_slot[edge]
-            if space.slot_tick[slot] != tick:
-                space.slot_tick[slot] = tick
+            slot, weight = tables.edge_slot[edge], space.values[edge]
+            if space.slot_stamp[slot] != stamp:
+                space.slot_stamp[slot] = stamp
                 space.slot_item[slot] = _item_for_edge(parse, edge, block)
-            result = store.item_row(ring, space, space.slot_item[slot])
-            if winners:
-                note_winner(ring, space.values, space.notes, result, row, space.values[edge], edge)
-            add_row(ring, space.values, result, row, space.values[edge])
-            if taping:
+            result = store.item_row(semiring, space, space.slot_item[slot])
+            if parse.wants == WINNERS:
+                note_winner(semiring, space.values, space.notes, result, row, weight, edge)
+            add_row(semiring, space.values, result, row, weight)
+            if parse.wants == TAPE:
                 store.record(space, result, row, edge, 0)
-        cell = space.cells[FIELDS * cell + NEXT]
-    space.counts[TICK] = tick + 1
-    if width(ring) == 1 and tables.has_tail_calls:
-        shorten_tail_calls(ring, tables, space, end, taping)
-    _predict(parse, end, bucket, winners, taping)
+        cell = space.cells[cell].next
+    space.used.stamp = stamp + 1
+    if width(semiring) == 1 and tables.has_tail_calls and end:
+        shorten_tail_calls(semiring, tables, space, end, parse.wants == TAPE)
+    _predict(parse, end, bucket)
 
 
 @inline
-def _predict(parse: Parse, origin: int, bucket: int, winners: bool, taping: bool) -> None:
-    ring, tables, space = parse.ring, parse.tables, parse.space
+def _predict(parse: Parse, origin: int, bucket: int) -> None:
+    """Start the rules of each symbol that a wide item waits for here."""
+    semiring, tables, space = parse.semiring, parse.tables, parse.space
     waiting = 0
-    space.predicted_tick[tables.symbols] = space.counts[TICK]  # What retired items wait for.
-    for item in range(space.wide_start[origin], space.counts[WIDE]):
-        waiting = _expect(space, space.items[FIELDS * item + SYMBOL], waiting)
+    space.predicted_stamp[tables.symbols] = space.used.stamp  # The mark of a retired item.
+    for item in range(space.wide_start[origin], space.used.wide):
+        waiting = _expect(space, space.items[item].symbol, waiting)
     while waiting:
         waiting -= 1
         first, last = store.viable_edges(tables, space, space.agenda[waiting], bucket)
@@ -264,26 +284,27 @@ def _predict(parse: Parse, origin: int, bucket: int, winners: bool, taping: bool
             edge = space.pool[index]
             if tables.is_wide[tables.edge_symbol[edge]]:
                 waiting = _expect(space, tables.edge_symbol[edge], waiting)
-            if tables.edge_target[edge] >= tables.nonterminals:
-                item = _item_for_edge(parse, edge, origin // width(ring))
-                lane = store.item_row(ring, space, item) + origin % width(ring)
+            if tables.edge_target[edge] >= tables.nonterminals:  # A unit edge needs no item.
+                item = _item_for_edge(parse, edge, origin // width(semiring))
+                lane = store.item_row(semiring, space, item) + origin % width(semiring)
                 space.values[lane] = space.values[edge]
-                if winners:
+                if parse.wants == WINNERS:
                     space.notes[lane] = edge
-                if taping:
+                if parse.wants == TAPE:
                     store.record(space, lane, tables.one_weight, edge, store.SCALAR)
 
 
 @inline
 def _expect(space: Workspace, symbol: int, waiting: int) -> int:
+    """Append a symbol to the agenda unless it is predicted already. As `_select`, with no `if`."""
     space.agenda[waiting] = symbol
-    is_new: bool = space.predicted_tick[symbol] != space.counts[TICK]
-    space.predicted_tick[symbol] = space.counts[TICK]
+    is_new: bool = space.predicted_stamp[symbol] != space.used.stamp
+    space.predicted_stamp[symbol] = space.used.stamp
     return waiting + is_new
 
 
 @inline
 def _item_for_edge(parse: Parse, edge: int, block: int) -> int:
     tables, symbol = parse.tables, parse.tables.edge_symbol[edge]
-    is_wide, target = tables.is_wide[symbol], tables.edge_target[edge]
-    return store.new_item(parse.ring, parse.space, is_wide, symbol, target, block, edge)
+    wide, target = tables.is_wide[symbol], tables.edge_target[edge]
+    return store.new_item(parse.semiring, parse.space, wide, symbol, target, block, edge)

@@ -1,4 +1,4 @@
-"""Run the kernels: choose a ring for each sentence, and find them the room that they need."""
+"""Run the kernels: choose a semiring for each sentence, and find them the room that they need."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import typeof
 
 from grambits import limits
 from grambits.algebra.semirings import SUM
@@ -18,11 +19,9 @@ from grambits.engines.compiled import kernels
 from grambits.engines.compiled.chart import GAVE_UP, Batch
 from grambits.engines.compiled.kernels import Results
 from grambits.engines.compiled.outside import Wanted
-from grambits.engines.compiled.semirings import Cheapest, Probabilities, Ring, SummedCosts
+from grambits.engines.compiled.semirings import Cheapest, Probabilities, Semiring, SummedCosts
 from grambits.engines.compiled.tables import Integers, Numbers, expansions, starts, tables
 from grambits.engines.compiled.workspace import (
-    SENTENCE,
-    STEPS,
     Full,
     Room,
     Workspace,
@@ -44,7 +43,7 @@ SPARSE_PATIENCE, SPARSE_WORK_PER_TOKEN = 10**6, 500
 
 
 class Attempt(NamedTuple):
-    ring: Ring
+    semiring: Semiring
     longest: float = math.inf
     shortest: int = 0
     patience: int = limits.CHART_PATIENCE
@@ -70,7 +69,7 @@ FOR_SUM = (
 class Round(NamedTuple):
     """What one attempt left behind, for the sentences at `indices`."""
 
-    ring: Ring
+    semiring: Semiring
     indices: list[int]
     results: Results
     space: Workspace
@@ -118,9 +117,11 @@ class CompiledEngine:
             return Wanted(own, label_count, labels, posteriors)
 
         rounds = self._rounds(kernels.expect, sentences, fresh)
-        for ring, _, _, space in rounds:
+        for semiring, _, _, space in rounds:
             inside, outside = space.values[: len(uses)], space.notes[: len(uses)]
-            uses += inside * outside if type(ring) is Probabilities else np.exp2(-inside - outside)
+            uses += (
+                inside * outside if type(semiring) is Probabilities else np.exp2(-inside - outside)
+            )
         return _outcomes(rounds, len(sentences)), uses, posteriors
 
     def _rounds(
@@ -139,9 +140,9 @@ class CompiledEngine:
                 own = [sentences[index] for index in indices]
                 batch = _batch(own, attempt)
                 results, space = self._run(
-                    kernel, attempt.ring, own, batch, extra and partial(extra, indices)
+                    kernel, attempt.semiring, own, batch, extra and partial(extra, indices)
                 )
-                rounds.append(Round(attempt.ring, indices, results, space))
+                rounds.append(Round(attempt.semiring, indices, results, space))
                 left.difference_update(compress(indices, (results.costs != GAVE_UP).tolist()))
         if left:
             raise ChartTooLarge(sentences[min(left)], f"{limits.CHART_OPERATIONS:,} operations")
@@ -150,30 +151,31 @@ class CompiledEngine:
     def _run(
         self,
         kernel: Callable[..., None],
-        ring: Ring,
+        semiring: Semiring,
         sentences: Sequence[Tokens],
         batch: Batch,
         extra: Callable[[], object] | None,
     ) -> tuple[Results, Workspace]:
         """Run a kernel, again with more room for as long as it asks for that."""
-        count, longest, width = len(sentences), max(map(len, sentences)), len(ring.lanes)
+        count, longest, width = len(sentences), max(map(len, sentences)), len(semiring.lanes)
         empty_cost, noted = self.weights.empty[self.tables.start], extra is not None
         results = Results(np.full(count, empty_cost), *np.zeros((2, count), np.int32))
-        key = (threading.get_ident(), kernel, type(ring), width)
+        key = (threading.get_ident(), kernel, type(semiring), width)
         space = self._spaces.pop(key, None)
-        room = least_room(self.tables, longest, len(batch.tokens) * noted, width)
+        room = least_room(self.tables, longest, len(batch.tokens) if noted else 0, width)
         if space:
             room = Room(*map(max, room, space.room))
         while True:
             if not space or len(space.page_of) <= longest:
-                constants = np.exp2(-self.costs) if type(ring) is Probabilities else self.costs
+                constants = np.exp2(-self.costs) if type(semiring) is Probabilities else self.costs
                 space = workspace(self.tables, constants, room, longest, width, noted)
-            space.counts[STEPS] = 0
-            space.notes[: len(self.costs)] = 0 if type(ring) is Probabilities else math.inf
+            space.used["steps"] = 0
+            space.notes[: len(self.costs)] = 0 if type(semiring) is Probabilities else math.inf
+            more = [extra()] if extra else []
             try:
-                kernel(ring, self.tables, space, batch, results, *([extra()] if extra else []))
+                _call(kernel, semiring, self.tables, space, batch, results, *more)
             except Full as full:
-                sentence, room, space = sentences[space.counts[SENTENCE]], space.room, None
+                sentence, room, space = sentences[space.used["sentence"]], space.room, None
                 room = self._grown(room, full.args[0], width, noted, sentence)
             else:
                 self._spaces[key] = space
@@ -187,6 +189,19 @@ class CompiledEngine:
             if size_in_bytes(self.tables, grown, width, noted) <= limits.CHART_BYTES:
                 return grown
         raise ChartTooLarge(sentence)
+
+
+_entries: dict[tuple[object, ...], Callable[..., None]] = {}
+
+
+def _call(kernel: Any, semiring: Semiring, *arguments: object) -> None:
+    """The semiring decides the types. Numba would work them out on each call, for a millisecond."""
+    key = (kernel, type(semiring), semiring)
+    if key not in _entries:
+        kernel(semiring, *arguments)
+        _entries[key] = kernel.get_overload(tuple(map(typeof, (semiring, *arguments))))
+    else:
+        _entries[key](semiring, *arguments)
 
 
 def _batch(sentences: Sequence[Tokens], attempt: Attempt) -> Batch:

@@ -1,4 +1,4 @@
-"""The entry points. Each parses a batch of sentences, and keeps the current one in `counts`."""
+"""The entry points. Each parses a batch of sentences, and keeps the current one in `space.used`."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ import math
 from typing import NamedTuple
 
 from grambits.engines.compiled.bare import pointers
-from grambits.engines.compiled.chart import GAVE_UP, Batch, Parse, forward
+from grambits.engines.compiled.chart import GAVE_UP, ITEMS, TOTAL, WINNERS, Batch, Parse, forward
 from grambits.engines.compiled.jit import inline, kernel
 from grambits.engines.compiled.outside import Wanted, backward
-from grambits.engines.compiled.semirings import Ring, in_probabilities
+from grambits.engines.compiled.semirings import Semiring, in_probabilities
 from grambits.engines.compiled.tables import Expansions, Integers, Numbers, Tables
 from grambits.engines.compiled.trace import trace
-from grambits.engines.compiled.workspace import SENTENCE, STEPS, Workspace
+from grambits.engines.compiled.workspace import Workspace
 
 # Whatever underflows is below 2^-1022, and all weights are probabilities. So it cannot matter to
 # a sum that is far above that. Any other sentence is parsed again, with costs.
@@ -28,47 +28,63 @@ class Results(NamedTuple):
 
 
 @kernel
-def total(ring: Ring, tables: Tables, space: Workspace, batch: Batch, results: Results) -> None:
+def total(
+    semiring: Semiring, tables: Tables, space: Workspace, batch: Batch, results: Results
+) -> None:
+    blank = Parse(semiring, pointers(tables), pointers(space), pointers(batch), 0, 0, TOTAL)
     for index in range(len(results.costs)):
-        parse = _begin(ring, pointers(tables), pointers(space), pointers(batch), index)
-        _weigh(parse, pointers(results), index, False, False)
+        parse = _begin(blank, index)
+        _weigh(parse, pointers(results), index)
 
 
 @kernel
 def derive(
-    ring: Ring, tables: Tables, space: Workspace, batch: Batch, results: Results, rules: Expansions
+    semiring: Semiring,
+    tables: Tables,
+    space: Workspace,
+    batch: Batch,
+    results: Results,
+    rules: Expansions,
 ) -> None:
+    blank = Parse(semiring, pointers(tables), pointers(space), pointers(batch), 0, 0, WINNERS)
     for index in range(len(results.costs)):
-        parse = _begin(ring, pointers(tables), pointers(space), pointers(batch), index)
-        if GAVE_UP < _weigh(parse, pointers(results), index, True, True) < math.inf:
+        parse = _begin(blank, index)
+        if GAVE_UP < _weigh(parse, pointers(results), index) < math.inf:
             trace(parse, pointers(rules))
-        results.step_ends[index] = space.counts[STEPS]
+        results.step_ends[index] = space.used.steps
 
 
 @kernel
 def expect(
-    ring: Ring, tables: Tables, space: Workspace, batch: Batch, results: Results, wanted: Wanted
+    semiring: Semiring,
+    tables: Tables,
+    space: Workspace,
+    batch: Batch,
+    results: Results,
+    wanted: Wanted,
 ) -> None:
+    blank = Parse(semiring, pointers(tables), pointers(space), pointers(batch), 0, 0, ITEMS)
     for index in range(len(results.costs)):
-        parse = _begin(ring, pointers(tables), pointers(space), pointers(batch), index)
-        cost = _weigh(parse, pointers(results), index, True, False)
+        parse = _begin(blank, index)
+        cost = _weigh(parse, pointers(results), index)
         if parse.length and GAVE_UP < cost < math.inf:
             seed = -cost - math.log2(wanted.repeats[index])
-            backward(parse, 2.0**-seed if in_probabilities(ring) else seed, pointers(wanted))
+            backward(parse, 2.0**-seed if in_probabilities(semiring) else seed, pointers(wanted))
 
 
 @inline
-def _begin(ring: Ring, tables: Tables, space: Workspace, batch: Batch, index: int) -> Parse:
-    space.counts[SENTENCE] = index
+def _begin(blank: Parse, index: int) -> Parse:
+    semiring, tables, space, batch, _, _, wants = blank
+    space.used.sentence = index
     offset = int(batch.starts[index])
-    return Parse(ring, tables, space, batch, offset, batch.starts[index + 1] - offset)
+    return Parse(semiring, tables, space, batch, offset, batch.starts[index + 1] - offset, wants)
 
 
 @inline
-def _weigh(parse: Parse, results: Results, index: int, keep: bool, winners: bool) -> float:
+def _weigh(parse: Parse, results: Results, index: int) -> float:
     if parse.length:
-        weight, results.reached[index] = forward(parse, keep, winners)
-        if in_probabilities(parse.ring):
+        weight, results.reached[index] = forward(parse)
+        if in_probabilities(parse.semiring):
             weight = -math.log2(weight) if weight > LEAST_SAFE_PROBABILITY else GAVE_UP
         results.costs[index] = weight
     cost: float = results.costs[index]

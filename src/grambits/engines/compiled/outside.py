@@ -9,24 +9,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from grambits.engines.compiled import store
-from grambits.engines.compiled.chart import Parse, bucket_at, complete, open_items
+from grambits.engines.compiled.chart import Parse, bucket_at, complete, open_items, taped
 from grambits.engines.compiled.jit import inline
 from grambits.engines.compiled.semirings import add_row, dot, in_probabilities, plus, times, zero
 from grambits.engines.compiled.tables import Integers, Numbers
-from grambits.engines.compiled.workspace import (
-    CELLS,
-    FACTOR,
-    FIELDS,
-    NARROW,
-    ORIGIN,
-    PREVIOUS,
-    RESULT,
-    ROW,
-    SPANS,
-    SYMBOL,
-    TAPE,
-    WIDE,
-)
 
 
 class Wanted(NamedTuple):
@@ -41,30 +27,28 @@ class Wanted(NamedTuple):
 @inline
 def backward(parse: Parse, seed: float, wanted: Wanted) -> None:
     """Add `seed` times the derivative of the sentence's weight to the notes of the constants."""
-    ring, tables, space = parse.ring, parse.tables, parse.space
-    items = space.item_values
-    _clear(parse, items, store.item_row(ring, space, space.counts[WIDE]))
-    _clear(
-        parse,
-        store.item_row(ring, space, space.counts[NARROW]),
-        store.item_row(ring, space, space.room.items),
-    )
+    semiring, tables, space = parse.semiring, parse.tables, parse.space
+    top = store.item_row(semiring, space, space.room.items)
+    _clear(parse, space.item_values, store.item_row(semiring, space, space.used.wide))
+    _clear(parse, store.item_row(semiring, space, space.used.narrow), top)
     for end in range(parse.length, -1, -1):
         bucket = bucket_at(parse, end)
-        space.counts[WIDE], space.counts[NARROW] = space.wide_start[end], space.narrow_end[end]
+        space.used.wide, space.used.narrow = space.wide_start[end], space.narrow_end[end]
         if end:
-            complete(parse, end, bucket, 0, True)
+            complete(taped(parse), 0, end, bucket)
         else:
-            space.counts[CELLS] = space.counts[SPANS] = space.counts[TAPE] = 1
-            space.counts[WIDE] += tables.is_wide[tables.start]  # The item that starts it all.
-            space.counts[NARROW] -= 1 - tables.is_wide[tables.start]
+            space.used.cells = space.used.spans = space.used.tape = 1
+            if tables.is_wide[tables.start]:  # Keep the item that waits for the start symbol.
+                space.used.wide += 1
+            else:
+                space.used.narrow -= 1
         if end < parse.length:
-            open_items(parse, end, bucket, False, True)
-        _clear(parse, space.span_values, space.span_values + space.counts[SPANS])
-        _clear(parse, space.cell_values, store.cell_row(ring, space, space.counts[CELLS]))
+            open_items(taped(parse), end, bucket)
+        _clear(parse, space.span_values, space.span_values + space.used.spans)
+        _clear(parse, space.cell_values, store.cell_row(semiring, space, space.used.cells))
         if end == parse.length:
-            goal = store.find_cell(ring, space, tables.nonterminals, 0)
-            space.notes[store.cell_row(ring, space, goal)] = seed
+            goal = store.find_cell(semiring, space, tables.nonterminals, 0)
+            space.notes[store.cell_row(semiring, space, goal)] = seed
         _rewind(parse)
         if wanted.label_count:
             _add_posteriors(parse, end, wanted)
@@ -73,46 +57,47 @@ def backward(parse: Parse, seed: float, wanted: Wanted) -> None:
 @inline
 def _clear(parse: Parse, first: int, last: int) -> None:
     for index in range(first, last):
-        parse.space.notes[index] = zero(parse.ring)
+        parse.space.notes[index] = zero(parse.semiring)
 
 
 @inline
 def _rewind(parse: Parse) -> None:
-    ring, tape = parse.ring, parse.space.tape
+    semiring, tape = parse.semiring, parse.space.tape
     inside, outside = parse.space.values, parse.space.notes
-    for entry in range(FIELDS * (parse.space.counts[TAPE] - 1), 0, -FIELDS):
-        result, row, factor = tape[entry + RESULT], tape[entry + ROW], tape[entry + FACTOR]
-        if tape[entry + PREVIOUS] == store.SCALAR:
-            outside[row] = plus(ring, outside[row], times(ring, outside[result], inside[factor]))
-            gain = times(ring, outside[result], inside[row])
+    for index in range(parse.space.used.tape - 1, 0, -1):
+        result, row, factor = tape[index].result, tape[index].row, tape[index].factor
+        if tape[index].previous == store.SCALAR:
+            gain = times(semiring, outside[result], inside[factor])
+            outside[row] = plus(semiring, outside[row], gain)
+            gain = times(semiring, outside[result], inside[row])
         else:
-            add_row(ring, outside, row, result, inside[factor])
-            gain = dot(ring, outside, result, inside, row)
-        outside[factor] = plus(ring, outside[factor], gain)
+            add_row(semiring, outside, row, result, inside[factor])
+            gain = dot(semiring, outside, result, inside, row)
+        outside[factor] = plus(semiring, outside[factor], gain)
 
 
 @inline
 def _add_posteriors(parse: Parse, end: int, wanted: Wanted) -> None:
     """Inside times outside, where a node may also stand lower in a chain of unit rules."""
-    ring, tables, space = parse.ring, parse.tables, parse.space
+    semiring, tables, space = parse.semiring, parse.tables, parse.space
     first = 1
-    while first < space.counts[SPANS]:
-        origin, last = space.spans[FIELDS * first + ORIGIN], first
-        while last < space.counts[SPANS] and space.spans[FIELDS * last + ORIGIN] == origin:
-            space.span_of[space.spans[FIELDS * last + SYMBOL]] = last
+    while first < space.used.spans:
+        origin, last = space.spans[first].origin, first
+        while last < space.used.spans and space.spans[last].origin == origin:
+            space.span_of[space.spans[last].symbol] = last
             last += 1
         for span in range(first, last):
-            symbol = space.spans[FIELDS * span + SYMBOL]
+            symbol = space.spans[span].symbol
             if symbol >= tables.nonterminals:
                 continue
-            outside = zero(ring)
+            outside = zero(semiring)
             for chain in range(tables.chain_start[symbol], tables.chain_start[symbol + 1]):
                 above = space.notes[space.span_values + space.span_of[tables.chain_symbol[chain]]]
                 weight = space.values[tables.chain_weights + chain]
-                outside = plus(ring, outside, times(ring, above, weight))
-            share = times(ring, outside, space.values[space.span_values + span])
+                outside = plus(semiring, outside, times(semiring, above, weight))
+            share = times(semiring, outside, space.values[space.span_values + span])
             place = (origin * (parse.length + 1) + end) * wanted.label_count + wanted.labels[symbol]
-            wanted.posteriors[place] += share if in_probabilities(ring) else 2.0**-share
+            wanted.posteriors[place] += share if in_probabilities(semiring) else 2.0**-share
         for span in range(first, last):
-            space.span_of[space.spans[FIELDS * span + SYMBOL]] = 0
+            space.span_of[space.spans[span].symbol] = 0
         first = last

@@ -1,126 +1,101 @@
-"""Make and find the records of a workspace."""
+"""Make and find the items, cells, spans and pages of a workspace. chart.py explains the words."""
 
 from __future__ import annotations
 
 from grambits.engines.compiled.jit import inline
-from grambits.engines.compiled.semirings import Ring, fill_row, width, zero
+from grambits.engines.compiled.semirings import Semiring, fill_row, width, zero
 from grambits.engines.compiled.tables import Tables
-from grambits.engines.compiled.workspace import (
-    BLOCK,
-    BLOCKS,
-    CELL,
-    CELLS,
-    EDGE,
-    FACTOR,
-    FIELDS,
-    FREE_PAGES,
-    LAST_ENTRY,
-    NARROW,
-    NEXT,
-    ORIGIN,
-    PAGES,
-    POOL,
-    PREVIOUS,
-    RESULT,
-    ROW,
-    SPANS,
-    SYMBOL,
-    TAPE,
-    TARGET,
-    WIDE,
-    Full,
-    Workspace,
-)
+from grambits.engines.compiled.workspace import Full, Workspace
 
-# The `previous` of a tape entry whose operands are single weights, not rows.
 SCALAR = -1
+"""The `previous` of a tape entry whose operands are single weights, not rows."""
+
+FINISHED, INNER = 0, 1
+"""A page's two lists of cells: those whose target is a nonterminal, and the others."""
 
 
 @inline
-def item_row(ring: Ring, space: Workspace, item: int) -> int:
-    row: int = space.item_values + item * width(ring)
+def item_row(semiring: Semiring, space: Workspace, item: int) -> int:
+    row: int = space.item_values + item * width(semiring)
     return row
 
 
 @inline
-def cell_row(ring: Ring, space: Workspace, cell: int) -> int:
-    row: int = space.cell_values + cell * width(ring)
+def cell_row(semiring: Semiring, space: Workspace, cell: int) -> int:
+    row: int = space.cell_values + cell * width(semiring)
     return row
 
 
 @inline
 def new_item(
-    ring: Ring, space: Workspace, is_wide: int, symbol: int, target: int, block: int, edge: int
+    semiring: Semiring, space: Workspace, wide: int, symbol: int, target: int, block: int, edge: int
 ) -> int:
-    wide, narrow = space.counts[WIDE], space.counts[NARROW]
-    if wide == narrow:
+    low, high = space.used.wide, space.used.narrow
+    if low == high:
         raise Full("items")
-    item: int = wide if is_wide else narrow - 1
-    space.counts[WIDE], space.counts[NARROW] = wide + is_wide, narrow - 1 + is_wide
-    space.items[FIELDS * item + SYMBOL] = symbol
-    space.items[FIELDS * item + TARGET] = target
-    space.items[FIELDS * item + BLOCK] = block
-    space.items[FIELDS * item + EDGE] = edge
-    fill_row(ring, space.values, item_row(ring, space, item), zero(ring))
-    return item
+    index: int = low if wide else high - 1
+    space.used.wide, space.used.narrow = low + wide, high - 1 + wide
+    item = space.items[index]
+    item.symbol, item.target, item.block, item.edge = symbol, target, block, edge
+    fill_row(semiring, space.values, item_row(semiring, space, index), zero(semiring))
+    return index
 
 
 @inline
-def span_for(ring: Ring, space: Workspace, symbol: int, origin: int) -> int:
-    span: int = space.span_of[symbol]
-    if not span:
-        span = space.counts[SPANS]
-        if span == space.room.spans:
+def span_for(semiring: Semiring, space: Workspace, symbol: int, origin: int) -> int:
+    """The symbol's span from the origin that is being completed. A new one weighs zero."""
+    index: int = space.span_of[symbol]
+    if not index:
+        index = space.used.spans
+        if index == space.room.spans:
             raise Full("spans")
-        space.counts[SPANS] = span + 1
-        space.span_of[symbol] = span
-        space.spans[FIELDS * span + SYMBOL] = symbol
-        space.spans[FIELDS * span + ORIGIN] = origin
-        space.spans[FIELDS * span + CELL] = 0
-        space.values[space.span_values + span] = zero(ring)
-    return span
+        space.used.spans = index + 1
+        space.span_of[symbol] = index
+        span = space.spans[index]
+        span.symbol, span.origin, span.cell = symbol, origin, 0
+        space.values[space.span_values + index] = zero(semiring)
+    return index
 
 
 @inline
-def cell_for(ring: Ring, tables: Tables, space: Workspace, target: int, block: int) -> int:
+def cell_for(semiring: Semiring, tables: Tables, space: Workspace, target: int, block: int) -> int:
+    """The cell for a target and block. A new one weighs zero, and joins a list of its page."""
     page = page_for(tables, space, block)
-    cell: int = space.pages[page + target]
-    if not cell:
-        cell = space.counts[CELLS]
-        if cell == space.room.cells:
+    index: int = space.pages[page + target]
+    if not index:
+        index = space.used.cells
+        if index == space.room.cells:
             raise Full("cells")
-        space.counts[CELLS] = cell + 1
-        space.pages[page + target] = cell
-        first = page + tables.nodes + (target >= tables.nonterminals)
-        space.cells[FIELDS * cell + NEXT] = space.pages[first]
-        space.pages[first] = cell
-        space.cells[FIELDS * cell + TARGET] = target
-        space.cells[FIELDS * cell + BLOCK] = block
-        space.cells[FIELDS * cell + LAST_ENTRY] = 0
-        fill_row(ring, space.values, cell_row(ring, space, cell), zero(ring))
-    return cell
+        space.used.cells = index + 1
+        head = page + tables.nodes + (FINISHED if target < tables.nonterminals else INNER)
+        cell = space.cells[index]
+        cell.target, cell.block, cell.next, cell.last_entry = target, block, space.pages[head], 0
+        space.pages[page + target] = space.pages[head] = index
+        fill_row(semiring, space.values, cell_row(semiring, space, index), zero(semiring))
+    return index
 
 
 @inline
-def find_cell(ring: Ring, space: Workspace, target: int, origin: int) -> int:
-    """The cell of the last position parsed, or 0. Its page is gone by now."""
-    for cell in range(space.counts[CELLS] - 1, 0, -1):
-        block = space.cells[FIELDS * cell + BLOCK]
-        if space.cells[FIELDS * cell + TARGET] == target and block == origin // width(ring):
-            return cell
+def find_cell(semiring: Semiring, space: Workspace, target: int, origin: int) -> int:
+    """A cell of the last position parsed, or 0. It takes a search, since the pages are gone."""
+    for index in range(space.used.cells - 1, 0, -1):
+        cell = space.cells[index]
+        if cell.target == target and cell.block == origin // width(semiring):
+            return index
     return 0
 
 
 @inline
 def page_for(tables: Tables, space: Workspace, block: int) -> int:
+    """The block's page. A block that gets one now is queued to be completed."""
     page: int = space.page_of[block]
     if not page:
-        if space.counts[FREE_PAGES]:
-            space.counts[FREE_PAGES] -= 1
-            page = space.free_pages[space.counts[FREE_PAGES]]
-        elif space.counts[PAGES] < space.room.pages:
-            space.counts[PAGES] += 1
-            page = space.counts[PAGES] * (tables.nodes + 2)
+        if space.used.free_pages:
+            space.used.free_pages -= 1
+            page = space.free_pages[space.used.free_pages]
+        elif space.used.pages < space.room.pages:
+            space.used.pages += 1
+            page = space.used.pages * (tables.nodes + 2)
         else:
             raise Full("pages")
         space.page_of[block] = page
@@ -129,38 +104,45 @@ def page_for(tables: Tables, space: Workspace, block: int) -> int:
 
 
 @inline
+def first_cell(tables: Tables, space: Workspace, block: int, kind: int) -> int:
+    cell: int = space.pages[space.page_of[block] + tables.nodes + kind]
+    return cell
+
+
+@inline
 def release_page(tables: Tables, space: Workspace, block: int) -> None:
+    """Blank only the entries that were used, which the page's two lists name."""
     page = space.page_of[block]
-    for first in range(page + tables.nodes, page + tables.nodes + 2):
-        cell = space.pages[first]
-        space.pages[first] = 0
+    for head in range(page + tables.nodes, page + tables.nodes + 2):
+        cell, space.pages[head] = space.pages[head], 0
         while cell:
-            space.pages[page + space.cells[FIELDS * cell + TARGET]] = 0
-            cell = space.cells[FIELDS * cell + NEXT]
+            space.pages[page + space.cells[cell].target] = 0
+            cell = space.cells[cell].next
     space.page_of[block] = 0
-    space.free_pages[space.counts[FREE_PAGES]] = page
-    space.counts[FREE_PAGES] += 1
+    space.free_pages[space.used.free_pages] = page
+    space.used.free_pages += 1
 
 
 @inline
 def _push_block(space: Workspace, block: int) -> None:
-    hole = space.counts[BLOCKS] + 1
-    space.counts[BLOCKS] = hole
-    while hole > 1 and space.blocks[hole >> 1] < block:
-        space.blocks[hole] = space.blocks[hole >> 1]
+    heap, hole = space.blocks, space.used.blocks + 1
+    space.used.blocks = hole
+    while hole > 1 and heap[hole >> 1] < block:
+        heap[hole] = heap[hole >> 1]
         hole >>= 1
-    space.blocks[hole] = block
+    heap[hole] = block
 
 
 @inline
 def pop_latest_block(space: Workspace) -> int:
-    heap, size = space.blocks, space.counts[BLOCKS] - 1
+    heap, size = space.blocks, space.used.blocks - 1
     latest: int = heap[1]
-    space.counts[BLOCKS] = size
+    space.used.blocks = size
     hole, last = 1, heap[size + 1]
     while 2 * hole <= size:
         child = 2 * hole
-        child += child < size and heap[child + 1] > heap[child]
+        if child < size and heap[child + 1] > heap[child]:
+            child += 1
         if heap[child] < last:
             break
         heap[hole] = heap[child]
@@ -171,18 +153,22 @@ def pop_latest_block(space: Workspace) -> int:
 
 @inline
 def viable_edges(tables: Tables, space: Workspace, node: int, bucket: int) -> tuple[int, int]:
-    """The range of `pool` with the node's edges whose symbol the next token can start."""
+    """The range of `pool` with the node's edges whose symbol the next token can start.
+
+    The list is made when it is first asked for, and begins with the index of its own end.
+    """
     at = space.viable_at[bucket * tables.nodes + node]
     if not at:
-        at = end = space.counts[POOL]
+        at = end = space.used.pool
         first, last = tables.outgoing_start[node], tables.outgoing_start[node + 1]
         if at + last - first >= space.room.pool:
             raise Full("pool")
         for index in range(first, last):
             edge = tables.outgoing[index]
-            space.pool[end + 1] = edge
-            end += tables.may_start[bucket * tables.symbols + tables.edge_symbol[edge]]
-        space.pool[at] = space.counts[POOL] = end + 1
+            if tables.may_start[bucket * tables.symbols + tables.edge_symbol[edge]]:
+                end += 1
+                space.pool[end] = edge
+        space.pool[at] = space.used.pool = end + 1
         space.viable_at[bucket * tables.nodes + node] = at
     return at + 1, space.pool[at]
 
@@ -190,12 +176,10 @@ def viable_edges(tables: Tables, space: Workspace, node: int, bucket: int) -> tu
 @inline
 def record(space: Workspace, result: int, row: int, factor: int, previous: int) -> int:
     """Note on the tape that `values[result]` gained `values[row]` times `values[factor]`."""
-    entry: int = space.counts[TAPE]
-    if entry == space.room.tape:
+    index: int = space.used.tape
+    if index == space.room.tape:
         raise Full("tape")
-    space.counts[TAPE] = entry + 1
-    space.tape[FIELDS * entry + RESULT] = result
-    space.tape[FIELDS * entry + ROW] = row
-    space.tape[FIELDS * entry + FACTOR] = factor
-    space.tape[FIELDS * entry + PREVIOUS] = previous
-    return entry
+    space.used.tape = index + 1
+    entry = space.tape[index]
+    entry.result, entry.row, entry.factor, entry.previous = result, row, factor, previous
+    return index

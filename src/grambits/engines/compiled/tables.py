@@ -55,7 +55,7 @@ class Tables(NamedTuple):
     chain_weights: int
     match_weights: int
     one_weight: int
-    """Where the last constant is, which is the ring's one."""
+    """Where the last constant is, which is the semiring's one."""
 
 
 class Expansions(NamedTuple):

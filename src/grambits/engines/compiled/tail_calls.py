@@ -9,36 +9,39 @@ from __future__ import annotations
 
 from grambits.engines.compiled import store
 from grambits.engines.compiled.jit import inline
-from grambits.engines.compiled.semirings import Ring, times
+from grambits.engines.compiled.semirings import Semiring, times
 from grambits.engines.compiled.tables import Tables
-from grambits.engines.compiled.workspace import BLOCK, EDGE, FIELDS, SYMBOL, TARGET, WIDE, Workspace
+from grambits.engines.compiled.workspace import Workspace
 
 NO_EDGE = -1
 
 
 @inline
 def shorten_tail_calls(
-    ring: Ring, tables: Tables, space: Workspace, end: int, taping: bool
+    semiring: Semiring, tables: Tables, space: Workspace, end: int, taping: bool
 ) -> None:
     """Rows have one lane here, so a block is an origin."""
     items, values = space.items, space.values
-    for item in range(space.wide_start[end], space.counts[WIDE] if end else 0):
-        if not tables.edge_is_tail_call[items[FIELDS * item + EDGE]]:
+    for item in range(space.wide_start[end], space.used.wide):
+        if not tables.edge_is_tail_call[items[item].edge]:
             continue
-        finished, origin = items[FIELDS * item + TARGET], items[FIELDS * item + BLOCK]
+        finished, origin = items[item].target, items[item].block
         caller, chain = _only_caller(tables, space, finished, origin)
         if not chain:
             continue
-        symbol = items[FIELDS * item + SYMBOL]
-        items[FIELDS * item + SYMBOL] = tables.symbols
-        target, block = items[FIELDS * caller + TARGET], items[FIELDS * caller + BLOCK]
-        shortcut = store.new_item(ring, space, 1, symbol, target, block, NO_EDGE)
-        result, own = store.item_row(ring, space, shortcut), store.item_row(ring, space, item)
-        callers = store.item_row(ring, space, caller)
-        onward = times(ring, values[chain], values[callers])
-        values[result] = times(ring, values[own], onward)
+        symbol = items[item].symbol
+        items[item].symbol = tables.symbols
+        target, block = items[caller].target, items[caller].block
+        shortcut = store.new_item(semiring, space, 1, symbol, target, block, NO_EDGE)
+        result, own = (
+            store.item_row(semiring, space, shortcut),
+            store.item_row(semiring, space, item),
+        )
+        callers = store.item_row(semiring, space, caller)
+        onward = times(semiring, values[chain], values[callers])
+        values[result] = times(semiring, values[own], onward)
         if taping:
-            product = space.span_values + store.span_for(ring, space, tables.symbols, end)
+            product = space.span_values + store.span_for(semiring, space, tables.symbols, end)
             space.span_of[tables.symbols], values[product] = 0, onward
             store.record(space, product, callers, chain, store.SCALAR)
             store.record(space, result, own, product, store.SCALAR)
@@ -50,7 +53,7 @@ def _only_caller(tables: Tables, space: Workspace, symbol: int, origin: int) -> 
     caller = weight = 0
     for item in range(space.wide_start[origin], space.wide_start[origin + 1]):
         for chain in range(tables.chain_start[symbol], tables.chain_start[symbol + 1]):
-            if space.items[FIELDS * item + SYMBOL] == tables.chain_symbol[chain]:
+            if space.items[item].symbol == tables.chain_symbol[chain]:
                 if weight:
                     return 0, 0
                 caller, weight = item, tables.chain_weights + chain
@@ -60,9 +63,9 @@ def _only_caller(tables: Tables, space: Workspace, symbol: int, origin: int) -> 
 @inline
 def restore_tail_calls(tables: Tables, space: Workspace) -> None:
     """Retire the shortcuts instead, so that parsing a position again meets every node."""
-    for item in range(space.counts[WIDE]):
-        edge = space.items[FIELDS * item + EDGE]
+    for item in range(space.used.wide):
+        edge = space.items[item].edge
         if edge == NO_EDGE:
-            space.items[FIELDS * item + SYMBOL] = tables.symbols
-        elif space.items[FIELDS * item + SYMBOL] == tables.symbols:
-            space.items[FIELDS * item + SYMBOL] = tables.edge_symbol[edge]
+            space.items[item].symbol = tables.symbols
+        elif space.items[item].symbol == tables.symbols:
+            space.items[item].symbol = tables.edge_symbol[edge]

@@ -7,25 +7,12 @@ only as far back as the derivation reaches from there. Ties break as in derivati
 from __future__ import annotations
 
 from grambits.engines.compiled import store
-from grambits.engines.compiled.chart import Parse, bucket_at, complete
+from grambits.engines.compiled.chart import Parse, bucket_at, complete, taped
 from grambits.engines.compiled.jit import inline
 from grambits.engines.compiled.semirings import width
 from grambits.engines.compiled.tables import Expansions
 from grambits.engines.compiled.tail_calls import restore_tail_calls
-from grambits.engines.compiled.workspace import (
-    CELL,
-    FACTOR,
-    FIELDS,
-    LAST_ENTRY,
-    ORIGIN,
-    PREVIOUS,
-    ROW,
-    SPANS,
-    STEPS,
-    SYMBOL,
-    Full,
-    Workspace,
-)
+from grambits.engines.compiled.workspace import Full, Workspace
 
 # A goal is to emit a rule, or to derive: a symbol from nothing, a span, or an inner node.
 RULE, EMPTY, SPAN, NODE = range(4)
@@ -35,22 +22,21 @@ NONE = -1
 @inline
 def trace(parse: Parse, rules: Expansions) -> None:
     """Append the derivation's rules to `steps`, last first."""
-    ring, tables, space = parse.ring, parse.tables, parse.space
-    goal = tables.nonterminals
+    semiring, tables, space = parse.semiring, parse.tables, parse.space
     if parse.length:
         restore_tail_calls(tables, space)
-        depth = _push(space, 0, NODE, goal, 0, parse.length)
+        depth = _push(space, 0, NODE, tables.nonterminals, 0, parse.length)
     else:
         depth = _push(space, 0, EMPTY, tables.start, 0, 0)
     while depth:
         depth -= 1
-        kind, subject = space.goals[FIELDS * depth], space.goals[FIELDS * depth + 1]
-        origin, end = space.goals[FIELDS * depth + 2], space.goals[FIELDS * depth + 3]
+        goal = space.goals[depth]
+        kind, subject, origin, end = goal.kind, goal.subject, goal.origin, goal.end
         if kind == RULE:
-            if space.counts[STEPS] == space.room.steps:
+            if space.used.steps == space.room.steps:
                 raise Full("steps")
-            space.steps[space.counts[STEPS]] = subject
-            space.counts[STEPS] += 1
+            space.steps[space.used.steps] = subject
+            space.used.steps += 1
         elif kind == EMPTY:
             rule = rules.empty_rule[subject]
             depth = _push(space, depth, RULE, rule, 0, 0)
@@ -58,21 +44,20 @@ def trace(parse: Parse, rules: Expansions) -> None:
                 space, depth, rules, rules.body_start[rule], rules.body_start[rule + 1]
             )
         elif kind == NODE:
-            complete(parse, end, bucket_at(parse, end), origin, True)
-            cell = store.find_cell(ring, space, subject, origin)
-            if subject == goal:
-                span = space.tape[FIELDS * space.cells[FIELDS * cell + LAST_ENTRY] + FACTOR]
+            complete(taped(parse), origin, end, bucket_at(parse, end))
+            cell = store.find_cell(semiring, space, subject, origin)
+            if subject == tables.nonterminals:  # The root, which only the start symbol leads to.
+                span = space.tape[space.cells[cell].last_entry].factor
                 depth = _push(space, depth, SPAN, span - space.span_values, 0, 0)
             else:
-                cost = space.values[store.cell_row(ring, space, cell) + origin % width(ring)]
+                cost = space.values[
+                    store.cell_row(semiring, space, cell) + origin % width(semiring)
+                ]
                 edge, span = _best_advance(parse, rules, cell, origin, cost)
                 depth = _push_edge(parse, depth, rules, edge, origin, span)
-        elif space.spans[FIELDS * subject + SYMBOL] < tables.nonterminals:
-            origin = space.spans[FIELDS * subject + ORIGIN]
-            cell, cost = (
-                space.spans[FIELDS * subject + CELL],
-                space.values[space.span_values + subject],
-            )
+        elif space.spans[subject].symbol < tables.nonterminals:
+            origin = space.spans[subject].origin
+            cell, cost = space.spans[subject].cell, space.values[space.span_values + subject]
             edge, span = _best_advance(parse, rules, cell, origin, cost)
             edge, span = _best_unit(parse, rules, subject, edge, span)
             depth = _push_edge(parse, depth, rules, edge, origin, span)
@@ -83,16 +68,16 @@ def _best_advance(
     parse: Parse, rules: Expansions, cell: int, origin: int, cost: float
 ) -> tuple[int, int]:
     """The edge and the span by which `cell` is reached at `cost`."""
-    space, lane = parse.space, origin % width(parse.ring)
+    space, lane = parse.space, origin % width(parse.semiring)
     best = best_span = NONE
-    entry = space.cells[FIELDS * cell + LAST_ENTRY] if cell else 0
+    entry = space.cells[cell].last_entry if cell else 0
     while entry:
-        row, factor = space.tape[FIELDS * entry + ROW] + lane, space.tape[FIELDS * entry + FACTOR]
+        row, factor = space.tape[entry].row + lane, space.tape[entry].factor
         if space.values[row] + space.values[factor] == cost:
             edge, span = int(space.notes[row]), factor - space.span_values
             if _precedes(space, rules, edge, span, best, best_span):
                 best, best_span = edge, span
-        entry = space.tape[FIELDS * entry + PREVIOUS]
+        entry = space.tape[entry].previous
     return best, best_span
 
 
@@ -102,18 +87,18 @@ def _best_unit(
 ) -> tuple[int, int]:
     """Let the unit edges compete, from the other spans of the same origin."""
     tables, space = parse.tables, parse.space
-    origin, first = space.spans[FIELDS * parent + ORIGIN], parent
-    while first > 1 and space.spans[FIELDS * (first - 1) + ORIGIN] == origin:
+    origin, first = space.spans[parent].origin, parent
+    while first > 1 and space.spans[first - 1].origin == origin:
         first -= 1
-    for span in range(first, space.counts[SPANS]):
-        if space.spans[FIELDS * span + ORIGIN] != origin:
+    for span in range(first, space.used.spans):
+        if space.spans[span].origin != origin:
             break
-        symbol = space.spans[FIELDS * span + SYMBOL]
+        symbol = space.spans[span].symbol
         for unit in range(tables.units_start[symbol], tables.units_start[symbol + 1]):
             edge = tables.units[unit]
             cost = space.values[space.span_values + span] + space.values[edge]
             if (
-                tables.edge_target[edge] == space.spans[FIELDS * parent + SYMBOL]
+                tables.edge_target[edge] == space.spans[parent].symbol
                 and cost == space.values[space.span_values + parent]
                 and _precedes(space, rules, edge, span, best, best_span)
             ):
@@ -131,7 +116,7 @@ def _precedes(
         rules.edge_position[edge] != rules.edge_position[best]
     ):
         return edge < best
-    return bool(space.spans[FIELDS * span + ORIGIN] > space.spans[FIELDS * best_span + ORIGIN])
+    return bool(space.spans[span].origin > space.spans[best_span].origin)
 
 
 @inline
@@ -146,10 +131,12 @@ def _push_edge(
     if finishes:
         depth = _push(space, depth, RULE, rule, 0, 0)
     if source >= tables.nonterminals:
-        depth = _push(space, depth, NODE, source, origin, space.spans[FIELDS * span + ORIGIN])
+        depth = _push(space, depth, NODE, source, origin, space.spans[span].origin)
     depth = _push_empty(space, depth, rules, body + rules.node_position[source], position)
     depth = _push(space, depth, SPAN, span, 0, 0)
-    return _push_empty(space, depth, rules, position + 1, rules.body_start[rule + 1] * finishes)
+    if finishes:
+        depth = _push_empty(space, depth, rules, position + 1, rules.body_start[rule + 1])
+    return depth
 
 
 @inline
@@ -163,6 +150,6 @@ def _push_empty(space: Workspace, depth: int, rules: Expansions, first: int, las
 def _push(space: Workspace, depth: int, kind: int, subject: int, origin: int, end: int) -> int:
     if depth == space.room.steps:
         raise Full("steps")
-    space.goals[FIELDS * depth], space.goals[FIELDS * depth + 1] = kind, subject
-    space.goals[FIELDS * depth + 2], space.goals[FIELDS * depth + 3] = origin, end
+    goal = space.goals[depth]
+    goal.kind, goal.subject, goal.origin, goal.end = kind, subject, origin, end
     return depth + 1

@@ -1,24 +1,35 @@
-"""The memory that a kernel parses in. Kernels never allocate: they ask for a larger one."""
+"""The memory that a kernel parses in. chart.py explains the words.
+
+Kernels never allocate. One that runs out of room raises `Full`, and is run again with more.
+"""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grambits.engines.compiled.tables import Integers, Numbers, Tables
 
-# Indices into `Workspace.counts`.
-WIDE, NARROW, CELLS, SPANS, PAGES, FREE_PAGES, BLOCKS, TAPE, POOL, TICK, SENTENCE, STEPS = range(12)
-# The fields of an item, of a cell, of a span and of an entry on the tape.
-SYMBOL, TARGET, BLOCK, EDGE = range(4)
-NEXT, LAST_ENTRY = 0, 3
-ORIGIN, CELL = 1, 2
-RESULT, ROW, FACTOR, PREVIOUS = range(4)
-FIELDS = 4
+Records = Any
+"""An array with named fields. Cell, span, page and tape entry 0 are never used, and mean none."""
 
-CACHE_LINE = 8
+
+def _record(fields: str, kind: type = np.int32) -> np.dtype[Any]:
+    return np.dtype([(field, kind) for field in fields.split()], align=True)
+
+
+ITEM = _record("symbol target block edge")
+CELL = _record("target block next last_entry")
+SPAN = _record("symbol origin cell")
+ENTRY = _record("result row factor previous")
+GOAL = _record("kind subject origin end")
+COUNTS = _record(
+    "wide narrow cells spans pages free_pages blocks tape pool stamp sentence steps", np.int64
+)
+
+DOUBLES_IN_A_CACHE_LINE = 8
 
 
 class Full(Exception):
@@ -36,60 +47,56 @@ class Room(NamedTuple):
 
 
 class Workspace(NamedTuple):
-    """Every weight is in `values`: the constants, then the spans, the cells and the items.
-
-    Start positions are grouped in blocks, as wide as a row. Records are runs of `FIELDS` numbers.
-    """
-
-    counts: NDArray[np.int64]
     room: Room
+    used: Any
+    """A COUNTS record: how much of each array is taken."""
+
     values: Numbers
+    """Every weight: the grammar's constants, then those of the spans, cells and items."""
     notes: Numbers
     """Beside `values`: the edge that won an item's lane, or an outside weight."""
     span_values: int
     cell_values: int
     item_values: int
 
-    items: Integers
-    """An item waits for a symbol, to reach a target, from a block of start positions."""
+    items: Records
     wide_start: Integers
-    """By position. Items that wait for a wide symbol fill `items` upwards."""
+    """By position. Wide items fill `items` from the bottom."""
     narrow_end: Integers
-    """The others fill it downwards, and matter only for the next token."""
-    cells: Integers
-    """A target that is reached at the current position, from one block."""
-    spans: Integers
-    """A symbol that ends at the current position, from one origin."""
+    """By position. Narrow items fill it from the top."""
+    cells: Records
+    spans: Records
     span_of: Integers
-    """By symbol, for the current origin. 0 is no span, and likewise no cell or page."""
+    """By symbol, for the origin that is being completed."""
 
     page_of: Integers
-    """By block. A page finds the block's cell for a target, and ends in two lists of them."""
+    """By block: where its page starts in `pages`."""
     pages: Integers
+    """A page has the cell for each target, then the first finished and the first inner cell."""
     free_pages: Integers
     blocks: Integers
-    """A heap of the blocks that have a page."""
+    """A heap of the blocks that have a page, with the latest on top."""
 
     slot_item: Integers
-    slot_tick: NDArray[np.int64]
-    predicted_tick: NDArray[np.int64]
+    slot_stamp: NDArray[np.int64]
+    """A mark counts only while it equals the current stamp, so none has to be cleared."""
+    predicted_stamp: NDArray[np.int64]
     agenda: Integers
     viable_at: Integers
     """By bucket and node: where `pool` lists the edges that the bucket's tokens can start."""
     pool: Integers
 
-    tape: Integers
-    """Each operation of one position, when that is parsed again to be run backwards."""
-    goals: Integers
+    tape: Records
+    goals: Records
     steps: Integers
+    """The rules of the derivations that were found."""
 
 
 def least_room(tables: Tables, longest: int, tokens: int, width: int) -> Room:
     """Enough for most sentences. Memory that is never touched costs nothing."""
     edges = len(tables.edge_symbol)
-    items = 3 * longest + min(longest, 64) * min(edges, 8192)
     return Room(
-        items=items + 1024,
+        items=3 * longest + min(longest, 64) * min(edges, 8192) + 1024,
         cells=min(tables.nodes, 8192) * (64 // width) + 1024,
         spans=4 * tables.symbols + 1024,
         pages=16,
@@ -100,53 +107,54 @@ def least_room(tables: Tables, longest: int, tokens: int, width: int) -> Room:
 
 
 def size_in_bytes(tables: Tables, room: Room, width: int, noted: bool) -> int:
-    record = 4 * FIELDS + 8 * width * (1 + noted)
-    integers = room.pages * tables.nodes + room.pool + FIELDS * (room.tape + room.steps)
-    return record * (room.items + room.cells + room.spans) + 4 * integers
+    with_row = ITEM.itemsize + (16 if noted else 8) * width
+    integers = room.pages * tables.nodes + room.pool
+    records = ENTRY.itemsize * room.tape + GOAL.itemsize * room.steps
+    return with_row * (room.items + room.cells + room.spans) + 4 * integers + records
 
 
 def workspace(
     tables: Tables, constants: Numbers, room: Room, longest: int, width: int, noted: bool
 ) -> Workspace:
     span_values = len(constants)
-    cell_values = -(-(span_values + room.spans) // width) * width
+    cell_values = -(-(span_values + room.spans) // width) * width  # Rounded up to a whole row.
     item_values = cell_values + room.cells * width
     values = _aligned(item_values + room.items * width)
     values[:span_values] = constants
-    counts = np.zeros(STEPS + 1, np.int64)
-    counts[POOL] = 1
+    used = np.zeros(1, COUNTS)[0]
+    used["pool"] = 1
     edges = len(tables.edge_symbol)
     return Workspace(
-        counts,
         room,
+        used,
         values,
         _aligned(len(values) if noted else 0),
         span_values,
         cell_values,
         item_values,
-        items=np.empty(FIELDS * room.items, np.int32),
+        items=np.empty(room.items, ITEM),
         wide_start=np.empty(longest + 2, np.int32),
         narrow_end=np.empty(longest + 2, np.int32),
-        cells=np.empty(FIELDS * room.cells, np.int32),
-        spans=np.empty(FIELDS * room.spans, np.int32),
+        cells=np.empty(room.cells, CELL),
+        spans=np.empty(room.spans, SPAN),
         span_of=np.zeros(tables.symbols + 1, np.int32),
         page_of=np.zeros(longest + 1, np.int32),
         pages=np.zeros((room.pages + 1) * (tables.nodes + 2), np.int32),
         free_pages=np.empty(room.pages + 1, np.int32),
         blocks=np.empty(room.pages + 1, np.int32),
         slot_item=np.empty(edges, np.int32),
-        slot_tick=np.zeros(edges, np.int64),
-        predicted_tick=np.zeros(tables.symbols + 1, np.int64),
+        slot_stamp=np.zeros(edges, np.int64),
+        predicted_stamp=np.zeros(tables.symbols + 1, np.int64),
         agenda=np.empty(max(room.items, tables.symbols) + 1, np.int32),
         viable_at=np.zeros((tables.any_bucket + 1) * tables.nodes, np.int32),
         pool=np.empty(room.pool, np.int32),
-        tape=np.empty(FIELDS * room.tape, np.int32),
-        goals=np.empty(FIELDS * room.steps, np.int32),
+        tape=np.empty(room.tape, ENTRY),
+        goals=np.empty(room.steps, GOAL),
         steps=np.empty(room.steps, np.int32),
     )
 
 
 def _aligned(size: int) -> Numbers:
-    memory = np.empty(size + CACHE_LINE)
-    skip = -(memory.ctypes.data // memory.itemsize) % CACHE_LINE
+    memory = np.empty(size + DOUBLES_IN_A_CACHE_LINE)
+    skip = -(memory.ctypes.data // memory.itemsize) % DOUBLES_IN_A_CACHE_LINE
     return memory[skip : skip + size]
