@@ -17,7 +17,8 @@ def sentence_bits(output):
 
 def _problem(grammar, corpus):
     from grambits.inputs import paired
-    from grambits.scoring.choices import ChoiceCode, resolve
+    from grambits.scoring.choices import ChoiceCode
+    from grambits.scoring.pricing import resolve
 
     grammar, tokenised = paired(grammar, corpus)
     return ChoiceCode(grammar, tokenised.lexicon, resolve("auto", grammar)).problem, tokenised

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from dataclasses import replace
+from dataclasses import astuple, fields, replace
 from pathlib import Path
 
 import pytest
@@ -20,7 +20,7 @@ ENGLISH = Path(__file__).parents[2] / "grammars" / "english" / "corpus.txt"
 
 
 def parts(score):
-    return pytest.approx([getattr(score, part) for part in Bits._fields], abs=1e-6)
+    return pytest.approx(tuple(getattr(score, part.name) for part in fields(Bits)), abs=1e-6)
 
 
 @pytest.mark.parametrize("choices", ["uniform", "weights", "adaptive"])
@@ -31,7 +31,7 @@ def test_statistics_give_the_score(choices):
         tokenised = Corpus(random_sentences(generator, grammar, 20)).tokenised("words")
         scorer = Scorer(tokenised, Settings(choices=choices))
         score = scorer.score(grammar)
-        assert list(scorer.bits(scorer.statistics(grammar))) == parts(score)
+        assert astuple(scorer.bits(scorer.statistics(grammar))) == parts(score)
         derived += score.disambiguation_bits > 0
     assert derived >= 10
 
@@ -53,7 +53,7 @@ def test_an_edit_of_the_listing_has_the_bits_of_the_edited_grammar(choices):
     assert len(listing.rules) == 974
     assert after == scorer.statistics(edited)
     assert scorer.bits(after) == scorer.bits(scorer.statistics(edited))
-    assert list(scorer.bits(after)) == parts(scorer.score(edited))
+    assert astuple(scorer.bits(after)) == parts(scorer.score(edited))
     assert after - added + removed == before
 
 

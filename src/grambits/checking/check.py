@@ -13,7 +13,8 @@ from grambits.errors import Notice
 from grambits.grammar import properties
 from grambits.grammar.rules import Grammar
 from grambits.inputs import GrammarLike, as_grammar
-from grambits.scoring.choices import resolve, rule_bits
+from grambits.scoring.choices import rule_bits
+from grambits.scoring.pricing import resolve
 from grambits.tokens import joined
 
 _MOST_NAMES = 8

@@ -7,15 +7,15 @@ exactly rounded, which makes them independent of the order of the symbols.
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from math import fsum, lgamma, log, log2
+from math import fsum, lgamma, log2
 from typing import NamedTuple
+
+from grambits.codes.tallies import LN2, Tallies, Tally
 
 END_OF_WORD = b"\xff"
 """No UTF-8 text holds this byte."""
-
-_LN2 = log(2)
 
 
 class Counts(NamedTuple):
@@ -48,7 +48,7 @@ class Symbols(NamedTuple):
 
     def bits(self) -> float:
         if self.adaptive:
-            return add_one_bits(self.size, Counter(self.symbols).values())
+            return Tally(Counter(self.symbols)).add_one_bits(self.size)
         return len(self.symbols) * log2(self.size) if self.symbols else 0.0
 
 
@@ -67,10 +67,10 @@ class Picks(NamedTuple):
     adaptive: bool = True
 
     def bits(self) -> float:
-        counts = Counter(self.picks)
+        tallies = Tallies.of(Counter(self.picks))
         if self.adaptive:
-            return picks_bits(self.sizes, counts)
-        return fsum([count * log2(self.sizes[model]) for (model, _), count in counts.items()])
+            return tallies.add_one_bits(self.sizes)
+        return fsum([tally.total * log2(self.sizes[model]) for model, tally in tallies.items()])
 
 
 class Subset(NamedTuple):
@@ -81,7 +81,7 @@ class Subset(NamedTuple):
 
     def bits(self) -> float:
         chosen = len(self.members)
-        return (lgamma(self.size + 1) - lgamma(chosen + 1) - lgamma(self.size - chosen + 1)) / _LN2
+        return (lgamma(self.size + 1) - lgamma(chosen + 1) - lgamma(self.size - chosen + 1)) / LN2
 
 
 Event = Counts | Spellings | Symbols | Picks | Subset
@@ -89,26 +89,6 @@ Event = Counts | Spellings | Symbols | Picks | Subset
 
 def total_bits(events: Iterable[Event]) -> float:
     return fsum([event.bits() for event in events])
-
-
-def add_one_bits(size: int, counts: Collection[int]) -> float:
-    """The cost of symbols that occur `counts` times, in any order: log₂ (t+A-1)! / (A-1)! Π c!"""
-    if size < 2:
-        return 0.0
-    terms = [-lgamma(count + 1) for count in counts if count > 1]
-    return fsum([lgamma(sum(counts) + size), -lgamma(size), *terms]) / _LN2
-
-
-def by_model(counts: Mapping[Pick, int]) -> dict[int, list[int]]:
-    """For each model in use, the counts of its symbols in use."""
-    grouped = defaultdict(list)
-    for (model, _), count in counts.items():
-        grouped[model].append(count)
-    return grouped
-
-
-def picks_bits(sizes: Sequence[int], counts: Mapping[Pick, int]) -> float:
-    return fsum([add_one_bits(sizes[model], found) for model, found in by_model(counts).items()])
 
 
 class AddOne:

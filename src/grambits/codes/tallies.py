@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
+from math import fsum, lgamma, log
 from typing import Any
 
-from grambits.codes.events import add_one_bits
+LN2 = log(2)
 
 
 class Tally:
@@ -28,9 +29,12 @@ class Tally:
         return Tally(counts, self.total + sign * other.total)
 
     def add_one_bits(self, size: int) -> float:
-        """Remembered, so that after an edit only the models that it touched are priced again."""
+        """log₂ (t+A-1)! / (A-1)! Π c!, in any order. It is kept, as an edit spares most models."""
+        if size < 2:
+            return 0.0
         if size not in self._bits:
-            self._bits[size] = add_one_bits(size, self.counts.values())
+            terms = [-lgamma(count + 1) for count in self.counts.values() if count > 1]
+            self._bits[size] = fsum([lgamma(self.total + size), -lgamma(size), *terms]) / LN2
         return self._bits[size]
 
 
@@ -55,6 +59,9 @@ class Tallies(dict[Any, Tally]):
             if (tally := tallies.pop(model, _EMPTY).plus(change, sign)).counts:
                 tallies[model] = tally
         return tallies
+
+    def add_one_bits(self, sizes: Sequence[int]) -> float:
+        return fsum([tally.add_one_bits(sizes[model]) for model, tally in self.items()])
 
 
 _EMPTY = Tally({})

@@ -10,7 +10,8 @@ from typing import Literal, NamedTuple
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError, Place
 from grambits.inputs import CorpusLike, GrammarLike, located, paired, require_a_count
-from grambits.scoring.choices import ChoiceCode, Step, resolve
+from grambits.scoring.choices import ChoiceCode, Step
+from grambits.scoring.pricing import resolve
 from grambits.scoring.settings import Settings
 from grambits.tokens import Unit
 from grambits.trees.outline import Open, Outline, from_depths, with_depths

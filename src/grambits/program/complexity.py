@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from math import fsum, log2
 from typing import Any, Literal, get_args
 
-from grambits.codes.events import Counts, Event, Picks, Symbols, by_model
+from grambits.codes.events import Counts, Event, Picks, Symbols
+from grambits.codes.tallies import Tallies, Tally
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.lexicon import Lexicon
 from grambits.errors import GrambitsError
@@ -114,14 +115,14 @@ def _class_goal(symbols: Sequence[ProgramSymbol], start: int) -> Sequence[Progra
 def _counted_bits(event: Event) -> float:
     """The bits of `event` if stored counts take the place of each add-one model."""
     if isinstance(event, Symbols):
-        return _stored_counts_bits(event.size, Counter(event.symbols).values())
+        return _stored_counts_bits(event.size, Tally(Counter(event.symbols)))
     if isinstance(event, Picks):
-        counts = by_model(Counter(event.picks))
-        models = enumerate(event.sizes)
-        return fsum(_stored_counts_bits(size, counts.get(model, ())) for model, size in models)
+        tallies = Tallies.of(Counter(event.picks))
+        return fsum(_stored_counts_bits(size, tallies[m]) for m, size in enumerate(event.sizes))
     return event.bits()
 
 
-def _stored_counts_bits(size: int, counts: Collection[int]) -> float:
-    table, total = Counts([*counts, *[0] * (size - len(counts))]), sum(counts)
+def _stored_counts_bits(size: int, tally: Tally) -> float:
+    counts, total = tally.counts.values(), tally.total
+    table = Counts([*counts, *[0] * (size - len(counts))])
     return table.bits() + fsum(count * log2(total / count) for count in counts)

@@ -16,7 +16,7 @@ from grambits.engines.problem import Derivation, Tokens, build_problem
 from grambits.grammar.classes import TokenClass
 from grambits.grammar.properties import never_finishes
 from grambits.grammar.rules import Grammar, Word
-from grambits.scoring.pricing import PRICINGS, pricing_of
+from grambits.scoring.pricing import PRICINGS
 from grambits.scoring.settings import Settings
 
 
@@ -127,11 +127,6 @@ class ChoiceCode:
             }
             for symbol, costs in enumerate(self.problem.terminals, self.problem.nonterminals)
         ]
-
-
-def resolve(choices: str, grammar: Grammar) -> str:
-    """The name of the pricing that `--choices` means for this grammar."""
-    return pricing_of(choices, grammar).name
 
 
 def rule_bits(grammar: Grammar, choices: str) -> list[float]:

@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import chain
 from math import fsum
 
-from grambits.codes.events import Pick, picks_bits
+from grambits.codes.events import Pick
+from grambits.codes.tallies import Tallies
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.engines.parser import Parser
 from grambits.inputs import located
@@ -60,7 +61,8 @@ class Derived:
 
     @cached_property
     def adaptive_bits(self) -> float:
-        return picks_bits(self.code.sizes, self.counts) - picks_bits(self.code.sizes, self.before)
+        before, after = Tallies.of(self.before), Tallies.of(self.counts)
+        return after.add_one_bits(self.code.sizes) - before.add_one_bits(self.code.sizes)
 
     def sentence_bits(self) -> list[float]:
         """In corpus order. Another order would share out the same total differently."""

@@ -81,14 +81,14 @@ UNIFORM, WEIGHTS, ADAPTIVE = Pricing(), _Weights(), _Adaptive()
 PRICINGS = {pricing.name: pricing for pricing in (UNIFORM, WEIGHTS, ADAPTIVE)}
 
 
-def pricing_of(choices: str, grammar: Grammar) -> Pricing:
-    """What `--choices` means for this grammar."""
+def resolve(choices: str, grammar: Grammar) -> str:
+    """The name of the pricing that `--choices` means for this grammar."""
     if choices == "auto":
-        return WEIGHTS if grammar.weighted else UNIFORM
+        return "weights" if grammar.weighted else "uniform"
     if choices == "weights" and not grammar.weighted:
         raise GrambitsError(
             "the grammar has no weights",
             "give it some, as in S -> 'a' [3], or drop --choices weights",
             grammar.place_of(grammar.start),
         )
-    return PRICINGS[choices]
+    return choices

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.grammar.rules import Grammar
 from grambits.scoring.settings import Settings
+from grambits.scoring.statistics import Bits
 
 SCORE_VERSION = 1
 
@@ -26,13 +27,9 @@ class SentenceScore(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Score:
+class Score(Bits):
     """The length of the message that sends `grammar`, and then `tokenised` by means of it."""
 
-    grammar_bits: float
-    weight_bits: float
-    disambiguation_bits: float
-    escape_bits: float
     header_bits: float
     choices: str
     """The code that was used: `auto` is resolved."""
@@ -41,10 +38,6 @@ class Score:
     grammar: Grammar = field(repr=False, compare=False)
     tokenised: TokenisedCorpus = field(repr=False, compare=False)
     settings: Settings = field(repr=False, compare=False)
-
-    @property
-    def total_bits(self) -> float:
-        return self.grammar_bits + self.weight_bits + self.disambiguation_bits + self.escape_bits
 
     @property
     def sentences(self) -> int:

@@ -19,7 +19,7 @@ from grambits.program.message import clause_counts, grammar_bits
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.derived import Derived
 from grambits.scoring.framing import escape_bits, header_bits, spelled_symbols
-from grambits.scoring.pricing import PRICINGS, UNIFORM, Pricing, pricing_of
+from grambits.scoring.pricing import PRICINGS, UNIFORM, Pricing, resolve
 from grambits.scoring.result import Score, SentenceScore
 from grambits.scoring.settings import SettingOptions, Settings
 from grambits.scoring.statistics import Bits, Statistics
@@ -42,8 +42,8 @@ class Scorer:
         self._members = cache(lambda token_class: frozenset(tokenised.lexicon.members(token_class)))
 
     def code(self, grammar: Grammar) -> ChoiceCode:
-        pricing = pricing_of(self.settings.choices, grammar)
-        return ChoiceCode(grammar, self.tokenised.lexicon, pricing.name, self.settings.free_stop)
+        choices = resolve(self.settings.choices, grammar)
+        return ChoiceCode(grammar, self.tokenised.lexicon, choices, self.settings.free_stop)
 
     def score(self, grammar: Grammar) -> Score:
         code = self.code(grammar)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from math import fsum
-from typing import NamedTuple
 
 from grambits.codes.tallies import Tallies
 from grambits.corpus.tokenised import TokenisedCorpus
@@ -13,7 +12,8 @@ from grambits.scoring.framing import which_bits
 from grambits.scoring.pricing import Pricing
 
 
-class Bits(NamedTuple):
+@dataclass(frozen=True)
+class Bits:
     grammar_bits: float
     weight_bits: float
     disambiguation_bits: float
