@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import random
 from collections.abc import Sequence
-from dataclasses import replace
 from math import fsum, inf
 from typing import NamedTuple
 
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.rules import Grammar
+from grambits.grammar.transforms import reweight
+from grambits.inputs import located
 from grambits.progress import track
+from grambits.scoring.choices import ChoiceCode, rule_bits
 from grambits.scoring.settings import Settings
 from grambits.treebank.data import Data, corpus_of
 from grambits.treebank.models.base import Model
@@ -42,9 +44,6 @@ def inside_outside(
 
     `seed` scales each starting weight by a random factor from 1 to 2, to break symmetries.
     """
-    from grambits.inputs import located
-    from grambits.scoring.choices import ChoiceCode, rule_bits
-
     model = grammar if isinstance(grammar, Model) else as_model(grammar)
     tokenised = corpus_of(data).tokenised(model.grammar.unit)
     weights = [2.0**-bits for bits in rule_bits(model.grammar, "weights")]
@@ -79,9 +78,9 @@ def inside_outside(
 
 def _reweighted(grammar: Grammar, counts: Sequence[float]) -> Grammar:
     """Relative frequencies. A nonterminal that was never used keeps what it had."""
-    rules = list(grammar.rules)
+    weights = [rule.weight for rule in grammar.rules]
     for indices in grammar.alternatives:
         if total := fsum(counts[index] for index in indices):
             for index in indices:
-                rules[index] = rules[index]._replace(weight=counts[index] / total)
-    return replace(grammar, rules=tuple(rules), weighted=True)
+                weights[index] = counts[index] / total
+    return reweight(grammar, weights)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.formats.file import GrammarFile
+from grambits.formats.loading import parse_grammar
 from grambits.formats.stsg import parse_stsg, to_stsg
 from grambits.grammar.classes import Unknown
 from grambits.grammar.fragments import NOTHING, Nodes, Stsg
@@ -47,8 +48,6 @@ _TITLES = {
 
 
 def _as_grammar(model: Dop) -> Grammar:
-    from grambits.formats.loading import parse_grammar
-
     return parse_grammar(model.text(), format="stsg", tokens=model.unit, path=model.path)
 
 

@@ -23,7 +23,7 @@ from grambits.parallel import each
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import Tags
 from grambits.treebank.models.dop.tables import Tables
-from grambits.treebank.models.pcfg_problem import sentence_task
+from grambits.treebank.models.pcfg import sentence_task
 from grambits.trees.markovise import restore
 from grambits.trees.outline import walk
 from grambits.trees.tree import Tree
