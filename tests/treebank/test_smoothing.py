@@ -5,7 +5,13 @@ import nltk
 import pytest
 from pytest import approx
 
-from grambits.treebank.models.smoothing import SMOOTHINGS, UnknownWords, discounted, discounts
+from grambits.treebank.models.smoothing import (
+    SMOOTHINGS,
+    UnknownWords,
+    discounted,
+    discounts,
+    smoothed_words,
+)
 
 SPECTRUM = {1: 120, 2: 40, 3: 20, 4: 12, 5: 8, 6: 5, 9: 2, 30: 1}
 COUNTS = list(Counter(SPECTRUM).elements())
@@ -51,7 +57,7 @@ def test_any_counts_leave_something_for_every_word_and_shape(smoothing):
     for _ in range(300):
         size, least = chance.choice([1, 2, 5, 40, 300]), chance.choice([0, 0, 0, 1, 7])
         counts = {f"w{n}": least + int(chance.paretovariate(1)) for n in range(size)}
-        weights = UnknownWords(counts).smoothed(counts, smoothing)
+        weights = smoothed_words({"N": counts}, counts, smoothing)["N"]
         assert min(weights.values()) > 0
         assert sum(weights.values()) == approx(sum(counts.values()))
 
