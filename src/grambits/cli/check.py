@@ -19,8 +19,7 @@ from grambits.report.terminal import printable
 
 @click.command()
 @click.argument("grammars", metavar="GRAMMAR...", type=options.PATH, nargs=-1, required=True)
-@options.together(options.tokens, options.format, options.start, options.as_written)
-@options.encoding
+@options.grammar_reading
 @options.as_json
 @options.output
 def check(grammars: tuple[str, ...], **given: Any) -> None:

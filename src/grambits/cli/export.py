@@ -36,8 +36,7 @@ UNWEIGHTED = ("lark", "json")
     show_default=True,
     help="The format.",
 )
-@options.together(options.tokens, options.format, options.start, options.as_written)
-@options.encoding
+@options.grammar_reading
 @options.output
 def export(grammar: str, to: str, **given: Any) -> None:
     """Write a grammar's plain rules as Prolog, or in another format.

@@ -20,7 +20,7 @@ Given = Mapping[str, Any]
 
 
 def grammar_options(given: Given) -> dict[str, Any]:
-    return _picked(given, "tokens", "format", "start", "as_written", "encoding")
+    return _picked(given, "tokens", "format", "start", "as_written", "ignore", "encoding")
 
 
 def read_grammar(path: str, given: Given) -> Grammar:
@@ -41,4 +41,4 @@ def read_settings(given: Given) -> Settings:
 
 
 def _picked(given: Given, *names: str) -> dict[str, Any]:
-    return {name: given[name] for name in names if name in given}
+    return {name: given[name] for name in names if given.get(name) is not None}

@@ -34,8 +34,11 @@ tokens = click.option(
     "--tokens", type=click.Choice(UNITS), help="The token unit.  [default: the grammar's]"
 )
 format = click.option("--format", metavar="NAME", help="The grammar's format.  [default: detected]")
-start = click.option("--start", metavar="NAME", help="The start symbol.")
+start = click.option("--start", metavar="NAME", help="The start symbol.  [for one file: FILE:NAME]")
 as_written = click.option("--as-written", is_flag=True, help="Do not fold characters into classes.")
+ignore = click.option(
+    "--ignore", metavar="PATTERN", help=r"Allow this text between tokens, such as '\s'."
+)
 lexicon = click.option("--lexicon", type=PATH, help="A larger lexicon, in its own order.")
 strip = click.option("--strip", is_flag=True, help="Drop the white space around each sentence.")
 choices = click.option(
@@ -66,7 +69,8 @@ jobs = click.option(
 )
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 
-reading = together(tokens, format, start, as_written, encoding, lexicon, strip)
+grammar_reading = together(tokens, format, start, as_written, ignore, encoding)
+reading = together(grammar_reading, lexicon, strip)
 """How a grammar and a corpus are read: the keys of `inputs.read_grammar` and `read_corpus`."""
 
 scoring = together(choices, ambiguity, free_stop, engine, jobs, scheduler)

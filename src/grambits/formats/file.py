@@ -53,3 +53,10 @@ class GrammarFile(NamedTuple):
         path = Path(self.path).parent / name
         exists = os.path.isfile(path)  # noqa: PTH113  # Path.is_file raises for a long name.
         return GrammarFile.read(str(path), self.encoding) if self.path and exists else None
+
+
+def split_start(path: str) -> tuple[str, str | None]:
+    """The file and the start symbol of `json.g4:value`, unless a file has that very name."""
+    file, _, start = path.rpartition(":")
+    is_file = file == "-" or os.path.exists(file)  # noqa: PTH110  # Path raises for a long name.
+    return (file, start) if start and is_file and not os.path.lexists(path) else (path, None)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Container
 from typing import Any
 
-from grambits.errors import GrambitsError, Place
+from grambits.errors import GrambitsError, Notice, Place
 from grambits.files import SURROGATE, refuse_stray_bytes
 from grambits.formats.file import GrammarFile
 from grambits.source.expressions import Expression, Pattern, Production, Source, Text
@@ -44,6 +44,10 @@ def read(file: GrammarFile) -> Source:
         place = file.place(lines[key])
         if key in regexes:
             source.productions.append(Production(_name(key), [Pattern(regexes[key])], place))
+        elif key == start and alternatives == []:  # A learner that found nothing writes this.
+            source.productions.append(Production(_name(key), [_name(key)], place))
+            remedy = "so the language is empty"
+            source.warnings.append(Notice(f"{key} has no alternatives", remedy, place, "reading"))
         elif type(alternatives) is list:
             source.productions += _productions(key, alternatives, keys, place)
         else:

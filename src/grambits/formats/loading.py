@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import gc
 import os
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from typing import NamedTuple
 
-from grambits.errors import GrambitsError
+from grambits.errors import GrambitsError, Notice
 from grambits.files import AnyPath
 from grambits.formats.detection import candidates, unfenced
-from grambits.formats.file import GrammarFile
+from grambits.formats.file import GrammarFile, split_start
 from grambits.formats.syntax import NotationError
 from grambits.grammar.rules import Grammar, as_read
 from grambits.source.expansion import expand
-from grambits.source.expressions import Source
+from grambits.source.expressions import Pattern, Production, Source
 from grambits.tokens import UNITS, Unit
 
 READERS = {
@@ -51,14 +52,18 @@ def load_grammar(
     format: str | None = None,
     start: str | None = None,
     as_written: bool = False,
+    ignore: str | None = None,
     encoding: str | None = None,
 ) -> Grammar:
     """The grammar in a file, as plain rules. Its content tells its format, unless `format` does.
 
-    `tokens` and `start` override the file's own. `as_written` turns the folding of characters off.
+    `tokens` and `start` override the file's own, and a path such as `json.g4:value` overrides
+    `start`. `as_written` turns the folding of characters off. `ignore` is a regular expression
+    for text that may stand between tokens.
     """
-    file = GrammarFile.read(os.fspath(path), encoding)
-    return _grammar(file, format, start, as_written, tokens)
+    path, own_start = split_start(os.fspath(path))
+    file = GrammarFile.read(path, encoding)
+    return _Origin(file, format, own_start or start, as_written, ignore).read(tokens)
 
 
 def parse_grammar(
@@ -68,10 +73,11 @@ def parse_grammar(
     format: str | None = None,
     start: str | None = None,
     as_written: bool = False,
+    ignore: str | None = None,
     path: str = "",
 ) -> Grammar:
     """Like `load_grammar`, for text. `path` names it in messages, and locates what it imports."""
-    return _grammar(GrammarFile.of(text, path), format, start, as_written, tokens)
+    return _Origin(GrammarFile.of(text, path), format, start, as_written, ignore).read(tokens)
 
 
 @contextmanager
@@ -84,31 +90,47 @@ def _collector_paused() -> Iterator[None]:
         yield
 
 
-@_collector_paused()
-def _grammar(
-    file: GrammarFile, format: str | None, start: str | None, as_written: bool, tokens: Unit | None
-) -> Grammar:
-    if tokens not in (None, *UNITS):
-        raise GrambitsError(f"there is no token unit {tokens}", f"use one of {', '.join(UNITS)}")
-    file = unfenced(file)
-    file.model_line()  # Its UNKNOWN may mean something else in a later version.
-    try:
-        format, source = _first_reading(file, [_known(format)] if format else candidates(file))
-        grammar = expand(source, file.path, tokens=tokens, start=start, as_written=as_written)
-    except RecursionError:
-        cause = "a pattern, a template or JSON is nested too deeply"
-        raise GrambitsError(cause, "give its parts names", file.place(0)) from None
-    return as_read(grammar, format, _Origin(file, format, start, as_written))
-
-
 class _Origin(NamedTuple):
+    """A file and its options. A grammar keeps them, so that it can be read in another unit."""
+
     file: GrammarFile
-    format: str
+    format: str | None
     start: str | None
     as_written: bool
+    ignore: str | None
 
-    def read(self, unit: Unit) -> Grammar:
-        return _grammar(*self, unit)
+    @_collector_paused()
+    def read(self, unit: Unit | None) -> Grammar:
+        if unit not in (None, *UNITS):
+            raise GrambitsError(f"there is no token unit {unit}", f"use one of {', '.join(UNITS)}")
+        file = unfenced(self.file)
+        file.model_line()  # Its UNKNOWN may mean something else in a later version.
+        formats = [_known(self.format)] if self.format else candidates(file)
+        try:
+            format, source = _first_reading(file, formats)
+            if self.ignore:
+                _add_ignored(source, self.ignore, unit or source.unit, file)
+            grammar = expand(
+                source, file.path, tokens=unit, start=self.start, as_written=self.as_written
+            )
+        except RecursionError:
+            cause = "a pattern, a template or JSON is nested too deeply"
+            raise GrambitsError(cause, "give its parts names", file.place(0)) from None
+        return as_read(grammar, format, self)
+
+
+def _add_ignored(source: Source, regex: str, unit: Unit, file: GrammarFile) -> None:
+    try:
+        matches_no_text = re.fullmatch(regex, "")
+    except (re.error, OverflowError) as error:
+        raise GrambitsError(f"--ignore is no regular expression: {error}", "mend it") from None
+    if matches_no_text:
+        raise GrambitsError("--ignore matches the empty string", r"write it like '\s' or '\s+'")
+    if unit == "chars":
+        source.ignored.append(Production("", [Pattern(regex)], file.place(0)))
+    else:
+        cause = f"--ignore has no effect on a grammar over {unit}"
+        source.warnings.append(Notice(cause, "use --tokens chars", file.place(0), "reading"))
 
 
 def _known(format: str) -> str:
