@@ -100,7 +100,7 @@ def test_languages(text, good, bad, accepts):
         (G4 + r"A : [\p{Nothing}] ;", "2: .*no Unicode property"),
         ("parser grammar p;\noptions { tokenVocab = L; } a : A ;", "2: cannot import L.g4"),
         ("a = 'x' ;\nb = ? any letter ? ;", r"2: \? any letter \? is prose"),
-        ("a ::= 'x'\nb ::= a* - 'xx'", "2: only single characters"),
+        ("a ::= 'x'\nb ::= b* - 'xx'", "2: a side of a difference is recursive"),
         ("a ::= 'x'\nb ::= 'x' | ...", "2: .*not between two characters"),
         ("a = 1*b\nb = <any letter>", "2: <any letter> is prose"),
         ('{\n"<a>": "x"}', "2: <a> is not a list"),

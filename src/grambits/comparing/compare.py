@@ -54,6 +54,7 @@ def compare(
     start: str | None = None,
     as_written: bool = False,
     encoding: str | None = None,
+    scanner: bool = True,
     **options: Unpack[SettingOptions],
 ) -> Comparison:
     """Rank `grammars` and the two baselines on `corpus`, fewest bits first.
@@ -67,7 +68,7 @@ def compare(
     if samples < 1:
         raise GrambitsError(f"{samples} samples measure nothing", "ask for one or more")
     settings, corpus = Settings(**options), _corpus(corpus, encoding)
-    reader = Reader(tokens or corpus.unit, format, start, as_written, encoding)
+    reader = Reader(tokens or corpus.unit, format, start, as_written, encoding, scanner)
     found = gather(grammars, reader, settings)
     given = [contender for contender in found if isinstance(contender, Given)]
     errors = [failure for failure in found if isinstance(failure, Unranked)]
@@ -93,12 +94,12 @@ def compare(
         valid, problems = trial.draws(truth.grammar, "recall on the golden grammar")
         trial, judges_warnings = replace(trial, valid=valid), [*truth.grammar.warnings, *problems]
 
-    as_written = given[0].grammar.as_written
+    as_written, no_scanner = given[0].grammar.as_written, given[0].grammar.no_scanner
     results = each(trial.attempt, given, settings, "Scoring grammars", PROCESSES)
     errors += [failure for failure in results if isinstance(failure, Unranked)]
     runs = [result for result in results if isinstance(result, _Run)]
     _require_a_grammar(runs, errors)
-    runs += [trial.run(kind(as_written)) for kind in (Listing, NoGrammar)]
+    runs += [trial.run(kind(as_written, no_scanner)) for kind in (Listing, NoGrammar)]
     entries = _judged(runs, judge) if judge else [run.entry for run in runs]
     # A worker sends back its own copy of the sample.
     entries = [replace(entry, score=replace(entry.score, tokenised=train)) for entry in entries]

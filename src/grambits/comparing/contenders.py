@@ -84,13 +84,16 @@ class Given(Contender):
 @dataclass(frozen=True)
 class _Baseline(Contender):
     as_written: bool = False
+    no_scanner: bool = False
     """Only so that the signature is that of the grammars beside it."""
     is_baseline = True
 
     def _score(self, scorer: Scorer, listed: Sequence[Sentence], bits: list[float]) -> Score:
         rules = tuple(Rule(0, sentence) for sentence in dict.fromkeys(listed))
         names, unit = ("S",) if rules else (), scorer.tokenised.unit
-        grammar = Grammar(names, rules, 0, unit, as_written=self.as_written)
+        grammar = Grammar(
+            names, rules, 0, unit, as_written=self.as_written, no_scanner=self.no_scanner
+        )
         outcomes = [Outcome(cost, 0) for cost in bits]
         return scorer.summary(grammar, _pricing(scorer.settings), outcomes, "none")
 

@@ -40,6 +40,7 @@ class Reader:
     start: str | None = None
     as_written: bool = False
     encoding: str | None = None
+    scanner: bool = True
 
     def read(self, source: GrammarLike) -> Grammar:
         if isinstance(source, str | os.PathLike):

@@ -59,6 +59,7 @@ class Grammar:
     unit: Unit = "words"
     weighted: bool = False
     as_written: bool = False
+    no_scanner: bool = False
     helpers: frozenset[Nonterminal] = field(default=frozenset(), compare=False)
     path: str = field(default="", compare=False)
     format: str = field(default="", compare=False)

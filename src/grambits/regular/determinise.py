@@ -89,7 +89,7 @@ class _Construction:
         sets = {node.characters for node in nodes if node.characters}
         for look in self.looks.values():
             sets.update(found for state in look.automaton.states for found, _ in state.exits)
-        self.atoms, atoms_of = _partition(list(sets), budget)
+        self.atoms, atoms_of = partition(list(sets), budget)
         self.reads = [atoms_of[node.characters] if node.characters else [] for node in nodes]
 
     def run(self, start: int) -> Automaton:
@@ -187,7 +187,7 @@ class _Construction:
         return undecided if self.matched(number, state) == look.wanted else None
 
 
-def _partition(
+def partition(
     sets: list[Characters], budget: Budget
 ) -> tuple[list[Characters], dict[Characters, list[int]]]:
     """The atoms, lowest first: the largest sets that no one of `sets` divides. And each set's."""

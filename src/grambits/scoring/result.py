@@ -55,7 +55,11 @@ class Score(Bits):
     def signature(self) -> str:
         """Totals are comparable where this is equal."""
         settings = self.settings
-        flags = {"free-stop": settings.free_stop, "as-written": self.grammar.as_written}
+        flags = {
+            "free-stop": settings.free_stop,
+            "as-written": self.grammar.as_written,
+            "no-scanner": self.grammar.no_scanner,
+        }
         parts = [f"v{SCORE_VERSION}", self.tokenised.unit, settings.choices, settings.ambiguity]
         return "|".join(
             [*parts, *(flag for flag, is_set in flags.items() if is_set), self.tokenised.digest]

@@ -40,8 +40,8 @@ from grambits.source.expressions import (
     parts,
     walk,
 )
-from grambits.source.lexemes import characters_of, with_whole_tokens
-from grambits.source.pattern_rules import define_pattern, in_any_case, pattern_body
+from grambits.source.lexemes import left_of, with_whole_tokens
+from grambits.source.pattern_rules import automaton_body, define_pattern, in_any_case, pattern_body
 from grambits.tokens import Unit, normalise, tokenise
 from grambits.trees.outline import Inner
 
@@ -53,10 +53,10 @@ def expand(
     tokens: Unit | None = None,
     start: Name | None = None,
     as_written: bool = False,
+    scanner: bool = True,
 ) -> Grammar:
     unit, as_written = tokens or source.unit, as_written or source.as_written
-    declared = start or source.start
-    start = _start_name(source, declared, path)
+    given, start = start, _start_name(source, start or source.start, path)
     expander = _Expander(source, unit, as_written)
     builder = expander.builder
     try:
@@ -72,12 +72,15 @@ def expand(
         unit=unit,
         weighted=expander.weighted,
         as_written=as_written,
+        no_scanner=not scanner,
         helpers=frozenset(builder.helpers.values()),
         path=path,
     )
     warnings = [*source.warnings, *builder.warnings]
     warnings += oddities.undefined(grammar, excused=expander.definitions)
-    if not declared and start != "start":
+    if not given and source.start_notice:
+        warnings.append(source.start_notice)
+    elif not (given or source.start or start == source.usual_start):
         warnings += oddities.suspicious_start(grammar, builder.numbers[start])
     return replace(grammar, warnings=tuple(warnings))
 
@@ -93,8 +96,8 @@ def _start_name(source: Source, declared: Name | None, path: str) -> Name:
         raise GrambitsError(
             f"the start symbol {declared} has no rule", "name another with --start", Place(path)
         )
-    if "start" in heads:
-        return "start"
+    if source.usual_start and source.usual_start in heads:
+        return source.usual_start
     return min(heads, key=lambda name: (name in source.library, name in source.tokens))
 
 
@@ -235,7 +238,10 @@ class _Expander:
         if isinstance(node, Pattern):
             return self.as_tokens(pattern_body(self.builder, node.regex, self.unit))
         if isinstance(node, Without):
-            return self.class_body(characters_of(node, self.definitions))
+            left = left_of(node, self.definitions)
+            if isinstance(left, Characters):
+                return self.class_body(left)
+            return self.as_tokens(automaton_body(self.builder, left, self.unit))
         return self.class_body(node)
 
     def class_body(self, token_class: TokenClass) -> Body:

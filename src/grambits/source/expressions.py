@@ -62,7 +62,7 @@ class Repeat:
 
 @dataclass(eq=False, slots=True)
 class Without:
-    """The characters of `item` that are not in `excluded`. Both must be sets of characters."""
+    """What `item` matches and `excluded` does not. Neither may be recursive."""
 
     item: Expression
     excluded: Expression
@@ -88,6 +88,9 @@ class Source:
     `tokens` are the names that a scanner would match whole. `ignored` text may stand between
     tokens; the heads of its productions mean nothing. `library` names count only where used.
     `declared` tokens are left to a scanner elsewhere: at word level each is the word of its name.
+
+    Without a `start`, the rule named `usual_start` is the start symbol, and else the first rule.
+    `start_notice` says why a start symbol is uncertain, to a user who has not named one.
     """
 
     productions: list[Production] = field(default_factory=list)
@@ -99,6 +102,8 @@ class Source:
     library: set[Name] = field(default_factory=set)
     declared: set[Name] = field(default_factory=set)
     warnings: list[Notice] = field(default_factory=list)
+    usual_start: Name | None = "start"
+    start_notice: Notice | None = None
 
     def definitions(self) -> dict[Name, list[Production]]:
         found: dict[Name, list[Production]] = {}

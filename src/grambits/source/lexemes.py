@@ -10,13 +10,16 @@ level it is wherever the parts would spell one word.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from grambits.errors import GrambitsError, Notice, at
-from grambits.grammar.classes import Characters, as_characters
+from grambits.grammar.classes import ANY, Characters, as_characters
 from grambits.regular.charsets import class_regex, escaped
-from grambits.regular.patterns import Traits, check_length, traits
+from grambits.regular.dfa import Automaton
+from grambits.regular.operations import difference, regex_of
+from grambits.regular.patterns import Traits, automaton_of, check_length, traits
 from grambits.source.builder import check_counts
 from grambits.source.expressions import (
     CycleError,
@@ -70,6 +73,23 @@ def with_whole_tokens(source: Source, unit: Unit) -> Source:
     return replace(source, productions=productions, library=library, warnings=warnings)
 
 
+def left_of(node: Without, definitions: Definitions) -> Characters | Automaton:
+    """What a difference leaves: a set if both sides are sets, as is usual."""
+    if node.item is ANY:
+        return characters_of(node, definitions)
+    with suppress(GrambitsError):
+        return characters_of(node, definitions)
+    reader = _Tokens(definitions)
+    try:
+        sides = [automaton_of(reader.regex(side)) for side in (node.item, node.excluded)]
+    except CycleError:
+        cause = "a side of a difference is recursive, so what is left may not be context-free"
+        raise GrambitsError(
+            cause, "write it with repeats, or say what is left with rules"
+        ) from None
+    return difference(*sides)
+
+
 def characters_of(root: Expression, definitions: Definitions) -> Characters:
     """The set that an expression matches one character of."""
     sets: dict[Expression, Characters] = {}
@@ -91,7 +111,7 @@ def characters_of(root: Expression, definitions: Definitions) -> Characters:
         return evaluate(root, sets, characters, partial(_needs, definitions))
     except CycleError:
         raise GrambitsError(
-            "only single characters can be negated or subtracted", "say what is left with rules"
+            "only single characters can be negated", "say what is left with rules"
         ) from None
 
 
@@ -119,8 +139,8 @@ class _Tokens:
             for rule in self.definitions[name]
         )
 
-    def regex(self, name: Name) -> str:
-        return evaluate(name, self.regexes, self._regex, self.needs)
+    def regex(self, node: Expression) -> str:
+        return evaluate(node, self.regexes, self._regex, self.needs)
 
     def _traits(self, node: Expression) -> Traits:
         if isinstance(node, Pattern):
@@ -147,10 +167,14 @@ class _Tokens:
             check_counts(node.least, node.most)
             counts = f"{{{node.least},{'' if node.most is None else node.most}}}"
             return f"(?:{self.regexes.get(node.item, '')}){counts}{'?' if node.lazy else ''}"
+        if isinstance(node, Without):
+            left = left_of(node, self.definitions)
+            return class_regex(left) if isinstance(left, Characters) else regex_of(left)
         if not isinstance(node, Name | Group):
             return class_regex(characters_of(node, self.definitions))
         if isinstance(node, Name) and node not in self.definitions:
-            raise GrambitsError(f"{node} is used in a token, but is no token", "define it")
+            cause = f"{node} is part of a token or a difference, but is not defined as text"
+            raise GrambitsError(cause, "define it, in a token as a token")
         branches = _alternatives(node, self.definitions)
         joined = "|".join("".join(self.regexes[item] for item in items) for items in branches)
         return check_length(f"(?:{joined})" if len(branches) > 1 else joined)

@@ -6,6 +6,7 @@ from grambits.grammar.classes import Characters, Matching, as_symbol
 from grambits.grammar.rules import Nonterminal, Rule, Symbol
 from grambits.regular.charsets import escaped
 from grambits.regular.dfa import Automaton, State
+from grambits.regular.operations import regex_of
 from grambits.regular.patterns import automaton_of
 from grambits.source.builder import Body, Builder
 from grambits.tokens import Unit
@@ -14,9 +15,16 @@ _END = State(True, ())
 
 
 def pattern_body(builder: Builder, regex: str, unit: Unit) -> Body:
-    automaton = automaton_of(regex)
-    if unit != "chars" or _one_character(automaton):
+    if unit != "chars":
         return (_as_class(regex),)
+    return automaton_body(builder, automaton_of(regex), unit)
+
+
+def automaton_body(builder: Builder, automaton: Automaton, unit: Unit) -> Body:
+    if characters := _one_character(automaton):
+        return (as_symbol(characters),)
+    if unit != "chars":
+        return (Matching(regex_of(automaton), automaton),)
     if automaton.states == (_END,):
         return ()
     if automaton not in builder.helpers:
