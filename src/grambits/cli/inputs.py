@@ -20,7 +20,9 @@ Given = Mapping[str, Any]
 
 
 def grammar_options(given: Given) -> dict[str, Any]:
-    return _picked(given, "tokens", "format", "start", "as_written", "ignore", "encoding")
+    return _picked(
+        given, "tokens", "format", "start", "scanner", "as_written", "ignore", "encoding"
+    )
 
 
 def read_grammar(path: str, given: Given) -> Grammar:

@@ -35,6 +35,11 @@ tokens = click.option(
 )
 format = click.option("--format", metavar="NAME", help="The grammar's format.  [default: detected]")
 start = click.option("--start", metavar="NAME", help="The start symbol.  [for one file: FILE:NAME]")
+scanner = click.option(
+    "--scanner/--no-scanner",
+    default=True,
+    help="Apply ANTLR's lexer and a pattern's lookarounds, or read plain context-free rules.",
+)
 as_written = click.option("--as-written", is_flag=True, help="Do not fold characters into classes.")
 ignore = click.option(
     "--ignore", metavar="PATTERN", help=r"Allow this text between tokens, such as '\s'."
@@ -69,7 +74,7 @@ jobs = click.option(
 )
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 
-grammar_reading = together(tokens, format, start, as_written, ignore, encoding)
+grammar_reading = together(tokens, format, start, scanner, as_written, ignore, encoding)
 reading = together(grammar_reading, lexicon, strip)
 """How a grammar and a corpus are read: the keys of `inputs.read_grammar` and `read_corpus`."""
 

@@ -54,16 +54,18 @@ def load_grammar(
     as_written: bool = False,
     ignore: str | None = None,
     encoding: str | None = None,
+    scanner: bool = True,
 ) -> Grammar:
     """The grammar in a file, as plain rules. Its content tells its format, unless `format` does.
 
     `tokens` and `start` override the file's own, and a path such as `json.g4:value` overrides
     `start`. `as_written` turns the folding of characters off. `ignore` is a regular expression
-    for text that may stand between tokens.
+    for text that may stand between tokens. Without `scanner`, ANTLR's lexer and the lookarounds
+    of patterns rule no derivation out.
     """
     path, own_start = split_start(os.fspath(path))
     file = GrammarFile.read(path, encoding)
-    return _Origin(file, format, own_start or start, as_written, ignore).read(tokens)
+    return _Origin(file, format, own_start or start, as_written, ignore, scanner).read(tokens)
 
 
 def parse_grammar(
@@ -74,10 +76,13 @@ def parse_grammar(
     start: str | None = None,
     as_written: bool = False,
     ignore: str | None = None,
+    scanner: bool = True,
     path: str = "",
 ) -> Grammar:
     """Like `load_grammar`, for text. `path` names it in messages, and locates what it imports."""
-    return _Origin(GrammarFile.of(text, path), format, start, as_written, ignore).read(tokens)
+    return _Origin(GrammarFile.of(text, path), format, start, as_written, ignore, scanner).read(
+        tokens
+    )
 
 
 @contextmanager
@@ -98,6 +103,7 @@ class _Origin(NamedTuple):
     start: str | None
     as_written: bool
     ignore: str | None
+    scanner: bool
 
     @_collector_paused()
     def read(self, unit: Unit | None) -> Grammar:
@@ -111,7 +117,12 @@ class _Origin(NamedTuple):
             if self.ignore:
                 _add_ignored(source, self.ignore, unit or source.unit, file)
             grammar = expand(
-                source, file.path, tokens=unit, start=self.start, as_written=self.as_written
+                source,
+                file.path,
+                tokens=unit,
+                start=self.start,
+                as_written=self.as_written,
+                scanner=self.scanner,
             )
         except RecursionError:
             cause = "a pattern, a template or JSON is nested too deeply"
