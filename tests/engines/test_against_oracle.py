@@ -111,7 +111,7 @@ def test_expected_counts_are_the_slope_of_the_summed_cost(seed, lanes):
     problem = replace(problem, costs=[cost + 0.1 for cost in problem.costs])
     sentences = [*sentences, (0,) * 11, (0, 1) * 6]
     repeats = [1 + index % 3 for index in range(len(sentences))]
-    _, counts = Parser(problem).expected_counts(sentences, repeats)
+    _, (counts, _) = Parser(problem).expected_uses(sentences, repeats)
 
     def total(rule, step):
         raised = [cost + step * (index == rule) for index, cost in enumerate(problem.costs)]
@@ -134,7 +134,7 @@ def test_posteriors_add_up_to_the_expected_counts(seed, lanes):
     drawn = sample(grammar, 10, Lexicon("ab"), seed=seed, free_choices=8)
     parser, labels = Parser(problem), np.arange(problem.nonterminals)
     for sentence in map(numbered, drawn):
-        _, counts = parser.expected_counts([sentence], [1])
+        _, (counts, _) = parser.expected_uses([sentence], [1])
         _, posteriors = parser.posteriors(sentence, labels)
         nodes = np.bincount(problem.heads, counts, problem.nonterminals)
         assert nodes[problem.start] > 0.999

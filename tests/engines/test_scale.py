@@ -32,7 +32,7 @@ def test_deterministic_grammars_take_linear_work(grammar, monkeypatch):
     assert parser.parse([sentence])[0].cost == length
     assert parser.parse([sentence], summed=True)[0].cost == length
     [derivation] = parser.best_derivations([sentence])
-    _, counts = parser.expected_counts([sentence], [1])
+    _, (counts, _) = parser.expected_uses([sentence], [1])
     assert counts == pytest.approx([derivation.count(rule) for rule in range(len(counts))])
 
 

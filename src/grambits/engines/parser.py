@@ -13,10 +13,19 @@ from typing import TYPE_CHECKING, TypeVar
 from grambits import swipl
 from grambits.engines.expected_counts import rule_counts
 from grambits.engines.lookahead import lookahead
-from grambits.engines.problem import ChartTooLarge, Derivation, Outcome, Problem, Tokens, indexing
+from grambits.engines.problem import (
+    Analysis,
+    ChartTooLarge,
+    Derivation,
+    Outcome,
+    Problem,
+    Tokens,
+    indexing,
+)
 from grambits.engines.prolog import OverBudget, PrologEngine
 from grambits.engines.selection import TRIAL_INFERENCES, trial
 from grambits.engines.trie import Trie
+from grambits.engines.uses import Uses
 from grambits.engines.weights import Purpose
 from grambits.parallel import EngineName, Execution, each
 
@@ -78,7 +87,13 @@ class Parser:
     def best_derivations(self, sentences: Sequence[Tokens]) -> list[Derivation | None]:
         with suppress(OverBudget):
             return self._in_prolog(self._prolog.best_derivations, sentences)
-        return self._in_chunks(self.compiled("derivation").best_derivations, sentences)
+        return self._compiled_derivations(sentences)
+
+    def analyses(self, sentences: Sequence[Tokens]) -> list[Analysis]:
+        """The same derivations as `best_derivations`, in the form that is counted."""
+        with suppress(OverBudget):
+            return self._in_prolog(self._prolog_analyses, sentences)
+        return self._in_chunks(self.compiled("derivation").analyses, sentences)
 
     def counts(self, sentences: Sequence[Tokens]) -> list[tuple[int | None, int]]:
         """Each sentence's number of derivations, None for infinitely many, and tokens consumed."""
@@ -89,14 +104,14 @@ class Parser:
         if not most:
             return [[] for _ in sentences]
         if most == 1 and sum(map(len, sentences)) > MOST_TOKENS_FOR_PROLOG_TREES:
-            best = self._in_chunks(self.compiled("derivation").best_derivations, sentences)
+            best = self._compiled_derivations(sentences)
             return [[derivation] if derivation else [] for derivation in best]
         return self._in_chunks(partial(self._prolog.cheapest, most=most), sentences, shared=False)
 
-    def expected_counts(
+    def expected_uses(
         self, sentences: Sequence[Tokens], repeats: Sequence[float]
-    ) -> tuple[list[float], list[float]]:
-        """Each sentence's summed cost, and how often each rule is used in all, on average."""
+    ) -> tuple[list[float], Uses]:
+        """Each sentence's summed cost, and what all their derivations use, on average."""
         engine = self.compiled("expectation")
         tasks = [(sentences[part], repeats[part]) for part in _chunks(sentences)]
         with indexing(sentences):
@@ -108,7 +123,10 @@ class Parser:
             if not tokens and cost < math.inf
         )
         uses = sum((own for _, own in answers), start=0 * engine.costs).tolist()
-        return costs, rule_counts(self.trie, engine.weights, uses, empty)
+        matches = ((s, token) for token, own in enumerate(self.trie.terminals_of) for s in own)
+        matched = zip(matches, uses[engine.tables.match_weights :], strict=False)
+        rules = rule_counts(self.trie, engine.weights, uses, empty)
+        return costs, Uses(rules, {match: times for match, times in matched if times})
 
     def posteriors(
         self, sentence: Tokens, labels: NDArray[np.int32]
@@ -129,6 +147,25 @@ class Parser:
         if purpose not in self._compiled:
             self._compiled[purpose] = CompiledEngine(self.trie, self.lookahead, purpose)
         return self._compiled[purpose]
+
+    def _compiled_derivations(self, sentences: Sequence[Tokens]) -> list[Derivation | None]:
+        analyses = self._in_chunks(self.compiled("derivation").analyses, sentences)
+        return [list(analysis.rules) or None for analysis in analyses]
+
+    def _prolog_analyses(self, sentences: Sequence[Tokens]) -> list[Analysis]:
+        """Prolog does not say whether a derivation has rivals, so any may have."""
+        derivations = self._prolog.best_derivations(sentences)
+        failed = [tokens for tokens, found in zip(sentences, derivations, strict=True) if not found]
+        outcomes = iter(self._prolog.parse(failed, summed=False) if failed else ())
+        analyses = []
+        for derivation in derivations:
+            if derivation:
+                walked = self.trie.problem.walk(derivation)
+                terminals = [symbol for symbol, rule in walked if rule is None]
+                analyses.append(Analysis(derivation, terminals, len(terminals), True))
+            else:
+                analyses.append(Analysis((), (), next(outcomes).reached, False))
+        return analyses
 
     def _in_prolog(
         self, question: Callable[[Sequence[Tokens]], list[Answer]], sentences: Sequence[Tokens]

@@ -80,6 +80,18 @@ class Outcome(NamedTuple):
     reached: int
 
 
+class Analysis(NamedTuple):
+    """A sentence's cheapest derivation, and the terminal that matched each of its tokens.
+
+    Both are empty if it is not derived. Unless it `has_rivals`, no costs would give another.
+    """
+
+    rules: Derivation
+    terminals: Sequence[int]
+    reached: int
+    has_rivals: bool
+
+
 def too_many_steps() -> GrambitsError:
     return GrambitsError(
         f"a derivation applies more than {limits.DERIVATION_STEPS:,} rules",

@@ -172,6 +172,8 @@ def _match_token(parse: Parse, origin: int, bucket: int) -> None:
         terminal = tables.match_symbol[match]
         span = space.span_values + store.span_for(semiring, space, terminal, origin)
         space.values[span] = space.values[tables.match_weights + match]
+        if parse.wants == TAPE:
+            store.record(space, span, tables.one_weight, tables.match_weights + match, store.SCALAR)
         for unit in range(tables.units_start[terminal], tables.units_start[terminal + 1]):
             edge = tables.units[unit]
             if tables.may_follow[bucket * tables.nodes + tables.edge_target[edge]]:
@@ -256,6 +258,8 @@ def open_items(parse: Parse, end: int, bucket: int) -> None:
             if space.slot_stamp[slot] != stamp:
                 space.slot_stamp[slot] = stamp
                 space.slot_item[slot] = _item_for_edge(parse, edge, block)
+            elif parse.wants == WINNERS:
+                space.used.rivals += 1  # `trace` will see only the winner of the two.
             result = store.item_row(semiring, space, space.slot_item[slot])
             if parse.wants == WINNERS:
                 note_winner(semiring, space.values, space.notes, result, row, weight, edge)

@@ -30,7 +30,7 @@ from grambits.engines.compiled.workspace import (
     workspace,
 )
 from grambits.engines.lookahead import Lookahead
-from grambits.engines.problem import ChartTooLarge, Derivation, Outcome, Tokens, too_many_steps
+from grambits.engines.problem import Analysis, ChartTooLarge, Outcome, Tokens, too_many_steps
 from grambits.engines.trie import Trie
 from grambits.engines.weights import Purpose, weigh
 
@@ -93,14 +93,19 @@ class CompiledEngine:
     def parse(self, sentences: Sequence[Tokens]) -> list[Outcome]:
         return _outcomes(self._rounds(kernels.total, sentences), len(sentences))
 
-    def best_derivations(self, sentences: Sequence[Tokens]) -> list[Derivation | None]:
-        derivations: list[Derivation | None] = [None] * len(sentences)
+    def analyses(self, sentences: Sequence[Tokens]) -> list[Analysis]:
+        found: dict[int, Analysis] = {}
         rounds = self._rounds(kernels.derive, sentences, lambda _: self.expansions)
         for _, indices, results, space in rounds:
-            start = 0
-            for index, end in zip(indices, results.step_ends.tolist(), strict=True):
-                derivations[index], start = space.steps[start:end][::-1].tolist() or None, end
-        return derivations
+            steps = array("i", space.steps[: results.step_ends[-1]].tobytes())
+            terminals = array("i", results.terminals.tobytes())
+            columns = results.step_ends.tolist(), results.reached.tolist(), results.rivals.tolist()
+            start = first_token = 0
+            for index, end, reached, rivals in zip(indices, *columns, strict=True):
+                matched = terminals[first_token : first_token + reached] if end > start else ()
+                found[index] = Analysis(steps[start:end][::-1], matched, reached, rivals > 0)
+                start, first_token = end, first_token + len(sentences[index])
+        return [found[index] for index in range(len(sentences))]
 
     def expectations(
         self, sentences: Sequence[Tokens], repeats: Sequence[float], labels: Integers | None = None
@@ -159,7 +164,9 @@ class CompiledEngine:
         """Run a kernel, again with more room for as long as it asks for that."""
         count, longest, width = len(sentences), max(map(len, sentences)), len(semiring.lanes)
         empty_cost, noted = self.weights.empty[self.tables.start], extra is not None
-        results = Results(np.full(count, empty_cost), *np.zeros((2, count), np.int32))
+        reached, step_ends, rivals = np.zeros((3, count), np.int32)
+        terminals = np.empty_like(batch.tokens)
+        results = Results(np.full(count, empty_cost), reached, step_ends, rivals, terminals)
         key = (threading.get_ident(), kernel, type(semiring), width)
         space = self._spaces.pop(key, None)
         room = least_room(self.tables, longest, len(batch.tokens) if noted else 0, width)

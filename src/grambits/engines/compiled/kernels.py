@@ -25,6 +25,9 @@ class Results(NamedTuple):
     costs: Numbers
     reached: Integers
     step_ends: Integers
+    rivals: Integers
+    terminals: Integers
+    """By token of the batch."""
 
 
 @kernel
@@ -49,8 +52,10 @@ def derive(
     blank = Parse(semiring, pointers(tables), pointers(space), pointers(batch), 0, 0, WINNERS)
     for index in range(len(results.costs)):
         parse = _begin(blank, index)
+        space.used.rivals = 0
         if GAVE_UP < _weigh(parse, pointers(results), index) < math.inf:
-            trace(parse, pointers(rules))
+            trace(parse, pointers(rules), pointers(results).terminals)
+            results.rivals[index] = space.used.rivals > 0
         results.step_ends[index] = space.used.steps
 
 

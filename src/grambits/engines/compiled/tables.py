@@ -69,6 +69,8 @@ class Expansions(NamedTuple):
     body: Integers
     empty_rule: Integers
     """For each nonterminal, the rule that starts its cheapest empty derivation."""
+    empty_rules: Integers
+    """For each nonterminal, how many of its rules can derive nothing."""
 
 
 def tables(trie: Trie, lookahead: Lookahead, weights: Weights) -> tuple[Tables, Numbers]:
@@ -124,8 +126,9 @@ def expansions(trie: Trie, weights: Weights) -> Expansions:
     node_position = np.zeros(trie.nodes, np.int32)
     node_position[target] = position + 1
     node_position[: trie.nonterminals] = 0
-    empty_rule = np.zeros(trie.nonterminals, np.int32)
+    empty_rule, empty_rules = np.zeros((2, trie.nonterminals), np.int32)
     for index in reversed(trie.empty_rules):
+        empty_rules[problem.heads[index]] += 1
         cost = weights.rules[index] + sum(weights.empty[symbol] for symbol in problem.bodies[index])
         if cost == weights.empty[problem.heads[index]]:
             empty_rule[problem.heads[index]] = index
@@ -137,6 +140,7 @@ def expansions(trie: Trie, weights: Weights) -> Expansions:
         starts(problem.bodies),
         _integers(chain.from_iterable(problem.bodies)),
         empty_rule,
+        empty_rules,
     )
 
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 from grambits.engines.compiled import store
 from grambits.engines.compiled.chart import Parse, bucket_at, complete, taped
 from grambits.engines.compiled.jit import inline
-from grambits.engines.compiled.semirings import width
-from grambits.engines.compiled.tables import Expansions
+from grambits.engines.compiled.semirings import width, zero
+from grambits.engines.compiled.tables import Expansions, Integers
 from grambits.engines.compiled.tail_calls import restore_tail_calls
 from grambits.engines.compiled.workspace import Full, Workspace
 
@@ -20,8 +20,11 @@ NONE = -1
 
 
 @inline
-def trace(parse: Parse, rules: Expansions) -> None:
-    """Append the derivation's rules to `steps`, last first."""
+def trace(parse: Parse, rules: Expansions, terminals: Integers) -> None:
+    """Append the derivation's rules to `steps`, last first, and note each token's terminal.
+
+    `used.rivals` grows if there is another way to derive any of its nodes.
+    """
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     if parse.length:
         restore_tail_calls(tables, space)
@@ -39,6 +42,7 @@ def trace(parse: Parse, rules: Expansions) -> None:
             space.used.steps += 1
         elif kind == EMPTY:
             rule = rules.empty_rule[subject]
+            space.used.rivals += rules.empty_rules[subject] - 1
             depth = _push(space, depth, RULE, rule, 0, 0)
             depth = _push_empty(
                 space, depth, rules, rules.body_start[rule], rules.body_start[rule + 1]
@@ -61,6 +65,8 @@ def trace(parse: Parse, rules: Expansions) -> None:
             edge, span = _best_advance(parse, rules, cell, origin, cost)
             edge, span = _best_unit(parse, rules, subject, edge, span)
             depth = _push_edge(parse, depth, rules, edge, origin, span)
+        else:
+            terminals[parse.offset + space.spans[subject].origin] = space.spans[subject].symbol
 
 
 @inline
@@ -73,6 +79,8 @@ def _best_advance(
     entry = space.cells[cell].last_entry if cell else 0
     while entry:
         row, factor = space.tape[entry].row + lane, space.tape[entry].factor
+        if space.values[row] != zero(parse.semiring):
+            space.used.rivals += 1
         if space.values[row] + space.values[factor] == cost:
             edge, span = int(space.notes[row]), factor - space.span_values
             if _precedes(space, rules, edge, span, best, best_span):
@@ -96,12 +104,12 @@ def _best_unit(
         symbol = space.spans[span].symbol
         for unit in range(tables.units_start[symbol], tables.units_start[symbol + 1]):
             edge = tables.units[unit]
+            if tables.edge_target[edge] != space.spans[parent].symbol:
+                continue
+            space.used.rivals += 1
             cost = space.values[space.span_values + span] + space.values[edge]
-            if (
-                tables.edge_target[edge] == space.spans[parent].symbol
-                and cost == space.values[space.span_values + parent]
-                and _precedes(space, rules, edge, span, best, best_span)
-            ):
+            is_cheapest = cost == space.values[space.span_values + parent]
+            if is_cheapest and _precedes(space, rules, edge, span, best, best_span):
                 best, best_span = edge, span
     return best, best_span
 
@@ -124,6 +132,7 @@ def _push_edge(
     parse: Parse, depth: int, rules: Expansions, edge: int, origin: int, span: int
 ) -> int:
     tables, space = parse.tables, parse.space
+    space.used.rivals -= 1  # Of the ways that were counted, this one is no rival.
     rule, source = rules.edge_rule[edge], rules.edge_source[edge]
     body = rules.body_start[rule]
     position = body + rules.edge_position[edge]

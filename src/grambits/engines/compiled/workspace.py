@@ -26,7 +26,8 @@ SPAN = _record("symbol origin cell")
 ENTRY = _record("result row factor previous")
 GOAL = _record("kind subject origin end")
 COUNTS = _record(
-    "wide narrow cells spans pages free_pages blocks tape pool stamp sentence steps", np.int64
+    "wide narrow cells spans pages free_pages blocks tape pool stamp sentence steps rivals",
+    np.int64,
 )
 
 DOUBLES_IN_A_CACHE_LINE = 8

@@ -55,7 +55,7 @@ def inside_outside(
     parser = ChoiceCode(current, tokenised.lexicon, "weights").parser(settings)
     for done in track(range(iterations + 1), iterations + 1, "Estimating"):
         with located(tokenised):
-            costs, counts = parser.expected_counts(tokenised.distinct, tokenised.repeats)
+            costs, (counts, _) = parser.expected_uses(tokenised.distinct, tokenised.repeats)
         if min(costs, default=inf) == inf:
             raise GrambitsError(
                 "the grammar derives none of the sentences",
