@@ -106,7 +106,8 @@ class _Origin(NamedTuple):
     scanner: bool
 
     @_collector_paused()
-    def read(self, unit: Unit | None) -> Grammar:
+    def read(self, unit: Unit | None, *, as_written: bool = False) -> Grammar:
+        as_written |= self.as_written
         if unit not in (None, *UNITS):
             raise GrambitsError(f"there is no token unit {unit}", f"use one of {', '.join(UNITS)}")
         file = unfenced(self.file)
@@ -121,7 +122,7 @@ class _Origin(NamedTuple):
                 file.path,
                 tokens=unit,
                 start=self.start,
-                as_written=self.as_written,
+                as_written=as_written,
                 scanner=self.scanner,
             )
         except RecursionError:
