@@ -123,13 +123,34 @@ operator(module(_, Exports), Operator) :-
     member(Export, Exports),
     subsumes_term(op(_, _, _), Export),
     operator(Export, Operator).
-operator(use_module(Library, _), Operator) :-
-    operator(use_module(Library), Operator).
-operator(use_module(library(Name)), Operator) :-
+operator(Load, Operator) :-
+    loaded(Load, Library),
+    library_operator(Library, [], Operator).
+
+loaded(Load, Library) :-
+    compound(Load),
+    compound_name_arguments(Load, Name, [Loaded|_]),
+    memberchk(Name, [use_module, reexport, ensure_loaded]),
+    (   is_list(Loaded)
+    ->  member(Library, Loaded)
+    ;   Library = Loaded
+    ).
+
+%   A library exports the operators in its header, and those of the libraries that it re-exports.
+library_operator(Library, Seen, Operator) :-
+    subsumes_term(library(_), Library),
+    Library = library(Name),
     plain_path(Name),
-    absolute_file_name(library(Name), File, [file_type(prolog), access(read), file_errors(fail)]),
-    catch(setup_call_cleanup(open(File, read, In), module_header(In, Header), close(In)), _, fail),
-    operator(Header, Operator).
+    absolute_file_name(Library, File, [file_type(prolog), access(read), file_errors(fail)]),
+    \+ memberchk(File, Seen),
+    setup_call_cleanup(open(File, read, In), opening_directives(In, Directives), close(In)),
+    member(Directive, Directives),
+    (   Directive = module(_, _)
+    ->  operator(Directive, Operator)
+    ;   functor(Directive, reexport, _),
+        loaded(Directive, Other),
+        library_operator(Other, [File|Seen], Operator)
+    ).
 
 plain_path(Name) :-
     atom(Name), !,
@@ -144,11 +165,11 @@ plain_path(Path) :-
     atom(Name),
     plain_path(Name).
 
-module_header(In, Header) :-
-    read_term(In, (:- Directive), []),
-    (   Directive = module(_, _)
-    ->  Header = Directive
-    ;   module_header(In, Header)
+opening_directives(In, Directives) :-
+    (   catch(read_term(In, (:- Directive), []), error(_, _), fail)
+    ->  Directives = [Directive|Later],
+        opening_directives(In, Later)
+    ;   Directives = []
     ).
 
 % A name written `user:x` would escape the module. A bad declaration shows where it is relied on.

@@ -14,6 +14,7 @@ PATTERN_STATES = 10_000
 PATTERN_STEPS = 3_000_000
 TEMPLATE_USES = 10_000
 IMPORTED_FILES = 200
+FEATURE_STEPS = 1_000_000
 
 # SWI-Prolog's reader recurses on the C stack, and is quadratic in a number's digits.
 PROGRAM_CHARACTERS = 20_000_000

@@ -55,10 +55,9 @@ def test_ordinary_clauses_get_a_warning():
 @pytest.mark.parametrize(
     ("clause", "cause"),
     [
-        ("np(N) --> [a].", "np has arguments"),
         ("s --> np(sg).", "np has arguments"),
-        ("s --> call(s).", "call has arguments"),
-        ("s --> [X], {noun(X)}.", "goal in braces"),
+        ("s --> call(s).", "a call"),
+        ("s --> [X], {noun(X)}.", "noun/1 is not among the file's facts"),
         ("s --> [a], !.", "cut"),
         ("s --> \\+ s.", "negation"),
         ("s --> (s -> s ; s).", "condition"),

@@ -38,12 +38,9 @@ def test_nltk_reads_the_same(text):
     assert type(theirs).fromstring(to_cfg(ours)).productions() == theirs.productions()
 
 
-def test_a_feature_grammar_is_refused_as_text_and_as_an_object():
-    text = "S -> 'a'\nS -> NP[NUM=?n]"
-    with pytest.raises(GrambitsError, match=r"line 2: .*feature"):
-        parse_grammar(text)
-    with pytest.raises(GrambitsError, match="feature"):
-        from_nltk(nltk.grammar.FeatureGrammar.fromstring(text))
+def test_a_bracket_that_is_no_weight_is_refused():
+    with pytest.raises(GrambitsError, match=r"line 1: .*not a weight"):
+        parse_grammar("S -> NP[NUM=sg]", format="native")
 
 
 def test_duplicates_merge_and_their_weights_add():

@@ -6,24 +6,25 @@ import math
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from grambits.errors import GrambitsError, Notice, Place
+from grambits.errors import GrambitsError, Notice, Place, at
+from grambits.formats.dcg_arguments import BRACES, ArgumentReader
 from grambits.formats.file import GrammarFile
 from grambits.grammar.classes import ANY, Matching
 from grambits.program.class_goals import goal_class
 from grambits.program.reading import Clause, Number, Program, String, read_program
-from grambits.program.symbols import ARROW, BAR, COMMA, Name, Variable
-from grambits.program.terms import Term, clause_terms, frontier
+from grambits.program.symbols import ARROW, BAR, COMMA, OR, Name, Variable
+from grambits.program.terms import Term, alternatives, clause_terms, frontier
 from grambits.source.expressions import Expression, Group, Pattern, Production, Source, Text
 from grambits.trees.outline import Inner
 
-_OR = Name(";", 2)
 _CHARACTER_CODE = re.compile(r"(?<![\w'])0'")
-_PLAIN = "only nonterminals without arguments, lists, strings, `,` and `;` are context-free"
+_PLAIN = "use only nonterminals, lists, strings, `,`, `;` and facts in braces"
 _CONTROLS = {
-    "{}": "a goal in braces",
+    "call": "a call",
+    "phrase": "a call",
     "!": "a cut",
     "->": "a condition",
     "*->": "a condition",
@@ -33,21 +34,40 @@ _CONTROLS = {
 
 def read(file: GrammarFile) -> Source:
     program = read_program(file.text, file.path)
-    source = Source(unit=program.unit, as_written=bool(program.setting("as_written", 0)))
     rules = [clause for clause in program.clauses if ARROW in clause.symbols]
-    reader = _Reader(over_codes=any(map(_is_over_codes, rules)))
-    for clause in rules:
-        source.productions += reader.productions(clause)
-    source.warnings += _other_clauses(program, rules)
+    reader = _Reader(over_codes=any(map(_is_over_codes, program.clauses)))
+    for rule in rules:
+        _check_head(rule)
+    if any(map(_has_arguments, rules)):
+        arguments = ArgumentReader(program.clauses, reader.goal, reader.word)
+        source = arguments.source()
+        source.warnings += _other_clauses(program, rules, arguments.consulted)
+    else:
+        source = Source([production for rule in rules for production in reader.productions(rule)])
+        source.warnings += _other_clauses(program, rules, ())
+    source.unit, source.as_written = program.unit, bool(program.setting("as_written", 0))
+    source.usual_start = None
     for (start,), place in program.setting("start", 1):
         source.start = _setting_name(start, place)
     _add_weights(source, program)
     return source
 
 
+def _check_head(rule: Clause) -> None:
+    head = rule.symbols[0]
+    if head == COMMA:
+        raise GrambitsError("the rule pushes tokens back", _PLAIN, rule.place)
+    if not isinstance(head, Name):
+        raise _no_nonterminal(head, rule.place)
+
+
+def _has_arguments(rule: Clause) -> bool:
+    return rule.symbols[1] is not ARROW or BRACES in rule.symbols
+
+
 def _is_over_codes(rule: Clause) -> bool:
     """Prolog matches a string against character codes, so the numbers beside it are codes too."""
-    if any(isinstance(symbol, String) for symbol in rule.symbols):
+    if ARROW in rule.symbols and any(isinstance(symbol, String) for symbol in rule.symbols):
         return True
     numbered = any(isinstance(symbol, Number) for symbol in rule.symbols)
     return numbered and _CHARACTER_CODE.search(rule.text) is not None
@@ -61,16 +81,18 @@ class _Reader:
     def productions(self, rule: Clause) -> Iterator[Production]:
         place = rule.place
         head, _, *goals = next(clause_terms(rule.symbols))
-        if head.symbol == COMMA:
-            raise GrambitsError("the rule pushes tokens back", _PLAIN, place)
         name = _nonterminal(head, place)
         variables = [symbol for symbol in rule.symbols if isinstance(symbol, Variable)]
-        for body in [[goal] for goal in _alternatives(goals[0])] if len(goals) == 1 else [goals]:
+        bodies = [[goal] for goal in alternatives(goals[0])] if len(goals) == 1 else [goals]
+        for body in bodies:
             leaves, spans = frontier(body)
             inner = [Inner(_nonterminal(label, place), *position) for label, *position in spans]
             yield Production(name, self.items(leaves, place), place, inner=inner)
         if len(set(variables)) < len(variables):
             raise GrambitsError("a variable is used twice", "write _ for any one token", place)
+
+    def goal(self, goal: Term, place: Place) -> list[Expression]:
+        return self.items(_group_leaves(goal, place), place)
 
     def items(self, leaves: Sequence[tuple[Term, bool]], place: Place) -> list[Expression]:
         items: list[Expression] = []
@@ -79,10 +101,10 @@ class _Reader:
             for leaf, listed in leaves:
                 if listed:
                     filled.append(self.token(leaf, place))
-                elif leaf.symbol != _OR:
+                elif leaf.symbol != OR:
                     filled.append(_goal(leaf, place))
                 else:
-                    options = [_group_leaves(goal, place) for goal in _alternatives(leaf)]
+                    options = [_group_leaves(goal, place) for goal in alternatives(leaf)]
                     bodies: list[list[Expression]] = [[] for _ in options]
                     filled.append(Group(bodies))
                     waiting += zip(options, bodies, strict=True)
@@ -96,28 +118,22 @@ class _Reader:
             raise GrambitsError("a list has an open tail", "write out its tokens", place)
         if not isinstance(word, str):
             raise GrambitsError("a token is a compound term", "write an atom", place)
+        with at(place):
+            return self.word(word)
+
+    def word(self, word: str) -> Expression:
         if self.over_codes and isinstance(word, Number):
-            word = _character(word, place)
+            word = _character(word)
         if word not in self.words:
             self.words[word] = Text(str(word), whole=True)
         return self.words[word]
 
 
-def _character(number: str, place: Place) -> str:
+def _character(number: str) -> str:
     code = int(number) if re.fullmatch("[0-9]{1,7}", number) else -1
     if not (0 <= code < 0xD800 or 0xDFFF < code <= sys.maxunicode):
-        raise GrambitsError(f"{number[:20]} is no character code", "put it in quotes", place)
+        raise GrambitsError(f"{number[:20]} is no character code", "put it in quotes")
     return chr(code)
-
-
-def _alternatives(goal: Term) -> Iterator[Term]:
-    waiting = [goal]
-    while waiting:
-        goal = waiting.pop()
-        if goal.symbol == _OR:
-            waiting += reversed(goal.arguments)
-        else:
-            yield goal
 
 
 def _group_leaves(goal: Term, place: Place) -> Sequence[tuple[Term, bool]]:
@@ -139,34 +155,42 @@ def _goal(goal: Term, place: Place) -> Expression:
 def _nonterminal(term: Term, place: Place) -> str:
     name = term.symbol
     if not isinstance(name, Name):
-        found = "a variable" if isinstance(name, Variable) else "a list, a string or a number"
-        raise GrambitsError(f"{found} stands where a nonterminal should", _PLAIN, place)
+        raise _no_nonterminal(name, place)
     if name.text in _CONTROLS:
         raise GrambitsError(f"the rule has {_CONTROLS[name.text]}", _PLAIN, place)
     if name.arity:
-        raise GrambitsError(f"{name.text} has arguments", _PLAIN, place)
+        cause = f"{name.text} has arguments here, but no rule defines {name.text}//{name.arity}"
+        raise GrambitsError(cause, "define it in this file with -->", place)
     return name.text
 
 
-def _other_clauses(program: Program, rules: Sequence[Clause]) -> list[Notice]:
+def _no_nonterminal(symbol: object, place: Place) -> GrambitsError:
+    found = "a variable" if isinstance(symbol, Variable) else "a list, a string or a number"
+    return GrambitsError(f"{found} stands where a nonterminal should", _PLAIN, place)
+
+
+def _other_clauses(
+    program: Program, rules: Sequence[Clause], consulted: Collection[Name]
+) -> list[Notice]:
     """Ordinary clauses are passed over, unless Prolog would take one for a nonterminal's."""
     names = {symbol for rule in rules for symbol in rule.symbols if isinstance(symbol, Name)}
     others = [clause for clause in program.clauses if ARROW not in clause.symbols]
+    others = [clause for clause in others if clause.symbols[0] not in consulted]
     for (head, *_), place, _ in others:
-        if isinstance(head, Name) and head.arity == 2 and Name(head.text, 0) in names:
+        if isinstance(head, Name) and Name(head.text, head.arity - 2) in names:
             cause = f"{head.text} is defined by an ordinary clause"
             raise GrambitsError(cause, "write it with -->", place)
     cause = f"clauses without --> are not part of the grammar ({len(others)}, from here on)"
-    return [Notice(cause, "", clause.place) for clause in others[:1]]
+    return [Notice(cause, "", clause.place, "reading") for clause in others[:1]]
 
 
 def _add_weights(source: Source, program: Program) -> None:
-    alternatives = Counter(production.head for production in source.productions)
+    counts = Counter(production.head for production in source.productions)
     weights: dict[str, Iterator[float]] = {}
     for (head, listed), place in program.setting("weights", 2):
         name = _setting_name(head, place)
-        if name in weights or len(listed.arguments) != alternatives[name]:
-            cause = f"the weights of {name} do not match its {alternatives[name]} alternatives"
+        if name in weights or len(listed.arguments) != counts[name]:
+            cause = f"the weights of {name} do not match its {counts[name]} alternatives"
             raise GrambitsError(cause, "give one weight for each, in their order", place)
         weights[name] = iter([_weight(term, place) for term in listed.arguments])
     source.productions = [

@@ -15,6 +15,7 @@ _EXTENSIONS = {
     ".cfg": "native",
     ".dcg": "dcg",
     ".ebnf": "bnf",
+    ".fcfg": "fcfg",
     ".g4": "antlr",
     ".gbnf": "gbnf",
     ".json": "json",
@@ -50,6 +51,7 @@ _OPENING = re.compile(
     "|".join([f"^[ \t]*+(?:{BLOCK_COMMENT}|//.*)", *(f"^[ \t]*+({start})" for start in _OPENINGS)]),
     re.M,
 )
+_FEATURES = re.compile(r"^[^#%<'\"\n]*\w\[[ \t]*(?:[+-][A-Za-z]|[\w*]+[ \t]*=|\])", re.M)
 _YACC_SEPARATOR = re.compile(r"^%%[ \t]*(?:/[*/].*)?$(?!\n%)", re.M)  # Not a Prolog comment
 _QUOTED_OR_COMMENT = re.compile(r'"[^"\n]*"|<[^>\n]*>|(?<!\S);.*')
 _NOT_ABNF = re.compile(r"[|,+?{']|;$|[A-Za-z)\]]\*(?![\w(\[])", re.M)
@@ -74,6 +76,8 @@ def candidates(file: GrammarFile) -> list[str]:
         raise GrambitsError("the file is empty", "it needs at least one rule", file.place(0))
     hinted = _EXTENSIONS.get(PurePath(file.path).suffix.lower())
     formats = _by_content(text) or ([hinted] if hinted else [])
+    if hinted == "fcfg" or (formats[:1] in ([], ["native"]) and _FEATURES.search(text)):
+        return ["fcfg"]
     if not formats:
         refuse_stray_bytes(text, file.place(1))
         raise GrambitsError(

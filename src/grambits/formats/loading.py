@@ -32,6 +32,7 @@ READERS = {
     "dcg": "dcg",
     "weight-first": "weight_first",
     "stsg": "stsg",
+    "fcfg": "features",
 }
 """Each format's module here, with a function `read(GrammarFile) -> Source`."""
 

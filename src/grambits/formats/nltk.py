@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from grambits.errors import NOWHERE, GrambitsError
+from grambits.formats import features
+from grambits.formats.file import GrammarFile
 from grambits.grammar.rules import Grammar, as_read
 from grambits.source.expansion import expand
 from grambits.source.expressions import Expression, Production, Source, Text
@@ -12,9 +15,13 @@ from grambits.tokens import Unit
 
 
 def from_nltk(grammar: Any, *, tokens: Unit | None = None, as_written: bool = False) -> Grammar:
-    """An `nltk.CFG` or `nltk.PCFG`, read as its text would be."""
+    """An `nltk.CFG`, `PCFG` or `FeatureGrammar`, read as its text would be."""
     if not (hasattr(grammar, "productions") and hasattr(grammar, "start")):
         raise GrambitsError(f"{type(grammar).__name__} is not a grammar", "pass a CFG or a PCFG")
+    if isinstance(grammar.start(), dict):  # Feature grammars print as NLTK reads them.
+        text = "\n".join([f"%start {grammar.start()!r}", *map(str, grammar.productions())])
+        source = replace(features.read(GrammarFile.of(text)), as_written=as_written)
+        return _Origin(source).read(tokens)
     productions = [
         Production(
             _name(rule.lhs()),
@@ -39,9 +46,4 @@ def _item(symbol: Any) -> Expression:
 
 
 def _name(nonterminal: Any) -> str:
-    if isinstance(nonterminal, dict):
-        raise GrambitsError(
-            "feature grammars are not context-free as such",
-            "give each combination of features its own name",
-        )
     return str(nonterminal.symbol())

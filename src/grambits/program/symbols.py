@@ -50,6 +50,7 @@ HELPERS = (ONE_OF, MATCHING, UNKNOWN, INNER)
 """The goals that an export defines for itself."""
 
 COMMA = Name(",", 2)
+OR = Name(";", 2)
 SETTING = Name("grambits", 1)
 """An export's start symbol, token unit and weights are facts of this name."""
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from grambits.program.symbols import CLOSE, COMMA, INNER, OPEN, STOP, Name, ProgramSymbol
+from grambits.program.symbols import CLOSE, COMMA, INNER, OPEN, OR, STOP, Name, ProgramSymbol
 from grambits.trees.outline import Inner, flatten, walk
 
 
@@ -54,6 +54,17 @@ def _branch(item: tuple[Term, bool]) -> tuple[Term | None, list[tuple[Term, bool
     if term.symbol == INNER:
         return term.arguments[0], [(term.arguments[1], False)]
     return None
+
+
+def alternatives(goal: Term) -> Iterator[Term]:
+    """The goals that `;` joins."""
+    waiting = [goal]
+    while waiting:
+        goal = waiting.pop()
+        if goal.symbol == OR:
+            waiting += reversed(goal.arguments)
+        else:
+            yield goal
 
 
 def clause_terms(symbols: Iterable[ProgramSymbol]) -> Iterator[list[Term]]:

@@ -1,0 +1,1 @@
+"""Make plain rules of a grammar whose nonterminals have arguments: a DCG or a feature grammar."""
