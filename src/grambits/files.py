@@ -2,60 +2,157 @@
 
 from __future__ import annotations
 
+import io
 import os
 import re
+import stat
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
+from typing import IO, Literal
 
 from grambits import limits
 from grambits.errors import GrambitsError, Place
 
 AnyPath = str | os.PathLike[str]
-STANDARD_INPUT = "-"
+STANDARD_STREAM = "-"
+BYTE_ORDER_MARK = "\ufeff"
 LINE_END = re.compile("\r\n?|\n")
 SURROGATE = re.compile("[\ud800-\udfff]")
 """`read_leniently` turns each byte that it cannot decode into one of these."""
 
+Role = Literal["grammar", "corpus"]
+"""What a file is read as. Each has its own option for the encoding."""
+
+_COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+_SIGNATURE = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<lzma>\xfd7zXZ)|(?P<bz2>BZh[1-9]1AY&SY)")
+
+
+class Guard:
+    """Keeps a command from replacing what it reads, under whatever name or link.
+
+    An output that is declared before the work is refused as soon as it is read.
+    """
+
+    current: Guard | None = None
+
+    def __init__(self) -> None:
+        self.inputs: set[tuple[int, int]] = set()
+        self.outputs: dict[tuple[int, int], str] = {}
+        self.targets: set[str] = set()
+
+    @staticmethod
+    @contextmanager
+    def on() -> Iterator[None]:
+        Guard.current = Guard()
+        try:
+            yield
+        finally:
+            Guard.current = None
+
+
+def note_input(file: AnyPath | int) -> None:
+    """Tell the guard of a file that is read. `read_bytes` does so, but not across processes."""
+    if Guard.current and (identity := _identity(file)):
+        Guard.current.inputs.add(identity)
+        if identity in Guard.current.outputs:
+            raise _is_an_input(Guard.current.outputs[identity])
+
+
+def note_output(path: str) -> None:
+    """Tell the guard of a file that will be written, and refuse now what would fail then."""
+    if Guard.current is None or path == STANDARD_STREAM or _is_stream(path):
+        return
+    target = os.path.realpath(path)
+    if target in Guard.current.targets:
+        raise GrambitsError("two outputs have this name", "give each its own", Place(path))
+    Guard.current.targets.add(target)
+    if os.path.isdir(target):  # noqa: PTH112  # Path.is_dir raises for a long name.
+        raise GrambitsError("cannot be written: it is a folder", "name a file", Place(path))
+    if not os.access(Path(target).parent, os.F_OK):
+        raise GrambitsError("cannot be written: there is no such folder", "make it", Place(path))
+    if identity := _identity(path):
+        Guard.current.outputs[identity] = path
+
+
+def _identity(file: AnyPath | int) -> tuple[int, int] | None:
+    """The same for all names of a regular file, and None for anything else."""
+    with suppress(OSError, ValueError):
+        if stat.S_ISREG((status := os.stat(file)).st_mode):  # noqa: PTH116
+            return status.st_dev, status.st_ino
+    return None
+
+
+def _is_stream(path: AnyPath) -> bool:
+    """Whether this is a device or a pipe, which is written to and never replaced."""
+    with suppress(OSError, ValueError):
+        return stat.S_IFMT(Path(path).stat().st_mode) not in (stat.S_IFREG, stat.S_IFDIR)
+    return False
+
+
+def _is_an_input(path: AnyPath) -> GrambitsError:
+    cause = "the output would replace an input of this command"
+    return GrambitsError(cause, "give it another name", Place(os.fspath(path)))
+
+
+def suffix_of(path: AnyPath) -> str:
+    """In lower case, and without that of a compression: `.csv` for `A.CSV.gz`."""
+    name, suffix = os.path.splitext(os.fspath(path).lower())  # noqa: PTH122  # Five times faster.
+    return suffix_of(name) if suffix in _COMPRESSORS else suffix
+
 
 def read_bytes(path: AnyPath) -> bytes:
-    """The content of a file, or of standard input for `-`."""
+    """The content of a file, or of standard input for `-`. A compressed file is expanded."""
     place = Place(os.fspath(path))
     try:
         # Standard input is closed too, so that a second reader is refused and not given nothing.
-        with sys.stdin.buffer if path == STANDARD_INPUT else Path(path).open("rb") as file:
+        with _opened(path) as file:
+            with suppress(io.UnsupportedOperation):
+                note_input(file.fileno())
             content = file.read(limits.FILE_BYTES + 1)
     except OSError as error:
         raise GrambitsError(f"cannot be read: {error.strerror}", "check the path", place) from None
     except ValueError as error:
         raise GrambitsError(f"cannot be read: {error}", "name each input once", place) from None
+    if len(content) <= limits.FILE_BYTES and (signature := _SIGNATURE.match(content)):
+        try:
+            with import_module(str(signature.lastgroup)).open(io.BytesIO(content)) as file:
+                content = file.read(limits.FILE_BYTES + 1)
+        except Exception as error:  # Each library has errors of its own.
+            raise GrambitsError(f"cannot be expanded: {error}", "copy it again", place) from None
     if len(content) > limits.FILE_BYTES:
         raise GrambitsError(f"larger than {limits.FILE_BYTES >> 20} MiB", "split it", place)
     return content
 
 
-def read_leniently(path: AnyPath, encoding: str | None = None) -> str:
+def _opened(path: AnyPath) -> IO[bytes]:
+    if path != STANDARD_STREAM:
+        return Path(path).open("rb")
+    if sys.stdin is None:
+        raise GrambitsError("standard input is closed", "name a file in place of -")
+    return sys.stdin.buffer
+
+
+def read_leniently(path: AnyPath, encoding: str | None = None, role: Role = "grammar") -> str:
     """A file's text, for a reader that calls `refuse_stray_bytes` on all but the comments."""
     try:
         text = read_bytes(path).decode(encoding or "utf-8", "surrogateescape")
     except (LookupError, UnicodeError) as error:
-        raise GrambitsError(str(error), "check --encoding", Place(os.fspath(path))) from None
-    return text.removeprefix("\ufeff")
+        raise GrambitsError(
+            str(error), f"check --{role}-encoding", Place(os.fspath(path))
+        ) from None
+    return text.removeprefix(BYTE_ORDER_MARK)
 
 
-def read_text(path: AnyPath, encoding: str | None = None) -> str:
-    """A file's text, with its line ends as they are."""
-    text = read_leniently(path, encoding)
-    refuse_stray_bytes(text, Place(os.fspath(path), 1))
-    return text
-
-
-def refuse_stray_bytes(text: str, start: Place) -> None:
+def refuse_stray_bytes(text: str, start: Place, role: Role = "grammar") -> None:
     """Raise if `text`, which begins at `start`, holds a byte that could not be decoded."""
     if not text.isascii() and (stray := SURROGATE.search(text)):
         raise GrambitsError(
             f"byte 0x{ord(stray[0]) & 0xFF:02x} is not valid in this encoding",
-            "save the file as UTF-8, or name its encoding with --encoding",
-            Place(start.path, start.line + text.count("\n", 0, stray.start())),
+            f"save the file as UTF-8, or name its encoding with --{role}-encoding",
+            Place(start.path, start.line + len(LINE_END.findall(text, 0, stray.start()))),
         )
 
 
@@ -66,29 +163,51 @@ def visible_files(folder: AnyPath) -> list[Path]:
         raise GrambitsError(f"cannot be read: {error.strerror}", "", Place(error.filename))
 
     found: list[Path] = []
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+    visited: set[str] = set()  # A link may lead back to a folder above it.
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        if (real := os.path.realpath(parent)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
         found += [Path(parent, name) for name in names if not name.startswith(".")]
     return sorted(found)
 
 
 def write_whole(path: AnyPath, content: str | bytes) -> None:
-    """Write beside the target and rename, so that a failure leaves the old file or none."""
-    data = content.encode() if isinstance(content, str) else content
+    """Write beside the target and rename, so that a failure leaves the old file or none.
+
+    The old file's permissions are kept. A name such as `*.gz` gets that compression.
+    """
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    if compressor := _COMPRESSORS.get(Path(path).suffix.lower()):
+        undated = {"mtime": 0} if compressor == "gzip" else {}
+        data = import_module(compressor).compress(data, **undated)
+    if Guard.current and _identity(path) in Guard.current.inputs:
+        raise _is_an_input(path)
     try:
-        if Path(path).exists() and not Path(path).is_file():
-            Path(path).write_bytes(data)  # A device or a pipe must not be replaced.
-            return
-        target = Path(path).resolve()
-        draft = target.with_name(f".{os.urandom(8).hex()}.part")
-        try:
-            draft.write_bytes(data)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        if _is_stream(path):
+            Path(path).write_bytes(data)
+        else:
+            _replace(Path(os.path.realpath(path)), data)
     except OSError as error:
-        raise GrambitsError(
+        cause, remedy = (
             f"cannot be written: {error.strerror}",
-            "check the folder and the free space",
-            Place(os.fspath(path)),
-        ) from None
+            "check its folder and the free space",
+        )
+        raise GrambitsError(cause, remedy, Place(os.fspath(path))) from None
+
+
+def _replace(target: Path, data: bytes) -> None:
+    draft = target.with_name(f".{os.urandom(8).hex()}.part")
+    old = target.stat() if target.exists() else None
+    try:
+        draft.touch(0o600 if old else 0o666)  # Nobody else may read the draft of a private file.
+        draft.write_bytes(data)
+        if old:
+            with suppress(OSError, AttributeError):  # Not everybody may, and Windows cannot.
+                os.chown(draft, old.st_uid, old.st_gid)
+            draft.chmod(stat.S_IMODE(old.st_mode))
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

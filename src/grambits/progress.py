@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from typing import TypeVar
 
+from grambits.errors import Notice
+
 T = TypeVar("T")
 
 
@@ -31,3 +33,8 @@ def track(steps: Iterable[T], total: int, label: str) -> Iterator[T]:
 def announce(message: str) -> None:
     """Say why the user has to wait."""
     listener.get().announce(message)
+
+
+def warn(notice: Notice) -> None:
+    """For work that has no result to carry its warnings, such as reading a corpus."""
+    announce(f"Warning: {notice}")

@@ -24,7 +24,7 @@ def test_lines_come_back(run, write, packed, tmp_path):
     assert json.loads(run("unpack", target, "--json").stdout) == expected
 
 
-@pytest.mark.parametrize("line", ['"a\\nb"', '""', '" "', '"\\u001b[31m"'])
+@pytest.mark.parametrize("line", ['"a\\nb"', '""', '" "'])
 def test_what_plain_lines_would_change_comes_back_as_json(run, write, packed, line):
     result = run("unpack", packed(write("c.jsonl", line), "--tokens", "chars"))
     assert result.stdout == line + "\n"

@@ -107,6 +107,6 @@ def test_derive_says_why_a_sentence_fails(run):
 def test_generate_warns_where_its_lines_could_mislead(run, write):
     anything = [write("any.cfg", "S -> %any S |"), "--shortest", 3]
     assert "--corpus or --lexicon" in run("generate", *anything).stderr
-    assert run("generate", *anything, "--corpus", CORPUS).stderr == ""
-    tab = run("generate", write("tab.lark", r'start: "a\tb"'), "--shortest", 1)
-    assert (tab.stdout, "--json" in tab.stderr) == ("a\\tb\n", True)
+    assert "--corpus" not in run("generate", *anything, "--corpus", CORPUS).stderr
+    two = run("generate", write("two.lark", r'start: "a\nb"'), "--shortest", 1)
+    assert (two.stdout, ".jsonl" in two.stderr) == ("a\\nb\n", True)

@@ -99,6 +99,6 @@ def test_parses_with_empty_elements_can_be_evaluated(run, estimated, write, tmp_
 @pytest.mark.parametrize("kind", ["pcfg", "double-dop"])
 def test_a_model_of_a_later_version_is_not_scored(estimated, kind):
     model = estimated(CATS, "--model", kind)
-    model.write_text(model.read_text().replace("model 1:", "model 2:"))
-    with pytest.raises(GrambitsError, match="version 2"):
+    model.write_text(model.read_text().replace("model 2:", "model 3:"))
+    with pytest.raises(GrambitsError, match="version 3"):
         load_grammar(model)

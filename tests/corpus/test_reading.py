@@ -55,7 +55,7 @@ def test_a_lexicon_comes_first_in_its_own_order(write):
 def test_another_encoding_must_be_named(write, encoding):
     path = write("c.txt", "é\n".encode(encoding))
     assert sentences(path, encoding=encoding) == [("é",)]
-    with pytest.raises(GrambitsError, match=r"c\.txt:1: .*--encoding"):
+    with pytest.raises(GrambitsError, match=r"c\.txt:1: .*--corpus-encoding"):
         load_corpus(path)
 
 
@@ -64,7 +64,7 @@ def test_another_encoding_must_be_named(write, encoding):
     [
         ("c.txt", " \n", "no sentences"),
         ("c.jsonl", '"a"\nb\n', ":2: the line is not JSON"),
-        ("c.jsonl", '{"text": "a"}', ":1: the line is not a sentence"),
+        ("c.jsonl", '{"text": 1}', ":1: this is not a sentence"),
         ("c.jsonl", "[" * 100_000, "not JSON"),
         ("c.jsonl", '"\\ud800"', ":1: "),
     ],

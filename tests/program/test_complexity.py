@@ -97,7 +97,7 @@ def test_files_as_people_save_them(size, saved, measure):
         ("a.\nb", "does not end"),
         ("a.\nb({|string(X)||text|}).", "quasi-quotation"),
         ("a.\nb('\\xd800\\').", "not Prolog"),
-        (b"a.\nb(caf\xe9).", "--encoding"),
+        (b"a.\nb(caf\xe9).", "--grammar-encoding"),
         ("a.\nb(" + "9" * (limits.NUMBER_DIGITS + 1) + ").", "digits"),
         ("a.\nb(" + "[" * limits.CLAUSE_BRACKETS + "]" * limits.CLAUSE_BRACKETS + ").", "brackets"),
         ("a.\nb --> matching('(').", "regular expression|pattern"),

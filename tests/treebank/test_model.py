@@ -45,7 +45,7 @@ def test_version_1_files_keep_their_meaning():
 @pytest.mark.parametrize(
     ("header", "message"),
     [
-        ("# grambits model 2: pcfg {}", ":1: the model is of version 2"),
+        ("# grambits model 3: pcfg {}", ":1: the model is of version 3"),
         ("# grambits model 1: hmm {}", ":1: there is no model hmm"),
         ("# grambits model 1: pcfg [", ":1: this line of the model is damaged"),
         ('# grambits model 1: pcfg {}\n# label ["S", 3]', ":2: this line of the model is damaged"),

@@ -2,9 +2,8 @@ import random
 
 import pytest
 
-from grambits.corpus.reading import load_corpus
+from grambits.corpus.reading import load_corpus, parse_trees, read_trees
 from grambits.errors import GrambitsError
-from grambits.trees.penn import parse_trees, read_trees
 
 RAW = """\
 *x*  Copyright (C) 1990  *x*
@@ -36,7 +35,7 @@ def test_cleaning_and_the_options_that_turn_it_off():
         ("( (A x) (B y) )\n( (S (A x)) )", ["(TOP (A x) (B y))", "(TOP (S (A x)))"]),
         ("(S a)(S b)", ["(S a)", "(S b)"]),
         ("(\nS\na\n)", ["(S a)"]),
-        ("( (S (-NONE- *)) )\n(())\n()", ["(TOP)"] * 3),
+        ("(ROOT ())\n(())\n()", ["(TOP)"] * 3),
         (r"(S (L \() (R \)) (N 1\/2))", [r"(S (L -LRB-) (R -RRB-) (N 1\/2))"]),
         (r"(S (SYM \) (N x))", [r"(S (SYM \ ) (N x))"]),
         ("(N cafe\u0301)", ["(N caf\u00e9)"]),
@@ -77,7 +76,7 @@ def test_files_as_they_are_saved(write, content):
 
 def test_another_encoding_must_be_named(write):
     path = write("t.mrg", b"(S a)\n(N caf\xe9)")
-    with pytest.raises(GrambitsError, match=r"t\.mrg:2.*--encoding"):
+    with pytest.raises(GrambitsError, match=r"t\.mrg:2.*--corpus-encoding"):
         read_trees(path)
     assert read_trees(path, encoding="latin-1")[1].words() == ("café",)
 

@@ -1,6 +1,6 @@
 import copy
 
-from grambits.trees.penn import parse_trees
+from grambits.corpus.reading import parse_trees
 from grambits.trees.tree import Tree, with_one_root
 
 TEXT = "(S (NP (D the) (N cat)) sat (ADV down))"

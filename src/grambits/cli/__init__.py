@@ -12,6 +12,7 @@ import click
 from grambits import progress
 from grambits.cli.groups import LazyGroup
 from grambits.cli.output import TerminalListener
+from grambits.files import Guard
 
 
 @click.group(
@@ -32,6 +33,7 @@ def grambits() -> None:
     """
     before = progress.listener.set(TerminalListener())
     click.get_current_context().call_on_close(lambda: progress.listener.reset(before))
+    click.get_current_context().with_resource(Guard.on())
 
 
 def main() -> None:

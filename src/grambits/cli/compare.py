@@ -50,7 +50,7 @@ NOTATIONS = {
 @click.option("--csv", "as_csv", is_flag=True, help="Print the ranking as CSV.")
 @click.option("--markdown", "as_markdown", is_flag=True, help="Print Markdown.")
 @click.option("--latex", "as_latex", is_flag=True, help="Print LaTeX tables.")
-@click.option("--html", type=options.PATH, help="Also write a page with charts and trees.")
+@click.option("--html", type=options.OUTPUT, help="Also write a page with charts and trees.")
 @options.output
 def compare(grammars: tuple[str, ...], html: str | None, output: str | None, **given: Any) -> None:
     """Rank grammars, or folders of them, on one corpus.

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from grambits.cli import options
-from grambits.cli.inputs import read_corpus
+from grambits.cli.inputs import encoding_of, read_corpus
 from grambits.cli.output import emit, emit_json
 from grambits.program import complexity as library
 from grambits.report.terminal import table
@@ -25,7 +25,7 @@ from grambits.report.terminal import table
     show_default=True,
     help="The code behind grammar_bits, or one of the paper's cruder sizes.",
 )
-@options.together(options.tokens, options.encoding, options.lexicon, options.strip)
+@options.together(options.tokens, options.encodings, options.lexicon, options.corpus_form)
 @options.together(options.as_json, options.output)
 def complexity(
     program: str,
@@ -45,7 +45,8 @@ def complexity(
     if corpus is None and given["lexicon"] is not None:
         raise click.UsageError("--lexicon enlarges the lexicon of a corpus; give --corpus too")
     sentences = None if corpus is None else read_corpus(corpus, given)
-    size = library.complexity(program, sentences, measure=measure, encoding=given["encoding"])
+    encoding = encoding_of("grammar", given)
+    size = library.complexity(program, sentences, measure=measure, encoding=encoding)
     if as_json:
         emit_json(size.as_dict(), output)
     else:

@@ -8,13 +8,12 @@ from typing import Any
 import click
 
 from grambits.cli import options
-from grambits.cli.inputs import read_corpus, read_grammar, read_settings
+from grambits.cli.inputs import read_corpus, read_grammar, read_lexicon, read_settings
 from grambits.cli.output import emit, emit_json, warn
 from grambits.corpus.corpus import Corpus
-from grambits.corpus.reading import load_lexicon
 from grambits.derivations.derive import derive as derive_sentences
-from grambits.errors import Place
-from grambits.files import refuse_stray_bytes
+from grambits.errors import GrambitsError, Place
+from grambits.files import SURROGATE
 from grambits.report.trees import derived_json, derived_text
 from grambits.scoring.hints import hints
 
@@ -61,7 +60,7 @@ def derive(grammar: str, corpus: str | None, typed: tuple[str, ...], n: int, **g
 
 def _typed_corpus(typed: tuple[str, ...], given: dict[str, Any]) -> Corpus:
     places = [Place(f"sentence {number}") for number in range(1, len(typed) + 1)]
-    refuse_stray_bytes("".join(typed), Place("-s"))
-    path = given["lexicon"]
-    words = load_lexicon(path, given["encoding"], given["tokens"]) if path else ()
+    if SURROGATE.search("".join(typed)):
+        raise GrambitsError("-s is not valid text", "put it in a file, and use --corpus-encoding")
+    words = read_lexicon(given)
     return Corpus([text.strip() if given["strip"] else text for text in typed], None, words, places)

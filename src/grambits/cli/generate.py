@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import click
 
 from grambits.cli import options
-from grambits.cli.inputs import read_corpus, read_grammar
+from grambits.cli.inputs import read_corpus, read_grammar, read_lexicon
 from grambits.cli.output import emit, emit_json, warn
 from grambits.corpus.corpus import Corpus
-from grambits.corpus.reading import load_lexicon
+from grambits.corpus.writing import corpus_text, what_is_lost
 from grambits.derivations import generate as generator
 from grambits.derivations import sampling
 from grambits.errors import Notice, Place
-from grambits.report.terminal import printable
-from grambits.tokens import joined
+from grambits.files import STANDARD_STREAM
 
 
 def _keys(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
@@ -64,14 +64,14 @@ def generate(
     if given["as_json"]:
         emit_json({"sentences": sentences}, given["output"])
         return
-    texts = [joined(tokens, rules.unit) for tokens in sentences]
-    if not all(map(str.isprintable, texts)):
-        warn([Notice("unprintable characters are shown as escapes", "--json gives the real ones")])
-    emit("".join(printable(text) + "\n" for text in texts), given["output"])
+    path = given["output"] or STANDARD_STREAM
+    is_shown = path == STANDARD_STREAM and sys.stdout is not None and sys.stdout.isatty()
+    if not is_shown and (loss := what_is_lost(sentences, rules.unit, path)):
+        warn([Notice(f"this cannot be read back as it is: {loss}", "use -o FILE.jsonl")])
+    emit(corpus_text(sentences, rules.unit, path), path)
 
 
 def _corpus(given: dict[str, Any]) -> Corpus | None:
     if given["corpus"]:
         return read_corpus(given["corpus"], given)
-    path = given["lexicon"]
-    return Corpus([load_lexicon(path, given["encoding"], given["tokens"])]) if path else None
+    return Corpus([read_lexicon(given)]) if given["lexicon"] else None

@@ -10,8 +10,9 @@ import click
 
 from grambits.cli.output import warn
 from grambits.corpus.corpus import Corpus
-from grambits.corpus.reading import load_corpus
+from grambits.corpus.reading import load_corpus, load_lexicon
 from grambits.errors import GrambitsError
+from grambits.files import Role
 from grambits.formats.loading import load_grammar
 from grambits.grammar.rules import Grammar
 from grambits.scoring.settings import Settings
@@ -19,7 +20,13 @@ from grambits.scoring.settings import Settings
 Given = Mapping[str, Any]
 
 
+def encoding_of(role: Role, given: Given) -> str | None:
+    encoding: str | None = given.get(f"{role}_encoding") or given.get("encoding")
+    return encoding
+
+
 def grammar_options(given: Given) -> dict[str, Any]:
+    given = {**given, "encoding": encoding_of("grammar", given)}
     return _picked(
         given, "tokens", "format", "start", "scanner", "as_written", "ignore", "encoding"
     )
@@ -32,7 +39,15 @@ def read_grammar(path: str, given: Given) -> Grammar:
 
 
 def read_corpus(path: str, given: Given) -> Corpus:
-    return load_corpus(path, **_picked(given, "tokens", "encoding", "lexicon", "strip"))
+    chosen = _picked(given, "tokens", "lexicon", "strip", "input", "column")
+    return load_corpus(path, encoding=encoding_of("corpus", given), **chosen)
+
+
+def read_lexicon(given: Given) -> list[str]:
+    """The words of `--lexicon`, for a command that has no corpus."""
+    if given["lexicon"] is None:
+        return []
+    return load_lexicon(given["lexicon"], encoding_of("corpus", given), given["tokens"])
 
 
 def read_settings(given: Given) -> Settings:

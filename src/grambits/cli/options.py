@@ -7,12 +7,24 @@ from typing import Any, TypeVar
 
 import click
 
+from grambits.corpus.forms import INPUTS
+from grambits.files import note_output
 from grambits.tokens import UNITS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 PATH = click.Path(allow_dash=True, readable=False)
 """Completes file names, and leaves a missing file to the reader, whose status is 1."""
+
+
+class _Output(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        note_output(value)
+        return value
+
+
+OUTPUT = _Output(allow_dash=True, readable=False)
+"""For a file that a command writes. One that cannot or must not be is refused before the work."""
 
 CHOICES_HELP = "The code for choices.  [default: weights if the grammar has them, else uniform]"
 
@@ -27,9 +39,21 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-output = click.option("-o", "--output", type=PATH, help="Write to this file.")
+output = click.option("-o", "--output", type=OUTPUT, help="Write to this file.")
 seed = click.option("--seed", default=0, show_default=True, help="Seed of the random choices.")
-encoding = click.option("--encoding", metavar="NAME", help="Of the input files.  [default: utf-8]")
+encoding = click.option(
+    "--encoding", "--grammar-encoding", metavar="NAME", help="Of the grammar.  [default: utf-8]"
+)
+"""For a command that reads only grammars."""
+corpus_encoding = click.option(
+    "--encoding", "--corpus-encoding", metavar="NAME", help="Of the input.  [default: utf-8]"
+)
+"""For a command that reads no grammar."""
+encodings = together(
+    click.option("--encoding", metavar="NAME", help="Of all input files.  [default: utf-8]"),
+    click.option("--grammar-encoding", metavar="NAME", help="Of the grammar alone."),
+    click.option("--corpus-encoding", metavar="NAME", help="Of the corpus and the lexicon alone."),
+)
 tokens = click.option(
     "--tokens", type=click.Choice(UNITS), help="The token unit.  [default: the grammar's]"
 )
@@ -46,6 +70,16 @@ ignore = click.option(
 )
 lexicon = click.option("--lexicon", type=PATH, help="A larger lexicon, in its own order.")
 strip = click.option("--strip", is_flag=True, help="Drop the white space around each sentence.")
+corpus_form = together(
+    click.option(
+        "--input",
+        type=click.Choice(INPUTS),
+        default="auto",
+        help="What the corpus holds.  [default: detected]",
+    ),
+    click.option("--column", metavar="NAME", help="Of a table, or a field of JSON objects."),
+    strip,
+)
 choices = click.option(
     "--choices",
     type=click.Choice(["auto", "uniform", "weights", "adaptive"]),
@@ -74,9 +108,15 @@ jobs = click.option(
 )
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 
-grammar_reading = together(tokens, format, start, scanner, as_written, ignore, encoding)
-reading = together(grammar_reading, lexicon, strip)
+_notation = together(tokens, format, start, scanner, as_written, ignore)
+grammar_reading = together(_notation, encoding)
+"""For a command that reads only grammars: the keys of `inputs.read_grammar`."""
+
+reading = together(_notation, encodings, lexicon, corpus_form)
 """How a grammar and a corpus are read: the keys of `inputs.read_grammar` and `read_corpus`."""
+
+corpus_reading = together(tokens, corpus_encoding, lexicon, corpus_form)
+"""The same for a command that reads no grammar."""
 
 scoring = together(choices, ambiguity, free_stop, engine, jobs, scheduler)
 """The fields of `Settings`."""

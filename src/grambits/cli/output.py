@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from pathlib import Path
 from typing import TypeVar
 
 import click
 
-from grambits.errors import Notice
-from grambits.files import write_whole
+from grambits.errors import GrambitsError, Notice
+from grambits.files import STANDARD_STREAM, write_whole
 from grambits.progress import Listener
 from grambits.report.terminal import printable
 
@@ -21,14 +23,25 @@ T = TypeVar("T")
 MOST_WARNINGS = 20
 SECONDS_BEFORE_A_BAR = 0.5
 
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+"""Control characters but tab and line feed, and those that turn the direction of text."""
+
 
 def emit(text: str, path: str | None = None) -> None:
-    """Print a result, or write it to `path`."""
+    """Print a result, or write it to `path`. A pipe and a file get the same bytes."""
     text = text if text.endswith("\n") or not text else text + "\n"
-    if path is None or path == "-":
-        click.echo(text, nl=False)
+    if path is not None and path != STANDARD_STREAM:
+        write_whole(path, without_controls(text) if Path(path).is_char_device() else text)
+    elif sys.stdout is None:
+        raise GrambitsError("standard output is closed", "name a file with -o")
     else:
-        write_whole(path, text)
+        text = without_controls(text) if sys.stdout.isatty() else text
+        click.echo(text.encode(errors="backslashreplace"), nl=False)
+
+
+def without_controls(text: str) -> str:
+    """Spell out what could drive a terminal, in a way that JSON reads back."""
+    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def emit_json(value: object, path: str | None = None) -> None:
@@ -48,7 +61,7 @@ class TerminalListener(Listener):
     busy = False
 
     def track(self, steps: Iterable[T], total: int, label: str) -> Iterator[T]:
-        if self.busy or total < 2 or not sys.stderr.isatty():
+        if self.busy or total < 2 or sys.stderr is None or not sys.stderr.isatty():
             yield from steps
             return
         self.busy = True
@@ -58,7 +71,7 @@ class TerminalListener(Listener):
             self.busy = False
 
     def announce(self, message: str) -> None:
-        click.echo(message, err=True)
+        click.echo(printable(message), err=True)
 
 
 def _with_late_bar(steps: Iterator[T], total: int, label: str) -> Iterator[T]:

@@ -17,7 +17,7 @@ from grambits.files import write_whole
 @click.command()
 @click.argument("grammar", type=options.PATH)
 @click.argument("corpus", type=options.PATH)
-@click.option("-o", "--output", type=options.PATH, required=True, help="The packed file.")
+@click.option("-o", "--output", type=options.OUTPUT, required=True, help="The packed file.")
 @options.reading
 @options.scoring
 @options.as_json

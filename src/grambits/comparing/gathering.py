@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from grambits.comparing.contenders import Given, Listing, NoGrammar
 from grambits.errors import GrambitsError, Place
-from grambits.files import visible_files
+from grambits.files import note_input, visible_files
 from grambits.formats.loading import load_grammar
 from grambits.grammar.rules import Grammar
 from grambits.inputs import GrammarLike, as_grammar
@@ -85,7 +85,9 @@ def _named(grammars: Grammars) -> Iterator[tuple[str, GrammarLike]]:
     )
     for number, source in enumerate(sources, 1):
         if isinstance(source, str | os.PathLike):
-            yield from ((path, path) for path in _files(os.fspath(source)))
+            for path in _files(os.fspath(source)):
+                note_input(path)  # Another process may read it.
+                yield path, path
         else:
             yield getattr(source, "path", "") or f"grammar {number}", source
 

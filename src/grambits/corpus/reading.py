@@ -1,17 +1,43 @@
-"""Read a corpus from a text file, a folder, JSON lines or a treebank."""
+"""Read sentences or trees from a file or a folder, in whatever form it has them."""
 
 from __future__ import annotations
 
-import json
 import os
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
+from grambits.corpus import forms, records, tables
 from grambits.corpus.corpus import Corpus, RawSentence
-from grambits.errors import GrambitsError, Place
-from grambits.files import LINE_END, AnyPath, read_text, refuse_stray_bytes, visible_files
+from grambits.corpus.forms import Form, Input
+from grambits.errors import GrambitsError, Notice, Place, listed
+from grambits.files import (
+    BYTE_ORDER_MARK,
+    LINE_END,
+    AnyPath,
+    read_leniently,
+    refuse_stray_bytes,
+    suffix_of,
+    visible_files,
+)
+from grambits.progress import warn
 from grambits.tokens import Unit, tokenise
-from grambits.trees.penn import is_treebank, read_trees
+from grambits.trees.corpus_search import CorpusSearchParser, is_corpus_search
+from grambits.trees.penn import Cleaning, PennParser
+from grambits.trees.tree import Tree
+
+Item = tuple[RawSentence | Tree, Place]
+
+
+class Reading(NamedTuple):
+    """`expects_trees` settles text that may be trees or Lisp. A blank line can be kept, as ""."""
+
+    input: Input = "auto"
+    column: str | None = None
+    encoding: str | None = None
+    strip: bool = False
+    cleaning: Cleaning = Cleaning()
+    expects_trees: bool = False
+    blank_lines: bool = False
 
 
 def load_corpus(
@@ -21,62 +47,209 @@ def load_corpus(
     encoding: str | None = None,
     lexicon: AnyPath | None = None,
     strip: bool = False,
+    input: Input = "auto",
+    column: str | None = None,
 ) -> Corpus:
-    """Read a corpus. `strip` drops the white space around each sentence."""
-    found = list(_sentences(path, encoding))
-    if not found:
-        raise GrambitsError(
-            "the corpus has no sentences",
-            "give one sentence a line, or a folder with one sentence a file",
-            Place(os.fspath(path)),
-        )
-    texts = [text.strip() if strip and isinstance(text, str) else text for text, _ in found]
+    """Read a corpus. `strip` drops the white space around each sentence.
+
+    `input` says what the file holds, and `column` which column or JSON field has the sentences.
+    """
+    items = read_items(path, Reading(input, column, encoding, strip))
     words = () if lexicon is None else load_lexicon(lexicon, encoding, tokens)
-    return Corpus(texts, tokens, words, [place for _, place in found])
+    return corpus_of_items(items, tokens, words)
+
+
+def corpus_of_items(
+    items: list[Item], tokens: Unit | None = None, lexicon: Iterable[str] = ()
+) -> Corpus:
+    texts = [with_words(item).words() if isinstance(item, Tree) else item for item, _ in items]
+    return Corpus(texts, tokens, lexicon, [place for _, place in items])
+
+
+def with_words(tree: Tree) -> Tree:
+    if not tree.children:
+        cause = "this tree has no words: it is a parser's mark for no parse"
+        raise GrambitsError(cause, "remove it", tree.place)
+    return tree
 
 
 def load_lexicon(path: AnyPath, encoding: str | None, unit: Unit | None) -> list[str]:
-    """The words of a file in order. JSON lines can also give tokens that are white space."""
+    """The words of a file in order. JSON can also give tokens that are white space."""
+    is_json = forms.form_by_name(path) in ("json", "jsonl")
     words: list[str] = []
-    for text, _ in _sentences(path, encoding):
+    for text in corpus_of_items(read_items(path, Reading(encoding=encoding))).texts:
         if not isinstance(text, str):
             words += text
-        elif _suffix(path) == ".jsonl":
+        elif is_json:
             words.append(text)
         else:
             words += tokenise(text, unit) if unit == "text" else text.split()
     return words
 
 
-def _sentences(path: AnyPath, encoding: str | None) -> Iterator[tuple[RawSentence, Place]]:
-    if is_treebank(path):
-        return ((tree.words(), tree.place) for tree in read_trees(path, encoding=encoding))
-    if Path(path).is_dir():
-        return ((read_text(file, encoding), Place(str(file))) for file in visible_files(path))
-    if _suffix(path) == ".jsonl":
-        return ((_json_sentence(line, place), place) for line, place in _lines(path, encoding))
-    return _lines(path, encoding)
+def read_trees(
+    *paths: AnyPath,
+    keep_empty: bool = False,
+    keep_function_tags: bool = False,
+    drop_indices: bool = False,
+    encoding: str | None = None,
+) -> list[Tree]:
+    """The trees of files and folders, in order. A root without a label becomes TOP.
+
+    Unless they are kept, empty elements go with the nodes that they leave empty, and phrase
+    labels are cut at the first `-`, `=` or `|`. `drop_indices` cuts the numbers off what is kept.
+    """
+    cleaning = Cleaning(keep_empty, keep_function_tags, drop_indices)
+    reading = Reading("trees", encoding=encoding, cleaning=cleaning)
+    items = (item for path in paths for item, _ in read_items(path, reading))
+    return [item for item in items if isinstance(item, Tree)]
 
 
-def _suffix(path: AnyPath) -> str:
-    return Path(path).suffix.lower()
+def parse_trees(
+    text: str,
+    *,
+    keep_empty: bool = False,
+    keep_function_tags: bool = False,
+    drop_indices: bool = False,
+    path: str = "",
+) -> list[Tree]:
+    """The trees of a text, cleaned as by `read_trees`."""
+    parser = CorpusSearchParser if is_corpus_search(text, path) else PennParser
+    return parser(text, path, Cleaning(keep_empty, keep_function_tags, drop_indices)).trees()
 
 
-def _lines(path: AnyPath, encoding: str | None) -> Iterator[tuple[str, Place]]:
+def read_items(path: AnyPath, reading: Reading) -> list[Item]:
+    """The sentences or trees of a file or a folder. There is at least one."""
     name = os.fspath(path)
-    for number, line in enumerate(LINE_END.split(read_text(path, encoding)), 1):
-        if line and not line.isspace():
-            yield line, Place(name, number)
+    if reading.input not in forms.INPUTS:
+        raise GrambitsError(f"there is no input {reading.input}", f"use {listed(forms.INPUTS, 20)}")
+    items = [*_folder(name, reading)] if os.path.isdir(name) else _file(name, reading)  # noqa: PTH112
+    if not items or (reading.blank_lines and all(item == "" for item, _ in items)):
+        if reading.input == "trees" or forms.form_by_name(name) == "trees":
+            raise GrambitsError("there are no trees", "write them as (S (N a) (V b))", Place(name))
+        remedy = "give one sentence a line, or a folder with one sentence a file"
+        raise GrambitsError("the corpus has no sentences", remedy, Place(name))
+    if reading.strip:
+        return [(item.strip() if isinstance(item, str) else item, place) for item, place in items]
+    return items
 
 
-def _json_sentence(line: str, place: Place) -> RawSentence:
-    remedy = 'write each sentence on one line, as a "string" or a ["list", "of", "tokens"]'
+def _stated_form(reading: Reading) -> Form | None:
+    return None if reading.input == "auto" or reading.input == "sentences" else reading.input
+
+
+def _file(path: str, reading: Reading) -> list[Item]:
+    stated = _stated_form(reading)
+    if stated is None and not forms.is_text(path):
+        cause = f"a {suffix_of(path)} file is not text"
+        raise GrambitsError(cause, "unpack it, or save it as text or CSV", Place(path))
+    text = _text(path, reading)
+    form = stated or forms.form_by_name(path) or _form_by_content(text, path, reading)
     try:
-        value = json.loads(line)
-    except (ValueError, RecursionError):
-        raise GrambitsError("the line is not JSON", remedy, place) from None
-    parts = value if isinstance(value, list) else [value]
-    if not all(isinstance(part, str) for part in parts):
-        raise GrambitsError("the line is not a sentence", remedy, place)
-    refuse_stray_bytes("".join(parts).replace("\n", ""), place)
-    return value if isinstance(value, str) else tuple(parts)
+        return [*_items(form, text, path, reading)]
+    except GrambitsError as error:
+        if stated is None and form == "json" and reading.column is None:
+            # It may be a sample of the language JSON.
+            remedy = f"{error.remedy or 'mend it'}, or say --input lines or --input whole"
+            warn(Notice(f"read as lines of text, since {error.cause}", remedy, error.place))
+            return [*_items("lines", text, path, reading)]
+        if stated is None and form == "trees" and forms.form_by_name(path) is None:
+            remedy = f"{error.remedy}, or use --input sentences"
+            raise GrambitsError(error.cause, remedy, error.place) from None
+        raise
+
+
+def _form_by_content(text: str, path: str, reading: Reading) -> Form:
+    if reading.input == "auto" and forms.holds_trees(text, reading.expects_trees):
+        if not reading.expects_trees:
+            warn(Notice("read as trees", "to read it as text, use --input lines", Place(path)))
+        return "trees"
+    if reading.column is not None:
+        if text.lstrip().startswith(("{", "[")):
+            return "json"
+        if tables.has_column(text, reading.column):
+            return "csv"
+        warn(Notice(f"read as lines, since it has no column {reading.column!r}", "", Place(path)))
+    elif tables.looks_like_a_table(text):
+        remedy = "choose a column with --column, or confirm with --input lines"
+        warn(Notice("this looks like a table, but is read as lines", remedy, Place(path)))
+    return "lines"
+
+
+def _folder(folder: str, reading: Reading) -> Iterator[Item]:
+    stated = _stated_form(reading)
+    files = visible_files(folder)
+    wanted = [file for file in files if not forms.is_clutter(file, folder)]
+    if stated == "whole" or not wanted:
+        wanted = files
+    texts = {str(file): _text(file, reading) for file in wanted}
+    if trees := _tree_files(texts, reading):
+        texts, stated = {path: texts[path] for path in trees}, "trees"
+    if left_out := [os.path.relpath(file, folder) for file in files if str(file) not in texts]:
+        cause = f"read {'as a treebank, ' if trees else ''}without {listed(left_out)}"
+        warn(Notice(cause, "" if trees else "--input whole takes every file", Place(folder)))
+    unread_tables = []
+    for path, text in texts.items():
+        form = stated or forms.form_by_name(path) or "whole"
+        if stated is None and reading.column is None and form in ("json", "csv", "tsv"):
+            # Most likely these are samples of the language JSON or CSV.
+            if form != "json":
+                unread_tables.append(os.path.relpath(path, folder))
+            form = "whole"
+        yield from _items(form, text, path, reading._replace(blank_lines=False))
+    if unread_tables:
+        remedy = "choose a column with --column, or confirm with --input whole"
+        warn(
+            Notice(f"a table is one sentence here: {listed(unread_tables)}", remedy, Place(folder))
+        )
+
+
+def _tree_files(texts: dict[str, str], reading: Reading) -> list[str]:
+    """The files that hold trees if this is a treebank, and else none."""
+    if _stated_form(reading) not in (None, "trees"):
+        return []
+    named = {path for path in texts if forms.form_by_name(path) == "trees"}
+    if not named and reading.input != "trees":
+        begun = sum(forms.holds_trees(text, reading.expects_trees) for text in texts.values())
+        if reading.input == "sentences" or 2 * begun < len(texts):
+            return []
+    found = [path for path, text in texts.items() if path in named or forms.holds_trees(text, True)]
+    return found or [*texts]
+
+
+def _text(path: AnyPath, reading: Reading) -> str:
+    text = read_leniently(path, reading.encoding, "corpus")
+    if reading.encoding is None and (encoding := forms.wide_encoding(text)):
+        remedy = f"use --corpus-encoding {encoding}"
+        raise GrambitsError("this looks like UTF-16", remedy, Place(os.fspath(path), 1))
+    return text
+
+
+def _items(form: Form, text: str, path: str, reading: Reading) -> Iterable[Item]:
+    if form == "trees":
+        trees = parse_trees(text, path=path, **reading.cleaning._asdict())
+        return [(tree, tree.place) for tree in trees]
+    refuse_stray_bytes(text, Place(path, 1), "corpus")
+    match form:
+        case "whole":
+            return [(text, Place(path))]
+        case "jsonl":
+            return records.read_json_lines(text, path, reading.column)
+        case "json":
+            return records.read_json(text, path, reading.column)
+        case "csv" | "tsv":
+            return tables.read_table(text, path, reading.column, tabs=form == "tsv")
+        case "conllu":
+            return tables.read_conllu(text, path)
+    return _lines(text, path, reading.blank_lines)
+
+
+def _lines(text: str, path: str, blank_lines: bool) -> Iterator[Item]:
+    lines = LINE_END.split(text)
+    if BYTE_ORDER_MARK in text:  # Files that were joined keep their marks.
+        lines = [line.lstrip(BYTE_ORDER_MARK) for line in lines]
+    for number, line in enumerate(lines, 1):
+        if line and not line.isspace():
+            yield line, Place(path, number)
+        elif blank_lines and (line or number < len(lines)):
+            yield "", Place(path, number)

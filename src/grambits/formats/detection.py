@@ -71,7 +71,9 @@ def candidates(file: GrammarFile) -> list[str]:
             file.place(1),
         )
     if text.startswith(("\udcff\udcfe", "\udcfe\udcff")):
-        raise GrambitsError("this looks like UTF-16", "use --encoding utf-16", file.place(1))
+        raise GrambitsError(
+            "this looks like UTF-16", "use --grammar-encoding utf-16", file.place(1)
+        )
     if not text.strip():
         raise GrambitsError("the file is empty", "it needs at least one rule", file.place(0))
     hinted = _EXTENSIONS.get(PurePath(file.path).suffix.lower())

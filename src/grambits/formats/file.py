@@ -7,12 +7,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from grambits.errors import GrambitsError, Place
+from grambits.errors import Place
 from grambits.files import read_leniently
-
-MODEL_VERSION = 1
-
-_MODEL_LINE = re.compile(r"^[ \t]*#[ \t]*grambits\s+model\s+(\d+):?[ \t]*(\S*)(.*)", re.MULTILINE)
 
 
 class GrammarFile(NamedTuple):
@@ -39,14 +35,6 @@ class GrammarFile(NamedTuple):
 
     def place_of(self, match: re.Match[str]) -> Place:
         return self.place_at(match.start())
-
-    def model_line(self) -> re.Match[str] | None:
-        """The version, kind and options of an estimated model. Refuses a later version."""
-        line = _MODEL_LINE.search(self.text) if "grambits" in self.text else None
-        if line and line[1] != str(MODEL_VERSION):
-            cause = f"the model is of version {line[1][:20]}"
-            raise GrambitsError(cause, "upgrade grambits", self.place_of(line))
-        return line
 
     def beside(self, name: str) -> GrammarFile | None:
         """The file of this name in the same folder, if there is one."""

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from grambits.errors import GrambitsError, Notice
 from grambits.files import AnyPath
+from grambits.formats import model_file
 from grambits.formats.detection import candidates, unfenced
 from grambits.formats.file import GrammarFile, split_start
 from grambits.formats.syntax import NotationError
@@ -112,7 +113,7 @@ class _Origin(NamedTuple):
         if unit not in (None, *UNITS):
             raise GrambitsError(f"there is no token unit {unit}", f"use one of {', '.join(UNITS)}")
         file = unfenced(self.file)
-        file.model_line()  # Its UNKNOWN may mean something else in a later version.
+        model_file.first_line(file)  # Refuses a model that is damaged, or of a later version.
         formats = [_known(self.format)] if self.format else candidates(file)
         try:
             format, source = _first_reading(file, formats)

@@ -33,6 +33,7 @@ EMPTY = "ε"
 _FIRST_RULE = re.compile(r"^[^\S\n]*(?!#|%start\s)(\S.{0,13})", re.M)
 _ROOT = re.compile(r"^[^\S\n]*\([^\S\n]*([^\s()]+)", re.M)
 _WEIGHT = re.compile(r"(?:\[\s*([^\s\]]+)\s*\]|([^\s#]+))?\s*(?:#.*)?")
+_CONTROLS = r"\x00-\x1f\x7f-\x9f\ufeff"
 _SHORT_TEXT = 2000
 
 
@@ -225,10 +226,10 @@ def _unquoted(token: str) -> str:
 
 @lru_cache(maxsize=2**12)
 def _spelled(text: str, is_ambiguous: bool = False) -> str:
-    if not is_ambiguous and not re.search(rf'[\s()#]|^"|^{UNKNOWN}|^{EMPTY}$', text):
+    if not is_ambiguous and not re.search(rf'[\s()#{_CONTROLS}]|^"|^{UNKNOWN}|^{EMPTY}$', text):
         return text
     quoted = json.dumps(text, ensure_ascii=False)
-    return re.sub(r"[\s()]", lambda match: f"\\u{ord(match[0]):04x}", quoted)
+    return re.sub(rf"[\s(){_CONTROLS}]", lambda match: f"\\u{ord(match[0]):04x}", quoted)
 
 
 def to_stsg(stsg: Stsg) -> str:

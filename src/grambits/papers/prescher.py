@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from itertools import accumulate, chain, product
 from typing import Any, NamedTuple
 
+from grambits.corpus.reading import parse_trees
 from grambits.derivations.derive import derive
 from grambits.formats.loading import parse_grammar
 from grambits.treebank.experiments import Experiment, experiment
 from grambits.treebank.likelihood import probability
 from grambits.treebank.models.dop.fragment_counts import fragment_counts
 from grambits.treebank.models.registry import as_model, estimate
-from grambits.trees.penn import parse_trees
 from grambits.trees.tree import Tree
 
 FIGURE_2 = {

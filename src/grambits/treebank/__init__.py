@@ -1,5 +1,6 @@
 """Grammars that are read off a corpus: estimate them, parse with them and evaluate them."""
 
+from grambits.corpus.reading import parse_trees, read_trees
 from grambits.treebank.evaluation import Evaluation, evaluate
 from grambits.treebank.experiments import Experiment, experiment
 from grambits.treebank.growth_curves import Growth, growth
@@ -8,7 +9,6 @@ from grambits.treebank.models.base import Model
 from grambits.treebank.models.reestimation import Fit, inside_outside
 from grambits.treebank.models.registry import estimate, load_model
 from grambits.treebank.parsing import Parse, parse
-from grambits.trees.penn import parse_trees, read_trees
 from grambits.trees.tree import Tree
 
 __all__ = [

@@ -9,8 +9,8 @@ from itertools import accumulate
 from typing import Any
 
 from grambits.errors import GrambitsError
+from grambits.trees.labels import EMPTY_ELEMENT
 from grambits.trees.outline import CLOSE, Open, walk
-from grambits.trees.penn import EMPTY_ELEMENT
 from grambits.trees.tree import ROOTS, Tree, escape
 
 DELETED_TAGS = frozenset({",", ":", ".", "``", "''", EMPTY_ELEMENT})

@@ -2,136 +2,177 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterator
 from itertools import chain
-from pathlib import Path
+from typing import NamedTuple
 
-from grambits.errors import GrambitsError, Place, listed
-from grambits.files import LINE_END, AnyPath, read_leniently, refuse_stray_bytes, visible_files
-from grambits.progress import announce
+from grambits.errors import GrambitsError, Place
+from grambits.files import refuse_stray_bytes
 from grambits.tokens import normalise
 from grambits.trees.brackets import BracketParser, split_brackets
+from grambits.trees.labels import EMPTY_ELEMENT, TRACE, category, names_a_phrase, without_indices
+from grambits.trees.spellings import COMMENT_MARKS, respelled
 from grambits.trees.tree import ROOTS, TOP, Tree
 
-EMPTY_ELEMENT = "-NONE-"
-SUFFIXES = (".mrg", ".ptb", ".penn", ".tree", ".trees", ".parse", ".prd", ".psd")
+Cleaned = Tree | str | None
+"""A node or a word, or None for one that cleaning removes."""
 
-COMMENT_MARKS = ("*x*", "#", "%", ";")
+_OTHER_ROOTS = ("VROOT", "S1")  # Of the German treebanks, and of Charniak's parser.
 _NEW_TREE = re.compile(rf"\((\s*\(|({'|'.join(ROOTS)})(?![^\s(]))")
-"""A root at the left margin."""
-_FUNCTION_TAGS = re.compile(r"(?<=[^-=|])[-=|].*")
+_NUMBERED_WORD = re.compile(r"(\d{1,9})=(.+)")
 
 
-def read_trees(
-    *paths: AnyPath,
-    keep_empty: bool = False,
-    keep_function_tags: bool = False,
-    encoding: str | None = None,
-) -> list[Tree]:
-    """The trees of files and folders, in order. A root without a label becomes TOP.
-
-    Unless they are kept, `-NONE-` leaves go with the nodes that they leave empty, and phrase
-    labels are cut at the first `-`, `=` or `|`.
-    """
-    trees: list[Tree] = []
-    for path in paths:
-        before = len(trees)
-        for file in tree_files(path):
-            trees += parse_trees(
-                read_leniently(file, encoding),
-                keep_empty=keep_empty,
-                keep_function_tags=keep_function_tags,
-                path=os.fspath(file),
-            )
-        if len(trees) == before:
-            raise GrambitsError(
-                "there are no trees", "write them as (S (N cats) (V run))", Place(os.fspath(path))
-            )
-    return trees
+class Cleaning(NamedTuple):
+    keep_empty: bool = False
+    keep_function_tags: bool = False
+    drop_indices: bool = False
 
 
-def is_treebank(path: AnyPath) -> bool:
-    """Whether a file, or any file of a folder, has the suffix of a treebank."""
-    files = visible_files(path) if Path(path).is_dir() else [Path(path)]
-    return any(file.suffix.lower() in SUFFIXES for file in files)
+class PennParser(BracketParser[Cleaned]):
+    """A parser's mark for no parse, such as (()), is a tree without children."""
 
-
-def tree_files(path: AnyPath) -> Sequence[AnyPath]:
-    """A folder stands for its files with a treebank's suffix or, if it has none, for all."""
-    if not Path(path).is_dir():
-        return [path]
-    files = visible_files(path)
-    chosen = [file for file in files if file.suffix.lower() in SUFFIXES] or files
-    if others := [file.name for file in sorted({*files} - {*chosen})]:
-        announce(f"{path} is read as a treebank, without {listed(others)}")
-    return chosen
-
-
-def parse_trees(
-    text: str, *, keep_empty: bool = False, keep_function_tags: bool = False, path: str = ""
-) -> list[Tree]:
-    """The trees of a text, cleaned as by `read_trees`."""
-    return [*_PennParser(path, keep_empty, keep_function_tags).trees(text)]
-
-
-class _PennParser(BracketParser[Tree | str | None]):
-    """A node that cleaning removes is None."""
-
-    def __init__(self, path: str, keep_empty: bool, keep_function_tags: bool) -> None:
+    def __init__(self, text: str, path: str, cleaning: Cleaning) -> None:
         super().__init__()
-        self.keep_empty, self.keep_function_tags = keep_empty, keep_function_tags
+        self.text, self.cleaning = respelled(text), cleaning
         self.start, self.line = Place(path), 0
+        self.tags_have_functions = "-NK " in self.text and "-HD " in self.text  # TIGER and NEGRA.
+        self.has_numbered_words = " 0=" in self.text
+        self.has_childless_nodes = False
+        self.phrases: set[str] = set()
+        """The labels with function tags that stand right above several words."""
+        self.tags: set[str] = set()
 
-    def trees(self, text: str) -> Iterator[Tree]:
-        tokens = chain.from_iterable(self.lines(text))
+    def trees(self) -> list[Tree]:
+        trees = [*self._trees()]
+        if self.phrases & self.tags:  # A label was cut above two words, and kept above one.
+            self._innermost.clear()
+            return [*self._trees()]
+        return trees
+
+    def _trees(self) -> Iterator[Tree]:
+        tokens = chain.from_iterable(self._lines())
         for first in tokens:
             self.start = Place(self.start.path, self.line)
-            root = self.tree(chain([first], tokens))
-            root = root if isinstance(root, Tree) else Tree(TOP)
-            yield Tree(root.label, root.children, self.start)
+            if root := self.root(self.tree(chain([first], tokens))):
+                yield Tree(root.label, root.children, self.start)
 
-    def lines(self, text: str) -> Iterator[list[str]]:
-        for self.line, line in enumerate(LINE_END.split(_unescaped(text)), 1):
-            if not self.unclosed and line.lstrip().startswith(COMMENT_MARKS):
-                continue
-            if not line.isascii():
-                refuse_stray_bytes(line, Place(self.start.path, self.line))
-                line = normalise(line, "words")
-            if line[:1] == "(" and self.unclosed and self.unclosed[-1][0] and _NEW_TREE.match(line):
+    def _lines(self) -> Iterator[list[str]]:
+        for number, line in enumerate(self.text.split("\n"), 1):
+            self.line = number
+            if not self.unclosed:
+                line = line.strip().lstrip("\ufeff")  # Files that were joined keep their marks.
+                if line.startswith(COMMENT_MARKS):
+                    continue
+                if line == "SENTENCE_SKIPPED_OR_UNPARSABLE":  # From CoreNLP.
+                    line = "(())"
+            elif line[:1] == "(" and self.unclosed[-1][0] and _NEW_TREE.match(line):
                 raise self.refusal(f"this tree is still open on line {self.line}", "close it")
+            if not line.isascii():
+                refuse_stray_bytes(line, Place(self.start.path, self.line), "corpus")
+                line = normalise(line, "words")
             yield split_brackets(line.strip())
+
+    def root(self, tree: Cleaned) -> Tree | None:
+        if not isinstance(tree, Tree):
+            raise self.refusal(
+                "this tree has only empty elements", "remove it, or use --keep-empty"
+            )
+        if self.has_childless_nodes:
+            if all(node.label in ("", *ROOTS) for node in tree.nodes()) and not tree.words():
+                return Tree(TOP)
+            self._check_childless_nodes(tree)
+        first = tree.children[0]
+        if isinstance(first, Tree) and len(tree.children) == 1:
+            if tree.label == "" and first.label in (*ROOTS, *_OTHER_ROOTS):
+                tree = first
+            if tree.label == "S1":
+                tree = Tree(TOP, tree.children)
+        if tree.label in ("", "VROOT"):
+            tree = Tree(TOP, tree.children)
+        return self._without_numbers(tree) if self.has_numbered_words else tree
+
+    def _check_childless_nodes(self, tree: Tree) -> None:
+        """(E) may be a node above no words, but in (VB (makan)) a word has brackets of its own."""
+        remedy = "write each word after its tag: (V run)"
+        for node in tree.nodes():
+            for child in node.children:
+                if isinstance(child, str) or child.children:
+                    continue
+                if not child.label:
+                    raise self.refusal("this tree has an empty pair of brackets", "remove it")
+                if (
+                    len(node.children) == 1
+                    and node.label.isupper()
+                    and not child.label[0].isupper()
+                ):
+                    raise self.refusal(f"in {node} the word has brackets of its own", remedy)
+        if not tree.words():
+            raise self.refusal("this tree has no words", remedy)
+
+    def _without_numbers(self, tree: Tree) -> Tree:
+        """disco-dop can write each word after its position: (V 1=run)."""
+        found = [match for match in map(_NUMBERED_WORD.fullmatch, tree.words()) if match]
+        positions = [int(match[1]) for match in found]
+        if sorted(positions) != [*range(len(tree.words()))]:
+            return tree
+        if positions != sorted(positions):
+            remedy = "a context-free grammar cannot derive it, so make it continuous"
+            raise self.refusal("this tree is discontinuous", remedy)
+        return tree.with_words([match[2] for match in found])
 
     def leaf(self, word: str) -> str:
         return word
 
-    def branch(self, label: str, children: list[Tree | str | None]) -> Tree | None:
-        if len(children) == 1 and isinstance(word := children[0], str):
-            return None if label == EMPTY_ELEMENT and not self.keep_empty else Tree(label, (word,))
+    def branch(self, label: str, children: list[Cleaned]) -> Cleaned:
+        if len(children) == 1 and isinstance(children[0], str):
+            return self.above_word(label, children[0])
+        if str in map(type, children):
+            children = [self._untagged(label, child) for child in children]
+            if self.phrase_label(label) != label:
+                self.phrases.add(label)
         kept = [*filter(None, children)]
-        if not kept and (children or not label):
-            return None  # Parsers write (()) where they fail.
-        if not label and self.unclosed:
+        if children and not kept:
+            return None
+        if not kept:
+            self.has_childless_nodes = True
+        elif not label and self.unclosed:
             cause = f"the bracket that ends on line {self.line} has no label"
             raise self.refusal(cause, "give it one, or close the tree before it")
-        return Tree((label if self.keep_function_tags else category(label)) or TOP, kept)
+        return Tree(self.phrase_label(label), kept)
+
+    def above_word(self, label: str, word: str) -> Tree | None:
+        if self.is_empty(label, word):
+            if not self.cleaning.keep_empty:
+                return None
+            word = without_indices(word) if self.cleaning.drop_indices else word
+        if names_a_phrase(label) or label in self.phrases or self.tags_have_functions:
+            return Tree(self.phrase_label(label), (word,))
+        self.tags.add(label)
+        return Tree(label, (word,))
+
+    def is_empty(self, label: str, word: str) -> bool:
+        if label == EMPTY_ELEMENT:
+            return True
+        if word == "0":
+            return label.startswith(("WH", "SBAR")) and names_a_phrase(label)
+        return word[0] == "*" and names_a_phrase(label) and (word == "*" or _is_trace(word))
+
+    def _untagged(self, label: str, child: Cleaned) -> Cleaned:
+        if isinstance(child, str) and (_is_trace(child) or (child, label) == ("0", "SBAR")):
+            if not self.cleaning.keep_empty:
+                return None
+            return without_indices(child) if self.cleaning.drop_indices else child
+        return child
+
+    def phrase_label(self, label: str) -> str:
+        if not self.cleaning.keep_function_tags:
+            return category(label)
+        return without_indices(label) if self.cleaning.drop_indices else label
 
     def refusal(self, cause: str, remedy: str) -> GrambitsError:
         return GrambitsError(cause, remedy, self.start)
 
 
-@lru_cache(maxsize=2**12)
-def category(label: str) -> str:
-    """NP-SBJ-1 is an NP. A label such as -LRB- has no function tags."""
-    return label if label.startswith("-") else _FUNCTION_TAGS.sub("", label)
-
-
-def _unescaped(text: str) -> str:
-    r"""Spell \( and \) as the Penn Treebank does, unless the backslash is a word: (SYM \)."""
-    if "\\(" not in text and "\\)" not in text:
-        return text
-    spelled = text.replace("\\(", "-LRB-").replace("\\)", "-RRB-")
-    surplus = [abs(way.count("(") - way.count(")")) for way in (spelled, text)]
-    return spelled if surplus[0] <= surplus[1] else text
+def _is_trace(word: str) -> bool:
+    return bool(TRACE.fullmatch(word))

@@ -4,36 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 import click
 
 from grambits.cli import options
+from grambits.cli.inputs import encoding_of
 from grambits.cli.output import emit, emit_json, warn
 from grambits.report.pictures import is_picture, save_picture
 from grambits.treebank import Model, load_model
-from grambits.treebank.data import Data, Input, read_data
+from grambits.treebank.data import Data, read_data
 
-CLEANING = ("keep_empty", "keep_function_tags")
+CLEANING = ("keep_empty", "keep_function_tags", "drop_indices")
 
 cleaning = options.together(
-    click.option("--keep-empty", is_flag=True, help="Keep -NONE- leaves, as words."),
+    click.option("--keep-empty", is_flag=True, help="Keep empty elements, as words."),
     click.option("--keep-function-tags", is_flag=True, help="Do not cut NP-SBJ-1 to NP."),
-)
-reading = options.together(
-    cleaning,
     click.option(
-        "--input",
-        type=click.Choice(get_args(Input)),
-        default="auto",
-        help="What the files hold.  [default: detected]",
+        "--drop-indices", is_flag=True, help="With those two: cut NP-SBJ-1 to NP-SBJ, *T*-1 to *T*."
     ),
-    options.encoding,
-    options.strip,
 )
+reading = options.together(cleaning, options.corpus_form)
 """What `take_data` takes."""
 
-model_reading = options.together(options.tokens, options.format, options.start)
+model_reading = options.together(options.tokens, options.format, options.start, options.encodings)
 """What `take_model` takes."""
 
 applying = options.together(
@@ -48,22 +42,27 @@ max_length = click.option(
     help="Leave out sentences of more than N words, punctuation included.",
 )
 
-plot = click.option("--plot", type=options.PATH, help="Also draw to this .svg, .png or .pdf file.")
+plot = click.option(
+    "--plot", type=options.OUTPUT, help="Also draw to this .svg, .png or .pdf file."
+)
 
 
 def take_model(path: str, given: dict[str, Any]) -> Model:
     """Read a model, and take its options out of `given`. Input is cleaned as its trees were."""
     chosen = {name: given.pop(name) for name in ("tokens", "format", "start")}
-    model = load_model(path, encoding=given["encoding"], **chosen)
+    model = load_model(path, encoding=encoding_of("grammar", given), **chosen)
     warn(model.warnings)
     given.update({name: True for name in CLEANING if model.options.get(name)})
     return model
 
 
-def take_data(paths: Sequence[str], given: dict[str, Any]) -> Data:
+def take_data(paths: Sequence[str], given: dict[str, Any], **more: Any) -> Data:
     """Read trees or sentences, and take the options for that out of `given`."""
-    names = (*CLEANING, "input", "encoding", "strip")
-    return read_data(*paths, **{name: given.pop(name) for name in names})
+    encoding = encoding_of("corpus", given)
+    for name in ("encoding", "grammar_encoding", "corpus_encoding"):
+        given.pop(name, None)
+    chosen = {name: given.pop(name) for name in (*CLEANING, "input", "column", "strip")}
+    return read_data(*paths, encoding=encoding, **chosen, **more)
 
 
 def stated(given: dict[str, Any]) -> dict[str, Any]:

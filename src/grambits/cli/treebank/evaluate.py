@@ -18,7 +18,7 @@ from grambits.report.treebank import evaluation_text
 @click.argument("parsed", type=options.PATH)
 @common.max_length
 @common.cleaning
-@options.encoding
+@options.corpus_encoding
 @options.output
 @options.as_json
 def evaluate(

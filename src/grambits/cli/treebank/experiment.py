@@ -48,8 +48,7 @@ def _sizes(context: click.Context, option: click.Parameter, values: tuple[str, .
 @click.option("--seed", type=int, help="Seed of the draws.  [default: 0]")
 @click.option("--smoothing", type=click.Choice(SMOOTHINGS), help="As in estimate.  [default: none]")
 @common.plot
-@common.model_reading
-@options.encoding
+@options.together(options.tokens, options.format, options.start, options.encoding)
 @options.output
 @options.as_json
 def experiment(

@@ -20,6 +20,7 @@ from grambits.report.treebank import draw_growth, growth_text
 @click.option("--seed", type=int, help="Shuffle the sentences first, by this seed.")
 @common.plot
 @options.tokens
+@options.corpus_encoding
 @common.reading
 @options.output
 @options.as_json

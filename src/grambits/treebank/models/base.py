@@ -1,8 +1,10 @@
 """An estimated model, and its file: a weighted grammar below a few comment lines.
 
-    # grambits model 1: markov-pcfg {"smoothing": "none", "horizontal": 1, "vertical": 2}
+    # grambits model 2: markov-pcfg {"smoothing": "none", "horizontal": 1, "vertical": 2}
     # label ["NP", "NP^S", "NP^VP"]
     # label [null, "NP^S/NN"]
+    ...
+    # end of model, checksum 1a2b3c4d
 
 A label line gives a label of the treebank, or null for hidden nodes, and the names that have it.
 """
@@ -19,7 +21,8 @@ from typing import Any, NamedTuple
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.files import AnyPath, refuse_stray_bytes, write_whole
-from grambits.formats.file import MODEL_VERSION, GrammarFile
+from grambits.formats import model_file
+from grambits.formats.file import GrammarFile
 from grambits.grammar.rules import Grammar
 from grambits.scoring.settings import Settings
 from grambits.tokens import Unit, tokenise
@@ -52,6 +55,12 @@ class Model:
             "estimate one with --model pcfg",
             Place(self.grammar.path),
         )
+
+    def ranked_trees(
+        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings, k: int
+    ) -> list[list[tuple[Tree, float]]]:
+        """For each sentence up to `k` distinct trees with their bits, the most probable first."""
+        raise GrambitsError(f"a model of the kind {self.kind} cannot rank trees", "leave out -k")
 
     def sentence_bits(self, sentences: Sequence[Sentence], settings: Settings) -> list[float]:
         """-log₂ of each sentence's probability. An unknown word counts as its UNKNOWN."""
@@ -122,9 +131,9 @@ class Model:
         names: dict[str | None, list[str]] = {}
         for name, label in self.labels.items():
             names.setdefault(label, []).append(name)
-        lines = [f"# grambits model {MODEL_VERSION}: {self.kind} {json.dumps(dict(self.options))}"]
-        lines += [f"# label {json.dumps([label, *group])}" for label, group in names.items()]
-        return "\n".join([*lines, self.rules_text()])
+        lines = [f"# label {json.dumps([label, *group])}" for label, group in names.items()]
+        body = "\n".join([*lines, self.rules_text()])
+        return model_file.model_text(self.kind, json.dumps(dict(self.options)), body)
 
     def save(self, path: AnyPath) -> None:
         write_whole(path, self.text())
@@ -142,7 +151,7 @@ class Header(NamedTuple):
 
 def read_header(file: GrammarFile) -> Header | None:
     """What the comments of a model file say, or None for a grammar that has none of them."""
-    if not (first := file.model_line()):
+    if not (first := model_file.first_line(file)):
         return None
     place = file.place_of(first)
     if not isinstance(options := _json(first[3]), dict):

@@ -213,6 +213,6 @@ class Ngram(Model):
 def _not_an_ngram(rule: Rule) -> GrambitsError:
     return GrambitsError(
         "this is not a rule of an n-gram model",
-        "remove the `# grambits model` line to use the file as a plain grammar",
+        "remove its first and last line to use the file as a plain grammar",
         rule.place,
     )

@@ -1,0 +1,80 @@
+"""Decide what a file holds, and which files of a folder belong. Every command asks here."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Literal, get_args
+
+from grambits.files import AnyPath, suffix_of
+
+Form = Literal["lines", "whole", "trees", "jsonl", "json", "csv", "tsv", "conllu"]
+Input = Literal["auto", "sentences"] | Form
+"""`sentences` is `auto`, except that only its name can make a file a treebank."""
+INPUTS: tuple[Input, ...] = ("auto", "sentences", *get_args(Form))
+
+_SUFFIXES: dict[Form, str] = {
+    "trees": ".mrg .ptb .penn .tree .trees .parse .prd .psd .gld .fid .bracket .discbracket",
+    "jsonl": ".jsonl .ndjson",
+    "json": ".json",
+    "csv": ".csv",
+    "tsv": ".tsv .tab",
+    "conllu": ".conllu .conllx",
+}
+_FORMS = {suffix: form for form, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+
+_NOT_TEXT = re.compile(r"\.(xlsx?|ods|docx?|odt|pdf|parquet|zip|tar|tgz|png|jpe?g|gif|db|pyc|pkl)")
+_CLUTTER = re.compile(
+    r"(readme|licen[cs]e|copying|changelog)(\.(md|txt|rst|html))?|desktop\.ini"
+    r"|.*(~|\.(bak|orig|rej|swp|tmp))|#.*#|~\$.*|.*:zone\.identifier"
+)
+_CLUTTER_FOLDERS = {"__MACOSX", "__pycache__"}
+
+_BEFORE_THE_TREES = re.compile(
+    r"(\s+|(#|%|;|\*x\*|//).*|<[^<>\n]*>([^<>()\n]*</\w+>)?|/~?\*(?s:.*?)\*~?/)*+"
+)
+_TREE_OPENING = re.compile(r"(?P<wrapper>\(\s*)?\((?P<label>[^\s()]+)[\s(]")
+_SENTENCE_LABEL = re.compile(
+    r"(TOP|V?ROOT|S1?|SENT|SQ|SINV|SBARQ?|FRAG|INTJ|NP|VP|IP|CP|META|CODE)(-[A-Z0-9=-]+)?"
+)
+
+
+def form_by_name(path: AnyPath) -> Form | None:
+    return _FORMS.get(suffix_of(path))
+
+
+def is_text(path: AnyPath) -> bool:
+    return not _NOT_TEXT.fullmatch(suffix_of(path))
+
+
+def is_clutter(file: Path, folder: AnyPath) -> bool:
+    """Whether a file evidently is no part of the corpus in a folder."""
+    if _CLUTTER.fullmatch(file.name.lower()) or not is_text(file):
+        return True
+    if _CLUTTER_FOLDERS.intersection(file.parts[len(Path(folder).parts) :]):
+        return True
+    return file.is_fifo()  # Reading it could wait for ever.
+
+
+def holds_trees(text: str, expected: bool) -> bool:
+    """Whether text begins like a treebank.
+
+    Lisp does too. So unless trees are `expected`, the first must have the label of a sentence.
+    """
+    start = match.end() if (match := _BEFORE_THE_TREES.match(text)) else 0
+    if not (opening := _TREE_OPENING.match(text, start)):
+        return False
+    line = re.split("[\r\n]", text[start : start + 100_000], maxsplit=1)[0].rstrip()
+    fills_the_line = line.endswith(")") or line.count("(") > line.count(")")
+    return fills_the_line and (expected or bool(_SENTENCE_LABEL.fullmatch(opening["label"])))
+
+
+def wide_encoding(text: str) -> str | None:
+    """For a message: the kind of UTF-16 that text is in, if it was wrongly read as UTF-8."""
+    if text.startswith(("\udcff\udcfe", "\udcfe\udcff")):
+        return "utf-16"
+    start = text[:1000]
+    for encoding, high_bytes in (("utf-16-le", start[1::2]), ("utf-16-be", start[::2])):
+        if high_bytes.count("\0") > max(1, 0.8 * len(high_bytes)):
+            return encoding
+    return None

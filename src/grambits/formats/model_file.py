@@ -1,0 +1,59 @@
+"""The first and last line of an estimated model, which show its version and that it is whole.
+
+    # grambits model 2: pcfg {"smoothing": "none"}
+    ...
+    # end of model, checksum 1a2b3c4d
+
+Version 1 has no last line.
+"""
+
+from __future__ import annotations
+
+import re
+import zlib
+
+from grambits.errors import GrambitsError
+from grambits.formats.file import GrammarFile
+from grambits.tokens import normalise
+
+VERSION = 2
+EDITED = "# end of model, edited"
+
+_FIRST_LINE = re.compile(r"^[ \t]*#[ \t]*grambits\s+model\s+(\d+):?[ \t]*(\S*)(.*)", re.MULTILINE)
+_LAST_LINE = re.compile(r"#[ \t]*end\s+of\s+model,\s*(?:edited|checksum\s+([0-9a-f]{8}))\s*")
+_AGAIN = "copy it again, or estimate it again"
+
+
+def model_text(kind: str, options: str, body: str) -> str:
+    text = f"# grambits model {VERSION}: {kind} {options}\n{body.rstrip()}\n"
+    return f"{text}# end of model, checksum {_checksum(text)}\n"
+
+
+def first_line(file: GrammarFile) -> re.Match[str] | None:
+    """The version, kind and options, if this is a model. Refuses one that is too new or damaged."""
+    first = _FIRST_LINE.search(file.text) if "grambits" in file.text else None
+    start_of_last = file.text.rfind("#")
+    last = _LAST_LINE.fullmatch(file.text, max(start_of_last, 0))
+    if first is None:
+        if last and last[1]:
+            raise GrambitsError("the model has lost its first line", _AGAIN, file.place(1))
+        return None
+    if first[1] not in map(str, range(1, VERSION + 1)):
+        cause = f"the model is of version {first[1][:20]}"
+        raise GrambitsError(cause, "upgrade grambits", file.place_of(first))
+    if last is None and first[1] != "1":
+        cause = "the model is incomplete: its last line is not `# end of model, ...`"
+        raise GrambitsError(cause, _AGAIN, file.place_at(len(file.text.rstrip())))
+    if last and last[1] and last[1] != _checksum(file.text[first.start() : start_of_last]):
+        remedy = f"{_AGAIN}. If you changed it yourself, make its last line `{EDITED}`"
+        if file.encoding:
+            remedy = f"a model is UTF-8, so use only --corpus-encoding. Otherwise {remedy}"
+        cause = "the model is damaged: it does not match its checksum"
+        raise GrambitsError(cause, remedy, file.place_of(last))
+    return first
+
+
+def _checksum(text: str) -> str:
+    """Blind to white space and to the form of accents, which change as a file is passed on."""
+    content = normalise(text, "words").encode(errors="replace").translate(None, b" \t\r\n")
+    return f"{zlib.crc32(content):08x}"
