@@ -1,10 +1,12 @@
 import math
 import random
-from collections import Counter
 
+import numpy as np
 import pytest
 
-from grambits.codes.events import AddOne, Counts, Picks, Spellings, Subset, Symbols
+from grambits.codes.events import Counts, Picks, Spellings, Subset, Symbols
+from grambits.codes.running import running_bits
+from grambits.codes.tallies import Tallies
 
 
 @pytest.mark.parametrize(("count", "bits"), [(0, 1), (1, 3), (2, 3), (3, 5), (6, 5), (7, 7)])
@@ -32,5 +34,5 @@ def test_the_closed_form_equals_symbol_by_symbol_in_any_order():
     generator, sizes = random.Random(1), [2, 7, 300]
     picks = [(m, generator.randrange(sizes[m])) for m in generator.choices(range(3), k=2000)]
     bits = Picks(sizes, picks).bits()
-    assert sum(map(AddOne(sizes, Counter()).send, picks)) == pytest.approx(bits, abs=1e-7)
+    assert running_bits(sizes, Tallies(), *np.array(picks).T).sum() == pytest.approx(bits, abs=1e-7)
     assert Picks(sizes, sorted(picks)).bits() == bits

@@ -11,7 +11,9 @@ from grambits.formats.loading import parse_grammar
 from grambits.scoring.score import measure
 from grambits.scoring.settings import Settings
 
+UNIFORM = Settings(choices="uniform")
 SETTINGS = [
+    UNIFORM,
     Settings(),
     Settings(ambiguity="sum"),
     Settings(choices="adaptive"),
@@ -51,18 +53,18 @@ def test_the_listing_scores_as_its_grammar_does_when_it_is_parsed(settings):
 
 
 def test_no_grammar_spells_everything_and_does_not_say_which():
-    score = NoGrammar().score(words("a b", "a"), Settings())
+    score = NoGrammar().score(words("a b", "a"), UNIFORM)
     assert (score.grammar_bits, score.covered) == (0, 0)
     assert score.total_bits == score.escape_bits == pytest.approx(5 * log2(3))
     # a b end a end: 1/3 · 1/4 · 1/5 · 2/6 · 2/7
     adaptive = NoGrammar().score(words("a b", "a"), Settings(choices="adaptive"))
     assert adaptive.total_bits == pytest.approx(log2(630))
-    assert held_out(NoGrammar(), words("a b"), words("c", "c"), Settings()).bits == 8
+    assert held_out(NoGrammar(), words("a b"), words("c", "c"), UNIFORM).bits == 8
 
 
 def test_held_out_text_pays_for_choices_and_escapes_over_both_lexicons():
     contender = Given("", parse_grammar("S -> 'a' %any | 'b'"))
-    result = held_out(contender, words("a x"), words("a y", "z"), Settings())
+    result = held_out(contender, words("a x"), words("a y", "z"), UNIFORM)
     # V is a x y z. Then 1 bit for how many are escaped, and 1 for which.
     assert result.bits == pytest.approx(1 + 2 + 1 + 1 + 2 * log2(5))
     assert (result.covered, result.tokens) == ([True, False], 3)
@@ -78,5 +80,7 @@ def test_held_out_counts_start_from_those_of_the_training_corpus():
 
 def test_held_out_text_is_summed_if_the_score_is():
     contender = Given("", parse_grammar("S -> S S | 'a'"))
-    result = held_out(contender, words("a"), words("a a a a a a"), Settings(ambiguity="sum"))
+    result = held_out(
+        contender, words("a"), words("a a a a a a"), Settings(choices="uniform", ambiguity="sum")
+    )
     assert result.bits == pytest.approx(11 - log2(42))

@@ -26,7 +26,7 @@ def random_grammars(count, **options):
 
 def test_rules_and_nonterminals_have_their_lines_uses_and_bits():
     text = "S -> 'a' T\n  | 'b'\n\nT -> %any | 'x' 'x'"
-    result = explained(text, ["a c", "a c", "a d", "b"])
+    result = explained(text, ["a c", "a c", "a d", "b"], choices="uniform")
     assert {rule.text: (rule.place.line, rule.uses, rule.choice_bits) for rule in result.rules} == {
         'S -> "a" T': (1, 3, 3),
         'S -> "b"': (2, 1, 1),
@@ -38,7 +38,9 @@ def test_rules_and_nonterminals_have_their_lines_uses_and_bits():
         "T": (3, 9),
     }
     assert [rule.text for rule in result.unused] == ['T -> "x" "x"']
-    smaller = score(parse_grammar("S -> 'a' T | 'b'\nT -> %any"), ["a c", "a c", "a d", "b"])
+    smaller = score(
+        parse_grammar("S -> 'a' T | 'b'\nT -> %any"), ["a c", "a c", "a d", "b"], choices="uniform"
+    )
     assert result.saving_bits == pytest.approx(result.score.total_bits - smaller.total_bits)
     assert [(s.place.line, s.bits) for s in result.sentences] == [(1, 4), (3, 4), (4, 1)]
 
@@ -133,7 +135,8 @@ def test_past_the_limit_a_failure_is_listed_without_what_was_expected(monkeypatc
 
 def test_against_pairs_rules_across_names_for_literals():
     other = parse_grammar('start: "a" SPACE "b" | "c"\nSPACE: " "')
-    against = explained('start: "a b" | "d" | "e"', ["a b", "c", "d"], against=other).against
+    options = {"against": other, "choices": "uniform", "alphabet": "corpus"}
+    against = explained('start: "a b" | "d" | "e"', ["a b", "c", "d"], **options).against
     sides = {d.what: (d.bits is not None, d.other_bits is not None) for d in against.rules}
     assert sides['start -> "a b"'] == (True, True)
     assert (sides['start -> "d"'], sides['start -> "c"']) == ((True, False), (False, True))

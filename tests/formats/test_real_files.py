@@ -46,7 +46,9 @@ def test_expected_scores_and_the_golden_grammar_wins(data, language):
         rows = [row for row in csv.DictReader(file, delimiter="\t") if row["language"] == language]
     folder, totals = data / "inferred" / language, {}
     for row in rows:
-        result = score(folder / row["grammar"], folder / row["corpus"])
+        result = score(
+            folder / row["grammar"], folder / row["corpus"], choices="uniform", alphabet="corpus"
+        )
         for field in (
             "covered",
             "grammar_bits",

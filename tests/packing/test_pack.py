@@ -115,7 +115,7 @@ def test_every_cut_and_every_flipped_bit_is_refused():
 )
 def test_a_hostile_length_is_refused(events):
     with pytest.raises(GrambitsError):
-        unpack(seal(Envelope("words", False, encode(events))))
+        unpack(seal(Envelope("words", "corpus", "uniform", encode(events))))
 
 
 def test_a_few_bytes_cannot_stand_for_an_endless_corpus(monkeypatch):
@@ -143,7 +143,7 @@ def test_a_message_without_its_choices_is_refused_before_the_work(rules, sentenc
     header = [Counts([1]), Spellings(["a"]), Counts([sentences]), Symbols(2, [0], False)]
     events = [*header, *grammar_message(parse_grammar(rules), Lexicon(["a"]))]
     with pytest.raises(GrambitsError, match=message):
-        unpack(seal(Envelope("words", False, encode(events))))
+        unpack(seal(Envelope("words", "corpus", "uniform", encode(events))))
 
 
 def test_damage_under_a_good_checksum_gives_only_our_own_error(monkeypatch):

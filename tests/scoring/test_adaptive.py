@@ -6,6 +6,7 @@ import pytest
 
 from grambits.corpus.corpus import Corpus
 from grambits.formats.loading import parse_grammar
+from grambits.scoring.pricing import ADAPTIVE, UNIFORM
 from grambits.scoring.score import Scorer, score
 from grambits.scoring.settings import Settings
 from tests.oracle import random_grammar, random_sentences
@@ -13,9 +14,9 @@ from tests.oracle import random_grammar, random_sentences
 PAPER = files("grambits_paper")
 
 
-def derived(grammar, tokenised, choices="adaptive", before=None):
-    scorer = Scorer(tokenised, Settings(choices=choices))
-    return scorer.derive(scorer.code(grammar), before)
+def derived(grammar, tokenised, pricing=ADAPTIVE):
+    scorer = Scorer(tokenised, Settings())
+    return scorer.derive(scorer.code(grammar), pricing)
 
 
 def bits(grammar, sentences):
@@ -47,16 +48,8 @@ def test_parsing_again_moves_to_the_rule_that_is_used_anyway():
     grammar = "S -> 'a' | A B\nA -> 'a' | 'c'\nB -> 'b' |"
     sentences = ["c"] * 20 + ["a b"] * 20 + ["a"]
     tokenised = Corpus(sentences).tokenised("words")
-    assert derived(parse_grammar(grammar), tokenised, "uniform").derivations[-1] == [0]
-    assert list(derived(parse_grammar(grammar), tokenised).derivations[-1]) == [1, 2, 5]
-
-
-def test_held_out_counts_start_from_the_training_corpus():
-    train, test = (Corpus(list(s), lexicon=["a", "b"]).tokenised("words") for s in ("aaab", "ab"))
-    grammar = parse_grammar("S -> 'a' | 'b'")
-    held_out = derived(grammar, test, before=derived(grammar, train).counts)
-    assert held_out.sentence_bits() == pytest.approx([log2(6 / 4), log2(7 / 2)])
-    assert held_out.adaptive_bits == pytest.approx(sum(held_out.sentence_bits()))
+    assert list(derived(parse_grammar(grammar), tokenised, UNIFORM).analyses[-1].rules) == [0]
+    assert list(derived(parse_grammar(grammar), tokenised).analyses[-1].rules) == [1, 2, 5]
 
 
 def test_rounds_never_raise_the_total_and_sentences_add_up():
@@ -64,8 +57,8 @@ def test_rounds_never_raise_the_total_and_sentences_add_up():
     for _ in range(60):
         grammar = random_grammar(generator, classes=True)
         tokenised = Corpus(random_sentences(generator, grammar, 20)).tokenised("words")
-        first, last = derived(grammar, tokenised, "uniform"), derived(grammar, tokenised)
-        assert last.adaptive_bits <= first.adaptive_bits
-        assert sum(last.sentence_bits()) == pytest.approx(last.adaptive_bits, abs=1e-8)
-        checked += last.adaptive_bits < first.adaptive_bits
+        first, last = (derived(grammar, tokenised, p).adaptive() for p in (UNIFORM, ADAPTIVE))
+        assert last.choice_bits <= first.choice_bits
+        assert sum(last.each_choice_bits()) == pytest.approx(last.choice_bits, abs=1e-8)
+        checked += last.choice_bits < first.choice_bits
     assert checked

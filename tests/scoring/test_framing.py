@@ -2,30 +2,33 @@ from math import log2
 
 import pytest
 
-from grambits.corpus.corpus import Corpus
-from grambits.scoring.framing import escape_bits, header_bits
-from grambits.scoring.pricing import ADAPTIVE, UNIFORM
+from grambits import parse_grammar, score
 
-SAMPLE = Corpus(["a b", "b a", "a c"]).tokenised("words")
+CORPUS = ["a b", "b a", "a c"]
+FIRST = parse_grammar("S -> 'a' 'b'")
 
 
 def test_header():
-    assert header_bits(SAMPLE) == 5 + 3 * 16 + 5 + 1
+    assert score(FIRST, CORPUS, choices="uniform").header_bits == 5 + 3 * 16 + 5 + 1
+
+
+def test_one_more_bit_says_which_code_auto_took():
+    assert score(FIRST, CORPUS).header_bits == 5 + 3 * 16 + 5 + 2
+    assert score(parse_grammar("S -> 'a' [2] | 'b' [1]"), CORPUS).header_bits == 5 + 3 * 16 + 5 + 1
 
 
 def test_no_escape_is_free():
-    assert escape_bits(SAMPLE, [], UNIFORM) == (0, [])
+    assert score(FIRST, ["a b"]).escape_bits == 0
 
 
 def test_uniform_escapes():
-    assert escape_bits(SAMPLE, [1, 2], UNIFORM) == (pytest.approx(2 * log2(3)), [6, 6])
+    result = score(FIRST, CORPUS, choices="uniform")
+    assert [sentence.bits for sentence in result.per_sentence] == [0, 6, 6]
+    assert result.escape_bits == pytest.approx(2 * log2(3) + 12)
 
 
 def test_adaptive_escapes_share_one_model():
-    _, bits = escape_bits(SAMPLE, [1, 2], ADAPTIVE)
-    assert bits == pytest.approx([log2(4 * 5 * 6), log2(7 / 2 * 8 * 9 / 2)])
-
-
-def test_held_out_escapes_go_on_from_the_training_counts():
-    _, bits = escape_bits(SAMPLE, [2], ADAPTIVE, seen=[1, 0, 3])
-    assert bits == pytest.approx([log2(7 / 2 * 8 * 9 / 2)])
+    result = score(FIRST, CORPUS, choices="adaptive")
+    expected = [0, log2(4 * 5 * 6), log2(7 / 2 * 8 * 9 / 2)]
+    assert [sentence.bits for sentence in result.per_sentence] == pytest.approx(expected)
+    assert result.escape_bits == pytest.approx(2 * log2(3) + sum(expected))

@@ -94,7 +94,7 @@ def test_weights_are_paid_for():
     [
         ("S -> 'w' S", {}, "line 1: the start symbol S never finishes; add a rule .* --free-stop"),
         ("S -> 'w'", {"choices": "weights"}, "no weights"),
-        ("S -> 'w'", {"choices": "adaptive", "ambiguity": "sum"}, "cannot be summed"),
+        ("S -> 'w'", {"alphabet": "greek"}, "alphabet cannot be"),
         ("S -> 'w'", {"free_stop": True, "ambiguity": "sum"}, "diverge"),
         ("S -> 'w'", {"engine": "steam"}, "engine cannot be"),
     ],
@@ -119,8 +119,10 @@ def test_names_and_rule_order_change_nothing(seed):
     names = tuple("VWXYZ"[: len(number)])
     other = replace(grammar, names=names, rules=tuple(rules), start=number[0])
     corpus, free_stop = Corpus(random_sentences(random, grammar, 16)), seed % 5 == 0
-    first, second = (score(each, corpus, free_stop=free_stop) for each in (grammar, other))
-    assert first == second
+    # Under adaptive choices the order of the rules can break a tie another way.
+    options = {"choices": "weights" if grammar.weighted else "uniform", "free_stop": free_stop}
+    first, second = (score(each, corpus, **options) for each in (grammar, other))
+    assert (first, first.per_sentence) == (second, second.per_sentence)
     assert first.covered >= 12
 
 
@@ -134,7 +136,7 @@ def test_probabilities_total_at_most_one(seed):
 def test_the_signature_follows_what_changes_the_number(write):
     grammar = parse_grammar("S -> 'a' | 'b'")
     plain = score(grammar, ["a", "b"]).signature
-    assert plain.startswith("v1|words|auto|best|")
+    assert plain.startswith("v2|words|auto|best|")
     same = [
         score(parse_grammar("S -> %any"), ["a", "b"], engine="compiled"),
         score(grammar, write("c.jsonl", '["a"]\n"b"\n')),
@@ -181,11 +183,13 @@ def expected_bits(path, column):
     ],
 )
 def test_real_grammars(data, grammar, corpus, expected, engine, ambiguity, column):
-    result = score(data / grammar, load_corpus(data / corpus), ambiguity=ambiguity, engine=engine)
+    choices = "weights" if grammar.endswith(".pcfg") else "uniform"
+    sentences = load_corpus(data / corpus)
+    result = score(data / grammar, sentences, choices=choices, ambiguity=ambiguity, engine=engine)
     bits = [bits if covered else math.inf for bits, covered, _ in result.per_sentence]
     assert bits == pytest.approx(expected_bits(data / expected, column), abs=1e-5)
 
 
 def test_atis_total(data):
-    result = score(data / "atis/atis.cfg", data / "atis/sentences.txt")
+    result = score(data / "atis/atis.cfg", data / "atis/sentences.txt", choices="uniform")
     assert (result.total_bits, result.covered) == (near(243473.174), 70)

@@ -76,7 +76,7 @@ def test_ten_optional_items_make_eleven_nonterminals():
 )
 def test_worked_scores(text, sentence, size, grammar_bits, bits, count):
     grammar = parse_grammar(text)
-    result = score(grammar, [sentence])
+    result = score(grammar, [sentence], choices="uniform", alphabet="corpus")
     assert len(grammar.rules) == size
     assert result.grammar_bits == pytest.approx(grammar_bits, abs=1e-3)
     assert result.disambiguation_bits == pytest.approx(bits)

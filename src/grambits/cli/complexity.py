@@ -26,6 +26,7 @@ from grambits.report.terminal import table
     help="The code behind grammar_bits, or one of the paper's cruder sizes.",
 )
 @options.together(options.tokens, options.encodings, options.lexicon, options.corpus_form)
+@options.alphabet
 @options.together(options.as_json, options.output)
 def complexity(
     program: str,
@@ -46,7 +47,9 @@ def complexity(
         raise click.UsageError("--lexicon enlarges the lexicon of a corpus; give --corpus too")
     sentences = None if corpus is None else read_corpus(corpus, given)
     encoding = encoding_of("grammar", given)
-    size = library.complexity(program, sentences, measure=measure, encoding=encoding)
+    size = library.complexity(
+        program, sentences, measure=measure, alphabet=given["alphabet"], encoding=encoding
+    )
     if as_json:
         emit_json(size.as_dict(), output)
     else:

@@ -30,8 +30,9 @@ from grambits.scoring.hints import hints
     "--choices",
     type=click.Choice(["auto", "uniform", "weights"]),
     default="auto",
-    help=options.CHOICES_HELP,
+    help=options.CHOICES_HELP.format("uniform"),
 )
+@options.alphabet
 @options.free_stop
 @options.as_json
 @options.output
@@ -48,7 +49,12 @@ def derive(grammar: str, corpus: str | None, typed: tuple[str, ...], n: int, **g
     rules = read_grammar(grammar, given)
     sentences = _typed_corpus(typed, given) if corpus is None else read_corpus(corpus, given)
     found = derive_sentences(
-        rules, sentences, n, choices=given["choices"], free_stop=given["free_stop"]
+        rules,
+        sentences,
+        n,
+        choices=given["choices"],
+        alphabet=given["alphabet"],
+        free_stop=given["free_stop"],
     )
     warn(hints(rules, sentences, (each.count != 0 for each in found), read_settings(given)))
     sys.set_int_max_str_digits(0)  # Counts have any size.

@@ -33,6 +33,7 @@ def _keys(context: click.Context, option: click.Parameter, text: str | None) -> 
 @options.seed
 @click.option("--corpus", type=options.PATH, help="Its tokens fill in the classes.")
 @options.reading
+@options.alphabet
 @options.free_stop
 @options.as_json
 @options.output
@@ -53,7 +54,9 @@ def generate(
     rules = read_grammar(grammar, given)
     corpus = _corpus(given)
     if keys is not None:
-        sentences = generator.replay(rules, keys, corpus, free_stop=given["free_stop"])
+        sentences = generator.replay(
+            rules, keys, corpus, alphabet=given["alphabet"], free_stop=given["free_stop"]
+        )
     elif shortest is not None:
         sentences = generator.shortest(rules, shortest, corpus, free_stop=given["free_stop"])
     else:

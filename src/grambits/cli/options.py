@@ -26,7 +26,7 @@ class _Output(click.Path):
 OUTPUT = _Output(allow_dash=True, readable=False)
 """For a file that a command writes. One that cannot or must not be is refused before the work."""
 
-CHOICES_HELP = "The code for choices.  [default: weights if the grammar has them, else uniform]"
+CHOICES_HELP = "The code for choices.  [default: weights if the grammar has them, else {}]"
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -84,14 +84,21 @@ choices = click.option(
     "--choices",
     type=click.Choice(["auto", "uniform", "weights", "adaptive"]),
     default="auto",
-    help=CHOICES_HELP,
+    help=CHOICES_HELP.format("the shorter of uniform and adaptive"),
 )
 ambiguity = click.option(
     "--ambiguity",
-    type=click.Choice(["best", "sum"]),
-    default="best",
+    type=click.Choice(["auto", "best", "sum"]),
+    default="auto",
+    help="Pay for the cheapest derivation, or for the sum of all.  "
+    "[default: best, but sum for held-out text]",
+)
+alphabet = click.option(
+    "--alphabet",
+    type=click.Choice(["ascii", "corpus"]),
+    default="ascii",
     show_default=True,
-    help="Pay for the cheapest derivation, or for the sum of all.",
+    help="Whether classes of characters choose from all of ASCII too, or only from the corpus.",
 )
 free_stop = click.option(
     "--free-stop", is_flag=True, help="Let the start symbol end at no cost, as the paper's V* does."
@@ -118,5 +125,5 @@ reading = together(_notation, encodings, lexicon, corpus_form)
 corpus_reading = together(tokens, corpus_encoding, lexicon, corpus_form)
 """The same for a command that reads no grammar."""
 
-scoring = together(choices, ambiguity, free_stop, engine, jobs, scheduler)
+scoring = together(choices, ambiguity, alphabet, free_stop, engine, jobs, scheduler)
 """The fields of `Settings`."""

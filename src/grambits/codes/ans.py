@@ -138,7 +138,7 @@ def encode(events: Iterable[Event]) -> bytes:
             case Symbols(size, symbols, adaptive):
                 _write(encoder, [size], _alone(symbols), adaptive)
             case Picks(sizes, picks, adaptive):
-                _write(encoder, sizes, list(picks), adaptive)
+                _write(encoder, sizes, picks, adaptive)
             case Subset(size, members):
                 _write_subset(encoder, size, set(members))
     compressed: bytes = encoder.get_compressed().astype(_WORD).tobytes()

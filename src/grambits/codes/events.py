@@ -8,7 +8,7 @@ exactly rounded, which makes them independent of the order of the symbols.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from math import fsum, lgamma, log2
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ END_OF_WORD = b"\xff"
 class Counts(NamedTuple):
     """Each count k ≥ 0 as k + 1 in the gamma code (Elias 1975)."""
 
-    counts: Iterable[int]
+    counts: Sequence[int]
 
     def bits(self) -> float:
         return float(sum([2 * (count + 1).bit_length() - 1 for count in self.counts]))
@@ -57,13 +57,10 @@ Pick = tuple[int, int]
 
 
 class Picks(NamedTuple):
-    """Symbols of several models, in turn. Model m has `sizes[m]` symbols.
-
-    `picks` may be an iterator, and then the event serves one consumer.
-    """
+    """Symbols of several models, in turn. Model m has `sizes[m]` symbols."""
 
     sizes: Sequence[int]
-    picks: Iterable[Pick]
+    picks: Sequence[Pick]
     adaptive: bool = True
 
     def bits(self) -> float:
@@ -89,22 +86,3 @@ Event = Counts | Spellings | Symbols | Picks | Subset
 
 def total_bits(events: Iterable[Event]) -> float:
     return fsum([event.bits() for event in events])
-
-
-class AddOne:
-    """Add-one models that have seen `counts`, and price what comes next (Smith et al. 1994)."""
-
-    def __init__(self, sizes: Sequence[int], counts: Mapping[Pick, int]) -> None:
-        self.counts, self.totals = dict(counts), list(sizes)
-        for (model, _), count in counts.items():
-            self.totals[model] += count
-
-    def bits(self, pick: Pick) -> float:
-        return log2(self.totals[pick[0]] / (self.counts.get(pick, 0) + 1))
-
-    def send(self, pick: Pick) -> float:
-        """The bits of `pick` now. It is then counted."""
-        bits = self.bits(pick)
-        self.counts[pick] = self.counts.get(pick, 0) + 1
-        self.totals[pick[0]] += 1
-        return bits

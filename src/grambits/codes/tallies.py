@@ -11,12 +11,15 @@ LN2 = log(2)
 
 
 class Tally:
-    """How often one model has seen each symbol. No count is 0, and a difference has some below."""
+    """How often one model has seen each symbol. No count is 0.
 
-    def __init__(self, counts: Mapping[Any, int], total: int | None = None) -> None:
+    A difference of two tallies has counts below 0, and expected counts are fractions.
+    """
+
+    def __init__(self, counts: Mapping[Any, float], total: float | None = None) -> None:
         self.counts = counts
         self.total = sum(counts.values()) if total is None else total
-        self._bits: dict[int, float] = {}
+        self._bits: dict[float, float] = {}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tally) and self.counts == other.counts
@@ -28,12 +31,12 @@ class Tally:
                 counts[symbol] = left
         return Tally(counts, self.total + sign * other.total)
 
-    def add_one_bits(self, size: int) -> float:
+    def add_one_bits(self, size: float) -> float:
         """log₂ (t+A-1)! / (A-1)! Π c!, in any order. It is kept, as an edit spares most models."""
         if size < 2:
             return 0.0
         if size not in self._bits:
-            terms = [-lgamma(count + 1) for count in self.counts.values() if count > 1]
+            terms = [-lgamma(count + 1) for count in self.counts.values() if count != 1]
             self._bits[size] = fsum([lgamma(self.total + size), -lgamma(size), *terms]) / LN2
         return self._bits[size]
 
@@ -42,9 +45,9 @@ class Tallies(dict[Any, Tally]):
     """A tally for each model. A sum shares those that it leaves as they were."""
 
     @staticmethod
-    def of(counts: Mapping[Any, int]) -> Tallies:
+    def of(counts: Mapping[Any, float]) -> Tallies:
         """From the count of each (model, symbol)."""
-        grouped: dict[Hashable, dict[Hashable, int]] = defaultdict(dict)
+        grouped: dict[Hashable, dict[Hashable, float]] = defaultdict(dict)
         for (model, symbol), count in counts.items():
             if count:
                 grouped[model][symbol] = count

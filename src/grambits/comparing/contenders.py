@@ -3,29 +3,37 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
 
+from grambits.codes.tallies import Tallies, Tally
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence, TokenisedCorpus
-from grambits.engines.problem import Outcome
 from grambits.errors import NOWHERE
 from grambits.grammar.rules import Grammar, Rule
-from grambits.scoring.framing import escape_bits, spelled_symbols
-from grambits.scoring.pricing import PRICINGS, UNIFORM, Pricing
+from grambits.scoring.coding import Coding, one_model_bits
+from grambits.scoring.framing import spelled_symbols, which_bits
+from grambits.scoring.pricing import UNIFORM, WEIGHTS, candidates
 from grambits.scoring.result import Score
 from grambits.scoring.score import Scorer
 from grambits.scoring.settings import Settings
 
 
 class HeldOut(NamedTuple):
-    """Test sentences, sent to a receiver who has the grammar and the training corpus."""
+    """Test sentences, sent to a receiver who has the grammar and the training corpus.
+
+    `bits` has the `sentence_bits`, and those that say which sentences are escaped.
+    """
 
     bits: float
     covered: Sequence[bool]
     tokens: int
+    sentence_bits: Sequence[float]
+    choices: str
+    ambiguity: str
 
 
 class Contender:
@@ -37,21 +45,29 @@ class Contender:
     def score(self, tokenised: TokenisedCorpus, settings: Settings) -> Score:
         raise NotImplementedError
 
-    def _choice_bits(self, test: Scorer, training: Scorer) -> list[float]:
-        """The cost of each test sentence's choices, or infinity. The corpora share a lexicon."""
+    def _test_coding(self, test: Scorer, training: Scorer) -> Coding:
+        """The choices of the test sentences. The corpora share a lexicon."""
         raise NotImplementedError
 
+    def _escape_bits(self, coding: Coding) -> float:
+        return coding.escape_bits
+
     def held_out(self, trained: Score, test: TokenisedCorpus) -> HeldOut:
-        test = test.with_words(trained.tokenised.lexicon.words)
-        train = trained.tokenised.with_words(test.lexicon.words)
-        choices = self._choice_bits(Scorer(test, trained.settings), Scorer(train, trained.settings))
-        covered = [bits < math.inf for bits in choices]
-        seen = spelled_symbols(train, _escaped([s.covered for s in trained.per_sentence]))
-        which, spelled = escape_bits(test, _escaped(covered), PRICINGS[trained.choices], seen)
-        if isinstance(self, NoGrammar):
-            which = 0.0
-        bits = math.fsum([*filter(math.isfinite, choices), which, *spelled])
-        return HeldOut(bits, covered, test.tokens)
+        train, test = _with_one_lexicon(trained.tokenised, test)
+        settings = trained.settings if trained.grammar.weighted else trained.settings.held_out()
+        # The receiver has the counts of the training corpus as it was sent, summed or not.
+        training = Scorer(train, replace(settings, ambiguity=trained.settings.ambiguity))
+        coding = self._test_coding(Scorer(test, settings), training)
+        spelled = Tally(Counter(spelled_symbols(train, trained.failures)))
+        coding = replace(coding, spelled_before=Tallies({0: spelled}))
+        return HeldOut(
+            bits=coding.choice_bits + self._escape_bits(coding),
+            covered=[index not in coding.failures for index in range(len(test.sentences))],
+            tokens=test.tokens,
+            sentence_bits=coding.sentence_bits(),
+            choices=coding.pricing.name,
+            ambiguity="sum" if settings.summed else "best",
+        )
 
     def derives(
         self, train: TokenisedCorpus, sentences: Sequence[Sentence], settings: Settings
@@ -59,11 +75,11 @@ class Contender:
         """The lexicon grows by the sentences' tokens, so classes count whole."""
         lexicon = Lexicon(chain(train.lexicon.words, *sentences))
         test = TokenisedCorpus(sentences, [NOWHERE] * len(sentences), train.unit, lexicon)
-        if _pricing(settings).adaptive:  # The same sentences are derived, in one pass.
-            settings = replace(settings, choices="uniform")
-        settings = replace(settings, ambiguity="best")
-        costs = self._choice_bits(Scorer(test, settings), Scorer(train, settings))
-        return [bits < math.inf for bits in costs]
+        grammar = getattr(self, "grammar", None)
+        weighted = grammar and grammar.weighted and settings.choices in ("auto", "weights")
+        settings = replace(settings, choices="weights" if weighted else "uniform", ambiguity="best")
+        failures = self._test_coding(Scorer(test, settings), Scorer(train, settings)).failures
+        return [index not in failures for index in range(len(sentences))]
 
 
 @dataclass(frozen=True)
@@ -76,26 +92,30 @@ class Given(Contender):
     def score(self, tokenised: TokenisedCorpus, settings: Settings) -> Score:
         return Scorer(tokenised, settings).score(self.grammar)
 
-    def _choice_bits(self, test: Scorer, training: Scorer) -> list[float]:
-        outcomes, _ = test.outcomes(test.code(self.grammar), training)
-        return [outcome.cost for outcome in outcomes]
+    def _test_coding(self, test: Scorer, training: Scorer) -> Coding:
+        code = test.code(self.grammar)
+        parser, before = test.parser(code), Tallies()
+        [pricing] = candidates(test.settings.choices, self.grammar)
+        if pricing.adaptive:
+            before = training.codings(code, parser, before)[0].counts
+        return test.codings(code, parser, before)[0]
 
 
 @dataclass(frozen=True)
 class _Baseline(Contender):
+    """Its fields only make its signature that of the grammars beside it."""
+
     as_written: bool = False
     no_scanner: bool = False
-    """Only so that the signature is that of the grammars beside it."""
     is_baseline = True
 
-    def _score(self, scorer: Scorer, listed: Sequence[Sentence], bits: list[float]) -> Score:
+    def _score(self, scorer: Scorer, listed: Sequence[Sentence]) -> Score:
         rules = tuple(Rule(0, sentence) for sentence in dict.fromkeys(listed))
         names, unit = ("S",) if rules else (), scorer.tokenised.unit
         grammar = Grammar(
             names, rules, 0, unit, as_written=self.as_written, no_scanner=self.no_scanner
         )
-        outcomes = [Outcome(cost, 0) for cost in bits]
-        return scorer.summary(grammar, _pricing(scorer.settings), outcomes, "none")
+        return scorer.summary(grammar, _codings_by_listing(scorer, listed, ()))
 
 
 class Listing(_Baseline):
@@ -104,13 +124,11 @@ class Listing(_Baseline):
     name = "[listing]"
 
     def score(self, tokenised: TokenisedCorpus, settings: Settings) -> Score:
-        bits = _pick_sentences(tokenised.sentences, tokenised.sentences, settings)
-        return self._score(Scorer(tokenised, settings), tokenised.sentences, bits)
+        return self._score(Scorer(tokenised, settings), tokenised.sentences)
 
-    def _choice_bits(self, test: Scorer, training: Scorer) -> list[float]:
+    def _test_coding(self, test: Scorer, training: Scorer) -> Coding:
         listed = training.tokenised.sentences
-        sent = [*listed, *test.tokenised.sentences]
-        return _pick_sentences(listed, sent, test.settings)[len(listed) :]
+        return _codings_by_listing(test, listed, listed)[0]
 
 
 class NoGrammar(_Baseline):
@@ -119,33 +137,48 @@ class NoGrammar(_Baseline):
     name = "[no grammar]"
 
     def score(self, tokenised: TokenisedCorpus, settings: Settings) -> Score:
-        score = self._score(Scorer(tokenised, settings), (), [math.inf] * len(tokenised.sentences))
-        spelled_bits = math.fsum(sentence.bits for sentence in score.per_sentence)
-        return replace(score, grammar_bits=0.0, escape_bits=spelled_bits)
+        score = self._score(Scorer(tokenised, settings), ())
+        which = which_bits(tokenised, score.sentences)
+        return replace(score, grammar_bits=0.0, escape_bits=score.escape_bits - which)
 
-    def _choice_bits(self, test: Scorer, training: Scorer) -> list[float]:
-        return [math.inf] * len(test.tokenised.sentences)
+    def _test_coding(self, test: Scorer, training: Scorer) -> Coding:
+        return _codings_by_listing(test, (), ())[0]
 
-
-def _pricing(settings: Settings) -> Pricing:
-    """Of a baseline, which has no weights."""
-    pricing = PRICINGS.get(settings.choices, UNIFORM)
-    return pricing if pricing.adaptive else UNIFORM
+    def _escape_bits(self, coding: Coding) -> float:
+        return coding.spelling_bits
 
 
-def _pick_sentences(
-    listed: Sequence[Sentence], sent: Sequence[Sentence], settings: Settings
-) -> list[float]:
+def _with_one_lexicon(
+    train: TokenisedCorpus, test: TokenisedCorpus
+) -> tuple[TokenisedCorpus, TokenisedCorpus]:
+    """Both over the training lexicon, and then the test's new words."""
+    test = test.with_words(train.lexicon.words)
+    if len(test.lexicon) > len(train.lexicon):
+        train = train.with_words(test.lexicon.words)
+    return train, test
+
+
+def _codings_by_listing(
+    scorer: Scorer, listed: Sequence[Sentence], sent_before: Sequence[Sentence]
+) -> list[Coding]:
+    """At each pricing that the settings allow a grammar without weights."""
+    tokenised = scorer.tokenised
     keys = {sentence: key for key, sentence in enumerate(dict.fromkeys(listed))}
-    send = _pricing(settings).sender([len(keys)], {})
+    free = [()] if scorer.settings.free_stop and listed else []
 
-    def bits(sentence: Sentence) -> float:
-        if settings.free_stop and not sentence:
-            return 0.0
-        return send((0, keys[sentence])) if sentence in keys else math.inf
+    def picked(sentences: Sequence[Sentence]) -> list[list[int]]:
+        return [[keys[s]] if s in keys and s not in free else [] for s in sentences]
 
-    return list(map(bits, sent))
-
-
-def _escaped(covered: Sequence[bool]) -> list[int]:
-    return [index for index, is_covered in enumerate(covered) if not is_covered]
+    seen = Tallies({0: Tally(Counter(chain.from_iterable(picked(sent_before))))})
+    picks = picked(tokenised.sentences)
+    failures = {i: 0 for i, s in enumerate(tokenised.sentences) if not picks[i] and s not in free}
+    codings = []
+    for pricing in candidates(scorer.settings.choices):
+        if pricing.adaptive and any(picks):
+            symbols, lengths = list(chain.from_iterable(picks)), list(map(len, picks))
+            bits = one_model_bits(len(keys), seen, symbols, lengths)
+        else:
+            bits = [math.log2(len(keys)) if own else 0.0 for own in picks]
+        pricing = UNIFORM if pricing is WEIGHTS else pricing
+        codings.append(Coding(tokenised, pricing, "none", failures, math.fsum(bits), bits.copy))
+    return codings

@@ -6,15 +6,19 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
+from typing import Literal, get_args
 
 from grambits.corpus.lexicon import Lexicon
-from grambits.errors import Place
+from grambits.errors import GrambitsError, Place
 from grambits.tokens import Unit
 
 Sentence = tuple[str, ...]
+
+Alphabet = Literal["ascii", "corpus"]
+ASCII = "\t\n\r" + "".join(map(chr, range(0x20, 0x7F)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,6 +29,12 @@ class TokenisedCorpus:
     places: Sequence[Place]
     unit: Unit
     lexicon: Lexicon
+    added: int = 0
+    """So many words at the end of the lexicon come from the alphabet, which both sides know."""
+
+    @property
+    def own_words(self) -> Sequence[str]:
+        return self.lexicon.words[: len(self.lexicon) - self.added]
 
     @cached_property
     def tokens(self) -> int:
@@ -50,10 +60,24 @@ class TokenisedCorpus:
     @cached_property
     def digest(self) -> str:
         """Identifies the sentences and the set of words, however they were stored."""
-        content = json.dumps([sorted(self.lexicon.words), self.sentences], separators=(",", ":"))
+        content = json.dumps([sorted(self.own_words), self.sentences], separators=(",", ":"))
         return hashlib.sha256(content.encode()).hexdigest()[:12]
 
     def with_words(self, words: Iterable[str]) -> TokenisedCorpus:
         """The same sentences over a lexicon that begins with `words`."""
         lexicon = Lexicon(chain(words, self.lexicon.words))
         return TokenisedCorpus(self.sentences, self.places, self.unit, lexicon)
+
+    def with_alphabet(self, alphabet: Alphabet) -> TokenisedCorpus:
+        """Under `ascii`, a lexicon of characters ends with whatever it lacks of `ASCII`."""
+        if alphabet not in get_args(Alphabet):
+            raise GrambitsError(f"alphabet cannot be {alphabet!r}", "use ascii or corpus")
+        if alphabet == "corpus" or self.unit != "chars":
+            return self
+        return self._with_ascii or self
+
+    @cached_property
+    def _with_ascii(self) -> TokenisedCorpus | None:
+        lexicon = Lexicon(chain(self.lexicon.words, ASCII))
+        added = len(lexicon) - len(self.lexicon)
+        return replace(self, lexicon=lexicon, added=added) if added else None

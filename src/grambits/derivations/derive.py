@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from grambits.corpus.tokenised import Sentence
+from grambits.corpus.tokenised import Alphabet, Sentence
 from grambits.errors import GrambitsError, Place
 from grambits.inputs import CorpusLike, GrammarLike, located, paired, require_a_count
 from grambits.scoring.choices import ChoiceCode, Step
@@ -65,6 +65,7 @@ def derive(
     n: int = 1,
     *,
     choices: Literal["auto", "uniform", "weights"] = "auto",
+    alphabet: Alphabet = "ascii",
     free_stop: bool = False,
 ) -> list[Derived]:
     """For each sentence, the exact number of its derivations and the `n` cheapest."""
@@ -72,6 +73,7 @@ def derive(
     if choices not in ("auto", "uniform", "weights"):
         raise GrambitsError(f"choices cannot be {choices!r} here", "use uniform or weights")
     grammar, tokenised = paired(grammar, corpus)
+    tokenised = tokenised.with_alphabet(alphabet)
     code = ChoiceCode(grammar, tokenised.lexicon, resolve(choices, grammar), free_stop)
     parser = code.parser(Settings(engine="prolog"))
     with located(tokenised):

@@ -9,7 +9,7 @@ from itertools import chain
 
 from grambits import limits
 from grambits.corpus.lexicon import Lexicon
-from grambits.corpus.tokenised import Sentence
+from grambits.corpus.tokenised import Alphabet, Sentence
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.properties import never_finishes, productive
 from grambits.grammar.rules import Grammar
@@ -27,6 +27,7 @@ def replay(
     keys: Iterable[int],
     corpus: CorpusLike | Lexicon | None = None,
     *,
+    alphabet: Alphabet = "ascii",
     free_stop: bool = False,
 ) -> list[Sentence]:
     """The sentences that `keys` choose, one after another (Smith et al. 1994, Figure 1)."""
@@ -34,7 +35,7 @@ def replay(
         keys = list(map(operator.index, keys))
     except TypeError:
         raise GrambitsError("keys are whole numbers", "pass a list, as in [0, 1, 1]") from None
-    grammar, lexicon = with_lexicon(grammar, corpus)
+    grammar, lexicon = with_lexicon(grammar, corpus, alphabet)
     if corpus is None and grammar.classes:
         raise GrambitsError(
             "the keys of a class depend on the lexicon", NO_LEXICON, Place(grammar.path)
@@ -88,14 +89,14 @@ def shortest(
 
 
 def with_lexicon(
-    grammar: GrammarLike, corpus: CorpusLike | Lexicon | None
+    grammar: GrammarLike, corpus: CorpusLike | Lexicon | None, alphabet: Alphabet = "corpus"
 ) -> tuple[Grammar, Lexicon]:
     """The grammar, and the tokens that fill in its classes."""
     if corpus is None or isinstance(corpus, Lexicon):
         grammar = as_grammar(grammar)
         return grammar, own_lexicon(grammar) if corpus is None else corpus
     grammar, tokenised = paired(grammar, corpus)
-    return grammar, tokenised.lexicon
+    return grammar, tokenised.with_alphabet(alphabet).lexicon
 
 
 def without_zero_weights(grammar: Grammar) -> Grammar:

@@ -153,18 +153,18 @@ class Parser:
         return [list(analysis.rules) or None for analysis in analyses]
 
     def _prolog_analyses(self, sentences: Sequence[Tokens]) -> list[Analysis]:
-        """Prolog does not say whether a derivation has rivals, so any may have."""
-        derivations = self._prolog.best_derivations(sentences)
-        failed = [tokens for tokens, found in zip(sentences, derivations, strict=True) if not found]
-        outcomes = iter(self._prolog.parse(failed, summed=False) if failed else ())
         analyses = []
-        for derivation in derivations:
+        derivations, counts = (
+            self._prolog.best_derivations(sentences),
+            self._prolog.counts(sentences),
+        )
+        for derivation, (count, reached) in zip(derivations, counts, strict=True):
             if derivation:
                 walked = self.trie.problem.walk(derivation)
                 terminals = [symbol for symbol, rule in walked if rule is None]
-                analyses.append(Analysis(derivation, terminals, len(terminals), True))
+                analyses.append(Analysis(derivation, terminals, reached, count != 1))
             else:
-                analyses.append(Analysis((), (), next(outcomes).reached, False))
+                analyses.append(Analysis((), (), reached, False))
         return analyses
 
     def _in_prolog(

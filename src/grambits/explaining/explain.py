@@ -17,8 +17,6 @@ from grambits.explaining.next_tokens import expected_after
 from grambits.explaining.usage import Inspector, Usage, nonterminal_usage, rule_usage
 from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar, paired
 from grambits.scoring.choices import ChoiceCode
-from grambits.scoring.framing import escape_bits
-from grambits.scoring.pricing import UNIFORM
 from grambits.scoring.result import Score
 from grambits.scoring.score import measure
 from grambits.scoring.settings import SettingOptions, Settings
@@ -122,15 +120,15 @@ def _priced(score: Score) -> dict[int, Priced]:
     """The distinct covered sentences, by their position in `TokenisedCorpus.distinct`."""
     tokenised = score.tokenised
     covered = [index for index in first_occurrences(score) if score.per_sentence[index].covered]
-    _, spelled = escape_bits(tokenised, covered, UNIFORM)
+    token_bits = math.log2(len(tokenised.lexicon) + 1)
     return {
         tokenised.distinct_index[index]: Priced(
             tokenised.places[index],
             tokenised.sentences[index],
             score.per_sentence[index].bits,
-            bits,
+            (len(tokenised.sentences[index]) + 1) * token_bits,
         )
-        for index, bits in zip(covered, spelled, strict=True)
+        for index in covered
     }
 
 
@@ -159,7 +157,7 @@ def _saving(score: Score, usages: Sequence[Usage]) -> float | None:
 
 def _failures(code: ChoiceCode, score: Score) -> list[Failure]:
     tokenised = score.tokenised
-    stops = {i: s.fails_at for i, s in enumerate(score.per_sentence) if s.fails_at is not None}
+    stops = score.failures
     prefixes = [tokenised.distinct[tokenised.distinct_index[i]][:stop] for i, stop in stops.items()]
     expected = expected_after(code, prefixes, score.settings)
     return [

@@ -9,8 +9,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
-from grambits.codes.events import AddOne, Spellings
-from grambits.codes.tallies import Tallies
+from grambits.codes.events import Spellings
 from grambits.corpus.tokenised import Sentence
 from grambits.derivations.derive import DerivationTree, tree_of
 from grambits.errors import Place
@@ -19,6 +18,7 @@ from grambits.grammar.rules import Grammar, Rule
 from grambits.program.class_goals import narrowed_goal
 from grambits.program.translation import clauses
 from grambits.scoring.derived import Derived
+from grambits.scoring.pricing import PRICINGS
 from grambits.scoring.result import Score
 from grambits.scoring.score import Scorer
 
@@ -43,7 +43,7 @@ class Inspector:
     def __init__(self, score: Score) -> None:
         self.score, self.scorer = score, Scorer(score.tokenised, score.settings)
         self.code = self.scorer.code(score.grammar)
-        self.parser = self.code.parser(score.settings)
+        self.parser = self.scorer.parser(self.code)
 
     def cheapest_trees(self, sentence: Sentence, count: int) -> list[DerivationTree]:
         """Adaptive prices change as they go, so uniform ones stand in."""
@@ -55,9 +55,10 @@ class Inspector:
 def rule_usage(inspector: Inspector) -> list[Usage]:
     """For each rule in order, its part in the best derivations and in the grammar's bits."""
     score, code = inspector.score, inspector.code
-    grammar, derived = score.grammar, inspector.scorer.derive(code)
-    uses = derived.rule_uses
-    if code.pricing.adaptive:
+    grammar, pricing = score.grammar, PRICINGS[score.choices]
+    derived = inspector.scorer.derive(code, pricing)
+    uses = list(map(int, derived.uses().rules))
+    if pricing.adaptive:
         rule_bits, symbol_bits = _mean_prices(derived)
     else:
         rule_bits = list(code.problem.costs)
@@ -103,16 +104,17 @@ def _mean_prices(derived: Derived) -> tuple[list[float], list[float]]:
     last price, and every use of a class pays the same.
     """
     code, grammar = derived.code, derived.code.grammar
-    last_price = AddOne(code.sizes, derived.counts).bits
+    last_price = code.costs_after(derived.counts).rules
     rule_bits, model_bits = [0.0] * len(code.problem.heads), [0.0] * len(code.sizes)
-    for model, tally in Tallies.of(derived.counts).items():
-        used, total = tally.counts, tally.add_one_bits(code.sizes[model])
+    for model, tally in derived.counts.items():
+        total = tally.add_one_bits(code.sizes[model])
         if model >= len(grammar.names):
             model_bits[model] = total / tally.total
             continue
-        scale = total / sum(count * last_price((model, key)) for key, count in used.items())
-        for key in used:
-            rule_bits[grammar.alternatives[model][key]] = scale * last_price((model, key))
+        used = {grammar.alternatives[model][key]: count for key, count in tally.counts.items()}
+        scale = total / sum(count * last_price[rule] for rule, count in used.items())
+        for rule in used:
+            rule_bits[rule] = scale * last_price[rule]
     return rule_bits, [model_bits[model] for model in code.model_of]
 
 

@@ -6,22 +6,34 @@ import struct
 import zlib
 from typing import NamedTuple
 
+from grambits.corpus.tokenised import Alphabet
 from grambits.errors import GrambitsError
 from grambits.tokens import Unit
 
 MAGIC = b"\x89GBZ"
-VERSION = 1
+VERSION = 2
 
-_SETTINGS: list[tuple[Unit, bool]] = [
-    (unit, adaptive) for unit in ("words", "text", "chars") for adaptive in (False, True)
+# The settings byte is a position here. Version 1 has only the first six.
+_UNITS: list[tuple[Unit, Alphabet]] = [
+    ("words", "corpus"),
+    ("text", "corpus"),
+    ("chars", "corpus"),
+    ("chars", "ascii"),
 ]
+_SETTINGS = [(*unit, choices) for unit in _UNITS for choices in ("uniform", "adaptive")]
+_SETTINGS += [(*unit, "auto") for unit in _UNITS]
+_SETTINGS_BY_VERSION = {1: _SETTINGS[:6], 2: _SETTINGS}
+
 _FRONT = struct.Struct("4sBB")
 _CHECKSUM = struct.Struct("<I")
 
 
 class Envelope(NamedTuple):
+    """Under the choices `auto`, the message's header says whether they are adaptive."""
+
     unit: Unit
-    adaptive: bool
+    alphabet: Alphabet
+    choices: str
     message: bytes
 
 
@@ -30,7 +42,7 @@ def damaged() -> GrambitsError:
 
 
 def seal(envelope: Envelope) -> bytes:
-    settings = _SETTINGS.index((envelope.unit, envelope.adaptive))
+    settings = _SETTINGS.index(envelope[:3])
     content = _FRONT.pack(MAGIC, VERSION, settings) + envelope.message
     return content + _CHECKSUM.pack(zlib.crc32(content))
 
@@ -46,7 +58,7 @@ def unseal(data: bytes) -> Envelope:
         raise GrambitsError(cause, "use a later grambits")
     content, checksum = data[: -_CHECKSUM.size], data[-_CHECKSUM.size :]
     intact = checksum == _CHECKSUM.pack(zlib.crc32(content))
-    if not intact or version == 0 or settings >= len(_SETTINGS):
+    if not intact or settings >= len(_SETTINGS_BY_VERSION.get(version, ())):
         raise damaged()
-    unit, adaptive = _SETTINGS[settings]
-    return Envelope(unit, adaptive, content[_FRONT.size :])
+    unit, alphabet, choices = _SETTINGS[settings]
+    return Envelope(unit, alphabet, choices, content[_FRONT.size :])

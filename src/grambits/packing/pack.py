@@ -9,14 +9,14 @@ from typing import Any, Unpack
 from grambits.codes.ans import encode
 from grambits.codes.events import Event, Picks, Symbols, total_bits
 from grambits.errors import GrambitsError, Place
+from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, paired
 from grambits.packing.container import Envelope, seal
 from grambits.packing.unpack import unpack
 from grambits.program.message import grammar_message
-from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.derived import Derived
 from grambits.scoring.framing import header_events, spelled_symbols, which_events
-from grambits.scoring.pricing import WEIGHTS
+from grambits.scoring.pricing import PRICINGS, resolve
 from grambits.scoring.score import Scorer
 from grambits.scoring.settings import SettingOptions, Settings
 
@@ -41,45 +41,47 @@ def pack(grammar: GrammarLike, corpus: CorpusLike, **options: Unpack[SettingOpti
     """Code a grammar and a corpus as one file. It is unpacked once, so it is known to open."""
     settings = Settings(**options)
     grammar, tokenised = paired(grammar, corpus)
-    scorer = Scorer(tokenised, settings)
-    code = scorer.code(grammar)
-    _require_decodable(settings, code)
-    derived = scorer.derive(code)
-    data = seal(Envelope(tokenised.unit, code.pricing.adaptive, encode(_events(derived))))
+    _require_decodable(settings, grammar)
+    scorer = Scorer(tokenised, settings, may_be_empty=False)
+    says_which = settings.choices == "auto"
+    pricing = PRICINGS[scorer.score(grammar).choices if says_which else settings.choices]
+    derived = scorer.derive(scorer.code(grammar), pricing)
+    events = list(_events(derived, pricing.adaptive, says_which))
+    alphabet = settings.alphabet if tokenised.unit == "chars" else "corpus"
+    data = seal(Envelope(tokenised.unit, alphabet, settings.choices, encode(events)))
     if unpack(data).sentences != list(tokenised.sentences):
         raise GrambitsError(
             "the message does not give the corpus back",
             "if the grammar was built in Python, export it and pack the export",
             Place(grammar.path),
         )
-    bits, size = total_bits(_events(derived)), len(tokenised.sentences)
-    return Packed(data, bits, code.pricing.name, size, size - len(derived.escaped))
+    size = len(tokenised.sentences)
+    return Packed(data, total_bits(events), pricing.name, size, size - len(derived.failures))
 
 
-def _events(derived: Derived) -> Iterator[Event]:
-    tokenised, escaped, code = derived.tokenised, derived.escaped, derived.code
-    adaptive = code.pricing.adaptive
-    yield from header_events(tokenised, bool(escaped))
+def _events(derived: Derived, adaptive: bool, says_which: bool) -> Iterator[Event]:
+    tokenised, escaped, code = derived.tokenised, list(derived.failures), derived.code
+    yield from header_events(tokenised, bool(escaped), adaptive if says_which else None)
     yield from grammar_message(code.grammar, tokenised.lexicon)
     yield from which_events(tokenised, escaped)
-    yield Picks(code.sizes, derived.corpus_picks(), adaptive)
+    yield Picks(code.sizes, list(derived.picks()), adaptive)
     yield Symbols(len(tokenised.lexicon) + 1, spelled_symbols(tokenised, escaped), adaptive)
 
 
-def _require_decodable(settings: Settings, code: ChoiceCode) -> None:
+def _require_decodable(settings: Settings, grammar: Grammar) -> None:
     if settings.free_stop:
         raise GrambitsError(
             "a free stop is not a decodable code: nothing says where a sentence ends",
             "give the start symbol a rule that stops, and drop --free-stop",
         )
-    if settings.ambiguity == "sum":
+    if settings.summed:
         raise GrambitsError(
             "a packed file sends one derivation a sentence, so it cannot pay for the sum of all",
             "drop --ambiguity sum",
         )
-    if code.pricing is WEIGHTS:
+    if resolve(settings.choices, grammar) == "weights":
         raise GrambitsError(
             "weights cannot be packed: weight_bits is an estimate, not a decodable code",
             "use --choices uniform or --choices adaptive",
-            Place(code.grammar.path),
+            Place(grammar.path),
         )

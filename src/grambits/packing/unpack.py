@@ -12,7 +12,7 @@ from grambits.algebra.equations import cheapest
 from grambits.codes.ans import Decoder
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.lexicon import Lexicon
-from grambits.corpus.tokenised import Sentence
+from grambits.corpus.tokenised import ASCII, Alphabet, Sentence
 from grambits.errors import GrambitsError, Place
 from grambits.files import AnyPath, read_bytes
 from grambits.grammar.properties import nonterminals_in, terms
@@ -23,12 +23,16 @@ from grambits.packing.received_grammar import Members, read_grammar
 
 @dataclass(frozen=True, repr=False)
 class Unpacked:
-    """`grammar` has abstract names and narrowed classes. It scores as the packed one did."""
+    """`grammar` has abstract names and narrowed classes. It scores as the packed one did.
+
+    `lexicon` has the words that the file spells, and `choices` is the code that it uses.
+    """
 
     grammar: Grammar
     sentences: Sequence[Sentence]
     lexicon: Sequence[str]
     choices: str
+    alphabet: Alphabet
 
     @property
     def corpus(self) -> Corpus:
@@ -50,9 +54,13 @@ def unpack(packed: bytes | AnyPath) -> Unpacked:
 def _read(envelope: Envelope) -> Unpacked:
     decoder = Decoder(envelope.message)
     budget = _Budget(decoder)
-    lexicon = Lexicon(decoder.word() for _ in range(decoder.count()))
+    words = tuple(decoder.word() for _ in range(decoder.count()))
+    lexicon = Lexicon(chain(words, ASCII) if envelope.alphabet == "ascii" else words)
     budget.spend(size := decoder.count())
     any_escaped = decoder.model(2, adaptive=False)()
+    adaptive = envelope.choices == "adaptive"
+    if envelope.choices == "auto":
+        adaptive = bool(decoder.model(2, adaptive=False)())
     grammar, members = read_grammar(decoder, lexicon, envelope.unit, budget.spend)
     how_many = decoder.model(size, adaptive=False)() + 1 if any_escaped else 0
     escaped = decoder.subset(size, how_many)
@@ -61,10 +69,10 @@ def _read(envelope: Envelope) -> Unpacked:
     least = cheapest(len(grammar.names), terms(grammar, [len(r.body) for r in grammar.rules]))
     if size > how_many:
         budget.spend(least[grammar.start] * (size - how_many))
-    expansions = _expansions(decoder, grammar, members, least, envelope.adaptive)
+    expansions = _expansions(decoder, grammar, members, least, adaptive)
     derived = (_derived(grammar.start, expansions, budget) for _ in range(size - how_many))
     next_derived = iter([distinct.setdefault(found, found) for found in derived]).__next__
-    next_token = decoder.model(len(lexicon) + 1, adaptive=envelope.adaptive)
+    next_token = decoder.model(len(lexicon) + 1, adaptive=adaptive)
     spelled = (_spelled(next_token, lexicon, budget) for _ in range(how_many))
     next_spelled = (distinct.setdefault(found, found) for found in spelled).__next__
     sentences = [next_spelled() if flag else next_derived() for flag in escaped]
@@ -72,8 +80,8 @@ def _read(envelope: Envelope) -> Unpacked:
 
     if sum(map(len, chain.from_iterable(sentences))) > limits.FILE_BYTES:
         raise GrambitsError(f"a packed corpus cannot be larger than {limits.FILE_BYTES >> 20} MiB")
-    choices = "adaptive" if envelope.adaptive else "uniform"
-    return Unpacked(grammar, sentences, lexicon.words, choices)
+    choices = "adaptive" if adaptive else "uniform"
+    return Unpacked(grammar, sentences, words, choices, envelope.alphabet)
 
 
 class _Budget:

@@ -52,7 +52,9 @@ def reproduce() -> Reproduction:
         program = narrowed_program(grammar, tokenised.lexicon, free_stop)
         derivations = ask("program", "cheapest", program, tokenised.sentences)
         keys = [key for _, own_keys in derivations for key in own_keys]
-        rows.append(TableRow(score(grammar, corpus, free_stop=free_stop), keys, printed))
+        found = score(grammar, corpus, choices="uniform", free_stop=free_stop)
+        rows.append(TableRow(found, keys, printed))
     general = rows[1].score
     [generated] = replay(general.grammar, PRINTED_KEYS_2, tokenised.lexicon, free_stop=True)
-    return Reproduction(rows, generated, score(parse_grammar("S -> v S |\nv -> %any"), corpus))
+    with_stop = score(parse_grammar("S -> v S |\nv -> %any"), corpus, choices="uniform")
+    return Reproduction(rows, generated, with_stop)

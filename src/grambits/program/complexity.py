@@ -13,6 +13,7 @@ from grambits.codes.events import Counts, Event, Picks, Symbols
 from grambits.codes.tallies import Tallies, Tally
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.lexicon import Lexicon
+from grambits.corpus.tokenised import Alphabet
 from grambits.errors import GrambitsError
 from grambits.files import AnyPath, read_leniently
 from grambits.program.class_goals import goal_class, narrowed_goal
@@ -54,26 +55,29 @@ def complexity(
     corpus: Corpus | None = None,
     *,
     measure: Measure = "adaptive",
+    alphabet: Alphabet = "ascii",
     encoding: str | None = None,
 ) -> Complexity:
     """The size of the Prolog program in a file, which is read and never run.
 
-    The lexicon is that of `corpus`, or else the program's own words.
+    The lexicon is that of `corpus` with the alphabet, or else the program's own words.
     """
     if measure not in MEASURES:
         raise GrambitsError(f"there is no measure {measure}", f"use one of {', '.join(MEASURES)}")
     program = read_program(read_leniently(path, encoding), os.fspath(path))
-    return Complexity(measure, len(program.clauses), _parts(program, corpus, measure))
+    return Complexity(measure, len(program.clauses), _parts(program, corpus, measure, alphabet))
 
 
-def _parts(program: Program, corpus: Corpus | None, measure: Measure) -> dict[str, float]:
+def _parts(
+    program: Program, corpus: Corpus | None, measure: Measure, alphabet: Alphabet
+) -> dict[str, float]:
     if measure == "characters":
         return {"characters": sum(len("".join(text.split())) for _, _, text in program.clauses)}
     if corpus is None:
         written = (symbol for clause in program.clauses for symbol in clause.symbols)
         lexicon = Lexicon(word for word in written if isinstance(word, str))
     else:
-        lexicon = corpus.tokenised(corpus.unit or program.unit).lexicon
+        lexicon = corpus.tokenised(corpus.unit or program.unit).with_alphabet(alphabet).lexicon
     classes = {ONE_OF, MATCHING} - {clause.symbols[0] for clause in program.clauses}
     symbols = [part for clause in program.clauses for part in _narrowed(clause, classes, lexicon)]
     events = program_message(symbols, lexicon)._asdict()
@@ -124,5 +128,5 @@ def _counted_bits(event: Event) -> float:
 
 def _stored_counts_bits(size: int, tally: Tally) -> float:
     counts, total = tally.counts.values(), tally.total
-    table = Counts([*counts, *[0] * (size - len(counts))])
+    table = Counts([*map(int, counts), *[0] * (size - len(counts))])
     return table.bits() + fsum(count * log2(total / count) for count in counts)

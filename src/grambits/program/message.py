@@ -79,7 +79,7 @@ def program_message(
     return ProgramMessage(
         _header(numbers, most_variables, len(extra)),
         Spellings(extra),
-        Picks([KINDS] * KINDS, pairwise([*kinds, END.kind])),
+        Picks([KINDS] * KINDS, list(pairwise([*kinds, END.kind]))),
         Symbols(len(numbers), [numbers[name] for name in names]),
         Symbols(known + len(extra), pointers),
         Symbols(most_variables, variables),

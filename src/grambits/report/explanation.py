@@ -125,11 +125,14 @@ def _summary(score: Score) -> str:
     terms = " + ".join(f"{bits:.3f} {name}" for name, bits in parts.items() if bits)
     lines = [
         f"{score.grammar.path or 'The grammar'}: {score.total_bits:.3f} bits = {terms}",
-        f"{score.covered} of {score.sentences} sentences covered. Signature: {score.signature}",
+        f"{score.covered} of {score.sentences} sentences covered, {score.choices} choices. "
+        f"Signature: {score.signature}",
     ]
     if score.settings.free_stop:
         lines.append("Stopping is free (--free-stop), so this is not a decodable code.")
-    if score.settings.ambiguity == "sum":
+    if score.is_bound:
+        lines.append("The disambiguation bits are an upper bound.")
+    if score.settings.summed:
         lines.append("Rules and nonterminals are charged for the best derivations.")
     return "\n".join(map(printable, lines))
 

@@ -17,19 +17,18 @@ def score_text(score: Score, *, per_sentence: bool = False) -> str:
     parts: list[tuple[Cell, ...]] = [("grammar", score.grammar_bits, "")]
     if score.choices == "weights":
         parts.append(("weights", score.weight_bits, "an estimate"))
+    code = f"{score.choices}, {score.ambiguity}"
+    if score.is_bound:
+        code += ": an upper bound"
     parts += [
-        (
-            "disambiguation",
-            score.disambiguation_bits,
-            f"{score.choices}, {score.settings.ambiguity}",
-        ),
+        ("disambiguation", score.disambiguation_bits, code),
         ("escapes", score.escape_bits, ""),
         ("total", score.total_bits, f"{score.covered} of {score.sentences} sentences covered"),
     ]
     rules, tokens = counted(len(grammar.rules), "rule"), counted(score.tokens, "token")
     facts = [
         printable(f"Grammar:   {grammar.path} ({grammar.format}, {rules})"),
-        f"Corpus:    {tokens} ({tokenised.unit}), {len(tokenised.lexicon)} distinct; "
+        f"Corpus:    {tokens} ({tokenised.unit}), {len(tokenised.own_words)} distinct; "
         f"its header of {score.header_bits:.3f} bits is not in the total",
         f"Signature: {score.signature}",
     ]
@@ -61,13 +60,13 @@ def quoted(token: str) -> str:
 
 
 def _failure(score: Score, index: int) -> str:
-    if (fails_at := score.per_sentence[index].fails_at) is None:
+    if (fails_at := score.failures.get(index)) is None:
         return ""
     return failure_text(score.tokenised.sentences[index], fails_at, score.grammar)
 
 
 def _failures(score: Score) -> str:
-    failed = [index for index, sentence in enumerate(score.per_sentence) if not sentence.covered]
+    failed = list(score.failures)
     lines = [
         printable(f"  {score.tokenised.places[index]}: {_failure(score, index)}")
         for index in failed[:MOST_FAILURES]

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from grambits.codes.events import AddOne, Pick
-from grambits.codes.tallies import Tallies, Tally
+from grambits.codes.events import Pick
+from grambits.codes.tallies import Tallies
 from grambits.corpus.lexicon import Lexicon
 from grambits.engines.parser import Parser
 from grambits.engines.problem import Derivation, Tokens, build_problem
+from grambits.engines.uses import Uses
 from grambits.grammar.classes import TokenClass
 from grambits.grammar.properties import never_finishes
 from grambits.grammar.rules import Grammar, Word
@@ -33,6 +35,17 @@ class Step(NamedTuple):
     bits: float
 
 
+class Costs(NamedTuple):
+    """As in a problem: of each rule, and of each token of each terminal."""
+
+    rules: Sequence[float]
+    terminals: Sequence[Mapping[int, float]]
+
+
+def add_one_price(weight: float, total: float) -> float:
+    return math.log2(total / weight)
+
+
 class ChoiceCode:
     """The choices of a grammar whose classes are narrowed to a lexicon, and their prices.
 
@@ -42,7 +55,7 @@ class ChoiceCode:
     def __init__(
         self, grammar: Grammar, lexicon: Lexicon, choices: str = "uniform", free_stop: bool = False
     ) -> None:
-        self.grammar, self.lexicon, self.pricing = grammar, lexicon, PRICINGS[choices]
+        self.grammar, self.lexicon = grammar, lexicon
         costs = zip(grammar.rules, rule_bits(grammar, choices), strict=True)
         rules = [(rule.head, rule.body, cost) for rule, cost in costs]
         if free_stop:
@@ -51,16 +64,17 @@ class ChoiceCode:
             len(grammar.names), grammar.start, rules, self._matches, len(lexicon)
         )
         self.members = [tuple(tokens) for tokens in self.problem.terminals]
-        # Each nonterminal has a model. Then come the classes: those with equal members share one.
-        self._class_members = list(dict.fromkeys(self.members))
-        self.sizes = [*map(len, grammar.alternatives), *map(len, self._class_members)]
-        models = {tokens: m for m, tokens in enumerate(self._class_members, len(grammar.names))}
+        # Each nonterminal has a model. Then come the classes, where those with equal members share
+        # one, and last the free stop.
+        self.class_members = list(dict.fromkeys(self.members))
+        self.sizes = [*map(len, grammar.alternatives), *map(len, self.class_members), 1]
+        models = {tokens: m for m, tokens in enumerate(self.class_members, len(grammar.names))}
         self.model_of = [*range(len(grammar.names)), *(models[tokens] for tokens in self.members)]
 
-    def parser(self, settings: Settings) -> Parser:
-        """A parser for the problem. Raises if the start symbol derives no sentence at all."""
+    def parser(self, settings: Settings, *, may_be_empty: bool = False) -> Parser:
+        """A parser for the problem. Unless the language `may_be_empty`, an empty one is refused."""
         parser = Parser(self.problem, settings.engine, settings.jobs, settings.scheduler)
-        if not parser.finishes:
+        if not parser.finishes and not may_be_empty:
             raise never_finishes(self.grammar)
         return parser
 
@@ -78,25 +92,49 @@ class ChoiceCode:
         table, models, steps = self._picks, self.model_of, self.steps(derivation, tokens)
         return [table[models[symbol]][key] for symbol, _, _, key, _ in steps if key is not None]
 
-    def costs_after(self, counts: Counter[Pick]) -> tuple[list[float], list[dict[int, float]]]:
-        """The costs of the rules and terminals under add-one models that have seen `counts`."""
-        price = AddOne(self.sizes, counts).bits
-        bits = [list(map(price, picks)) for picks in self._picks]
-        costs = list(self.problem.costs)
-        for head, indices in enumerate(self.grammar.alternatives):
-            for index, cost in zip(indices, bits[head], strict=True):
-                costs[index] = cost
-        classes = zip(self.members, self.model_of[self.problem.nonterminals :], strict=True)
-        return costs, [dict(zip(tokens, bits[model], strict=True)) for tokens, model in classes]
+    def counts(self, uses: Uses) -> Tallies:
+        """How often each key of each model was chosen. Forced steps are left out."""
+        counts: dict[Pick, float] = defaultdict(int)
+        for (model, key), times in zip(self.rule_picks, uses.rules, strict=True):
+            if times and self.sizes[model] > 1:
+                counts[model, key] = times
+        for (terminal, token), times in uses.matches.items():
+            members = self.members[terminal - self.problem.nonterminals]
+            if len(members) > 1:
+                counts[self.model_of[terminal], bisect_left(members, token)] += times
+        return Tallies.of(counts)
 
-    def member_tallies(self, counts: Counter[Pick]) -> Tallies:
-        """The tokens that were picked, by the set of their class's members."""
-        tallies, first = Tallies(), self.problem.nonterminals
-        for model, tally in Tallies.of(counts).items():
-            if model >= first:
-                tokens = self._class_members[model - first]
-                tallies[frozenset(tokens)] = Tally({tokens[k]: n for k, n in tally.counts.items()})
-        return tallies
+    def costs_after(
+        self, counts: Tallies, price: Callable[[float, float], float] = add_one_price
+    ) -> Costs:
+        """`price` is given a key's count plus 1, and the sum of those over the key's model."""
+        bits = []
+        for model, size in enumerate(self.sizes):
+            tally = counts[model]
+            bits.append([price(1, tally.total + size)] * size if size else [])
+            for key, count in tally.counts.items():
+                bits[model][key] = price(count + 1, tally.total + size)
+        classes = zip(self.members, self.model_of[self.problem.nonterminals :], strict=True)
+        return Costs(
+            [bits[model][key] for model, key in self.rule_picks],
+            [dict(zip(tokens, bits[model], strict=True)) for tokens, model in classes],
+        )
+
+    def cost_of(self, uses: Uses, costs: Costs) -> float:
+        first = self.problem.nonterminals
+        bits = [times * cost for times, cost in zip(uses.rules, costs.rules, strict=True)]
+        for (terminal, token), times in uses.matches.items():
+            bits.append(times * costs.terminals[terminal - first][token])
+        return math.fsum(bits)
+
+    @cached_property
+    def rule_picks(self) -> list[Pick]:
+        """The model and key of each rule of the problem, forced or not."""
+        picks = [(len(self.sizes) - 1, 0)] * len(self.problem.heads)
+        for head, indices in enumerate(self.grammar.alternatives):
+            for key, rule in enumerate(indices):
+                picks[rule] = head, key
+        return picks
 
     @cached_property
     def _picks(self) -> list[list[Pick]]:
@@ -111,12 +149,11 @@ class ChoiceCode:
 
     @cached_property
     def _rule_steps(self) -> list[Step]:
-        keys: dict[int, int] = {}
-        for indices in self.grammar.alternatives:
-            if len(indices) > 1:
-                keys.update((rule, key) for key, rule in enumerate(indices))
-        pairs = enumerate(zip(self.problem.heads, self.problem.costs, strict=True))
-        return [Step(head, rule, None, keys.get(rule), bits) for rule, (head, bits) in pairs]
+        rows = enumerate(zip(self.problem.heads, self.rule_picks, self.problem.costs, strict=True))
+        return [
+            Step(head, rule, None, key if self.sizes[model] > 1 else None, bits)
+            for rule, (head, (model, key), bits) in rows
+        ]
 
     @cached_property
     def _token_steps(self) -> list[dict[int, Step]]:

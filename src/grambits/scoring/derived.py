@@ -2,82 +2,159 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from math import fsum
+from math import fsum, log2
 
 from grambits.codes.events import Pick
 from grambits.codes.tallies import Tallies
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.engines.parser import Parser
+from grambits.engines.problem import Analysis
+from grambits.engines.uses import Uses, count_uses, joined
 from grambits.inputs import located
-from grambits.scoring.choices import ChoiceCode
+from grambits.scoring.choices import ChoiceCode, Costs
+from grambits.scoring.coding import NOISE_BITS, Coding
+from grambits.scoring.pricing import ADAPTIVE, UNIFORM
 
 ROUNDS = 10
 """How often the corpus is parsed again, at most."""
 
-_NOISE_BITS = 1e-9
-"""A smaller fall in the total may be rounding, which must not decide between derivations."""
 
-
+@dataclass(frozen=True, eq=False, repr=False)
 class Derived:
-    """The cheapest derivation of each distinct sentence, or None.
+    """An analysis of each distinct sentence.
 
     The adaptive models start from the counts `before`, which held-out text has from training.
+    Other costs can change only the sentences that are `ambiguous`. What the others choose is
+    counted once, in `settled`.
     """
 
-    def __init__(
-        self, code: ChoiceCode, tokenised: TokenisedCorpus, parser: Parser, before: Counter[Pick]
-    ) -> None:
-        self.code, self.tokenised, self.parser, self.before = code, tokenised, parser, before
-        with located(tokenised):
-            self.derivations = parser.best_derivations(tokenised.distinct)
+    code: ChoiceCode
+    tokenised: TokenisedCorpus
+    before: Tallies
+    analyses: Sequence[Analysis]
+    engine: str
+    ambiguous: Sequence[int]
+    settled: Tallies
+
+    def uses(self, indices: Iterable[int] | None = None) -> Uses:
+        """Of these distinct sentences, or of all, with their repeats."""
+        indices = range(len(self.analyses)) if indices is None else indices
+        derived = [index for index in indices if self.analyses[index].rules]
+        sentences, repeats = self.tokenised.distinct, self.tokenised.repeats
+        return count_uses(
+            self.code.problem,
+            [self.analyses[index] for index in derived],
+            [sentences[index] for index in derived],
+            [repeats[index] for index in derived],
+        )
 
     @cached_property
-    def picks(self) -> list[list[Pick]]:
-        pairs = zip(self.derivations, self.tokenised.distinct, strict=True)
-        return [[] if rules is None else self.code.picks(rules, ids) for rules, ids in pairs]
-
-    def corpus_picks(self) -> Iterator[Pick]:
-        return chain.from_iterable(map(self.picks.__getitem__, self.tokenised.distinct_index))
-
-    @cached_property
-    def counts(self) -> Counter[Pick]:
+    def counts(self) -> Tallies:
         """What the models have seen at the end."""
-        return self.before + Counter(self.corpus_picks())
+        return self.before.plus(self.settled, 1).plus(
+            self.code.counts(self.uses(self.ambiguous)), 1
+        )
 
     @cached_property
-    def rule_uses(self) -> Counter[int]:
-        repeated = (self.derivations[index] or () for index in self.tokenised.distinct_index)
-        return Counter(chain.from_iterable(repeated))
+    def failures(self) -> dict[int, int]:
+        """As in `Coding`."""
+        analyses = enumerate(map(self.analyses.__getitem__, self.tokenised.distinct_index))
+        return {position: found.reached for position, found in analyses if not found.rules}
 
-    @cached_property
-    def escaped(self) -> list[int]:
-        """The positions in the corpus of the sentences without a derivation."""
-        indices = enumerate(self.tokenised.distinct_index)
-        return [position for position, index in indices if self.derivations[index] is None]
+    def adaptive_bits(self, counts: Tallies) -> float:
+        """The bits of the choices that take the models from `before` to `counts`."""
+        return counts.add_one_bits(self.code.sizes) - self.before.add_one_bits(self.code.sizes)
 
-    @cached_property
-    def adaptive_bits(self) -> float:
-        before, after = Tallies.of(self.before), Tallies.of(self.counts)
-        return after.add_one_bits(self.code.sizes) - before.add_one_bits(self.code.sizes)
-
-    def sentence_bits(self) -> list[float]:
-        """In corpus order. Another order would share out the same total differently."""
-        send = self.code.pricing.sender(self.code.sizes, self.before)
-        return [fsum(map(send, self.picks[index])) for index in self.tokenised.distinct_index]
-
-    def adapted(self) -> Derived:
+    def adapted(self, parser: Parser) -> Derived:
         """Parse again at the prices that the counts give, for as long as the total falls."""
-        best = self
+        if not self.ambiguous:
+            return self
+        best, sentences = self, [self.tokenised.distinct[index] for index in self.ambiguous]
         for _ in range(ROUNDS):
-            parser = self.parser.with_costs(*self.code.costs_after(best.counts))
-            again = Derived(self.code, self.tokenised, parser, self.before)
-            if again.derivations == best.derivations:
-                break
-            if again.adaptive_bits > best.adaptive_bits - _NOISE_BITS:
+            parser = parser.with_costs(*self.code.costs_after(best.counts))
+            analyses = list(self.analyses)
+            with located(self.tokenised):
+                for index, found in zip(self.ambiguous, parser.analyses(sentences), strict=True):
+                    analyses[index] = found
+            again = replace(self, analyses=analyses, engine=parser.engine)
+            if self.adaptive_bits(again.counts) > self.adaptive_bits(best.counts) - NOISE_BITS:
                 break
             best = again
         return best
+
+    def uniform(self) -> Coding:
+        sizes, problem = self.code.sizes, self.code.problem
+        bits = fsum([tally.total * log2(sizes[model]) for model, tally in self.counts.items()])
+
+        def each() -> list[float]:
+            own = self.fixed_bits(Costs(problem.costs, problem.terminals))
+            return [own[index] for index in self.tokenised.distinct_index]
+
+        return Coding(self.tokenised, UNIFORM, self.engine, self.failures, bits, each)
+
+    def adaptive(self) -> Coding:
+        bits, each = self.adaptive_bits(self.counts), self._running_bits
+        return Coding(self.tokenised, ADAPTIVE, self.engine, self.failures, bits, each, self.counts)
+
+    def picks(self) -> Iterator[Pick]:
+        """The choices of the whole corpus, in the order of the message."""
+        pairs = zip(self.analyses, self.tokenised.distinct, strict=True)
+        picks = [self.code.picks(found.rules, ids) if found.rules else [] for found, ids in pairs]
+        return chain.from_iterable(map(picks.__getitem__, self.tokenised.distinct_index))
+
+    def fixed_bits(self, costs: Costs) -> list[float]:
+        """What each distinct sentence's derivation takes at these costs."""
+        first, bits = self.code.problem.nonterminals, []
+        for found, tokens in zip(self.analyses, self.tokenised.distinct, strict=True):
+            matches = zip(found.terminals, tokens, strict=False)
+            matched = [costs.terminals[terminal - first][token] for terminal, token in matches]
+            bits.append(fsum(chain(map(costs.rules.__getitem__, found.rules), matched)))
+        return bits
+
+    def _running_bits(self) -> list[float]:
+        """Each sentence's adaptive bits. Another order would share out the total differently."""
+        import numpy as np
+
+        from grambits.codes.running import running_bits, sums
+
+        code, problem, order = self.code, self.code.problem, self.tokenised.distinct_index
+        analyses = [self.analyses[index] for index in order]
+        lengths = [len(found.rules) for found in analyses]
+        # The order within a sentence does not change its bits, so rules can go before classes.
+        rules = joined(found.rules for found in analyses)
+        models, keys = np.array(code.rule_picks, int).reshape(-1, 2).T
+        bits = running_bits(code.sizes, self.before, models[rules], keys[rules])
+        total = sums(bits, lengths)
+
+        classes = [members for members in code.class_members if len(members) > 1]
+        if classes:
+            key_of = np.zeros((len(classes) + 1, problem.tokens), np.int32)
+            for row, members in enumerate(classes, 1):
+                key_of[row, members] = range(len(members))
+            rows = {members: row for row, members in enumerate(classes, 1)}
+            row_of = np.array([0] * problem.nonterminals + [rows.get(m, 0) for m in code.members])
+            terminals = joined(found.terminals for found in analyses)
+            tokens = joined(self.tokenised.distinct[i] for i in order if self.analyses[i].rules)
+            models, keys = np.array(code.model_of)[terminals], key_of[row_of[terminals], tokens]
+            bits = running_bits(code.sizes, self.before, models, keys)
+            total += sums(bits, [len(found.terminals) for found in analyses])
+        each: list[float] = total.tolist()
+        return each
+
+
+def cheapest_derivations(
+    code: ChoiceCode, tokenised: TokenisedCorpus, parser: Parser, before: Tallies
+) -> Derived:
+    """At the code's own costs or, after the counts `before`, at those that they give."""
+    if before:
+        parser = parser.with_costs(*code.costs_after(before))
+    with located(tokenised):
+        analyses = parser.analyses(tokenised.distinct)
+    ambiguous = [index for index, found in enumerate(analyses) if found.has_rivals]
+    derived = Derived(code, tokenised, before, analyses, parser.engine, ambiguous, Tallies())
+    settled = derived.uses(index for index, found in enumerate(analyses) if not found.has_rivals)
+    return replace(derived, settled=code.counts(settled))

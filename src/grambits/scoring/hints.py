@@ -29,7 +29,7 @@ def hints(
     ]
     failures = sorted(failures, key=lambda failure: len(failure[0]))[:SENTENCES_TRIED]
     texts = [text for text, _ in failures]
-    settings = replace(settings, choices="auto", ambiguity="best", scheduler=None)
+    settings = replace(settings, choices="uniform", ambiguity="best", scheduler=None)
     for unit, mended, cause, option in _suspects(grammar, texts):
         helped = _covered(grammar, unit, mended, settings)
         if any(helped):
@@ -38,7 +38,7 @@ def hints(
 
 
 def score_hints(score: Score, corpus: Corpus) -> list[Notice]:
-    covered = (sentence.covered for sentence in score.per_sentence)
+    covered = (index not in score.failures for index in range(score.sentences))
     return hints(score.grammar, corpus, covered, score.settings)
 
 
@@ -69,4 +69,4 @@ def _covered(grammar: Grammar, unit: Unit, texts: Sequence[str], settings: Setti
         result = measure(grammar, Corpus(texts).tokenised(grammar.unit), settings)
     except GrambitsError:
         return []  # The grammar makes no sense in that unit, so it is no remedy.
-    return [sentence.covered for sentence in result.per_sentence]
+    return [index not in result.failures for index in range(result.sentences)]

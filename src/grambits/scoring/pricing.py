@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from math import fsum, inf, log, log1p, log2
 
-from grambits.codes.events import AddOne, Pick
 from grambits.codes.tallies import Tally
 from grambits.errors import GrambitsError
 from grambits.grammar.rules import Grammar, Rule
@@ -21,7 +20,7 @@ class Pricing:
         """What each rule of one nonterminal costs, before anything has been sent."""
         return [log2(len(alternatives))] * len(alternatives)
 
-    def symbol_bits(self, size: int, uses: Tally) -> float:
+    def symbol_bits(self, size: float, uses: Tally) -> float:
         """The cost of all the uses of a model that has `size` symbols."""
         return uses.total * log2(size)
 
@@ -29,12 +28,8 @@ class Pricing:
         """The cost of all the choices at one nonterminal. Both tallies count rules."""
         return self.symbol_bits(alternatives.total, uses)
 
-    def weight_bits(self, parameters: int, tokens: int) -> float:
+    def weight_bits(self, parameters: float, tokens: int) -> float:
         return 0.0
-
-    def sender(self, sizes: Sequence[int], seen: Mapping[Pick, int]) -> Callable[[Pick], float]:
-        """Gives the bits of each next symbol, by models of these sizes."""
-        return lambda pick: log2(sizes[pick[0]])
 
 
 class _Weights(Pricing):
@@ -55,11 +50,11 @@ class _Weights(Pricing):
         return list(map(bits, weights))
 
     def choice_bits(self, alternatives: Tally, uses: Tally) -> float:
-        rules = [rule for rule, copies in alternatives.counts.items() for _ in range(copies)]
+        rules = [rule for rule, copies in alternatives.counts.items() for _ in range(int(copies))]
         bits = dict(zip(rules, self.rule_bits(rules), strict=True))
         return fsum([count * bits[rule] for rule, count in uses.counts.items()])
 
-    def weight_bits(self, parameters: int, tokens: int) -> float:
+    def weight_bits(self, parameters: float, tokens: int) -> float:
         """Half of log₂ n for each free parameter (Rissanen 1978). An estimate, not a code."""
         return 0.5 * log2(tokens + 1) * parameters
 
@@ -70,11 +65,8 @@ class _Adaptive(Pricing):
     name = "adaptive"
     adaptive = True
 
-    def symbol_bits(self, size: int, uses: Tally) -> float:
+    def symbol_bits(self, size: float, uses: Tally) -> float:
         return uses.add_one_bits(size)
-
-    def sender(self, sizes: Sequence[int], seen: Mapping[Pick, int]) -> Callable[[Pick], float]:
-        return AddOne(sizes, seen).send
 
 
 UNIFORM, WEIGHTS, ADAPTIVE = Pricing(), _Weights(), _Adaptive()
@@ -82,7 +74,7 @@ PRICINGS = {pricing.name: pricing for pricing in (UNIFORM, WEIGHTS, ADAPTIVE)}
 
 
 def resolve(choices: str, grammar: Grammar) -> str:
-    """The name of the pricing that `--choices` means for this grammar."""
+    """The name of the pricing that `--choices` means for keys and trees, which never adapt."""
     if choices == "auto":
         return "weights" if grammar.weighted else "uniform"
     if choices == "weights" and not grammar.weighted:
@@ -92,3 +84,10 @@ def resolve(choices: str, grammar: Grammar) -> str:
             grammar.place_of(grammar.start),
         )
     return choices
+
+
+def candidates(choices: str, grammar: Grammar | None = None) -> Sequence[Pricing]:
+    """The pricings among which a score takes the shortest. Without a grammar, of one unweighted."""
+    if choices == "auto" and not (grammar and grammar.weighted):
+        return UNIFORM, ADAPTIVE
+    return [PRICINGS[resolve(choices, grammar) if grammar else choices]]

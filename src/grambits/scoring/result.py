@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.grammar.rules import Grammar
+from grambits.scoring.pricing import PRICINGS
 from grambits.scoring.settings import Settings
 from grambits.scoring.statistics import Bits
 
-SCORE_VERSION = 1
+SCORE_VERSION = 2
 
 
 class SentenceScore(NamedTuple):
@@ -34,18 +36,42 @@ class Score(Bits):
     choices: str
     """The code that was used: `auto` is resolved."""
     engine: str = field(compare=False)
-    per_sentence: Sequence[SentenceScore] = field(repr=False)
+    failures: Mapping[int, int] = field(repr=False)
+    """The `fails_at` of each sentence that is not covered, by its position in the corpus."""
     grammar: Grammar = field(repr=False, compare=False)
     tokenised: TokenisedCorpus = field(repr=False, compare=False)
     settings: Settings = field(repr=False, compare=False)
+    sentence_bits: Callable[[], Sequence[float]] = field(repr=False, compare=False)
+
+    @cached_property
+    def per_sentence(self) -> Sequence[SentenceScore]:
+        fails_at = self.failures.get
+        return [
+            SentenceScore(bits, index not in self.failures, fails_at(index))
+            for index, bits in enumerate(self.sentence_bits())
+        ]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy gets the bits of the sentences, and not the derivations that they come from."""
+        bits = [sentence.bits for sentence in self.per_sentence]
+        return vars(self) | {"sentence_bits": bits.copy}
 
     @property
     def sentences(self) -> int:
-        return len(self.per_sentence)
+        return len(self.tokenised.sentences)
 
     @property
     def covered(self) -> int:
-        return sum(sentence.covered for sentence in self.per_sentence)
+        return self.sentences - len(self.failures)
+
+    @property
+    def ambiguity(self) -> str:
+        return "sum" if self.settings.summed else "best"
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether `disambiguation_bits` is the variational bound, which is no decodable code."""
+        return self.settings.summed and PRICINGS[self.choices].adaptive
 
     @property
     def tokens(self) -> int:
@@ -58,9 +84,10 @@ class Score(Bits):
         flags = {
             "free-stop": settings.free_stop,
             "as-written": self.grammar.as_written,
+            "corpus-alphabet": settings.alphabet == "corpus" and self.tokenised.unit == "chars",
             "no-scanner": self.grammar.no_scanner,
         }
-        parts = [f"v{SCORE_VERSION}", self.tokenised.unit, settings.choices, settings.ambiguity]
+        parts = [f"v{SCORE_VERSION}", self.tokenised.unit, settings.choices, self.ambiguity]
         return "|".join(
             [*parts, *(flag for flag, is_set in flags.items() if is_set), self.tokenised.digest]
         )
@@ -68,7 +95,11 @@ class Score(Bits):
     def as_dict(self, *, per_sentence: bool = False) -> dict[str, Any]:
         """What `--json` prints."""
         fields = {name: getattr(self, name) for name in _JSON_FIELDS}
-        fields |= {"unit": self.tokenised.unit, "format": self.grammar.format}
+        fields |= {
+            "unit": self.tokenised.unit,
+            "format": self.grammar.format,
+            "bound": self.is_bound,
+        }
         if per_sentence:
             fields["per_sentence"] = [
                 {"bits": bits, "covered": True}

@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
-import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Unpack
 
-from grambits.codes.events import Pick
+from grambits.codes.events import total_bits
 from grambits.codes.tallies import Tallies
 from grambits.corpus.tokenised import TokenisedCorpus
-from grambits.engines.problem import Outcome
+from grambits.engines.parser import Parser
 from grambits.grammar.classes import TokenClass
 from grambits.grammar.rules import Grammar, Rule
 from grambits.inputs import CorpusLike, GrammarLike, located, paired
 from grambits.program.message import clause_counts, grammar_bits
 from grambits.scoring.choices import ChoiceCode
-from grambits.scoring.derived import Derived
-from grambits.scoring.framing import escape_bits, header_bits, spelled_symbols
-from grambits.scoring.pricing import PRICINGS, UNIFORM, Pricing, resolve
-from grambits.scoring.result import Score, SentenceScore
+from grambits.scoring.coding import Coding, shortest
+from grambits.scoring.derived import Derived, cheapest_derivations
+from grambits.scoring.framing import header_events, spelled_symbols
+from grambits.scoring.pricing import ADAPTIVE, UNIFORM, Pricing, candidates, resolve
+from grambits.scoring.result import Score
 from grambits.scoring.settings import SettingOptions, Settings
 from grambits.scoring.statistics import Bits, Statistics
+from grambits.scoring.variational import summed
 
 
 def score(grammar: GrammarLike, corpus: CorpusLike, **settings: Unpack[SettingOptions]) -> Score:
@@ -31,106 +32,109 @@ def score(grammar: GrammarLike, corpus: CorpusLike, **settings: Unpack[SettingOp
 
 
 def measure(grammar: Grammar, tokenised: TokenisedCorpus, settings: Settings) -> Score:
-    return Scorer(tokenised, settings).score(grammar)
+    """A start symbol that never finishes is taken for a mistake, unless the file says so."""
+    bodies = [grammar.rules[index].body for index in grammar.alternatives[grammar.start]]
+    return Scorer(tokenised, settings, may_be_empty=bodies == [(grammar.start,)]).score(grammar)
 
 
 class Scorer:
-    """Scores grammars on one corpus: by parsing it or, after an edit, from statistics alone."""
+    """Scores grammars on one corpus: by parsing it or, after an edit, from statistics alone.
 
-    def __init__(self, tokenised: TokenisedCorpus, settings: Settings) -> None:
-        self.tokenised, self.settings = tokenised, settings
+    `tokenised` gets the alphabet. If a language `may_be_empty`, such a one escapes every sentence.
+    """
+
+    def __init__(
+        self, tokenised: TokenisedCorpus, settings: Settings, *, may_be_empty: bool = True
+    ) -> None:
+        self.tokenised = tokenised = tokenised.with_alphabet(settings.alphabet)
+        self.settings, self.may_be_empty = settings, may_be_empty
         self._members = cache(lambda token_class: frozenset(tokenised.lexicon.members(token_class)))
 
     def code(self, grammar: Grammar) -> ChoiceCode:
         choices = resolve(self.settings.choices, grammar)
         return ChoiceCode(grammar, self.tokenised.lexicon, choices, self.settings.free_stop)
 
+    def parser(self, code: ChoiceCode) -> Parser:
+        return code.parser(self.settings, may_be_empty=self.may_be_empty)
+
     def score(self, grammar: Grammar) -> Score:
         code = self.code(grammar)
-        return self.summary(grammar, code.pricing, *self.outcomes(code))
+        return self.summary(grammar, self.codings(code, self.parser(code), Tallies()))
 
-    def derive(self, code: ChoiceCode, before: Counter[Pick] | None = None) -> Derived:
-        """The derivations that the message sends."""
-        parser = code.parser(self.settings)
-        if before:
-            parser = parser.with_costs(*code.costs_after(before))
-        derived = Derived(code, self.tokenised, parser, before or Counter())
-        return derived.adapted() if code.pricing.adaptive else derived
+    def codings(self, code: ChoiceCode, parser: Parser, before: Tallies) -> list[Coding]:
+        """The corpus at each pricing that the settings allow. Adaptive models start at `before`."""
+        pricings, is_summed = candidates(self.settings.choices, code.grammar), self.settings.summed
+        if ADAPTIVE not in pricings:
+            return [self._parsed(parser, pricings[0])]
+        first = cheapest_derivations(code, self.tokenised, parser, before)
+        codings = []
+        if UNIFORM in pricings:
+            needs_sums = is_summed and first.ambiguous
+            codings.append(self._parsed(parser, UNIFORM) if needs_sums else first.uniform())
+        best = first.adapted(parser)
+        return [*codings, summed(best, parser) if is_summed else best.adaptive()]
 
-    def outcomes(
-        self, code: ChoiceCode, training: Scorer | None = None
-    ) -> tuple[list[Outcome], str]:
-        """The bits of each sentence's choices, or infinity, and the engine that found them.
+    def _parsed(self, parser: Parser, pricing: Pricing) -> Coding:
+        """At fixed prices the engine gives the bits, and no derivation is needed."""
+        with located(self.tokenised):
+            outcomes = parser.parse(self.tokenised.distinct, summed=self.settings.summed)
+        in_order = [outcomes[index] for index in self.tokenised.distinct_index]
+        return Coding.of(self.tokenised, pricing, parser.engine, in_order)
 
-        Adaptive models first see the corpus of `training`, which has the same lexicon.
-        """
-        tokenised = self.tokenised
-        if not code.pricing.adaptive:
-            parser = code.parser(self.settings)
-            with located(tokenised):
-                found = parser.parse(tokenised.distinct, summed=self.settings.ambiguity == "sum")
-            # Rounding can take a certain sentence a hair below no bits at all.
-            found = [Outcome(max(0.0, cost), reached) for cost, reached in found]
-            return [found[index] for index in tokenised.distinct_index], parser.engine
-        derived = self.derive(code, training.derive(code).counts if training else None)
-        outcomes = list(map(Outcome, derived.sentence_bits(), map(len, tokenised.sentences)))
-        if derived.escaped:
-            failed = [tokenised.distinct[tokenised.distinct_index[i]] for i in derived.escaped]
-            for index, outcome in zip(derived.escaped, derived.parser.parse(failed), strict=True):
-                outcomes[index] = outcome
-        return outcomes, derived.parser.engine
-
-    def summary(
-        self, grammar: Grammar, pricing: Pricing, outcomes: Sequence[Outcome], engine: str
-    ) -> Score:
-        """The score of a grammar whose choices cost `outcomes`."""
-        tokenised = self.tokenised
-        sentences = [SentenceScore(bits, True) for bits, _ in outcomes]
-        escaped = [index for index, (bits, _) in enumerate(outcomes) if bits == math.inf]
-        which_bits, spelled_bits = escape_bits(tokenised, escaped, pricing)
-        for index, bits in zip(escaped, spelled_bits, strict=True):
-            sentences[index] = SentenceScore(bits, False, outcomes[index].reached)
+    def summary(self, grammar: Grammar, codings: Sequence[Coding]) -> Score:
+        """The score of the shortest coding. Where there were two, the header says which."""
+        tokenised, coding = self.tokenised, shortest(codings)
+        header = header_events(tokenised, adaptive=True if len(codings) > 1 else None)
         parameters = sum(len(indices) - 1 for indices in grammar.alternatives if indices)
         return Score(
             grammar_bits=grammar_bits(grammar, tokenised.lexicon),
-            weight_bits=pricing.weight_bits(parameters, tokenised.tokens),
-            disambiguation_bits=math.fsum(bits for bits, covered, _ in sentences if covered),
-            escape_bits=math.fsum([which_bits, *spelled_bits]),
-            header_bits=header_bits(tokenised),
-            choices=pricing.name,
-            engine=engine,
-            per_sentence=sentences,
+            weight_bits=coding.pricing.weight_bits(parameters, tokenised.tokens),
+            disambiguation_bits=coding.choice_bits,
+            escape_bits=coding.escape_bits,
+            header_bits=total_bits(header),
+            choices=coding.pricing.name,
+            engine=coding.engine,
+            failures=coding.failures,
             grammar=grammar,
             tokenised=tokenised,
             settings=self.settings,
+            sentence_bits=coding.sentence_bits,
         )
 
+    def derive(self, code: ChoiceCode, pricing: Pricing) -> Derived:
+        """The derivations that the message sends at this pricing."""
+        parser = self.parser(code)
+        derived = cheapest_derivations(code, self.tokenised, parser, Tallies())
+        return derived.adapted(parser) if pricing.adaptive else derived
+
     def statistics(self, grammar: Grammar) -> Statistics:
-        """Of the grammar and of the derivations that its message sends."""
-        derived = self.derive(code := self.code(grammar))
-        uses: Counter[Rule] = Counter()
-        for index, rule in enumerate(grammar.rules):
-            uses[rule] += derived.rule_uses[index]
-        chosen = Statistics(members=code.member_tallies(derived.counts))
-        return (
-            self.of_rules(grammar.rules)
-            + self.of_uses(uses)
-            + chosen
-            + self.of_escapes(derived.escaped)
-        )
+        """Of the grammar and of its best derivations, which under `auto` are the adaptive ones."""
+        code = self.code(grammar)
+        derived = self.derive(code, candidates(self.settings.choices, grammar)[-1])
+        applied, matched = derived.uses()
+        uses: dict[Rule, float] = defaultdict(int)
+        for rule, times in zip(grammar.rules, applied, strict=False):  # The free stop is left over.
+            uses[rule] += times
+        matches = {
+            (token_class, token): times
+            for (terminal, token), times in matched.items()
+            if isinstance(token_class := code.terminals[terminal - len(grammar.names)], TokenClass)
+        }
+        statistics = self.of_rules(grammar.rules) + self.of_escapes(derived.failures)
+        return statistics + self.of_uses(uses) + self.of_matches(matches)
 
     def of_rules(self, rules: Sequence[Rule]) -> Statistics:
         """What these rules add to a grammar, whether they are used or not."""
         alternatives = Tallies.of(Counter([(rule.head, rule) for rule in rules]))
         return Statistics(clause_counts(rules, self.tokenised.lexicon), alternatives)
 
-    def of_uses(self, uses: Mapping[Rule, int]) -> Statistics:
+    def of_uses(self, uses: Mapping[Rule, float]) -> Statistics:
         """What so many uses of each rule add to the derivations."""
         return Statistics(uses=Tallies.of({(rule.head, rule): n for rule, n in uses.items()}))
 
-    def of_matches(self, matches: Mapping[tuple[TokenClass, int], int]) -> Statistics:
+    def of_matches(self, matches: Mapping[tuple[TokenClass, int], float]) -> Statistics:
         """What it adds that classes match tokens, given by their ids, so many times."""
-        counts: Counter[tuple[frozenset[int], int]] = Counter()
+        counts: dict[tuple[frozenset[int], int], float] = defaultdict(int)
         for (token_class, token), count in matches.items():
             if len(members := self._members(token_class)) > 1:
                 counts[members, token] += count
@@ -142,5 +146,6 @@ class Scorer:
         return Statistics(spelled=Tallies.of({(0, s): n for s, n in Counter(symbols).items()}))
 
     def bits(self, statistics: Statistics) -> Bits:
-        """Under `auto` the rules' weights are not used."""
-        return statistics.bits(self.tokenised, PRICINGS.get(self.settings.choices, UNIFORM))
+        """Under `auto`, the shorter of the uniform and the adaptive message. Weights are unused."""
+        found = [statistics.bits(self.tokenised, p) for p in candidates(self.settings.choices)]
+        return min(found, key=lambda bits: bits.total_bits)

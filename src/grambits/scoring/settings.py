@@ -2,40 +2,51 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypedDict, get_args
 
+from grambits.corpus.tokenised import Alphabet
 from grambits.errors import GrambitsError
 from grambits.parallel import EngineName as EngineName
 from grambits.parallel import Execution
 
 Choices = Literal["auto", "uniform", "weights", "adaptive"]
-Ambiguity = Literal["best", "sum"]
+Ambiguity = Literal["auto", "best", "sum"]
 
 
 @dataclass(frozen=True)
 class Settings(Execution):
-    """These three change the number. Those of `Execution` only say where it is computed."""
+    """These change the number. Those of `Execution` only say where it is computed.
+
+    The ambiguity `auto` is `best`, except for held-out text under the choices `auto`.
+    """
 
     choices: Choices = "auto"
-    ambiguity: Ambiguity = "best"
+    ambiguity: Ambiguity = "auto"
     free_stop: bool = False
+    alphabet: Alphabet = "ascii"
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name, kind in (("choices", Choices), ("ambiguity", Ambiguity)):
+        for name, kind in (("choices", Choices), ("ambiguity", Ambiguity), ("alphabet", Alphabet)):
             if (value := getattr(self, name)) not in get_args(kind):
                 raise GrambitsError(f"{name} cannot be {value!r}", f"use one of {get_args(kind)}")
-        if self.ambiguity == "sum" and self.choices == "adaptive":
-            raise GrambitsError(
-                "adaptive counts follow one derivation, so they cannot be summed",
-                "drop --ambiguity sum or --choices adaptive",
-            )
-        if self.ambiguity == "sum" and self.free_stop:
+        if self.summed and self.free_stop:
             raise GrambitsError(
                 "with a free stop the sum over derivations can diverge",
                 "drop --ambiguity sum or --free-stop",
             )
+
+    @property
+    def summed(self) -> bool:
+        return self.ambiguity == "sum"
+
+    def held_out(self) -> Settings:
+        """For held-out text, sent by a grammar without weights."""
+        if self.choices != "auto":
+            return self
+        summed = self.summed or (self.ambiguity == "auto" and not self.free_stop)
+        return replace(self, choices="adaptive", ambiguity="sum" if summed else "best")
 
 
 class SettingOptions(TypedDict, total=False):
@@ -44,6 +55,7 @@ class SettingOptions(TypedDict, total=False):
     choices: Choices
     ambiguity: Ambiguity
     free_stop: bool
+    alphabet: Alphabet
     engine: EngineName
     jobs: int | None
     scheduler: str | None

@@ -58,6 +58,6 @@ class Statistics:
             program_bits(self.program, tokenised.lexicon),
             pricing.weight_bits(parameters, tokenised.tokens),
             fsum(choices),
-            which_bits(tokenised, spelled.counts.get(end, 0))
+            which_bits(tokenised, int(spelled.counts.get(end, 0)))
             + pricing.symbol_bits(end + 1, spelled),
         )
