@@ -32,6 +32,12 @@ def normalise(text: str, unit: Unit) -> str:
     return unicodedata.normalize("NFC", text.lower() if unit == "text" else text)
 
 
+def normalised(text: str) -> str:
+    """With LF for each line end, accents composed (NFC), and no byte-order mark."""
+    plain = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
+    return unicodedata.normalize("NFC", plain)
+
+
 @lru_cache(maxsize=2**16)
 def _split_at_word_boundaries(word: str) -> tuple[str, ...]:
     if word.isascii() and word.isalnum():

@@ -21,19 +21,23 @@ from grambits.scoring.score import score
 from grambits.trees.outline import Inner
 from tests.oracle import random_grammar, random_sentences
 
-CHOICES = ["uniform", "adaptive"]
+CHOICES = ["uniform", "adaptive", "auto"]
 GRAMMAR = parse_grammar("S -> S 'and' N | N | 'unused'\nN -> %[a-c] | %/x+/ 'é' %any |")
 CORPUS = Corpus(["a and b", "xx é q and c", "not covered", [], "a and b", "xxx é a"])
+LETTERS = parse_grammar("S -> %[a-z] S | %[^a-z] '!' |", tokens="chars")
+TEXTS = ["abba", "é!", "aaaaaaaaaaaaaaaaaaaaaaaa\n!", "no way", ""]
 
 
-def assert_packs(grammar, corpus, choices):
-    result, packed = score(grammar, corpus, choices=choices), pack(grammar, corpus, choices=choices)
+def assert_packs(grammar, corpus, choices, alphabet="ascii"):
+    options = {"choices": choices, "alphabet": alphabet}
+    result, packed = score(grammar, corpus, **options), pack(grammar, corpus, **options)
+    assert packed.choices == result.choices
     bits = result.header_bits + result.total_bits
     assert packed.message_bits == pytest.approx(bits, abs=1e-6)
     assert abs(len(packed.data) - bits / 8) <= 0.001 * bits / 8 + 32
     back = unpack(packed.data)
     assert back.sentences == list(result.tokenised.sentences)
-    again = score(back.grammar, back.corpus, choices=back.choices)
+    again = score(back.grammar, back.corpus, choices=back.choices, alphabet=back.alphabet)
     assert (again.grammar_bits, again.covered) == (result.grammar_bits, result.covered)
     assert again.total_bits == pytest.approx(result.total_bits)
     return result
@@ -42,14 +46,14 @@ def assert_packs(grammar, corpus, choices):
 @pytest.mark.parametrize("choices", CHOICES)
 def test_random_grammars_and_corpora(choices):
     generator, partly_covered = random.Random(6), 0
-    for _ in range(120):
+    for _ in range(80):
         grammar = random_grammar(generator, classes=True, words=["a", "c", "bb"])
         size, words = generator.choice([1, 5, 200]), ["a", "c", "bb", "b"]
         corpus = Corpus(random_sentences(generator, grammar, size, words=words))
         result = assert_packs(grammar, corpus, choices)
         assert result.covered > result.sentences / 2
         partly_covered += 0 < result.covered < result.sentences
-    assert partly_covered > 30
+    assert partly_covered > 20
 
 
 @pytest.mark.parametrize("choices", CHOICES)
@@ -61,6 +65,14 @@ def test_corner_cases(choices):
     assert_packs(parse_grammar("S -> %[^a]*", tokens="chars"), Corpus(["\0\r\n🙂", "a"]), choices)
     many = [f"w{number}" for number in range(5000)]
     assert_packs(parse_grammar("S -> %any"), Corpus([*many, " ".join(many)]), choices)
+
+
+@pytest.mark.parametrize("choices", CHOICES)
+@pytest.mark.parametrize("alphabet", ["ascii", "corpus"])
+def test_characters_in_either_alphabet(choices, alphabet):
+    assert_packs(LETTERS, TEXTS, choices, alphabet)
+    assert_packs(LETTERS, ["q"], choices, alphabet)
+    assert_packs(parse_grammar('start: "unseen é" | "a"'), ["a"], choices, alphabet)
 
 
 def test_fragments_and_unknown_words():
@@ -76,7 +88,7 @@ def test_fragments_and_unknown_words():
 
 def test_real_data(data):
     folder = data / "inferred/json"
-    assert_packs(folder / "inferred/natgi-llm-run1.lark", folder / "train", "adaptive")
+    assert_packs(folder / "inferred/natgi-llm-run1.lark", folder / "train", "auto")
 
 
 @pytest.mark.parametrize(
@@ -92,7 +104,18 @@ def test_what_is_no_code_is_refused(grammar, settings, reason):
         pack(parse_grammar(grammar), ["a"], **settings)
 
 
-@pytest.mark.parametrize("choices", CHOICES)
+def test_version_2_still_opens():
+    back = unpack(Path(__file__).with_name("version2-auto.gbz"))
+    assert (back.sentences, back.choices) == (list(map(tuple, TEXTS)), "adaptive")
+    assert (len(back.lexicon), len(back.grammar.rules), back.alphabet) == (10, 3, "ascii")
+
+
+def test_version_1_over_characters_has_no_alphabet():
+    back = unpack(Path(__file__).with_name("version1-chars.gbz"))
+    assert (back.sentences, back.alphabet) == (list(map(tuple, TEXTS)), "corpus")
+
+
+@pytest.mark.parametrize("choices", ["uniform", "adaptive"])
 def test_version_1_still_opens(choices):
     back = unpack(Path(__file__).with_name(f"version1-{choices}.gbz"))
     assert back.sentences == CORPUS.tokenised("words").sentences

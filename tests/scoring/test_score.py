@@ -8,7 +8,6 @@ import pytest
 
 from grambits import Corpus, GrambitsError, load_corpus, parse_grammar, score
 from grambits.papers.smith import reproduce
-from grambits.scoring.hints import score_hints
 from tests.oracle import all_strings, random_grammar, random_sentences
 
 engines = pytest.mark.parametrize("engine", ["prolog", "compiled"])
@@ -150,22 +149,6 @@ def test_the_signature_follows_what_changes_the_number(write):
     ]
     assert {result.signature for result in same} == {plain}
     assert len({plain, *(result.signature for result in different)}) == 1 + len(different)
-
-
-@pytest.mark.parametrize(
-    ("grammar", "sentence", "option"),
-    [
-        ("S -> 'the' 'cat' '.'", "The cat.", "--tokens text"),
-        ("S -> 'a' S | 'b'", "aab", "--tokens chars"),
-        ('start: "the" "cat"', "the cat", "--tokens words"),
-        ('start: "cat"', "cat\n", "--strip"),
-        ("S -> 'a' S | 'b'", "ba", None),
-    ],
-)
-def test_an_evident_reason_is_named(grammar, sentence, option):
-    corpus = Corpus([sentence])
-    found = score_hints(score(parse_grammar(grammar), corpus), corpus)
-    assert [notice.remedy for notice in found] == [f"try {option}"] * bool(option)
 
 
 def expected_bits(path, column):

@@ -26,6 +26,7 @@ from grambits.report.terminal import table
     help="The code behind grammar_bits, or one of the paper's cruder sizes.",
 )
 @options.together(options.tokens, options.encodings, options.lexicon, options.corpus_form)
+@options.normalise
 @options.alphabet
 @options.together(options.as_json, options.output)
 def complexity(

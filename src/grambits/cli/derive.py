@@ -16,6 +16,7 @@ from grambits.errors import GrambitsError, Place
 from grambits.files import SURROGATE
 from grambits.report.trees import derived_json, derived_text
 from grambits.scoring.hints import hints
+from grambits.tokens import normalised
 
 
 @click.command()
@@ -69,4 +70,5 @@ def _typed_corpus(typed: tuple[str, ...], given: dict[str, Any]) -> Corpus:
     if SURROGATE.search("".join(typed)):
         raise GrambitsError("-s is not valid text", "put it in a file, and use --corpus-encoding")
     words = read_lexicon(given)
-    return Corpus([text.strip() if given["strip"] else text for text in typed], None, words, places)
+    texts = map(normalised, typed) if given["normalise"] else typed
+    return Corpus([text.strip() if given["strip"] else text for text in texts], None, words, places)

@@ -39,7 +39,7 @@ def read_grammar(path: str, given: Given) -> Grammar:
 
 
 def read_corpus(path: str, given: Given) -> Corpus:
-    chosen = _picked(given, "tokens", "lexicon", "strip", "input", "column")
+    chosen = _picked(given, "tokens", "lexicon", "strip", "normalise", "input", "column")
     return load_corpus(path, encoding=encoding_of("corpus", given), **chosen)
 
 

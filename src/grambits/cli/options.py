@@ -70,6 +70,12 @@ ignore = click.option(
 )
 lexicon = click.option("--lexicon", type=PATH, help="A larger lexicon, in its own order.")
 strip = click.option("--strip", is_flag=True, help="Drop the white space around each sentence.")
+normalise = click.option(
+    "--normalise",
+    "--normalize",
+    is_flag=True,
+    help="Make the corpus's line ends LF, compose its accents, and drop byte-order marks.",
+)
 corpus_form = together(
     click.option(
         "--input",
@@ -119,10 +125,10 @@ _notation = together(tokens, format, start, scanner, as_written, ignore)
 grammar_reading = together(_notation, encoding)
 """For a command that reads only grammars: the keys of `inputs.read_grammar`."""
 
-reading = together(_notation, encodings, lexicon, corpus_form)
+reading = together(_notation, encodings, lexicon, corpus_form, normalise)
 """How a grammar and a corpus are read: the keys of `inputs.read_grammar` and `read_corpus`."""
 
-corpus_reading = together(tokens, corpus_encoding, lexicon, corpus_form)
+corpus_reading = together(tokens, corpus_encoding, lexicon, corpus_form, normalise)
 """The same for a command that reads no grammar."""
 
 scoring = together(choices, ambiguity, alphabet, free_stop, engine, jobs, scheduler)

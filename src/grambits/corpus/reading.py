@@ -20,7 +20,7 @@ from grambits.files import (
     visible_files,
 )
 from grambits.progress import warn
-from grambits.tokens import Unit, tokenise
+from grambits.tokens import Unit, normalised, tokenise
 from grambits.trees.corpus_search import CorpusSearchParser, is_corpus_search
 from grambits.trees.penn import Cleaning, PennParser
 from grambits.trees.tree import Tree
@@ -47,16 +47,26 @@ def load_corpus(
     encoding: str | None = None,
     lexicon: AnyPath | None = None,
     strip: bool = False,
+    normalise: bool = False,
     input: Input = "auto",
     column: str | None = None,
 ) -> Corpus:
     """Read a corpus. `strip` drops the white space around each sentence.
 
     `input` says what the file holds, and `column` which column or JSON field has the sentences.
+    `normalise` makes line ends LF, composes accents and drops byte-order marks.
     """
     items = read_items(path, Reading(input, column, encoding, strip))
+    if normalise:
+        items = [(_normalised(item, strip), place) for item, place in items]
     words = () if lexicon is None else load_lexicon(lexicon, encoding, tokens)
     return corpus_of_items(items, tokens, words)
+
+
+def _normalised(item: RawSentence | Tree, strip: bool) -> RawSentence | Tree:
+    if isinstance(item, str):
+        return normalised(item).strip() if strip else normalised(item)
+    return item if isinstance(item, Tree) else list(map(normalised, item))
 
 
 def corpus_of_items(
