@@ -16,6 +16,8 @@ from .formats.nltk import from_nltk as from_nltk
 from .formats.writing import to_cfg as to_cfg
 from .formats.writing import to_json as to_json
 from .formats.writing import to_lark as to_lark
+from .formats.writing_top_down import to_antlr as to_antlr
+from .formats.writing_top_down import to_gbnf as to_gbnf
 from .grammar.rules import Grammar as Grammar
 from .grammar.rules import Rule as Rule
 from .grammar.transforms import fold as fold

@@ -8,6 +8,7 @@ FILE_BYTES = 256 * 2**20
 
 # A short grammar can expand to a huge one: by repeats, templates, imports or a pattern's DFA.
 GRAMMAR_SYMBOLS = 20_000_000
+PYTHON_VALUES = 2_000_000
 REPEAT_COUNT = 100_000
 PATTERN_CHARACTERS = 1_000_000
 PATTERN_STATES = 10_000

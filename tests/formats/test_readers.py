@@ -76,7 +76,29 @@ G4 = "grammar g;\n"
         ('{"<start>": ["<a b><c d>"], "<a b>": ["x"]}', ["x<c d>"], ["<a b><c d>"]),
         # ABNF
         ('a = HEXDIG 0*1SP <b>\nB = %b1000001 "" crlf', ["f A\r\n"], ["fa\r\n"]),
+        ('a = 1*( "x" | "y" ) *DIGIT', ["xY1"], ["1"]),
+        ('a = 1#2b <"> #b\nb = "x"', ['x , x"', 'x"x,x,x'], ['"', 'x,x,x"']),
+        ('a = 1*ALPHA\nalpha =/ "_"', ["a_"], ["1"]),
+        ('a = cr CRLF\ncr = "credit"', ["credit\r\n"], ["creditcredit\n"]),
+        ('a = "x" 0<b> / b\nb = <b, see\n  [RFC1]>', ["x"], ["b"]),
+        # GBNF
+        ('root ::= "a\nb" [c\n] x\nx ::= "d" (= "e")', ["a\nb\nd"], ["abcd", "a\nbcde"]),
+        ('root ::= [x] x\nx ::= "0"\nx ::= "1"', ["x1"], ["1", "x0"]),
+        # The W3C's EBNF
+        (r"""s ::= '"' [^"\]* '"' | [^'\] [a-c]""", ['"a"', "]a"], ['"\\"', "\\a"]),
+        (r"""[1] s ::= '\u' [0-9] | '\n' | '\' [tn\"']""", ["\\n", "\\\\", "\\u1"], ["\n"]),
+        ("s ::= '(' (C* - (C* ')' C*)) ')'\nC ::= [#x20-#x7E]", ["(a()"], ["(a))"]),
+        ("[1] s ::= [S] [-]\n[2] S ::= 'a'", ["S-"], ["a-", "S"]),
+        ("[1] s ::= ID '=' ID\n@terminals\n[2] ID ::= [a-z]+", [" ab = c\n"], ["a b=c"]),
+        ("s ::= NIL ID\nNIL ::= '(' WS* ')'\nID ::= 'a' 'b'\nWS ::= #x20", ["( ) ab"], ["()a b"]),
         # yacc
+        ("/* a --> b */\n%start s\n%%\ns: 'a';", ["a"], [""]),
+        (
+            "%nterm <f<auto(int)->int>> s\n%%\ns [r] : '\\x9' [ x ] %prec'+'; | ;",
+            ["\t", ""],
+            ["x9"],
+        ),
+        ("%{ char *s = \"%}\"; %}\n%token END 0\n%%\ns: 'a' END;", ["a"], [""]),
         ("%%\ns: s '\\101' { if (x) { f(\"}\"); } } 'b' | ;", ["AbAb"], ["A"]),
     ],
 )
@@ -102,7 +124,10 @@ def test_languages(text, good, bad, accepts):
         ("a = 'x' ;\nb = ? any letter ? ;", r"2: \? any letter \? is prose"),
         ("a ::= 'x'\nb ::= b* - 'xx'", "2: a side of a difference is recursive"),
         ("a ::= 'x'\nb ::= 'x' | ...", "2: .*not between two characters"),
-        ("a = 1*b\nb = <any letter>", "2: <any letter> is prose"),
+        ("root ::= a\na ::= [\\d]", r"2: \\d is not an escape"),
+        ('root ::= "a\n\\u{1F600}"', r"2: \\u is not an escape"),
+        ("root ::= a\na ::= [^]", "2: .* is empty"),
+        ("\nGrammar with 2 productions (start state = S)\n  S -> 'a'", "2: there are 1 of the 2"),
         ('{\n"<a>": "x"}', "2: <a> is not a list"),
         ('{\n"<a>": [1]}', "2: an alternative of <a> is malformed"),
         ('{"<a>": ["x"]\n"<b>": []}', "2: not JSON"),
@@ -154,12 +179,15 @@ def test_actions_are_passed_over_with_a_warning():
 
 def test_a_declared_token_is_its_name_at_word_level(accepts):
     text = "%token NUM\n%%\ne: e '+' NUM | NUM ;"
-    assert accepts(parse_grammar(text, tokens="words"), "NUM + NUM")
-    assert "NUM is undefined" in parse_grammar(text).warnings[0].cause
+    assert accepts(parse_grammar(text), "NUM + NUM")
+    assert "NUM is undefined" in parse_grammar(text, tokens="chars").warnings[0].cause
 
 
-def test_a_yacc_alias_that_may_be_a_description_is_warned_of():
-    (warning,) = parse_grammar('%token IF "if" NUM "number"\n%%\ne: IF NUM ;').warnings
+def test_a_yacc_alias_is_text_only_over_characters(accepts):
+    text = '%token IF "if" NUM _("number") END 0 "end"\n%%\ne: IF NUM "if" \'\\n\' "end" ;'
+    assert accepts(parse_grammar(text), r"IF NUM IF \n")
+    assert accepts(parse_grammar(text.replace("NUM ", "", 2).replace('_("number")', "")), "ifif\n")
+    (warning,) = parse_grammar(text, tokens="chars").warnings
     assert warning.cause == 'NUM is read as the text "number"'
 
 

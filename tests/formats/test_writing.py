@@ -3,11 +3,13 @@
 import random
 
 import lark
+import nltk
 import pytest
 
 from grambits.errors import GrambitsError
 from grambits.formats.loading import parse_grammar
 from grambits.formats.writing import to_cfg, to_json, to_lark
+from grambits.formats.writing_top_down import to_antlr, to_gbnf
 from grambits.program.export import to_prolog
 from grambits.scoring.score import score
 from tests.formats.samples import SAMPLES
@@ -36,7 +38,7 @@ every_case = pytest.mark.parametrize("case", CASES)
 
 
 @every_case
-@pytest.mark.parametrize("writer", [to_cfg, to_lark, to_json, to_prolog])
+@pytest.mark.parametrize("writer", [to_cfg, to_lark, to_json, to_prolog, to_antlr, to_gbnf])
 def test_the_language_is_kept(case, writer, accepts):
     text, good, bad = CASES[case]
     grammar = parse_grammar(writer(parse_grammar(text)))
@@ -63,11 +65,11 @@ def test_lark_runs_the_export(case):
             parser.parse(sentence)
 
 
-@pytest.mark.parametrize("writer", [to_cfg, to_lark, to_json])
+@pytest.mark.parametrize("writer", [to_cfg, to_lark, to_json, to_antlr, to_gbnf])
 def test_any_text_survives(writer, accepts):
     generator = random.Random(2)
-    for _ in range(100):
-        runs = ["".join(generator.choices("\\\"'#<>|a \n\r\x85", k=4)) for _ in range(3)]
+    for _ in range(50):
+        runs = ["".join(generator.choices("\\\"'#<>|a)+] \n\r\x85", k=4)) for _ in range(3)]
         literals = ('"' + "".join(f"\\u{ord(c):04x}" for c in run) + '" E' for run in runs)
         grammar = parse_grammar(f"S -> {' '.join(literals)}\nE ->", tokens="chars")
         assert accepts(parse_grammar(writer(grammar)), "".join(runs))
@@ -84,3 +86,31 @@ def test_unknown_words_go_only_where_they_can_be_said():
     assert parse_grammar(to_cfg(grammar)).classes == grammar.classes
     with pytest.raises(GrambitsError, match="--to cfg"):
         to_lark(grammar)
+
+
+@pytest.mark.parametrize("writer", [to_lark, to_json, to_antlr, to_gbnf])
+def test_a_rule_of_weight_zero_does_not_come_back(writer, accepts):
+    grammar = parse_grammar(writer(parse_grammar("S -> 'a' [1] | 'b' [0]")))
+    assert (accepts(grammar, "a"), accepts(grammar, "b")) == (True, False)
+
+
+def test_nltk_loads_counts_small_probabilities_and_backslashes():
+    text = r"""S -> '1\/2' A [3] | '\times' '\' '"' [1]
+        A -> "'s" [0.00001] | 'می‌رود' [0.99999]"""
+    theirs = nltk.PCFG.fromstring(to_cfg(parse_grammar(text))).productions()
+    assert [rule.prob() for rule in theirs] == [0.75, 0.25, 0.00001, 0.99999]
+    words = [symbol for rule in theirs for symbol in rule.rhs() if isinstance(symbol, str)]
+    assert words == ["1\\/2", "\\times", "\\", '"', "'s", "می\u200cرود"]
+
+
+def test_nltk_reads_the_same_words_or_refuses_the_file():
+    generator, loaded = random.Random(4), 0
+    for _ in range(300):
+        words = ["".join(generator.choices("\\\"'#nu|", k=generator.randint(1, 2))) for _ in "abc"]
+        written = ("".join(f"\\u{ord(c):04x}" for c in word) for word in words)
+        text = to_cfg(parse_grammar("%tokens words\nS -> '" + "' '".join(written) + "'"))
+        assert parse_grammar(text).rules[0].body == tuple(words)
+        if "%tokens" not in text:
+            assert nltk.CFG.fromstring(text).productions()[0].rhs() == tuple(words)
+            loaded += 1
+    assert loaded > 100

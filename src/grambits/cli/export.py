@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import PurePath
 from typing import Any
 
 import click
@@ -13,6 +14,7 @@ from grambits.cli.output import emit, warn
 from grambits.errors import Notice, Place
 from grambits.formats.stsg import to_stsg
 from grambits.formats.writing import to_cfg, to_json, to_lark
+from grambits.formats.writing_top_down import to_antlr, to_gbnf
 from grambits.grammar.fragments import stsg_of
 from grambits.grammar.rules import Grammar
 from grambits.program.export import to_prolog
@@ -22,9 +24,11 @@ WRITERS: dict[str, Callable[[Grammar], str]] = {
     "cfg": to_cfg,
     "lark": to_lark,
     "json": to_json,
+    "antlr": to_antlr,
+    "gbnf": to_gbnf,
     "stsg": lambda grammar: to_stsg(stsg_of(grammar)),
 }
-UNWEIGHTED = ("lark", "json")
+UNWEIGHTED = ("lark", "json", "antlr", "gbnf")
 
 
 @click.command()
@@ -46,10 +50,13 @@ def export(grammar: str, to: str, **given: Any) -> None:
     \b
     Examples:
       grambits export english.cfg -o english.pl
-      grambits export json.g4 --to lark
+      grambits export json.g4 --to gbnf -o json.gbnf
     """
     rules = read_grammar(grammar, given)
-    text = WRITERS[to](rules)
+    if to == "antlr" and given["output"] not in (None, "-"):  # ANTLR wants the file's name in it.
+        text = to_antlr(rules, PurePath(given["output"]).stem)
+    else:
+        text = WRITERS[to](rules)
     if rules.weighted and to in UNWEIGHTED:
         warn([Notice(f"the {to} export has no weights", "--to cfg keeps them", Place(grammar))])
     emit(text, given["output"])

@@ -2,15 +2,27 @@
 
 from __future__ import annotations
 
+import re
+from functools import cache, partial
 from typing import Any
 
 from lark import Token
 
-from grambits.errors import GrambitsError
+from grambits.errors import Notice
 from grambits.formats.escapes import character, span
-from grambits.formats.file import GrammarFile
+from grambits.formats.file import GrammarFile, Guesses
+from grambits.formats.rfc import without_prose
 from grambits.formats.syntax import Syntax, counted, parse, productions, refusal
-from grambits.source.expressions import Expression, Group, Name, Source, Text, substituted, walk
+from grambits.source.expressions import (
+    Expression,
+    Group,
+    Name,
+    Production,
+    Repeat,
+    Source,
+    Text,
+    substituted,
+)
 
 CORE_RULES = """
 ALPHA = %d65-90 / %d97-122
@@ -53,31 +65,79 @@ class _Abnf(Syntax):
         return Group([[span(point, point, token) for point in points]])
 
     def prose(self, children: list[Token]) -> Expression:
-        return str(children[0])
+        return "DQUOTE" if children[0] == '<">' else " ".join(children[0].split())
 
     def times(self, children: list[Any]) -> Expression:
         least, star, most = children[0].partition("*")
         return counted(children[1], least, most if star else least)
 
+    def listed(self, children: list[Any]) -> Expression:
+        """`1#item` is `item *( OWS "," OWS item )`, as in RFC 9110, section 5.6.1.1."""
+        least, _, most = children[0].partition("#")
+        counts = counted(children[1], least, most)
+        space = Repeat(Group([[Text(" ")], [Text("\t")]]), 0, None)
+        another = Group([[space, Text(","), space, counts.item]])
+        more = Repeat(another, max(counts.least - 1, 0), counts.most and counts.most - 1)
+        some = Group([[counts.item, more]])
+        return some if counts.least else Repeat(some, 0, 0 if counts.most == 0 else 1)
+
 
 def read(file: GrammarFile) -> Source:
-    source, spellings = Source(), dict[str, Name]()
-    for part in (file, GrammarFile(CORE_RULES, "the core rules")):
-        for _, head, alternatives in parse(_Abnf, part):
-            if part is not file and head.lower() in spellings:
-                continue
-            name = spellings.setdefault(head.lower(), str(head))
-            source.productions += productions(part, name, head.line, alternatives)
-            if part is not file:
-                source.library.add(name)
-
-    def as_defined(leaf: Expression) -> Expression:
-        return spellings.get(leaf.strip("<>").lower(), leaf) if isinstance(leaf, Name) else leaf
-
-    for index, rule in enumerate(source.productions):
-        items = [substituted(item, as_defined) for item in rule.items]
-        source.productions[index] = rule._replace(items=items)
-        for node in walk(items):
-            if isinstance(node, Name) and node.startswith("<"):
-                raise GrambitsError(f"{node} is prose", "say it with rules", rule.place)
+    file, warnings = without_prose(file)
+    source = Source(usual_start=None, warnings=warnings)
+    names: dict[str, Name] = {}  # Names match in either case, and keep their first spelling.
+    defined: set[Name] = set()  # With `=`, where `=/` only adds to a rule.
+    for _, head, sign, alternatives in parse(_Abnf, file):
+        name = names.setdefault(head.lower(), head.upper() if _extends_core(head, sign) else head)
+        if sign == "=" and name in defined:
+            cause, remedy = f"{name} is defined again, and both count", "write =/ if that is meant"
+            source.warnings.append(Notice(cause, remedy, file.place(head.line), "reading"))
+        if sign == "=":
+            defined.add(name)
+        source.productions += productions(file, str(name), head.line, alternatives)
+    core = [rule for rule in _core_rules() if rule.head not in defined]
+    source.library = {rule.head for rule in core} - set(names.values())
+    names = {name.lower(): name for name in source.library} | names
+    source.productions = [
+        rule._replace(items=[substituted(i, partial(_as_defined, names, rule)) for i in rule.items])
+        for rule in source.productions
+    ]
+    source.warnings += _doubts(file, source)
+    # A core rule uses the other core rules, even where the file has a `cr` of its own.
+    source.productions += core
     return source
+
+
+@cache
+def _core_rules() -> list[Production]:
+    file = GrammarFile(CORE_RULES, "the core rules")
+    return [
+        production
+        for _, head, _, alternatives in parse(_Abnf, file)
+        for production in productions(file, str(head), head.line, alternatives)
+    ]
+
+
+def _extends_core(head: Token, sign: Token) -> bool:
+    return sign == "=/" and any(rule.head == head.upper() for rule in _core_rules())
+
+
+def _as_defined(names: dict[str, Name], rule: Production, leaf: Expression) -> Expression:
+    """Prose stays a name without a rule, unless it is just another rule's name."""
+    if not isinstance(leaf, Name):
+        return leaf
+    name = str(names.get(leaf.strip("<>").lower(), leaf))
+    return leaf if leaf[0] == "<" and name == rule.head else name
+
+
+def _doubts(file: GrammarFile, source: Source) -> Guesses:
+    guesses = Guesses(file)
+    own = {rule.head.upper(): rule.head for rule in source.productions}
+    for piece in re.finditer(r'<[^>]{0,999}>|"[^"\n]*"|;.*|[\w-]+|\|', file.text):
+        if piece[0] == "|":
+            cause = "`|` is read as in RFC 2616, but without the white space that it implies"
+            guesses.add(cause, "use --ignore to allow some", piece.start())
+        elif piece[0] in source.library and piece[0] in own:
+            cause = f"{piece[0]} is read as this file's {own[piece[0]]}, since case does not count"
+            guesses.add(cause, "rename that rule if the core rule is meant", piece.start())
+    return guesses

@@ -7,7 +7,9 @@ from typing import Any
 
 from lark import Token
 
-from grambits.formats.bnf_dialects import Rewriter
+from grambits.errors import Notice
+from grambits.formats.bnf_dialects import TERMINALS
+from grambits.formats.bnf_rewriting import Rewriter
 from grambits.formats.escapes import CONTROLS, HEX_CODES, Escapes, character, span, themselves
 from grambits.formats.file import GrammarFile
 from grambits.formats.syntax import (
@@ -22,7 +24,16 @@ from grambits.formats.syntax import (
 )
 from grambits.grammar.classes import Characters
 from grambits.regular.charsets import category
-from grambits.source.expressions import Expression, Repeat, Source, Text, Without
+from grambits.source.expressions import (
+    Expression,
+    Name,
+    Production,
+    Repeat,
+    Source,
+    Text,
+    Without,
+    walk,
+)
 
 _LITERALS = Escapes(CONTROLS | themselves("\\'\""), HEX_CODES, keep_others=True)
 _CLASSES = Escapes(CONTROLS | {"f": "\f", "v": "\v"}, HEX_CODES, keep_others=False)
@@ -132,5 +143,36 @@ def read(file: GrammarFile) -> Source:
     rewriter, source = Rewriter(file, terminal(_Bnf, "LITERAL")), Source()
     for _, head, alternatives in parse(_Bnf, rewriter.rewritten()):
         source.productions += productions(file, head[1:-4], head.line, alternatives)
-    source.warnings += rewriter.warnings.values()
+    source.warnings += rewriter.guesses
+    # A rule named start is the top of ISLa's and the Fuzzing Book's BNF, unless another uses it.
+    if "start" in _used_by([rule for rule in source.productions if rule.head != "start"]):
+        source.usual_start = None
+    if rewriter.dialect.is_w3c:
+        _mark_tokens(source, file)
     return source
+
+
+def _mark_tokens(source: Source, file: GrammarFile) -> None:
+    """SPARQL, Turtle and their like have tokens, and allow white space between them in prose.
+
+    Their tokens follow a heading. Without it they are named in capitals, and WS is only in them.
+    """
+    if heading := re.search(TERMINALS, file.text, re.M):
+        place = file.place_of(heading)
+        tokens = {rule.head for rule in source.productions if rule.place.line > place.line}
+    else:
+        tokens = {rule.head for rule in source.productions if rule.head.isupper()}
+        others = _used_by([rule for rule in source.productions if rule.head not in tokens])
+        inner = _used_by([rule for rule in source.productions if rule.head in tokens])
+        if "WS" not in (tokens & inner) - others or source.productions[0].head in tokens:
+            return
+        place = next(rule.place for rule in source.productions if rule.head == "WS")
+    source.tokens = tokens
+    source.ignored.append(Production("", [Characters.of((c, c) for c in b" \t\r\n")], place))
+    cause, remedy = "white space is allowed between tokens", "add comments with --ignore"
+    source.warnings.append(Notice(cause, remedy, place, "reading"))
+
+
+def _used_by(rules: list[Production]) -> set[Name]:
+    nodes = walk(item for rule in rules for item in rule.items)
+    return {node for node in nodes if isinstance(node, Name)}

@@ -7,7 +7,8 @@ from pathlib import PurePath
 
 from grambits.errors import GrambitsError
 from grambits.files import refuse_stray_bytes
-from grambits.formats.file import GrammarFile
+from grambits.formats.file import GrammarFile, compiled, has_marks
+from grambits.formats.rfc import PAGE_FOOTER
 
 _EXTENSIONS = {
     ".abnf": "abnf",
@@ -22,6 +23,7 @@ _EXTENSIONS = {
     ".lark": "lark",
     ".pcfg": "native",
     ".pl": "dcg",
+    ".py": "json",
     ".stsg": "stsg",
     ".y": "yacc",
     ".yy": "yacc",
@@ -33,6 +35,7 @@ BLOCK_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)|\(\*(?s:.*?)(?:\*\)|\Z)"
 # How the first statement begins, and the formats that could go on from there, likeliest first.
 _OPENINGS = {
     r"\{": "json",
+    r"Grammar with [0-9]+ productions": "native",
     r"(?:(?:lexer|parser)\s+)?grammar\s+\w+\s*;": "antlr",
     r"%(?:%|\{|token\b(?!s)|union|left|right|define|code)": "yacc",
     r"(?:%start\s.*+(?:\s++|#.*+)*)?(?:\((?!\*)|%all-fragments)": "stsg",
@@ -47,18 +50,23 @@ _OPENINGS = {
     r"(?:<[^>\n]+>|\w[\w \t-]*+)\s*+=": "bnf abnf",
     r"(?:fragment\s+)?[?!]*\w++(?:\{[^}\n]*\})?(?:\.-?\d+)?\s*+:": "lark",
 }
-_OPENING = re.compile(
-    "|".join([f"^[ \t]*+(?:{BLOCK_COMMENT}|//.*)", *(f"^[ \t]*+({start})" for start in _OPENINGS)]),
-    re.M,
+_OPENING = "|".join(
+    [f"^[ \t]*+(?:{BLOCK_COMMENT}|//.*)", *(f"^[ \t]*+({start})" for start in _OPENINGS)]
 )
-_FEATURES = re.compile(r"^[^#%<'\"\n]*\w\[[ \t]*(?:[+-][A-Za-z]|[\w*]+[ \t]*=|\])", re.M)
-_YACC_SEPARATOR = re.compile(r"^%%[ \t]*(?:/[*/].*)?$(?!\n%)", re.M)  # Not a Prolog comment
-_QUOTED_OR_COMMENT = re.compile(r'"[^"\n]*"|<[^>\n]*>|(?<!\S);.*')
-_NOT_ABNF = re.compile(r"[|,+?{']|;$|[A-Za-z)\]]\*(?![\w(\[])", re.M)
-_ABNF = re.compile(
-    r"%[xdbsi][0-9A-Fa-f\"]|(?<=[\s(\[=])[0-9]*\*[0-9]*[\w(\[]|\s/\s|=/|\b[0-9]+[A-Z]"
+# Signs that may stand anywhere: %% before a yacc rule, and `NAME = {"<start>": ...` in Python.
+_C_SPACE = r"(?>(?:\s|/\*(?s:.*?)\*/|//.*)*)"
+_YACC = rf"^%%{_C_SPACE}[\w.-]++{_C_SPACE}(?:\[[\w. -]+\]{_C_SPACE})?:(?![-:])"
+_PYTHON = (
+    r"^\w++[ \t]*+(?::[^=\n]*+)?=[\w\s(),]{0,99}\{(?>(?:\s|#.*)*)"
+    r"""(?:["']<[^<>\n]+>["']|START_SYMBOL)\s*:"""
 )
-_ABNF_CORE = re.compile(r"\b(?:ALPHA|DIGIT|HEXDIG|CRLF|DQUOTE|W?SP|VCHAR)\b(?!\s*=)")
+_FEATURES = r"^[^#%<'\"\n]*\w\[[ \t]*(?:[+-][A-Za-z]|[\w*]+[ \t]*=|\])"  # NP[NUM=sg]
+
+_QUOTED_OR_COMMENT = r'<">|"[^"\n]*"|<[^>\n]*>|(?<!\S);.*'
+_NOT_ABNF = r"[,+?{']|;$|[A-Za-z)\]]\*(?![\w(\[])"
+_ONLY_ABNF = r"%[xdbsi][0-9A-Fa-f\"]|(?<=[\s(\[=])(?:[0-9]*\*|[0-9]+#|(?<== )#)[0-9]*[\w(\[]"
+_LIKELY_ABNF = r"\s/\s|=/|\b[0-9]+[A-Z]"
+_ABNF_CORE = r"\b(ALPHA|DIGIT|HEXDIG|CRLF|DQUOTE|W?SP|VCHAR)\b(?!\s*=(?!/))"
 
 
 def candidates(file: GrammarFile) -> list[str]:
@@ -77,8 +85,8 @@ def candidates(file: GrammarFile) -> list[str]:
     if not text.strip():
         raise GrambitsError("the file is empty", "it needs at least one rule", file.place(0))
     hinted = _EXTENSIONS.get(PurePath(file.path).suffix.lower())
-    formats = _by_content(text) or ([hinted] if hinted else [])
-    if hinted == "fcfg" or (formats[:1] in ([], ["native"]) and _FEATURES.search(text)):
+    formats = by_content(text) or ([hinted] if hinted else [])
+    if hinted == "fcfg" or (formats[:1] in ([], ["native"]) and re.search(_FEATURES, text, re.M)):
         return ["fcfg"]
     if not formats:
         refuse_stray_bytes(text, file.place(1))
@@ -91,46 +99,43 @@ def candidates(file: GrammarFile) -> list[str]:
     return [hinted] if hinted and hinted != "bnf" and (hinted in formats or is_related) else formats
 
 
-def _by_content(text: str) -> list[str]:
-    if "%%" in text and _YACC_SEPARATOR.search(text) and "-->" not in text:
+def by_content(text: str) -> list[str]:
+    if "%%" in text and re.search(_YACC, text, re.M):
         return ["yacc", "lark"]
-    opening = next((match for match in _OPENING.finditer(text) if match.lastindex), None)
+    if "{" in text and re.search(_PYTHON, text, re.M):
+        return ["json"]
+    if "[Page " in text and "::=" not in text and re.search(PAGE_FOOTER, text, re.M):
+        return ["abnf"]
+    openings = compiled(_OPENING, marks=has_marks(text)).finditer(text)
+    opening = next((match for match in openings if match.lastindex), None)
     if opening is None:
         return []
     formats = list(_OPENINGS.values())[(opening.lastindex or 0) - 1].split()
     if formats == ["bnf"] and re.search(r"^[ \t]*root\s*::=", text, re.M):
         return ["bnf"] if _has_optional_brackets(text) else ["gbnf", "bnf"]
-    if formats == ["bnf", "abnf"]:
-        bare = _QUOTED_OR_COMMENT.sub("x", text)
-        is_abnf = not _NOT_ABNF.search(bare) and (_ABNF.search(bare) or _ABNF_CORE.search(bare))
-        return ["abnf"] if is_abnf else formats
+    if formats == ["bnf", "abnf"] and _is_abnf(text):
+        return ["abnf", "bnf"] if "|" in text else ["abnf"]
     if formats == ["lark"] and re.search(r"^[^#/\n]*;[ \t]*(?:$|/[/*])", text, re.M):
         return ["antlr", "yacc", "lark"]
     return formats
 
 
+def _is_abnf(text: str) -> bool:
+    """Rather than EBNF with `=`. Where `|` is used, as in old RFCs, it takes more to tell."""
+    bare = re.sub(_QUOTED_OR_COMMENT, "x", text)
+    if re.search(_NOT_ABNF, bare, re.M):
+        return False
+    core = set(re.findall(_ABNF_CORE, bare))
+    if re.search(_ONLY_ABNF, bare) or any(not re.search(rf"\b{name}\s*=", bare) for name in core):
+        return True
+    return "|" not in bare and bool(core or re.search(_LIKELY_ABNF, bare))
+
+
 def _has_optional_brackets(text: str) -> bool:
-    """Whether brackets hold a rule's name or a literal, which GBNF would take for a class."""
-    names = set(re.findall(r"^[ \t]*+([\w-]++)\s*+::=", text, re.M))
+    """Whether brackets hold a literal or a rule's name, which GBNF would take for a class.
+
+    One letter is too little to tell by.
+    """
+    names = set(re.findall(r"^[ \t]*+([\w-]{2,}+)\s*+::=", text, re.M))
     insides = re.findall(r'"(?:\\.|[^"\\\n])*"|#.*|\[((?:\\.|[^\]\\\n]){0,999})\]', text)
     return any(inside.strip() in names or re.match(r'\s*"[^"\\]+"', inside) for inside in insides)
-
-
-def unfenced(file: GrammarFile) -> GrammarFile:
-    """Of a Markdown text, the fenced blocks that hold rules, each on the lines where it was."""
-    if "```" not in file.text and "~~~" not in file.text:
-        return file
-    split = re.split(r"(?m)^[ \t]*(?:```+|~~~+)[ \t]*([\w+-]*)[ \t]*$", file.text)
-    pieces, labels = split[::2], ["", *split[1::2]]
-    # A later block with another label or format is an example, or the same grammar again.
-    kinds = [
-        {(label, format) for format in _by_content(piece)} if index % 2 else set()
-        for index, (piece, label) in enumerate(zip(pieces, labels, strict=True))
-    ]
-    if not (first := next(filter(None, kinds), None)):
-        return file
-    blocks = (
-        piece if kind & first else "\n" * piece.count("\n")
-        for piece, kind in zip(pieces, kinds, strict=True)
-    )
-    return file._replace(text="".join(blocks))

@@ -4,19 +4,27 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from grambits.errors import Place
+from grambits.errors import Notice, Place
 from grambits.files import read_leniently
+from grambits.tokens import Unit
 
 
 class GrammarFile(NamedTuple):
-    """`text` has LF line ends, and may hold stray bytes: see `files.refuse_stray_bytes`."""
+    """`text` has LF line ends, and may hold stray bytes: see `files.refuse_stray_bytes`.
+
+    `unit` and `format` are what the user asked for, if anything.
+    """
 
     text: str
     path: str = ""
     encoding: str | None = None
+    unit: Unit | None = None
+    format: str | None = None
 
     @staticmethod
     def of(text: str, path: str = "", encoding: str | None = None) -> GrammarFile:
@@ -41,6 +49,37 @@ class GrammarFile(NamedTuple):
         path = Path(self.path).parent / name
         exists = os.path.isfile(path)  # noqa: PTH113  # Path.is_file raises for a long name.
         return GrammarFile.read(str(path), self.encoding) if self.path and exists else None
+
+
+class Guesses:
+    """Warnings of the readings that were taken where a file allows two."""
+
+    def __init__(self, file: GrammarFile) -> None:
+        self.file = file
+        self.by_remedy: dict[str, Notice] = {}
+
+    def add(self, cause: str, remedy: str, position: int) -> None:
+        """Only the first of each kind is worth telling."""
+        if remedy not in self.by_remedy:
+            self.by_remedy[remedy] = Notice(cause, remedy, self.file.place_at(position), "reading")
+
+    def __iter__(self) -> Iterator[Notice]:
+        return iter(self.by_remedy.values())
+
+
+def has_marks(text: str) -> bool:
+    """Whether a word has a combining mark or a joiner, as most words do in Hindi or Thai."""
+    others = () if text.isascii() else set(re.findall(r"(?<=\w)[^\w\x00-\x7f]", text))
+    return any(unicodedata.category(other) in ("Mn", "Mc", "Me", "Cf") for other in others)
+
+
+def compiled(pattern: str, *, marks: bool) -> re.Pattern[str]:
+    r"""A multi-line pattern. With `marks`, `\w` matches them too, which it does not in `re`."""
+    if not marks:
+        return re.compile(pattern, re.M)
+    import regex
+
+    return cast(re.Pattern[str], regex.compile(pattern, regex.M))
 
 
 def split_start(path: str) -> tuple[str, str | None]:

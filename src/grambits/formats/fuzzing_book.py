@@ -1,19 +1,21 @@
-"""Read the JSON grammars of the Fuzzing Book and of the tools that follow it."""
+"""Read the grammars of the Fuzzing Book and of the tools that follow it, in JSON or Python."""
 
 from __future__ import annotations
 
 import json
 import re
 from collections.abc import Container
-from typing import Any
+from typing import Any, NamedTuple
 
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.files import SURROGATE, refuse_stray_bytes
+from grambits.formats import book_shortcuts
 from grambits.formats.file import GrammarFile
+from grambits.formats.python_dict import find_dictionary
 from grambits.source.expressions import Expression, Pattern, Production, Source, Text
 from grambits.tokens import UNITS
 
-NAME = re.compile("(<[^<> ]+>)")
+NAME = re.compile(book_shortcuts.NAME)
 
 _BRACKETED = re.compile("(<[^<>]+>)")  # With a space in it, it is a name only if it is a key.
 _STRING = re.compile(r'("(?:\\.|[^"\\])*")(\s*:)?')
@@ -24,47 +26,90 @@ class _Object(list[tuple[str, Any]]):
     """A JSON object's entries, none lost where a key is repeated."""
 
 
+class _Alternative(NamedTuple):
+    written: str | list[str]
+    probability: float | None
+    has_code: bool
+
+
 def read(file: GrammarFile) -> Source:
-    document = _document(file)
+    refuse_stray_bytes(file.text, file.place(1))
+    source, is_ebnf = Source(), False
+    if _is_json(file):
+        document, lines = _document(file), _key_lines(file.text)
+    else:
+        dictionary, source.warnings = find_dictionary(file)
+        document, lines, is_ebnf = _Object(dictionary.items()), dictionary.lines, dictionary.is_ebnf
+    rules, regexes, start = _unwrapped(document, source, file)
+    written = [
+        (key, [] if key in regexes else _alternatives(key, value, file.place(lines[key])))
+        for key, value in rules
+    ]
+    strings = {key: [a.written for a in found if type(a.written) is str] for key, found in written}
+    if file.format in ("json-ebnf", "json-bnf"):
+        is_ebnf = file.format == "json-ebnf"
+    elif not is_ebnf and (doubts := book_shortcuts.doubtful(strings)):
+        is_ebnf = book_shortcuts.are_meant(strings, doubts)
+        key, shortcut = doubts[0]
+        source.warnings.append(_doubt(shortcut[0], is_ebnf, file.place(lines[key])))
+    for key, alternatives in written:
+        head, place = _name(key), file.place(lines[key])
+        if key in regexes:
+            source.productions.append(Production(head, [Pattern(regexes[key])], place))
+        elif key == start and not alternatives:  # A learner that found nothing writes this.
+            source.productions.append(Production(head, [head], place))
+            remedy = "so the language is empty"
+            source.warnings.append(Notice(f"{key} has no alternatives", remedy, place, "reading"))
+        for alternative, weight in zip(alternatives, _weights(alternatives), strict=True):
+            items = _items(alternative.written, strings, is_ebnf=is_ebnf)
+            source.productions.append(Production(head, items, place, weight))
+    if coded := [key for key, found in written if any(each.has_code for each in found)]:
+        cause, remedy = (
+            "pre and post functions are passed over",
+            "what they reject counts as derived",
+        )
+        source.warnings.append(Notice(cause, remedy, file.place(lines[coded[0]]), "reading"))
+    return source
+
+
+def _is_json(file: GrammarFile) -> bool:
+    """Python would join two strings where a comma is missing, so it gets no broken JSON."""
+    if not re.match(r"\s*[{\[]\s*(?!\s|\'|#|START_SYMBOL)", file.text):
+        return False
+    only_python = r"""["\]]\s*,\s*[\]}]|[\[:,]\s*[('#]|\b[sc]range\("""
+    return file.path.endswith(".json") or not re.search(
+        only_python, _STRING.sub(r'""\2', file.text)
+    )
+
+
+def _unwrapped(
+    document: _Object, source: Source, file: GrammarFile
+) -> tuple[_Object, dict[str, str], str]:
+    """The rules, the patterns and the start key. `source` gets the start symbol and the unit."""
     wrapper = dict(document) if "[grammar]" in dict(document) else {}
     rules, patterns = wrapper.get("[grammar]", document), wrapper.get("[patterns]", _Object())
     start, unit = wrapper.get("[start]", ""), wrapper.get("[tokens]", "chars")
     if not (
         isinstance(rules, _Object)
+        and all(isinstance(key, str) for key, _ in rules)
         and isinstance(start, str)
         and unit in UNITS
         and isinstance(patterns, _Object)
         and all(isinstance(regex, str) for _, regex in patterns)
     ):
-        raise GrambitsError("the keys around [grammar] are malformed", _SHAPE, file.place(1))
-    keys, regexes, lines = dict(rules), dict(patterns), _key_lines(file.text)
-    start = start or next((key for key in ("<start>", "<START>") if key in keys), "")
-    source = Source(start=_name(start) or None, unit=unit)
-    for key, alternatives in rules:
-        place = file.place(lines[key])
-        if key in regexes:
-            source.productions.append(Production(_name(key), [Pattern(regexes[key])], place))
-        elif key == start and alternatives == []:  # A learner that found nothing writes this.
-            source.productions.append(Production(_name(key), [_name(key)], place))
-            remedy = "so the language is empty"
-            source.warnings.append(Notice(f"{key} has no alternatives", remedy, place, "reading"))
-        elif type(alternatives) is list:
-            source.productions += _productions(key, alternatives, keys, place)
-        else:
-            raise GrambitsError(f"{key} is not a list of alternatives", _SHAPE, place)
-    return source
+        raise GrambitsError("the keys are malformed", _SHAPE, file.place(1))
+    start = start or next((key for key in ("<start>", "<START>") if key in dict(rules)), "")
+    source.start, source.unit = _name(start) or None, unit
+    return rules, dict(patterns), start
 
 
 def _document(file: GrammarFile) -> _Object:
-    refuse_stray_bytes(file.text, file.place(1))
     try:
         document = json.loads(file.text, object_pairs_hook=_Object, parse_int=float, strict=False)
     except json.JSONDecodeError as error:
         raise GrambitsError(f"not JSON: {error.msg}", "mend it", file.place(error.lineno)) from None
     if not isinstance(document, _Object):
         raise GrambitsError("this JSON is not an object", _SHAPE, file.place(1))
-    if "\\ud" in file.text.lower() and SURROGATE.search(json.dumps(document, ensure_ascii=False)):
-        raise GrambitsError("a string holds half a surrogate pair", "write a whole character")
     return document
 
 
@@ -78,33 +123,54 @@ def _key_lines(text: str) -> dict[str, int]:
     return lines
 
 
-def _productions(
-    key: str, alternatives: list[Any], keys: Container[str], place: Place
-) -> list[Production]:
-    bodies, given = [], []
-    for alternative in alternatives:
+def _alternatives(key: str, value: Any, place: Place) -> list[_Alternative]:
+    if type(value) is not list:
+        raise GrambitsError(f"{key} is not a list of alternatives", _SHAPE, place)
+    found = []
+    for written in value:
         options = {}
-        if type(alternative) is list and [*map(type, alternative[1:])] == [_Object]:
-            alternative, options = alternative[0], dict(alternative[1])
-        pieces = _BRACKETED.split(alternative) if isinstance(alternative, str) else alternative
+        if type(written) is list and len(written) == 2 and isinstance(written[1], _Object | dict):
+            written, options = written[0], dict(written[1])
+        pieces = [written] if isinstance(written, str) else written
         is_text = type(pieces) is list and all(isinstance(piece, str) for piece in pieces)
-        if not is_text or not isinstance(options.get("prob"), float | None):
+        if not is_text or not isinstance(options.get("prob"), int | float | None):
             raise GrambitsError(f"an alternative of {key} is malformed", _SHAPE, place)
-        bodies.append(_items(pieces, keys, listed=isinstance(alternative, list)))
-        given.append(options.get("prob"))
-    if 0 < given.count(None) < len(given):  # The others share what is left.
-        share = max(1 - sum(filter(None, given)), 0) / given.count(None)
-        given = [share if weight is None else weight for weight in given]
-    weighted = zip(bodies, given, strict=True)
-    return [Production(_name(key), body, place, weight) for body, weight in weighted]
+        if SURROGATE.search(key + "".join(pieces)):
+            cause = "a string holds half a surrogate pair"
+            raise GrambitsError(cause, "write a whole character", place)
+        found.append(_Alternative(written, options.get("prob"), bool({"pre", "post"} & {*options})))
+    return found
 
 
-def _items(pieces: list[str], keys: Container[str], *, listed: bool) -> list[Expression]:
-    def is_name(piece: str) -> bool:
-        may_be_key = listed or _BRACKETED.fullmatch(piece)
-        return bool(NAME.fullmatch(piece) or (may_be_key and piece in keys))
+def _weights(alternatives: list[_Alternative]) -> list[float | None]:
+    """Where some have a probability, the others share what is left."""
+    given = [alternative.probability for alternative in alternatives]
+    if given.count(None) in (0, len(given)):
+        return given
+    share = max(1 - sum(filter(None, given)), 0) / given.count(None)
+    return [share if weight is None else weight for weight in given]
 
-    return [_name(piece) if is_name(piece) else Text(piece) for piece in pieces]
+
+def _items(written: str | list[str], keys: Container[str], *, is_ebnf: bool) -> list[Expression]:
+    if isinstance(written, list):
+        return [_name(piece) if _is_name(piece, keys) else Text(piece) for piece in written]
+    if is_ebnf and book_shortcuts.SHORTCUT.search(written):
+        return book_shortcuts.with_repeats(written)
+    return [
+        _name(piece) if index % 2 and _is_name(piece, keys) else Text(piece)
+        for index, piece in enumerate(_BRACKETED.split(written))
+        if piece
+    ]
+
+
+def _is_name(piece: str, keys: Container[str]) -> bool:
+    return piece in keys or bool(NAME.fullmatch(piece))
+
+
+def _doubt(shortcut: str, is_ebnf: bool, place: Place) -> Notice:
+    taken, other, format = ("EBNF", "text", "bnf") if is_ebnf else ("text", "EBNF", "ebnf")
+    cause = f"the `{shortcut[-1]}` of `{shortcut[-40:]}`, and any like it, is read as {taken}"
+    return Notice(cause, f"use --format json-{format} if it is {other}", place, "reading")
 
 
 def _name(key: str) -> str:

@@ -13,9 +13,11 @@ from typing import NamedTuple
 from grambits.errors import GrambitsError, Notice
 from grambits.files import AnyPath
 from grambits.formats import model_file
-from grambits.formats.detection import candidates, unfenced
+from grambits.formats.detection import candidates
 from grambits.formats.file import GrammarFile, split_start
+from grambits.formats.foreign import refuse_a_lookalike, refuse_by_name
 from grambits.formats.syntax import NotationError
+from grambits.formats.unwrapping import unwrapped
 from grambits.grammar.rules import Grammar, as_read
 from grambits.source.expansion import expand
 from grambits.source.expressions import Pattern, Production, Source
@@ -44,6 +46,9 @@ ALIASES = {
     "ebnf": "bnf",
     "bison": "yacc",
     "prolog": "dcg",
+    "python": "json",
+    "json-ebnf": "json",
+    "json-bnf": "json",
 }
 
 
@@ -112,11 +117,11 @@ class _Origin(NamedTuple):
         as_written |= self.as_written
         if unit not in (None, *UNITS):
             raise GrambitsError(f"there is no token unit {unit}", f"use one of {', '.join(UNITS)}")
-        file = unfenced(self.file)
+        file, doubts = unwrapped(self.file._replace(unit=unit, format=self.format))
         model_file.first_line(file)  # Refuses a model that is damaged, or of a later version.
-        formats = [_known(self.format)] if self.format else candidates(file)
         try:
-            format, source = _first_reading(file, formats)
+            format, source = _reading(file)
+            source.warnings[:0] = doubts
             if self.ignore:
                 _add_ignored(source, self.ignore, unit or source.unit, file)
             grammar = expand(
@@ -152,6 +157,17 @@ def _known(format: str) -> str:
     if name not in READERS:
         raise GrambitsError(f"there is no format {format}", f"use one of {', '.join(READERS)}")
     return name
+
+
+def _reading(file: GrammarFile) -> tuple[str, Source]:
+    if file.format:
+        return _first_reading(file, [_known(file.format)])
+    refuse_a_lookalike(file)
+    try:
+        return _first_reading(file, candidates(file))
+    except GrambitsError:
+        refuse_by_name(file)
+        raise
 
 
 def _first_reading(file: GrammarFile, formats: list[str]) -> tuple[str, Source]:

@@ -8,24 +8,31 @@ from typing import Any
 from lark import Token
 
 from grambits.errors import GrambitsError, Place
+from grambits.formats import model_file, printed_nltk
 from grambits.formats.escapes import CONTROLS, HEX, HEX_CODES, Escapes, themselves
-from grambits.formats.file import GrammarFile
+from grambits.formats.file import GrammarFile, Guesses, compiled, has_marks
 from grambits.formats.syntax import Syntax, parse, pattern, refusal, terminal
 from grambits.grammar.classes import ANY, Unknown
 from grambits.source.expressions import Expression, Production, Source, Text
 from grambits.tokens import UNITS
 
 _CODES = f"u{HEX}{{4}}"
-_LITERALS = Escapes(CONTROLS | themselves("\\'\""), _CODES, keep_others=True)
+_QUOTES = themselves("\\'\"")
 _NAMES = Escapes(CONTROLS | themselves("\\>"), _CODES, keep_others=True)
 _CLASSES = Escapes(CONTROLS, HEX_CODES, keep_others=False)
 
 
 class _Native(Syntax):
     name, title = "native", "a native grammar"
+    literals = Escapes(CONTROLS | _QUOTES, _CODES, keep_others=True)
 
     def symbol(self, children: list[Token]) -> Expression:
-        return _symbol(children[0])
+        token = children[0]
+        if token[0] in "'\"":
+            return Text(self.literals.literal(token))
+        if token == "%any":
+            return ANY
+        return Text("") if token == "ε" else _name(token)
 
     def characters(self, children: list[Token]) -> Expression:
         return _CLASSES.bracketed(children[0][2:-1], children[0])
@@ -35,7 +42,7 @@ class _Native(Syntax):
 
     def unknown(self, children: list[Token]) -> Expression:
         quoted = children[0].removeprefix("%unknown(")[:-1]
-        return Unknown(_LITERALS.literal(children[0].update(value=quoted)))
+        return Unknown(self.literals.literal(children[0].update(value=quoted)))
 
     def features(self, children: list[Any]) -> Expression:
         raise refusal(
@@ -45,12 +52,10 @@ class _Native(Syntax):
         )
 
 
-def _symbol(token: Token) -> Expression:
-    if token[0] in "'\"":
-        return Text(_LITERALS.literal(token))
-    if token == "%any":
-        return ANY
-    return Text("") if token == "ε" else _name(token)
+class _NltkWords(_Native):
+    r"""No word holds white space, so `'\times'` keeps its backslash, as it does for NLTK."""
+
+    literals = Escapes(_QUOTES, _CODES, keep_others=True)
 
 
 def _name(token: Token) -> str:
@@ -62,8 +67,14 @@ def _head(token: Token) -> str:
 
 
 def read(file: GrammarFile) -> Source:
-    reader = _Reader(file)
-    for statement in parse(_Native, file):
+    if header := re.match(rf"(?>(?:\s|#.*)*){printed_nltk.HEADER}", file.text, re.M):
+        return printed_nltk.read(file, header)
+    is_ours = model_file.first_line(file) or re.search(r"^[ \t]*%[ \t]*tokens\b", file.text, re.M)
+    syntax = _Native if is_ours or file.unit == "chars" or "\\" not in file.text else _NltkWords
+    reader = _Reader(file, syntax)
+    if not is_ours and "\\" in file.text:
+        reader.source.warnings += _escapes_that_nltk_lacks(file, syntax)
+    for statement in parse(syntax, file):
         if isinstance(statement, Token):
             reader.plain(statement)
         elif statement[0] == "directive":
@@ -73,14 +84,34 @@ def read(file: GrammarFile) -> Source:
     return reader.source
 
 
+def _escapes_that_nltk_lacks(file: GrammarFile, syntax: type[_Native]) -> Guesses:
+    guesses = Guesses(file)
+    for piece in re.finditer(f"#.*|{terminal(syntax, 'SYMBOL')}", file.text):
+        quote, inside = piece[0][0], piece[0][1:-1]
+        # NLTK cannot read a literal with its own quote in it at all.
+        if quote not in "'\"" or quote in inside:
+            continue
+        if syntax.literals.decode(inside, Token("LITERAL", inside)) != inside:
+            cause = f"{piece[0][:40]} is read with escapes, which NLTK does not have"
+            guesses.add(cause, "double its backslashes, or add a %tokens line", piece.start())
+    return guesses
+
+
+def literals_in(line: str) -> list[str]:
+    """As they would be read. A backslash before a quote makes that depend on the whole line."""
+    return [found for found in re.findall(terminal(_Native, "SYMBOL"), line) if found[0] in "'\""]
+
+
 class _Reader:
-    def __init__(self, file: GrammarFile) -> None:
-        self.file, self.source = file, Source(unit="words")
+    def __init__(self, file: GrammarFile, syntax: type[_Native]) -> None:
+        self.file, self.source = file, Source(unit="words", usual_start=None)
+        self.symbol, marks = syntax().symbol, has_marks(file.text)
         self.head: str | None = None
         self.heads: dict[str, str] = {}
         self.symbols: dict[str, Expression] = {}
-        self.opening = re.compile(rf"\s*+(?:({terminal(_Native, 'HEAD')})|\|)")
-        self.parts = re.compile("|".join(terminal(_Native, n) for n in ("SYMBOL", "BAR", "WEIGHT")))
+        self.opening = compiled(rf"\s*+(?:({terminal(syntax, 'HEAD')})|\|)", marks=marks)
+        parts = (terminal(syntax, name) for name in ("SYMBOL", "BAR", "WEIGHT"))
+        self.parts = compiled("|".join(parts), marks=marks)
 
     def plain(self, lines: Token) -> None:
         """Whole lines of symbols, bars and weights, which the parser hands over as one token."""
@@ -101,7 +132,7 @@ class _Reader:
                 elif part[0] == "[":
                     weight = float(part[1:-1])
                 else:
-                    symbols[part] = _symbol(Token("SYMBOL", part, line=number))
+                    symbols[part] = self.symbol([Token("SYMBOL", part, line=number)])
                     items.append(symbols[part])
             add(Production(head, items, place, weight))
 

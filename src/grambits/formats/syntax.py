@@ -10,7 +10,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
 
 from grambits.errors import GrambitsError, Notice, Place, at
 from grambits.files import SURROGATE, refuse_stray_bytes
-from grambits.formats.file import GrammarFile
+from grambits.formats.file import GrammarFile, has_marks
 from grambits.source.expressions import (
     Expression,
     Group,
@@ -114,7 +114,7 @@ def refusal(cause: str, remedy: str, token: Token) -> GrambitsError:
 
 def parse(syntax: type[Syntax], file: GrammarFile) -> list[Any]:
     """The statements of a file: what `syntax` makes of each, or else its name and its parts."""
-    parser, text = _parser(syntax), file.text + "\n"
+    parser, text = _parser(syntax, has_marks(file.text)), file.text + "\n"
     try:
         if not text.isascii() and SURROGATE.search(text):
             for token in parser.parse_interactive(text).iter_parse():
@@ -128,10 +128,10 @@ def parse(syntax: type[Syntax], file: GrammarFile) -> list[Any]:
 
 
 @cache
-def _parser(syntax: type[Syntax]) -> Lark:
+def _parser(syntax: type[Syntax], marks: bool) -> Lark:
     folder = Path(__file__).parent / "notations"
     rules = (folder / f"{syntax.name}.lark").read_text("utf-8")
-    return Lark(rules, parser="lalr", transformer=syntax(), import_paths=[str(folder)])
+    return Lark(rules, parser="lalr", transformer=syntax(), import_paths=[str(folder)], regex=marks)
 
 
 def _unexpected(error: UnexpectedInput, title: str, file: GrammarFile) -> GrambitsError:
@@ -151,7 +151,7 @@ def _unexpected(error: UnexpectedInput, title: str, file: GrammarFile) -> Grambi
 
 def terminal(syntax: type[Syntax], name: str) -> str:
     """The regular expression of one of a notation's terminals."""
-    return str(_parser(syntax).get_terminal(name).pattern.to_regexp())
+    return str(_parser(syntax, False).get_terminal(name).pattern.to_regexp())
 
 
 def pattern(token: Token) -> Pattern:

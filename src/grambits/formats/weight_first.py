@@ -12,6 +12,7 @@ from grambits.source.expressions import Expression, Production, Source, Text
 _NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 # Mark Johnson's programs allow a second number, a prior, and a rule without any.
 _RULE = re.compile(rf"\s*(?:({_NUMBER})\s+(?:{_NUMBER}\s+)?)?(\S+)\s+(?:--?>|→)(?!\S)(.*)")
+_QUOTE = "quote every word of the file to say which is meant"
 
 
 def read(file: GrammarFile) -> Source:
@@ -28,15 +29,25 @@ def read(file: GrammarFile) -> Source:
     others = {symbol for _, body, *_ in rules for symbol in body} - heads
     quoted = {word for word in others if len(word) > 2 and word[0] == word[-1] in "'\""}
     # Where words are quoted, what is not is a name. A stray 'n' among bare words is just a word.
-    if 2 * len(quoted) > len(others):
+    are_quoted = 2 * len(quoted) > len(others)
+    if are_quoted:
         words = {word: Text(word[1:-1]) for word in quoted}
     else:
         words = {word: Text(word) for word in others}
     words |= dict.fromkeys(others & {"ε"}, Text(""))
-    source = Source(unit="words")
+    source = Source(unit="words", usual_start=None)
+    tags, loops = _tags([rule[:2] for rule in rules]), dict[str, Notice]()
     weighted = any(weight for *_, weight in rules)
     for head, body, place, weight in rules:
         items: list[Expression] = [words.get(symbol, symbol) for symbol in body]
+        if body == [head] and not are_quoted:
+            if head in tags:
+                items = [Text(head)]
+            reading = "a tag above its own word" if head in tags else "a cycle"
+            loops.setdefault(
+                reading,
+                Notice(f"`{head} -> {head}` is read as {reading}", _QUOTE, place, "reading"),
+            )
         source.productions.append(
             Production(head, items, place, float(weight or 1) if weighted else None)
         )
@@ -45,4 +56,26 @@ def read(file: GrammarFile) -> Source:
                 cause = f"`{mark}` is read as a word"
                 remedy = "if it is not one, give each alternative or comment its own line"
                 source.warnings.append(Notice(cause, remedy, place, "reading"))
+    source.warnings += loops.values()
     return source
+
+
+def _tags(rules: list[tuple[str, list[str]]]) -> set[str]:
+    """The symbols for which `X -> X` is a part of speech above the same word, as in treebanks.
+
+    Punctuation is, and so is a symbol with no other rule. Once a file has one such tag, so is
+    any symbol with only single words below it, such as TO.
+    """
+    bodies: dict[str, list[list[str]]] = {head: [] for head, _ in rules}
+    for head, body in rules:
+        if body != [head]:
+            bodies[head].append(body)
+    lexical = {
+        head
+        for head, body in rules
+        if body == [head]
+        and all(len(other) == 1 and other[0] not in bodies for other in bodies[head])
+    }
+    plain = {tag for tag in bodies if not bodies[tag] or not any(map(str.isalpha, tag))}
+    loops = {head for head, body in rules if body == [head]}
+    return lexical | plain if plain & loops else set()

@@ -5,10 +5,15 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from decimal import Decimal
 from itertools import groupby
+from math import fsum
 
 from grambits.errors import GrambitsError, Place
+from grambits.formats.file import compiled, has_marks
 from grambits.formats.fuzzing_book import NAME as JSON_NAME
+from grambits.formats.native import literals_in
 from grambits.grammar.classes import ANY, Characters, Matching, Unknown, as_characters
 from grambits.grammar.rules import Grammar, Rule, Symbol
 from grambits.names import Names
@@ -17,42 +22,87 @@ from grambits.regular.charsets import class_regex, escaped, shortest_class_regex
 MOST_LISTED_MEMBERS = 1000
 """JSON has no classes. A larger one is written as a pattern, and lists only its ASCII members."""
 
+_NEEDS_ESCAPES = re.compile(r"""\\[\\'"]|\\u[0-9a-fA-F]{4}|[\s\x00-\x1f\x7f-\x9f]|^(?=.*").*'""")
+_ROUNDING = 1e-12
+"""Probabilities whose sum is this close to 1 have been normalised already."""
 
-def to_cfg(grammar: Grammar) -> str:
-    """Native text that reads back as the same rules. NLTK reads it too, if it could the source."""
+
+def to_cfg(grammar: Grammar, *, as_model: bool = False) -> str:
+    """Native text that reads back as the same rules, and that NLTK reads too where it can.
+
+    NLTK wants probabilities and has no escapes. A model file keeps its counts, and has escapes.
+    """
     if any(rule.inner for rule in grammar.rules):
         cause = "the native format cannot hold the inner nodes of tree fragments"
         raise GrambitsError(cause, "use --to prolog", Place(grammar.path))
     names = [_native_name(name) for name in grammar.names]
+    lines = None if as_model else _nltk_lines(grammar, names)
+    settings = [f"%start {names[grammar.start]}"]
+    if lines is None:
+        lines = [_native_line(grammar, rule, names, _with_escapes) for rule in grammar.rules]
+        if grammar.unit != "words" or not as_model:  # It also says that the escapes are ours.
+            settings.append(f"%tokens {grammar.unit}")
+    if grammar.as_written:
+        settings.append("%as_written")
+    if grammar.weighted:
+        counts = (str(rule.weight).removesuffix(".0") for rule in grammar.rules)
+        weights = counts if as_model else _probabilities(grammar)
+        lines = [f"{line} [{weight}]" for line, weight in zip(lines, weights, strict=True)]
+    return "\n".join([*settings, *lines]) + "\n"
 
+
+def _native_line(
+    grammar: Grammar, rule: Rule, names: list[str], quoted: Callable[[str], str]
+) -> str:
     def spelled(symbol: Symbol) -> str:
         if isinstance(symbol, int):
             return names[symbol]
         if isinstance(symbol, str):
-            quote = "'" if '"' in symbol and "'" not in symbol else '"'
-            return _quoted(symbol, quote, quote)
+            return quoted(symbol)
         if isinstance(symbol, Characters):
             return "%" + shortest_class_regex(symbol)
         if isinstance(symbol, Unknown):
             return f"%unknown({spelled(symbol.shape)})"
         return f"%/{_between_slashes(symbol.regex)}/" if isinstance(symbol, Matching) else "%any"
 
-    lines = [f"%start {names[grammar.start]}"]
-    if grammar.unit != "words":
-        lines.append(f"%tokens {grammar.unit}")
-    if grammar.as_written:
-        lines.append("%as_written")
+    return " ".join([names[rule.head], "->", *map(spelled, joined_characters(grammar, rule))])
+
+
+def _nltk_lines(grammar: Grammar, names: list[str]) -> list[str] | None:
+    """The rules without escapes, if we too would read every word as it stands."""
+    if grammar.unit != "words" or any(map(_NEEDS_ESCAPES.search, grammar.words)):
+        return None
+    lines = [_native_line(grammar, rule, names, _without_escapes) for rule in grammar.rules]
+    for rule, line in zip(grammar.rules, lines, strict=True):
+        words = [symbol for symbol in rule.body if isinstance(symbol, str)]
+        is_disputed = any(word.endswith("\\") for word in words)
+        if is_disputed and literals_in(line) != list(map(_without_escapes, words)):
+            return None
+    return lines
+
+
+def _without_escapes(word: str) -> str:
+    return f"'{word}'" if '"' in word else f'"{word}"'
+
+
+def _with_escapes(word: str) -> str:
+    quote = "'" if '"' in word and "'" not in word else '"'
+    return _quoted(word, quote, quote)
+
+
+def _probabilities(grammar: Grammar) -> Iterator[str]:
+    """In digits alone, since NLTK reads no exponent. What adds up to 1 stays as it was written."""
+    totals = [fsum(grammar.rules[i].weight for i in indices) for indices in grammar.alternatives]
     for rule in grammar.rules:
-        line = " ".join([names[rule.head], "->", *map(spelled, _runs(grammar, rule))])
-        lines.append(
-            f"{line} [{str(rule.weight).removesuffix('.0')}]" if grammar.weighted else line
-        )
-    return "\n".join(lines) + "\n"
+        total = totals[rule.head]
+        share = min(rule.weight, 1.0) if abs(total - 1) < _ROUNDING else rule.weight / total
+        yield format(Decimal(repr(float(share))), "f").removesuffix(".0")
 
 
 def to_lark(grammar: Grammar) -> str:
     """A grammar for Lark's Earley parser, without weights."""
-    names = _distinct(grammar, "start", _lark_name)
+    grammar = _without_weights(grammar)
+    names = legal_names(grammar, "start", lower_case_name)
 
     def spelled(symbol: Symbol) -> str:
         if isinstance(symbol, int):
@@ -65,9 +115,9 @@ def to_lark(grammar: Grammar) -> str:
     lines = []
     if grammar.unit != "chars":
         lines += [f"// grambits: tokens {grammar.unit}", r"%ignore /\s+/", ""]
-    for head in _start_first(grammar):
+    for head in start_first(grammar):
         rules = [grammar.rules[index] for index in grammar.alternatives[head]]
-        bodies = [" ".join(map(spelled, _runs(grammar, rule))) for rule in rules]
+        bodies = [" ".join(map(spelled, joined_characters(grammar, rule))) for rule in rules]
         nothing = [spelled(Characters(()))]  # Lark refuses a name without a rule.
         lines += (f"{names[head]}: " + "\n    | ".join(bodies or nothing)).split("\n")
     return "".join(line.rstrip(" ") + "\n" for line in lines)
@@ -75,7 +125,8 @@ def to_lark(grammar: Grammar) -> str:
 
 def to_json(grammar: Grammar) -> str:
     """The Fuzzing Book's form, without weights. What it cannot say goes in a wrapper's keys."""
-    plain = _distinct(grammar, "start", lambda name: re.sub("[<> ]", "_", name))
+    grammar = _without_weights(grammar)
+    plain = legal_names(grammar, "start", lambda name: re.sub("[<> ]", "_", name))
     names, fresh = [f"<{name}>" for name in plain], Names(*plain).fresh
     extra: dict[Symbol, str] = {}
 
@@ -94,10 +145,14 @@ def to_json(grammar: Grammar) -> str:
             extra[symbol] = f"<{fresh(f'class_{len(extra) + 1}')}>"
         return extra[symbol]
 
-    rules: dict[str, list[object]] = {names[head]: [] for head in _start_first(grammar)}
+    def as_text(items: list[str]) -> str:
+        """An operator that could be taken for one of the book's EBNF shortcuts gets a name."""
+        return re.sub(r"(?<=[>)])[?*+]", lambda operator: named(operator[0]), "".join(items))
+
+    rules: dict[str, list[object]] = {names[head]: [] for head in start_first(grammar)}
     for rule in grammar.rules:
-        items = [item for symbol in _runs(grammar, rule) for item in spelled(symbol)]
-        rules[names[rule.head]].append("".join(items) if grammar.unit == "chars" else items)
+        items = [item for symbol in joined_characters(grammar, rule) for item in spelled(symbol)]
+        rules[names[rule.head]].append(as_text(items) if grammar.unit == "chars" else items)
     patterns = {}
     for symbol, name in extra.items():
         members = as_characters(symbol) if grammar.unit == "chars" else None
@@ -113,12 +168,17 @@ def to_json(grammar: Grammar) -> str:
     return f'{head}  "[grammar]": {_json_object(rules, "  ")}\n}}\n'
 
 
+def _without_weights(grammar: Grammar) -> Grammar:
+    """A rule of weight 0 adds nothing to the language, and must not once its weight is gone."""
+    return replace(grammar, rules=tuple(rule for rule in grammar.rules if rule.weight > 0))
+
+
 def _json_object(entries: dict[str, list[object]] | dict[str, str], indent: str) -> str:
     lines = (json.dumps({key: value}, ensure_ascii=False)[1:-1] for key, value in entries.items())
     return "{\n" + ",\n".join(f"{indent}  {line}" for line in lines) + f"\n{indent}}}"
 
 
-def _runs(grammar: Grammar, rule: Rule) -> Iterable[Symbol]:
+def joined_characters(grammar: Grammar, rule: Rule) -> Iterable[Symbol]:
     """A body, with neighbouring characters joined into one literal."""
     if grammar.unit != "chars":
         return rule.body
@@ -161,22 +221,22 @@ def _visible(character: str) -> str:
 
 
 def _native_name(name: str) -> str:
-    is_bare = re.fullmatch(r"[\w/][\w/^<>-]*", name) and name != "ε"
-    return name if is_bare else _quoted(name, "<", ">")
+    bare = compiled(r"[\w/][\w/^<>-]*", marks=has_marks(name))
+    return name if bare.fullmatch(name) and name != "ε" else _quoted(name, "<", ">")
 
 
-def _lark_name(name: str) -> str:
+def lower_case_name(name: str) -> str:
     plain = re.sub("[^a-z0-9]+", "_", name.lower()).strip("_")
     return plain if plain[:1].isalpha() else f"n_{plain}"
 
 
-def _distinct(grammar: Grammar, start: str, legal: Callable[[str], str]) -> list[str]:
+def legal_names(grammar: Grammar, start: str, legal: Callable[[str], str]) -> list[str]:
     """A legal name for each nonterminal, and `start` for the start symbol."""
     fresh = Names(start).fresh
     numbered = enumerate(grammar.names)
     return [start if number == grammar.start else fresh(legal(name)) for number, name in numbered]
 
 
-def _start_first(grammar: Grammar) -> list[int]:
+def start_first(grammar: Grammar) -> list[int]:
     heads = (rule.head for rule in grammar.rules)
     return list(dict.fromkeys([grammar.start, *heads, *range(len(grammar.names))]))

@@ -3,64 +3,131 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise
+from dataclasses import dataclass
+from typing import Any
 
 from lark import Token
 
 from grambits.errors import Notice
-from grambits.formats.escapes import CONTROLS, HEX_CODES, Escapes
-from grambits.formats.file import GrammarFile
+from grambits.formats.escapes import CONTROLS, HEX, HEX_CODES, Escapes
+from grambits.formats.file import GrammarFile, Guesses
 from grambits.formats.syntax import Action, Syntax, parse, passed_over, productions
 from grambits.source.expressions import Expression, Source, Text
 
 _ESCAPES = Escapes(
     CONTROLS | {"a": "\a", "b": "\b", "f": "\f", "v": "\v"},
-    f"[0-7]{{1,3}}|{HEX_CODES}",
+    f"[0-7]{{1,3}}|x{HEX}{{1,8}}|{HEX_CODES}",
     keep_others=False,
 )
-_TOKEN_DIRECTIVES = ("%token", "%term", "%left", "%right", "%nonassoc", "%precedence")
+_TOKEN_DIRECTIVES = ("%token", "%term", "%left", "%right", "%nonassoc", "%binary", "%precedence")
 
 
 class _Yacc(Syntax):
     name, title = "yacc", "a yacc grammar"
 
-    def text(self, children: list[Token]) -> Expression:
-        return Text(_ESCAPES.literal(children[0]))
+    def text(self, children: list[Token]) -> Token:
+        """What it stands for depends on the declarations."""
+        return children[0]
 
     def action(self, children: list[tuple[str, Token]]) -> Action:
         return Action(children[0][1].line or 0)
 
 
+@dataclass
+class _Declared:
+    """A token: `%token NAME 258 "alias"`. Number 0 is the end of the input."""
+
+    name: Token
+    alias: Token | None = None
+    is_end: bool = False
+
+    @property
+    def has_text(self) -> bool:
+        """`ARROW "=>"` and `IF "if"` give a spelling, but `NUM "number"` is a description."""
+        if self.alias is None:
+            return False
+        text = self.alias[1:-1]
+        is_spelling = text.lower() in self.name.lower() and text.lower() not in _KINDS_OF_TOKEN
+        return is_spelling or not re.search(r"[^\W\d]{2}", text)
+
+
+_KINDS_OF_TOKEN = ("number", "identifier", "id", "integer", "name", "string", "variable")
+
+
 def read(file: GrammarFile) -> Source:
-    if not re.search(r"^\s*%%", file.text, re.M):
+    if not re.search(r"^\s*%%|\s%%\s", file.text, re.M):
         file = file._replace(text="%%" + file.text)  # A rule section on its own.
-    source = Source()
-    aliases: dict[Expression, Expression] = {"YYEOF": Text("")}
+    source, guesses = Source(), Guesses(file)
+    tokens = {"YYEOF": _Declared(Token("NAME", "YYEOF"), is_end=True)}
     for kind, keyword, *parts in parse(_Yacc, file):
         if kind == "rule":
             source.productions += productions(file, str(keyword), keyword.line, parts[0])
         elif keyword == "%start" and parts:
-            source.start = str(parts[0])
+            source.start = source.start or str(parts[0])
         elif keyword in _TOKEN_DIRECTIVES:
-            words = [part for part in parts if isinstance(part, Token)]
-            source.declared.update(str(word) for word in words if word.type == "NAME")
-            for name, alias in pairwise(words):
-                if (keyword, name.type, alias.type) == ("%token", "NAME", "STRING"):
-                    aliases[str(name)] = Text(_ESCAPES.literal(alias))
-                    source.warnings += _doubt(name, alias, file)
-    source.productions = [
-        rule._replace(items=[aliases.get(item, item) for item in rule.items])
-        for rule in source.productions
+            _declare(tokens, parts, with_aliases=keyword in ("%token", "%term"))
+        if keyword in ("%nonassoc", "%binary"):
+            cause = f"precedence is not applied, so a chain that {keyword} forbids is derived"
+            guesses.add(cause, "say it with rules if that matters", keyword.start_pos)
+    for rule in source.productions:
+        tokens.pop(rule.head, None)
+    tokens |= {str(token.alias): token for token in tokens.values() if token.alias}
+    used = dict.fromkeys(item for rule in source.productions for item in rule.items)
+    textless = [
+        token
+        for item in used
+        if isinstance(item, str) and (token := tokens.get(item))
+        if not (token.has_text or token.is_end)
     ]
-    source.declared -= {rule.head for rule in source.productions}
+    source.unit = file.unit or ("words" if textless else "chars")
+    meanings = {item: _meaning(item, tokens, source.unit == "chars", guesses) for item in used}
+    source.productions = [
+        rule._replace(items=[meanings[item] for item in rule.items]) for rule in source.productions
+    ]
     if source.productions and not source.start:
         source.start = source.productions[0].head
+    source.warnings += [*guesses, *_described(textless, source, file)]
     return passed_over(source)
 
 
-def _doubt(name: Token, alias: Token, file: GrammarFile) -> list[Notice]:
-    """`ARROW "=>"` and `IF "if"` give a spelling, but `NUM "number"` may be a description."""
-    if not alias[1].isalpha() or alias[1:-1].lower() == name.lower():
-        return []
+def _declare(tokens: dict[str, _Declared], parts: list[Any], *, with_aliases: bool) -> None:
+    last = None
+    for part in parts:
+        if not isinstance(part, Token):
+            continue
+        if part.type in ("NAME", "CHARACTER"):
+            last = tokens.setdefault(str(part), _Declared(part)) if part.type == "NAME" else None
+        elif last and part.type == "NUMBER":
+            last.is_end = not part.strip("0xX")
+        elif last and with_aliases:
+            last.alias = part.update(value=part[part.index('"') : part.rindex('"') + 1])
+
+
+def _meaning(
+    item: Expression, tokens: dict[str, _Declared], as_text: bool, guesses: Guesses
+) -> Expression:
+    """Over characters a token is its text, and over words it is its name."""
+    token = tokens.get(item) if isinstance(item, str) else None
+    if token and token.is_end:
+        return Text("")
+    if token and not as_text:
+        return Text(str(token.name), whole=True)
+    literal = token.alias if token else item
+    if not isinstance(literal, Token):
+        return item
+    text = _ESCAPES.literal(literal)
+    if as_text or not text.isspace():
+        return Text(text)
+    word = "".join(repr(space)[1:-1].replace(" ", r"\x20") for space in text)
+    cause = f"{literal} is read as the word {word}, since white space only parts words"
+    guesses.add(cause, "write it so in the corpus", literal.start_pos or 0)
+    return Text(word, whole=True)
+
+
+def _described(textless: list[_Declared], source: Source, file: GrammarFile) -> list[Notice]:
     remedy = "give it a rule if that only describes it"
-    return [Notice(f"{name} is read as the text {alias}", remedy, file.place(name.line), "reading")]
+    return [
+        Notice(f"{name} is read as the text {alias}", remedy, file.place(name.line), "reading")
+        for name, alias in {token.name: token.alias for token in textless}.items()
+        if alias and source.unit == "chars"
+    ]

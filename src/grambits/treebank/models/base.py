@@ -73,7 +73,7 @@ class Model:
     def rules_text(self) -> str:
         from grambits.formats.writing import to_cfg
 
-        return to_cfg(self.grammar)
+        return to_cfg(self.grammar, as_model=True)
 
     def method(self, **options: Any) -> str:
         """How `best_trees` chooses under these options, where that is not the exact best tree."""
