@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import IO, Literal
 
 from grambits import limits
-from grambits.errors import GrambitsError, Place
+from grambits.errors import GrambitsError, Notice, Place
+from grambits.progress import warn
 
 AnyPath = str | os.PathLike[str]
 STANDARD_STREAM = "-"
@@ -137,13 +138,25 @@ def _opened(path: AnyPath) -> IO[bytes]:
 
 def read_leniently(path: AnyPath, encoding: str | None = None, role: Role = "grammar") -> str:
     """A file's text, for a reader that calls `refuse_stray_bytes` on all but the comments."""
+    content, place = read_bytes(path), Place(os.fspath(path))
+    if encoding and _is_misnamed(content, encoding):
+        other = "corpus" if role == "grammar" else "grammar"
+        cause = f"read as {encoding}, although it is valid UTF-8"
+        warn(Notice(cause, f"to name the {other}'s encoding alone, use --{other}-encoding", place))
     try:
-        text = read_bytes(path).decode(encoding or "utf-8", "surrogateescape")
-    except (LookupError, UnicodeError) as error:
-        raise GrambitsError(
-            str(error), f"check --{role}-encoding", Place(os.fspath(path))
-        ) from None
+        text = content.decode(encoding or "utf-8", "surrogateescape")
+    except (LookupError, ValueError) as error:
+        raise GrambitsError(str(error), f"check --{role}-encoding", place) from None
     return text.removeprefix(BYTE_ORDER_MARK)
+
+
+def _is_misnamed(content: bytes, encoding: str) -> bool:
+    """Other encodings are hardly ever valid UTF-8 by chance, except for the NULs of UTF-16."""
+    with suppress(LookupError, ValueError):
+        text = content.decode().removeprefix(BYTE_ORDER_MARK)
+        named = content.decode(encoding, "replace").removeprefix(BYTE_ORDER_MARK)
+        return text != named and "\0" not in text
+    return False
 
 
 def refuse_stray_bytes(text: str, start: Place, role: Role = "grammar") -> None:

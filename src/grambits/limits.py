@@ -48,6 +48,7 @@ NGRAMS = 5_000_000
 LISTED_FRAGMENTS = 3_000_000
 RECURRING_DEPTH = 1000
 DRAWN_TREES = 10_000_000
+RANKED_TREES = 10_000
 
 # Searches that only add detail to a result. They stop short, and say so.
 AMBIGUITY_STEPS = 1_500_000

@@ -108,3 +108,21 @@ def test_ctrl_c_stops_a_long_parse(write, engine):
 def test_shell_completion():
     result = process(_GRAMBITS_COMPLETE="bash_complete", COMP_WORDS="grambits sc", COMP_CWORD="1")
     assert result.stdout == "plain,score\n"
+
+
+@pytest.mark.parametrize(("descriptor", "stream"), [(0, "input"), (1, "output")])
+def test_a_closed_stream_gives_a_message(descriptor, stream):
+    corpus = "-" if stream == "input" else FILES[1]
+    result = process("score", FILES[0], corpus, preexec_fn=lambda: os.close(descriptor))
+    assert (result.returncode, f"standard {stream} is closed" in result.stderr) == (1, True)
+
+
+def test_no_control_character_reaches_a_terminal(write):
+    model, trees = write("m.cfg", "S -> %any"), write("\x1b[0m/t.mrg", "(S \x1b[31m\x9bx)")
+    write("\x1b[0m/README", "")
+    screen, terminal = os.openpty()
+    result = process("treebank", "parse", model, trees.parent, stdout=terminal)
+    assert os.read(screen, 1000) == b"(S \\u001b[31m\\u009bx)\r\n"
+    assert "README" in result.stderr and "\x1b" not in result.stderr
+    os.close(screen)
+    os.close(terminal)

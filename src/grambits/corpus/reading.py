@@ -28,8 +28,12 @@ from grambits.trees.tree import Tree
 Item = tuple[RawSentence | Tree, Place]
 
 
+class BlankLine(str):
+    """No sentence, unlike the "" of JSON. It only keeps a parser's output in step."""
+
+
 class Reading(NamedTuple):
-    """`expects_trees` settles text that may be trees or Lisp. A blank line can be kept, as ""."""
+    """`expects_trees` settles text that may be trees or Lisp."""
 
     input: Input = "auto"
     column: str | None = None
@@ -134,13 +138,13 @@ def read_items(path: AnyPath, reading: Reading) -> list[Item]:
     if reading.input not in forms.INPUTS:
         raise GrambitsError(f"there is no input {reading.input}", f"use {listed(forms.INPUTS, 20)}")
     items = [*_folder(name, reading)] if os.path.isdir(name) else _file(name, reading)  # noqa: PTH112
-    if not items or (reading.blank_lines and all(item == "" for item, _ in items)):
+    if all(isinstance(item, BlankLine) for item, _ in items):
         if reading.input == "trees" or forms.form_by_name(name) == "trees":
             raise GrambitsError("there are no trees", "write them as (S (N a) (V b))", Place(name))
         remedy = "give one sentence a line, or a folder with one sentence a file"
         raise GrambitsError("the corpus has no sentences", remedy, Place(name))
     if reading.strip:
-        return [(item.strip() if isinstance(item, str) else item, place) for item, place in items]
+        return [(item.strip() if type(item) is str else item, place) for item, place in items]
     return items
 
 
@@ -158,15 +162,15 @@ def _file(path: str, reading: Reading) -> list[Item]:
     try:
         return [*_items(form, text, path, reading)]
     except GrambitsError as error:
-        if stated is None and form == "json" and reading.column is None:
-            # It may be a sample of the language JSON.
-            remedy = f"{error.remedy or 'mend it'}, or say --input lines or --input whole"
-            warn(Notice(f"read as lines of text, since {error.cause}", remedy, error.place))
-            return [*_items("lines", text, path, reading)]
-        if stated is None and form == "trees" and forms.form_by_name(path) is None:
-            remedy = f"{error.remedy}, or use --input sentences"
-            raise GrambitsError(error.cause, remedy, error.place) from None
-        raise
+        if stated is None and form == "json":  # It may be a sample of the language JSON.
+            other_way = "--input whole"
+        elif stated is None and form == "trees" and forms.form_by_name(path) is None:
+            other_way = "--input sentences"
+        else:
+            raise
+        raise GrambitsError(
+            error.cause, f"{error.remedy}, or use {other_way}", error.place
+        ) from None
 
 
 def _form_by_content(text: str, path: str, reading: Reading) -> Form:
@@ -262,4 +266,4 @@ def _lines(text: str, path: str, blank_lines: bool) -> Iterator[Item]:
         if line and not line.isspace():
             yield line, Place(path, number)
         elif blank_lines and (line or number < len(lines)):
-            yield "", Place(path, number)
+            yield BlankLine(), Place(path, number)

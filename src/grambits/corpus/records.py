@@ -40,7 +40,7 @@ def read_json(text: str, path: str, column: str | None) -> Iterator[tuple[RawSen
             yield from read_json_lines(text, path, column)
             return
         raise GrambitsError(
-            f"this is not JSON: {error.msg}", "", Place(path, error.lineno)
+            f"this is not JSON: {error.msg}", "mend it", Place(path, error.lineno)
         ) from None
     except (ValueError, RecursionError):
         raise GrambitsError("this JSON is too deep or too long", _REMEDY, Place(path)) from None

@@ -59,7 +59,7 @@ def read_table(text: str, path: str, column: str | None, tabs: bool) -> Iterator
             raise GrambitsError(cause, remedy, Place(path, line))
         elif not cells[layout.column].strip():
             empty.append(line)
-        elif cells != headings:  # Tables that were joined repeat them.
+        elif cells != headings or layout.width == 1:  # Tables that were joined repeat them.
             yield cells[layout.column], Place(path, line)
     if above:
         warn(Notice(f"left out, above the headings: {listed(above)}", "", Place(path)))
@@ -70,14 +70,18 @@ def read_table(text: str, path: str, column: str | None, tabs: bool) -> Iterator
 
 def _headed(text: str, column: str | None, delimiters: str, path: str) -> _Layout | None:
     """The first row that names the column, under the delimiter that makes the most of it."""
+    if column is not None and column.isdecimal():
+        return None
     found: list[tuple[int, int, str, list[str]]] = []
     for delimiter in delimiters:
+        widest = 0
         for line, cells in _first_rows(text, delimiter):
-            if chosen_names(cells, column):
+            filled = sum(map(bool, cells))
+            # A title is narrower than the headings. Otherwise "text" is just a cell of the table.
+            if chosen_names(cells, column) and (filled > widest or column is not None):
                 found.append((line, -len(cells), delimiter, cells))
                 break
-            if sum(map(bool, cells)) > 1 and column is None and line > 1:
-                break  # The table has begun, so a later "text" would be a sentence.
+            widest = max(widest, filled)
     if not found:
         return None
     line, _, delimiter, cells = min(found, key=lambda candidate: candidate[:2])

@@ -52,8 +52,6 @@ def what_is_lost(sentences: Sequence[Sentence], unit: Unit, path: str) -> str | 
             return f"sentence {number} is empty or blank"
         if form is None and LINE_END.search(text):
             return f"sentence {number} has a line end"
-        if form is not None and text == "sentence":
-            return f"sentence {number} is the same as the heading"
         if BYTE_ORDER_MARK in text or tokenise(text, unit) != sentence:
             return f"sentence {number} would get other tokens"
     start = corpus_text(sentences[:1000], unit, path)

@@ -113,7 +113,8 @@ class _Reducer:
                     for first, second, part in bodies:
                         self.inner[head, first, second] = size - part
                 ways[head] = [(head, size)]
-                if not replaced:
+                # A larger fragment keeps a tag's word even where the listed ones lack it.
+                if not replaced or not stsg.fragments.get(number):
                     self.usage[self.production(rule)] += counts[number]
             site = self.coarse[number]
             ways[number].append((site, 0.0))

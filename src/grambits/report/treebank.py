@@ -29,7 +29,7 @@ def evaluation_text(evaluation: Evaluation) -> str:
 def likelihood_text(likelihood: Likelihood) -> str:
     items, covered = likelihood.items, likelihood.covered
     rows: list[tuple[Cell, ...]] = [
-        (number, item.tokens, item.bits, _power_of_two(-item.bits))
+        (number, item.tokens, item.bits, power_of_two(-item.bits))
         for number, item in enumerate(items, 1)
     ]
     facts = {
@@ -88,7 +88,7 @@ def _facts(facts: Mapping[str, Any]) -> str:
     )
 
 
-def _power_of_two(exponent: float) -> str:
+def power_of_two(exponent: float) -> str:
     """A float cannot hold the probability of a long sentence."""
     if exponent == -inf:
         return "0"

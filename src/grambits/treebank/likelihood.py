@@ -12,7 +12,7 @@ from grambits.errors import Place
 from grambits.scoring.settings import EngineName, Settings
 from grambits.treebank.data import Data, are_trees, places_of, sentences_of
 from grambits.treebank.models.base import Model
-from grambits.treebank.parsing import as_known
+from grambits.treebank.splitting import as_known
 from grambits.trees.tree import ROOTS, Tree, under
 
 _LARGEST_EXPONENT = 1023

@@ -23,7 +23,7 @@ _METADATA = ""
 """What a node that is no part of the sentence is read as. An empty element is None."""
 
 _METADATA_LABEL = re.compile(
-    r"(ID|CODE|CODING)([-_].*)?|COMMENT|LB|METADATA|VERSION|URL|lemma|exp_seg|exp_abbrev"
+    r"(ID|CODE|CODING)([-_].*)?|COMMENT|LB|METADATA|VERSION|FORMAT|URL|lemma|exp_seg|exp_abbrev"
 )
 _UNLABELLED_ROOT = re.compile(r"^[ \t]*\((0\s|NODE\s|\s*\()", re.M)
 _ID_AT_THE_END = re.compile(r"\)\s*\((\d+ )?ID\s[^()]*\)\s*\)[ \t\r]*$|\(ID-LOCAL\s", re.M)

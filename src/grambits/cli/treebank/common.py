@@ -11,6 +11,7 @@ import click
 from grambits.cli import options
 from grambits.cli.inputs import encoding_of
 from grambits.cli.output import emit, emit_json, warn
+from grambits.errors import Notice, Place
 from grambits.report.pictures import is_picture, save_picture
 from grambits.treebank import Model, load_model
 from grambits.treebank.data import Data, read_data
@@ -51,7 +52,13 @@ def take_model(path: str, given: dict[str, Any]) -> Model:
     """Read a model, and take its options out of `given`. Input is cleaned as its trees were."""
     chosen = {name: given.pop(name) for name in ("tokens", "format", "start")}
     model = load_model(path, encoding=encoding_of("grammar", given), **chosen)
-    warn(model.warnings)
+    warnings = model.warnings
+    if chosen["tokens"] == "text" and model.options:  # Its words were given, and are now merged.
+        remedy = "`treebank parse` splits raw text without it"
+        warnings = [notice for notice in warnings if notice.kind != "duplicate"]
+        if len(warnings) < len(model.warnings):
+            warnings.append(Notice("--tokens text lower-cases the model", remedy, Place(path)))
+    warn(warnings)
     given.update({name: True for name in CLEANING if model.options.get(name)})
     return model
 

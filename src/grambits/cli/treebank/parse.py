@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -10,17 +11,31 @@ from grambits import treebank
 from grambits.cli import options
 from grambits.cli.output import emit, emit_json, warn
 from grambits.cli.treebank import common
+from grambits.corpus.corpus import Corpus
+from grambits.corpus.reading import BlankLine
 from grambits.errors import Notice
 from grambits.progress import announce
+from grambits.report.parses import parses_json, parses_text, rankings_text
+from grambits.treebank.data import Data
 from grambits.treebank.models.dop.model import OBJECTIVES, PRUNE
+from grambits.treebank.splitting import SPLITS
 
-_FOR_EVERY_MODEL = {"gold_tags", "max_length", "engine", "jobs"}
+_FOR_EVERY_MODEL = {"gold_tags", "split", "k", "max_length", "engine", "jobs"}
 
 
 @click.command()
 @click.argument("model_path", metavar="MODEL", type=options.PATH)
 @click.argument("input_path", metavar="INPUT", type=options.PATH)
 @click.option("--gold-tags", is_flag=True, help="INPUT is trees: keep their parts of speech.")
+@click.option(
+    "--split",
+    type=click.Choice(SPLITS),
+    help="The words are set off by spaces, are raw text to split as the Penn Treebank does, or are"
+    " word/TAG.  [default: detected]",
+)
+@click.option(
+    "-k", type=click.IntRange(min=1), help="List the K most probable trees, with probabilities."
+)
 @click.option(
     "--objective",
     type=click.Choice(OBJECTIVES),
@@ -41,23 +56,37 @@ def parse(
 ) -> None:
     """Parse sentences, or the words of trees.
 
-    Each gets one line. Where there is no parse, or the sentence is left out, the tree is flat.
+    Each line, or each tree, gets one line. Where there is no parse, or the sentence is left out,
+    the tree is flat.
 
     \b
-    Example:
+    Examples:
       grambits treebank parse model.pcfg test.mrg --gold-tags --max-length 40 -o parsed.mrg
+      echo "The dog didn't bark." | grambits treebank parse model.pcfg - -k 3
     """
     model = common.take_model(model_path, given)
-    data = common.take_data([input_path], given)
+    data, numbers, lines = _numbered(common.take_data([input_path], given, blank_lines=True))
     parses = treebank.parse(model, data, **common.stated(given))
     chosen = {name: given[name] for name in given.keys() - _FOR_EVERY_MODEL}
-    if method := model.method(**common.stated(chosen)):
+    method = model.method(**common.stated(chosen)) if given["k"] is None else ""
+    if method:
         announce(method)
-    warn([failure for _, _, failure in parses if failure])
-    if too_long := sum(not parsed and not failure for _, parsed, failure in parses):
+    warn([answer.failure for answer in parses if answer.failure])
+    if too_long := sum(not answer.parsed and not answer.failure for answer in parses):
         warn([Notice(f"{too_long:,} of {len(parses):,} trees are flat because of --max-length")])
+    numbered = dict(zip(numbers, parses, strict=True))
     if as_json:
-        trees = [{"tree": str(tree), "parsed": parsed} for tree, parsed, _ in parses]
-        emit_json({"trees": trees, "method": method or "exact"}, output)
+        emit_json({"trees": parses_json(numbered), "method": method or "exact"}, output)
     else:
-        emit("\n".join(str(answer.tree) for answer in parses), output)
+        emit(
+            parses_text(numbered, lines) if given["k"] is None else rankings_text(numbered), output
+        )
+
+
+def _numbered(data: Data) -> tuple[Data, Sequence[int], int]:
+    """The input without its blank lines, the number of each that stays, and how many there were."""
+    if not isinstance(data, Corpus):
+        return data, range(1, len(data) + 1), len(data)
+    kept = [index for index, text in enumerate(data.texts) if not isinstance(text, BlankLine)]
+    corpus = Corpus([data.texts[i] for i in kept], places=[data.places[i] for i in kept])
+    return corpus, [index + 1 for index in kept], len(data)

@@ -1,0 +1,131 @@
+"""Turn the lines that a parser is given into words: split already, raw text, or word/TAG."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import Literal, NamedTuple, get_args
+
+from grambits.corpus.corpus import Corpus
+from grambits.corpus.tokenised import Sentence
+from grambits.errors import GrambitsError, Place
+from grambits.progress import announce
+from grambits.tokens import normalise
+from grambits.treebank.data import Data, are_trees, corpus_of
+from grambits.treebank.models.base import Model, Tags
+from grambits.trees.tree import escape
+
+Split = Literal["auto", "spaces", "penn", "tagged"]
+SPLITS: tuple[Split, ...] = get_args(Split)
+
+_OTHER_SPELLINGS = {
+    "[": ("-LSB-", "-LCB-"),
+    "]": ("-RSB-", "-RCB-"),
+    "{": ("-LCB-",),
+    "}": ("-RCB-",),
+    "``": ("“", '"'),
+    "''": ("”", '"'),
+}
+_TYPEWRITTEN = str.maketrans({"“": " `` ", "”": '"', "‘": " ` ", "’": "'", "…": "...", "—": "--"})
+_KEPT_AMPERSAND = "\ue000"  # NLTK would split AT&T, which the treebank does not.
+_LOOSE_PUNCTUATION = frozenset({",", ".", "?", "!", ";", ":", "n't", "'s", "``", "''"})
+_STUCK_PUNCTUATION = re.compile(
+    r"""^["“(]\w|\w[,;:?!"”)]$|\w[.?!,]["”)]$|\w['’](s|t|m|d|re|ve|ll)$"""
+)
+
+
+class Words(NamedTuple):
+    sentences: Sequence[Sentence]
+    tags: Sequence[Tags] | None
+
+
+def split_words(model: Model, data: Data, split: Split) -> Words:
+    """Trees and lists of tokens are split already, and so is text for a grammar of characters."""
+    if split not in SPLITS:
+        raise GrambitsError(f"there is no split {split}", f"use one of {', '.join(SPLITS)}")
+    corpus = corpus_of(data)
+    if split in ("penn", "tagged") and (model.unit != "words" or are_trees(data)):
+        raise GrambitsError(f"--split {split} is for text, and a model of words", "leave it out")
+    sentences = corpus.tokenised(model.unit).sentences
+    if split == "spaces" or model.unit != "words" or are_trees(data):
+        return Words(sentences, None)
+    if mark := _tag_mark(model, sentences, is_certain=split == "tagged"):
+        if split == "auto":
+            announce(f"The input is read as word{mark}TAG. --split spaces turns that off.")
+        return _tagged(sentences, mark, corpus.places)
+    lines = [text for text in corpus.texts if isinstance(text, str)]
+    if split == "auto":
+        if not _is_raw(lines, model.words):
+            return Words(sentences, None)
+        announce("The input is split as in the Penn Treebank. --split spaces turns that off.")
+    split_lines = _penn_words(lines, model.words)
+    texts = [next(split_lines) if isinstance(text, str) else text for text in corpus.texts]
+    return Words(Corpus(texts, places=corpus.places).tokenised("words").sentences, None)
+
+
+def as_known(model: Model, sentence: Sentence) -> Sentence:
+    """A treebank may know `(` as -LRB-, and 1/2 as 1\\/2."""
+    known = model.words
+    return tuple([word if word in known else _respelled(word, known) for word in sentence])
+
+
+def _respelled(word: str, known: Collection[str]) -> str:
+    with_backslashes = word.replace("/", "\\/").replace("*", "\\*")
+    spellings = (escape(word), with_backslashes, *_OTHER_SPELLINGS.get(word, ()))
+    return next((spelling for spelling in spellings if spelling in known), word)
+
+
+def _tag_mark(model: Model, sentences: Sequence[Sentence], is_certain: bool) -> str | None:
+    """What stands between word and tag, if most tokens end in one of the model's labels."""
+    tokens = [token for sentence in sentences[:100] for token in sentence]
+    for mark in "/_":
+        parts = [token.rpartition(mark) for token in tokens if token not in model.words]
+        labels = [tag for word, _, tag in parts if word]
+        known = set(filter(model.has_label, set(labels)))
+        if 2 * sum(label in known for label in labels) > len(tokens):
+            return mark
+    return "/" if is_certain else None
+
+
+def _tagged(sentences: Sequence[Sentence], mark: str, places: Sequence[Place]) -> Words:
+    words: list[Sentence] = []
+    tags: list[Tags] = []
+    for sentence, place in zip(sentences, places, strict=True):
+        parts = [token.rpartition(mark) for token in sentence]
+        for token, (word, _, tag) in zip(sentence, parts, strict=True):
+            if not word or not tag:
+                remedy = f"write each word as word{mark}TAG, or use --split spaces"
+                raise GrambitsError(f"{token[:40]!r} has no tag", remedy, place)
+        words.append(tuple([word for word, _, _ in parts]))
+        tags.append([escape(tag) for _, _, tag in parts])
+    return Words(words, tags)
+
+
+def _is_raw(lines: Sequence[str], known: Collection[str]) -> bool:
+    """Whether more lines have punctuation stuck to a word than standing loose, as the model has."""
+    if not any(mark in known for mark in _LOOSE_PUNCTUATION):
+        return False
+    stuck = loose = 0
+    for tokens in filter(None, map(str.split, lines)):
+        unknown = [token for token in tokens if token not in known]
+        stem = tokens[-1][:-1]
+        has_stop = tokens[-1] == f"{stem}." and (stem in known or stem.isalpha())
+        if not _LOOSE_PUNCTUATION.isdisjoint(tokens):
+            loose += 1
+        elif (has_stop and tokens[-1] in unknown) or any(map(_STUCK_PUNCTUATION.search, unknown)):
+            stuck += 1
+    return stuck > loose
+
+
+def _penn_words(lines: Sequence[str], known: Collection[str]) -> Iterator[list[str]]:
+    from nltk.tokenize import NLTKWordTokenizer
+
+    tokeniser = NLTKWordTokenizer()
+    for line in lines:
+        line = normalise(line, "words").translate(_TYPEWRITTEN)
+        tokens = tokeniser.tokenize(re.sub(r"(?<=\w)&(?=\w)", _KEPT_AMPERSAND, line))
+        words = [token.replace(_KEPT_AMPERSAND, "&") for token in tokens]
+        match words:
+            case [*_, last, "."] if last not in known and f"{last}." in known:
+                words[-2] += "."  # The treebank ends a sentence with both: U.S. .
+        yield words
