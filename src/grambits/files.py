@@ -27,6 +27,7 @@ SURROGATE = re.compile("[\ud800-\udfff]")
 Role = Literal["grammar", "corpus"]
 """What a file is read as. Each has its own option for the encoding."""
 
+_SMALL_FILE_BYTES = 2**16
 _COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _SIGNATURE = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<lzma>\xfd7zXZ)|(?P<bz2>BZh[1-9]1AY&SY)")
 
@@ -112,7 +113,7 @@ def read_bytes(path: AnyPath) -> bytes:
         with _opened(path) as file:
             with suppress(io.UnsupportedOperation):
                 note_input(file.fileno())
-            content = file.read(limits.FILE_BYTES + 1)
+            content = _up_to_the_limit(file)
     except OSError as error:
         raise GrambitsError(f"cannot be read: {error.strerror}", "check the path", place) from None
     except ValueError as error:
@@ -120,7 +121,7 @@ def read_bytes(path: AnyPath) -> bytes:
     if len(content) <= limits.FILE_BYTES and (signature := _SIGNATURE.match(content)):
         try:
             with import_module(str(signature.lastgroup)).open(io.BytesIO(content)) as file:
-                content = file.read(limits.FILE_BYTES + 1)
+                content = _up_to_the_limit(file)
         except Exception as error:  # Each library has errors of its own.
             raise GrambitsError(f"cannot be expanded: {error}", "copy it again", place) from None
     if len(content) > limits.FILE_BYTES:
@@ -128,9 +129,17 @@ def read_bytes(path: AnyPath) -> bytes:
     return content
 
 
+def _up_to_the_limit(file: IO[bytes]) -> bytes:
+    """And a byte more. Asking for so much at once would be slow for each of many small files."""
+    start = file.read(min(_SMALL_FILE_BYTES, limits.FILE_BYTES))
+    if len(start) < min(_SMALL_FILE_BYTES, limits.FILE_BYTES):
+        return start
+    return start + file.read(limits.FILE_BYTES + 1 - len(start))
+
+
 def _opened(path: AnyPath) -> IO[bytes]:
     if path != STANDARD_STREAM:
-        return Path(path).open("rb")
+        return open(path, "rb")  # noqa: PTH123
     if sys.stdin is None:
         raise GrambitsError("standard input is closed", "name a file in place of -")
     return sys.stdin.buffer
@@ -184,7 +193,7 @@ def visible_files(folder: AnyPath) -> list[Path]:
         visited.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         found += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(found)
+    return sorted(found, key=lambda file: file.parts)
 
 
 def write_whole(path: AnyPath, content: str | bytes) -> None:

@@ -55,7 +55,8 @@ def test_a_model_may_be_edited_on_purpose(write):
 
 def test_a_model_may_be_saved_again_on_another_system(write):
     text = estimate([Tree("S", [Tree("N", ["café"])])], smoothing="none").text()
-    again = "\ufeff" + unicodedata.normalize("NFD", text).replace("\n", " \r\n") + "\r\n"
+    commented = "# Mine\n" + text.replace("%start", "  # Its rules:\n%start") + "# Done"
+    again = "\ufeff" + unicodedata.normalize("NFD", commented).replace("\n", " \r\n") + "\r\n"
     assert load_model(write("m", again)).text() == text
 
 

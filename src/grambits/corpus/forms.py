@@ -47,11 +47,11 @@ def is_text(path: AnyPath) -> bool:
     return not _NOT_TEXT.fullmatch(suffix_of(path))
 
 
-def is_clutter(file: Path, folder: AnyPath) -> bool:
+def is_clutter(file: Path, folder: Path) -> bool:
     """Whether a file evidently is no part of the corpus in a folder."""
     if _CLUTTER.fullmatch(file.name.lower()) or not is_text(file):
         return True
-    if _CLUTTER_FOLDERS.intersection(file.parts[len(Path(folder).parts) :]):
+    if _CLUTTER_FOLDERS.intersection(file.parts[len(folder.parts) :]):
         return True
     return file.is_fifo()  # Reading it could wait for ever.
 

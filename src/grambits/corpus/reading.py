@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from grambits.corpus import forms, records, tables
@@ -192,8 +193,8 @@ def _form_by_content(text: str, path: str, reading: Reading) -> Form:
 
 def _folder(folder: str, reading: Reading) -> Iterator[Item]:
     stated = _stated_form(reading)
-    files = visible_files(folder)
-    wanted = [file for file in files if not forms.is_clutter(file, folder)]
+    files, top = visible_files(folder), Path(folder)
+    wanted = [file for file in files if not forms.is_clutter(file, top)]
     if stated == "whole" or not wanted:
         wanted = files
     texts = {str(file): _text(file, reading) for file in wanted}
@@ -201,7 +202,7 @@ def _folder(folder: str, reading: Reading) -> Iterator[Item]:
         texts, stated = {path: texts[path] for path in trees}, "trees"
     if left_out := [os.path.relpath(file, folder) for file in files if str(file) not in texts]:
         cause = f"read {'as a treebank, ' if trees else ''}without {listed(left_out)}"
-        warn(Notice(cause, "" if trees else "--input whole takes every file", Place(folder)))
+        warn(Notice(cause, "--input whole takes each file as a sentence", Place(folder)))
     unread_tables = []
     for path, text in texts.items():
         form = stated or forms.form_by_name(path) or "whole"
@@ -210,7 +211,7 @@ def _folder(folder: str, reading: Reading) -> Iterator[Item]:
             if form != "json":
                 unread_tables.append(os.path.relpath(path, folder))
             form = "whole"
-        yield from _items(form, text, path, reading._replace(blank_lines=False))
+        yield from _items(form, text, path, reading)
     if unread_tables:
         remedy = "choose a column with --column, or confirm with --input whole"
         warn(

@@ -18,6 +18,12 @@ _REMEDY = 'write each sentence as a "string" or a ["list", "of", "tokens"]'
 def read_json_lines(
     text: str, path: str, column: str | None
 ) -> Iterator[tuple[RawSentence, Place]]:
+    if re.match(r"\s*[\[{][ \t]*[\r\n]", text):  # One indented value, under the wrong name.
+        return read_json(text, path, column)
+    return _lines(text, path, column)
+
+
+def _lines(text: str, path: str, column: str | None) -> Iterator[tuple[RawSentence, Place]]:
     for number, line in enumerate(LINE_END.split(text), 1):
         if line := line.lstrip(BYTE_ORDER_MARK).strip():
             place = Place(path, number)
@@ -37,7 +43,7 @@ def read_json(text: str, path: str, column: str | None) -> Iterator[tuple[RawSen
         value = json.loads(text)
     except json.JSONDecodeError as error:
         if error.msg == "Extra data":
-            yield from read_json_lines(text, path, column)
+            yield from _lines(text, path, column)
             return
         raise GrambitsError(
             f"this is not JSON: {error.msg}", "mend it", Place(path, error.lineno)

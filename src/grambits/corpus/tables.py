@@ -45,7 +45,10 @@ def read_table(text: str, path: str, column: str | None, tabs: bool) -> Iterator
     delimiters = "\t" if tabs else _DELIMITERS
     if stated := re.match(r'"?sep=(.)"?(?=[\r\n])', text):  # Excel's own first line.
         text, delimiters = text[stated.end() :], stated[1]
-    layout = _headed(text, column, delimiters, path) or _unheaded(text, column, delimiters, path)
+    layout = _headed(text, column, delimiters, path)
+    if layout is None and tabs and "\t" not in text:  # CSV under the wrong name.
+        layout = _headed(text, column, _DELIMITERS, path)
+    layout = layout or _unheaded(text, column, delimiters, path)
     above, empty = [], []
     headings: list[str] = []
     for line, cells in _rows(text, layout.delimiter, path):
@@ -54,7 +57,7 @@ def read_table(text: str, path: str, column: str | None, tabs: bool) -> Iterator
         elif line == layout.line:
             headings = cells
         elif len(cells) <= layout.column or any(map(str.strip, cells[layout.width :])):
-            cause = f"this row has {len(cells)} cells, and the first has {layout.width}"
+            cause = f"the first row has {layout.width} cells, and this one {len(cells)}"
             remedy = f'put a cell with {layout.delimiter!r} in "quotes", or use --input lines'
             raise GrambitsError(cause, remedy, Place(path, line))
         elif not cells[layout.column].strip():

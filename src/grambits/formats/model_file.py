@@ -20,7 +20,8 @@ VERSION = 2
 EDITED = "# end of model, edited"
 
 _FIRST_LINE = re.compile(r"^[ \t]*#[ \t]*grambits\s+model\s+(\d+):?[ \t]*(\S*)(.*)", re.MULTILINE)
-_LAST_LINE = re.compile(r"#[ \t]*end\s+of\s+model,\s*(?:edited|checksum\s+([0-9a-f]{8}))\s*")
+_LAST_LINE = re.compile(r"# end of model, (?:edited|checksum ([0-9a-f]{8}))(?:\s*#.*+)*\s*")
+_COMMENT = re.compile(r"\n[ \t]*#(?![ \t]*label\s*\[).*")
 _AGAIN = "copy it again, or estimate it again"
 
 
@@ -32,7 +33,7 @@ def model_text(kind: str, options: str, body: str) -> str:
 def first_line(file: GrammarFile) -> re.Match[str] | None:
     """The version, kind and options, if this is a model. Refuses one that is too new or damaged."""
     first = _FIRST_LINE.search(file.text) if "grambits" in file.text else None
-    start_of_last = file.text.rfind("#")
+    start_of_last = file.text.rfind("# end of model")
     last = _LAST_LINE.fullmatch(file.text, max(start_of_last, 0))
     if first is None:
         if last and last[1]:
@@ -54,6 +55,7 @@ def first_line(file: GrammarFile) -> re.Match[str] | None:
 
 
 def _checksum(text: str) -> str:
-    """Blind to white space and to the form of accents, which change as a file is passed on."""
-    content = normalise(text, "words").encode(errors="replace").translate(None, b" \t\r\n")
+    """Blind to comments, white space and the form of accents, which others may change."""
+    text = normalise(_COMMENT.sub("", text), "words")
+    content = text.encode(errors="replace").translate(None, b" \t\r\n")
     return f"{zlib.crc32(content):08x}"

@@ -38,7 +38,8 @@ class PennParser(BracketParser[Cleaned]):
         self.start, self.line = Place(path), 0
         self.tags_have_functions = "-NK " in self.text and "-HD " in self.text  # TIGER and NEGRA.
         self.has_numbered_words = " 0=" in self.text
-        self.has_childless_nodes = False
+        # Most treebanks have neither, and are then read without looking for them.
+        self.has_childless_nodes = self.has_untagged_words = False
         self.phrases: set[str] = set()
         """The labels with function tags that stand right above several words."""
         self.tags: set[str] = set()
@@ -121,13 +122,18 @@ class PennParser(BracketParser[Cleaned]):
             raise self.refusal("this tree is discontinuous", remedy)
         return tree.with_words([match[2] for match in found])
 
+    def innermost(self, label: str = "", *words: str) -> Cleaned:
+        self.has_untagged_words |= len(words) > 1
+        return self.branch(label, [*words])
+
     def leaf(self, word: str) -> str:
+        self.has_untagged_words = True
         return word
 
     def branch(self, label: str, children: list[Cleaned]) -> Cleaned:
         if len(children) == 1 and isinstance(children[0], str):
             return self.above_word(label, children[0])
-        if str in map(type, children):
+        if self.has_untagged_words and str in map(type, children):
             children = [self._untagged(label, child) for child in children]
             if self.phrase_label(label) != label:
                 self.phrases.add(label)
@@ -156,7 +162,7 @@ class PennParser(BracketParser[Cleaned]):
             return True
         if word == "0":
             return label.startswith(("WH", "SBAR")) and names_a_phrase(label)
-        return word[0] == "*" and names_a_phrase(label) and (word == "*" or _is_trace(word))
+        return names_a_phrase(label) if word == "*" else word[0] == "*" and _is_trace(word)
 
     def _untagged(self, label: str, child: Cleaned) -> Cleaned:
         if isinstance(child, str) and (_is_trace(child) or (child, label) == ("0", "SBAR")):
