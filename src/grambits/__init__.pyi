@@ -35,3 +35,5 @@ from .program.complexity import complexity as complexity
 from .program.export import to_prolog as to_prolog
 from .scoring.result import Score as Score
 from .scoring.score import score as score
+from .studying.result import Study as Study
+from .studying.study import study as study

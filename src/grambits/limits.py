@@ -42,6 +42,9 @@ GENERATED_STEPS = 10_000_000
 PACKED_SYMBOLS = 50_000_000
 PACKED_GRAMMAR_SYMBOLS = 3_000_000
 
+# The sampler keeps a copy of the grammar for each depth.
+SAMPLE_DEPTH = 100
+
 # Models are held in memory, and a tree has exponentially many fragments.
 MARKOV_ORDER = 1_000
 NGRAMS = 5_000_000

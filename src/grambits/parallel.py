@@ -14,6 +14,7 @@ from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import partial
 from operator import call
+from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar, get_args
 
 from grambits.errors import GrambitsError, missing_extra
@@ -96,6 +97,11 @@ def each(
     return list(track(results(), len(tasks), label))
 
 
+def cores(execution: Execution) -> int:
+    """How many cores the caller may keep busy."""
+    return 1 if _in_worker.get() else execution.jobs or os.cpu_count() or 1
+
+
 def _run_batch(function: Callable[[Task], Result], batch: Sequence[Task]) -> list[Result]:
     before = _in_worker.set(True)
     try:
@@ -126,7 +132,7 @@ def spread(
             context = copy_context()
             calls = (delayed(context.copy().run)(function, task) for task in tasks)
         backend = "loky" if processes else "threading"
-        setup = {"initializer": _end_with, "initargs": (os.getpid(),)} if processes else {}
+        setup = {"initializer": _follow, "initargs": (os.getpid(), Path.cwd())} if processes else {}
         try:
             yield from Parallel(jobs or -1, backend, "generator", batch_size=1, **setup)(calls)
         except BrokenExecutor:
@@ -135,8 +141,11 @@ def spread(
             ) from None
 
 
-def _end_with(parent: int) -> None:
-    """Make this worker end at Ctrl-C, and when its parent does, however that ends."""
+def _follow(parent: int, folder: Path) -> None:
+    """Make this worker end at Ctrl-C, and when its parent does, however that ends.
+
+    Workers are used again only with equal arguments, so `folder` keeps relative paths right.
+    """
     import psutil
 
     def watch() -> None:
@@ -144,6 +153,7 @@ def _end_with(parent: int) -> None:
             psutil.Process(parent).wait()
         os._exit(1)
 
+    os.chdir(folder)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=watch, daemon=True).start()
 
@@ -172,5 +182,5 @@ def _on_cluster(
     except (OSError, ValueError, KilledWorker, CancelledError) as error:
         raise GrambitsError(
             f"the cluster at {scheduler} did not finish the work ({error})",
-            "check the address, and that its workers run and have grambits installed",
+            "check the address, and that both the scheduler and its workers have grambits",
         ) from None

@@ -6,6 +6,8 @@ import json
 
 import pytest
 
+from grambits import compare
+
 
 @pytest.fixture
 def arguments(write, tmp_path, monkeypatch):
@@ -24,12 +26,32 @@ def everything(arguments):
     return [*arguments, "--test", "test.txt", "--golden", "g/good.cfg", "--curve"]
 
 
-def test_the_table_has_coverage_an_error_row_and_a_verdict(run, arguments):
-    lines = run(*arguments).stdout.splitlines()
-    assert lines[2].split()[1::5] == ["./g/good.cfg", "20/20"]
-    (error,) = (line for line in lines if "broken.cfg" in line)
-    assert "line 2: " in error
-    assert any(line.startswith("./g/good.cfg is best") for line in lines)
+def test_the_verdict_comes_first_and_then_one_table(run, arguments):
+    verdict, table, errors, _ = run(*arguments).stdout.split("\n\n")
+    assert verdict.startswith("./g/good.cfg is best")
+    assert table.splitlines()[2].split()[1::5] == ["./g/good.cfg", "20/20"]
+    assert errors.startswith("Not ranked: ./g/broken.cfg: line 2: ")
+
+
+def test_everything_fits_100_columns_unless_details_are_asked_for(run, everything, write):
+    names = [f"g/{'a long name ' * 8}{number}.cfg" for number in (1, 2)]
+    for name in names:
+        write(name, "S -> 'c'")
+    command = *everything, "--negatives", "test.txt"
+    text = run(*command).stdout
+    assert max(map(len, text.splitlines())) <= 100
+    assert "…" in next(line for line in text.splitlines() if "2.cfg  " in line)
+    assert "0.500 of 2" in text
+    assert f"{names[1]}  " in run(*command, "--details").stdout
+
+
+def test_the_library_gives_what_the_command_prints(run, everything):
+    options = {"test": "test.txt", "golden": "g/good.cfg", "curve": True, "samples": 20}
+    result = compare(["./g/", "=1+1.cfg"], "corpus.txt", engine="compiled", **options)
+    assert json.loads(run(*everything, "--json", "--engine", "compiled").stdout) == result.as_dict()
+    assert run(*everything).stdout == f"{result}\n"
+    assert result._repr_html_().count("<table>") == 4
+    assert "&lt;script&gt;" in result._repr_html_()
 
 
 def test_json(run, arguments, everything):
@@ -43,9 +65,10 @@ def test_json(run, arguments, everything):
 
     result = run(*everything, "--json")
     full = json.loads(result.stdout)
-    assert [full["ranking"][0][key] for key in ("recall", "precision", "f1")] == [0.5, 1, 2 / 3]
+    (good,) = (row for row in full["ranking"] if row["grammar"] == "./g/good.cfg")
+    assert [good[key] for key in ("recall", "precision", "f1")] == [0.5, 1, 2 / 3]
     assert full["curve"]["sizes"] == [1, 2, 5, 10, 20]
-    assert full["leads"][0]["significant"]
+    assert plain["leads"][0]["significant"]
     assert "1 of the 2 test sentences" in result.stderr
 
 
@@ -60,7 +83,7 @@ def test_csv_has_a_row_for_every_grammar(run, everything):
 
 
 def test_users_text_stays_text(run, everything, tmp_path):
-    text = run(*everything, "--html", "page.html").stdout
+    text = run(*everything, "--details", "--html", "page.html").stdout
     markdown, latex = (run(*everything, flag).stdout for flag in ("--markdown", "--latex"))
     page = (tmp_path / "page.html").read_text("utf-8")
     assert "<script> '; halt." in text
@@ -78,6 +101,7 @@ def test_an_evident_reason_for_failures_is_named(run, write):
 
 def test_exit_statuses(run, arguments):
     run(*arguments, "--json", "--csv", status=2)
+    run("compare", "g/good.cfg", status=2)
     run(*arguments, "--golden", "g/good.cfg", "--oracle", "true", status=2)
     run(*arguments, "--golden", "g/broken.cfg", status=1)
     run("compare", "g/broken.cfg", "--corpus", "corpus.txt", status=1)
@@ -91,19 +115,19 @@ def test_an_evident_reason_for_low_recall_is_named(run, write):
 
 def test_only_the_first_table_repeats_the_shared_folder(run, write, tmp_path):
     grammars = [write("runs/one/g.cfg", "S -> 'a'"), write("runs/other/g.cfg", "S -> 'a' | 'b'")]
-    text = run("compare", *grammars, "--corpus", write("c.txt", "a"), "--curve").stdout
+    text = run("compare", *grammars, "--corpus", write("c.txt", "a"), "--details").stdout
     assert text.count(str(tmp_path)) == 2
-    assert "one/g.cfg leads other/g.cfg" in text
+    assert "\nother/g.cfg  " in text
 
 
 def test_no_counterexample_is_denied_without_a_search(run, write):
     files = [write("g.cfg", "S -> 'a' S"), "--golden", write("true.cfg", "S -> 'a'")]
-    text = run("compare", *files, "--corpus", write("c.txt", "a"), "--free-stop").stdout
+    text = run("compare", *files, "--corpus", write("c.txt", "a"), "--details").stdout
     assert "g.cfg    not sampled" in text
 
 
-def test_a_page_that_cannot_be_written_does_not_cost_the_result(run, arguments):
-    assert "is best" in run(*arguments, "--html", "absent/page.html", status=1).stdout
+def test_a_page_that_cannot_be_written_is_refused_before_the_work(run, arguments):
+    assert not run(*arguments, "--html", "absent/page.html", status=1).stdout
     run(*arguments, "--html", "-", "--json", status=2)
 
 

@@ -1,10 +1,13 @@
 """Precision, recall and counterexamples against a golden grammar."""
 
 import random
+from collections import Counter
 
 import pytest
 
+from grambits.comparing.accuracy import Sampling
 from grambits.comparing.compare import compare
+from grambits.corpus.lexicon import Lexicon
 from grambits.formats.loading import parse_grammar
 from tests.oracle import random_grammar
 
@@ -15,16 +18,16 @@ def accuracy(grammar, golden, corpus, **options):
 
 
 def test_each_direction_has_its_share_and_its_shortest_counterexample():
-    found = accuracy("S -> 'a' | 'b' | 'c' 'c' | 'd' 'd' 'd'", "S -> 'a' S | 'a'", ["a"])
-    assert found.precision.low < 1 / 4 < found.precision.high < found.precision.low + 0.06
-    assert found.recall.low < 1 / 2 < found.recall.high
-    assert found.f1.low < 1 / 3 < found.f1.high
+    found = accuracy("S -> 'a' | 'b' | 'c' 'c' | 'd' 'd' 'd'", "S -> 'a' | 'a' 'a'", ["a"])
+    assert (found.precision.value, found.precision_samples) == (1 / 4, 4)
+    assert (found.recall.value, found.recall_samples) == (1 / 2, 2)
+    assert found.f1.low < found.f1.value == 1 / 3 < found.f1.high
     assert (found.wrongly_accepted, found.wrongly_rejected) == (("b",), ("a", "a"))
 
 
 def test_recall_is_on_the_test_corpus_if_there_is_one():
     found = accuracy("S -> 'a'", "S -> 'a' | 'b'", ["a"], test=["a", "a", "a", "b"])
-    assert found.recall.value == 0.75
+    assert (found.recall.value, found.recall_samples) == (1 / 2, 2)
 
 
 def test_classes_are_whole_even_if_the_corpus_shows_little_of_them():
@@ -43,7 +46,7 @@ def test_any_grammar_is_exact_against_itself():
 
 def test_the_seed_fixes_the_samples():
     first, again, other = (
-        accuracy("S -> 'a' | 'b'", "S -> 'a'", ["a"], seed=seed).precision for seed in (1, 1, 2)
+        accuracy("start: /[a-z]+/", "start: /[a-m]+/", ["a"], seed=seed) for seed in (1, 1, 2)
     )
     assert first == again != other
 
@@ -80,3 +83,50 @@ def test_a_golden_grammar_that_cannot_be_sampled_still_judges():
     result = compare(grammar, ["a"], golden=golden, free_stop=True)
     assert (result.best.accuracy.precision.value, result.best.accuracy.recall) == (1, None)
     assert "recall on the golden grammar is not measured" in result.warnings[0].cause
+
+
+def test_a_repeated_sample_counts_once():
+    found = accuracy("start: /./s*", 'start: ("let " /[a-z]/ ";")*', ["let a;"], samples=200)
+    assert (found.precision.value, found.precision_samples) == (1 / 200, 200)
+
+
+def test_negatives_are_counted_once_each_and_give_a_counterexample():
+    grammar = parse_grammar("S -> 'a' S | 'b' |")
+    result = compare(grammar, ["a b"], negatives=["a a", "a", "a", "b a"])
+    row = result.row(result.best)
+    assert (row["negatives"], row["negatives_derived"], row["wrongly_accepted"]) == (3, 2, "a")
+    assert "negatives are also" in compare(grammar, ["b"], negatives=["b"]).warnings[0].cause
+
+
+def test_without_a_corpus_one_is_drawn_from_the_golden_grammar():
+    golden, loose = parse_grammar("S -> 'a' S 'b' | 'c'"), parse_grammar("S -> 'a' S | S 'b' | 'c'")
+    result = compare({"loose": loose, "golden": golden}, golden=golden, samples=300)
+    assert (result.best.name, result.best.score.covered) == ("golden", 300)
+    assert "300 sentences drawn from the golden grammar" in str(result)
+
+
+def test_an_empty_language_is_ranked_with_no_recall():
+    found = accuracy("S -> 'a' S", "S -> 'a'", ["a"])
+    assert (found.recall.value, found.precision, found.f1.value) == (0, None, 0)
+
+
+def drawn(text, max_depth):
+    sentences = Sampling(3000, max_depth=max_depth).corpus(parse_grammar(text), Lexicon([]))
+    return {"".join(sentence): count / 3000 for sentence, count in Counter(sentences).items()}
+
+
+def test_from_the_greatest_depth_on_a_rule_without_nonterminals_is_chosen():
+    shares = drawn('start: list\nlist: "a" list | "b" | "cc"', 2)
+    assert shares == pytest.approx({"b": 1 / 3, "cc": 1 / 3, "ab": 1 / 6, "acc": 1 / 6}, abs=0.03)
+
+
+def test_a_nonterminal_without_such_a_rule_goes_on_past_the_depth():
+    shares = drawn('start: "a" start | end\nend: "b" | "c" end', 0)
+    assert [shares["b"], shares["ab"], shares["aab"]] == pytest.approx([0.5, 0.25, 0.125], abs=0.03)
+    assert "cb" not in shares
+
+
+def test_under_a_depth_each_written_character_is_an_alternative():
+    text = 'start: "1" | "2" | "3" | "4" | "5" | "xy"'
+    assert drawn(text, 5)["xy"] == pytest.approx(1 / 6, abs=0.03)
+    assert drawn(text, None)["xy"] == pytest.approx(1 / 2, abs=0.03)

@@ -34,7 +34,7 @@ def test_a_small_job_stays_in_this_process():
 
 def test_a_large_job_goes_to_processes(compared, monkeypatch):
     eager = parallel.PROCESSES._replace(least_seconds=0)
-    for name in ("compare.PROCESSES", "curve.PROCESSES", "gathering.READERS"):
+    for name in ("contest.PROCESSES", "curve.PROCESSES", "gathering.READERS"):
         monkeypatch.setattr(f"grambits.comparing.{name}", eager)
     assert processes(Settings(jobs=1), eager) == {os.getpid()}
     assert processes(Settings(jobs=2), eager) > {os.getpid()}

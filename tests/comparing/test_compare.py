@@ -11,9 +11,9 @@ from grambits import limits
 from grambits.comparing.compare import compare
 from grambits.errors import GrambitsError
 from grambits.formats.loading import parse_grammar
-from grambits.report.verdict import verdict
 
 PAPER = Path(__file__).parents[2] / "grammars" / "grambits_paper"
+VERSION_1 = {"choices": "uniform", "alphabet": "corpus", "ambiguity": "best"}
 SENTENCES = ["the cat kissed the dog .", "the dog hugged the cat ."]
 
 
@@ -22,7 +22,7 @@ def totals(comparison):
 
 
 def test_the_papers_grammars_rank_as_in_its_table():
-    result = compare(sorted(PAPER.glob("*.cfg")), SENTENCES, free_stop=True)
+    result = compare(sorted(PAPER.glob("*.cfg")), SENTENCES, free_stop=True, **VERSION_1)
     assert list(totals(result).items()) == [
         ("[no grammar]", 39.303),
         ("grammar2.cfg", 84.107),
@@ -31,12 +31,12 @@ def test_the_papers_grammars_rank_as_in_its_table():
         ("grammar3.cfg", 174.851),
     ]
     assert len({entry.score.signature for entry in result.ranking}) == 1
-    assert verdict(result)[0] == "No grammar has been shown to explain this corpus."
-    assert "not decodable" in verdict(result)[-1]
+    assert result.verdict[0].startswith("No grammar beats both baselines")
+    assert "not decodable" in result.verdict[-1]
 
 
 def test_sizes_and_bits_per_token_beside_xz():
-    result = compare(PAPER / "grammar3.cfg", SENTENCES)
+    result = compare(PAPER / "grammar3.cfg", SENTENCES, **VERSION_1)
     assert result.best.sizes == {"nonterminals": 5, "rules": 7, "symbols": 18}
     header = 5 + 8 * (22 + 6) + 3 + 1
     assert result.best.bits_per_token == pytest.approx((174.851 + header) / 12, abs=1e-4)
@@ -55,10 +55,10 @@ def test_a_folder_of_mixed_formats_with_broken_files(write, tmp_path):
     sources = [tmp_path / name for name in ("g", "g/a.lark", "none", "missing.cfg")]
     result = compare(sources, ["aab", "b"])
     ranked = totals(result)
-    assert len(result.ranking) == 5
+    assert len(result.ranking) == 6
     assert ranked["a.lark"] == ranked["b.bnf"] == ranked["c.json"]
     failed = sorted(Path(name).name for name, _ in result.errors)
-    assert failed == ["empty.lark", "endless.lark", "missing.cfg", "none", "picture.png"]
+    assert failed == ["empty.lark", "missing.cfg", "none", "picture.png"]
 
 
 def test_differing_default_units_ask_for_tokens(write):
@@ -82,13 +82,8 @@ def test_a_ranking_may_mix_codes_and_says_so():
     result = compare(grammars, ["a"])
     codes = {entry.name: entry.score.choices for entry in result.ranking}
     assert (codes["w"], codes["u"]) == ("weights", "uniform")
-    assert "The bits for weights are an estimate." in verdict(result)
+    assert "The bits for weights are an estimate." in result.verdict
     assert [name for name, _ in compare(grammars, ["a"], choices="weights").errors] == ["u"]
-
-
-def test_a_tie_is_called_one():
-    result = compare({name: parse_grammar("S -> 'a' S | 'b'") for name in "xy"}, ["a b"])
-    assert "x and y tie." in verdict(result)
 
 
 def test_overlap_with_the_test_corpus_is_a_warning():
@@ -108,7 +103,8 @@ def test_a_corpus_without_tokens_has_no_bits_per_token():
     [
         ([], ["a"], {}, "no grammar to compare"),
         (["missing.cfg", "other.cfg"], ["a"], {}, "missing.cfg: cannot be read.*of the 2"),
-        (PAPER / "grammar2.cfg", ["a"], {}, "never finishes"),
+        (PAPER / "grammar1.cfg", None, {}, "no corpus"),
+        (PAPER / "grammar1.cfg", ["a"], {"strpi": True}, "no option strpi"),
         (PAPER / "grammar1.cfg", [], {}, "no sentences"),
         (PAPER / "grammar1.cfg", ["a"], {"test": []}, "no sentences"),
         (PAPER / "grammar1.cfg", ["a"], {"samples": 0}, "one or more"),
@@ -126,7 +122,7 @@ def test_inferred_grammars_get_their_known_totals_and_recall(data, language):
     with (folder.parent / "expected.tsv").open() as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if row["language"] == language]
     sources = [folder / "golden.lark", folder / "inferred"]
-    result = compare(sources, folder / "train", test=folder / "test.jsonl")
+    result = compare(sources, folder / "train", test=folder / "test.jsonl", **VERSION_1)
     entries = {entry.name: entry for entry in result.ranking}
     assert len(rows) >= 8
     assert not result.errors

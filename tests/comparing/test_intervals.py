@@ -16,7 +16,7 @@ MIRRORS = {
 
 
 def lead(a, b, seed=0):
-    return compare(MIRRORS, ["a"] * a + ["b"] * b, seed=seed).leads[-1]
+    return compare(MIRRORS, ["a"] * a + ["b"] * b, seed=seed, choices="uniform").leads[-1]
 
 
 def test_wilson_intervals():

@@ -14,7 +14,7 @@ import pytest
 
 from grambits.comparing.compare import compare
 from grambits.formats.loading import parse_grammar
-from grambits.report.page import comparison_page
+from grambits.report.comparison_page import comparison_page
 
 NAME = "</td><img src=x>{{ 1 + 1 }} $\\oops$"
 WORDS = ["<script>alert(1)</script>", "=1+1", "\\end{tabular}", "';halt."]
@@ -71,7 +71,7 @@ def seen(comparison, tmp_path_factory):
 
 def test_it_loads_nothing_and_users_text_stays_text(seen):
     assert (seen["active"], seen["loaded"]) == (0, 0)
-    assert NAME in seen["verdict"]
+    assert "No grammar beats" in seen["verdict"]
     assert NAME in seen["cells"]
 
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from pytest import approx
 
@@ -56,3 +58,113 @@ def test_long_sentences_may_be_there_or_not(parsed):
 def test_other_sentences_are_refused(parsed, message):
     with pytest.raises(GrambitsError, match=message):
         compared("(S a) (S b)", parsed)
+
+
+def test_a_blank_line_is_a_failure_but_a_short_file_is_refused():
+    gold = "(S (N a))\n(S (N b))\n(S (N c))"
+    result = compared(gold, "(S (N a))\n\n(S (N c))")
+    assert (result.unparsed, result.recall, result.precision) == approx((1, 200 / 3, 100))
+    with pytest.raises(GrambitsError, match="3 gold trees and 2 parsed"):
+        compared(gold, "(S (N a))\n(S (N b))")
+
+
+def test_several_trees_on_a_line_are_the_parts_of_one_parse():
+    result = compared("(S (NP (N a)) (V b))\n(S (N c))", "(NP (N a)) (V b)\n(S (N c))")
+    assert (result.precision, result.recall) == approx((100, 200 / 3))
+
+
+def test_a_failure_is_no_gold_tree():
+    with pytest.raises(GrambitsError, match="no words"):
+        compared("(())", "(())")
+
+
+GOLD = "(S (NP (D a) (N b)) (VP (V c) (NP (N d) (N e))))"
+CROSSED = "(S (D a) (XP (NP (N b) (V c)) (N d)) (N e))"
+
+
+def test_crossing_brackets():
+    result = compared(GOLD * 4, GOLD * 3 + CROSSED)
+    assert (result.crossing_brackets, result.average_crossing) == (2, 0.5)
+    assert (result.no_crossing, result.two_or_less_crossing) == (75, 100)
+
+
+def test_scores_by_label():
+    assert compared(GOLD * 2, GOLD + CROSSED).labels == [
+        ("NP", 4, 3, approx(200 / 3), 50, approx(400 / 7)),
+        ("S", 2, 2, 100, 100, 100),
+        ("VP", 2, 1, 100, 50, approx(200 / 3)),
+        ("XP", 0, 1, 0, None, 0),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("wins", "losses", "p_value"), [(6, 0, 2 / 64), (5, 1, 14 / 64), (0, 0, 1)]
+)
+def test_the_paired_test_is_a_sign_test_where_all_differences_are_alike(wins, losses, p_value):
+    wrong = GOLD.replace("VP", "XP")
+    first, other = GOLD * wins + wrong * losses + GOLD, wrong * wins + GOLD * losses + GOLD
+    test = compared(GOLD * (wins + losses + 1), first, against=parse_trees(other)).against
+    assert test.difference == approx(25 * (wins - losses) / (wins + losses + 1))
+    assert (test.p_value, test.significant) == (p_value, p_value < 0.05)
+
+
+@pytest.mark.parametrize(
+    ("lines", "parsed", "figures"),
+    [
+        ("", "(S (NP (N a) (PU ,)) (VP (V b)))", {"f1": 200 / 3}),
+        ("DELETE_LABEL PU", "(S (NP (N a) (PU ,)) (VP (V b)))", {"f1": 100}),
+        ("DELETE_LABEL S", "(S (NP (N a) (PU ,)) (VP (V b)))", {"f1": 50}),
+        ("LABELED 0", "(X (Y (N a)) (PU ,) (Z (V b)))", {"f1": 100}),
+        ("EQ_LABEL NP Y\nEQ_LABEL Y VP", "(S (VP (N a)) (PU ,) (Y (V b)))", {"f1": 200 / 3}),
+        ("EQ_LABEL N V", "(S (V a) (N ,) (N b))", {"tagging_accuracy": 200 / 3}),
+        ("EQ_WORD A a", "(S (N A) (PU ,) (V b))", {"sentences": 1}),
+        ("", "(S (N A) (PU ,) (V b))", {"sentences": 0, "mismatched": 1, "f1": 0}),
+        ("DELETE_LABEL PU", "(S (N a) (N ,) (V b))", {"sentences": 0, "mismatched": 1}),
+        ("", "(())", {"sentences": 0, "unparsed": 1}),
+    ],
+)
+def test_parameter_files(lines, parsed, figures, write):
+    params = write("my.prm", f"\ufeff## A comment\r\n\r\n{lines}  \r\n")
+    result = compared("(S (NP (N a)) (PU ,) (VP (V b)))", parsed, params=params)
+    assert {name: result.figures()[name] for name in figures} == approx(figures)
+    assert bool(result.warnings) == (result.sentences == 0)
+
+
+def test_a_quote_that_one_tree_takes_for_a_possessive_is_kept_in_both(write):
+    trees = "(S (NP (N a) (POS ')) (V b))", "(S (NP (N a)) ('' ') (V b))"
+    deleting = "DELETE_LABEL ''\n"
+    assert compared(*trees, params=write("a.prm", deleting)).mismatched == 1
+    quoting = write("b.prm", deleting + "QUOTE_LABEL ''\nQUOTE_LABEL POS")
+    assert compared(*trees, params=quoting).f1 == 50
+
+
+def test_the_cutoff_gives_a_second_set_of_figures(write):
+    params = write("my.prm", "CUTOFF_LEN 1\nDELETE_LABEL_FOR_LENGTH PU")
+    result = compared(GOLD + "(S (N a) (PU .))", CROSSED + "(S (N a) (PU .))", params=params)
+    assert (result.f1, result.short.f1, result.short.sentences) == approx((400 / 9, 100, 1))
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("LABELLED 0", "my.prm:2: LABELLED is no parameter"),
+        ("CUTOFF_LEN many", "takes a number"),
+        ("DELETE_LABEL , .", "takes one label"),
+        ("EQ_LABEL ADVP", "takes two names"),
+        ("MAX_ERROR 0", "2 differ in words or punctuation"),
+    ],
+)
+def test_what_evalb_would_pass_over_or_give_up_on_is_refused(line, message, write):
+    with pytest.raises(GrambitsError, match=message):
+        compared("(S (N a))" * 2, "(S (N b))" * 2, params=write("my.prm", f"DEBUG 0\n{line}"))
+
+
+def test_the_command(run, write):
+    gold, other = write("gold.mrg", f"{GOLD}\n" * 7), write("other.mrg", f"{CROSSED}\n" * 7)
+    command = "treebank", "evaluate", gold, gold, "--against", other, "-p", write("p.prm", "")
+    text = run(*command, "--by-label").stdout
+    assert "This parser leads by 71.43 in F1, which is more than chance" in text
+    assert "other, up to 40 words" in text
+    assert "\nVP " in text
+    found = json.loads(run(*command, "--json").stdout)
+    assert (found["against"]["p_value"], found["short"]["f1"]) == (2 / 128, 100)

@@ -18,7 +18,7 @@ from grambits.files import Guard
 @click.group(
     cls=LazyGroup,
     package=__name__,
-    names="score compare explain derive generate check export complexity pack unpack "
+    names="score compare study explain derive generate check export complexity pack unpack "
     "reproduce treebank",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -2,75 +2,133 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
 
-from grambits.comparing.contenders import Contender
 from grambits.comparing.intervals import Estimate, f1, share
+from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence, TokenisedCorpus
+from grambits.derivations.generate import without_zero_weights
 from grambits.derivations.sampling import Sampler
+from grambits.errors import NOWHERE, GrambitsError
+from grambits.grammar.properties import productive
 from grambits.grammar.rules import Grammar
+from grambits.inputs import located
+from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.settings import Settings
+from grambits.tokens import Unit
 
+SAMPLES = 1000
 FEW_CHOICES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24)
 """Sentences that are finished after so many choices are short, and so good counterexamples."""
 
-Judge = Callable[[Sequence[Sentence]], list[bool]]
-
 
 class Draws(NamedTuple):
-    """`fair` sentences are counted. `short` ones are only searched for counterexamples."""
+    """Distinct sentences. `counted` ones give a share. `short` ones only give counterexamples."""
 
-    fair: Sequence[Sentence] = ()
+    counted: Sequence[Sentence] = ()
     short: Sequence[Sentence] = ()
 
 
 @dataclass(frozen=True)
-class Accuracy:
-    """None stands for what was not measured, or not found."""
+class Sampling:
+    """How sentences are drawn from a grammar. A class of characters gives any of its members."""
 
+    samples: int = SAMPLES
+    seed: int = 0
+    max_depth: int | None = None
+    seeks_counterexamples: bool = True
+
+    def __post_init__(self) -> None:
+        if self.samples < 1:
+            raise GrambitsError(f"{self.samples} samples measure nothing", "ask for one or more")
+
+    def draws(self, grammar: Grammar, lexicon: Lexicon) -> Draws:
+        sampler = self._sampler(grammar, lexicon)
+        short: list[Sentence] = []
+        if self.seeks_counterexamples:
+            for choices in FEW_CHOICES:
+                short += sampler.sentences(self.samples // len(FEW_CHOICES) + 1, self.seed, choices)
+        return Draws(sampler.distinct(self.samples, self.seed), list(dict.fromkeys(short)))
+
+    def corpus(self, grammar: Grammar, lexicon: Lexicon) -> list[Sentence]:
+        """Independent draws, repeats included, and not the same ones as `draws` makes."""
+        return self._sampler(grammar, lexicon).sentences(self.samples, self.seed + 1)
+
+    def _sampler(self, grammar: Grammar, lexicon: Lexicon) -> Sampler:
+        if self.max_depth is not None and grammar.origin and not grammar.as_written:
+            # Folded characters would be one alternative, where Arvada's sampler sees many.
+            grammar = grammar.origin.read(grammar.unit, as_written=True)
+        return Sampler(grammar, lexicon, whole_classes=True, max_depth=self.max_depth)
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """Each share is over so many distinct samples. None is what was not measured, or not found."""
+
+    is_judged: bool = False
     recall: Estimate | None = None
+    recall_samples: int = 0
     precision: Estimate | None = None
+    precision_samples: int = 0
+    negatives: int = 0
+    negatives_derived: int = 0
     wrongly_accepted: Sentence | None = None
     wrongly_rejected: Sentence | None = None
 
     @property
     def f1(self) -> Estimate | None:
-        return f1(self.precision, self.recall) if self.precision and self.recall else None
+        if self.precision and self.recall:
+            return f1(self.precision, self.recall)
+        # Whatever the precision would be, no recall means no F1.
+        has_no_recall = self.is_judged and self.recall and not self.recall.value
+        return Estimate(0.0, 0.0, 0.0) if has_no_recall else None
 
+    def with_recall(self, is_derived: Mapping[Sentence, bool]) -> Accuracy:
+        """Given some valid sentences, and whether the grammar derives each."""
+        recall = share(list(is_derived.values()))
+        return replace(self, recall=recall, recall_samples=len(is_derived))
 
-def draw(grammar: Grammar, train: TokenisedCorpus, samples: int, seed: int) -> Draws:
-    sampler = Sampler(grammar, train.lexicon, whole_classes=True)
-    share_of_each = -(-samples // len(FEW_CHOICES))
-    short = (sampler.sentences(share_of_each, seed, choices) for choices in FEW_CHOICES)
-    return Draws(sampler.sentences(samples, seed), list(dict.fromkeys(chain(*short))))
-
-
-def recall_of(
-    contender: Contender, train: TokenisedCorpus, valid: Draws, settings: Settings
-) -> tuple[Estimate | None, list[Sentence]]:
-    """The share of the fair valid sentences that are derived, and all that are not."""
-    sentences = [*valid.fair, *valid.short]
-    derived = contender.derives(train, sentences, settings) if sentences else []
-    missed = [sentence for sentence, found in zip(sentences, derived, strict=True) if not found]
-    return share(derived[: len(valid.fair)]) if valid.fair else None, missed
-
-
-def precisions(
-    all_draws: Sequence[Draws], judge: Judge
-) -> list[tuple[Estimate | None, Sentence | None]]:
-    """For each grammar's draws, the share that is valid and the shortest that is not."""
-    asked = list(dict.fromkeys(sentence for draws in all_draws for sentence in chain(*draws)))
-    is_valid = dict(zip(asked, judge(asked), strict=True))
-    return [
-        (
-            share([is_valid[sentence] for sentence in draws.fair]) if draws.fair else None,
-            shortest(sentence for sentence in chain(*draws) if not is_valid[sentence]),
+    def with_precision(self, draws: Draws, is_valid: Mapping[Sentence, bool]) -> Accuracy:
+        if not draws.counted:
+            return self
+        invalid = [sentence for sentence in chain(*draws) if not is_valid[sentence]]
+        if self.wrongly_accepted is not None:
+            invalid.append(self.wrongly_accepted)
+        return replace(
+            self,
+            precision=share([is_valid[sentence] for sentence in draws.counted]),
+            precision_samples=len(draws.counted),
+            wrongly_accepted=shortest(invalid),
         )
-        for draws in all_draws
-    ]
+
+
+def questions(sentences: Iterable[Sentence], unit: Unit) -> TokenisedCorpus:
+    """The distinct sentences, ready for `derives`."""
+    distinct = list(dict.fromkeys(sentences))
+    lexicon = Lexicon(chain.from_iterable(distinct))
+    return TokenisedCorpus(distinct, [NOWHERE] * len(distinct), unit, lexicon)
+
+
+def derives(grammar: Grammar, asked: TokenisedCorpus, settings: Settings) -> dict[Sentence, bool]:
+    """Whether the grammar derives each sentence. A rule of weight 0 is used if weights are not."""
+    by_weights = grammar.weighted and settings.choices in ("auto", "weights")
+    usable = without_zero_weights(grammar) if by_weights else grammar
+    if not asked.sentences:
+        return {}
+    code = ChoiceCode(usable, asked.lexicon, "uniform", settings.free_stop)
+    with located(asked):
+        outcomes = code.parser(settings, may_be_empty=True).parse(asked.distinct)
+    pairs = zip(dict.fromkeys(asked.sentences), outcomes, strict=True)
+    return {sentence: outcome.cost < math.inf for sentence, outcome in pairs}
+
+
+def is_empty(grammar: Grammar) -> bool:
+    """Whether the grammar derives no sentence at all."""
+    return grammar.start not in productive(grammar)
 
 
 def shortest(sentences: Iterable[Sentence]) -> Sentence | None:

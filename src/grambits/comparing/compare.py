@@ -2,221 +2,159 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import NamedTuple, Unpack
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
-from grambits.comparing.accuracy import (
-    Accuracy,
-    Draws,
-    Judge,
-    draw,
-    precisions,
-    recall_of,
-    shortest,
-)
-from grambits.comparing.comparison import Comparison, Entry, xz_bits
-from grambits.comparing.contenders import Contender, Given, Listing, NoGrammar
+from grambits.comparing.accuracy import SAMPLES, Sampling, is_empty
+from grambits.comparing.comparison import Comparison, xz_bits
+from grambits.comparing.contenders import Given, Listing, NoGrammar
+from grambits.comparing.contest import Contest
 from grambits.comparing.curve import curve as curve_of
 from grambits.comparing.gathering import Grammars, Reader, Unranked, common_unit, gather
-from grambits.comparing.intervals import share
-from grambits.comparing.oracle import Oracle
+from grambits.comparing.oracle import ORACLE_SECONDS, Oracle
+from grambits.comparing.standings import Standings
 from grambits.corpus.corpus import Corpus
-from grambits.corpus.reading import load_corpus
-from grambits.corpus.tokenised import Sentence, TokenisedCorpus
+from grambits.corpus.lexicon import Lexicon
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.grammar.rules import Grammar
-from grambits.inputs import CorpusLike, GrammarLike, as_corpus
-from grambits.parallel import PROCESSES, each
-from grambits.scoring.settings import SettingOptions, Settings
-from grambits.tokens import Unit, joined
-
-SAMPLES = 1000
-ORACLE_SECONDS = 10.0
+from grambits.inputs import CorpusLike, GrammarLike
+from grambits.scoring.settings import Settings
 
 
 def compare(
     grammars: Grammars,
-    corpus: CorpusLike,
+    corpus: CorpusLike | None = None,
     *,
     test: CorpusLike | None = None,
     golden: GrammarLike | None = None,
     oracle: str | None = None,
     oracle_timeout: float = ORACLE_SECONDS,
+    negatives: CorpusLike | None = None,
     samples: int = SAMPLES,
+    max_depth: int | None = None,
     seed: int = 0,
     curve: bool = False,
-    tokens: Unit | None = None,
-    format: str | None = None,
-    start: str | None = None,
-    as_written: bool = False,
-    encoding: str | None = None,
-    scanner: bool = True,
-    **options: Unpack[SettingOptions],
+    **options: Any,
 ) -> Comparison:
-    """Rank `grammars` and the two baselines on `corpus`, fewest bits first.
+    """Rank `grammars` and the two baselines, fewest bits first.
 
     `grammars` are grammars, files and folders, or a mapping from names to grammars and files.
-    `test` adds recall and held-out bits. A `golden` grammar or an `oracle` command adds precision,
-    from `samples` sentences of each grammar. `curve` adds the totals on less of the corpus.
+    With `test` they are ranked by its bits, and else by their total on `corpus`. A `golden` grammar
+    or an `oracle` command adds precision, over up to `samples` distinct sentences of each grammar.
+    `negatives` are known to be invalid. Without a `corpus`, one is drawn from `golden`. `curve`
+    adds the totals on less of the corpus. `options` are those of `score`, `load_grammar` and
+    `load_corpus`.
     """
-    if golden is not None and oracle is not None:
-        raise GrambitsError("precision has one judge", "drop --golden or --oracle")
-    if samples < 1:
-        raise GrambitsError(f"{samples} samples measure nothing", "ask for one or more")
-    settings, corpus = Settings(**options), _corpus(corpus, encoding)
-    reader = Reader(tokens or corpus.unit, format, start, as_written, encoding, scanner)
-    found = gather(grammars, reader, settings)
-    given = [contender for contender in found if isinstance(contender, Given)]
-    errors = [failure for failure in found if isinstance(failure, Unranked)]
-    _require_a_grammar(given, errors)
-    unit = common_unit((contender.name, contender.grammar) for contender in given)
-
-    is_judged = golden is not None or oracle is not None
-    train = corpus.tokenised(unit)
+    method = Method.of(Sampling(samples, seed, max_depth), oracle_timeout, options)
+    contest, found = method.read(grammars, Evidence(corpus, test, negatives, golden, oracle))
+    _require_a_grammar(found)
     # xz can take as long as all the parsing, and needs no interpreter, so it runs meanwhile.
     background = ThreadPoolExecutor(1)
-    xz = background.submit(xz_bits, train)
-    background.shutdown(wait=settings.jobs == 1)
-    held_out = None if test is None else _corpus(test, encoding).tokenised(unit)
-    trial = _Trial(train, held_out, Draws(), samples if is_judged else 0, seed, settings)
-    judge: Judge | None = None
-    judges_warnings: list[Notice] = []
-    program = None if oracle is None else Oracle(oracle, oracle_timeout, settings.jobs)
-    if program:
-        judge = partial(_ask, program, unit)
-    elif golden is not None:
-        truth = Given("golden", replace(reader, tokens=unit).read(golden))
-        judge = partial(truth.derives, train, settings=replace(settings, choices="auto"))
-        valid, problems = trial.draws(truth.grammar, "recall on the golden grammar")
-        trial, judges_warnings = replace(trial, valid=valid), [*truth.grammar.warnings, *problems]
+    xz = background.submit(xz_bits, contest.train)
+    background.shutdown(wait=contest.settings.jobs == 1)
 
-    as_written, no_scanner = given[0].grammar.as_written, given[0].grammar.no_scanner
-    results = each(trial.attempt, given, settings, "Scoring grammars", PROCESSES)
-    errors += [failure for failure in results if isinstance(failure, Unranked)]
-    runs = [result for result in results if isinstance(result, _Run)]
-    _require_a_grammar(runs, errors)
-    runs += [trial.run(kind(as_written, no_scanner)) for kind in (Listing, NoGrammar)]
-    entries = _judged(runs, judge) if judge else [run.entry for run in runs]
-    # A worker sends back its own copy of the sample.
-    entries = [replace(entry, score=replace(entry.score, tokenised=train)) for entry in entries]
-    ranking = sorted(entries, key=lambda entry: round(entry.total_bits, 6))
-
-    warnings = [*judges_warnings, *_doubts(entries, train, held_out)]
-    if program and program.timeouts:
-        cause = f"the oracle timed out on {program.timeouts} sentences, which count as invalid"
-        warnings.append(Notice(cause, "raise --oracle-timeout"))
-    warnings += [notice for run in runs for notice in run.warnings]
-    totals = [(entry.contender, entry.total_bits) for entry in ranking]
-    growth = curve_of(totals, corpus, unit, settings) if curve else None
-    warnings = list(dict.fromkeys(warnings))  # The golden grammar may be ranked too.
-    return Comparison(ranking, errors, warnings, growth, xz.result(), seed, is_judged)
-
-
-class _Run(NamedTuple):
-    entry: Entry
-    draws: Draws
-    warnings: Sequence[Notice]
+    first = next(given.grammar for given in found if isinstance(given, Given))
+    baselines = [kind(first.as_written, first.no_scanner) for kind in (Listing, NoGrammar)]
+    entries, errors, warnings = contest.results(found, baselines)
+    _require_a_grammar([*errors, *(entry for entry in entries if not entry.is_baseline)])
+    # A worker sends back its own copy of the corpus.
+    tokenised = entries[-1].score.tokenised
+    entries = [replace(entry, score=replace(entry.score, tokenised=tokenised)) for entry in entries]
+    if len({entry.score.signature for entry in entries}) > 1:
+        warnings.append(Notice("the grammars were not all read alike", "load them the same way"))
+    growth = None
+    if curve:
+        by_total = sorted(entries, key=lambda entry: round(entry.total_bits, 6))
+        totals = [(entry.contender, entry.total_bits) for entry in by_total]
+        growth = curve_of(totals, contest.corpus, contest.unit, contest.settings)
+    standings = Standings.of(entries, seed)
+    return Comparison(standings, errors, warnings, growth, xz.result(), contest.is_drawn)
 
 
 @dataclass(frozen=True)
-class _Trial:
-    """All that can be measured of one contender without asking the judge."""
+class Evidence:
+    """What is known of the true language, as the caller gave it."""
 
-    train: TokenisedCorpus
-    test: TokenisedCorpus | None
-    valid: Draws
-    """The golden grammar's sentences."""
-    samples: int
-    seed: int
+    corpus: CorpusLike | None = None
+    test: CorpusLike | None = None
+    negatives: CorpusLike | None = None
+    golden: GrammarLike | None = None
+    oracle: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.golden is not None and self.oracle is not None:
+            raise GrambitsError("precision has one judge", "drop --golden or --oracle")
+        if self.corpus is None and self.golden is None:
+            raise GrambitsError("there is no corpus", "give --corpus, or --golden to draw one from")
+
+
+@dataclass(frozen=True)
+class Method:
+    """How to read, score and sample. A study uses one for all its subjects."""
+
+    reader: Reader
     settings: Settings
+    sampling: Sampling
+    oracle_timeout: float
 
-    def attempt(self, contender: Contender) -> _Run | Unranked:
-        try:
-            return self.run(contender)
-        except GrambitsError as error:
-            return Unranked(contender.name, error)
+    @classmethod
+    def of(cls, sampling: Sampling, oracle_timeout: float, options: Mapping[str, Any]) -> Method:
+        names = {field.name for field in fields(Settings)}
+        settings = Settings(**{name: options[name] for name in options if name in names})
+        reader = Reader({name: options[name] for name in options if name not in names})
+        return cls(reader, settings, sampling, oracle_timeout)
 
-    def run(self, contender: Contender) -> _Run:
-        score = contender.score(self.train, self.settings)
-        recall, missed = recall_of(contender, self.train, self.valid, self.settings)
-        missed += _missed(self.train, [sentence.covered for sentence in score.per_sentence])
-        held_out = None
-        if self.test:
-            held_out = contender.held_out(score, self.test)
-            recall = share(held_out.covered)
-            missed += _missed(self.test, held_out.covered)
-        draws, problems = self.draws(score.grammar, f"the precision of {contender.name}")
-        accuracy = Accuracy(recall, wrongly_rejected=shortest(missed))
-        entry = Entry(contender, score, held_out, accuracy)
-        return _Run(entry, draws, [*score.grammar.warnings, *problems])
+    def read(self, grammars: Grammars, known: Evidence) -> tuple[Contest, list[Given | Unranked]]:
+        corpus, test, negatives = (
+            None if source is None else self.reader.corpus(source)
+            for source in (known.corpus, known.test, known.negatives)
+        )
+        reader = self.reader.in_unit(corpus.unit if corpus else None)
+        found = gather(grammars, reader, self.settings)
+        unit = reader.options.get("tokens")
+        if named := [(given.name, given.grammar) for given in found if isinstance(given, Given)]:
+            unit = common_unit(named)
+        golden = None if known.golden is None else reader.in_unit(unit).grammar(known.golden)
+        unit = golden.unit if golden else unit or "chars"
+        oracle = None
+        if known.oracle is not None:
+            oracle = Oracle(known.oracle, self.oracle_timeout, self.settings.jobs)
+        if corpus is None:
+            assert golden is not None
+            corpus = self._drawn(golden)
+        contest = Contest(
+            unit=unit,
+            corpus=corpus,
+            is_drawn=known.corpus is None,
+            test=test,
+            negatives=negatives,
+            golden=golden,
+            oracle=oracle,
+            sampling=self.sampling,
+            settings=self.settings,
+        )
+        return contest, found
 
-    def draws(self, grammar: Grammar, purpose: str) -> tuple[Draws, list[Notice]]:
-        if not self.samples or not grammar.rules:
-            return Draws(), []
-        try:
-            return draw(grammar, self.train, self.samples, self.seed), []
-        except GrambitsError as error:
-            return Draws(), [Notice(f"{purpose} is not measured: {error.cause}", "", error.place)]
+    def _drawn(self, golden: Grammar) -> Corpus:
+        if is_empty(golden):
+            cause = "the golden language is empty, so no corpus can be drawn"
+            raise GrambitsError(cause, "give --corpus", Place(golden.path))
+        words = self.reader.lexicon(golden.unit)
+        sentences = self.sampling.corpus(golden, Lexicon([*words, *golden.words]))
+        return Corpus(sentences, golden.unit, words)
 
 
-def _corpus(source: CorpusLike, encoding: str | None) -> Corpus:
-    if isinstance(source, str | os.PathLike):
-        return load_corpus(source, encoding=encoding)
-    if not (corpus := as_corpus(source)):
-        raise GrambitsError("the corpus has no sentences", "give one or more")
-    return corpus
-
-
-def _require_a_grammar(usable: Sequence[object], errors: Sequence[Unranked]) -> None:
-    if not usable:
+def _require_a_grammar(results: Sequence[object]) -> None:
+    """Raise the first error if there are only errors."""
+    if not results:
+        raise GrambitsError("there is no grammar to compare", "give one or more")
+    errors = [result for result in results if isinstance(result, Unranked)]
+    if len(errors) == len(results):
         name, error = errors[0]
         cause = error.cause
         if len(errors) > 1:
             cause += f" (no other grammar of the {len(errors)} is usable either)"
         place = error.place if error.place.path else Place(name, error.place.line)
         raise GrambitsError(cause, error.remedy, place)
-
-
-def _ask(oracle: Oracle, unit: Unit, sentences: Sequence[Sentence]) -> list[bool]:
-    return oracle.accepts([joined(sentence, unit) for sentence in sentences])
-
-
-def _missed(tokenised: TokenisedCorpus, covered: Sequence[bool]) -> list[Sentence]:
-    return [
-        text
-        for text, is_covered in zip(tokenised.sentences, covered, strict=True)
-        if not is_covered
-    ]
-
-
-def _judged(runs: Sequence[_Run], judge: Judge) -> list[Entry]:
-    verdicts = precisions([run.draws for run in runs], judge)
-    return [
-        replace(entry, accuracy=replace(entry.accuracy, precision=value, wrongly_accepted=wrong))
-        for (entry, _, _), (value, wrong) in zip(runs, verdicts, strict=True)
-    ]
-
-
-def _doubts(
-    entries: Sequence[Entry], train: TokenisedCorpus, test: TokenisedCorpus | None
-) -> Iterator[Notice]:
-    """What makes the figures say less than they seem to."""
-    seen = set(train.sentences)
-    if test and (overlap := sum(sentence in seen for sentence in test.sentences)):
-        yield Notice(
-            f"{overlap} of the {len(test.sentences)} test sentences are also in the corpus",
-            "recall and held-out bits flatter a grammar that memorised them",
-        )
-    listing = next(entry for entry in entries if entry.name == Listing.name)
-    if (refused := listing.accuracy.wrongly_accepted) is not None:
-        yield Notice(
-            "this sentence of the corpus is judged invalid",
-            "check --golden or --oracle",
-            train.places[train.sentences.index(refused)],
-        )
-    if len({entry.score.signature for entry in entries}) > 1:
-        yield Notice("only some of the grammars are read as written", "give --as-written for all")

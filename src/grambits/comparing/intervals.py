@@ -6,8 +6,6 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from grambits.scoring.result import Score
-
 TAIL = 0.025
 Z = 1.959963984540054
 """The normal distribution has `TAIL` of its mass above this."""
@@ -52,19 +50,23 @@ class Lead(NamedTuple):
     significant: bool
 
 
-def paired_bootstrap(names: tuple[str, str], winner: Score, rival: Score, seed: int) -> Lead:
-    """Draw the sentences again with replacement (Koehn 2004). The grammars' own bits stay."""
+def paired_bootstrap(
+    names: tuple[str, str], lead: float, sentence_gains: Sequence[float], seed: int
+) -> Lead:
+    """Draw the sentences again with replacement (Koehn 2004).
+
+    The part of `lead` that is not the sentences' gains, such as the grammars' own bits, stays.
+    """
     import numpy as np
 
-    pairs = zip(winner.per_sentence, rival.per_sentence, strict=True)
-    gains = np.array([theirs.bits - ours.bits for ours, theirs in pairs])
+    gains = np.array(sentence_gains)
     # Sentences that gain the same to a hundredth of a bit are drawn together, so that a resample
     # of a million takes little longer than one of a thousand.
     _, group, sizes = np.unique(gains.round(2), return_inverse=True, return_counts=True)
     means = np.bincount(group, gains) / sizes
     # Unlike the newer generators, this one keeps its numbers from release to release.
     generator = np.random.RandomState(seed % 2**32)
-    shares, lead = sizes / len(gains), rival.total_bits - winner.total_bits
+    shares = sizes / len(gains)
     draws = (generator.multinomial(len(gains), shares) for _ in range(RESAMPLES))
     leads = np.array([lead + (drawn - sizes) @ means for drawn in draws])
     low, high = map(float, np.quantile(leads, [TAIL, 1 - TAIL]))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shlex
 import signal
 import subprocess
@@ -18,7 +17,9 @@ import psutil
 
 from grambits import progress
 from grambits.errors import GrambitsError
+from grambits.parallel import Execution, cores
 
+ORACLE_SECONDS = 10.0
 SECONDS_BETWEEN_LOOKS = 0.05
 PLACEHOLDER = "{file}"
 MOST_TIMEOUTS_AT_FIRST = 5
@@ -28,27 +29,18 @@ MOST_TIMEOUTS_AT_FIRST = 5
 class Oracle:
     """Exit status 0 means valid. The text goes into a file or standard input, never to a shell."""
 
-    def __init__(self, command: str, seconds: float, jobs: int | None) -> None:
-        try:
-            self.arguments = shlex.split(command)
-        except ValueError as error:
-            raise GrambitsError(
-                f"the oracle is not a command: {error}", "mend its quotes"
-            ) from None
-        if not self.arguments:
-            raise GrambitsError(
-                "the oracle is empty", f'give a command, as in "lint {PLACEHOLDER}"'
-            )
+    def __init__(self, command: str, seconds: float, jobs: int | None = None) -> None:
+        self.arguments = arguments_of(command)
         if not seconds > 0:
             raise GrambitsError(f"the oracle cannot end in {seconds} s", "raise --oracle-timeout")
-        self.seconds, self.jobs = seconds, jobs or os.cpu_count()
+        self.seconds, self.jobs = seconds, jobs
         self.answers = self.timeouts = 0
 
     def accepts(self, texts: Sequence[str]) -> list[bool]:
         """A run that passes the time limit counts as a refusal."""
         accepted, stop = [], threading.Event()
         with _tidy_interrupt():
-            pool = ThreadPoolExecutor(self.jobs)
+            pool = ThreadPoolExecutor(cores(Execution(jobs=self.jobs)))
             try:
                 verdicts = pool.map(lambda text: self._ask(text, stop), texts)
                 for verdict in progress.track(verdicts, len(texts), "Asking the oracle"):
@@ -85,6 +77,16 @@ class Oracle:
                 return process.wait(SECONDS_BETWEEN_LOOKS) == 0
         _kill_with_descendants(process)
         return None
+
+
+def arguments_of(command: str) -> list[str]:
+    try:
+        arguments = shlex.split(command)
+    except ValueError as error:
+        raise GrambitsError(f"the oracle is not a command: {error}", "mend its quotes") from None
+    if not arguments:
+        raise GrambitsError("the oracle is empty", f'give a command, as in "lint {PLACEHOLDER}"')
+    return arguments
 
 
 @contextmanager

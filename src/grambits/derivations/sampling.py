@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from itertools import accumulate
 
+from grambits import limits
 from grambits.algebra.equations import cheapest
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence
@@ -21,14 +22,23 @@ from grambits.derivations.top_down import TopDown
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import SURROGATES, TokenClass, as_characters
 from grambits.grammar.properties import nonterminals_in, productive, terms
-from grambits.grammar.rules import Grammar
+from grambits.grammar.rules import Grammar, Symbol
 from grambits.inputs import CorpusLike, GrammarLike, require_a_count
 from grambits.progress import track
 
 FREE_CHOICES = 200
 """After this many choices in a sentence, each nonterminal finishes as soon as it can."""
 
+DEEP_CHOICES = 1000
+"""The same under a `max_depth`, which alone does not make every grammar finish."""
+
+DRAWS_PER_SENTENCE, FRUITLESS_DRAWS = 10, 500
+"""The search for distinct sentences ends after so many draws for each, or so many in vain."""
+
 Draw = Callable[[random.Random], str]
+Body = tuple[Symbol, ...]
+Alternatives = list[tuple[Body, float]]
+"""Bodies with their weights."""
 
 
 def sample(
@@ -48,9 +58,20 @@ def sample(
 
 
 class Sampler:
-    """With `whole_classes`, a class of characters gives any member, not just the lexicon's."""
+    """With `whole_classes`, a class of characters gives any member, not just the lexicon's.
 
-    def __init__(self, grammar: Grammar, lexicon: Lexicon, *, whole_classes: bool = False) -> None:
+    From `max_depth` on, a nonterminal chooses among its alternatives that hold no nonterminal, if
+    it has any, as in Arvada (Kulkarni, Lemieux and Sen 2021). The start symbol has depth 0.
+    """
+
+    def __init__(
+        self,
+        grammar: Grammar,
+        lexicon: Lexicon,
+        *,
+        whole_classes: bool = False,
+        max_depth: int | None = None,
+    ) -> None:
         self.grammar = grammar = without_zero_weights(grammar)
         whole = whole_classes and grammar.unit == "chars"
         self.draws = {c: draw for c in grammar.classes if (draw := _draw(c, lexicon, whole))}
@@ -66,22 +87,66 @@ class Sampler:
             size + sum(least[symbol] for symbol in nonterminals_in(rule))
             for rule, size in zip(grammar.rules, own_sizes, strict=True)
         ]
-        soonest, choices = [], {}
-        for head, indices in enumerate(grammar.alternatives):
+        soonest, alternatives = [], []
+        for indices in grammar.alternatives:
             usable = [index for index in indices if sizes[index] < math.inf]
             soonest.append(grammar.rules[min(usable, key=sizes.__getitem__, default=0)].body)
-            if len(usable) > 1:
-                rules = [grammar.rules[index] for index in usable]
-                choices[head] = [(r.body, r.weight if grammar.weighted else 1.0) for r in rules]
+            rules = [grammar.rules[index] for index in usable]
+            alternatives.append([(r.body, r.weight if grammar.weighted else 1.0) for r in rules])
+        self.free_choices = FREE_CHOICES
+        if max_depth is not None:
+            self.free_choices = DEEP_CHOICES
+            soonest, alternatives = _by_depth(grammar, soonest, alternatives, max_depth)
+        choices = {symbol: own for symbol, own in enumerate(alternatives) if len(own) > 1}
         self.top_down = TopDown[str | TokenClass](soonest, choices, too_long(grammar))
 
-    def sentences(self, n: int, seed: int, free_choices: int = FREE_CHOICES) -> list[Sentence]:
+    def sentences(self, n: int, seed: int, free_choices: int | None = None) -> list[Sentence]:
         generator = random.Random(seed)
+        free_choices = self.free_choices if free_choices is None else free_choices
         return [self._sentence(generator, free_choices) for _ in track(range(n), n, "Sampling")]
+
+    def distinct(self, n: int, seed: int) -> list[Sentence]:
+        """`n` different sentences, or fewer if no more turn up."""
+        generator, last_find = random.Random(seed), 0
+        found: dict[Sentence, None] = {}
+        for draw in range(DRAWS_PER_SENTENCE * n):
+            if (sentence := self._sentence(generator, self.free_choices)) not in found:
+                found[sentence], last_find = None, draw
+            if len(found) == n or draw - last_find == FRUITLESS_DRAWS:
+                break
+        return list(found)
 
     def _sentence(self, generator: random.Random, free_choices: int) -> Sentence:
         leaves = self.top_down.leaves(self.grammar.start, generator, free_choices)
         return tuple([x if isinstance(x, str) else self.draws[x](generator) for x in leaves])
+
+
+def _by_depth(
+    grammar: Grammar, soonest: list[Body], alternatives: list[Alternatives], max_depth: int
+) -> tuple[list[Body], list[Alternatives]]:
+    """Both tables with a copy of each nonterminal for each depth. The last stands for all below.
+
+    A helper, such as the one for `x*`, is part of a written rule, and so has that rule's depth.
+    """
+    if not 0 <= max_depth <= limits.SAMPLE_DEPTH:
+        raise GrambitsError(f"the depth cannot be {max_depth}", f"use 0 to {limits.SAMPLE_DEPTH}")
+
+    def at(depth: int, body: Body) -> Body:
+        def copy_of(symbol: int) -> int:
+            own_depth = depth if symbol in grammar.helpers else min(depth + 1, max_depth)
+            return own_depth * len(grammar.names) + symbol
+
+        return tuple(copy_of(symbol) if isinstance(symbol, int) else symbol for symbol in body)
+
+    deep_soonest, deep_alternatives = [], []
+    for depth in range(max_depth + 1):
+        for body, own in zip(soonest, alternatives, strict=True):
+            final = [(b, weight) for b, weight in own if not any(isinstance(s, int) for s in b)]
+            if depth == max_depth and final:
+                own, body = final, min((b for b, _ in final), key=len)
+            deep_soonest.append(at(depth, body))
+            deep_alternatives.append([(at(depth, b), weight) for b, weight in own])
+    return deep_soonest, deep_alternatives
 
 
 def _no_sentence(grammar: Grammar) -> GrambitsError:

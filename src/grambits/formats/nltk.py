@@ -37,8 +37,8 @@ def from_nltk(grammar: Any, *, tokens: Unit | None = None, as_written: bool = Fa
 class _Origin(NamedTuple):
     source: Source
 
-    def read(self, unit: Unit | None) -> Grammar:
-        return as_read(expand(self.source, tokens=unit), "nltk", self)
+    def read(self, unit: Unit | None, *, as_written: bool = False) -> Grammar:
+        return as_read(expand(self.source, tokens=unit, as_written=as_written), "nltk", self)
 
 
 def _item(symbol: Any) -> Expression:

@@ -39,7 +39,7 @@ class Rule(NamedTuple):
 class Origin(Protocol):
     """What a grammar was read from, and with which options."""
 
-    def read(self, unit: Unit) -> Grammar: ...
+    def read(self, unit: Unit, *, as_written: bool = False) -> Grammar: ...
 
 
 @dataclass(frozen=True)

@@ -2,33 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterator
 
-from grambits.comparing.comparison import Comparison, Entry
+from grambits.comparing.comparison import Comparison
 from grambits.comparing.curve import Curve
+from grambits.comparing.entry import Entry
 from grambits.comparing.intervals import Estimate
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError, Notice
-from grambits.report.score import counted, quoted
-from grambits.report.tables import Table, latex_text, markdown_text
-from grambits.report.terminal import Cell, printable
-from grambits.report.verdict import verdict
+from grambits.report.score import quoted
+from grambits.report.tables import AMPLE_NAME, Row, Sheet, Table, shortened
+from grambits.report.terminal import Cell, Numeral, printable, wrapped
 from grambits.tokens import Unit, joined
+from grambits.wording import counted
 
 MOST_CURVES = 6
+MOST_COUNTEREXAMPLES = 3
 LONGEST_EXCERPT = 70
+MARK = "?"
 
-Row = dict[str, Cell]
-
-
-def comparison_text(comparison: Comparison) -> str:
-    words = "\n".join(map(printable, verdict(comparison)))
-    return "\n\n".join([*(table.text() for table in tables(comparison)), facts(comparison), words])
+_EXPENDABLE = (("grammar bits", "weights", "choices", "escapes"), ("covered",))
 
 
-def comparison_json(comparison: Comparison) -> dict[str, Any]:
-    return comparison.as_dict() | {"verdict": " ".join(verdict(comparison))}
+def comparison_text(comparison: Comparison, *, details: bool = False, curve: bool = True) -> str:
+    """The verdict and one table that fit a terminal. `details` gives every table in full."""
+    words = "\n".join(map(wrapped, comparison.verdict))
+    if details:
+        shown, remarks = tables(comparison), []
+    else:
+        rows = (_summary(comparison, rank, e) for rank, e in enumerate(comparison.ranking, 1))
+        shown = [Table.of("", rows).fitted(["grammar"], _EXPENDABLE)]
+        if curve and comparison.curve:
+            shown.append(_curve_for_a_terminal(comparison, comparison.curve))
+        remarks = [*_remarks(comparison)]
+    below = ("\n".join(map(wrapped, lines)) for lines in (remarks, notes(comparison)) if lines)
+    return "\n\n".join([words, *(table.text() for table in shown), *below])
 
 
 def comparison_csv(comparison: Comparison) -> str:
@@ -38,35 +46,41 @@ def comparison_csv(comparison: Comparison) -> str:
     return Table("", list(rows[0]), [list(map(row.get, rows[0])) for row in rows]).csv()
 
 
-def comparison_markdown(comparison: Comparison) -> str:
-    sections = [table.markdown() for table in _printed_tables(comparison)]
-    words = (" ".join(verdict(comparison)), facts(comparison))
-    return "\n\n".join([*sections, *map(markdown_text, words)])
-
-
-def comparison_latex(comparison: Comparison) -> str:
-    sections = [table.latex() for table in _printed_tables(comparison)]
-    notes = [facts(comparison), *(latex_text(printable(words)) for words in verdict(comparison))]
-    return "".join(f"% {note}\n" for note in notes) + "\n\n".join(sections)
-
-
-def facts(comparison: Comparison) -> str:
-    tokenised = comparison.tokenised
-    return (
-        f"{counted(len(tokenised.sentences), 'sentence')}, {counted(tokenised.tokens, 'token')} "
-        f"({tokenised.unit}). Signature: {comparison.best.score.signature}"
-    )
+def comparison_sheet(comparison: Comparison) -> Sheet:
+    """For a paper or a notebook, where a grammar has one row."""
+    rows = [
+        {**_bits(comparison, rank, entry), **_sizes(comparison, entry), **_shares(entry)}
+        for rank, entry in enumerate(comparison.ranking, 1)
+    ]
+    ranking = Table.of("", [*rows, _xz(comparison)])
+    return Sheet(comparison.verdict, [ranking, *_further_tables(comparison)], notes(comparison))
 
 
 def tables(comparison: Comparison) -> list[Table]:
-    """The first names the grammars as they were given, and the others by their labels."""
-    bits = [{"#": rank, **_bits(comparison, e)} for rank, e in enumerate(comparison.ranking, 1)]
-    measures = [*(_measures(comparison, entry) for entry in comparison.ranking), _xz(comparison)]
-    return [_table("", bits), _table("", measures), *_further_tables(comparison)]
+    """Every figure. The first table names the grammars as they were given."""
+    ranking, labels = comparison.ranking, comparison.standings.labels
+    bits = [{**_bits(comparison, rank, e), "grammar": e.name} for rank, e in enumerate(ranking, 1)]
+    sizes = [*(_sizes(comparison, entry) for entry in ranking), _xz(comparison)]
+    shown = [Table.of("", bits), Table.of("Sizes", sizes)]
+    shares = Table.of("Accuracy", ({"grammar": labels[e.name], **_shares(e)} for e in ranking))
+    if len(shares.headers) > 1:
+        shown.append(shares)
+    return shown + _further_tables(comparison)
+
+
+def notes(comparison: Comparison) -> list[str]:
+    standings, tokenised, lines = comparison.standings, comparison.tokenised, []
+    if any(map(standings.unbeaten_by, standings.grammars)):
+        lines.append(f"{MARK} Does not beat both baselines, so its place says little.")
+    sentences = counted(len(tokenised.sentences), "sentence")
+    if comparison.is_drawn:
+        sentences += " drawn from the golden grammar"
+    tokens, signature = counted(tokenised.tokens, "token"), comparison.best.score.signature
+    return [*lines, f"{sentences}, {tokens} ({tokenised.unit}). Signature: {signature}"]
 
 
 def curves_shown(comparison: Comparison, curve: Curve) -> list[str]:
-    """The best few, the baselines, and any that is first at some size."""
+    """The first few, the baselines, and any that is first at some size."""
     entries, leaders = enumerate(comparison.ranking), curve.leaders
     return [e.name for at, e in entries if at < MOST_CURVES or e.is_baseline or e.name in leaders]
 
@@ -76,69 +90,88 @@ def excerpt(sentence: Sentence, unit: Unit) -> str:
     return quoted(text[:LONGEST_EXCERPT]) + "…" if len(text) > LONGEST_EXCERPT else quoted(text)
 
 
-def _printed_tables(comparison: Comparison) -> list[Table]:
-    """A paper has one row for a grammar."""
-    rows = [_bits(comparison, e) | _measures(comparison, e) for e in comparison.ranking]
-    return [_table("", [*rows, _xz(comparison)]), *_further_tables(comparison)]
-
-
-def _further_tables(comparison: Comparison) -> list[Table]:
-    errors: list[Row] = [
-        {"grammar": name, "error": _error_text(name, error)} for name, error in comparison.errors
-    ]
-    further = [_table("Not ranked", errors)]
-    if comparison.is_judged:
-        rows = (_counterexamples(comparison, e) for e in comparison.ranking if not e.is_baseline)
-        further.append(_table("The shortest counterexamples found", rows))
-    if curve := comparison.curve:
-        names, labels = curves_shown(comparison, curve), comparison.labels
-        points: list[list[Cell]] = [
-            [size, *(curve.totals[name][point] for name in names), labels[leader]]
-            for point, (size, leader) in enumerate(zip(curve.sizes, curve.leaders, strict=True))
-        ]
-        headers = ["sentences", *map(labels.__getitem__, names), "best"]
-        further.append(Table("Totals as the corpus grows", headers, points))
-    return [table for table in further if table.rows]
-
-
-def _error_text(name: str, error: GrambitsError) -> str:
-    """Without the path, which stands beside it."""
-    place = error.place._replace(path="") if error.place.path == name else error.place
-    return str(Notice(error.cause, error.remedy, place))
-
-
-def _table(title: str, rows: Iterable[Row]) -> Table:
-    rows = list(rows)
-    headers = list(rows[0]) if rows else []
-    cells = [list(map(row.get, headers)) for row in rows]
-    return Table(title, headers, cells).without_empty_columns()
-
-
-def _bits(comparison: Comparison, entry: Entry) -> Row:
-    score = entry.score
+def _summary(comparison: Comparison, rank: int, entry: Entry) -> Row:
+    accuracy, bits = entry.accuracy, _bits(comparison, rank, entry).items()
     return {
-        "grammar": entry.name,
-        "grammar bits": score.grammar_bits,
-        "weights (estimate)": score.weight_bits if score.choices == "weights" else None,
-        "disambiguation": score.disambiguation_bits,
-        "escapes": score.escape_bits,
-        "total": score.total_bits,
-        "covered": f"{score.covered:{len(str(score.sentences))}}/{score.sentences}",
-        "code": score.choices if len(comparison.codes) > 1 else None,
+        **{name: _rounded(cell) for name, cell in bits if name != "code"},
+        "recall": _share_of(accuracy.recall, accuracy.recall_samples),
+        "precision": _share_of(accuracy.precision, accuracy.precision_samples),
+        "F1": accuracy.f1.value if accuracy.f1 else None,
+        "negatives": _negatives(entry),
     }
 
 
-def _measures(comparison: Comparison, entry: Entry) -> Row:
-    accuracy = entry.accuracy
+def _remarks(comparison: Comparison) -> Iterator[str]:
+    """What the details have in tables of their own."""
+    if comparison.is_judged or comparison.best.accuracy.negatives:
+        unit, labels = comparison.tokenised.unit, comparison.standings.labels
+        for entry in comparison.standings.grammars[:MOST_COUNTEREXAMPLES]:
+            if (invalid := entry.accuracy.wrongly_accepted) is not None:
+                yield f"{labels[entry.name]} derives the invalid {excerpt(invalid, unit)}"
+            if (valid := entry.accuracy.wrongly_rejected) is not None:
+                yield f"{labels[entry.name]} misses the valid {excerpt(valid, unit)}"
+    for name, error in comparison.errors:
+        yield f"Not ranked: {name}: {error_text(name, error)}"
+
+
+def _further_tables(comparison: Comparison) -> list[Table]:
+    errors = ({"grammar": name, "error": error_text(name, e)} for name, e in comparison.errors)
+    further = [Table.of("Not ranked", errors)]
+    if comparison.is_judged:
+        rows = (_counterexamples(comparison, entry) for entry in comparison.standings.grammars)
+        further.append(Table.of("The shortest counterexamples found", rows))
+    if comparison.curve:
+        further.append(_curve(comparison, comparison.curve))
+    return [table for table in further if table.rows]
+
+
+def _curve(comparison: Comparison, curve: Curve) -> Table:
+    names, labels = curves_shown(comparison, curve), comparison.standings.labels
+    points: list[list[Cell]] = [
+        [size, *(_rounded(curve.totals[name][point]) for name in names), labels[leader]]
+        for point, (size, leader) in enumerate(zip(curve.sizes, curve.leaders, strict=True))
+    ]
+    headers = ["sentences", *(printable(labels[name]) for name in names), "first"]
+    return Table("Totals as the corpus grows", headers, points)
+
+
+def _curve_for_a_terminal(comparison: Comparison, curve: Curve) -> Table:
+    table = _curve(comparison, curve)
+    headers = [shortened(header, AMPLE_NAME) for header in table.headers]
+    last_rows_first = [[header] for header in reversed(headers[2:-1])]
+    return table._replace(headers=headers).fitted(["first"], last_rows_first)
+
+
+def error_text(path: str, error: GrambitsError) -> str:
+    """Without the path, which stands beside it."""
+    place = error.place._replace(path="") if error.place.path == path else error.place
+    return str(Notice(error.cause, error.remedy, place))
+
+
+def _bits(comparison: Comparison, rank: int, entry: Entry) -> Row:
+    score, standings = entry.score, comparison.standings
+    is_marked = not entry.is_baseline and standings.unbeaten_by(entry)
     return {
-        "grammar": comparison.labels[entry.name],
+        "#": f"{rank}{MARK}" if is_marked else str(rank),
+        "grammar": standings.labels[entry.name],
+        "test bits": entry.held_out.bits if entry.held_out else None,
+        "total": score.total_bits,
+        "grammar bits": score.grammar_bits,
+        "weights": score.weight_bits if score.choices == "weights" else None,
+        "choices": score.disambiguation_bits,
+        "escapes": score.escape_bits,
+        "covered": Numeral(f"{score.covered}/{score.sentences}"),
+        "code": score.choices,
+    }
+
+
+def _sizes(comparison: Comparison, entry: Entry) -> Row:
+    return {
+        "grammar": comparison.standings.labels[entry.name],
         "format": entry.score.grammar.format or None,
         **entry.sizes,
         "bits/token": entry.bits_per_token,
         "test bits/token": entry.test_bits_per_token,
-        "recall": _estimate(accuracy.recall),
-        "precision": _estimate(accuracy.precision),
-        "F1": _estimate(accuracy.f1),
     }
 
 
@@ -146,7 +179,36 @@ def _xz(comparison: Comparison) -> Row:
     return {"grammar": "[xz]", "bits/token": comparison.xz_bits_per_token}
 
 
-def _estimate(estimate: Estimate | None) -> str | None:
+def _shares(entry: Entry) -> Row:
+    accuracy = entry.accuracy
+    return {
+        "recall": _with_interval(accuracy.recall),
+        "recall samples": accuracy.recall_samples or None,
+        "precision": _with_interval(accuracy.precision),
+        "precision samples": accuracy.precision_samples or None,
+        "F1": _with_interval(accuracy.f1),
+        "negatives derived": _negatives(entry),
+    }
+
+
+def _negatives(entry: Entry) -> Cell:
+    accuracy = entry.accuracy
+    return (
+        Numeral(f"{accuracy.negatives_derived}/{accuracy.negatives}")
+        if accuracy.negatives
+        else None
+    )
+
+
+def _rounded(cell: Cell) -> Cell:
+    return Numeral(f"{cell:.1f}") if isinstance(cell, float) else cell
+
+
+def _share_of(estimate: Estimate | None, samples: int) -> str | None:
+    return f"{estimate.value:.3f} of {samples}" if estimate else None
+
+
+def _with_interval(estimate: Estimate | None) -> str | None:
     return "{:.3f} ({:.3f}–{:.3f})".format(*estimate) if estimate else None
 
 
@@ -155,7 +217,7 @@ def _counterexamples(comparison: Comparison, entry: Entry) -> Row:
     found = (accuracy.wrongly_accepted, accuracy.wrongly_rejected)
     accepted, rejected = ("none" if text is None else excerpt(text, unit) for text in found)
     return {
-        "grammar": comparison.labels[entry.name],
+        "grammar": comparison.standings.labels[entry.name],
         "derived but invalid": accepted if accuracy.precision else "not sampled",
         "valid but not derived": rejected,
     }

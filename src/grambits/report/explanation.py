@@ -15,10 +15,10 @@ from grambits.report.score import failure_text
 from grambits.report.tables import Table
 from grambits.report.terminal import Cell, printable
 from grambits.report.trees import brackets, draw
-from grambits.report.verdict import listed
 from grambits.scoring.pricing import PRICINGS
 from grambits.scoring.result import Score
 from grambits.tokens import Unit, joined
+from grambits.wording import enumerated
 
 MOST_EXPECTED = 10
 CONTEXT_TOKENS = {"chars": 24, "words": 5, "text": 5}
@@ -171,7 +171,7 @@ def _failure_section(failures: Sequence[Failure], score: Score, top: int) -> str
         before = f"after {'…' if start else ''}{excerpt(tokens[start:fails_at], unit)}"
         lines.append(f"{place}: {failure_text(tokens, fails_at, score.grammar)}")
         if expected:
-            wanted = listed(expected, "or", MOST_EXPECTED)
+            wanted = enumerated(expected, "or", MOST_EXPECTED)
             lines.append(f"  {before if fails_at else 'at the start'} it expects {wanted}")
     if len(failures) > top:
         lines.append(f"… and {len(failures) - top} more")

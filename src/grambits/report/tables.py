@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 import csv
+import html
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from grambits.report.terminal import Cell, cell_text, printable, table
+from rich.cells import cell_len
+
+from grambits.report.terminal import WIDTH, Cell, cell_text, numeric_columns, printable, table
+
+NARROWEST_NAME, AMPLE_NAME = 12, 32
+"""To fit a terminal, names are cut to the ample width before any column goes."""
+
+Row = Mapping[str, Cell]
 
 _LATEX = {
     **{char: "\\" + char for char in "#$%&_{}"},
@@ -22,6 +30,8 @@ _LATEX = {
     "`": r"\textasciigrave{}",
     '"': r"\texttt{\char34}",
     "–": "--",
+    "±": r"$\pm$",
+    "…": r"\ldots{}",
 }
 
 
@@ -30,17 +40,53 @@ class Table(NamedTuple):
     headers: Sequence[str]
     rows: Sequence[Sequence[Cell]]
 
+    @classmethod
+    def of(cls, title: str, rows: Iterable[Row]) -> Table:
+        """With the first row's columns, but for those that are empty throughout."""
+        rows = list(rows)
+        headers = list(rows[0]) if rows else []
+        cells = [list(map(row.get, headers)) for row in rows]
+        return cls(title, headers, cells).without_empty_columns()
+
     @property
     def numeric(self) -> list[bool]:
-        """For each column, whether it is set to the right."""
-        columns = range(len(self.headers))
-        return [any(isinstance(row[at], int | float) for row in self.rows) for at in columns]
+        return numeric_columns(len(self.headers), self.rows)
 
     def without_empty_columns(self) -> Table:
-        columns = range(len(self.headers))
-        kept = [at for at in columns if any(row[at] is not None for row in self.rows)]
+        columns = enumerate(self.headers)
+        return self.without(*(h for at, h in columns if all(row[at] is None for row in self.rows)))
+
+    def without(self, *headers: str) -> Table:
+        kept = [at for at, header in enumerate(self.headers) if header not in headers]
         rows = [[row[at] for at in kept] for row in self.rows]
         return Table(self.title, [self.headers[at] for at in kept], rows)
+
+    def fitted(self, names: Sequence[str], expendable: Iterable[Sequence[str]]) -> Table:
+        """For a terminal: the columns `names` are cut, and `expendable` groups go in that order."""
+        fitting = self
+        for group in expendable:
+            if fitting._cut(names, AMPLE_NAME)._width <= WIDTH:
+                break
+            fitting = fitting.without(*group)
+        for width in range(WIDTH, NARROWEST_NAME, -1):
+            if (cut := fitting._cut(names, width))._width <= WIDTH:
+                return cut
+        return fitting._cut(names, NARROWEST_NAME)
+
+    @property
+    def _width(self) -> int:
+        columns = zip(self.headers, *self.rows, strict=True)
+        return sum(max(cell_len(cell_text(cell)) for cell in own) + 2 for own in columns) - 2
+
+    def _cut(self, names: Sequence[str], width: int) -> Table:
+        rows = [
+            [
+                shortened(cell_text(cell), width) if header in names else cell
+                for header, cell in zip(self.headers, row, strict=True)
+            ]
+            for row in self.rows
+        ]
+        return self._replace(rows=rows)
 
     def text(self) -> str:
         title = f"{printable(self.title)}:\n" if self.title else ""
@@ -58,6 +104,17 @@ class Table(NamedTuple):
         body = [r"\hline", headers, r"\hline", *rows, r"\hline"]
         return "\n".join([rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}"])
 
+    def html(self) -> str:
+        styles = [f"text-align: {'right' if is_right else 'left'}" for is_right in self.numeric]
+
+        def line(tag: str, cells: list[str]) -> str:
+            pairs = zip(styles, map(html.escape, cells), strict=True)
+            return "<tr>" + "".join(f'<{tag} style="{a}">{b}</{tag}>' for a, b in pairs) + "</tr>"
+
+        headers, *rows = self._lines()
+        body = "\n".join(line("td", row) for row in rows)
+        return f"<table>\n<thead>{line('th', headers)}</thead>\n<tbody>\n{body}\n</tbody>\n</table>"
+
     def csv(self) -> str:
         """Numbers are in full. Text that a spreadsheet would run gets an apostrophe before it."""
         text = io.StringIO()
@@ -67,6 +124,52 @@ class Table(NamedTuple):
 
     def _lines(self) -> list[list[str]]:
         return [[cell_text(cell).lstrip() for cell in line] for line in (self.headers, *self.rows)]
+
+
+class Sheet(NamedTuple):
+    """A whole report: the verdict, the tables, and notes on how to read them."""
+
+    verdict: Sequence[str]
+    tables: Sequence[Table]
+    notes: Sequence[str]
+
+    def markdown(self) -> str:
+        sections = [markdown_text(" ".join(self.verdict))]
+        for own in self.tables:
+            if own.title:
+                sections.append(f"**{markdown_text(own.title)}**")
+            sections.append(own.markdown())
+        return "\n\n".join([*sections, *map(markdown_text, self.notes)])
+
+    def latex(self) -> str:
+        """The words are comments, for the author to put in their own."""
+
+        def comment(text: str) -> str:
+            return f"% {latex_text(printable(text))}\n" if text else ""
+
+        tables = "\n\n".join(comment(own.title) + own.latex() for own in self.tables)
+        return "".join(map(comment, [*self.verdict, *self.notes])) + tables
+
+    def html(self) -> str:
+        def text(tag: str, words: str) -> str:
+            return f"<{tag}>{html.escape(printable(words))}</{tag}>" if words else ""
+
+        first, *others = self.verdict
+        parts = [f"<p>{text('b', first)} {text('span', ' '.join(others))}</p>"]
+        parts += [text("h4", own.title) + own.html() for own in self.tables]
+        parts += [f"<p>{text('small', note)}</p>" for note in self.notes]
+        # A notebook would take the text between two dollar signs for mathematics.
+        return '<div class="tex2jax_ignore mathjax_ignore">' + "\n".join(parts) + "</div>"
+
+
+def shortened(name: str, width: int) -> str:
+    """Names mostly differ at their ends, so the middle goes."""
+    if cell_len(name) <= width:
+        return name
+    head, tail = name[: width // 3], name[width // 3 :][-width:]
+    while tail and cell_len(f"{head}…{tail}") > width:
+        tail = tail[1:]
+    return f"{head}…{tail}"
 
 
 def markdown_text(text: str) -> str:

@@ -7,7 +7,7 @@ from math import inf, log10
 from typing import TYPE_CHECKING, Any
 
 from grambits.report.terminal import Cell, table
-from grambits.treebank import Evaluation, Growth, Likelihood
+from grambits.treebank import Growth, Likelihood
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,10 +20,6 @@ def estimate_text(summary: Mapping[str, Any]) -> str:
     if "bits" in facts:
         facts["bits"] = f"{facts['bits'][0]:.3f} at the start, {facts['bits'][-1]:.3f} at the end"
     return _facts(facts)
-
-
-def evaluation_text(evaluation: Evaluation) -> str:
-    return _facts(evaluation.as_dict())
 
 
 def likelihood_text(likelihood: Likelihood) -> str:

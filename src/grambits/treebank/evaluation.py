@@ -1,35 +1,93 @@
-"""Labelled brackets (Black and others 1991), with the settings of Collins (1997)."""
+"""Score a parser's trees against gold trees, and against another parser's."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import accumulate
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
 
-from grambits.errors import GrambitsError
-from grambits.trees.labels import EMPTY_ELEMENT
-from grambits.trees.outline import CLOSE, Open, walk
-from grambits.trees.tree import ROOTS, Tree, escape
+from grambits.algebra.randomisation import SIGNIFICANCE, paired_p_value
+from grambits.display import Displayed
+from grambits.errors import GrambitsError, Notice, Place
+from grambits.files import AnyPath
+from grambits.treebank.evalb import Parameters, read_parameters
+from grambits.treebank.matching import NO_PHRASE, Match, match, other_words
+from grambits.trees.tree import Tree
 
-DELETED_TAGS = frozenset({",", ":", ".", "``", "''", EMPTY_ELEMENT})
-EQUAL_LABELS = {"PRT": "ADVP"}
+_FIGURES = (
+    *("precision", "recall", "f1", "exact_match", "tagging_accuracy"),
+    *("average_crossing", "no_crossing", "two_or_less_crossing"),
+    *("sentences", "unparsed", "mismatched"),
+    *("gold_brackets", "parsed_brackets", "matched_brackets", "crossing_brackets"),
+)
 
-Bracket = tuple[str, int, int]
+
+class LabelScore(NamedTuple):
+    """Recall is over the gold brackets with this label, and precision over the parsed ones."""
+
+    label: str
+    gold_brackets: int
+    parsed_brackets: int
+    precision: float | None
+    recall: float | None
+    f1: float
+
+
+class PairedTest(NamedTuple):
+    """`difference` is the F1 of the first parser less that of the `other`."""
+
+    other: Evaluation
+    difference: float
+    p_value: float
+
+    @property
+    def significant(self) -> bool:
+        return self.p_value < SIGNIFICANCE
 
 
 @dataclass(frozen=True)
-class Evaluation:
-    """Counts over all the sentences that were compared. The shares are from 0 to 100."""
+class Evaluation(Displayed):
+    """The figures are over the sentences that were counted. The shares are from 0 to 100."""
 
-    sentences: int
-    gold_brackets: int
-    parsed_brackets: int
-    matched_brackets: int
-    exact_sentences: int
-    words: int
-    matched_tags: int
+    matches: Sequence[Match] = field(repr=False)
+    cutoff: int | None = None
+    against: PairedTest | None = None
+    warnings: Sequence[Notice] = field(default=(), repr=False)
+
+    @cached_property
+    def _counted(self) -> list[Match]:
+        return [own for own in self.matches if own.is_counted]
+
+    @property
+    def sentences(self) -> int:
+        return len(self._counted)
+
+    @property
+    def unparsed(self) -> int:
+        return sum(own.status == "unparsed" for own in self.matches)
+
+    @property
+    def mismatched(self) -> int:
+        return sum(own.status == "mismatched" for own in self.matches)
+
+    @property
+    def gold_brackets(self) -> int:
+        return sum(len(own.gold) for own in self._counted)
+
+    @property
+    def parsed_brackets(self) -> int:
+        return sum(len(own.parsed) for own in self._counted)
+
+    @cached_property
+    def matched_brackets(self) -> int:
+        return sum(own.matched for own in self._counted)
+
+    @property
+    def crossing_brackets(self) -> int:
+        return sum(own.crossing for own in self._counted)
 
     @property
     def precision(self) -> float:
@@ -41,63 +99,119 @@ class Evaluation:
 
     @property
     def f1(self) -> float:
-        return _percent(2 * self.matched_brackets, self.gold_brackets + self.parsed_brackets)
+        """Sentences that have no bracket and need none are right, unless they have no parse."""
+        is_right = self.sentences and not self.unparsed
+        brackets = self.gold_brackets + self.parsed_brackets
+        return _percent(2 * self.matched_brackets, brackets, 100.0 if is_right else 0.0)
 
     @property
     def exact_match(self) -> float:
-        return _percent(self.exact_sentences, self.sentences)
+        parsed = (own for own in self._counted if own.status == "parsed")
+        exact = sum(len(own.gold) == len(own.parsed) == own.matched for own in parsed)
+        return _percent(exact, self.sentences)
 
     @property
     def tagging_accuracy(self) -> float:
-        return _percent(self.matched_tags, self.words)
+        words = sum(own.words for own in self._counted)
+        return _percent(sum(own.matched_tags for own in self._counted), words, self.f1)
+
+    @property
+    def average_crossing(self) -> float:
+        return self.crossing_brackets / self.sentences if self.sentences else 0.0
+
+    @property
+    def no_crossing(self) -> float:
+        return _percent(sum(own.crossing == 0 for own in self._counted), self.sentences)
+
+    @property
+    def two_or_less_crossing(self) -> float:
+        return _percent(sum(own.crossing <= 2 for own in self._counted), self.sentences)
+
+    @cached_property
+    def labels(self) -> list[LabelScore]:
+        """The most frequent in the gold trees first."""
+        gold = Counter(bracket for own in self._counted for bracket in own.gold)
+        parsed = Counter(bracket for own in self._counted for bracket in own.parsed)
+        scores = []
+        for label in sorted({label for label, _ in gold + parsed}):
+            wanted, found = (own[label, True] + own[label, False] for own in (gold, parsed))
+            precision = _percent(parsed[label, True], found) if found else None
+            recall = _percent(gold[label, True], wanted) if wanted else None
+            f1 = 2 * precision * recall / (precision + recall) if precision and recall else 0.0
+            scores.append(LabelScore(label, wanted, found, precision, recall, f1))
+        return sorted(scores, key=lambda score: -score.gold_brackets)
+
+    @property
+    def short(self) -> Evaluation | None:
+        """Of the sentences up to the parameter file's CUTOFF_LEN."""
+        if self.cutoff is None:
+            return None
+        return Evaluation([own for own in self.matches if own.length <= self.cutoff])
+
+    def figures(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in _FIGURES}
 
     def as_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
-        shares = ("precision", "recall", "f1", "exact_match", "tagging_accuracy")
-        counts = ("sentences", "gold_brackets", "parsed_brackets", "matched_brackets")
-        return {name: getattr(self, name) for name in (*shares, *counts)}
+        result: dict[str, Any] = {**self.figures(), "labels": [s._asdict() for s in self.labels]}
+        if self.short:
+            result["short"] = {"cutoff": self.cutoff, **self.short.figures()}
+        if test := self.against:
+            result["against"] = test.other.as_dict() | {
+                "difference": test.difference,
+                "p_value": test.p_value,
+                "significant": test.significant,
+            }
+        return result
 
 
 def evaluate(
-    gold: Sequence[Tree], parsed: Sequence[Tree], *, max_length: int | None = None
+    gold: Sequence[Tree],
+    parsed: Sequence[Tree],
+    *,
+    max_length: int | None = None,
+    params: AnyPath | Parameters | None = None,
+    against: Sequence[Tree] | None = None,
+    seed: int = 0,
 ) -> Evaluation:
     """Compare trees in order. `parsed` may have or lack the sentences beyond `max_length` words.
 
-    Punctuation is what the gold tags say. A parsed tree without words is a failure to parse.
+    Punctuation is what the gold tags say, and a parsed tree without words is a failure that costs
+    recall. With `params`, an EVALB parameter file, the figures are EVALB's instead. `against` has
+    another parser's trees, and adds a paired test of the difference in F1.
     """
-    totals = [0] * 7
-    for right, guess in _pairs(gold, parsed, max_length):
-        _require_same_words(right, guess)
-        tags = right.tags()
-        counted = [tag not in DELETED_TAGS for tag in tags]
-        positions = [0, *accumulate(counted)]
-        wanted, found = brackets(right, positions), brackets(guess, positions)
-        same_tags = sum(c and a == b for c, a, b in zip(counted, tags, guess.tags(), strict=False))
-        row = (1, wanted.total(), found.total(), (wanted & found).total(), wanted == found)
-        totals = [*map(sum, zip(totals, (*row, positions[-1], same_tags), strict=True))]
-    return Evaluation(*totals)
+    if not isinstance(params, Parameters):
+        params = Parameters() if params is None else read_parameters(params)
+    first = _evaluation(_pairs(gold, parsed, max_length), params)
+    if against is None:
+        return first
+    other = _evaluation(_pairs(gold, against, max_length), params)
+    ours, theirs = (
+        [(2 * own.matched, len(own.gold) + len(own.parsed)) for own in evaluation.matches]
+        for evaluation in (first, other)
+    )
+    p_value = paired_p_value(ours, theirs, lambda sums: sums[:, 0] / sums[:, 1].clip(1), seed)
+    test = PairedTest(other, first.f1 - other.f1, p_value)
+    return replace(first, against=test, warnings=[*first.warnings, *other.warnings])
 
 
-def brackets(tree: Tree, positions: Sequence[int]) -> Counter[Bracket]:
-    """The phrases, repeats included. `positions[i]` counts the first i words but punctuation."""
-    found: Counter[Bracket] = Counter()
-    passed = 0
-    opened: list[tuple[str, int]] = []
-    root: Tree | str = tree
-    for piece in walk(root, _phrase):
-        if isinstance(piece, Open):
-            opened.append((piece.label, positions[passed]))
-        elif piece is CLOSE:
-            label, start = opened.pop()
-            if start < positions[passed] and label not in ROOTS:
-                found[EQUAL_LABELS.get(label, label), start, positions[passed]] += 1
-        else:
-            passed += 1
-    return found
-
-
-def _phrase(node: Tree | str) -> tuple[str, Sequence[Tree | str]] | None:
-    return None if isinstance(node, str) or node.is_tag else (node.label, node.children)
+def _evaluation(pairs: Sequence[tuple[Tree, Tree]], parameters: Parameters) -> Evaluation:
+    matches = [match(gold, parsed, parameters) for gold, parsed in pairs]
+    left_out = [(pair, own) for pair, own in zip(pairs, matches, strict=True) if not own.is_counted]
+    mismatched = [pair for pair, own in left_out if own.status == "mismatched"]
+    if len(mismatched) > parameters.most_errors + 1:  # Where EVALB gives up.
+        remedy = f"{len(mismatched)} differ in words or punctuation, so raise MAX_ERROR"
+        raise other_words(*mismatched[0], remedy)
+    warnings = []
+    if left_out:
+        (_, parsed), _ = left_out[0]
+        cause = (
+            f"as in EVALB, {len(left_out)} of {len(pairs)} sentences are left out, this one first: "
+            f"{len(left_out) - len(mismatched)} without a parse, and {len(mismatched)} whose words "
+            "or punctuation differ"
+        )
+        warnings.append(Notice(cause, "without --params they all count", parsed.place))
+    return Evaluation(matches, parameters.cutoff, warnings=warnings)
 
 
 def _pairs(
@@ -110,22 +224,28 @@ def _pairs(
         return [(gold[index], parsed[index]) for index in kept]
     if len(parsed) == len(kept):
         return [(gold[index], tree) for index, tree in zip(kept, parsed, strict=True)]
+    if aligned := _by_line(gold, parsed):
+        return [(gold[index], aligned[index]) for index in kept]
     raise GrambitsError(
         f"there are {len(gold):,} gold trees and {len(parsed):,} parsed ones",
-        "give one parse for each gold tree, or the --max-length that the parser used",
+        "give a parse or (()) for each gold tree, or the --max-length that the parser used",
     )
 
 
-def _require_same_words(gold: Tree, parsed: Tree) -> None:
-    words, others = ([*map(escape, tree.words())] for tree in (gold, parsed))
-    if others and words != others:
-        where = f" at {gold.place}" if gold.place.line else ""
-        raise GrambitsError(
-            f"the words are not those of the gold tree{where}",
-            "give the same sentences in the same order",
-            parsed.place,
-        )
+def _by_line(gold: Sequence[Tree], parsed: Sequence[Tree]) -> list[Tree]:
+    """A parse for each line, as EVALB reads: a blank one is a failure, and several are its parts.
+
+    The last lines must be the same, since a file that was cut short is no run of failures.
+    """
+    lines = range(1, len(gold) + 1)
+    if [tree.place.line for tree in gold] != [*lines] or not parsed:
+        return []
+    path, last_line = parsed[-1].place
+    if last_line != len(gold):
+        return []
+    on_line = {line: [*trees] for line, trees in groupby(parsed, lambda tree: tree.place.line)}
+    return [Tree(NO_PHRASE, on_line.get(line, ()), Place(path, line)) for line in lines]
 
 
-def _percent(part: int, whole: int, if_empty: float = 100.0) -> float:
+def _percent(part: int, whole: int, if_empty: float = 0.0) -> float:
     return 100 * part / whole if whole else if_empty

@@ -2,39 +2,63 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import click
 
 from grambits import treebank
 from grambits.cli import options
-from grambits.cli.output import emit, emit_json
+from grambits.cli.output import emit, emit_json, warn
 from grambits.cli.treebank import common
-from grambits.report.treebank import evaluation_text
+from grambits.report.evaluation import evaluation_text
+from grambits.treebank.evalb import read_parameters
 
 
 @click.command()
 @click.argument("gold", type=options.PATH)
 @click.argument("parsed", type=options.PATH)
+@click.option("-p", "--params", type=options.PATH, help="Score as EVALB does with this .prm file.")
+@click.option("--by-label", is_flag=True, help="Also give the scores of each label.")
+@click.option("--against", type=options.PATH, help="Another parser's trees, for a paired test.")
+@options.seed
 @common.max_length
 @common.cleaning
 @options.corpus_encoding
 @options.output
 @options.as_json
 def evaluate(
-    gold: str, parsed: str, max_length: int | None, output: str | None, as_json: bool, **given: Any
+    gold: str,
+    parsed: str,
+    params: str | None,
+    by_label: bool,
+    against: str | None,
+    seed: int,
+    max_length: int | None,
+    output: str | None,
+    as_json: bool,
+    **given: Any,
 ) -> None:
     """Compare parses with gold trees by labelled brackets.
 
     As is usual, the root and punctuation are not counted, and ADVP equals PRT.
 
     \b
-    Example:
+    Examples:
       grambits treebank evaluate test.mrg parsed.mrg --max-length 40
+      grambits treebank evaluate test.mrg new.mrg --against old.mrg --params COLLINS.prm
     """
-    trees = [treebank.read_trees(path, **given) for path in (gold, parsed)]
-    evaluation = treebank.evaluate(*trees, max_length=max_length)
+    read = partial(treebank.read_trees, **given)
+    evaluation = treebank.evaluate(
+        read(gold),
+        read(parsed),
+        max_length=max_length,
+        params=None if params is None else read_parameters(params, given["encoding"]),
+        against=None if against is None else read(against),
+        seed=seed,
+    )
+    warn(evaluation.warnings)
     if as_json:
         emit_json(evaluation.as_dict(), output)
     else:
-        emit(evaluation_text(evaluation), output)
+        emit(evaluation_text(evaluation, by_label=by_label), output)

@@ -1,25 +1,22 @@
-"""A comparison as one page that loads nothing else and runs no script."""
+"""A comparison as one page: the verdict, bars, the curve, trees and tables."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
 from itertools import cycle
 from typing import NamedTuple
 
-from grambits.comparing.comparison import Comparison, Entry
+from grambits.comparing.comparison import Comparison
+from grambits.comparing.entry import Entry
 from grambits.corpus.tokenised import Sentence
 from grambits.derivations.derive import DerivationTree, Node
 from grambits.errors import GrambitsError, missing_extra
 from grambits.explaining.usage import Inspector
-from grambits.report.comparison import curves_shown, excerpt, facts, tables
+from grambits.report.comparison import curves_shown, excerpt, notes, tables
 from grambits.report.explanation import with_literals
-from grambits.report.terminal import cell_text, printable
-from grambits.report.verdict import verdict
+from grambits.report.pages import filled
 
 try:
-    from jinja2 import Environment, StrictUndefined
-
     from grambits.report.charts import Pen, curve_svg
 except ModuleNotFoundError as error:
     raise missing_extra("report", error) from None
@@ -34,6 +31,7 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 """Told apart with any colour vision (Okabe and Ito 2008)."""
 BASELINE_COLOURS = ("#2b303a", "#98a1ae")
 
+FOOTNOTE = "Bits per token include the header, as those of xz must. Intervals are at 95%."
 MOST_BARS = 20
 MOST_TREES = 3
 LEAVES = {"chars": 20, "words": 7, "text": 7}
@@ -50,11 +48,6 @@ class Drawing(NamedTuple):
 
 
 def comparison_page(comparison: Comparison) -> str:
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters |= {"cell": cell_text, "printable": printable}
-    template = files("grambits.report").joinpath("comparison.html").read_text("utf-8")
     ranking, curve = comparison.ranking, comparison.curve
     bars = [entry for rank, entry in enumerate(ranking) if rank < MOST_BARS or entry.is_baseline]
     pens = _pens(comparison, curves_shown(comparison, curve)) if curve else {}
@@ -64,14 +57,19 @@ def comparison_page(comparison: Comparison) -> str:
         drawings = [] if sentence is None else list(_drawings(drawn, sentence))
     except GrambitsError as error:  # Nothing else here needs SWI-Prolog.
         drawings, warnings = [], [*warnings, f"no trees are drawn: {error}"]
-    return environment.from_string(template).render(
-        verdict=verdict(comparison),
-        facts=facts(comparison),
+    *marks, facts = notes(comparison)
+    return filled(
+        "comparison.html",
+        title="Grammars compared in bits",
+        verdict=comparison.verdict,
+        facts=facts,
+        notes=[*marks, FOOTNOTE],
         warnings=warnings,
-        labels=comparison.labels,
+        labels=comparison.standings.labels,
         bars=bars,
         parts={k: part for k, part in PARTS.items() if any(getattr(e.score, part) for e in bars)},
-        longest=bars[-1].total_bits or 1,
+        longest=max(entry.total_bits for entry in bars) or 1,
+        longest_test=bars[-1].deciding_bits or 1,
         chart=curve_svg(curve, pens) if curve else "",
         pens=pens,
         tables=tables(comparison),

@@ -1,0 +1,70 @@
+"""A study as one page: the verdict, a bar for each tool, a grid of subjects, and the tables."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grambits.report.pages import filled
+from grambits.report.study import SHARES, figure, study_sheet
+from grambits.studying.result import MEASURES, Study, Summary
+from grambits.wording import counted
+
+
+class Bar(NamedTuple):
+    tool: str
+    text: str
+    share: float
+    failures: int
+    runs: int
+
+
+class Tile(NamedTuple):
+    """One tool on one subject. `shade` goes from 0 for the worst to 1 for the best."""
+
+    text: str
+    shade: float
+    is_first: bool
+    has_failed: bool
+
+
+def study_page(study: Study) -> str:
+    measure, sheet = study.ranked_by, study_sheet(study)
+    means = [tool.means[measure] for tool in study.tools]
+    full = 1 if measure in SHARES else max(mean.value for mean in means) or 1
+    rows = {(row.subject, row.tool): row for row in study.rows}
+    counts = {"subject": len(study.subjects), "tool": len(study.tools), "run": len(study.runs)}
+    return filled(
+        "study.html",
+        title="Tools compared on a benchmark",
+        facts=", ".join(counted(count, noun) for noun, count in counts.items()),
+        verdict=sheet.verdict,
+        tables=sheet.tables,
+        notes=sheet.notes,
+        warnings=list(map(str, study.warnings)),
+        measure=MEASURES[measure],
+        is_share=measure in SHARES,
+        bars=[
+            Bar(own.tool, figure(measure, mean), mean.value / full, own.failures, own.runs)
+            for own, mean in zip(study.tools, means, strict=True)
+        ],
+        grid={
+            subject: _tiles(study, [rows[subject, own.tool] for own in study.tools])
+            for subject in study.subjects
+        },
+    )
+
+
+def _tiles(study: Study, rows: Sequence[Summary]) -> list[Tile]:
+    """A share has its own scale. Bits differ too much between subjects to share one."""
+    measure, merits = study.ranked_by, [round(study.merit(row), 9) for row in rows]
+    low, high = (0, 1) if measure in SHARES else (min(merits), max(merits))
+    return [
+        Tile(
+            figure(measure, row.means[measure], with_deviation=True),
+            (merit - low) / (high - low) if high > low else 0.0,
+            merit == max(merits) and row.failures < row.runs,
+            row.failures > 0,
+        )
+        for row, merit in zip(rows, merits, strict=True)
+    ]

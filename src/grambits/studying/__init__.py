@@ -1,0 +1,1 @@
+"""A whole benchmark: the grammars that several tools inferred for several subjects."""

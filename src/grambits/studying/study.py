@@ -1,0 +1,180 @@
+"""Compare every tool's grammars on every subject of a benchmark."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from grambits.comparing.accuracy import SAMPLES, Sampling, is_empty
+from grambits.comparing.compare import Evidence, Method
+from grambits.comparing.contenders import Given, NoGrammar
+from grambits.comparing.contest import Contest
+from grambits.comparing.entry import Entry
+from grambits.comparing.gathering import Unranked
+from grambits.comparing.oracle import ORACLE_SECONDS, arguments_of
+from grambits.errors import GrambitsError, Notice
+from grambits.files import AnyPath, note_input, visible_files
+from grambits.formats.file import split_start
+from grambits.parallel import PROCESSES, cores, each
+from grambits.progress import track
+from grambits.studying.layout import Pattern, Slot, find_runs
+from grambits.studying.result import MEASURES, Run, Study
+
+SUBJECT_WORKERS = PROCESSES._replace(least_seconds=4.0, most_batches=1000)
+"""A subject brings its own corpus, so small batches cost nothing and end together."""
+
+
+def study(
+    grammars: AnyPath | Iterable[AnyPath],
+    corpus: AnyPath | None = None,
+    *,
+    test: AnyPath | None = None,
+    golden: AnyPath | None = None,
+    oracle: str | None = None,
+    oracle_timeout: float = ORACLE_SECONDS,
+    negatives: AnyPath | None = None,
+    subjects: Iterable[str] = (),
+    samples: int = SAMPLES,
+    max_depth: int | None = None,
+    seed: int = 0,
+    **options: Any,
+) -> Study:
+    """What `compare` measures, for each file that fits the patterns `grammars`.
+
+    Those may hold `{subject}`, `{tool}` and `{run}`. The other paths and `oracle` may hold
+    `{subject}`. `subjects` leaves out all others. The options are those of `compare`.
+    """
+    Evidence(corpus, test, negatives, golden, oracle)  # Refuses what every subject would.
+    sampling = Sampling(samples, seed, max_depth, seeks_counterexamples=False)
+    method = Method.of(sampling, oracle_timeout, options)
+    paths = {"corpus": corpus, "test": test, "negatives": negatives, "golden": golden}
+    inputs = {name: Pattern(path, "subject") for name, path in paths.items() if path is not None}
+    texts = [grammars] if isinstance(grammars, str | os.PathLike) else grammars
+    patterns = [Pattern(text, "subject", "tool", "run") for text in texts]
+    _require_subjects_to_agree(patterns, inputs.values())
+    only = [subjects] if isinstance(subjects, str) else list(subjects)
+    slots = list(find_runs(patterns, inputs.values(), only).values())
+
+    _note_inputs([*patterns, *inputs.values()])
+    bench, settings = _Bench(method, inputs, oracle), method.settings
+    # With fewer subjects than cores, each comparison shares out its own work instead.
+    workers = SUBJECT_WORKERS._replace(
+        fewest_tasks=2 if settings.scheduler else max(2, cores(settings))
+    )
+    if settings.scheduler:  # A cluster cannot read this machine's files.
+        read = [bench.read(own) for own in track(slots, len(slots), "Reading subjects")]
+        outcomes = each(_measure, read, settings, "Comparing subjects", workers)
+    else:
+        outcomes = each(bench.read_and_measure, slots, settings, "Comparing subjects", workers)
+
+    errors = {own.runs[0].subject: own.error for own in outcomes if own.error}
+    if len(errors) == len(outcomes):
+        raise next(iter(errors.values()))
+    warnings = dict.fromkeys(notice for own in outcomes for notice in own.warnings)
+    obstacles = [notice for own in outcomes for notice in own.obstacles]
+    return Study(
+        [run for own in outcomes for run in own.runs], errors, [*warnings], obstacles, seed
+    )
+
+
+def _require_subjects_to_agree(grammars: Sequence[Pattern], inputs: Iterable[Pattern]) -> None:
+    if not grammars:
+        raise GrambitsError("there is no grammar to study", "give a pattern")
+    if any("subject" in pattern.fields for pattern in [*grammars, *inputs]):
+        for pattern in grammars:
+            if "subject" not in pattern.fields:
+                cause = "nothing says which subject these grammars are for"
+                raise GrambitsError(cause, "put {subject} into the pattern", pattern.place)
+
+
+def _note_inputs(patterns: Iterable[Pattern]) -> None:
+    """Other processes read the files, so this one must be told not to write over them."""
+    for pattern in patterns:
+        for path, _ in pattern.matches():
+            for file in visible_files(path) if Path(path).is_dir() else [split_start(path)[0]]:
+                note_input(file)
+
+
+class _Subject(NamedTuple):
+    """One subject's files, read."""
+
+    slots: Sequence[Slot]
+    contest: Contest | GrambitsError
+    found: Sequence[Given | Unranked] = ()
+
+
+class _Outcome(NamedTuple):
+    """`error` says why the subject as a whole could not be measured."""
+
+    runs: Sequence[Run]
+    warnings: Sequence[Notice] = ()
+    obstacles: Sequence[Notice] = ()
+    error: GrambitsError | None = None
+
+
+@dataclass(frozen=True)
+class _Bench:
+    method: Method
+    inputs: Mapping[str, Pattern]
+    oracle: str | None
+
+    def read_and_measure(self, slots: Sequence[Slot]) -> _Outcome:
+        return _measure(self.read(slots))
+
+    def read(self, slots: Sequence[Slot]) -> _Subject:
+        subject, command = slots[0].subject, None
+        if self.oracle is not None:  # The name stays inside its argument, whatever it holds.
+            arguments = arguments_of(self.oracle)
+            command = shlex.join(argument.replace("{subject}", subject) for argument in arguments)
+        grammars = {slot.path: slot.path for slot in slots if slot.exists}
+        try:
+            paths = {name: pattern.path_for(subject) for name, pattern in self.inputs.items()}
+            return _Subject(slots, *self.method.read(grammars, Evidence(**paths, oracle=command)))
+        except GrambitsError as error:
+            return _Subject(slots, error)
+
+
+def _measure(subject: _Subject) -> _Outcome:
+    slots, contest, found = subject
+    try:
+        if isinstance(contest, GrambitsError):
+            raise contest
+        (*entries, nothing), errors, warnings = contest.results(found, [NoGrammar()])
+    except GrambitsError as error:
+        return _Outcome([Run(*slot[:4], {}, str(error)) for slot in slots], error=error)
+    measured = {entry.name: entry for entry in entries}
+    problems = {name: str(error) for name, error in errors}
+    runs = []
+    for slot in slots:
+        if slot.path in measured:
+            entry = measured[slot.path]
+            problem = _flaw(entry, contest)
+        else:
+            entry = nothing
+            problem = problems.get(slot.path, f"{slot.path}: the file is missing")
+        runs.append(Run(*slot[:4], _figures(entry), problem))
+    if not any(slot.exists for slot in slots):
+        cause = f"no tool has a grammar for {slots[0].subject}, so all fail on it"
+        warnings.append(Notice(cause, "name the subjects that count with --subject"))
+    return _Outcome(runs, warnings, [notice for entry in entries for notice in entry.obstacles])
+
+
+def _flaw(entry: Entry, contest: Contest) -> str | None:
+    """Why a grammar that could be scored still counts as a failure."""
+    if is_empty(entry.score.grammar) and not contest.settings.free_stop:
+        return f"{entry.name}: the language is empty"
+    if contest.is_judged and not entry.accuracy.precision:
+        return f"{entry.name}: no sentence can be drawn"
+    return None
+
+
+def _figures(entry: Entry) -> dict[str, Any]:
+    """The row of `compare`. A share that a failure leaves undefined is 0, to stay in the means."""
+    row = entry.as_dict()
+    for name in ("grammar", "baseline", "engine", "wrongly_accepted", "wrongly_rejected"):
+        row.pop(name, None)
+    return row | {name: 0.0 for name in MEASURES if name in row and row[name] is None}

@@ -1,0 +1,93 @@
+"""What counts when brackets are scored, and EVALB's parameter files (Sekine and Collins)."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass
+
+from grambits.errors import GrambitsError, Place
+from grambits.files import LINE_END, AnyPath, read_leniently, refuse_stray_bytes
+from grambits.tokens import normalise
+from grambits.trees.labels import EMPTY_ELEMENT
+from grambits.trees.tree import ROOTS
+
+Pairs = frozenset[tuple[str, str]]
+"""Names that count as equal, each pair both ways round. As in EVALB, it is not transitive."""
+
+_VALUES = {
+    **dict.fromkeys(("DEBUG", "MAX_ERROR", "CUTOFF_LEN", "LABELED"), "a number"),
+    **dict.fromkeys(("DELETE_LABEL", "DELETE_LABEL_FOR_LENGTH", "QUOTE_LABEL"), "one label"),
+    **dict.fromkeys(("EQ_LABEL", "EQ_WORD"), "two names"),
+}
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """The defaults are those of Collins (1997), with every root deleted.
+
+    `as_evalb` asks for EVALB's own way with bad parses: each tree's own tags say what is deleted,
+    and a sentence is left out if it has no parse or the words that remain differ.
+    """
+
+    deleted_tags: frozenset[str] = frozenset({",", ":", ".", "``", "''", EMPTY_ELEMENT})
+    deleted_phrases: frozenset[str] = frozenset(ROOTS)
+    deleted_for_length: frozenset[str] = frozenset()
+    quote_tags: frozenset[str] = frozenset()
+    equal_labels: Pairs = frozenset({("ADVP", "PRT"), ("PRT", "ADVP")})
+    equal_words: Pairs = frozenset()
+    labelled: bool = True
+    cutoff: int | None = None
+    as_evalb: bool = False
+    most_errors: int = 10
+
+    def same_label(self, first: str, second: str) -> bool:
+        return first == second or (first, second) in self.equal_labels
+
+    def same_word(self, first: str, second: str) -> bool:
+        return first == second or (first, second) in self.equal_words
+
+
+def read_parameters(path: AnyPath, encoding: str | None = None) -> Parameters:
+    """A file such as COLLINS.prm. What it does not set is as in EVALB."""
+    given: defaultdict[str, list[list[str]]] = defaultdict(list)
+    for number, line in enumerate(LINE_END.split(read_leniently(path, encoding)), 1):
+        if line.strip() and not line.lstrip().startswith("#"):
+            refuse_stray_bytes(line, place := Place(os.fspath(path), number))
+            key, *values = normalise(line, "words").split()
+            given[key].append(_checked(key, values, place))
+
+    def labels(key: str) -> frozenset[str]:
+        return frozenset(label for [label] in given[key])
+
+    def pairs(key: str) -> Pairs:
+        return frozenset(pair for a, b in given[key] for pair in ((a, b), (b, a)))
+
+    def integer(key: str, default: int) -> int:
+        return int(given[key][-1][0]) if given[key] else default
+
+    deleted, equal = labels("DELETE_LABEL"), pairs("EQ_LABEL")
+    return Parameters(
+        deleted_tags=deleted,
+        deleted_phrases=deleted | {second for first, second in equal if first in deleted},
+        deleted_for_length=labels("DELETE_LABEL_FOR_LENGTH"),
+        quote_tags=labels("QUOTE_LABEL"),
+        equal_labels=equal,
+        equal_words=pairs("EQ_WORD"),
+        labelled=bool(integer("LABELED", 1)),
+        cutoff=integer("CUTOFF_LEN", 40),
+        as_evalb=True,
+        most_errors=integer("MAX_ERROR", 10),
+    )
+
+
+def _checked(key: str, values: list[str], place: Place) -> list[str]:
+    """EVALB passes over a line that it cannot use, and then gives other numbers than were meant."""
+    if key not in _VALUES:
+        raise GrambitsError(f"{key} is no parameter of EVALB", f"use {', '.join(_VALUES)}", place)
+    match _VALUES[key], values:
+        case "a number", [digits, *_] if digits.isdecimal() and len(digits) < 20:
+            return values
+        case ("one label", [_]) | ("two names", [_, _]):
+            return values
+    raise GrambitsError(f"{key} takes {_VALUES[key]}", "put each on a line of its own", place)

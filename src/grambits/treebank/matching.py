@@ -1,0 +1,156 @@
+"""Match the brackets of one parse with those of its gold tree (Black and others 1991)."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Literal, NamedTuple
+
+from grambits.errors import GrambitsError
+from grambits.treebank.evalb import Parameters
+from grambits.trees.outline import CLOSE, Open, walk
+from grambits.trees.tree import Tree, escape
+
+QUOTES = ("'", '"', "/")
+"""The words that QUOTE_LABEL is about."""
+
+NO_PHRASE = ""
+"""The label of a node that only holds the parts of a parse together."""
+
+Status = Literal["parsed", "unparsed", "mismatched"]
+
+
+class Bracket(NamedTuple):
+    label: str
+    start: int
+    stop: int
+
+
+class Match(NamedTuple):
+    """One sentence. `gold` and `parsed` have each bracket's label, and whether it is matched."""
+
+    status: Status
+    length: int
+    is_counted: bool = False
+    gold: Sequence[tuple[str, bool]] = ()
+    parsed: Sequence[tuple[str, bool]] = ()
+    crossing: int = 0
+    words: int = 0
+    matched_tags: int = 0
+
+    @property
+    def matched(self) -> int:
+        return sum(is_matched for _, is_matched in self.gold)
+
+
+class _Side:
+    """A tree's words and tags, and which of them count."""
+
+    def __init__(self, tree: Tree, parameters: Parameters) -> None:
+        self.tree, self.tags = tree, [tag or "" for tag in tree.tags()]
+        self.words = [escape(word) for word in tree.words()]
+        self.counts = [tag not in parameters.deleted_tags for tag in self.tags]
+
+    def kept(self, items: Sequence[str]) -> list[str]:
+        return [item for item, counts in zip(items, self.counts, strict=True) if counts]
+
+    def brackets(self, parameters: Parameters) -> list[Bracket]:
+        """Parents first, repeats included, over the words that count."""
+        positions, passed = [0, *accumulate(self.counts)], 0
+        found: list[Bracket] = []
+        unclosed: list[int] = []
+        root: Tree | str = self.tree
+        for piece in walk(root, _phrase):
+            if isinstance(piece, Open):
+                unclosed.append(len(found))
+                found.append(Bracket(piece.label, positions[passed], 0))
+            elif piece is CLOSE:
+                label, start, _ = found[index := unclosed.pop()]
+                found[index] = Bracket(label, start, positions[passed])
+            else:
+                passed += 1
+        return [b for b in found if b.start < b.stop and b.label not in parameters.deleted_phrases]
+
+
+def _phrase(node: Tree | str) -> tuple[str | None, Sequence[Tree | str]] | None:
+    if isinstance(node, str) or node.is_tag:
+        return None
+    return None if node.label == NO_PHRASE else node.label, node.children
+
+
+def match(gold_tree: Tree, parsed_tree: Tree, parameters: Parameters) -> Match:
+    gold, parsed = _Side(gold_tree, parameters), _Side(parsed_tree, parameters)
+    if not gold.words:
+        raise GrambitsError("this gold tree has no words", "is it a failed parse?", gold_tree.place)
+    length = sum(tag not in parameters.deleted_for_length for tag in gold.tags)
+    if parameters.as_evalb:
+        if not any(parsed.counts):
+            return Match("unparsed", length)
+        if sum(gold.counts) != sum(parsed.counts):
+            _restore_quotes(gold, parsed, parameters)
+        if not _same_words(gold.kept(gold.words), parsed.kept(parsed.words), parameters):
+            return Match("mismatched", length)
+    elif parsed.words:
+        if not _same_words(gold.words, parsed.words, parameters):
+            raise other_words(gold_tree, parsed_tree, "give the same sentences in the same order")
+        parsed.counts = gold.counts
+
+    wanted, found = gold.brackets(parameters), parsed.brackets(parameters)
+    partners = _partners(wanted, found, parameters)
+    taken = set(partners)
+    extra = [bracket for index, bracket in enumerate(found) if index not in taken]
+    return Match(
+        "parsed" if parsed.words else "unparsed",
+        length,
+        is_counted=True,
+        gold=[(b.label, partner is not None) for b, partner in zip(wanted, partners, strict=True)],
+        parsed=[(bracket.label, index in taken) for index, bracket in enumerate(found)],
+        crossing=sum(_crosses(bracket, wanted) for bracket in extra),
+        words=sum(gold.counts),
+        matched_tags=sum(
+            map(parameters.same_label, gold.kept(gold.tags), parsed.kept(parsed.tags))
+        ),
+    )
+
+
+def other_words(gold: Tree, parsed: Tree, remedy: str) -> GrambitsError:
+    where = f" at {gold.place}" if gold.place.line else ""
+    return GrambitsError(f"the words are not those of the gold tree{where}", remedy, parsed.place)
+
+
+def _same_words(gold: Sequence[str], parsed: Sequence[str], parameters: Parameters) -> bool:
+    return len(gold) == len(parsed) and all(map(parameters.same_word, gold, parsed))
+
+
+def _restore_quotes(gold: _Side, parsed: _Side, parameters: Parameters) -> None:
+    """Keep in both trees a quote that one tags as punctuation and the other, say, as possessive."""
+    if gold.words != parsed.words:
+        return
+    for index, word in enumerate(gold.words):
+        tags = {gold.tags[index], parsed.tags[index]}
+        if word in QUOTES and tags <= parameters.quote_tags:
+            gold.counts[index] = parsed.counts[index] = gold.counts[index] or parsed.counts[index]
+
+
+def _partners(
+    wanted: Sequence[Bracket], found: Sequence[Bracket], parameters: Parameters
+) -> list[int | None]:
+    """For each gold bracket, the first parsed one that matches it and is still free."""
+    free: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+    for index, (_, start, stop) in enumerate(found):
+        free[start, stop].append(index)
+    partners: list[int | None] = []
+    for label, start, stop in wanted:
+        partners.append(None)
+        for index in free[start, stop]:
+            if not parameters.labelled or parameters.same_label(label, found[index].label):
+                free[start, stop].remove(index)
+                partners[-1] = index
+                break
+    return partners
+
+
+def _crosses(bracket: Bracket, others: Sequence[Bracket]) -> bool:
+    _, start, stop = bracket
+    return any(low < start < high < stop or start < low < stop < high for _, low, high in others)

@@ -1,0 +1,169 @@
+"""A benchmark whose shares can be counted by hand: each subject's language is four words."""
+
+import csv
+import io
+import json
+import sys
+from statistics import mean, stdev
+
+import pytest
+from pytest import approx
+
+from grambits import GrambitsError, compare, parallel, study
+
+RUNS, GOLDEN = "runs/{subject}/{tool}-{run}.cfg", "golden/{subject}.cfg"
+SUBJECTS = [f"s{number}" for number in range(6)]
+
+
+def grammar(words):
+    return "S -> " + " | ".join(f"'{word}'" for word in words)
+
+
+@pytest.fixture(autouse=True)
+def benchmark(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for subject in SUBJECTS:
+        write(f"golden/{subject}.cfg", grammar("abcd"))
+        write(f"seeds/{subject}/1", "a")
+        write(f"tests/{subject}.txt", "b\nc\n")
+        for name, words in {
+            "good-1": "abcd",
+            "good-2": "abc",
+            "poor-1": "ax",
+            "poor-2": "ab",
+        }.items():
+            write(f"runs/{subject}/{name}.cfg", grammar(words))
+
+
+def studied(*arguments, **options):
+    return study(RUNS, *arguments, **{"golden": GOLDEN, "samples": 40, **options})
+
+
+def row(result, subject, tool):
+    return next(r for r in result.as_dict()["rows"] if (r["subject"], r["tool"]) == (subject, tool))
+
+
+def test_a_row_has_the_mean_and_deviation_of_its_runs():
+    found = row(studied(), "s0", "poor")
+    assert (found["precision"], found["recall"]) == (mean([1 / 2, 1]), mean([1 / 4, 1 / 2]))
+    assert (found["f1"], found["f1_sd"]) == approx((1 / 2, stdev([1 / 3, 2 / 3])))
+    assert (found["runs"], found["failures"], found["rules"], found["rules_sd"]) == (2, 0, 2, 0)
+
+
+def test_a_run_has_the_figures_of_compare():
+    inputs = {"corpus": "seeds/{subject}", "test": "tests/{subject}.*", "golden": GOLDEN}
+    run = study(RUNS, **inputs, subjects=["s3"]).runs[1]
+    alone = compare(run.grammar, "seeds/s3", test="tests/s3.txt", golden="golden/s3.cfg")
+    assert run[:4] == ("s3", "good", "2", "runs/s3/good-2.cfg")
+    assert run.figures.items() <= alone.row(alone.best).items()
+    assert {"total_bits", "test_bits", "precision", "recall", "f1"} <= run.figures.keys()
+
+
+def test_six_subjects_can_show_a_lead_and_five_cannot():
+    result = studied()
+    assert result.leads == [("good", "poor", approx(13 / 14 - 1 / 2), 6, 0, 0, 2 / 64, True)]
+    assert "is more than chance" in result.verdict[1]
+    assert "cannot tell" in studied(subjects=SUBJECTS[:5]).verdict[1]
+
+
+def test_a_lead_that_rests_on_one_subject_may_be_chance(write):
+    for subject in SUBJECTS[1:]:
+        for run, words in enumerate(["abcd", "abc"], 1):
+            write(f"runs/{subject}/poor-{run}.cfg", grammar(words))
+    assert "1 subject won, 5 tied and 0 lost, which may be chance" in studied().verdict[1]
+
+
+@pytest.mark.parametrize("content", [None, "", "S -> 'a", "S -> S 'a'", b"\x89PNG\0\xff"])
+def test_a_failure_stays_in_every_mean(content, write, tmp_path):
+    path = tmp_path / "runs/s0/good-1.cfg"
+    path.unlink()
+    if content is not None:
+        write(path, content)
+    result = studied()
+    run, *_ = result.as_dict()["runs"]
+    assert [run[name] for name in ("failed", "precision", "recall", "f1")] == [True, 0, 0, 0]
+    assert "runs/s0/good-1.cfg" in run["error"]
+    assert run["total_bits"] > result.runs[4].figures["disambiguation_bits"]
+    assert row(result, "s0", "good")["f1"] == approx(3 / 7)
+    first = result.as_dict()["tools"][0]
+    assert (first["failures"], first["f1"]) == (1, approx(13 / 14 - 1 / 12))
+    assert result.verdict[-1].startswith("1 of 24 runs failed")
+
+
+def test_a_subject_on_which_every_tool_failed_still_counts(write):
+    write("golden/hard.cfg", grammar("z"))
+    result = studied()
+    assert result.as_dict()["tools"][0]["f1"] == approx(13 / 14 * 6 / 7)
+    assert "no tool has a grammar for hard" in result.warnings[0].cause
+
+
+def test_a_subject_that_cannot_be_measured_is_named(write):
+    write("golden/s1.cfg", "S -> 'a")
+    result = studied()
+    assert list(result.errors) == ["s1"]
+    assert result.verdict[-1] == "Not measured, for any tool: 1 subject (s1)."
+    assert [run["f1"] for run in result.as_dict()["runs"] if run["subject"] == "s1"] == [None] * 4
+    with pytest.raises(GrambitsError, match="absent/s0: cannot be read"):
+        studied("absent/{subject}")
+
+
+def test_without_a_judge_the_tools_are_ranked_by_bits():
+    assert studied("tests/{subject}.txt", golden=None).ranked_by == "total_bits"
+    result = studied("seeds/{subject}", test="tests/{subject}.txt", golden=None)
+    assert (result.ranked_by, result.tools[0].tool) == ("test_bits", "good")
+
+
+def test_the_oracle_gets_the_subject_as_text(write):
+    subject = "it's; a $name"
+    write(f"runs/{subject}/good-1.cfg", grammar("ax"))
+    judge = write("judge.py", f"import sys; sys.exit((sys.argv[1], input()) != ({subject!r}, 'a'))")
+    oracle = f"{sys.executable} -S {judge} {{subject}}"
+    result = studied("seeds/s0", golden=None, oracle=oracle, subjects=[subject])
+    assert result.runs[0].figures["precision"] == 1 / 2
+
+
+def test_a_final_newline_comes_first_in_the_verdict(write):
+    write("chars/s/t.lark", 'start: "a"+')
+    write("samples/s/1", "aa\n")
+    verdict = study("chars/{subject}/{tool}.lark", "samples/{subject}").verdict
+    assert "--strip" in verdict[0]
+    assert len(study("chars/{subject}/{tool}.lark", "samples/{subject}", strip=True).verdict) == 1
+
+
+def test_processes_and_a_cluster_give_the_same_study(monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    alone = studied(jobs=1, engine="prolog").as_dict()
+    eager = parallel.PROCESSES._replace(least_seconds=0)
+    monkeypatch.setattr("grambits.studying.study.SUBJECT_WORKERS", eager)
+    assert studied(jobs=2, engine="prolog").as_dict() == alone
+    options = {"n_workers": 1, "processes": False, "protocol": "tcp", "dashboard_address": None}
+    with distributed.LocalCluster(host="127.0.0.1", **options) as cluster:
+        assert (
+            studied(scheduler=cluster.scheduler_address, jobs=2, engine="prolog").as_dict() == alone
+        )
+
+
+def test_the_command_writes_every_notation(run, write, tmp_path):
+    write("runs/s0/=<b>_$-1.cfg", grammar("a"))
+    command = "study", RUNS, "--golden", GOLDEN, "--samples", 40
+    text = run(*command, "--html", "study.html").stdout
+    assert text.startswith("good is first by mean F1: 0.929 over 6 subjects.")
+    assert max(map(len, text.splitlines())) <= 100
+    assert text == f"{studied()}\n"
+    assert json.loads(run(*command, "--json").stdout) == studied().as_dict()
+    rows = list(csv.DictReader(io.StringIO(run(*command, "--csv").stdout)))
+    assert (len(rows), rows[0]["tool"], rows[0]["recall"]) == (18, "'=<b>_$", "0.25")
+    assert r"=\textless{}b\textgreater{}\_\$" in run(*command, "--latex").stdout
+    page, markdown = (
+        (tmp_path / "study.html").read_text("utf-8"),
+        run(*command, "--markdown").stdout,
+    )
+    for markup in (page, markdown, studied()._repr_html_()):
+        assert "=&lt;b&gt;" in markup
+        assert "0.929±0.10" in markup
+        assert "=<b>" not in markup
+
+
+def test_exit_statuses(run):
+    run("study", RUNS, status=2)
+    run("study", "runs/s0/{tool}.cfg", "--golden", GOLDEN, status=1)
