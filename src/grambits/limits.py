@@ -36,6 +36,13 @@ UNIT_PAIRS = 5_000_000
 OPTIONAL_SKIPS = 10_000_000
 EMPTY_COUNT_DIGITS = 4000
 
+# A lexer's states are made as they are needed. Its predicates multiply the ways to read a text.
+LEXER_STEPS = 5_000_000
+SCANNED_PER_CHARACTER = 50
+SCANNED_EXTRA = 1_000_000
+END_MATCHES = 64
+RULED_OUT_SENTENCES = 50_000
+
 # Forced steps cost no bits, so a small grammar or packed file can stand for a huge sentence.
 GENERATED_TOKENS = 100_000
 GENERATED_STEPS = 10_000_000

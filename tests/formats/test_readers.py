@@ -110,7 +110,7 @@ def test_languages(text, good, bad, accepts):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('start: A\nA: "a" /(?!b)/', "2: .*looks outside"),
+        ("start: A\nA: /a?(?!b)/", "2: .*empty string looks outside"),
         ("start: A\nA: /(a)\\1/", "2: .*backreference"),
         ("start: A\n%import common.NOTHING", "2: common.lark has no NOTHING"),
         ("start: A\n%import .missing.A", "2: cannot import missing.lark"),
@@ -180,7 +180,7 @@ def test_actions_are_passed_over_with_a_warning():
 def test_a_declared_token_is_its_name_at_word_level(accepts):
     text = "%token NUM\n%%\ne: e '+' NUM | NUM ;"
     assert accepts(parse_grammar(text), "NUM + NUM")
-    assert "NUM is undefined" in parse_grammar(text, tokens="chars").warnings[0].cause
+    assert "derive nothing: NUM" in parse_grammar(text, tokens="chars").warnings[0].cause
 
 
 def test_a_yacc_alias_is_text_only_over_characters(accepts):

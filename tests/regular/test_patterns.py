@@ -24,15 +24,10 @@ def random_regex(generator, depth):
 
 
 def test_random_patterns_match_as_python_does():
-    generator, compared = random.Random(1), 0
-    for _ in range(400):
+    generator = random.Random(1)
+    for _ in range(250):
         regex = random_regex(generator, 3)
-        try:
-            automaton = automaton_of(regex)
-        except GrambitsError as error:
-            assert "looks outside" in error.cause
-            continue
-        compared += 1
+        automaton = automaton_of(regex)
         assert list(filter(automaton.__contains__, STRINGS)) == [
             string for string in STRINGS if re.fullmatch(regex, string)
         ], regex
@@ -43,7 +38,6 @@ def test_random_patterns_match_as_python_does():
                 for state in range(len(automaton.states))
             }
             assert len(futures) == len(automaton.states) or "." in regex or "^" in regex
-    assert compared > 150
 
 
 def ends_well(automaton, state, string):
@@ -101,11 +95,7 @@ def test_random_lazy_patterns_end_where_python_stops():
     [
         (r"(a)\1", "backreference"),
         (r"(a)?(?(1)b|c)", "backreference"),
-        ("a(?!b)", "looks outside"),
-        ("a+(?=ab)a", "looks outside"),
-        ("a?(?<!b)c", "looks outside"),
-        ("^a", "looks outside"),
-        (r"a\b", "looks outside"),
+        (r"(?!if\b)\w+", "inside another"),
         ("a*+a", "possessive"),
         ("a(", "not valid"),
         ("a{99999999999}", "not valid"),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from grambits.algebra.equations import probabilities
 from grambits.algebra.graphs import components, is_cycle
-from grambits.checking.ambiguity import shortest_ambiguous
+from grambits.checking.scanned import shortest_allowed_ambiguous
 from grambits.errors import Notice
 from grambits.grammar import properties
 from grambits.grammar.rules import Grammar
@@ -37,11 +37,7 @@ class Check:
     @property
     def start(self) -> str:
         """The start symbol as written, under any rules that put ignored text around it."""
-        grammar, start = self.grammar, self.grammar.start
-        while start in grammar.helpers:
-            inside = properties.nonterminals_in(grammar.rules[grammar.alternatives[start][0]])
-            start = inside[-1] if start == grammar.start else inside[0]
-        return grammar.names[start]
+        return self.grammar.names[properties.written_start(self.grammar)]
 
 
 def check(grammar: GrammarLike) -> Check:
@@ -59,7 +55,7 @@ def check(grammar: GrammarLike) -> Check:
         cause = f"under {how}, a probability of {lost:.6g} is lost to derivations that never end"
         waste = f"that wastes {-math.log2(1 - lost):.3f} bits a sentence"
         findings.append(Notice(cause, waste, start, "probability"))
-    sentence, rule, searched = shortest_ambiguous(grammar)
+    sentence, rule, searched = shortest_allowed_ambiguous(grammar)
     if sentence is not None and rule is not None:
         named = f"`{joined(sentence, grammar.unit)}`" if sentence else "the empty sentence"
         cause = f"{named} is ambiguous: its derivations part at {grammar.names[rule.head]}"

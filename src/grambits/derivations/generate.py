@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,6 +18,7 @@ from grambits.inputs import CorpusLike, GrammarLike, as_grammar, paired, require
 from grambits.program.class_goals import own_lexicon
 from grambits.program.export import narrowed_program, predicate_names
 from grambits.scoring.choices import ChoiceCode
+from grambits.scoring.settings import Settings
 from grambits.swipl import ask
 
 NO_LEXICON = "name its tokens with --corpus or --lexicon"
@@ -43,7 +45,11 @@ def replay(
     text = narrowed_program(grammar if free_stop else _finishing(grammar), lexicon, free_stop)
     status, *details = ask("program", "replay", text, keys, limits.GENERATED_STEPS)
     if status == "sentences":
-        return list(map(tuple, details[0]))
+        sentences = list(map(tuple, details[0]))
+        if _allowed(grammar, sentences, free_stop) != sentences:
+            cause = "these keys choose a sentence that the scanner rules out"
+            raise GrambitsError(cause, "check the keys, or use --no-scanner", Place(grammar.path))
+        return sentences
     predicate, count, keys_left = details
     name, place = "a class", Place(grammar.path)
     if predicate:
@@ -80,12 +86,31 @@ def shortest(
         table[head].append(body)
     for terminal, members in zip(code.terminals, code.members, strict=True):
         table.append([known.ids[terminal]] if isinstance(terminal, str) else list(members))
-    found = ask("shortest", "shortest", table, grammar.start, n, limits.GENERATED_TOKENS)
-    if found == "too_long":
-        raise too_long(grammar)
-    if n and not found:
-        raise empty_classes(grammar)
-    return [tuple(known.words[token] for token in sentence) for sentence in found]
+    wanted = n
+    while True:
+        found = ask("shortest", "shortest", table, grammar.start, wanted, limits.GENERATED_TOKENS)
+        if found == "too_long":
+            raise too_long(grammar)
+        if n and not found:
+            raise empty_classes(grammar)
+        sentences = [tuple(known.words[token] for token in sentence) for sentence in found]
+        allowed = _allowed(grammar, sentences, free_stop)
+        if len(allowed) >= n or len(found) < wanted:
+            return allowed[:n]
+        if wanted > n + limits.RULED_OUT_SENTENCES:
+            cause = f"the scanner allows only {len(allowed):,} of the {wanted:,} shortest sentences"
+            raise GrambitsError(cause, "use --sample, or a smaller --lexicon", Place(grammar.path))
+        wanted *= 4
+
+
+def _allowed(grammar: Grammar, sentences: list[Sentence], free_stop: bool) -> list[Sentence]:
+    """Those of the grammar's sentences that its scanner does not rule out."""
+    if not grammar.scanner:
+        return sentences
+    lexicon = Lexicon(chain.from_iterable(sentences))
+    parser = ChoiceCode(grammar, lexicon, free_stop=free_stop).parser(Settings())
+    outcomes = parser.parse([[lexicon.ids[word] for word in sentence] for sentence in sentences])
+    return [own for own, (cost, _) in zip(sentences, outcomes, strict=True) if cost < math.inf]
 
 
 def with_lexicon(

@@ -6,6 +6,7 @@ import math
 import random
 from bisect import bisect_right
 from collections.abc import Callable
+from functools import partial
 from itertools import accumulate
 
 from grambits import limits
@@ -21,10 +22,11 @@ from grambits.derivations.generate import (
 from grambits.derivations.top_down import TopDown
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import SURROGATES, TokenClass, as_characters
-from grambits.grammar.properties import nonterminals_in, productive, terms
+from grambits.grammar.properties import never_finishes, nonterminals_in, productive, terms
 from grambits.grammar.rules import Grammar, Symbol
 from grambits.inputs import CorpusLike, GrammarLike, require_a_count
 from grambits.progress import track
+from grambits.scanning.spelling import speller_for
 
 FREE_CHOICES = 200
 """After this many choices in a sentence, each nonterminal finishes as soon as it can."""
@@ -73,6 +75,9 @@ class Sampler:
         max_depth: int | None = None,
     ) -> None:
         self.grammar = grammar = without_zero_weights(grammar)
+        self.speller = speller_for(grammar)
+        if self.speller:
+            self.grammar = grammar = self.speller.grammar
         whole = whole_classes and grammar.unit == "chars"
         self.draws = {c: draw for c in grammar.classes if (draw := _draw(c, lexicon, whole))}
         empty = set(grammar.classes) - self.draws.keys()
@@ -117,7 +122,12 @@ class Sampler:
         return list(found)
 
     def _sentence(self, generator: random.Random, free_choices: int) -> Sentence:
-        leaves = self.top_down.leaves(self.grammar.start, generator, free_choices)
+        if self.speller:
+            return self.speller.sentence(partial(self._words, generator), free_choices)
+        return self._words(generator, self.grammar.start, free_choices)
+
+    def _words(self, generator: random.Random, symbol: int, free_choices: int) -> Sentence:
+        leaves = self.top_down.leaves(symbol, generator, free_choices)
         return tuple([x if isinstance(x, str) else self.draws[x](generator) for x in leaves])
 
 
@@ -152,11 +162,9 @@ def _by_depth(
 def _no_sentence(grammar: Grammar) -> GrambitsError:
     if grammar.start in productive(grammar):
         return empty_classes(grammar)
-    return GrambitsError(
-        f"the start symbol {grammar.names[grammar.start]} never finishes",
-        "add a rule that stops, since a free stop cannot be sampled",
-        grammar.place_of(grammar.start),
-    )
+    error = never_finishes(grammar)
+    remedy = "add a rule that stops, since a free stop cannot be sampled"
+    return GrambitsError(error.cause, remedy, error.place)
 
 
 def _draw(members: TokenClass, lexicon: Lexicon, whole: bool) -> Draw | None:

@@ -12,6 +12,9 @@ from grambits.engines.parser import Parser
 from grambits.engines.problem import Problem
 from grambits.explaining.usage import rule_texts
 from grambits.grammar.rules import Rule
+from grambits.grammar.scanner import Scanner
+from grambits.scanning.refinement import Refinement
+from grambits.scanning.tokens import TokenAnnotator
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.settings import Settings
 
@@ -30,8 +33,15 @@ def expected_after(
     """
     if not prefixes:
         return []
-    problem, labels = _with_probes(code)
-    endings = [*((probe,) for probe in range(code.problem.tokens, problem.tokens)), ()]
+    if isinstance(scanner := code.grammar.scanner, Scanner):
+        words = code.lexicon.words
+        annotator = TokenAnnotator(code.grammar, scanner, code.problem, code.terminals, words)
+        prefixes = list(map(annotator.prefix, prefixes))
+        labels, endings = annotator.probes()
+        problem = Refinement(annotator, code.problem).problem
+    else:
+        problem, labels = _with_probes(code)
+        endings = [*((probe,) for probe in range(code.problem.tokens, problem.tokens)), ()]
     affordable, budget = [], limits.PROBED_TOKENS
     for prefix in sorted(dict.fromkeys(prefixes), key=len):
         if (budget := budget - (len(prefix) + 1) * len(endings)) >= 0:

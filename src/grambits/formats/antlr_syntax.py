@@ -6,15 +6,31 @@ from functools import partial
 
 from lark import Token
 
+from grambits.files import SURROGATE
 from grambits.formats.escapes import CONTROLS, HEX, Escapes, span
-from grambits.formats.syntax import Action, Syntax, refusal
+from grambits.formats.syntax import Syntax, refusal
 from grambits.grammar.classes import ANY, Characters
-from grambits.regular.charsets import unicode_property
-from grambits.source.expressions import End, Expression, Text, Without
+from grambits.regular.charsets import unicode_set
+from grambits.source.expressions import Action, End, Expression, Group, Predicate, Text, Without
 
 _ESCAPES = Escapes(
     CONTROLS | {"b": "\b", "f": "\f"}, rf"u{HEX}{{4}}|u\{{{HEX}+\}}", keep_others=False
 )
+
+_KEYCAPS_AND_FLAGS = r"[\p{Regional_Indicator}*#0-9\xa9\xae\u2122\u3030\u303d]"
+# The properties that are ANTLR's own, or that it reads otherwise than the regex package does.
+_OWN_PROPERTIES = {
+    "idc": r"\p{ID_Continue}",
+    "vs": r"\p{Variation_Selector}",
+    "control": r"\p{C}",
+    "ep": r"[\p{Extended_Pictographic}--\p{Emoji}]",
+    "extended_pictographic": r"[\p{Extended_Pictographic}--\p{Emoji}]",
+    "emojirk": _KEYCAPS_AND_FLAGS,
+    "emojinrk": rf"[\p{{Emoji}}--{_KEYCAPS_AND_FLAGS}]",
+    "emojipresentation=emojidefault": r"\p{Emoji_Presentation}",
+    "emojipresentation=textdefault": r"[\p{Emoji}--\p{Emoji_Presentation}]",
+    "emojipresentation=text": r"\P{Emoji}",
+}
 
 
 class Antlr(Syntax):
@@ -24,7 +40,11 @@ class Antlr(Syntax):
         return End() if children[0] == "EOF" else str(children[0])
 
     def text(self, children: list[Token]) -> Expression:
-        return Text(_ESCAPES.literal(children[0]))
+        text = _ESCAPES.decode(children[0][1:-1], children[0])
+        if not text:
+            return Group([[]])
+        # ANTLR reads code points, so half of a surrogate pair matches nothing.
+        return Characters(()) if SURROGATE.search(text) else Text(text)
 
     def range(self, children: list[Token]) -> Expression:
         low, high = (_ESCAPES.decode(end[1:-1], end) for end in children)
@@ -43,11 +63,15 @@ class Antlr(Syntax):
     def action(self, children: list[tuple[str, Token]]) -> Action:
         return Action(children[0][1].line or 0)
 
+    def predicate(self, children: list[tuple[str, Token]]) -> Predicate:
+        return Predicate(children[0][1].line or 0)
+
 
 def _property(token: Token, escape: str) -> Characters | None:
     if not escape.startswith(("\\p{", "\\P{")):
         return None
-    members = unicode_property(escape[3:-1])
+    name = escape[3:-1]
+    members = unicode_set(_OWN_PROPERTIES.get(name.lower().replace("-", "_"), rf"\p{{{name}}}"))
     if members is None:
         raise refusal(f"{escape} is no Unicode property", "check its name", token)
     return members if escape[1] == "p" else members.complement()

@@ -12,13 +12,13 @@ from grambits.errors import GrambitsError, Notice, Place, at
 from grambits.files import SURROGATE, refuse_stray_bytes
 from grambits.formats.file import GrammarFile, has_marks
 from grambits.source.expressions import (
+    Action,
     Expression,
     Group,
     Pattern,
     Production,
     Repeat,
     Source,
-    Text,
     walk,
 )
 
@@ -30,14 +30,6 @@ _COUNTS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 
 class NotationError(GrambitsError):
     """The text does not follow a notation, and so may be in another."""
-
-
-class Action(Text):
-    """Code in another language. It matches no text."""
-
-    def __init__(self, line: int) -> None:
-        super().__init__("")
-        self.line = line
 
 
 class Syntax(Transformer[Token, Any]):

@@ -11,8 +11,8 @@ from lark import Token
 from grambits.errors import Notice
 from grambits.formats.escapes import CONTROLS, HEX, HEX_CODES, Escapes
 from grambits.formats.file import GrammarFile, Guesses
-from grambits.formats.syntax import Action, Syntax, parse, passed_over, productions
-from grambits.source.expressions import Expression, Source, Text
+from grambits.formats.syntax import Syntax, parse, passed_over, productions
+from grambits.source.expressions import Action, Expression, Source, Text
 
 _ESCAPES = Escapes(
     CONTROLS | {"a": "\a", "b": "\b", "f": "\f", "v": "\v"},

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from grambits.algebra import graphs
 from grambits.algebra.equations import Term, cheapest
 from grambits.errors import GrambitsError
 from grambits.grammar.rules import Grammar, Nonterminal, Rule
+
+_MOST_NAMES = 8
 
 
 def nonterminals_in(rule: Rule) -> list[Nonterminal]:
@@ -44,13 +47,27 @@ def require_a_sentence(grammar: Grammar) -> None:
         raise never_finishes(grammar)
 
 
+def written_start(grammar: Grammar) -> Nonterminal:
+    """The start symbol as written, under any rules that put ignored text around it."""
+    start = grammar.start
+    for position in (-1, 0):  # The start comes after the ignored text, and a token before it.
+        if start in grammar.helpers and grammar.alternatives[start]:
+            inside = nonterminals_in(grammar.rules[grammar.alternatives[start][0]])
+            start = inside[position] if inside else start
+    return start
+
+
 def never_finishes(grammar: Grammar) -> GrambitsError:
+    start = written_start(grammar)
+    cause = f"the start symbol {grammar.names[start]} never finishes"
+    missing = [n for n in sorted(reachable(grammar)) if not grammar.alternatives[n]]
+    with_those = replace(grammar, rules=(*grammar.rules, *(Rule(n, ()) for n in missing)))
+    if missing and grammar.start not in productive(grammar) and start in productive(with_those):
+        cause += f" without {', '.join(grammar.names[n] for n in missing[:_MOST_NAMES])}"
+        return GrambitsError(cause, "add the rules that are missing", grammar.place_of(start))
     rule = "a rule of weight above 0" if grammar.weighted else "a rule"
-    return GrambitsError(
-        f"the start symbol {grammar.names[grammar.start]} never finishes",
-        f"add {rule} that stops, or use --free-stop",
-        grammar.place_of(grammar.start),
-    )
+    remedy = f"add {rule} that stops, or use --free-stop"
+    return GrambitsError(cause, remedy, grammar.place_of(start))
 
 
 def check_weights(rules: Sequence[Rule], names: Sequence[str]) -> None:

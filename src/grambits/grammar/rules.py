@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from grambits.errors import NOWHERE, Notice, Place
 from grambits.grammar.classes import TokenClass
+from grambits.grammar.scanner import Lookarounds, Scanner
 from grambits.tokens import Unit
 from grambits.trees.outline import CLOSE, Inner, Open, Outline, unflatten
 
@@ -47,7 +48,8 @@ class Grammar:
     """A set of rules, in file order. A nonterminal without rules derives nothing.
 
     `names` are distinct. `helpers` are the nonterminals that the user did not write, such as
-    the one for `x*`; their rules have the place of the text that they stand for.
+    the one for `x*`; their rules have the place of the text that they stand for. A `scanner`
+    rules some derivations out. `no_scanner` says that the user asked for none.
 
     Only a grammar that is just as it was read has an `origin`, from which it can be read for
     another token unit. No constructor takes one, so `dataclasses.replace` leaves it behind.
@@ -59,6 +61,7 @@ class Grammar:
     unit: Unit = "words"
     weighted: bool = False
     as_written: bool = False
+    scanner: Scanner | Lookarounds | None = None
     no_scanner: bool = False
     helpers: frozenset[Nonterminal] = field(default=frozenset(), compare=False)
     path: str = field(default="", compare=False)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from grambits.errors import GrambitsError
+from grambits.errors import GrambitsError, Notice, Place
 from grambits.grammar import properties
 from grambits.grammar.classes import Unknown
 from grambits.grammar.rules import Grammar, Nonterminal, Rule, Symbol
@@ -32,7 +32,13 @@ def rename(grammar: Grammar, names: Mapping[str, str]) -> Grammar:
     renamed = tuple(names.get(name, name) for name in grammar.names)
     if len(set(renamed)) < len(renamed):
         raise GrambitsError("two nonterminals would have one name", "merge them instead")
-    return replace(grammar, names=renamed)
+    scanner = grammar.scanner
+    if scanner:
+        # It may know names that were trimmed, which must not be taken for new ones.
+        new_names, fresh = dict(zip(grammar.names, renamed, strict=True)), Names(*renamed).fresh
+        known = tuple(new_names.get(name) or fresh(name) for name in scanner.names)
+        scanner = replace(scanner, names=known)
+    return replace(grammar, names=renamed, scanner=scanner)
 
 
 def merge(grammar: Grammar, into: str | Nonterminal, *others: str | Nonterminal) -> Grammar:
@@ -51,7 +57,7 @@ def merge(grammar: Grammar, into: str | Nonterminal, *others: str | Nonterminal)
         for rule in grammar.rules
         if rule.inner or (rule.head,) not in loops or rule.body not in loops
     ]
-    return _renumbered(grammar, rules, kept, numbers)
+    return _renumbered(_without_scanner(grammar), rules, kept, numbers)
 
 
 def fold(grammar: Grammar, body: Sequence[Symbol], name: str = "X") -> Grammar:
@@ -66,7 +72,9 @@ def fold(grammar: Grammar, body: Sequence[Symbol], name: str = "X") -> Grammar:
     if first_use is None:
         raise GrambitsError("no rule has these symbols in a row", "give part of a rule's body")
     names = (*grammar.names, Names(*grammar.names).fresh(name))
-    return _with_rules(grammar, [*rules, Rule(new, body, 1.0, first_use.place)], names=names)
+    return _with_rules(
+        _without_scanner(grammar), [*rules, Rule(new, body, 1.0, first_use.place)], names
+    )
 
 
 def unfold(grammar: Grammar, rule: int, position: int) -> Grammar:
@@ -90,7 +98,8 @@ def unfold(grammar: Grammar, rule: int, position: int) -> Grammar:
         )
         for alternative in alternatives
     ]
-    return _with_rules(grammar, [*grammar.rules[:rule], *copies, *grammar.rules[rule + 1 :]])
+    rules = [*grammar.rules[:rule], *copies, *grammar.rules[rule + 1 :]]
+    return _with_rules(_without_scanner(grammar), rules)
 
 
 def reweight(grammar: Grammar, weights: Iterable[float] | None) -> Grammar:
@@ -127,6 +136,15 @@ def _number(grammar: Grammar, nonterminal: str | Nonterminal) -> Nonterminal:
     elif 0 <= nonterminal < len(grammar.names):
         return nonterminal
     raise GrambitsError(f"there is no nonterminal {nonterminal}", "see the grammar's `names`")
+
+
+def _without_scanner(grammar: Grammar) -> Grammar:
+    """A scanner knows where the tokens are only in the rules that it was made with."""
+    if not grammar.scanner:
+        return grammar
+    cause = f"the edited grammar is read without {grammar.scanner.title}"
+    notice = Notice(cause, "it may derive more sentences", Place(grammar.path), "reading")
+    return replace(grammar, scanner=None, warnings=(*grammar.warnings, notice))
 
 
 def _refuse_fragments(rules: Iterable[Rule]) -> None:

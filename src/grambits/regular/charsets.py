@@ -20,12 +20,12 @@ def category(escape: str, flags: int) -> Characters:
 
 
 @lru_cache(maxsize=256)
-def unicode_property(name: str) -> Characters | None:
-    r"""What `\p{name}` matches, if there is such a property."""
+def unicode_set(members: str) -> Characters | None:
+    r"""What a class such as `\p{Lu}` matches in the regex package, if it knows the properties."""
     import regex
 
     try:
-        runs = regex.finditer(rf"\p{{{name}}}+", _every_character())
+        runs = regex.finditer(f"{members}+", _every_character(), regex.VERSION1)
     except regex.error:
         return None
     return Characters.of((run.start(), run.end() - 1) for run in runs)

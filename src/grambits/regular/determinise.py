@@ -3,12 +3,16 @@
 A thread is a node, whether it has passed a lazy repeat, and the lookaheads that are still
 undecided. Each lookbehind is an automaton that runs along from the start. Threads are kept in the
 order in which a matcher would try them, which decides where a lazy repeat ends.
+
+A lookaround may look past the text. If the text stands `alone`, it finds nothing there. Otherwise
+it stays undecided, and the automaton accepts whatever could match with the right neighbours.
 """
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -19,10 +23,14 @@ from grambits.regular.dfa import Automaton, minimal
 
 
 class Look(NamedTuple):
-    """A lookahead, or a lookbehind of `width` characters whose automaton accepts any prefix."""
+    """A lookahead, or a lookbehind of `width` characters whose automaton accepts any prefix.
 
-    automaton: Automaton
+    It has no automaton if it cannot be decided here. `test` compiles it for Python's matcher.
+    """
+
+    automaton: Automaton | None
     wanted: bool
+    test: Callable[[], re.Pattern[str]]
     width: int | None = None
 
 
@@ -41,6 +49,9 @@ class Node:
 
 ACCEPT = 0
 """The number of the one accepting node."""
+
+_FOR_EVER = -1
+"""In place of the state of a lookaround that only the neighbours can decide."""
 
 Undecided = frozenset[tuple[int, int]]
 Thread = tuple[int, bool, Undecided]
@@ -68,38 +79,37 @@ def too_large() -> GrambitsError:
     )
 
 
-def looks_outside() -> GrambitsError:
-    return GrambitsError(
-        "a lookaround or anchor looks outside its token, which rules cannot do",
-        "remove it, or say the same with rules",
-    )
-
-
-def determinised(nodes: list[Node], start: int, budget: Budget) -> Automaton:
-    return _Construction(nodes, budget).run(start)
+def determinised(
+    nodes: list[Node], start: int, budget: Budget, alone: bool
+) -> tuple[Automaton, bool]:
+    """The automaton, and whether a lookaround looked past the text."""
+    construction = _Construction(nodes, budget, alone)
+    return construction.run(start), construction.looked_outside
 
 
 class _Construction:
-    def __init__(self, nodes: list[Node], budget: Budget) -> None:
-        self.nodes, self.budget = nodes, budget
+    def __init__(self, nodes: list[Node], budget: Budget, alone: bool) -> None:
+        self.nodes, self.budget, self.alone = nodes, budget, alone
+        self.looked_outside = False
         self.is_ordered = any(node.lazy for node in nodes)
         self.looks = {number: node.look for number, node in enumerate(nodes) if node.look}
-        self.behinds = {n: look for n, look in self.looks.items() if look.width is not None}
-        self.widest = max((look.width or 0 for look in self.behinds.values()), default=0)
+        self.automata = {n: look.automaton for n, look in self.looks.items() if look.automaton}
+        self.behinds = [number for number in self.automata if self.looks[number].width is not None]
+        self.widest = max((self.looks[number].width or 0 for number in self.behinds), default=0)
         sets = {node.characters for node in nodes if node.characters}
-        for look in self.looks.values():
-            sets.update(found for state in look.automaton.states for found, _ in state.exits)
+        for automaton in self.automata.values():
+            sets.update(found for state in automaton.states for found, _ in state.exits)
         self.atoms, atoms_of = partition(list(sets), budget)
         self.reads = [atoms_of[node.characters] if node.characters else [] for node in nodes]
 
     def run(self, start: int) -> Automaton:
-        behind = (0, tuple(look.automaton.start for look in self.behinds.values()))
+        behind = (0, tuple(self.automata[look].start for look in self.behinds))
         subsets = [(self.closure(((start, False, frozenset()),), behind), behind)]
         numbers = {subsets[0]: 0}
         moves: list[dict[int, int]] = []
         accepting: set[int] = set()
         for threads, behind in subsets:
-            if any(node == ACCEPT for node, _, _ in threads):
+            if any(node == ACCEPT and self.may_end(undecided) for node, _, undecided in threads):
                 accepting.add(len(moves))
             moves.append({})
             for (moved, after), mask in self.successors(threads, behind).items():
@@ -132,10 +142,16 @@ class _Construction:
         return masks
 
     def step(self, look: int, state: int | None, atom: int) -> int | None:
-        return self.looks[look].automaton.step(state, chr(self.atoms[atom].ranges[0][0]))
+        if state is not None and state <= _FOR_EVER:
+            return state
+        return self.automata[look].step(state, chr(self.atoms[atom].ranges[0][0]))
+
+    def may_end(self, undecided: Undecided) -> bool:
+        self.looked_outside |= bool(undecided)
+        return not (self.alone and any(self.looks[look].wanted for look, _ in undecided))
 
     def matched(self, look: int, state: int | None) -> bool:
-        return state is not None and self.looks[look].automaton.states[state].accepts
+        return state is not None and state >= 0 and self.automata[look].states[state].accepts
 
     def decided(self, lookaheads: Iterable[tuple[int, int | None]]) -> Undecided | None:
         """Those that are still undecided, or None if one has failed."""
@@ -164,25 +180,31 @@ class _Construction:
                 lazy = lazy if node.lazy is None else node.lazy
                 waiting += [(target, lazy, left) for target in reversed(node.targets)]
                 self.budget.spend(len(node.targets))
-        if any(node == ACCEPT and undecided for node, _, undecided in resting):
-            raise looks_outside()
         if not self.is_ordered:
             return tuple(sorted(resting))
-        if (ended := (ACCEPT, True, frozenset[tuple[int, int]]())) in seen:
-            # A matcher stops here, and never tries the later ways of a lazy repeat.
-            later = resting.index(ended) + 1
-            resting[later:] = [thread for thread in resting[later:] if not thread[1]]
-        return tuple(resting)
+        # A matcher stops at a lazy match, and never tries the later ways of the repeat. If the
+        # match is in doubt, that holds for the ways that are in the same doubt.
+        kept, doubts = [], list[Undecided]()
+        for number, lazy, undecided in resting:
+            if not (lazy and any(doubt <= undecided for doubt in doubts)):
+                kept.append((number, lazy, undecided))
+                if lazy and number == ACCEPT:
+                    doubts.append(undecided)
+        return tuple(kept)
 
     def passed(self, number: int, undecided: Undecided, behind: Behind) -> Undecided | None:
         """A thread's undecided lookaheads after a free node, or None if the node stops it."""
         look = self.looks.get(number)
         if look is None:
             return undecided
+        if look.automaton is None:
+            return undecided | {(number, _FOR_EVER)}
         if look.width is None:
             return self.decided([*undecided, (number, look.automaton.start)])
         if behind[0] < look.width:
-            raise looks_outside()
+            self.looked_outside = True
+            if not self.alone:
+                return undecided | {(number, _FOR_EVER - behind[0])}
         state = dict(zip(self.behinds, behind[1], strict=True))[number]
         return undecided if self.matched(number, state) == look.wanted else None
 

@@ -5,24 +5,30 @@ from __future__ import annotations
 import re
 import threading
 import warnings
-from functools import lru_cache
-from re import _parser
+from copy import copy
+from functools import lru_cache, partial
+from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import Any, NamedTuple
 
 from grambits import limits
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import Characters
 from grambits.regular import charsets
-from grambits.regular.determinise import ACCEPT, Budget, Look, Node, determinised, looks_outside
+from grambits.regular.determinise import ACCEPT, Budget, Look, Node, determinised
 from grambits.regular.dfa import Automaton
 
 _EVERYTHING = Characters(()).complement()
 _LINE_FEED = Characters(((10, 10),))
 _CATEGORIES = {"DIGIT": r"\d", "SPACE": r"\s", "WORD": r"\w"}
-_BOUNDARIES = {
+_ANCHORS = {
     "AT_BOUNDARY": r"(?<=\w)(?!\w)|(?<!\w)(?=\w)",
     "AT_NON_BOUNDARY": r"(?<=\w)(?=\w)|(?<!\w)(?!\w)",
+    "AT_BEGINNING": r"(?<![\s\S])",
+    "AT_BEGINNING_STRING": r"(?<![\s\S])",
+    "AT_END": r"(?![^\n]|\n[\s\S])",
+    "AT_END_STRING": r"(?![\s\S])",
 }
+_LINE_ANCHORS = {"AT_BEGINNING": r"(?<![^\n])", "AT_END": r"(?![^\n])"}
 _ONE_CHARACTER = ("LITERAL", "NOT_LITERAL", "ANY", "IN")
 _STEPS_FOR_A_NODE = 10
 _FILTERS = threading.Lock()  # All threads share the filters of warnings.
@@ -30,8 +36,28 @@ _FILTERS = threading.Lock()  # All threads share the filters of warnings.
 
 @lru_cache(maxsize=1024)
 def automaton_of(regex: str) -> Automaton:
+    """Of the texts that the pattern matches in full when they stand alone, as a word does."""
     parsed = _parsed(regex)
-    return _compiled(parsed, parsed.state.flags, Budget())
+    return _Graph(Budget(), alone=True).compiled(parsed, parsed.state.flags)[0]
+
+
+@lru_cache(maxsize=1024)
+def in_any_context(regex: str) -> tuple[Automaton, bool]:
+    """Of the texts that it may match inside a longer one, and whether that depends on the rest."""
+    parsed, graph = _parsed(regex), _Graph(Budget())
+    automaton, looks_outside = graph.compiled(parsed, parsed.state.flags)
+    if "" not in automaton:
+        return automaton, looks_outside or graph.has_end
+    if looks_outside:
+        cause = "a pattern that can match the empty string looks outside its token"
+        raise GrambitsError(cause, "join it to the token beside it")
+    return automaton, False
+
+
+def graph_of(regex: str) -> tuple[list[Node], int]:
+    """The pattern's nodes and the first of them, with every lookaround and anchor as a test."""
+    parsed, graph = _parsed(regex), _Graph(Budget(), tests_end=True)
+    return graph.nodes, graph.sequence(parsed, parsed.state.flags, ACCEPT)
 
 
 class Traits(NamedTuple):
@@ -57,6 +83,14 @@ def traits(regex: str) -> Traits:
     return Traits(entangled, bool(parsed.data) and parsed.data[-1][0].name in _ONE_CHARACTER)
 
 
+def grouped(regex: str) -> str:
+    """The pattern as a part of a longer one. Flags at its start then hold for this part alone."""
+    flags = ""
+    while leading := re.match(r"\(\?([aimsux]+)\)", regex):
+        flags, regex = flags + leading[1], regex[leading.end() :]
+    return f"(?{flags}:{regex}\n)" if "x" in flags else f"(?{flags}:{regex})"
+
+
 def check_length(regex: str) -> str:
     if len(regex) > limits.PATTERN_CHARACTERS:
         cause = f"a pattern is longer than {limits.PATTERN_CHARACTERS:,} characters"
@@ -72,20 +106,19 @@ def _parsed(regex: str) -> Any:
         raise GrambitsError(f"a pattern is not valid: {error}", "use Python's notation") from None
 
 
-def _compiled(items: Any, flags: int, budget: Budget, *, any_prefix: bool = False) -> Automaton:
-    graph = _Graph(budget)
-    start = graph.sequence(items, flags, ACCEPT)
-    if any_prefix:
-        start = graph.add(Node([start]))
-        graph.nodes[start].targets.append(graph.add(Node([start], _EVERYTHING)))
-    return determinised(graph.nodes, start, budget)
-
-
 class _Graph:
     """Thompson's construction, from the end backwards: each part is given what follows it."""
 
-    def __init__(self, budget: Budget) -> None:
-        self.nodes, self.budget = [Node()], budget
+    def __init__(self, budget: Budget, *, alone: bool = False, tests_end: bool = False) -> None:
+        self.nodes, self.budget, self.alone, self.tests_end = [Node()], budget, alone, tests_end
+        self.has_end = False
+
+    def compiled(self, items: Any, flags: int, any_prefix: bool = False) -> tuple[Automaton, bool]:
+        start = self.sequence(items, flags, ACCEPT)
+        if any_prefix:
+            start = self.add(Node([start]))
+            self.nodes[start].targets.append(self.add(Node([start], _EVERYTHING)))
+        return determinised(self.nodes, start, self.budget, self.alone)
 
     def add(self, node: Node) -> int:
         self.budget.spend(_STEPS_FOR_A_NODE)
@@ -107,6 +140,7 @@ class _Graph:
         if operator == "SUBPATTERN":
             _, added, removed, items = argument
             removed |= re.ASCII if added & re.UNICODE else 0
+            removed |= re.UNICODE if added & re.ASCII else 0
             return self.sequence(items, (flags | added) & ~removed, then)
         if operator in ("MAX_REPEAT", "MIN_REPEAT"):
             lazy = operator == "MIN_REPEAT"
@@ -115,13 +149,8 @@ class _Graph:
             return self.add(Node([then], look=self.look(argument, flags, operator == "ASSERT")))
         if operator == "FAILURE":
             return self.add(Node())
-        if operator == "AT" and argument.name in _BOUNDARIES:
-            return self.sequence(_parsed(_BOUNDARIES[argument.name]), flags, then)
-        if operator == "AT" and argument.name == "AT_END_STRING":
-            # Like EOF, it matches nothing. The text may go on, so it ends no lazy repeat.
-            return self.add(Node([then], lazy=False))
         if operator == "AT":
-            raise looks_outside()
+            return self.anchor(argument.name, flags, then)
         if operator.startswith("GROUPREF"):
             raise GrambitsError("a backreference is not context-free", "spell out its cases")
         raise GrambitsError("a pattern is possessive or atomic", "use a plain repeat or group")
@@ -139,11 +168,41 @@ class _Graph:
             start = self.sequence(items, flags, start)
         return start
 
+    def anchor(self, name: str, flags: int, then: int) -> int:
+        if name == "AT_END_STRING":
+            # Like EOF, it matches nothing. The text may go on, so it ends no lazy repeat.
+            self.has_end = True
+            then = self.add(Node([then], lazy=False))
+            if not self.tests_end:
+                return then
+        in_lines = _LINE_ANCHORS.get(name) if flags & re.MULTILINE else None
+        return self.sequence(_parsed(in_lines or _ANCHORS[name]), flags & re.ASCII, then)
+
     def look(self, argument: Any, flags: int, wanted: bool) -> Look:
         direction, items = argument
-        behind = direction < 0
-        automaton = _compiled(items, flags, self.budget, any_prefix=behind)
-        return Look(automaton, wanted, items.getwidth()[1] if behind else None)
+        behind, inner = direction < 0, _Graph(self.budget)
+        automaton, looks_outside = inner.compiled(items, flags, any_prefix=behind)
+        width = items.getwidth()[1] if behind else None
+        test = partial(_test, argument, flags)
+        if not (looks_outside or inner.has_end):
+            return Look(automaton, wanted, test, width)
+        if self.alone:
+            cause = "a lookaround inside another looks past it, which is checked only in characters"
+            raise GrambitsError(cause, "use --tokens chars, or say the same with rules")
+        return Look(None, wanted, test)
+
+
+def _test(argument: Any, flags: int) -> re.Pattern[str]:
+    """A lookaround by itself, without its negation."""
+    state = copy(argument[1].state)
+    state.flags = flags if flags & re.ASCII else flags | re.UNICODE
+    try:
+        test: re.Pattern[str] = _compiler.compile(
+            _parser.SubPattern(state, [(_parser.ASSERT, argument)])
+        )
+    except re.error as error:
+        raise GrambitsError(f"a pattern is not valid: {error}", "use Python's notation") from None
+    return test
 
 
 @lru_cache(maxsize=4096)

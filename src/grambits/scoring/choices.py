@@ -18,6 +18,7 @@ from grambits.engines.uses import Uses
 from grambits.grammar.classes import TokenClass
 from grambits.grammar.properties import never_finishes
 from grambits.grammar.rules import Grammar, Word
+from grambits.scanning.parser import parser_for
 from grambits.scoring.pricing import PRICINGS
 from grambits.scoring.settings import Settings
 
@@ -73,7 +74,8 @@ class ChoiceCode:
 
     def parser(self, settings: Settings, *, may_be_empty: bool = False) -> Parser:
         """A parser for the problem. Unless the language `may_be_empty`, an empty one is refused."""
-        parser = Parser(self.problem, settings.engine, settings.jobs, settings.scheduler)
+        words = self.lexicon.words
+        parser = parser_for(self.grammar, self.problem, self.terminals, words, settings)
         if not parser.finishes and not may_be_empty:
             raise never_finishes(self.grammar)
         return parser

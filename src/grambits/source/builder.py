@@ -36,6 +36,7 @@ class Builder:
         self.helper_rules: list[Rule] = []
         self.warnings: list[Notice] = []
         self.helpers: dict[Hashable, Nonterminal] = {}
+        self.lookarounds: dict[Nonterminal, str] = {}
         self.skip: Nonterminal | None = None
         self._names = Names(*taken)
         self._symbols = 0

@@ -1,49 +1,22 @@
-"""Make plain rules of a grammar as written. Every format goes through here.
-
-    s: "a" ("b" | t)* "c"?      becomes      s       -> 'a' many_2 maybe_3
-                                             group_1 -> 'b' | t
-                                             many_2  -> group_1 many_2 | ε
-                                             maybe_3 -> 'c' | ε
-
-Where text is ignored, the start symbol comes after `skip`, and each token is wrapped:
-
-    s: "a"                      becomes      start_3 -> skip_1 s
-    %ignore " "                              s       -> token_2
-                                             token_2 -> 'a' skip_1
-                                             skip_1  -> ' ' skip_1 | ε
-"""
+"""Make a grammar of what a reader returns: its start symbol, rules, scanner and warnings."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, chain
 
 from grambits.errors import GrambitsError, Place, at
-from grambits.grammar.classes import Characters, TokenClass, Unknown, as_symbol
-from grambits.grammar.properties import check_weights
-from grambits.grammar.rules import Grammar, Nonterminal, Rule
+from grambits.grammar.rules import Grammar
+from grambits.grammar.scanner import Lookarounds, Scanner
 from grambits.grammar.transforms import with_known_words
 from grambits.source import oddities
-from grambits.source.builder import Body, Builder, Spaced
+from grambits.source.expander import Expander
 from grambits.source.expressions import (
-    Expression,
-    Group,
     Name,
-    Pattern,
-    Production,
-    Repeat,
     Source,
-    Text,
-    Without,
-    evaluate,
-    parts,
-    walk,
 )
-from grambits.source.lexemes import left_of, with_whole_tokens
-from grambits.source.pattern_rules import automaton_body, define_pattern, in_any_case, pattern_body
-from grambits.tokens import Unit, normalise, tokenise
-from grambits.trees.outline import Inner
+from grambits.source.marking import marked_rules
+from grambits.source.network import network_of
+from grambits.tokens import Unit
 
 
 def expand(
@@ -57,7 +30,9 @@ def expand(
 ) -> Grammar:
     unit, as_written = tokens or source.unit, as_written or source.as_written
     given, start = start, _start_name(source, start or source.start, path)
-    expander = _Expander(source, unit, as_written)
+    if unit == "chars":
+        source = oddities.with_tokens_from_code(source, start)
+    expander = Expander(source, unit, as_written)
     builder = expander.builder
     try:
         first = expander.add_all(start)
@@ -72,12 +47,13 @@ def expand(
         unit=unit,
         weighted=expander.weighted,
         as_written=as_written,
+        scanner=_scanner(expander, source, start, first) if scanner else None,
         no_scanner=not scanner,
         helpers=frozenset(builder.helpers.values()),
         path=path,
     )
     warnings = [*source.warnings, *builder.warnings]
-    warnings += oddities.undefined(grammar, excused=expander.definitions)
+    warnings += oddities.undefined(grammar, excused=expander.definitions.keys() | source.declared)
     if not given and source.start_notice:
         warnings.append(source.start_notice)
     elif not (given or source.start or start == source.usual_start):
@@ -101,180 +77,15 @@ def _start_name(source: Source, declared: Name | None, path: str) -> Name:
     return min(heads, key=lambda name: (name in source.library, name in source.tokens))
 
 
-class _Expander:
-    def __init__(self, source: Source, unit: Unit, as_written: bool) -> None:
-        self.source = with_whole_tokens(source, unit) if source.tokens else source
-        self.unit = unit
-        self.definitions = self.source.definitions()
-        self.weighted = any(production.weight is not None for production in source.productions)
-        self.has_unknowns = False
-        mentioned = dict.fromkeys(chain.from_iterable(rule.items for rule in source.productions))
-        has_fragments = any(production.inner for production in source.productions)
-        self.builder = Builder(
-            chain(self.definitions, (node for node in walk(mentioned) if isinstance(node, Name))),
-            folding=unit == "chars" and not (as_written or self.weighted or has_fragments),
-        )
-        self.bare: dict[Expression, Body] = {}
-        self.spaced: dict[Expression, Body] = {}
-
-    def add_all(self, start: Name) -> Nonterminal:
-        """Add every rule that counts, and return the grammar's start symbol."""
-        source, builder = self.source, self.builder
-        first = builder.numbers[start]
-        ignored = source.ignored if self.unit == "chars" else []
-        if ignored:
-            builder.skip = builder.fresh("skip", "skip")
-            bodies: list[Body] = []
-            for production in ignored:
-                builder.place = production.place
-                bodies.append((*self.body(production.items), builder.skip))
-            builder.define(builder.skip, [*bodies, ()])
-            builder.place = self.definitions[start][0].place
-            first = builder.helper("start", [(builder.skip, *self.body([start], spaced=True))])
-        counted = self.counted_names(start, ignored)
-        for production in source.productions:
-            if production.head in counted:
-                self.add(production)
-        builder.merge_duplicates()
-        if self.weighted:
-            self.refuse_missing_weights()
-            check_weights(builder.rules, list(builder.numbers))
-        self.fold_written_rules()
-        return first
-
-    def counted_names(self, start: Name, ignored: list[Production]) -> set[Name]:
-        counted = {start, *(self.definitions.keys() - self.source.library)}
-        if self.source.library:
-            waiting = [ignored, *(self.definitions[name] for name in counted)]
-            for productions in waiting:
-                for node in walk(item for production in productions for item in production.items):
-                    if isinstance(node, Name) and node in self.definitions and node not in counted:
-                        counted.add(node)
-                        waiting.append(self.definitions[node])
-        return counted
-
-    def add(self, production: Production) -> None:
-        name, items, place, weight, inner = production
-        builder = self.builder
-        builder.place = place
-        head = builder.numbers[name]
-        is_token = name in self.source.tokens
-        if is_token and self.is_one_pattern(name) and isinstance(items[0], Pattern):
-            define_pattern(builder, items[0].regex, head)
-            return
-        body = self.body(items, spaced=builder.skip is not None and not is_token)
-        spans: tuple[Inner[Nonterminal], ...] = ()
-        if inner:
-            ends = [0, *accumulate(len(self.body([item])) for item in items)]
-            spans = tuple(
-                Inner(builder.numbers[label], ends[start], ends[stop], depth)
-                for label, start, stop, depth in inner
-            )
-        # `fold_written_rules` wraps the spaced tokens.
-        rule = Rule(head, body, 1.0 if weight is None else weight, place, spans)  # type: ignore[arg-type]
-        builder.rules.append(rule)
-
-    def is_one_pattern(self, name: Name) -> bool:
-        first, *others = self.definitions[name]
-        return self.unit == "chars" and not others and len(first.items) == 1
-
-    def fold_written_rules(self) -> None:
-        builder = self.builder
-        if not builder.folding and builder.skip is None:
-            return
-        bodies: dict[Nonterminal, list[Body]] = {}
-        for rule in builder.rules:
-            bodies.setdefault(rule.head, []).append(rule.body)
-        folds = {head: builder.folded(bodies[head]) for head in bodies}
-        kept: dict[tuple[Nonterminal, Body], Rule] = {}
-        for rule in builder.rules:
-            builder.place = rule.place
-            body = builder.wrapped(folds[rule.head].get(rule.body, rule.body))
-            kept.setdefault((rule.head, body), Rule(rule.head, body, 1.0, rule.place))
-        builder.rules = list(kept.values())
-
-    def refuse_missing_weights(self) -> None:
-        for name, productions in self.definitions.items():
-            bare = [production for production in productions if production.weight is None]
-            if 0 < len(bare) < len(productions):
-                cause = f"this alternative of {name} has no weight, but others have one"
-                raise GrambitsError(cause, "give a weight to all of them", bare[0].place)
-
-    def body(self, items: Sequence[Expression], *, spaced: bool = False) -> Body:
-        known = self.spaced if spaced else self.bare
-        body: list[object] = []
-        for item in items:
-            if item not in known:
-                value_of = self.spaced_body if spaced else self.bare_body
-                if isinstance(item, Group | Repeat):
-                    evaluate(item, known, value_of, _inner_parts)
-                else:
-                    known[item] = value_of(item)
-            body += known[item]
-        self.builder.spend(len(body))
-        return tuple(body)  # type: ignore[arg-type]
-
-    def spaced_body(self, node: Expression) -> Body:
-        if isinstance(node, Group | Repeat):
-            return self.compound(node, self.spaced)
-        body = self.body([node])
-        is_rule = isinstance(node, Name) and node not in self.source.tokens
-        return body if is_rule or not body else (Spaced(body),)
-
-    def bare_body(self, node: Expression) -> Body:
-        if isinstance(node, Name):
-            if self.unit != "chars" and node in self.source.declared:
-                return (normalise(node, self.unit),)
-            return (self.builder.numbers[node],)
-        if isinstance(node, Text):
-            if node.whole and self.unit != "chars":
-                return (normalise(node.text, self.unit),)
-            words = tokenise(node.text, self.unit)
-            if not node.flags or self.unit == "text":
-                return words
-            return tuple(in_any_case(word, node.flags) for word in words)
-        if isinstance(node, Group | Repeat):
-            return self.compound(node, self.bare)
-        if isinstance(node, Pattern):
-            return self.as_tokens(pattern_body(self.builder, node.regex, self.unit))
-        if isinstance(node, Without):
-            left = left_of(node, self.definitions)
-            if isinstance(left, Characters):
-                return self.class_body(left)
-            return self.as_tokens(automaton_body(self.builder, left, self.unit))
-        return self.class_body(node)
-
-    def class_body(self, token_class: TokenClass) -> Body:
-        self.has_unknowns |= isinstance(token_class, Unknown)
-        if isinstance(token_class, Characters):
-            return self.as_tokens((as_symbol(token_class),))
-        return (token_class,)
-
-    def as_tokens(self, body: Body) -> Body:
-        """A set of one character is a word, and so is split and normalised like any other."""
-        return tokenise(body[0], self.unit) if body and isinstance(body[0], str) else body
-
-    def compound(self, node: Group | Repeat, known: dict[Expression, Body]) -> Body:
-        if isinstance(node, Repeat):
-            return self.builder.repeat(known.get(node.item, ()), node.least, node.most)
-        spaced = known is self.spaced
-        bodies = [self.body(_spliced(items), spaced=spaced) for items in node.alternatives]
-        return self.builder.group(bodies)
-
-
-def _inner_parts(node: Expression) -> Sequence[Expression]:
-    if isinstance(node, Group):
-        return _spliced(parts(node))
-    return parts(node) if isinstance(node, Repeat) else ()
-
-
-def _spliced(items: Sequence[Expression]) -> list[Expression]:
-    """Open all groups of one alternative at once, so that a nest of them is not copied often."""
-    found, waiting = [], list(reversed(items))
-    while waiting:
-        item = waiting.pop()
-        if isinstance(item, Group) and len(item.alternatives) == 1:
-            waiting += reversed(item.alternatives[0])
-        else:
-            found.append(item)
-    return found
+def _scanner(
+    expander: Expander, source: Source, start: Name, first: int
+) -> Scanner | Lookarounds | None:
+    """Only characters are scanned. A token or a fragment that is the start symbol stands alone."""
+    builder = expander.builder
+    names = tuple(builder.numbers)
+    if source.lexer and expander.unit == "chars" and start not in source.tokens:
+        rules = marked_rules(expander, source.lexer, start, first)
+        return Scanner(names, network_of(source, source.lexer.rules), tuple(rules))
+    if builder.lookarounds and not source.lexer:
+        return Lookarounds(names, tuple(builder.lookarounds.items()))
+    return None

@@ -5,12 +5,13 @@ Nodes compare by identity, so that hashing one never walks a deep nest of bracke
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from grambits.errors import Notice, Place
 from grambits.grammar.classes import TokenClass
+from grambits.grammar.scanner import Ending
 from grambits.tokens import Unit
 from grambits.trees.outline import Inner
 
@@ -36,6 +37,18 @@ class End(Text):
 
     def __init__(self) -> None:
         super().__init__("")
+
+
+class Action(Text):
+    """Code in another language. It matches no text, and is not run."""
+
+    def __init__(self, line: int) -> None:
+        super().__init__("")
+        self.line = line
+
+
+class Predicate(Action):
+    """Code that decides whether a rule may go on."""
 
 
 @dataclass(eq=False, slots=True)
@@ -81,12 +94,27 @@ class Production(NamedTuple):
     inner: Sequence[Inner[Name]] = ()
 
 
+class LexerRule(NamedTuple):
+    """One alternative as a lexer tries it. A fragment has no `mode`."""
+
+    production: Production
+    mode: int | None
+    ending: Ending
+
+
+class Lexer(NamedTuple):
+    """`rules` are in order of priority. `literals` has the type of each literal in the parser."""
+
+    rules: Sequence[LexerRule]
+    literals: Mapping[str, Name]
+
+
 @dataclass
 class Source:
     """`start`, `unit` and `as_written` are the file's own defaults, which options override.
 
     `tokens` are the names that a scanner would match whole. `ignored` text may stand between
-    tokens; the heads of its productions mean nothing. `library` names count only where used.
+    tokens; a `lexer` knows it by its productions' heads. `library` names count only where used.
     `declared` tokens are left to a scanner elsewhere: at word level each is the word of its name.
 
     Without a `start`, the rule named `usual_start` is the start symbol, and else the first rule.
@@ -104,12 +132,26 @@ class Source:
     warnings: list[Notice] = field(default_factory=list)
     usual_start: Name | None = "start"
     start_notice: Notice | None = None
+    lexer: Lexer | None = None
 
     def definitions(self) -> dict[Name, list[Production]]:
         found: dict[Name, list[Production]] = {}
         for production in self.productions:
             found.setdefault(production.head, []).append(production)
         return found
+
+    def counted_names(self, start: Name, ignored: Sequence[Production]) -> set[Name]:
+        """Those whose rules are paid for: all but what the library has and nothing uses."""
+        definitions = self.definitions()
+        counted = {start, *(definitions.keys() - self.library)}
+        if self.library:
+            waiting = [ignored, *(definitions[name] for name in counted)]
+            for productions in waiting:
+                for node in walk(item for production in productions for item in production.items):
+                    if isinstance(node, Name) and node in definitions and node not in counted:
+                        counted.add(node)
+                        waiting.append(definitions[node])
+        return counted
 
 
 def parts(node: Expression) -> Sequence[Expression]:

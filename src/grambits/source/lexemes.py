@@ -19,7 +19,7 @@ from grambits.grammar.classes import ANY, Characters, as_characters
 from grambits.regular.charsets import class_regex, escaped
 from grambits.regular.dfa import Automaton
 from grambits.regular.operations import difference, regex_of
-from grambits.regular.patterns import Traits, automaton_of, check_length, traits
+from grambits.regular.patterns import Traits, automaton_of, check_length, grouped, traits
 from grambits.source.builder import check_counts
 from grambits.source.expressions import (
     CycleError,
@@ -158,7 +158,7 @@ class _Tokens:
 
     def _regex(self, node: Expression) -> str:
         if isinstance(node, Pattern):
-            return f"(?:{node.regex})"
+            return grouped(node.regex)
         if isinstance(node, End):
             return r"(?:\Z)"
         if isinstance(node, Text):

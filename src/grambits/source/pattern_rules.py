@@ -7,7 +7,7 @@ from grambits.grammar.rules import Nonterminal, Rule, Symbol
 from grambits.regular.charsets import escaped
 from grambits.regular.dfa import Automaton, State
 from grambits.regular.operations import regex_of
-from grambits.regular.patterns import automaton_of
+from grambits.regular.patterns import automaton_of, in_any_context
 from grambits.source.builder import Body, Builder
 from grambits.tokens import Unit
 
@@ -17,7 +17,14 @@ _END = State(True, ())
 def pattern_body(builder: Builder, regex: str, unit: Unit) -> Body:
     if unit != "chars":
         return (_as_class(regex),)
-    return automaton_body(builder, automaton_of(regex), unit)
+    automaton, looks_outside = in_any_context(regex)
+    if not looks_outside:
+        return automaton_body(builder, automaton, unit)
+    if regex not in builder.helpers:
+        start = builder.fresh("pattern", regex)
+        builder.define(start, _define_states(builder, automaton, start))
+        builder.lookarounds[start] = regex
+    return (builder.helpers[regex],)
 
 
 def automaton_body(builder: Builder, automaton: Automaton, unit: Unit) -> Body:
@@ -35,7 +42,10 @@ def automaton_body(builder: Builder, automaton: Automaton, unit: Unit) -> Body:
 
 def define_pattern(builder: Builder, regex: str, token: Nonterminal) -> None:
     """Make a named token the start state of its pattern."""
-    bodies = _define_states(builder, automaton_of(regex), token)
+    automaton, looks_outside = in_any_context(regex)
+    if looks_outside:
+        builder.lookarounds[token] = regex
+    bodies = _define_states(builder, automaton, token)
     builder.rules += [Rule(token, builder.wrapped(body), 1.0, builder.place) for body in bodies]
 
 

@@ -1,0 +1,90 @@
+"""What rules derivations out without changing a cost: ANTLR's lexer, or a pattern's lookarounds.
+
+This is only data. `source` makes it, and `scanning` applies it. Its nonterminals are numbered by
+its own `names`, so it still fits a grammar that has lost rules or nonterminals since.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal, NamedTuple
+
+from grambits.grammar.classes import Characters, TokenClass
+
+
+class TokenType(NamedTuple):
+    """What a lexer calls a token. One that is `ignored` is skipped, or sent to another channel."""
+
+    name: str
+    ignored: bool = False
+
+
+EOF = TokenType("EOF")
+
+Mark = frozenset[TokenType]
+"""In a body: a token of one of these types begins here. It lasts until the next mark."""
+
+
+class ModeChange(NamedTuple):
+    """`command` is `mode`, `pushMode` or `popMode`."""
+
+    command: str
+    mode: int = 0
+
+
+class Ending(NamedTuple):
+    """What an alternative of a lexer rule does. Without a `type`, the token goes on (`more`)."""
+
+    type: TokenType | None
+    changes: tuple[ModeChange, ...] = ()
+
+
+class LexerNode(NamedTuple):
+    """A node of the lexer's network. It leads to `targets`, best first.
+
+    `read` takes one of `characters`, and `end` the end of the text. `call` goes to its first
+    target, and comes back to its second at a `stop`. A `stop` with nowhere to go back to ends a
+    match, as `ending` says. `choice`, `lazy` (a lazy repeat's choice) and `predicate` are free.
+    """
+
+    kind: Literal["read", "end", "call", "stop", "choice", "lazy", "predicate"]
+    targets: tuple[int, ...] = ()
+    characters: Characters | None = None
+    ending: Ending | None = None
+
+
+class Network(NamedTuple):
+    """`modes` has the first node of each rule of each mode, in order. Mode 0 is the default."""
+
+    nodes: tuple[LexerNode, ...]
+    modes: tuple[tuple[int, ...], ...]
+
+
+PlainRule = tuple[int, tuple[int | str | TokenClass, ...]]
+
+
+class MarkedRule(NamedTuple):
+    """A copy of the rule `plain` that says where its tokens begin."""
+
+    head: int
+    body: tuple[int | str | TokenClass | Mark, ...]
+    plain: PlainRule
+
+
+@dataclass(frozen=True)
+class Scanner:
+    """`rules` replace those of their heads. Their helpers are numbered after the `names`."""
+
+    title: ClassVar[str] = "ANTLR's lexer"
+    names: tuple[str, ...]
+    network: Network = field(repr=False)
+    rules: tuple[MarkedRule, ...] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Lookarounds:
+    """`patterns` look past their text. Each has the nonterminal of its automaton's first state."""
+
+    title: ClassVar[str] = "the lookarounds that look past a token"
+    names: tuple[str, ...]
+    patterns: tuple[tuple[int, str], ...]

@@ -1,0 +1,113 @@
+"""All the ways in which a lexer can cut a text into tokens. Without predicates there is one."""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from grambits import limits
+from grambits.grammar.scanner import TokenType
+from grambits.scanning.lexer import Lexer, Scan, Stack, Text
+
+MOST_STACKS = 8
+"""Where more stacks of modes meet in one node, only their current modes are remembered."""
+
+MOST_EMPTY_TOKENS = 100
+"""In a row. ANTLR's lexer would go on making them for ever."""
+
+
+class TooManyWays(Exception):
+    """Predicates leave too many ways to cut a text into tokens. The argument is the limit."""
+
+
+class Node(NamedTuple):
+    """A place between two tokens, after `empties` tokens without text. Edges lead to later nodes.
+
+    Paths meet where they have the same current `modes`. That keeps the lattice narrow.
+    """
+
+    position: int
+    empties: int
+    modes: tuple[int, ...]
+
+
+class Lattice(NamedTuple):
+    """`edges` has the nodes in order. Each lies on a path from the first to the last.
+
+    No two paths have the same tokens. Unless it `is_whole`, the lexer fails at the last node.
+    """
+
+    edges: dict[Node, list[tuple[TokenType, Node]]]
+    is_whole: bool
+
+
+def lattice_of(lexer: Lexer, text: Text) -> Lattice:
+    scan, final = Scan(lexer, text), Node(len(text), MOST_EMPTY_TOKENS + 1, ())
+    waiting = [Node(0, 0, (0,))]
+    stacks_at = {waiting[0]: {lexer.first_modes: None}}
+    edges: dict[Node, list[tuple[TokenType, Node]]] = {}
+    room = limits.SCANNED_EXTRA + limits.SCANNED_PER_CHARACTER * len(text)
+    while waiting:
+        node = heapq.heappop(waiting)
+        stacks, edges[node] = stacks_at.pop(node), []
+        if node == final:
+            break
+        if len(stacks) > MOST_STACKS:
+            stacks = dict.fromkeys(map(lexer.forgetting, stacks))
+        tokens: dict[tuple[TokenType, int], dict[Stack, None]] = {}
+        for token_type, end, modes in scan.tokens(node.position, stacks):
+            tokens.setdefault((token_type, end), {})[modes] = None
+        for (token_type, end), after in tokens.items():
+            empties = node.empties + 1 if end == node.position else 0
+            if empties > MOST_EMPTY_TOKENS:
+                continue
+            current = tuple(sorted({modes.top for modes in after}))
+            target = final if end == len(text) else Node(end, empties, current)
+            if target not in stacks_at:
+                heapq.heappush(waiting, target)
+            stacks_at.setdefault(target, {}).update(after)
+            edges[node].append((token_type, target))
+            room -= end - node.position + 1
+        if room < 0:
+            raise TooManyWays(f"{limits.SCANNED_PER_CHARACTER} readings of each character")
+    return Lattice(_without_dead_ends(edges), final in edges or not text)
+
+
+def _without_dead_ends(
+    edges: dict[Node, list[tuple[TokenType, Node]]],
+) -> dict[Node, list[tuple[TokenType, Node]]]:
+    furthest = next(reversed(edges)).position
+    last = next(node for node in edges if node.position == furthest and not edges[node])
+    alive: dict[Node, list[tuple[TokenType, Node]]] = {last: []}
+    for node in reversed(edges):
+        if onward := [edge for edge in edges[node] if edge[1] in alive]:
+            alive[node] = onward
+    return dict(reversed(alive.items()))
+
+
+class Run(NamedTuple):
+    """Tokens in a row, each with its end, between two nodes where paths part or meet."""
+
+    source: Node
+    tokens: list[tuple[TokenType, int]]
+    target: Node
+    is_last: bool
+    """Of those that leave `source`."""
+
+
+def runs(lattice: Lattice) -> Iterator[Run]:
+    """The lattice in pieces, in the order of their sources."""
+    edges = lattice.edges
+    entries = Counter(target for onward in edges.values() for _, target in onward)
+    passed = {node for node, onward in edges.items() if len(onward) == entries[node] == 1}
+    for source, onward in edges.items():
+        if source in passed:
+            continue
+        for number, (token_type, target) in enumerate(onward, 1):
+            tokens = [(token_type, target.position)]
+            while target in passed:
+                [(token_type, target)] = edges[target]
+                tokens.append((token_type, target.position))
+            yield Run(source, tokens, target, number == len(onward))

@@ -1,0 +1,207 @@
+"""Find tokens as ANTLR does: the longest match, then the first rule, in the current mode.
+
+A thread is one way through the network, and a state is all threads, best first. States are made
+when a text first needs them, since a recursive rule has infinitely many. Predicates are not run,
+so a match that passed one is only possible, and the next best is possible too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from grambits import limits
+from grambits.errors import GrambitsError
+from grambits.grammar.scanner import Ending, ModeChange, Network, TokenType
+
+Text = Sequence[str]
+
+_NO_PREDICATE = -1
+_END_OF_TEXT = ""
+_LONG_DETOUR = 32
+"""A search that runs this far past its last match is remembered, so that it is not repeated."""
+
+
+@dataclass(eq=False, slots=True)
+class Stack:
+    """Of modes, or of nodes to go back to. Equal stacks are one object, whatever their depth."""
+
+    top: int = 0
+    below: Stack | None = None
+    above: dict[int, Stack] = field(default_factory=dict, repr=False)
+
+    def push(self, top: int) -> Stack:
+        if top not in self.above:
+            self.above[top] = Stack(top, self)
+        return self.above[top]
+
+
+class _Thread(NamedTuple):
+    """`rule` is the first node of its rule, and `predicate` the last one that it passed."""
+
+    node: int
+    returns: Stack
+    rule: int
+    is_lazy: bool
+    predicate: int
+
+
+@dataclass(eq=False, slots=True)
+class _State:
+    """`matches` end here, each with its predicate. `tested` are those passed on the way in."""
+
+    threads: tuple[_Thread, ...]
+    matches: tuple[tuple[Ending, int], ...]
+    tested: frozenset[int]
+    moves: dict[str, _State] = field(default_factory=dict, repr=False)
+
+
+class Token(NamedTuple):
+    type: TokenType
+    end: int
+    modes: Stack
+
+
+class Lexer:
+    """`first_modes` is the stack of modes at the start of a text."""
+
+    def __init__(self, network: Network) -> None:
+        self.nodes, self.entries = network
+        self.first_modes = Stack().push(0)
+        self._forgotten, self._no_returns = Stack(), Stack()
+        self._states: dict[object, _State] = {}
+        self._starts: dict[int, _State] = {}
+        self._steps = 0
+
+    def forgetting(self, modes: Stack) -> Stack:
+        """The same mode, from which `popMode` may lead to any."""
+        return self._forgotten.push(modes.top)
+
+    def changed(self, modes: Stack, changes: Iterable[ModeChange]) -> list[Stack]:
+        """The stacks that commands can lead to: none if they pop the last mode."""
+        stacks = [modes]
+        for command, mode in changes:
+            unders = [stack.below for stack in stacks if stack.below]
+            if command == "pushMode":
+                stacks = [stack.push(mode) for stack in stacks]
+            elif command == "mode":
+                stacks = [under.push(mode) for under in unders]
+            else:
+                stacks = [under for under in unders if under.below]
+                if self._forgotten in unders:
+                    stacks += map(self._forgotten.push, range(len(self.entries)))
+        return list(dict.fromkeys(stacks))
+
+    def start(self, mode: int) -> _State:
+        if mode not in self._starts:
+            entries = self.entries[mode] if mode < len(self.entries) else ()
+            threads = [_Thread(e, self._no_returns, e, False, _NO_PREDICATE) for e in entries]
+            self._starts[mode] = self._closure(threads)
+        return self._starts[mode]
+
+    def step(self, state: _State, character: str) -> _State:
+        moved = []
+        for thread in state.threads:
+            node = self.nodes[thread.node]
+            if character in node.characters if node.characters else character == _END_OF_TEXT:
+                moved.append(_Thread(node.targets[0], *thread[1:]))
+        state.moves[character] = after = self._closure(moved, at_end=character == _END_OF_TEXT)
+        return after
+
+    def _closure(self, threads: list[_Thread], at_end: bool = False) -> _State:
+        """Make every free move. Once a rule has matched, its later lazy threads are dropped."""
+        waiting, seen = threads[::-1], set()
+        resting, matches, tested = [], [], set()
+        matched: set[tuple[int, int]] = set()
+        while waiting:
+            if (thread := waiting.pop()) in seen:
+                continue
+            seen.add(thread)
+            number, returns, rule, is_lazy, predicate = thread
+            kind, targets, _, ending = self.nodes[number]
+            if kind == "read" or (kind == "end" and not at_end):
+                if not (is_lazy and {(rule, _NO_PREDICATE), (rule, predicate)} & matched):
+                    resting.append(thread)
+            elif kind == "stop" and returns.below:
+                waiting.append(_Thread(returns.top, returns.below, rule, is_lazy, predicate))
+            elif ending:
+                matched.add((rule, predicate))
+                matches.append((ending, predicate))
+            elif kind == "call":
+                waiting.append(_Thread(targets[0], returns.push(targets[1]), *thread[2:]))
+            else:
+                if kind == "predicate":
+                    tested.add(predicate := number)
+                rest = (returns, rule, is_lazy or kind == "lazy", predicate)
+                waiting += [_Thread(target, *rest) for target in reversed(targets)]
+            if len(seen) + self._steps > limits.LEXER_STEPS:
+                cause = f"the lexer takes more than {limits.LEXER_STEPS:,} steps to find its states"
+                raise GrambitsError(cause, "simplify its recursive rules, or use --no-scanner")
+        self._steps += len(seen)
+        key = (tuple(resting), tuple(matches), frozenset(tested))
+        return self._states.setdefault(key, _State(*key))
+
+
+class Scan:
+    """A lexer at work on one text."""
+
+    def __init__(self, lexer: Lexer, text: Text) -> None:
+        self.lexer, self.text = lexer, text
+        self._hopeless: set[tuple[_State, int]] = set()
+
+    def tokens(self, start: int, stacks: Iterable[Stack]) -> list[Token]:
+        """The tokens that can begin at `start`: at most one, unless there are predicates."""
+        found = []
+        waiting = [(start, modes) for modes in stacks]
+        seen = set(waiting)
+        matches: dict[tuple[int, int], list[tuple[Ending, int]]] = {}
+        for position, modes in waiting:
+            if (key := (position, modes.top)) not in matches:
+                matches[key] = self._matches(*key)
+            for (token_type, changes), end in matches[key]:
+                for after in self.lexer.changed(modes, changes) if changes else [modes]:
+                    if token_type:
+                        found.append(Token(token_type, end, after))
+                    elif (end, after) not in seen and len(seen) < limits.LEXER_STEPS:
+                        seen.add((end, after))
+                        waiting.append((end, after))
+        return found
+
+    def _matches(self, position: int, mode: int) -> list[tuple[Ending, int]]:
+        """The longest match with its end, and the next best for as long as one may fail."""
+        found = []
+        spent: set[int] = set()  # Predicates whose failure would also fail a better match.
+        for state, end in reversed(self._walk(position, mode)):
+            for ending, predicate in state.matches:
+                if predicate not in spent:
+                    found.append((ending, end))
+                    if predicate == _NO_PREDICATE:
+                        return found
+                    spent.add(predicate)
+            spent -= state.tested
+        return found
+
+    def _walk(self, position: int, mode: int) -> list[tuple[_State, int]]:
+        """The states on the way from `position` that match or test, each with its position."""
+        text, lexer, hopeless = self.text, self.lexer, self._hopeless
+        state = lexer.start(mode)
+        noted, length = [(state, position)], len(text)
+        while state.threads:
+            if position == length:
+                state = state.moves.get(_END_OF_TEXT) or lexer.step(state, _END_OF_TEXT)
+                if state.matches:
+                    noted.append((state, position))
+                break
+            state = state.moves.get(text[position]) or lexer.step(state, text[position])
+            position += 1
+            if state.matches or state.tested:
+                noted.append((state, position))
+            elif hopeless and (state, position) in hopeless:
+                break
+        state, last = noted[-1]
+        if position - last > _LONG_DETOUR:
+            for index in range(last, position):
+                state = state.moves[text[index]]
+                hopeless.add((state, index + 1))
+        return noted

@@ -1,0 +1,161 @@
+"""Parse under a scanner: annotate the sentences, run a finer problem, and translate back."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from dataclasses import asdict, replace
+from typing import TypeVar
+
+from grambits.algebra.equations import Term, cheapest
+from grambits.engines.parser import Parser
+from grambits.engines.problem import Analysis, ChartTooLarge, Derivation, Outcome, Problem, Tokens
+from grambits.engines.uses import Uses
+from grambits.grammar.classes import TokenClass
+from grambits.grammar.rules import Grammar
+from grambits.grammar.scanner import Scanner
+from grambits.parallel import Execution
+from grambits.scanning.lattice import TooManyWays
+from grambits.scanning.lookarounds import ContextAnnotator
+from grambits.scanning.refinement import Annotated, Annotator, Refinement
+from grambits.scanning.tokens import TokenAnnotator
+
+Answer = TypeVar("Answer")
+
+
+def parser_for(
+    grammar: Grammar,
+    problem: Problem,
+    terminals: Sequence[str | TokenClass],
+    words: Sequence[str],
+    execution: Execution,
+) -> Parser:
+    """`problem` has the rules of `grammar` first, over these `terminals` and these `words`."""
+    execution = Execution(
+        engine=execution.engine, jobs=execution.jobs, scheduler=execution.scheduler
+    )
+    if grammar.scanner is None:
+        return Parser(problem, **asdict(execution))
+    if isinstance(grammar.scanner, Scanner):
+        annotator = TokenAnnotator(grammar, grammar.scanner, problem, terminals, words)
+        return ScannedParser(problem, annotator, execution)
+    return ScannedParser(problem, ContextAnnotator(grammar, problem, words), execution)
+
+
+class ScannedParser(Parser):
+    """Answers as a `Parser` of `problem` would, if it knew only the allowed derivations.
+
+    The finer problem depends on the sentences, so it is made when they come.
+    """
+
+    def __init__(self, problem: Problem, annotator: Annotator, execution: Execution) -> None:
+        self.problem, self.annotator, self.execution = problem, annotator, execution
+        self.engine, self.finishes = execution.engine, _finishes(problem)
+        self._annotated: dict[tuple[int, ...], Annotated] = {}
+        self._refined: tuple[Refinement, Parser] | None = None
+
+    def with_costs(
+        self, costs: Sequence[float], terminals: Sequence[Mapping[int, float]] | None = None
+    ) -> Parser:
+        parser = copy(self)
+        terminals = self.problem.terminals if terminals is None else terminals
+        parser.problem = problem = replace(self.problem, costs=costs, terminals=terminals)
+        if self._refined:
+            fine, inner = self._refined
+            matches = [fine.matches(terminal, problem) for terminal in fine.terminals]
+            parser._refined = fine, inner.with_costs(fine.costs(problem), matches)
+        return parser
+
+    def parse(self, sentences: Sequence[Tokens], summed: bool = False) -> list[Outcome]:
+        _, outcomes = self._ask(sentences, lambda inner, own: inner.parse(own, summed))
+        pairs = zip(sentences, outcomes, strict=True)
+        return [Outcome(cost, self._reached(tokens, at)) for tokens, (cost, at) in pairs]
+
+    def counts(self, sentences: Sequence[Tokens]) -> list[tuple[int | None, int]]:
+        _, counts = self._ask(sentences, Parser.counts)
+        pairs = zip(sentences, counts, strict=True)
+        return [(count, self._reached(tokens, at)) for tokens, (count, at) in pairs]
+
+    def best_derivations(self, sentences: Sequence[Tokens]) -> list[Derivation | None]:
+        fine, found = self._ask(sentences, Parser.best_derivations)
+        return [_kept(fine.plain_rules, rules) if rules else None for rules in found]
+
+    def cheapest(self, sentences: Sequence[Tokens], most: int) -> list[list[Derivation]]:
+        fine, found = self._ask(sentences, lambda inner, own: inner.cheapest(own, most))
+        return [[_kept(fine.plain_rules, rules) for rules in own] for own in found]
+
+    def analyses(self, sentences: Sequence[Tokens]) -> list[Analysis]:
+        fine, found = self._ask(sentences, Parser.analyses)
+        return [
+            analysis._replace(
+                rules=_kept(fine.plain_rules, analysis.rules),
+                terminals=_kept(fine.plain_symbols, analysis.terminals),
+                reached=self._reached(tokens, analysis.reached),
+            )
+            for tokens, analysis in zip(sentences, found, strict=True)
+        ]
+
+    def expected_uses(
+        self, sentences: Sequence[Tokens], repeats: Sequence[float]
+    ) -> tuple[list[float], Uses]:
+        fine, (costs, uses) = self._ask(
+            sentences, lambda inner, own: inner.expected_uses(own, repeats)
+        )
+        rules = [0.0] * len(self.problem.heads)
+        for rule, times in zip(fine.plain_rules, uses.rules, strict=True):
+            if rule is not None:
+                rules[rule] += times
+        matches: dict[tuple[int, int], float] = defaultdict(float)
+        for (symbol, token), times in uses.matches.items():
+            plain_symbol, plain_token = fine.plain_symbols[symbol], fine.plain_tokens[token]
+            if plain_symbol is not None and plain_token is not None:
+                matches[plain_symbol, plain_token] += times
+        return costs, Uses(rules, dict(matches))
+
+    def _ask(
+        self, sentences: Sequence[Tokens], question: Callable[[Parser, list[Tokens]], Answer]
+    ) -> tuple[Refinement, Answer]:
+        annotated = [self._annotate(sentences, index).tokens for index in range(len(sentences))]
+        if not self._refined or self._refined[0].plain_tokens != self.annotator.plain_tokens:
+            fine = Refinement(self.annotator, self.problem)
+            self._refined = fine, Parser(fine.problem, **asdict(self.execution))
+        fine, inner = self._refined
+        try:
+            answer = question(inner, annotated)
+        except ChartTooLarge as error:
+            raise _too_large(sentences, error.index, error.args[1]) from None
+        self.engine = inner.engine
+        return fine, answer
+
+    def _annotate(self, sentences: Sequence[Tokens], index: int) -> Annotated:
+        if (sentence := tuple(sentences[index])) not in self._annotated:
+            try:
+                self._annotated[sentence] = self.annotator.annotate(sentence)
+            except TooManyWays as error:
+                raise _too_large(sentences, index, error.args[0]) from None
+        return self._annotated[sentence]
+
+    def _reached(self, sentence: Tokens, fine_reached: int) -> int:
+        return self._annotated[tuple(sentence)].positions[fine_reached]
+
+
+def _kept(plain: list[int | None], numbers: Sequence[int]) -> list[int]:
+    return [own for own in map(plain.__getitem__, numbers) if own is not None]
+
+
+def _too_large(sentences: Sequence[Tokens], index: int, limit: str) -> ChartTooLarge:
+    error = ChartTooLarge(sentences[index], limit)
+    error.index = index
+    return error
+
+
+def _finishes(problem: Problem) -> bool:
+    limit = problem.nonterminals
+    terms = [
+        Term(head, [symbol for symbol in body if symbol < limit], 0)
+        for head, body, cost in zip(problem.heads, problem.bodies, problem.costs, strict=True)
+        if cost < math.inf
+    ]
+    return cheapest(limit, terms)[problem.start] < math.inf

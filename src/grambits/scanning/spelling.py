@@ -1,0 +1,215 @@
+"""Make text of a drawn derivation, such that the scanner finds that derivation in it again."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, product
+from typing import NamedTuple
+
+from grambits.algebra.graphs import reachable
+from grambits.errors import GrambitsError, Place
+from grambits.grammar.properties import nonterminals_in, productive
+from grambits.grammar.rules import Grammar, Rule, Symbol
+from grambits.grammar.scanner import EOF, Mark, Scanner
+from grambits.names import Names
+from grambits.regular.context import Matcher, contexts
+from grambits.scanning.lexer import Lexer, Scan, Stack
+from grambits.scanning.lookarounds import matchers
+from grambits.scanning.marked import marked_grammar
+
+DRAWS = 1000
+"""Of one sentence. Short ones fail less often, so later draws make fewer free choices."""
+
+DRAWS_PER_LENGTH, FEWEST_CHOICES = 20, 10
+TOKEN_DRAWS, TOKEN_CHOICES = 30, 30
+
+Draw = Callable[[int, int], Sequence[str]]
+"""The words of a random derivation from a nonterminal, with so many free choices at most."""
+
+
+class Speller(ABC):
+    """Derivations are drawn from `grammar`, which has marks among its words."""
+
+    grammar: Grammar
+
+    @abstractmethod
+    def text(self, words: Sequence[str], draw: Draw | None = None) -> str | None:
+        """None if the scanner allows no such text. With `draw`, tokens may be drawn anew."""
+
+    def sentence(self, draw: Draw, free_choices: int) -> tuple[str, ...]:
+        for attempt in range(DRAWS):
+            fewer = max(free_choices >> attempt // DRAWS_PER_LENGTH, FEWEST_CHOICES)
+            words = draw(self.grammar.start, min(free_choices, fewer))
+            if (text := self.text(words, draw)) is not None:
+                return tuple(text)
+        cause = f"the scanner rules out each of {DRAWS:,} sentences that were drawn"
+        remedy = "check that the lexer can make the tokens, or use --no-scanner"
+        raise GrambitsError(cause, remedy, Place(self.grammar.path))
+
+
+def speller_for(grammar: Grammar) -> Speller | None:
+    if isinstance(grammar.scanner, Scanner):
+        return _TokenSpeller(grammar, grammar.scanner)
+    return _PatternSpeller(grammar) if grammar.scanner else None
+
+
+class _Token(NamedTuple):
+    """The lexer stands in the modes `before` and `after` it."""
+
+    mark: Mark
+    text: str
+    before: Stack
+    after: Stack
+
+    @property
+    def is_ignored(self) -> bool:
+        return any(own.ignored for own in self.mark)
+
+
+class _TokenSpeller(Speller):
+    """First each token is made right by itself, from left to right as the modes change. Then, from
+    right to left, each is kept from running into the text after it.
+    """
+
+    def __init__(self, grammar: Grammar, scanner: Scanner) -> None:
+        self.grammar, self.marks = marked_grammar(grammar, scanner)
+        self.lexer = Lexer(scanner.network)
+        usable = productive(grammar)
+        self.numbers = {name: n for n, name in enumerate(grammar.names) if n in usable}
+        self.ignored = [mark for mark in self.marks.values() if any(own.ignored for own in mark)]
+
+    def text(self, words: Sequence[str], draw: Draw | None = None) -> str | None:
+        tokens: list[_Token] = []
+        modes, has_ended = self.lexer.first_modes, False
+        for mark, text in self._drawn_tokens(words):
+            if mark == {EOF}:
+                has_ended = True
+            elif mark in self.ignored:
+                token = self._token(mark, text, modes)
+                if token and token.after is modes and not has_ended:
+                    tokens.append(token)
+            elif not has_ended and (found := self._alone(mark, text, modes, draw)):
+                tokens += found
+                modes = found[-1].after
+            else:
+                return None
+        rest = ""
+        for token in reversed(tokens):
+            if (longer := self._before(token, rest, draw)) is None:
+                return None
+            rest = longer
+        return rest
+
+    def _drawn_tokens(self, words: Sequence[str]) -> Iterator[tuple[Mark, str]]:
+        starts = [index for index, word in enumerate(words) if word in self.marks]
+        for start, end in zip(starts, [*starts[1:], len(words)], strict=False):
+            yield self.marks[words[start]], "".join(words[start + 1 : end])
+
+    def _token(self, mark: Mark, text: str, modes: Stack, rest: str = "") -> _Token | None:
+        """The token, if the lexer finds just that at the start of `text + rest`."""
+        for own, end, after in Scan(self.lexer, text + rest).tokens(0, [modes]):
+            if own in mark and end == len(text):
+                return _Token(mark, text, modes, after)
+        return None
+
+    def _texts(self, mark: Mark, first: str, draw: Draw | None) -> Iterator[str]:
+        """`first`, and then other texts of the same type. A literal has no others."""
+        yield first
+        named = [self.numbers[own.name] for own in sorted(mark) if own.name in self.numbers]
+        if draw and named:
+            for attempt in range(TOKEN_DRAWS):
+                yield "".join(draw(named[attempt % len(named)], TOKEN_CHOICES))
+
+    def _separators(self, modes: Stack, draw: Draw | None) -> Iterator[_Token]:
+        """Ignored tokens that the lexer finds in these modes, white space first."""
+        spaces = ((mark, space) for space in (" ", "\n", "\t", "\r\n") for mark in self.ignored)
+        others = ((mark, text) for mark in self.ignored for text in self._texts(mark, "", draw))
+        for mark, text in chain(spaces, others):
+            if token := self._token(mark, text, modes):
+                yield token
+
+    def _alone(self, mark: Mark, first: str, modes: Stack, draw: Draw | None) -> list[_Token]:
+        """The token, perhaps after an ignored one that leads to its mode."""
+        texts = []
+        for text in self._texts(mark, first, draw):
+            if token := self._token(mark, text, modes):
+                return [token]
+            texts.append(text)
+        if len(self.lexer.entries) > 1:
+            ways = {way.after: way for way in self._separators(modes, draw)}
+            for way, text in product(ways.values(), dict.fromkeys(texts)):
+                if token := self._token(mark, text, way.after):
+                    return [way, token]
+        return []
+
+    def _before(self, token: _Token, rest: str, draw: Draw | None) -> str | None:
+        """`rest`, with the token and any separator that it needs before it."""
+
+        def stands(own: _Token, text: str, after: str) -> bool:
+            found = self._token(own.mark, text, own.before, after)
+            # At the end of the text the lexer stops, and makes no more empty tokens.
+            return found is not None and found.after is own.after and bool(text or after)
+
+        if stands(token, token.text, rest):
+            return token.text + rest
+        if token.is_ignored and token.before is token.after:
+            return rest
+        for gap in self._separators(token.after, draw):
+            keeps_modes = gap.after is gap.before and stands(gap, gap.text, rest)
+            if keeps_modes and stands(token, token.text, gap.text + rest):
+                return token.text + gap.text + rest
+        texts = self._texts(token.mark, token.text, draw)
+        return next((text + rest for text in texts if stands(token, text, rest)), None)
+
+
+class _PatternSpeller(Speller):
+    """Each use of a pattern that looks outside itself is put between marks, and then matched."""
+
+    _CLOSE = "</>"
+
+    def __init__(self, grammar: Grammar) -> None:
+        patterns = matchers(grammar)
+        self.matchers = {f"<{number}>": matcher for number, matcher in patterns.items()}
+        graph: list[list[int]] = [[] for _ in grammar.names]
+        for rule in grammar.rules:
+            graph[rule.head] += nonterminals_in(rule)
+        states = reachable(graph, patterns)
+
+        def marked(symbol: Symbol) -> tuple[Symbol, ...]:
+            return (f"<{symbol}>", symbol, self._CLOSE) if symbol in patterns else (symbol,)
+
+        rules = [
+            rule if rule.head in states else rule._replace(body=sum(map(marked, rule.body), ()))
+            for rule in grammar.rules
+        ]
+        start = Rule(len(grammar.names), marked(grammar.start))
+        self.grammar = replace(
+            grammar,
+            names=(*grammar.names, Names(*grammar.names).fresh("start")),
+            rules=(*rules, start),
+            start=start.head,
+            helpers=grammar.helpers | {start.head},
+            scanner=None,
+        )
+
+    def text(self, words: Sequence[str], draw: Draw | None = None) -> str | None:
+        characters: list[str] = []
+        spans: list[tuple[Matcher, int, int]] = []
+        for word in words:
+            if word in self.matchers:
+                opened = (self.matchers[word], len(characters))
+            elif word == self._CLOSE:
+                spans.append((*opened, len(characters)))
+            else:
+                characters.append(word)
+        text = "".join(characters)
+        around = contexts({test for matcher, _, _ in spans for test in matcher.tests}, text)
+        for matcher, start, end in spans:
+            threads = matcher.start(around[start])
+            for position in range(start, end):
+                threads = matcher.step(threads, text[position], around[position + 1])
+            if not matcher.accepts(threads):
+                return None
+        return text
