@@ -71,11 +71,13 @@ def note_output(path: str) -> None:
     if target in Guard.current.targets:
         raise GrambitsError("two outputs have this name", "give each its own", Place(path))
     Guard.current.targets.add(target)
-    if os.path.isdir(target):  # noqa: PTH112  # Path.is_dir raises for a long name.
+    if path.endswith(os.sep) or os.path.isdir(target):  # noqa: PTH112  # Never raises.
         raise GrambitsError("cannot be written: it is a folder", "name a file", Place(path))
     if not os.access(Path(target).parent, os.F_OK):
         raise GrambitsError("cannot be written: there is no such folder", "make it", Place(path))
     if identity := _identity(path):
+        if not os.access(path, os.W_OK):
+            raise GrambitsError("cannot be written: it is read-only", "name another", Place(path))
         Guard.current.outputs[identity] = path
 
 
@@ -89,6 +91,8 @@ def _identity(file: AnyPath | int) -> tuple[int, int] | None:
 
 def _is_stream(path: AnyPath) -> bool:
     """Whether this is a device or a pipe, which is written to and never replaced."""
+    if re.fullmatch(r"/dev/std(out|err)|/(dev|proc/self)/fd/\d+", os.fspath(path)):
+        return True  # Even where it leads to a file, which the shell may be appending to.
     with suppress(OSError, ValueError):
         return stat.S_IFMT(Path(path).stat().st_mode) not in (stat.S_IFREG, stat.S_IFDIR)
     return False
@@ -209,7 +213,8 @@ def write_whole(path: AnyPath, content: str | bytes) -> None:
         raise _is_an_input(path)
     try:
         if _is_stream(path):
-            Path(path).write_bytes(data)
+            with Path(path).open("ab") as stream:
+                stream.write(data)
         else:
             _replace(Path(os.path.realpath(path)), data)
     except OSError as error:

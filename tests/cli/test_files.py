@@ -75,6 +75,7 @@ def test_no_output_replaces_an_input(run, folder, line):
     [
         ("score missing.cfg c.txt -o nowhere/out", "no such folder"),
         ("score missing.cfg c.txt -o samples", "it is a folder"),
+        ("score missing.cfg c.txt -o new/", "it is a folder"),
         ("unpack missing.gbz -o out --rules ./out", "two outputs"),
     ],
 )

@@ -126,3 +126,9 @@ def test_no_control_character_reaches_a_terminal(write):
     assert "README" in result.stderr and "\x1b" not in result.stderr
     os.close(screen)
     os.close(terminal)
+
+
+def test_an_output_that_names_a_stream_does_not_replace_the_file_behind_it(write):
+    with write("log", "earlier\n").open("a") as log:
+        process("export", FILES[0], "--to", "cfg", "-o", "/dev/stdout", stdout=log)
+    assert Path(log.name).read_text("utf-8").startswith("earlier\n%start")

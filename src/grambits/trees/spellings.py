@@ -18,7 +18,7 @@ _MORPHOLOGY = re.compile(r"(?<=[^\s(])##[^\s()]*##(?=\s)")  # SPMRL: (NN##lem=Ha
 _ODD_SPACE = re.compile(r"[^\S \t\r\n]")
 _TAG_AND_WORD = re.compile(r"(\([^\s()]+[ \t]+)([^ \t\r\n()]+)(?=[ \t]*\))")
 _DOUBTFUL = re.compile(r"\\[()]| \(\)| \)\)")
-_LONE_BRACKET = re.compile(r" (?<![\s)] )[()]\)")
+_BARE_CLOSING = re.compile(r" \)\)(?<![\s)] \)\))")  # Quick to look for: it starts with a literal.
 _BARE_BRACKET = re.compile(r"(\([^\s()]+ )([()])\)")
 
 
@@ -34,7 +34,7 @@ def respelled(text: str) -> str:
     if not text.isascii() and _ODD_SPACE.search(text):
         # A space that does not break is a part of its word: (CD 3 1/2) is one number.
         text = _TAG_AND_WORD.sub(lambda node: node[1] + escape(node[2]), text)
-    if "\\(" in text or "\\)" in text or _LONE_BRACKET.search(text):
+    if "\\(" in text or "\\)" in text or " ()" in text or _BARE_CLOSING.search(text):
         text = "\n".join(_balanced(text.split("\n")))
     return text
 
