@@ -75,7 +75,7 @@ def test_the_same_corpus_with_a_warning(write, caplog, name, content, options, w
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("c.txt", "1\ta b\n2\tc d\n"), ("c", "id,text\n1,a b\n")],
+    [("c.txt", "1\ta b\n2\tc d\n"), ("c", "id,text\n1,a b\n"), ("c", '{"text": "a"}')],
 )
 def test_a_table_is_not_read_as_lines_unawares(write, caplog, name, content):
     lines = tuple(content.splitlines())

@@ -13,7 +13,9 @@ def test_trees_are_known_under_any_name(write, text):
     assert [tree.words() for tree in read_data(write("t.txt", text))] == [("a",)]
 
 
-@pytest.mark.parametrize("text", ["a (b c)", "( ( ) )", "( a + b ) * c", "(as we saw) it fails"])
+@pytest.mark.parametrize(
+    "text", ["a (b c)", "( ( ) )", "( a + b ) * c", "(as we saw) it fails", "(He left.)"]
+)
 def test_sentences_may_have_brackets(write, text):
     assert read_data(write("t.txt", text)).texts == (text,)
 

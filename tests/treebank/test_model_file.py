@@ -65,12 +65,15 @@ def test_a_model_may_be_saved_again_on_another_system(write):
 def test_any_labels_and_words_read_back(kind, name, tmp_path):
     chance = random.Random(kind + name)
 
-    def odd():
-        return "".join(chance.choices(ODD, k=chance.randint(1, 2)))
+    def odd(more=()):
+        return "".join(chance.choices([*ODD, *more], k=chance.randint(1, 2)))
+
+    def label():
+        return odd(["e\u0301", "\u212b", " ", "\n# end of model, edited"] * 4)
 
     for _ in range(6):
-        root = odd()
-        trees = [Tree(root, [Tree(odd(), [odd()]) for _ in range(3)]) for _ in range(4)]
+        root = label()
+        trees = [Tree(root, [Tree(label(), [odd()]) for _ in range(3)]) for _ in range(4)]
         model = estimate(trees, kind, smoothing=chance.choice(["none", "katz"]))
         model.save(tmp_path / name)
         again = load_model(tmp_path / name)

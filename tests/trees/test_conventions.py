@@ -122,3 +122,8 @@ def test_a_mark_for_no_parse_is_no_sentence_and_no_training_tree(write, mark):
     for use in (load_corpus, lambda path: estimate(read_trees(path))):
         with pytest.raises(GrambitsError, match=r"t\.mrg:2: this tree has no words"):
             use(path)
+
+
+def test_a_tag_that_has_lost_its_word_is_named(caplog):
+    parse_trees("(S (N a) (E))\n(S (N ) (V b))", path="t.mrg")
+    assert [record.message[:27] for record in caplog.records] == ["Warning: t.mrg:2: the tag N"]

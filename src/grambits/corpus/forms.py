@@ -66,7 +66,10 @@ def holds_trees(text: str, expected: bool) -> bool:
         return False
     line = re.split("[\r\n]", text[start : start + 100_000], maxsplit=1)[0].rstrip()
     fills_the_line = line.endswith(")") or line.count("(") > line.count(")")
-    return fills_the_line and (expected or bool(_SENTENCE_LABEL.fullmatch(opening["label"])))
+    if not fills_the_line or _SENTENCE_LABEL.fullmatch(opening["label"]):
+        return fills_the_line
+    is_an_aside = line.count("(") == 1 and line.endswith(")") and not opening["label"].isupper()
+    return expected and not is_an_aside  # (He left.)
 
 
 def wide_encoding(text: str) -> str | None:

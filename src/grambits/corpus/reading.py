@@ -169,9 +169,8 @@ def _file(path: str, reading: Reading) -> list[Item]:
             other_way = "--input sentences"
         else:
             raise
-        raise GrambitsError(
-            error.cause, f"{error.remedy}, or use {other_way}", error.place
-        ) from None
+        remedy = f"{error.remedy}, or use {other_way}"
+        raise GrambitsError(error.cause, remedy, error.place) from None
 
 
 def _form_by_content(text: str, path: str, reading: Reading) -> Form:
@@ -185,7 +184,7 @@ def _form_by_content(text: str, path: str, reading: Reading) -> Form:
         if tables.has_column(text, reading.column):
             return "csv"
         warn(Notice(f"read as lines, since it has no column {reading.column!r}", "", Place(path)))
-    elif tables.looks_like_a_table(text):
+    elif tables.looks_like_a_table(text) or records.looks_like_records(text):
         remedy = "choose a column with --column, or confirm with --input lines"
         warn(Notice("this looks like a table, but is read as lines", remedy, Place(path)))
     return "lines"
@@ -214,9 +213,8 @@ def _folder(folder: str, reading: Reading) -> Iterator[Item]:
         yield from _items(form, text, path, reading)
     if unread_tables:
         remedy = "choose a column with --column, or confirm with --input whole"
-        warn(
-            Notice(f"a table is one sentence here: {listed(unread_tables)}", remedy, Place(folder))
-        )
+        cause = f"a table is one sentence here: {listed(unread_tables)}"
+        warn(Notice(cause, remedy, Place(folder)))
 
 
 def _tree_files(texts: dict[str, str], reading: Reading) -> list[str]:

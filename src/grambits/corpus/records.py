@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from grambits.corpus.corpus import RawSentence
@@ -59,6 +60,14 @@ def read_json(text: str, path: str, column: str | None) -> Iterator[tuple[RawSen
     for number, item in enumerate(value if isinstance(value, list) else [value], 1):
         place = Place(f"{path}, item {number}")
         yield _sentence(item, column, place), place
+
+
+def looks_like_records(text: str) -> bool:
+    """For a file whose name says nothing: its first line is an object with a sentence's field."""
+    with suppress(ValueError, RecursionError):
+        if first := re.match(r"\{.*", text):
+            return bool(chosen_names([*json.loads(first[0])], None))
+    return False
 
 
 def _has_objects(items: list[Any]) -> bool:

@@ -193,7 +193,9 @@ class _Reader(BracketParser[int]):
         refuse_stray_bytes(token, self.place())
         if token.startswith(UNKNOWN):
             return self.stsg.nodes.number(Unknown(token.removeprefix(UNKNOWN)))
-        return NOTHING if token == EMPTY else self.stsg.nodes.number(_unquoted(token))
+        if token == EMPTY:
+            return NOTHING
+        return self.stsg.nodes.number(normalise(_unquoted(token), "words"))
 
     def weight(self, text: str) -> float | None:
         match = _WEIGHT.fullmatch(text)
@@ -220,15 +222,17 @@ def _unquoted(token: str) -> str:
     """What a JSON string says. Any other token stands for itself."""
     if len(token) > 2 and token[0] == '"':
         with suppress(ValueError):
-            return normalise(json.loads(token).encode().decode(), "words")
+            return str(json.loads(token).encode().decode())
     return token
 
 
 @lru_cache(maxsize=2**12)
 def _spelled(text: str, is_ambiguous: bool = False) -> str:
-    if not is_ambiguous and not re.search(rf'[\s()#{_CONTROLS}]|^"|^{UNKNOWN}|^{EMPTY}$', text):
+    is_composed = normalise(text, "words") == text  # Otherwise only escapes keep it as it is.
+    is_special = re.search(rf'[\s()#{_CONTROLS}]|^"|^{UNKNOWN}|^{EMPTY}$', text)
+    if is_composed and not is_special and not is_ambiguous:
         return text
-    quoted = json.dumps(text, ensure_ascii=False)
+    quoted = json.dumps(text, ensure_ascii=not is_composed)
     return re.sub(rf"[\s(){_CONTROLS}]", lambda match: f"\\u{ord(match[0]):04x}", quoted)
 
 

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from grambits.errors import GrambitsError, Place
+from grambits.errors import GrambitsError, Notice, Place
 from grambits.files import refuse_stray_bytes
+from grambits.progress import warn
 from grambits.tokens import normalise
 from grambits.trees.brackets import BracketParser, split_brackets
 from grambits.trees.labels import EMPTY_ELEMENT, TRACE, category, names_a_phrase, without_indices
@@ -43,12 +44,16 @@ class PennParser(BracketParser[Cleaned]):
         self.phrases: set[str] = set()
         """The labels with function tags that stand right above several words."""
         self.tags: set[str] = set()
+        self.childless: dict[str, Place] = {}
 
     def trees(self) -> list[Tree]:
         trees = [*self._trees()]
         if self.phrases & self.tags:  # A label was cut above two words, and kept above one.
             self._innermost.clear()
-            return [*self._trees()]
+            trees = [*self._trees()]
+        for tag in sorted(self.tags & self.childless.keys()):
+            cause = f"the tag {tag} has no word here, and is read as a node above nothing"
+            warn(Notice(cause, "", self.childless[tag]))
         return trees
 
     def _trees(self) -> Iterator[Tree]:
@@ -76,9 +81,8 @@ class PennParser(BracketParser[Cleaned]):
 
     def root(self, tree: Cleaned) -> Tree | None:
         if not isinstance(tree, Tree):
-            raise self.refusal(
-                "this tree has only empty elements", "remove it, or use --keep-empty"
-            )
+            remedy = "remove it, or use --keep-empty"
+            raise self.refusal("this tree has only empty elements", remedy)
         if self.has_childless_nodes:
             if all(node.label in ("", *ROOTS) for node in tree.nodes()) and not tree.words():
                 return Tree(TOP)
@@ -102,12 +106,10 @@ class PennParser(BracketParser[Cleaned]):
                     continue
                 if not child.label:
                     raise self.refusal("this tree has an empty pair of brackets", "remove it")
-                if (
-                    len(node.children) == 1
-                    and node.label.isupper()
-                    and not child.label[0].isupper()
-                ):
+                is_below_a_tag = len(node.children) == 1 and node.label.isupper()
+                if is_below_a_tag and not child.label[0].isupper():
                     raise self.refusal(f"in {node} the word has brackets of its own", remedy)
+                self.childless.setdefault(child.label, self.start)
         if not tree.words():
             raise self.refusal("this tree has no words", remedy)
 
