@@ -23,7 +23,7 @@ from grambits.derivations.top_down import TopDown
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import SURROGATES, TokenClass, as_characters
 from grambits.grammar.properties import never_finishes, nonterminals_in, productive, terms
-from grambits.grammar.rules import Grammar, Symbol
+from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, require_a_count
 from grambits.progress import track
 from grambits.scanning.spelling import speller_for
@@ -37,8 +37,10 @@ DEEP_CHOICES = 1000
 DRAWS_PER_SENTENCE, FRUITLESS_DRAWS = 10, 500
 """The search for distinct sentences ends after so many draws for each, or so many in vain."""
 
-Draw = Callable[[random.Random], str]
-Body = tuple[Symbol, ...]
+Draw = Callable[[float], str]
+"""Picks a member of a class, given a random number from 0 to 1."""
+
+Body = tuple[int | str | Draw, ...]
 Alternatives = list[tuple[Body, float]]
 """Bodies with their weights."""
 
@@ -79,8 +81,8 @@ class Sampler:
         if self.speller:
             self.grammar = grammar = self.speller.grammar
         whole = whole_classes and grammar.unit == "chars"
-        self.draws = {c: draw for c in grammar.classes if (draw := _draw(c, lexicon, whole))}
-        empty = set(grammar.classes) - self.draws.keys()
+        draws = {c: draw for c in grammar.classes if (draw := _draw(c, lexicon, whole))}
+        empty = set(grammar.classes) - draws.keys()
         own_sizes = [
             1 + len(rule.body) if empty.isdisjoint(rule.body) else math.inf
             for rule in grammar.rules
@@ -92,18 +94,22 @@ class Sampler:
             size + sum(least[symbol] for symbol in nonterminals_in(rule))
             for rule, size in zip(grammar.rules, own_sizes, strict=True)
         ]
+        bodies: list[Body] = [
+            tuple(draws.get(s, "") if isinstance(s, TokenClass) else s for s in rule.body)
+            for rule in grammar.rules
+        ]
+        weights = [rule.weight if grammar.weighted else 1.0 for rule in grammar.rules]
         soonest, alternatives = [], []
         for indices in grammar.alternatives:
             usable = [index for index in indices if sizes[index] < math.inf]
-            soonest.append(grammar.rules[min(usable, key=sizes.__getitem__, default=0)].body)
-            rules = [grammar.rules[index] for index in usable]
-            alternatives.append([(r.body, r.weight if grammar.weighted else 1.0) for r in rules])
+            soonest.append(bodies[min(usable, key=sizes.__getitem__, default=0)])
+            alternatives.append([(bodies[index], weights[index]) for index in usable])
         self.free_choices = FREE_CHOICES
         if max_depth is not None:
             self.free_choices = DEEP_CHOICES
             soonest, alternatives = _by_depth(grammar, soonest, alternatives, max_depth)
         choices = {symbol: own for symbol, own in enumerate(alternatives) if len(own) > 1}
-        self.top_down = TopDown[str | TokenClass](soonest, choices, too_long(grammar))
+        self.top_down = TopDown[str | Draw](soonest, choices, too_long(grammar))
 
     def sentences(self, n: int, seed: int, free_choices: int | None = None) -> list[Sentence]:
         generator = random.Random(seed)
@@ -127,8 +133,7 @@ class Sampler:
         return self._words(generator, self.grammar.start, free_choices)
 
     def _words(self, generator: random.Random, symbol: int, free_choices: int) -> Sentence:
-        leaves = self.top_down.leaves(symbol, generator, free_choices)
-        return tuple([x if isinstance(x, str) else self.draws[x](generator) for x in leaves])
+        return tuple(self.top_down.leaves(symbol, generator, free_choices))
 
 
 def _by_depth(
@@ -172,12 +177,12 @@ def _draw(members: TokenClass, lexicon: Lexicon, whole: bool) -> Draw | None:
     if whole and (characters := as_characters(members)):
         ranges = characters.without(SURROGATES).ranges
         ends = list(accumulate(high - low + 1 for low, high in ranges))
+        shifts = [high + 1 - end for (_, high), end in zip(ranges, ends, strict=True)]
 
-        def character(generator: random.Random) -> str:
-            position = int(generator.random() * ends[-1])
-            index = bisect_right(ends, position)
-            return chr(ranges[index][1] + 1 + position - ends[index])
+        def character(chance: float) -> str:
+            position = int(chance * ends[-1])
+            return chr(position + shifts[bisect_right(ends, position)])
 
         return character if ranges else None
     words = [lexicon.words[token] for token in lexicon.members(members)]
-    return (lambda generator: words[int(generator.random() * len(words))]) if words else None
+    return (lambda chance: words[int(chance * len(words))]) if words else None

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 import random
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
-from typing import Generic, TypeVar
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, repeat
+from types import FunctionType
+from typing import Any, Generic, TypeVar
 
 from grambits import limits
 from grambits.errors import GrambitsError
@@ -17,6 +18,8 @@ Leaf = TypeVar("Leaf")
 
 class TopDown(Generic[Leaf]):
     """An integer in a body is a symbol to expand. Anything else is a leaf.
+
+    A leaf that is a function gets a random number from 0 to 1, and its result takes its place.
 
     A symbol in `choices` becomes one of its bodies, drawn by weight. Any other symbol becomes
     `fixed[symbol]`, and so does every symbol once a draw has used up its free choices.
@@ -37,25 +40,24 @@ class TopDown(Generic[Leaf]):
 
     def leaves(
         self, start: int, generator: random.Random, free_choices: float = math.inf
-    ) -> Iterator[Leaf]:
+    ) -> list[Any]:
         """The leaves of one random derivation, from left to right."""
-        stack: list[int | Leaf] = [start]
-        room = limits.GENERATED_TOKENS
-        for _ in range(limits.GENERATED_STEPS):
+        # Only random() is promised to give the same numbers in every Python.
+        chance, choices, fixed = generator.random, self.choices, self.fixed
+        stack: list[Any] = [start]
+        leaves: list[Any] = []
+        for _ in repeat(None, limits.GENERATED_STEPS):
             if not stack:
-                return
+                return leaves
             symbol = stack.pop()
-            if not isinstance(symbol, int):
-                if not room:
+            if type(symbol) is not int:
+                if len(leaves) == limits.GENERATED_TOKENS:
                     break
-                room -= 1
-                yield symbol
-            elif free_choices and symbol in self.choices:
+                leaves.append(symbol(chance()) if type(symbol) is FunctionType else symbol)
+            elif free_choices and symbol in choices:
                 free_choices -= 1
-                bodies, sums = self.choices[symbol]
-                # Only random() is promised to give the same numbers in every Python.
-                point = generator.random() * sums[-1]
-                stack += bodies[bisect_right(sums, point, 0, len(sums) - 1)]
+                bodies, sums = choices[symbol]
+                stack += bodies[bisect_right(sums, chance() * sums[-1], 0, len(sums) - 1)]
             else:
-                stack += self.fixed[symbol]
+                stack += fixed[symbol]
         raise self.too_long
