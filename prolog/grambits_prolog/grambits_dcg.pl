@@ -4,6 +4,9 @@
 
 The clauses are data here, and are never called. use_grammar/2 files them as facts, and all else
 is relations over those facts. A symbol is a nonterminal's name, word(Word) or class(Goal).
+
+In a tree-adjoining grammar it may also be foot(), or adjoined(Site, Symbols): a node above Symbols,
+with what the nonterminal Site derives around it.
 */
 
 :- set_module(base(system)).  % A nonterminal may have the name of a predicate that is used here.
@@ -30,11 +33,20 @@ use_grammar(Terms, ClassTest) :-
     findall(Head-Body, ( member((Head --> Body), Terms), atom(Head) ), Pairs),
     keysort(Pairs, Sorted),
     group_pairs_by_key(Sorted, Groups),
+    forall(( setting(foot(Foot)), member(Head-Body, Pairs), is_part(Foot, Body) ),
+           assertz(setting(site(Head)))),
     forall(member(Head-Bodies, Groups), add_nonterminal(Head, Bodies)),
     forall(( setting(free_stop), setting(start(Start)), Tree =.. [Start, []] ),
            assertz(rule(Start, [], [], Tree, [], 0.0))).
 
+is_part(Goal, Body) :-
+    (   Body = (First, Rest) -> ( is_part(Goal, First) ; is_part(Goal, Rest) )
+    ;   Body = inner(_, Inside) -> is_part(Goal, Inside)
+    ;   Body == Goal
+    ).
+
 %   rule(Head, Symbols, Subtrees, Tree, Keys, Bits): Tree has one of Subtrees for each symbol.
+%   That of a site is Node^Tree, where Node is still to take the place of the foot.
 add_nonterminal(Head, Bodies) :-
     (   setting(weights(Head, Weights))
     ->  true
@@ -47,7 +59,11 @@ add_nonterminal(Head, Bodies) :-
 
 add_rules([], [], _, _, _, _).
 add_rules([Body|Bodies], [Weight|Weights], Head, Key, Count, Total) :-
-    node(Head, Body, Tree, Subtrees, [], Symbols, []),
+    (   setting(site(Head))
+    ->  Tree = Foot^Around,
+        children(Body, Foot, [Around], [], Subtrees, [], Symbols, [])
+    ;   node(Head, Body, _, Tree, Subtrees, [], Symbols, [])
+    ),
     assertz(alternative(Head, Key, Symbols)),
     forall(member(class(Class), Symbols), add_class(Class)),
     (   Weight > 0
@@ -71,28 +87,39 @@ add_class(Class) :-
     ).
 
 %   A node with its subtrees, as a difference list, and the symbols at its frontier.
-node(Label, Body, Tree, Subtrees0, Subtrees) -->
-    children(Body, Children, [], Subtrees0, Subtrees),
-    { Children == [] -> Tree =.. [Label, []] ; Tree =.. [Label|Children] }.
+node(Label, Body, Foot, Tree, Subtrees0, Subtrees) -->
+    (   { ( Body = (Site, Rest) -> true ; Body = Site, Rest = [] ), setting(site(Site)) }
+    ->  { Subtrees0 = [adjoined(Node^Tree, Below)|Subtrees],
+          node(Label, Rest, Foot, Node, Below, [], Symbols, [])
+        },
+        [adjoined(Site, Symbols)]
+    ;   children(Body, Foot, Children, [], Subtrees0, Subtrees),
+        { Children == [] -> Tree =.. [Label, []] ; Tree =.. [Label|Children] }
+    ).
 
-children(Body, Children0, Children, Subtrees0, Subtrees) -->
+children(Body, Foot, Children0, Children, Subtrees0, Subtrees) -->
     (   { Body = (First, Rest) }
-    ->  children(First, Children0, Children1, Subtrees0, Subtrees1),
-        children(Rest, Children1, Children, Subtrees1, Subtrees)
+    ->  children(First, Foot, Children0, Children1, Subtrees0, Subtrees1),
+        children(Rest, Foot, Children1, Children, Subtrees1, Subtrees)
     ;   { Body = inner(Label, Inside) }
     ->  { Children0 = [Tree|Children] },
-        node(Label, Inside, Tree, Subtrees0, Subtrees)
+        node(Label, Inside, Foot, Tree, Subtrees0, Subtrees)
     ;   { Body == [] }
     ->  { Children0 = Children, Subtrees0 = Subtrees }
-    ;   { leaf(Body, Symbol, Rest), Children0 = [Tree|Children1], Subtrees0 = [Tree|Subtrees1] },
+    ;   { leaf(Body, Symbol, Rest),
+          ( Symbol == foot() -> Tree = Foot ; true ),
+          Children0 = [Tree|Children1],
+          Subtrees0 = [Tree|Subtrees1]
+        },
         [Symbol],
-        children(Rest, Children1, Children, Subtrees1, Subtrees)
+        children(Rest, Foot, Children1, Children, Subtrees1, Subtrees)
     ).
 
 leaf([Word|Words], Symbol, Words) :- !,
     ( var(Word) -> Symbol = class(any) ; Symbol = word(Word) ).
-leaf(Name, Name, []) :-
-    atom(Name), !.
+leaf(Name, Symbol, []) :-
+    atom(Name), !,
+    ( setting(foot(Name)) -> Symbol = foot() ; Symbol = Name ).
 leaf(Goal, class(Goal), []) :-
     (   memberchk(Goal, [one_of(_), matching(_), unknown(_)])
     ->  true
@@ -111,34 +138,56 @@ key(Key, Count) -->
     ( { Count > 1 } -> [Key] ; [] ).
 
 
-%!  derives(+Tokens, +Symbol, -Length) is nondet.
+%!  derives(+Symbol, +Tokens, -Length, ?Gap) is nondet.
 %
 %   Symbol derives the first Length of Tokens. A token is word(Word), or open(Terminal), which
 %   Terminal then matches, or `any`. Tabling makes left recursion and cycles end.
+%
+%   A foot leaves Gap = gap(Left, Size): it skips Size tokens, where Left tokens are left.
 
-:- table nonterminal_derives/3, rest_derives/3.
+:- table nonterminal_derives/4, rest_derives/4.
 
-derives([Token|_], word(Word), 1) :-
+derives(word(Word), [Token|_], 1, _) :-
     matches(Token, word(Word)).
-derives([Token|_], class(Class), 1) :-
+derives(class(Class), [Token|_], 1, _) :-
     matches(Token, class(Class)).
-derives(Tokens, Name, Length) :-
+derives(foot(), Tokens, Size, gap(Left, Size)) :-
+    length(Tokens, Left),
+    between(0, Left, Size).
+derives(adjoined(Site, Symbols), Tokens, Length, Gap) :-
+    wraps(Site, Symbols, Tokens, Length, _, _, Gap).
+derives(Name, Tokens, Length, _) :-
     atom(Name),
-    nonterminal_derives(Tokens, Name, Length).
+    nonterminal_derives(Tokens, Name, Length, _).
 
-nonterminal_derives(Tokens, Name, Length) :-
+%   Site leaves a gap at the start of Inside, which Symbols fill.
+wraps(Site, Symbols, Tokens, Length, gap(Left, Size), Inside, Gap) :-
+    nonterminal_derives(Tokens, Site, AnyLength, SiteGap),
+    AnyLength-SiteGap = Length-gap(Left, Size),
+    length(Tokens, All),
+    Before is All - Left,
+    after(Before, Tokens, Inside),
+    all_derive(Symbols, Inside, Size, Gap).
+
+nonterminal_derives(Tokens, Name, Length, Gap) :-
     rule(Name, Symbols, _, _, _, _),
-    symbols_derive(Symbols, Tokens, Length).
+    symbols_derive(Symbols, Tokens, Length, Gap).
 
-symbols_derive([], _, 0).
-symbols_derive([Symbol|Symbols], Tokens, Length) :-
-    derives(Tokens, Symbol, First),
+symbols_derive([], _, 0, _).
+symbols_derive([Symbol|Symbols], Tokens, Length, Gap) :-
+    derives(Symbol, Tokens, First, Gap),
     after(First, Tokens, Later),
-    ( Symbols == [] -> Rest = 0 ; rest_derives(Later, Symbols, Rest) ),
+    all_derive(Symbols, Later, Rest, Gap),
     Length is First + Rest.
 
-rest_derives(Tokens, Symbols, Length) :-
-    symbols_derive(Symbols, Tokens, Length).
+%   The table is asked with free variables, so that one table serves every length and gap.
+all_derive([], _, 0, _).
+all_derive([Symbol|Symbols], Tokens, Length, Gap) :-
+    rest_derives(Tokens, [Symbol|Symbols], AnyLength, AnyGap),
+    AnyLength-AnyGap = Length-Gap.
+
+rest_derives(Tokens, Symbols, Length, Gap) :-
+    symbols_derive(Symbols, Tokens, Length, Gap).
 
 matches(word(Word), word(Word)).
 matches(word(Word), class(Class)) :-
@@ -157,10 +206,10 @@ after(Count, Tokens, Later) :-
 
 %   The tables of earlier sentences would only fill the memory.
 start_derives(Tokens) :-
-    abolish_table_subgoals(nonterminal_derives(_, _, _)),
-    abolish_table_subgoals(rest_derives(_, _, _)),
+    abolish_table_subgoals(nonterminal_derives(_, _, _, _)),
+    abolish_table_subgoals(rest_derives(_, _, _, _)),
     setting(start(Start)),
-    derives(Tokens, Start, Length),
+    derives(Start, Tokens, Length, _),
     length(Tokens, Length).
 
 
@@ -181,43 +230,54 @@ derivation(Words, Lexicon, Tree, Keys, Bits) :-
     once(start_derives(Tokens)),
     setting(start(Start)),
     length(Tokens, Length),
-    tree(Start, Tokens, Length, [], Lexicon, Tree, Bits, Keys, []).
+    tree(Start, span(Tokens, Length, none), [], Lexicon, Tree, Bits, Keys, []).
 
-%   Above are the ancestors that derive these same tokens, as Name-Length.
-tree(word(Word), _, _, _, _, Word, 0.0) --> [].
-tree(class(Class), [word(Word)|_], _, _, Lexicon, Word, Bits) -->
+%   Above are the ancestors, each with its length and gap. To meet one again is to go round a cycle.
+tree(word(Word), _, _, _, Word, 0.0) --> [].
+tree(foot(), _, _, _, _, 0.0) --> [].
+tree(class(Class), span([word(Word)|_], _, _), _, Lexicon, Word, Bits) -->
     { include(in_class(Class), Lexicon, Members),
       once(nth0(Key, Members, Word)),
       length(Members, Count),
       Bits is log(Count) / log(2)
     },
     key(Key, Count).
-tree(Name, Tokens, Length, Above, Lexicon, Tree, Bits, Keys0, Keys) :-
+tree(adjoined(Site, Symbols), span(Tokens, Length, Gap), Above, Lexicon,
+     adjoined(Around, Trees), Bits) -->
+    { setof(Own-Inside, wraps(Site, Symbols, Tokens, Length, Own, Inside, Gap), Ways),
+      member(gap(Left, Size)-Inside, Ways)
+    },
+    tree(Site, span(Tokens, Length, gap(Left, Size)), Above, Lexicon, Around, AroundBits),
+    trees(Symbols, span(Inside, Size, Gap), Above, Lexicon, Trees, InsideBits),
+    { Bits is AroundBits + InsideBits }.
+tree(Name, span(Tokens, Length, Gap), Above, Lexicon, Tree, Bits, Keys0, Keys) :-
     atom(Name),
-    \+ memberchk(Name-Length, Above),
-    rule(Name, Symbols, Subtrees, Tree, Own, OwnBits),
-    append(Own, Keys1, Keys0),
-    trees(Symbols, Tokens, Length, [Name-Length|Above], Lexicon, Subtrees, Below, Keys1, Keys),
+    ( setting(site(Name)) -> Own = Gap ; Own = none ),
+    \+ memberchk(Name-Length-Own, Above),
+    rule(Name, Symbols, Subtrees, Tree, OwnKeys, OwnBits),
+    append(OwnKeys, Keys1, Keys0),
+    trees(Symbols, span(Tokens, Length, Own), [Name-Length-Own|Above], Lexicon, Subtrees, Below,
+          Keys1, Keys),
     Bits is OwnBits + Below.
 
-trees([], _, 0, _, _, [], 0.0) --> [].
-trees([Symbol|Symbols], Tokens, Length, Above, Lexicon, [Tree|Trees], Bits) -->
-    { setof(First, split(Symbol, Symbols, Tokens, Length, First), Firsts),
+trees([], span(_, 0, _), _, _, [], 0.0) --> [].
+trees([Symbol|Symbols], span(Tokens, Length, Gap), Above, Lexicon, [Tree|Trees], Bits) -->
+    { setof(First, split(Symbol, Symbols, Tokens, Length, Gap, First), Firsts),
       member(First, Firsts),
       after(First, Tokens, Later),
       Rest is Length - First
     },
-    tree(Symbol, Tokens, First, Above, Lexicon, Tree, FirstBits),
-    trees(Symbols, Later, Rest, Above, Lexicon, Trees, RestBits),
+    tree(Symbol, span(Tokens, First, Gap), Above, Lexicon, Tree, FirstBits),
+    trees(Symbols, span(Later, Rest, Gap), Above, Lexicon, Trees, RestBits),
     { Bits is FirstBits + RestBits }.
 
 %   Checking the rest first means that no subtree is built in vain.
-split(Symbol, Symbols, Tokens, Length, First) :-
-    derives(Tokens, Symbol, First),
+split(Symbol, Symbols, Tokens, Length, Gap, First) :-
+    derives(Symbol, Tokens, First, Gap),
     First =< Length,
     after(First, Tokens, Later),
-    rest_derives(Later, Symbols, Rest),
-    First + Rest =:= Length.
+    Rest is Length - First,
+    once(all_derive(Symbols, Later, Rest, Gap)).
 
 
 %!  sentence(?Words) is nondet.
@@ -266,7 +326,11 @@ longest(Cap, Name, Length) :-
 
 total_length([], _, Total, Total).
 total_length([Symbol|Symbols], Cap, Total0, Total) :-
-    ( atom(Symbol) -> longest(Cap, Symbol, Length) ; matches(any, Symbol), Length = 1 ),
+    (   atom(Symbol) -> longest(Cap, Symbol, Length)
+    ;   Symbol = adjoined(Site, Inside) -> total_length([Site|Inside], Cap, 0, Length)
+    ;   Symbol == foot() -> Length = 0
+    ;   matches(any, Symbol), Length = 1
+    ),
     Total1 is Total0 + Length,
     total_length(Symbols, Cap, Total1, Total).
 
@@ -280,7 +344,7 @@ total_length([Symbol|Symbols], Cap, Total0, Total) :-
 
 generated(Keys0, MostSteps, [Words|Sentences]) :-
     setting(start(Start)),
-    expansion([Start], MostSteps, Keys0, Keys, Words),
+    expansion([Start], _, MostSteps-Keys0, _-Keys, Words, []),
     (   Keys == []
     ->  Sentences = []
     ;   same_term(Keys, Keys0)
@@ -288,18 +352,28 @@ generated(Keys0, MostSteps, [Words|Sentences]) :-
     ;   generated(Keys, MostSteps, Sentences)
     ).
 
-expansion([], _, Keys, Keys, []).
-expansion([Symbol|Symbols], Steps, Keys0, Keys, Words) :-
-    (   Symbol = word(Word)
-    ->  Words = [Word|Later],
-        expansion(Symbols, Steps, Keys0, Keys, Later)
-    ;   Steps > 0
-    ->  Fewer is Steps - 1,
-        chosen(Symbol, Keys0, Keys1, Alternative),
-        append(Alternative, Symbols, Agenda),
-        expansion(Agenda, Fewer, Keys1, Keys, Words)
-    ;   throw(key_error(too_long, Symbol, Keys0))
+%   The state is Steps-Keys, both as they are left. Foot has the words of the foot, as From-To.
+expansion([], _, State, State) --> [].
+expansion([Symbol|Symbols], Foot, State0, State) -->
+    (   { Symbol = word(Word) }
+    ->  [Word],
+        expansion(Symbols, Foot, State0, State)
+    ;   { Symbol == foot() }
+    ->  words(Foot),
+        expansion(Symbols, Foot, State0, State)
+    ;   { Symbol = adjoined(Site, Inside) }
+    ->  expansion([Site], From-To, State0, State1),
+        { expansion(Inside, Foot, State1, State2, From, To) },
+        expansion(Symbols, Foot, State2, State)
+    ;   { State0 = Steps-Keys0,
+          ( Steps > 0 -> Fewer is Steps - 1 ; throw(key_error(too_long, Symbol, Keys0)) ),
+          chosen(Symbol, Keys0, Keys, Alternative),
+          append(Alternative, Symbols, Agenda)
+        },
+        expansion(Agenda, Foot, Fewer-Keys, State)
     ).
+
+words(From-To, From, To).
 
 chosen(Symbol, Keys0, Keys, Alternative) :-
     (   Keys0 == [], setting(free_stop), setting(start(Symbol))

@@ -30,6 +30,9 @@ CHART_OPERATIONS = 10**10
 PROLOG_INFERENCES = 2 * 10**9
 CHART_PATIENCE = 10**8
 
+# With a tree-adjoining grammar it is O(n⁶) at worst, and the chart is in Python.
+TAG_STEPS = 2_000_000
+
 # Unit and empty rules make closures quadratic or cubic, and derivations exponential.
 DERIVATION_STEPS = 50_000_000
 UNIT_PAIRS = 5_000_000

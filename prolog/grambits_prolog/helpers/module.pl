@@ -1,7 +1,6 @@
 % The text up to end_of_file is a module of its own, so no name in it meets one of the grammar's.
 :- prolog_load_context(stream, In), load_files('grambits module', [stream(In)]).
-MODULE
-end_of_file.
+{module}end_of_file.
 
 % Give the module this file's clauses, as data.
 :- prolog_load_context(file, File),

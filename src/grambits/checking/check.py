@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from grambits.algebra.equations import probabilities
 from grambits.algebra.graphs import components, is_cycle
+from grambits.checking.adjoining import ambiguous_among_shortest
 from grambits.checking.scanned import shortest_allowed_ambiguous
 from grambits.errors import Notice
 from grambits.grammar import properties
@@ -55,7 +56,8 @@ def check(grammar: GrammarLike) -> Check:
         cause = f"under {how}, a probability of {lost:.6g} is lost to derivations that never end"
         waste = f"that wastes {-math.log2(1 - lost):.3f} bits a sentence"
         findings.append(Notice(cause, waste, start, "probability"))
-    sentence, rule, searched = shortest_allowed_ambiguous(grammar)
+    search = shortest_allowed_ambiguous if grammar.foot is None else ambiguous_among_shortest
+    sentence, rule, searched = search(grammar)
     if sentence is not None and rule is not None:
         named = f"`{joined(sentence, grammar.unit)}`" if sentence else "the empty sentence"
         cause = f"{named} is ambiguous: its derivations part at {grammar.names[rule.head]}"

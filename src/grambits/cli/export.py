@@ -12,6 +12,7 @@ from grambits.cli import options
 from grambits.cli.inputs import read_grammar
 from grambits.cli.output import emit, warn
 from grambits.errors import Notice, Place
+from grambits.formats.stag import to_stag
 from grambits.formats.stsg import to_stsg
 from grambits.formats.writing import to_cfg, to_json, to_lark
 from grambits.formats.writing_top_down import to_antlr, to_gbnf
@@ -26,6 +27,7 @@ WRITERS: dict[str, Callable[[Grammar], str]] = {
     "json": to_json,
     "antlr": to_antlr,
     "gbnf": to_gbnf,
+    "stag": to_stag,
     "stsg": lambda grammar: to_stsg(stsg_of(grammar)),
 }
 UNWEIGHTED = ("lark", "json", "antlr", "gbnf")

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 from grambits.corpus.tokenised import Alphabet, Sentence
+from grambits.derivations.adjoining import Operation, Operations
+from grambits.engines.problem import Derivation, Tokens
 from grambits.errors import GrambitsError, Place
 from grambits.inputs import CorpusLike, GrammarLike, located, paired, require_a_count
 from grambits.scoring.choices import ChoiceCode, Step
@@ -32,6 +34,8 @@ class DerivationTree:
     """A flat list, so that a tree of any depth can be walked, compared and printed."""
 
     nodes: tuple[Node, ...]
+    operations: tuple[Operation, ...] = ()
+    """Of a tree-adjoining grammar: the derivation tree, with the choices. `nodes` are derived."""
 
     def outline(self) -> Outline[str, str]:
         return from_depths(
@@ -40,11 +44,15 @@ class DerivationTree:
 
     @property
     def keys(self) -> list[int]:
-        return [node.key for node in self.nodes if node.key is not None]
+        return [step.key for step in self._steps if step.key is not None]
 
     @property
     def bits(self) -> float:
-        return math.fsum(node.bits for node in self.nodes)
+        return math.fsum(step.bits for step in self._steps)
+
+    @property
+    def _steps(self) -> Sequence[Node | Operation]:
+        return self.operations or self.nodes
 
 
 @dataclass(frozen=True)
@@ -76,13 +84,14 @@ def derive(
     tokenised = tokenised.with_alphabet(alphabet)
     code = ChoiceCode(grammar, tokenised.lexicon, resolve(choices, grammar), free_stop)
     parser = code.parser(Settings(engine="prolog"))
+    make_tree = _tree_maker(code)
     with located(tokenised):
         counts = parser.counts(tokenised.distinct)
         covered = [
             ids for ids, (count, _) in zip(tokenised.distinct, counts, strict=True) if count != 0
         ]
         trees = {
-            ids: [tree_of(code, code.steps(derivation, ids)) for derivation in found]
+            ids: [make_tree(derivation, ids) for derivation in found]
             for ids, found in zip(covered, parser.cheapest(covered, n), strict=True)
         }
     results = []
@@ -94,6 +103,26 @@ def derive(
         fails_at = reached if count == 0 else None
         results.append(Derived(tokens, tokenised.unit, place, count, own, fails_at))
     return results
+
+
+def _tree_maker(code: ChoiceCode) -> Callable[[Derivation, Tokens], DerivationTree]:
+    if code.grammar.foot is None:
+        return lambda derivation, tokens: tree_of(code, code.steps(derivation, tokens))
+    operations = Operations(code)
+
+    def adjoined(derivation: Derivation, _: Tokens) -> DerivationTree:
+        nodes = _nodes(operations.deriver.outline(derivation))
+        return DerivationTree(tuple(nodes), tuple(operations.of(derivation)))
+
+    return adjoined
+
+
+def _nodes(outline: Outline[str, str]) -> list[Node]:
+    entries: Iterable[tuple[int, Open[str] | str]] = with_depths(cast("Any", outline))
+    return [
+        Node(depth, piece.label) if isinstance(piece, Open) else Node(depth, piece, True)
+        for depth, piece in entries
+    ]
 
 
 def tree_of(code: ChoiceCode, steps: Iterable[Step]) -> DerivationTree:

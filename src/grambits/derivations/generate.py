@@ -11,6 +11,7 @@ from itertools import chain
 from grambits import limits
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Alphabet, Sentence
+from grambits.derivations.adjoining import sentences_in_order
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.properties import never_finishes, productive
 from grambits.grammar.rules import Grammar
@@ -79,6 +80,8 @@ def shortest(
     grammar = without_zero_weights(grammar)
     if not free_stop:
         grammar = _finishing(grammar)
+    if grammar.foot is not None:
+        return list(sentences_in_order(grammar, n, lexicon, free_stop))
     code = ChoiceCode(grammar, lexicon, free_stop=free_stop)
     known = Lexicon(chain(lexicon.words, grammar.words))  # Its own words need no corpus.
     table: list[list[object]] = [[] for _ in grammar.names]

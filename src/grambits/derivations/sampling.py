@@ -21,6 +21,7 @@ from grambits.derivations.generate import (
 )
 from grambits.derivations.top_down import TopDown
 from grambits.errors import GrambitsError
+from grambits.grammar.adjoining import Deriver, spelling_derivations
 from grambits.grammar.classes import SURROGATES, TokenClass, as_characters
 from grambits.grammar.properties import never_finishes, nonterminals_in, productive, terms
 from grambits.grammar.rules import Grammar
@@ -80,6 +81,9 @@ class Sampler:
         self.speller = speller_for(grammar)
         if self.speller:
             self.grammar = grammar = self.speller.grammar
+        self.deriver = None if grammar.foot is None else Deriver(grammar)
+        if self.deriver:
+            self.grammar = grammar = spelling_derivations(grammar)
         whole = whole_classes and grammar.unit == "chars"
         draws = {c: draw for c in grammar.classes if (draw := _draw(c, lexicon, whole))}
         empty = set(grammar.classes) - draws.keys()
@@ -130,7 +134,8 @@ class Sampler:
     def _sentence(self, generator: random.Random, free_choices: int) -> Sentence:
         if self.speller:
             return self.speller.sentence(partial(self._words, generator), free_choices)
-        return self._words(generator, self.grammar.start, free_choices)
+        words = self._words(generator, self.grammar.start, free_choices)
+        return self.deriver.words(list(map(int, words))) if self.deriver else words
 
     def _words(self, generator: random.Random, symbol: int, free_choices: int) -> Sentence:
         return tuple(self.top_down.leaves(symbol, generator, free_choices))

@@ -15,6 +15,7 @@ from grambits.errors import GrambitsError, Notice, Place
 from grambits.explaining.contrast import Contrast, contrast, first_occurrences
 from grambits.explaining.next_tokens import expected_after
 from grambits.explaining.usage import Inspector, Usage, nonterminal_usage, rule_usage
+from grambits.grammar.adjoining import require_context_free
 from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar, paired
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.result import Score
@@ -88,8 +89,10 @@ def explain(
     """The score by nonterminal, rule and sentence, and where it differs from that of `against`."""
     settings, corpus = Settings(**options), as_corpus(corpus)
     grammar, tokenised = paired(grammar, corpus)
+    require_context_free(grammar, "explain")
     other = None if against is None else as_grammar(against, corpus.unit)
     if other:
+        require_context_free(other, "explain")
         common_unit([(grammar.path or "one", grammar), (other.path or "the other", other)])
     score = measure(grammar, tokenised, settings)
     inspector = Inspector(score)

@@ -49,6 +49,8 @@ def read(file: GrammarFile) -> Source:
     source.usual_start = None
     for (start,), place in program.setting("start", 1):
         source.start = _setting_name(start, place)
+    for (foot,), place in program.setting("foot", 1):
+        source.foot = _setting_name(foot, place)
     _add_weights(source, program)
     return source
 

@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from grambits.errors import GrambitsError
 from grambits.files import refuse_stray_bytes
+from grambits.formats import model_file
 from grambits.formats.file import GrammarFile, compiled, has_marks
 from grambits.formats.rfc import PAGE_FOOTER
 
@@ -24,6 +25,7 @@ _EXTENSIONS = {
     ".pcfg": "native",
     ".pl": "dcg",
     ".py": "json",
+    ".stag": "stag",
     ".stsg": "stsg",
     ".y": "yacc",
     ".yy": "yacc",
@@ -38,7 +40,7 @@ _OPENINGS = {
     r"Grammar with [0-9]+ productions": "native",
     r"(?:(?:lexer|parser)\s+)?grammar\s+\w+\s*;": "antlr",
     r"%(?:%|\{|token\b(?!s)|union|left|right|define|code)": "yacc",
-    r"(?:%start\s.*+(?:\s++|#.*+)*)?(?:\((?!\*)|%all-fragments)": "stsg",
+    r"(?:%start\s.*+(?:\s++|#.*+)*)?(?:\((?!\*)|%all-fragments|%stay\s)": "stsg",
     r"%(?:import|ignore|declare|extend|override)\b": "lark",
     r"%[ \t]*start[ \t]+\S+[ \t]*(?:#.*)?$|%(?:tokens|as_written)\b": "native dcg",
     r"(?:[-+.0-9][-+.0-9eE]*+[ \t]++){1,2}\S++[ \t]++(?:--?>|→)": "weight-first",
@@ -61,6 +63,8 @@ _PYTHON = (
     r"""(?:["']<[^<>\n]+>["']|START_SYMBOL)\s*:"""
 )
 _FEATURES = r"^[^#%<'\"\n]*\w\[[ \t]*(?:[+-][A-Za-z]|[\w*]+[ \t]*=|\])"  # NP[NUM=sg]
+_FOOT = r"\([ \t]*([^\s()]++)[^#\n]*\([ \t]*\1[ \t]+\*[ \t]*\)"  # (VP often (VP *))
+_ADJUNCTION = rf"^[ \t]*(?:%stay\s|\([^#\n]*@NA[\s()]|{_FOOT})"
 
 _QUOTED_OR_COMMENT = r'<">|"[^"\n]*"|<[^>\n]*>|(?<!\S);.*'
 _NOT_ABNF = r"[,+?{']|;$|[A-Za-z)\]]\*(?![\w(\[])"
@@ -88,6 +92,8 @@ def candidates(file: GrammarFile) -> list[str]:
     formats = by_content(text) or ([hinted] if hinted else [])
     if hinted == "fcfg" or (formats[:1] in ([], ["native"]) and re.search(_FEATURES, text, re.M)):
         return ["fcfg"]
+    if hinted == "stag" or (formats == ["stsg"] and has_adjunction(file)):
+        return ["stag"]
     if not formats:
         refuse_stray_bytes(text, file.place(1))
         raise GrambitsError(
@@ -97,6 +103,14 @@ def candidates(file: GrammarFile) -> list[str]:
     is_related |= hinted in ("antlr", "yacc") and "lark" in formats
     # The extensions of BNF say little: files in its relatives have them too.
     return [hinted] if hinted and hinted != "bnf" and (hinted in formats or is_related) else formats
+
+
+def has_adjunction(file: GrammarFile) -> bool:
+    """Whether tree fragments are a tree-adjoining grammar. In a treebank's, * is a word."""
+    suffix, model = PurePath(file.path).suffix.lower(), model_file.first_line(file)
+    if model or suffix in (".stag", ".stsg"):
+        return model[2] == "stag" if model else suffix == ".stag"
+    return re.search(_ADJUNCTION, file.text, re.M) is not None
 
 
 def by_content(text: str) -> list[str]:

@@ -18,6 +18,7 @@ from grambits.formats.file import GrammarFile, split_start
 from grambits.formats.foreign import refuse_a_lookalike, refuse_by_name
 from grambits.formats.syntax import NotationError
 from grambits.formats.unwrapping import unwrapped
+from grambits.grammar.adjoining import with_foot
 from grambits.grammar.rules import Grammar, as_read
 from grambits.source.expansion import expand
 from grambits.source.expressions import Pattern, Production, Source
@@ -35,6 +36,7 @@ READERS = {
     "dcg": "dcg",
     "weight-first": "weight_first",
     "stsg": "stsg",
+    "stag": "stag",
     "fcfg": "features",
 }
 """Each format's module here, with a function `read(GrammarFile) -> Source`."""
@@ -135,6 +137,8 @@ class _Origin(NamedTuple):
         except RecursionError:
             cause = "a pattern, a template or JSON is nested too deeply"
             raise GrambitsError(cause, "give its parts names", file.place(0)) from None
+        if source.foot is not None:
+            grammar = with_foot(grammar, source.foot)
         return as_read(grammar, format, self)
 
 
@@ -145,6 +149,8 @@ def _add_ignored(source: Source, regex: str, unit: Unit, file: GrammarFile) -> N
         raise GrambitsError(f"--ignore is no regular expression: {error}", "mend it") from None
     if matches_no_text:
         raise GrambitsError("--ignore matches the empty string", r"write it like '\s' or '\s+'")
+    if source.foot is not None:
+        raise GrambitsError("--ignore needs a context-free grammar", "drop it", file.place(0))
     if unit == "chars":
         source.ignored.append(Production("", [Pattern(regex)], file.place(0)))
     else:

@@ -54,7 +54,7 @@ def is_stsg(text: str) -> bool:
 def read(file: GrammarFile) -> Source:
     stsg, lines, weighted, warnings = parse_stsg(file)
     source = Source(start=stsg.start, unit="words", as_written=True, warnings=warnings)
-    leaves = _Leaves(stsg.nodes)
+    leaves = Leaves(stsg.nodes)
     if stsg.sharing is None:
         for root, weight in stsg.fragments.items():
             production = _production(root, leaves, file.place(lines[root]))
@@ -73,7 +73,7 @@ def read(file: GrammarFile) -> Source:
     return source
 
 
-class _Leaves(dict[int, Expression]):
+class Leaves(dict[int, Expression]):
     """What each node is in the body of a rule."""
 
     def __init__(self, nodes: Nodes) -> None:
@@ -89,7 +89,7 @@ class _Leaves(dict[int, Expression]):
         return self[number]
 
 
-def _production(root: int, leaves: _Leaves, place: Place) -> Production:
+def _production(root: int, leaves: Leaves, place: Place) -> Production:
     nodes = leaves.nodes
     outline: list[Any] = [*walk(root, nodes.branch)]
     flat: tuple[list[int], list[Inner[str]]] = flatten(outline[1:-1])
@@ -100,10 +100,10 @@ def _production(root: int, leaves: _Leaves, place: Place) -> Production:
 
 def parse_stsg(file: GrammarFile, start: str | None = None) -> Written:
     """`start` overrides the file's own."""
-    return _Reader(file).read(start)
+    return FragmentReader(file).read(start)
 
 
-class _Reader(BracketParser[int]):
+class FragmentReader(BracketParser[int]):
     def __init__(self, file: GrammarFile) -> None:
         super().__init__()
         self.file, self.line = file, 0
@@ -113,7 +113,7 @@ class _Reader(BracketParser[int]):
 
     def read(self, start: str | None) -> Written:
         stsg, warnings = self.stsg, []
-        self.roots.update(map(_unquoted, set(_ROOT.findall(self.text))))
+        self.roots.update(map(unquoted, set(_ROOT.findall(self.text))))
         lines: dict[int, int] = {}
         first_lines: dict[bool, int] = {}
         for line, text in enumerate(map(str.strip, self.text.split("\n")), 1):
@@ -155,7 +155,7 @@ class _Reader(BracketParser[int]):
         stsg = self.stsg
         refuse_stray_bytes(" ".join((name, *arguments)), self.place())
         if name == "%start" and len(arguments) == 1:
-            stsg.start = _unquoted(arguments[0])
+            stsg.start = unquoted(arguments[0])
         elif name == "%all-fragments" and not stsg.sharing and " ".join(arguments) in SHARINGS:
             stsg.sharing = SHARINGS[SHARINGS.index(arguments[0])]
             if not all(map(stsg.nodes.is_tag, stsg.fragments)):
@@ -181,10 +181,10 @@ class _Reader(BracketParser[int]):
             raise self.refusal("a bracket has no label", "give it one")
         if not label.isascii():
             refuse_stray_bytes(label, self.place())
-        return self.stsg.nodes.number((_unquoted(label), *children))
+        return self.stsg.nodes.number((unquoted(label), *children))
 
     def leaf(self, word: str) -> int:
-        is_plain = _unquoted(word) == word and not word.startswith(UNKNOWN)
+        is_plain = unquoted(word) == word and not word.startswith(UNKNOWN)
         if is_plain and word in self.roots and not self.stsg.sharing:
             return self.branch(word, [])
         return self.word(word)
@@ -195,7 +195,7 @@ class _Reader(BracketParser[int]):
             return self.stsg.nodes.number(Unknown(token.removeprefix(UNKNOWN)))
         if token == EMPTY:
             return NOTHING
-        return self.stsg.nodes.number(normalise(_unquoted(token), "words"))
+        return self.stsg.nodes.number(normalise(unquoted(token), "words"))
 
     def weight(self, text: str) -> float | None:
         match = _WEIGHT.fullmatch(text)
@@ -218,7 +218,7 @@ class _Reader(BracketParser[int]):
         return GrambitsError(cause, remedy, self.place())
 
 
-def _unquoted(token: str) -> str:
+def unquoted(token: str) -> str:
     """What a JSON string says. Any other token stands for itself."""
     if len(token) > 2 and token[0] == '"':
         with suppress(ValueError):
@@ -227,7 +227,7 @@ def _unquoted(token: str) -> str:
 
 
 @lru_cache(maxsize=2**12)
-def _spelled(text: str, is_ambiguous: bool = False) -> str:
+def spelled(text: str, is_ambiguous: bool = False) -> str:
     is_composed = normalise(text, "words") == text  # Otherwise only escapes keep it as it is.
     is_special = re.search(rf'[\s()#{_CONTROLS}]|^"|^{UNKNOWN}|^{EMPTY}$', text)
     if is_composed and not is_special and not is_ambiguous:
@@ -239,7 +239,7 @@ def _spelled(text: str, is_ambiguous: bool = False) -> str:
 def to_stsg(stsg: Stsg) -> str:
     """The text that `parse_stsg` reads."""
     texts = _short_texts(stsg.nodes)
-    lines = [f"%start {_spelled(stsg.start)}", *_lines(stsg.nodes, stsg.fragments, texts)]
+    lines = [f"%start {spelled(stsg.start)}", *_lines(stsg.nodes, stsg.fragments, texts)]
     if stsg.sharing:
         lines += [f"%all-fragments {stsg.sharing}", *_lines(stsg.nodes, stsg.trees, texts)]
     return "\n".join(lines) + "\n"
@@ -251,13 +251,13 @@ def _short_texts(nodes: Nodes) -> list[str]:
     texts: list[str] = []
     for node in nodes:
         if isinstance(node, tuple):
-            parts = [_spelled(node[0]), *[texts[child] for child in node[1:]]]
+            parts = [spelled(node[0]), *[texts[child] for child in node[1:]]]
             text = f"({' '.join(parts)})"
             texts.append(text if len(node) == 1 or (all(parts) and len(text) < _SHORT_TEXT) else "")
         elif isinstance(node, Unknown):
             texts.append(UNKNOWN + node.shape)
         else:
-            texts.append(_spelled(node, node in labels) if node else EMPTY)
+            texts.append(spelled(node, node in labels) if node else EMPTY)
     return texts
 
 
@@ -266,5 +266,5 @@ def _lines(nodes: Nodes, weights: dict[int, float], texts: list[str]) -> Iterato
         return None if texts[number] else (nodes.label(number), nodes.children(number))
 
     for root, weight in weights.items():
-        text = texts[root] or bracketed(walk(root, branch), _spelled, texts.__getitem__)
+        text = texts[root] or bracketed(walk(root, branch), spelled, texts.__getitem__)
         yield f"{text} [{repr(weight).removesuffix('.0')}]"

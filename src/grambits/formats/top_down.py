@@ -8,6 +8,7 @@ from functools import partial
 
 from grambits.algebra.graphs import components, is_cycle, reachable
 from grambits.errors import GrambitsError, Place
+from grambits.grammar.adjoining import require_context_free
 from grambits.grammar.classes import Characters, Matching, Unknown
 from grambits.grammar.properties import shortest_lengths
 from grambits.grammar.rules import Grammar, Nonterminal, Rule, Symbol
@@ -21,6 +22,7 @@ Body = tuple[Symbol, ...]
 
 def useful(grammar: Grammar) -> Grammar:
     """Only the rules that some sentence uses, without weights or the inner nodes of fragments."""
+    require_context_free(grammar, "this format")
     rules = dict.fromkeys(
         Rule(rule.head, rule.body)
         for rule in grammar.rules

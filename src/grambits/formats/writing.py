@@ -14,6 +14,7 @@ from grambits.errors import GrambitsError, Place
 from grambits.formats.file import compiled, has_marks
 from grambits.formats.fuzzing_book import NAME as JSON_NAME
 from grambits.formats.native import literals_in
+from grambits.grammar.adjoining import require_context_free
 from grambits.grammar.classes import ANY, Characters, Matching, Unknown, as_characters
 from grambits.grammar.rules import Grammar, Rule, Symbol
 from grambits.names import Names
@@ -32,6 +33,7 @@ def to_cfg(grammar: Grammar, *, as_model: bool = False) -> str:
 
     NLTK wants probabilities and has no escapes. A model file keeps its counts, and has escapes.
     """
+    require_context_free(grammar, "this format")
     if any(rule.inner for rule in grammar.rules):
         cause = "the native format cannot hold the inner nodes of tree fragments"
         raise GrambitsError(cause, "use --to prolog", Place(grammar.path))
@@ -170,6 +172,7 @@ def to_json(grammar: Grammar) -> str:
 
 def _without_weights(grammar: Grammar) -> Grammar:
     """A rule of weight 0 adds nothing to the language, and must not once its weight is gone."""
+    require_context_free(grammar, "this format")
     return replace(grammar, rules=tuple(rule for rule in grammar.rules if rule.weight > 0))
 
 

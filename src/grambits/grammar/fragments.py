@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from grambits.errors import GrambitsError
+from grambits.grammar.adjoining import require_context_free
 from grambits.grammar.classes import TokenClass, Unknown
 from grambits.grammar.rules import Grammar, Rule, Symbol
 from grambits.trees.outline import Close, Open, build
@@ -98,6 +99,7 @@ class Stsg:
 
 def stsg_of(grammar: Grammar) -> Stsg:
     """Each rule as a fragment. A plain rule is one of depth 1."""
+    require_context_free(grammar, "this")
     stsg = Stsg(Nodes(), grammar.names[grammar.start])
     for rule in grammar.rules:
         root = _add_rule(stsg.nodes, rule, grammar.names)

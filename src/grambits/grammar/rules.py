@@ -51,6 +51,8 @@ class Grammar:
     the one for `x*`; their rules have the place of the text that they stand for. A `scanner`
     rules some derivations out. `no_scanner` says that the user asked for none.
 
+    With a `foot`, the rules are the derivations of a tree-adjoining grammar: see `adjoining`.
+
     Only a grammar that is just as it was read has an `origin`, from which it can be read for
     another token unit. No constructor takes one, so `dataclasses.replace` leaves it behind.
     """
@@ -63,6 +65,7 @@ class Grammar:
     as_written: bool = False
     scanner: Scanner | Lookarounds | None = None
     no_scanner: bool = False
+    foot: Nonterminal | None = None
     helpers: frozenset[Nonterminal] = field(default=frozenset(), compare=False)
     path: str = field(default="", compare=False)
     format: str = field(default="", compare=False)

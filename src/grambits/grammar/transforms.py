@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.grammar import properties
+from grambits.grammar.adjoining import require_context_free
 from grambits.grammar.classes import Unknown
 from grambits.grammar.rules import Grammar, Nonterminal, Rule, Symbol
 from grambits.names import Names
@@ -185,6 +186,7 @@ def _renumbered(
 
 def _with_rules(grammar: Grammar, rules: list[Rule], names: tuple[str, ...] = ()) -> Grammar:
     """Rules that have become equal are one, with the sum of their weights."""
+    require_context_free(grammar, "this transform")
     distinct: dict[object, Rule] = {}
     for rule in rules:
         key = (rule.head, rule.body, rule.inner)

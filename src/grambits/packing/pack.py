@@ -9,6 +9,7 @@ from typing import Any, Unpack
 from grambits.codes.ans import encode
 from grambits.codes.events import Event, Picks, Symbols, total_bits
 from grambits.errors import GrambitsError, Place
+from grambits.grammar.adjoining import require_context_free
 from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, paired
 from grambits.packing.container import Envelope, seal
@@ -69,6 +70,7 @@ def _events(derived: Derived, adaptive: bool, says_which: bool) -> Iterator[Even
 
 
 def _require_decodable(settings: Settings, grammar: Grammar) -> None:
+    require_context_free(grammar, "pack")
     if settings.free_stop:
         raise GrambitsError(
             "a free stop is not a decodable code: nothing says where a sentence ends",

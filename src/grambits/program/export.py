@@ -56,26 +56,24 @@ def to_prolog(grammar: Grammar) -> str:
     }
     used = {grammar.start}.union(*programs.values())
     undefined = [name for n, name in enumerate(names) if n in used and n not in programs]
-    sections = [
-        _header(grammar, names[grammar.start]),
-        "% Tabling makes left recursion and cycles end.\n"
-        + _declared("table", [names[head] for head in defined]),
-    ]
-    if undefined:
-        sections.append(
-            "% These have no rules, so they derive nothing.\n" + _declared("dynamic", undefined)
-        )
+    listing = []
     for head, program in programs.items():
         renamed = names[head] != grammar.names[head].lower()
         comment = f"% {atom(grammar.names[head])}\n" if renamed else ""
-        sections.append(comment + "".join(_written(program, names)))
+        listing.append(comment + "".join(_written(program, names)))
+    sections = [_header(grammar, names[grammar.start])]
+    if grammar.foot is None:
+        sections += [*_declarations([names[head] for head in defined], undefined), *listing]
+    else:
+        frame = _carried("helpers/adjoining")
+        sections.append(frame.format(clauses="\n".join(listing), start=names[grammar.start]))
     lexicon = own_lexicon(grammar) if grammar.classes else None
     sections.append(
         "% The rest is not part of the grammar, and is not measured.\n"
         + _facts(_settings(grammar, names, lexicon))
     )
     sections += [_carried(f"helpers/{name.text}") for name in HELPERS if name in used]
-    sections.append(_carried("helpers/module").replace("MODULE\n", _carried("grambits_dcg")))
+    sections.append(_carried("helpers/module").format(module=_carried("grambits_dcg")))
     return "\n".join(sections)
 
 
@@ -116,6 +114,12 @@ def _header(grammar: Grammar, start: str) -> str:
     if grammar.unit != "chars":
         words = "Words = [some, words]"
     return _carried("helpers/header").format(words=words, start=start)
+
+
+def _declarations(defined: Sequence[str], undefined: Sequence[str]) -> Iterator[str]:
+    yield "% Tabling makes left recursion and cycles end.\n" + _declared("table", defined)
+    if undefined:
+        yield "% These have no rules, so they derive nothing.\n" + _declared("dynamic", undefined)
 
 
 def _declared(property: str, names: Sequence[str]) -> str:
@@ -166,6 +170,8 @@ def _facts(settings: Iterable[str]) -> str:
 def _settings(grammar: Grammar, names: Sequence[str], lexicon: Lexicon | None) -> Iterator[str]:
     yield f"start({names[grammar.start]})"
     yield f"tokens({grammar.unit})"
+    if grammar.foot is not None:
+        yield f"foot({names[grammar.foot]})"
     if grammar.as_written:
         yield "as_written"
     for name, indices in zip(names, grammar.alternatives, strict=True):

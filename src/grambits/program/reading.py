@@ -69,6 +69,7 @@ _SETTINGS = (
     Name("weights", 2),
     Name("known", 1),
     Name("lexicon", 1),
+    Name("foot", 1),
 )
 _CARRIED_MODULE = re.compile(r"^:- module\(grambits_\w+,.*?^end_of_file\.$", re.M | re.S)
 _REFUSALS = {

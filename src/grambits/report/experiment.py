@@ -47,6 +47,9 @@ def draw_experiment(experiment: Experiment, figure: Figure) -> None:
 def cases_text(cases: Cases) -> str:
     growth = [(n, rules, count_text(fragments)) for n, rules, fragments in cases.growth]
     blocks = [
+        "Figure 1: the relative frequencies in a treebank of 3 of one tree and 7 of another.\n"
+        "The counts and the rules that compete are the paper's, and the words are ours.",
+        table(("", "rule", "frequency", "probability", "paper"), cases.figure_1),
         "Figure 2: two grammars give one distribution, so the trees' probabilities are what to\n"
         "estimate.",
         table(("grammar", "tree", "derivations", "probability"), cases.figure_2),

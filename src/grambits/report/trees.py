@@ -57,7 +57,25 @@ def derived_text(sentences: Sequence[Derived], grammar: Grammar) -> str:
         for tree in sentence.derivations:
             keys = " ".join(map(str, tree.keys)) or "none"
             blocks.append(f"{tree.bits:.3f} bits, keys: {keys}\n{draw(tree)}")
+            if tree.operations:
+                blocks.append(f"Its derivation tree:\n{draw(_operations_tree(tree))}")
     return "\n\n".join(blocks)
+
+
+def _operations_tree(tree: DerivationTree) -> DerivationTree:
+    nodes = []
+    for depth, action, address, text, key, bits in tree.operations:
+        labels = {"start": text, "stay": f"at {address} stay"}
+        label = labels.get(action, f"at {address} {action} {text}")
+        nodes.append(Node(depth, label, False, key, bits))
+    return DerivationTree(tuple(nodes))
+
+
+def _tree_json(tree: DerivationTree) -> dict[str, Any]:
+    fields: dict[str, Any] = {"keys": tree.keys, "bits": tree.bits, "tree": brackets(tree)}
+    if tree.operations:
+        fields["derivation_tree"] = [operation._asdict() for operation in tree.operations]
+    return fields
 
 
 def derived_json(sentences: Sequence[Derived]) -> dict[str, Any]:
@@ -65,10 +83,7 @@ def derived_json(sentences: Sequence[Derived]) -> dict[str, Any]:
         "sentences": [
             {
                 "count": "infinite" if sentence.count is None else sentence.count,
-                "derivations": [
-                    {"keys": tree.keys, "bits": tree.bits, "tree": brackets(tree)}
-                    for tree in sentence.derivations
-                ],
+                "derivations": list(map(_tree_json, sentence.derivations)),
             }
             for sentence in sentences
         ]

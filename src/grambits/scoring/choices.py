@@ -12,6 +12,7 @@ from typing import NamedTuple
 from grambits.codes.events import Pick
 from grambits.codes.tallies import Tallies
 from grambits.corpus.lexicon import Lexicon
+from grambits.engines.adjoining.parser import TagParser
 from grambits.engines.parser import Parser
 from grambits.engines.problem import Derivation, Tokens, build_problem
 from grambits.engines.uses import Uses
@@ -75,7 +76,10 @@ class ChoiceCode:
     def parser(self, settings: Settings, *, may_be_empty: bool = False) -> Parser:
         """A parser for the problem. Unless the language `may_be_empty`, an empty one is refused."""
         words = self.lexicon.words
-        parser = parser_for(self.grammar, self.problem, self.terminals, words, settings)
+        if self.grammar.foot is None:
+            parser = parser_for(self.grammar, self.problem, self.terminals, words, settings)
+        else:
+            parser = TagParser(self.grammar, words, self.problem, settings)
         if not parser.finishes and not may_be_empty:
             raise never_finishes(self.grammar)
         return parser

@@ -133,6 +133,7 @@ class Source:
     usual_start: Name | None = "start"
     start_notice: Notice | None = None
     lexer: Lexer | None = None
+    foot: Name | None = None
 
     def definitions(self) -> dict[Name, list[Production]]:
         found: dict[Name, list[Production]] = {}

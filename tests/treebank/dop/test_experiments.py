@@ -75,6 +75,8 @@ def test_the_command_is_seeded_and_gives_a_table_json_and_a_picture(run, write, 
 
 def test_the_papers_cases():
     cases = reproduce()
+    assert [row.frequency for row in cases.figure_1] == [10, 10, 7, 10, 3, 10]
+    assert [row.probability for row in cases.figure_1] == pytest.approx([1, 1, 0.7, 0.5, 0.3, 0.5])
     assert [row.derivations for row in cases.figure_2] == [1, 2, 1, 1]
     assert [row.probability for row in cases.figure_2] == pytest.approx([0.5] * 4)
     assert {row.pcfg_rules for row in cases.growth} == {2}

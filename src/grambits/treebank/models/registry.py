@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from grambits.errors import GrambitsError
 from grambits.files import AnyPath
+from grambits.formats.detection import has_adjunction
 from grambits.formats.file import GrammarFile
 from grambits.formats.loading import parse_grammar
 from grambits.formats.stsg import is_stsg
@@ -22,6 +23,7 @@ from grambits.treebank.models.base import Header, Model, read_header
 from grambits.treebank.models.dop.model import Dop, read_dop
 from grambits.treebank.models.ngram import Ngram
 from grambits.treebank.models.pcfg import Pcfg
+from grambits.treebank.models.stag import Stag
 from grambits.trees.markovise import Labels
 
 
@@ -69,7 +71,7 @@ def load_model(
     file = GrammarFile.read(os.fspath(path), encoding)
     header = read_header(file)
     reader: Callable[..., Model] = read_grammar
-    if header and header.kind != "stsg":
+    if header and header.kind not in ("stsg", "stag"):
         if header.kind not in KINDS:
             cause = f"there is no model {header.kind}"
             raise GrambitsError(cause, "upgrade grambits", header.place)
@@ -78,7 +80,7 @@ def load_model(
 
 
 def read_grammar(file: GrammarFile, header: Header | None, **reading: Any) -> Model:
-    if reading["format"] in (None, "stsg") and is_stsg(file.text):
+    if reading["format"] in (None, "stsg") and is_stsg(file.text) and not has_adjunction(file):
         return read_dop(file, header, reading["tokens"], reading["start"])
     grammar = parse_grammar(file.text, path=file.path, **reading)
     if header is None:
@@ -96,6 +98,8 @@ def as_model(
     """A grammar as a model. The nonterminals that stand for its EBNF are hidden."""
     hidden = dict.fromkeys(grammar.names[helper] for helper in sorted(grammar.helpers))
     options, labels = options or {}, {**hidden, **(labels or {})}
+    if grammar.foot is not None:
+        return Stag("stag", grammar, options)
     if not any(rule.inner for rule in grammar.rules):
         return Pcfg("pcfg", grammar, options, labels)
     stsg, path, unit, warnings = stsg_of(grammar), grammar.path, grammar.unit, grammar.warnings

@@ -1,0 +1,1 @@
+"""Parse with a tree-adjoining grammar, exactly and in time O(n⁶) at worst."""

@@ -1,0 +1,171 @@
+"""Deduce, from the bottom up, what each state derives (Vijay-Shanker and Joshi 1985).
+
+An item says that a state derives the tokens from `start` to `end`, but for a gap where its foot
+is. Wrapping fills a gap with another item, which involves six positions at most.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Sequence
+
+from grambits import limits
+from grambits.algebra.semirings import BEST
+from grambits.engines.adjoining.binary import Binary, State, TreeRule, is_token
+from grambits.engines.adjoining.forest import NO_RULE, Edge, Forest, forest_below
+
+Gap = tuple[int, int] | None
+Item = tuple[State, int, int, Gap]
+
+Lattice = Sequence[Collection[Hashable]]
+"""A sentence as the tokens that may stand at each of its positions."""
+
+_OTHER = object()
+"""Any token that a sentence does not have."""
+
+
+class TooManySteps(Exception):
+    pass
+
+
+class TreeSet:
+    """The usable rules of a grammar, but for the foot's own. Its number is `foot_rule`."""
+
+    def __init__(
+        self, rules: Sequence[TreeRule], nonterminals: int, start: int, foot: int, foot_rule: int
+    ) -> None:
+        self.rules, self.nonterminals, self.start = rules, nonterminals, start
+        self.foot, self.foot_rule = foot, foot_rule
+        self.tokens = [rule.tokens() for rule in rules]
+        self.known = Counter(token for tokens in self.tokens for token in tokens)
+        self.anchored: defaultdict[Hashable, list[int]] = defaultdict(list)
+        """The rules by their rarest token."""
+        shapes: dict[object, int] = {}
+        self.shapes = []
+        for index, (rule, tokens) in enumerate(zip(rules, self.tokens, strict=True)):
+            self.anchored[min(tokens, key=self.known.__getitem__, default=None)].append(index)
+            shape = (rule.head, *[None if is_token(piece) else piece for piece in rule.outline])
+            self.shapes.append(shapes.setdefault(shape, len(shapes)))
+
+    def binary(self, rules: Sequence[TreeRule]) -> Binary:
+        return Binary(rules, self.nonterminals, self.foot)
+
+    def forest(self, sentence: Lattice) -> Forest | None:
+        """All derivations of a sentence. Only the trees whose words it has take part."""
+        if any(map(self.known.keys().isdisjoint, sentence)):
+            return None
+        present = {token for tokens in sentence for token in tokens}
+        anchored = sorted(i for token in (None, *present) for i in self.anchored.get(token, ()))
+        usable = [self.rules[i] for i in anchored if present.issuperset(self.tokens[i])]
+        chart = _Chart(self.binary(usable), self.foot_rule, sentence, len(sentence) + 1)
+        chart.deduce()
+        return chart.forest((self.start, 0, len(sentence), None))
+
+    def reached(self, sentence: Sequence[Hashable]) -> int:
+        """The length of the longest prefix of `sentence` that begins some sentence.
+
+        One more position stands for the rest of a sentence, and any word leads there. The chart
+        then finds the latest place at which a derivation can leave `sentence`.
+        """
+        length = next((n for n, token in enumerate(sentence) if token not in self.known), None)
+        prefix = sentence[:length]
+        beyond = len(prefix) + 1
+        binary = self.binary(self._as_seen_by(set(prefix)))
+        chart = _Chart(binary, NO_RULE, [(token,) for token in prefix], beyond + 1)
+        for word in binary.words.values():
+            chart.add((word, beyond, beyond, None), NO_RULE, ())
+            for position in range(beyond):
+                chart.add((word, position, beyond, None), position + 1, ())
+        chart.deduce()
+        ends = [end for end in range(beyond) if (self.start, 0, end, None) in chart.numbers]
+        if forest := chart.forest((self.start, 0, beyond, None)):
+            # "Rule" p + 1 leaves at p, and costs the tokens that are left.
+            lost = forest.inside([0, *range(len(prefix), -1, -1)], BEST)[forest.root]
+            ends.append(len(prefix) - int(lost))
+        return max(ends, default=0)
+
+    def _as_seen_by(self, present: set[Hashable]) -> list[TreeRule]:
+        """The rules, all numbered 0, with those that differ only in absent words made one."""
+        distinct = {}
+        for rule, shape, tokens in zip(self.rules, self.shapes, self.tokens, strict=True):
+            distinct[shape, *[token if token in present else _OTHER for token in tokens]] = rule
+        return [
+            TreeRule(0, head, [_OTHER if is_token(p) and p not in present else p for p in outline])
+            for _, head, outline in distinct.values()
+        ]
+
+
+class _Chart:
+    def __init__(self, binary: Binary, foot_rule: int, sentence: Lattice, positions: int) -> None:
+        self.binary, self.foot_rule = binary, foot_rule
+        self.items: list[Item] = []
+        self.numbers: dict[Item, int] = {}
+        self.edges: list[list[Edge]] = []
+        self.room = limits.TAG_STEPS
+        for position in range(positions):
+            self.add((binary.empty, position, position, None), NO_RULE, ())
+        for position, tokens in enumerate(sentence):
+            for token in tokens:
+                if token in binary.words:
+                    self.add((binary.words[token], position, position + 1, None), NO_RULE, ())
+
+    def add(self, item: Item, rule: int, parts: tuple[int, ...]) -> None:
+        self.room -= 1
+        if self.room < 0:
+            raise TooManySteps
+        if (number := self.numbers.get(item)) is None:
+            self.numbers[item] = len(self.items)
+            self.items.append(item)
+            self.edges.append([(rule, parts)])
+        else:
+            self.edges[number].append((rule, parts))
+
+    def deduce(self) -> None:
+        """Combine each item with those before it, so that each pair meets once."""
+        binary, add = self.binary, self.add
+        rights_of = _grouped((left, right, both) for (left, right), both in binary.joins.items())
+        lefts_of = _grouped((right, left, both) for (left, right), both in binary.joins.items())
+        sites_of = _grouped((node, site, both) for (site, node), both in binary.wraps.items())
+        starting: _Index = defaultdict(list)
+        ending: _Index = defaultdict(list)
+        around: defaultdict[object, list[tuple[int, int, int]]] = defaultdict(list)
+        inside: _Index = defaultdict(list)
+        for number, (state, start, end, gap) in enumerate(self.items):
+            for rule in binary.rules.get(state, ()):
+                add((rule.head, start, end, gap), rule.number, (number,))
+
+            if state in lefts_of:
+                starting[state, start].append((number, end, gap))
+            for right, both in rights_of.get(state, ()):
+                for other, far, other_gap in starting.get((right, end), ()):
+                    add((both, start, far, gap or other_gap), NO_RULE, (number, other))
+            for left, both in lefts_of.get(state, ()):
+                for other, far, other_gap in ending.get((left, start), ()):
+                    add((both, far, end, gap or other_gap), NO_RULE, (other, number))
+            if state in rights_of:
+                ending[state, end].append((number, start, gap))
+
+            for site, both in sites_of.get(state, ()):
+                span = (start, end)
+                if (site, span) not in inside and site in binary.feet:
+                    add((binary.feet[site], start, end, span), self.foot_rule, ())
+                inside[site, span].append((number, both, gap))
+                for other, outer_start, outer_end in around.get((site, span), ()):
+                    add((both, outer_start, outer_end, gap), NO_RULE, (other, number))
+            if state in binary.feet:
+                around[state, gap].append((number, start, end))
+                for other, both, inner_gap in inside.get((state, gap), ()):
+                    add((both, start, end, inner_gap), NO_RULE, (number, other))
+
+    def forest(self, root: Item) -> Forest | None:
+        return forest_below(self.numbers[root], self.edges) if root in self.numbers else None
+
+
+_Index = defaultdict[object, list[tuple[int, int, Gap]]]
+
+
+def _grouped(rows: Iterable[tuple[State, State, State]]) -> dict[State, list[tuple[State, State]]]:
+    groups: dict[State, list[tuple[State, State]]] = {}
+    for key, partner, result in rows:
+        groups.setdefault(key, []).append((partner, result))
+    return groups

@@ -1,0 +1,149 @@
+"""The derivations of one sentence as a hypergraph, which may have cycles."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import count
+from typing import Any, NamedTuple
+
+from grambits import limits
+from grambits.algebra.equations import Term, solve
+from grambits.algebra.graphs import components, is_cycle
+from grambits.algebra.semirings import BEST, SUM, Semiring
+from grambits.engines.problem import too_many_steps
+
+NO_RULE = -1
+
+LEAST_COST = 2.0**-32
+"""No rule is quite free, or the cheapest derivation could go round a cycle for ever."""
+
+Edge = tuple[int, tuple[int, ...]]
+"""One way to make an item: the rule that it applies, if any, and its parts in leftmost order."""
+
+
+class Forest(NamedTuple):
+    """`edges` has those of each item. But for cycles, an item comes after its parts."""
+
+    edges: Sequence[Sequence[Edge]]
+    root: int
+    has_cycle: bool
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.edges))
+
+    def inside(self, weights: Sequence[float], semiring: Semiring) -> list[float]:
+        """The weight of all derivations of each item, given the weight of each rule."""
+        one, zero = semiring.one, semiring.zero
+        terms = (
+            (item, parts, one if rule == NO_RULE else weights[rule])
+            for item, edges in enumerate(self.edges)
+            for rule, parts in edges
+            if rule == NO_RULE or weights[rule] != zero
+        )
+        return self._solved(terms, semiring)
+
+    def expected_uses(self, costs: Sequence[float]) -> tuple[float, dict[int, float]]:
+        """The summed cost, and how often each rule is applied on average (inside-outside)."""
+        inside = self.inside(costs, SUM)
+        if (total := inside[self.root]) == math.inf:
+            return total, {}
+        terms: list[tuple[int, Sequence[int], float]] = [(self.root, (), 0.0)]
+        applied = []
+        for item in reversed(range(len(self.edges))):
+            for rule, parts in self.edges[item]:
+                own = 0.0 if rule == NO_RULE else costs[rule]
+                below = [inside[part] for part in parts]
+                if (cost := own + sum(below)) < math.inf:
+                    terms += [(p, (item,), cost - c) for p, c in zip(parts, below, strict=True)]
+                    if rule != NO_RULE:
+                        applied.append((rule, item, cost))
+        outside, uses = self._solved(terms, SUM), dict[int, float]()
+        for rule, item, cost in applied:
+            uses[rule] = uses.get(rule, 0.0) + 2.0 ** (total - outside[item] - cost)
+        return total, uses
+
+    def _solved(
+        self, terms: Iterable[tuple[int, Sequence[int], float]], semiring: Semiring
+    ) -> list[float]:
+        """Without a cycle, each term comes after those that it needs, so one pass will do."""
+        if self.has_cycle:
+            return solve(len(self.edges), [Term(*term) for term in terms], semiring)
+        values, plus, times = [semiring.zero] * len(self.edges), semiring.plus, semiring.times
+        for head, factors, weight in terms:
+            for factor in factors:
+                weight = times(weight, values[factor])
+            values[head] = plus(values[head], weight)
+        return values
+
+    def derivations(self, costs: Sequence[float]) -> Iterator[list[int]]:
+        """Cheapest first, each as its rules in leftmost order.
+
+        The regret of an edge is what it costs beyond the best edge of its item. A derivation is
+        finished without regret, and each edge that it passes over waits in a heap.
+        """
+        costs = [max(cost, LEAST_COST) for cost in costs]
+        best = self.inside(costs, BEST)
+
+        @cache
+        def ways(item: int) -> list[tuple[float, int, tuple[int, ...]]]:
+            found = []
+            for rule, parts in self.edges[item]:
+                cost = sum([best[part] for part in parts], 0.0 if rule == NO_RULE else costs[rule])
+                if cost < math.inf:
+                    found.append((cost - best[item], rule, parts))
+            return sorted(found)
+
+        # The items that are left and the rules so far are linked lists, which the forks share.
+        order = count()
+        heap: list[tuple[float, int, float, int, Any, Any]] = []
+        if best[self.root] < math.inf:
+            heap.append((0.0, next(order), 0.0, 0, (self.root, None), None))
+        while heap:
+            _, _, regret, choice, left, applied = heapq.heappop(heap)
+            for _ in range(limits.DERIVATION_STEPS):
+                if left is None:
+                    break
+                own = ways(left[0])
+                if choice + 1 < len(own):
+                    priority = regret + own[choice + 1][0]
+                    heapq.heappush(heap, (priority, next(order), regret, choice + 1, left, applied))
+                more, rule, parts = own[choice]
+                regret, choice, left = regret + more, 0, left[1]
+                for part in reversed(parts):
+                    left = (part, left)
+                if rule != NO_RULE:
+                    applied = (rule, applied)
+            else:
+                raise too_many_steps()
+            yield _listed(applied)[::-1]
+
+
+def _listed(linked: Any) -> list[int]:
+    values = []
+    while linked is not None:
+        value, linked = linked
+        values.append(value)
+    return values
+
+
+def forest_below(root: int, edges: Sequence[Sequence[Edge]]) -> Forest:
+    """The items of a chart that `root` uses."""
+    used, position, graph = [root], {root: 0}, []
+    for item in used:
+        below = dict.fromkeys([part for _, parts in edges[item] for part in parts])
+        for part in below:
+            if part not in position:
+                position[part] = len(used)
+                used.append(part)
+        graph.append([position[part] for part in below])
+    groups = components(graph)
+    number = {used[n]: new for new, n in enumerate(n for group in groups for n in group)}
+    renumbered = [
+        [(rule, tuple([number[part] for part in parts])) for rule, parts in edges[item]]
+        for item in number
+    ]
+    return Forest(renumbered, number[root], any(is_cycle(graph, group) for group in groups))

@@ -1,0 +1,136 @@
+"""List the sentences of a tree-adjoining grammar, shortest first.
+
+Each state's phrases are made one length at a time. Among phrases of one length whose gap is in one
+place, joining and wrapping keep the order. So `most` of each kind suffice for `most` sentences,
+and the i-th of one kind need only meet the first `most` / i of another.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple, cast
+
+from grambits import limits
+from grambits.engines.adjoining.binary import State, TreeRule
+from grambits.engines.adjoining.chart import TooManySteps, TreeSet
+
+NO_GAP = -1
+_STEPS_PER_PHRASE = 2
+
+
+class Phrase(NamedTuple):
+    tokens: tuple[int, ...]
+    gap: int
+
+
+def _joined(left: Phrase, right: Phrase) -> Phrase:
+    gap = left.gap if right.gap == NO_GAP else len(left.tokens) + right.gap
+    return Phrase(left.tokens + right.tokens, gap)
+
+
+def _wrapped(outer: Phrase, inner: Phrase) -> Phrase:
+    tokens = outer.tokens[: outer.gap] + inner.tokens + outer.tokens[outer.gap :]
+    return Phrase(tokens, NO_GAP if inner.gap == NO_GAP else outer.gap + inner.gap)
+
+
+class _Step(NamedTuple):
+    first: State
+    second: State
+    result: State
+    combine: Callable[[Phrase, Phrase], Phrase]
+
+
+def _factored(rules: Sequence[TreeRule], ids: Mapping[str, int]) -> list[TreeRule]:
+    """Trees that differ only in their first word become one. A token is now a tuple of ids."""
+    groups: dict[tuple[Hashable, ...], list[int]] = {}
+    for rule in rules:
+        outline = [(ids[p],) if isinstance(p, str) else p for p in rule.outline]
+        if words := rule.tokens():
+            outline[rule.outline.index(words[0])] = None
+        groups.setdefault((rule.head, *outline), []).extend(ids[str(word)] for word in words[:1])
+    return [
+        TreeRule(0, cast("int", head), [tuple(firsts) if p is None else p for p in outline])
+        for (head, *outline), firsts in groups.items()
+    ]
+
+
+class Language:
+    """Every tree must be of use in some sentence, or a finite language may not end."""
+
+    def __init__(self, trees: TreeSet, ids: Mapping[str, int], most: int) -> None:
+        self.binary = binary = trees.binary(_factored(trees.rules, ids))
+        self.start, self.most = trees.start, most
+        self.steps = [_Step(*pair, result, _joined) for pair, result in binary.joins.items()]
+        self.steps += [_Step(*pair, result, _wrapped) for pair, result in binary.wraps.items()]
+        self.steps_of: defaultdict[State, list[_Step]] = defaultdict(list)
+        for step in self.steps:
+            for state in {step.first, step.second}:
+                self.steps_of[state].append(step)
+        # By state, length and gap.
+        self.found: list[dict[int, dict[int, list[Phrase]]]] = [{} for _ in range(binary.size)]
+        self.heap: list[tuple[Phrase, State]] = []
+        self.room = limits.TAG_STEPS
+
+    def sentences(self) -> Iterator[tuple[int, ...]]:
+        """At least the first `most` are right. Raises TooManySteps."""
+        length = longest = 0
+        while length <= max(1, 2 * longest):
+            self.begin(length)
+            while self.heap:
+                phrase, state = heapq.heappop(self.heap)
+                if self.keep(state, phrase):
+                    longest = length
+                    if state == self.start:
+                        yield phrase.tokens
+                    self.pass_on(state, phrase)
+            length += 1
+
+    def begin(self, length: int) -> None:
+        """Offer the phrases of this length that are made of shorter ones, or of none."""
+        binary = self.binary
+        if length == 0:
+            self.offer(binary.empty, Phrase((), NO_GAP))
+            for foot in binary.feet.values():
+                self.offer(foot, Phrase((), 0))
+        elif length == 1:
+            for tokens, state in binary.words.items():
+                for token in cast("tuple[int, ...]", tokens):
+                    self.offer(state, Phrase((token,), NO_GAP))
+        self.spend(len(self.steps))
+        for first, second, result, combine in self.steps:
+            for own, kinds in self.found[first].items():
+                for others in self.found[second].get(length - own, {}).values():
+                    for phrases in kinds.values():
+                        for rank, phrase in enumerate(phrases, 1):
+                            for other in others[: self.most // rank]:
+                                self.offer(result, combine(phrase, other))
+
+    def keep(self, state: State, phrase: Phrase) -> bool:
+        kind = self.found[state].setdefault(len(phrase.tokens), {}).setdefault(phrase.gap, [])
+        if len(kind) >= self.most or phrase in kind[-1:]:
+            return False
+        kind.append(phrase)
+        return True
+
+    def pass_on(self, state: State, phrase: Phrase) -> None:
+        """Offer the phrases of the same length: by a rule, or with a partner that has no tokens."""
+        for rule in self.binary.rules.get(state, ()):
+            self.offer(rule.head, phrase)
+        for first, second, result, combine in self.steps_of[state]:
+            if state == first:
+                for [other] in self.found[second].get(0, {}).values():
+                    self.offer(result, combine(phrase, other))
+            if state == second:
+                for [other] in self.found[first].get(0, {}).values():
+                    self.offer(result, combine(other, phrase))
+
+    def offer(self, state: State, phrase: Phrase) -> None:
+        self.spend(_STEPS_PER_PHRASE + len(phrase.tokens) // 100)
+        heapq.heappush(self.heap, (phrase, state))
+
+    def spend(self, steps: int) -> None:
+        self.room -= steps
+        if self.room < 0:
+            raise TooManySteps

@@ -1,0 +1,166 @@
+"""Parse with a stochastic tree-adjoining grammar, and give trees their probabilities."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import islice
+from typing import Any, NamedTuple
+
+from grambits.algebra.semirings import SUM
+from grambits.corpus.tokenised import Sentence
+from grambits.engines.adjoining.binary import TreeRule
+from grambits.engines.adjoining.chart import TreeSet
+from grambits.engines.adjoining.forest import Forest
+from grambits.engines.adjoining.parser import for_each, tree_set
+from grambits.formats.stag import to_stag
+from grambits.grammar.adjoining import Deriver, Label
+from grambits.grammar.properties import require_a_sentence
+from grambits.scoring.choices import rule_bits
+from grambits.scoring.settings import Settings
+from grambits.treebank.models.base import Model, Tags
+from grambits.trees.outline import CLOSE, Open
+from grambits.trees.tree import Tree
+
+DERIVATIONS_PER_TREE = 100
+"""To rank k trees, at most k times this many derivations are looked at."""
+
+
+class _Tagged(NamedTuple):
+    word: str
+    tag: str | None
+
+
+@dataclass(frozen=True)
+class _Bracket:
+    """A token of a tree's text. A closing bracket has no label."""
+
+    label: str | None = None
+
+
+class Stag(Model):
+    def best_trees(
+        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings
+    ) -> list[Tree | None]:
+        return for_each(self._best_tree, _tagged(sentences, tags), settings)
+
+    def ranked_trees(
+        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings, k: int
+    ) -> list[list[tuple[Tree, float]]]:
+        return for_each(partial(self._ranked_trees, k), _tagged(sentences, tags), settings)
+
+    def sentence_bits(self, sentences: Sequence[Sentence], settings: Settings) -> list[float]:
+        return for_each(self._sentence_bits, _tagged(sentences, None), settings)
+
+    def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:
+        """Each node derives its own brackets, so a tree's text has just that tree's derivations."""
+        return for_each(self._text_bits, [_text(tree) for tree in trees], settings)
+
+    def rules_text(self) -> str:
+        return to_stag(self.grammar)
+
+    def method(self, **options: Any) -> str:
+        return "the tree of the most probable derivation"
+
+    @cached_property
+    def _costs(self) -> list[float]:
+        require_a_sentence(self.grammar)
+        return rule_bits(self.grammar, "weights")
+
+    @cached_property
+    def _deriver(self) -> Deriver:
+        return Deriver(self.grammar)
+
+    @cached_property
+    def _over_words(self) -> TreeSet:
+        return tree_set(self.grammar, self._costs, _with_tags)
+
+    @cached_property
+    def _over_brackets(self) -> TreeSet:
+        return tree_set(self.grammar, self._costs, _with_brackets)
+
+    @cached_property
+    def _uses_of(self) -> dict[str, list[_Tagged]]:
+        uses = defaultdict(list)
+        for token in self._over_words.known:
+            assert isinstance(token, _Tagged)
+            uses[token.word].append(token)
+        return {word: sorted(tokens, key=str) for word, tokens in uses.items()}
+
+    def _forest(self, sentence: Sequence[_Tagged]) -> Forest | None:
+        """A word without a tag may have any."""
+        lattice = [[t] if t.tag else self._uses_of.get(t.word, []) for t in sentence]
+        return self._over_words.forest(lattice)
+
+    def _bits(self, forest: Forest | None) -> float:
+        return max(0.0, forest.inside(self._costs, SUM)[forest.root]) if forest else math.inf
+
+    def _sentence_bits(self, sentence: Sequence[_Tagged]) -> float:
+        return self._bits(self._forest(sentence))
+
+    def _text_bits(self, text: Sequence[Hashable]) -> float:
+        return self._bits(self._over_brackets.forest([(token,) for token in text]))
+
+    def _trees(self, forest: Forest | None) -> Iterator[Tree]:
+        if forest is not None:
+            for derivation in forest.derivations(self._costs):
+                yield Tree.of(self._deriver.outline(derivation))
+
+    def _best_tree(self, sentence: Sequence[_Tagged]) -> Tree | None:
+        return next(self._trees(self._forest(sentence)), None)
+
+    def _ranked_trees(self, k: int, sentence: Sequence[_Tagged]) -> list[tuple[Tree, float]]:
+        """Stops once the trees not yet seen have too little probability to change the ranking."""
+        forest = self._forest(sentence)
+        total, unseen, found = self._bits(forest), 1.0, dict[Tree, float]()
+        for tree in islice(self._trees(forest), k * DERIVATIONS_PER_TREE):
+            if tree not in found:
+                found[tree] = self._text_bits(_text(tree))
+                unseen -= 2.0 ** (total - found[tree])
+                if len(found) >= k and unseen <= 2.0 ** (total - sorted(found.values())[k - 1]):
+                    break
+        return sorted(found.items(), key=lambda pair: pair[1])[:k]
+
+
+def _tagged(sentences: Sequence[Sentence], tags: Sequence[Tags] | None) -> list[list[_Tagged]]:
+    tags = tags or [[None] * len(words) for words in sentences]
+    return [[*map(_Tagged, words, own)] for words, own in zip(sentences, tags, strict=True)]
+
+
+def _text(tree: Tree) -> list[Hashable]:
+    return [
+        _Bracket()
+        if piece is CLOSE
+        else _Bracket(piece.label)
+        if isinstance(piece, Open)
+        else piece
+        for piece in tree.outline()
+    ]
+
+
+def _with_tags(rule: TreeRule) -> TreeRule:
+    """A word that is an only child has its parent as tag. Adjunction cannot come between them."""
+    outline = list(rule.outline)
+    for index, piece in enumerate(rule.outline):
+        if isinstance(piece, str):
+            before, after = rule.outline[index - 1], rule.outline[index + 1]
+            tag = before.label.name if isinstance(before, Open) and after is CLOSE else None
+            outline[index] = _Tagged(piece, tag)
+    return rule._replace(outline=outline)
+
+
+def _with_brackets(rule: TreeRule) -> TreeRule:
+    outline: list[Hashable] = []
+    labels: list[Label] = []
+    for piece in rule.outline:
+        if piece is CLOSE and labels.pop().name is not None:
+            outline.append(_Bracket())
+        outline.append(piece)
+        if isinstance(piece, Open):
+            labels.append(piece.label)
+            if piece.label.name is not None:
+                outline.append(_Bracket(piece.label.name))
+    return rule._replace(outline=outline)
