@@ -57,6 +57,9 @@ class CorpusSearchParser(PennParser):
             return None
         return super().root(Tree(TOP, tree.children) if tree.label == "NODE" else tree)
 
+    def is_plain(self, label: str, word: str) -> bool:
+        return super().is_plain(label, word) and not _METADATA_LABEL.fullmatch(label)
+
     def branch(self, label: str, children: list[Cleaned]) -> Cleaned:
         rest = [child for child in children if child is not _METADATA]
         if _METADATA_LABEL.fullmatch(label) or (children and not rest):

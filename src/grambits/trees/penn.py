@@ -125,8 +125,15 @@ class PennParser(BracketParser[Cleaned]):
         return tree.with_words([match[2] for match in found])
 
     def innermost(self, label: str = "", *words: str) -> Cleaned:
+        if len(words) == 1 and self.is_plain(label, words[0]):
+            self.tags.add(label)
+            return Tree(label, words)
         self.has_untagged_words |= len(words) > 1
         return self.branch(label, [*words])
+
+    def is_plain(self, label: str, word: str) -> bool:
+        """Whether there is surely nothing to clean, as in most nodes. It only saves time."""
+        return label.isalpha() and word.isalpha() and not names_a_phrase(label)
 
     def leaf(self, word: str) -> str:
         self.has_untagged_words = True
@@ -147,7 +154,7 @@ class PennParser(BracketParser[Cleaned]):
         elif not label and self.unclosed:
             cause = f"the bracket that ends on line {self.line} has no label"
             raise self.refusal(cause, "give it one, or close the tree before it")
-        return Tree(self.phrase_label(label), kept)
+        return Tree(label if label.isalpha() else self.phrase_label(label), kept)
 
     def above_word(self, label: str, word: str) -> Tree | None:
         if self.is_empty(label, word):
