@@ -85,6 +85,7 @@ def _estimate(model):
 SQL = "sql.lark", "sql.txt"
 JOBS = {
     "score sql.lark sql.txt": lambda n: api.score(*SQL),
+    "score sql.lark sql.txt --choices uniform": lambda n: api.score(*SQL, choices="uniform"),
     "score sql.lark sql.txt --ambiguity sum": lambda n: api.score(*SQL, ambiguity="sum"),
     "score sql.lark sql.txt --choices adaptive": lambda n: api.score(*SQL, choices="adaptive"),
     "compare sql.lark loose.lark --corpus sql.txt": lambda n: api.compare(

@@ -31,6 +31,10 @@ def pack_adaptive(data, scratch):
     return _pack(data, scratch, "adaptive")
 
 
+def pack_default(data, scratch):
+    return _pack(data, scratch, "auto")
+
+
 def unpack_uniform(data, scratch):
     return _unpack(data, scratch, "uniform")
 
@@ -39,4 +43,4 @@ def unpack_adaptive(data, scratch):
     return _unpack(data, scratch, "adaptive")
 
 
-CASES = [pack_uniform, pack_adaptive, unpack_uniform, unpack_adaptive]
+CASES = [pack_uniform, pack_adaptive, pack_default, unpack_uniform, unpack_adaptive]

@@ -10,9 +10,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from grambits.codes.tallies import Tallies, Tally
-from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence, TokenisedCorpus
-from grambits.errors import NOWHERE
 from grambits.grammar.rules import Grammar, Rule
 from grambits.scoring.coding import Coding, one_model_bits
 from grambits.scoring.framing import spelled_symbols, which_bits
@@ -68,18 +66,6 @@ class Contender:
             choices=coding.pricing.name,
             ambiguity="sum" if settings.summed else "best",
         )
-
-    def derives(
-        self, train: TokenisedCorpus, sentences: Sequence[Sentence], settings: Settings
-    ) -> list[bool]:
-        """The lexicon grows by the sentences' tokens, so classes count whole."""
-        lexicon = Lexicon(chain(train.lexicon.words, *sentences))
-        test = TokenisedCorpus(sentences, [NOWHERE] * len(sentences), train.unit, lexicon)
-        grammar = getattr(self, "grammar", None)
-        weighted = grammar and grammar.weighted and settings.choices in ("auto", "weights")
-        settings = replace(settings, choices="weights" if weighted else "uniform", ambiguity="best")
-        failures = self._test_coding(Scorer(test, settings), Scorer(train, settings)).failures
-        return [index not in failures for index in range(len(sentences))]
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from grambits.comparing.gathering import common_unit
 from grambits.comparing.intervals import TIE_BITS
 from grambits.corpus.tokenised import Sentence
 from grambits.derivations.derive import DerivationTree
+from grambits.display import Displayed
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.explaining.contrast import Contrast, contrast, first_occurrences
 from grambits.explaining.next_tokens import expected_after
@@ -55,7 +56,7 @@ class Waste(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Displayed):
     """`nonterminals`, `rules` and `sentences` have the most bits first."""
 
     score: Score

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from grambits.grammar.rules import Grammar
 from grambits.report.terminal import Cell, printable, table
 from grambits.scoring.result import Score
+from grambits.wording import counted
 
 MOST_FAILURES = 10
 
@@ -49,10 +50,6 @@ def failure_text(tokens: Sequence[str], fails_at: int, grammar: Grammar) -> str:
     token = tokens[fails_at]
     unknown = ", which the grammar lacks" if not grammar.knows(token) else ""
     return printable(f"fails at token {fails_at + 1}, {quoted(token)}{unknown}")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def quoted(token: str) -> str:

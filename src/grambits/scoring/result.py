@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from grambits.corpus.tokenised import TokenisedCorpus
+from grambits.display import Displayed
 from grambits.grammar.rules import Grammar
 from grambits.scoring.pricing import PRICINGS
 from grambits.scoring.settings import Settings
@@ -29,7 +30,7 @@ class SentenceScore(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Score(Bits):
+class Score(Bits, Displayed):
     """The length of the message that sends `grammar`, and then `tokenised` by means of it."""
 
     header_bits: float

@@ -1,0 +1,1 @@
+"""Infer a grammar from samples, and improve one."""

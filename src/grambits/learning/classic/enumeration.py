@@ -1,0 +1,126 @@
+"""Try every grammar, smallest first, and keep the most probable (Horning 1969).
+
+Horning's prior times likelihood is here the score. The number of grammars grows exponentially with
+their size, so this finds only those of about ten symbols, over two or three tokens.
+"""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count, islice
+
+from grambits.corpus.tokenised import TokenisedCorpus
+from grambits.errors import NOWHERE, Notice
+from grambits.grammar.properties import shortest_lengths
+from grambits.grammar.rules import Grammar, Rule, Symbol
+from grambits.program.message import grammar_bits
+from grambits.progress import track
+from grambits.scoring.score import Scorer
+from grambits.scoring.settings import Settings
+
+GRAMMARS = 50_000
+SENTENCES_TRIED_FIRST = 8
+MOST_WORDS = 5
+"""With more, the first grammar that could derive two sentences is out of reach."""
+
+_Body = tuple[int, ...]
+"""Numbers below the size of the lexicon are tokens, and the rest are nonterminals."""
+
+
+def enumerated(
+    tokenised: TokenisedCorpus, grammars: int = GRAMMARS, seconds: float | None = None
+) -> Grammar:
+    """Of the first `grammars` that derive every sentence, the one with the shortest message.
+
+    If none does, the result lists the sentences, and has a warning.
+    """
+    sentences = sorted(dict.fromkeys(tokenised.sentences), key=len)
+    distinct = replace(tokenised, sentences=sentences, places=[NOWHERE] * len(sentences))
+    scorer = Scorer(distinct, Settings(engine="compiled", jobs=1))
+    words = list(dict.fromkeys(word for sentence in sentences for word in sentence))
+    deadline = math.inf if seconds is None else time.monotonic() + seconds
+    best, least_bits = None, math.inf
+    candidates = islice(
+        all_grammars(words), grammars if sentences and len(words) <= MOST_WORDS else 0
+    )
+    for grammar in track(candidates, grammars, "Enumerating"):
+        if time.monotonic() > deadline:
+            break
+        if _may_win(grammar, scorer, least_bits):
+            score = scorer.score(grammar)
+            if not score.failures and score.total_bits < least_bits:
+                best, least_bits = grammar, score.total_bits
+    if best:
+        return replace(best, unit=tokenised.unit)
+    cause = "enumeration reached no grammar that derives every sentence, so this one lists them"
+    notice = Notice(cause, "use another method, or a corpus of two or three distinct tokens")
+    rules = tuple(Rule(0, sentence) for sentence in sentences)
+    return Grammar(("S",), rules, unit=tokenised.unit, warnings=(notice,))
+
+
+def _may_win(grammar: Grammar, scorer: Scorer, least_bits: float) -> bool:
+    """Quick tests, the quickest first. The scorer's sentences are in order of length."""
+    lengths, sentences = shortest_lengths(grammar), scorer.tokenised.distinct
+    if math.inf in lengths or lengths[grammar.start] > len(sentences[0]):
+        return False
+    if grammar_bits(grammar, scorer.tokenised.lexicon) >= least_bits:
+        return False
+    outcomes = scorer.parser(scorer.code(grammar)).parse(sentences[:SENTENCES_TRIED_FIRST])
+    return all(outcome.cost < math.inf for outcome in outcomes)
+
+
+def all_grammars(words: Sequence[str]) -> Iterator[Grammar]:
+    """Each grammar that uses all of `words`, in order of its symbols plus its nonterminals.
+
+    A rule's head is a symbol too. Each nonterminal has rules and can be reached, and no rule is
+    `A -> A`. Renamings are left out, but for a few.
+    """
+    for size in count(1):
+        for alternatives in _completions(
+            [[]], 1, size - 1, len(words), frozenset(range(len(words)))
+        ):
+            symbols: list[Symbol] = [*words, *range(len(alternatives))]
+            rules = tuple(
+                Rule(head, tuple(symbols[number] for number in body))
+                for head, bodies in enumerate(alternatives)
+                for body in bodies
+            )
+            yield Grammar(("S", *(f"N{n}" for n in range(1, len(alternatives)))), rules)
+
+
+def _completions(
+    written: list[list[_Body]], named: int, room: int, words: int, unused: frozenset[int]
+) -> Iterator[list[list[_Body]]]:
+    """The grammars that begin with the bodies `written` for each nonterminal, and fill `room`.
+
+    `named` nonterminals have occurred. The last in `written` may get more bodies, in rising order.
+    """
+    own, waiting = written[-1], named - len(written)
+    if own and waiting:
+        yield from _completions([*written, []], named, room, words, unused)
+    elif own and not room and not unused:
+        yield written
+    for length in range(len(own[-1]) if own else 0, room - waiting):
+        for body, now_named in _bodies(length, named, words):
+            left, missing = room - 1 - length - (now_named - named), unused.difference(body)
+            if left < len(missing) + now_named - len(written) or body == (
+                words + len(written) - 1,
+            ):
+                continue
+            if not own or (length, body) > (len(own[-1]), own[-1]):
+                more = [*written[:-1], [*own, body]]
+                yield from _completions(more, now_named, left, words, missing)
+
+
+def _bodies(length: int, named: int, words: int) -> Iterator[tuple[_Body, int]]:
+    """Each with how many nonterminals are named after it. A new one takes the next number."""
+    if not length:
+        yield (), named
+        return
+    for start, now_named in _bodies(length - 1, named, words):
+        for number in range(words + now_named):
+            yield (*start, number), now_named
+        yield (*start, words + now_named), now_named + 1
