@@ -29,6 +29,8 @@ RFC 9999                          Toy                           May 2020
 
    The part is short, so that n = 1 holds.
 
+      first = $1
+
       part = "y" / other
 
       other = <other, see [RFC1], Section 2>
@@ -39,8 +41,8 @@ def test_an_rfc_is_read_without_its_pages_and_paragraphs(accepts):
     grammar = parse_grammar(RFC)
     assert [accepts(grammar, text) for text in ("xy", "z", "w", "x")] == [True, True, True, False]
     assert [(warning.cause, warning.place.line) for warning in grammar.warnings] == [
-        ("this line is left out as prose (5 in all)", 1),
-        ("<other, see [RFC1], Section 2> is undefined, so it derives nothing", 22),
+        ("this line is left out as prose (6 in all)", 1),
+        ("<other, see [RFC1], Section 2> is undefined, so it derives nothing", 24),
     ]
 
 
@@ -68,6 +70,8 @@ def test_an_answer_gives_its_grammar_on_its_own_line(answer):
         ("/* Run:\n```\nmain :- go\n```\n*/\ns --> [a].", 1),
         ("(* Once:\n~~~\ns = 'old';\n~~~ *)\ns = 'a' | 'b';", 2),
         ('"""Once:\n```\n{"<start>": ["old"]}\n```\n"""\nG = {"<start>": ["a", "b"]}', 2),
+        ("/*Once:\n```\ns: 'old';\n```\n*/\n%%\ns: 'a' | 'b';", 2),
+        ('root ::= "\n```\n" a\na ::= "x"', 2),
         ("<a> ::=\n  <b>\n<b> ::= x | y </b>", 3),
     ],
 )
@@ -163,3 +167,9 @@ def test_an_escaped_quote_on_a_long_line():
     words = [f"w{number}" for number in range(300)]
     grammar = parse_grammar('%tokens text\nW -> "\\" " | "' + '" | "'.join(words) + '"')
     assert list(grammar.words) == ['"', *words]
+
+
+def test_a_feature_grammar_that_nltk_printed(accepts):
+    text = "% start S\nN[NUM=sg] -> 'a'\nN[NUM=pl] -> 'b'\nS -> N[NUM=?n] N[NUM=?n]"
+    grammar = parse_grammar(str(nltk.grammar.FeatureGrammar.fromstring(text)))
+    assert (accepts(grammar, "b b"), accepts(grammar, "a b")) == (True, False)

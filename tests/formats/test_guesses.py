@@ -49,10 +49,12 @@ DIGIT = '\n<d> ::= "0" | "1"'
         ("1 S -> S\n1 S -> a", "`S -> S` is read as a cycle", "a", "S"),
         ('{"<start>": ["<d>+(.<d>+)?"], "<d>": ["0"]}', "is read as EBNF", "00.0", "0+"),
         ('{"<start>": ["<d>+"], "<d>": ["0"]}', "is read as EBNF", "00", "0+"),
+        ('{"<start>": ["-<start>", "<d>+"], "<d>": ["0", "1"]}', "is read as EBNF", "-01", "0+"),
         ('{"<start>": ["<d>?<d>"], "<d>": ["0"]}', "is read as text", "0?0", "0"),
         ('{"<start>": ["<d>*", "<d>+"], "<d>": ["0"]}', "is read as text", "0*", "0"),
         ('```\na: b\n```\n```\nb: "x"\n```', "read together with the first", "x", ""),
         ('```lark\na: "x"\n```\n```\na: "y"\n```', "this block is left out", "x", "y"),
+        ("See:\n```\na ::= 'x'\n```\na ::= 'y'", "this line is left out", "x", "y"),
     ],
 )
 def test_a_guess_is_named_with_its_line(text, cause, good, bad, accepts):
@@ -104,6 +106,7 @@ def test_the_format_settles_the_shortcuts_of_json(accepts):
         ("s = d:[0-9]+ { return d; }", "g.txt", "a PEG"),
         ('s = !"a" t\nt = ~r"[a-z]"', "g.txt", "a PEG"),
         ('main -> "a":+ {% id %}', "g.cfg", "nearley"),
+        ('main -> "a" main | null', "g.txt", "nearley"),
         ('main -> "a"', "g.ne", "nearley"),
         ('G {\n  S = "a"\n}', "g.txt", "Ohm"),
     ],

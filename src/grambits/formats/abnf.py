@@ -8,7 +8,6 @@ from typing import Any
 
 from lark import Token
 
-from grambits.errors import Notice
 from grambits.formats.escapes import character, span
 from grambits.formats.file import GrammarFile, Guesses
 from grambits.formats.rfc import without_prose
@@ -85,13 +84,14 @@ class _Abnf(Syntax):
 def read(file: GrammarFile) -> Source:
     file, warnings = without_prose(file)
     source = Source(usual_start=None, warnings=warnings)
+    guesses = Guesses(file)
     names: dict[str, Name] = {}  # Names match in either case, and keep their first spelling.
     defined: set[Name] = set()  # With `=`, where `=/` only adds to a rule.
     for _, head, sign, alternatives in parse(_Abnf, file):
         name = names.setdefault(head.lower(), head.upper() if _extends_core(head, sign) else head)
         if sign == "=" and name in defined:
-            cause, remedy = f"{name} is defined again, and both count", "write =/ if that is meant"
-            source.warnings.append(Notice(cause, remedy, file.place(head.line), "reading"))
+            cause = f"{name} is defined again, and both count"
+            guesses.add(cause, "write =/ if that is meant", head.start_pos)
         if sign == "=":
             defined.add(name)
         source.productions += productions(file, str(name), head.line, alternatives)
@@ -102,7 +102,7 @@ def read(file: GrammarFile) -> Source:
         rule._replace(items=[substituted(i, partial(_as_defined, names, rule)) for i in rule.items])
         for rule in source.productions
     ]
-    source.warnings += _doubts(file, source)
+    source.warnings += [*guesses, *_doubts(file, source)]
     # A core rule uses the other core rules, even where the file has a `cr` of its own.
     source.productions += core
     return source

@@ -18,8 +18,8 @@ from grambits.formats.file import compiled, has_marks
 ANGLED = r"<\w[^<>\n\"']*+'*>"  # <a name>, <E'>
 WORD = r"(?>\w+(?:-\w+)*)"  # digit, non-zero
 HEAD = (
-    r"(?:^|(?<=[;.)/]))(?P<indent>[ \t]*+)"  # It begins a line, or follows a rule's end.
-    r"(?:(?P<number>\[\w+\])[ \t]*+|[0-9]+\.[ \t]++)?"  # [4a], 12.
+    r"(?:^|(?<=[;.)/]))(?P<indent>[^\S\n]*+)"  # It begins a line, or follows a rule's end.
+    r"(?:(?P<number>\[\w+\])[^\S\n]*+|[0-9]+\.[ \t]++)?"  # [4a], 12.
     rf"(?P<defined>{ANGLED}|{WORD}(?:[ \t]++{WORD}){{0,9}}'*)\s*+(?P<sign>::=|:=|=|->|→)"
 )
 _CONSTRAINT = r"\[\s*(?i:wfc|vc|nsc):[^\]\n]{0,99}\]"  # The W3C's [ WFC: Legal Character ]

@@ -73,7 +73,10 @@ def are_meant(rules: Alternatives, doubts: list[tuple[str, re.Match[str]]]) -> b
     groups = [found for _, found in doubts if found[0][0] == "(" and re.search(NAME, found[0])]
     if any(found[0][-1] == "?" or _is_last(found) for found in groups):
         return True
-    return any(text[-1] != "?" for _, text in last) and not _is_recursive(rules)
+    repeated = [text[:-1] for _, text in last if text[-1] != "?"]
+    if any(len(rules.get(name, ())) > 1 and set(map(len, rules[name])) == {1} for name in repeated):
+        return True  # `<digit>+`
+    return bool(repeated) and not _is_recursive(rules)
 
 
 def _is_last(shortcut: re.Match[str]) -> bool:

@@ -48,7 +48,7 @@ _OPENINGS = {
     r"\w++[ \t]++-->": "weight-first",
     r"[\w/][\w/^<>-]*?(?:\[[^\]\n]*\])?[ \t]*+(?:->|=>|→|⇒)": "native",
     r"<(?:\\.|[^>\\\n])+>[ \t]*+(?:->|=>|→|⇒)": "native bnf",
-    r"(?:\[\w+\][ \t]*|[0-9]+\.[ \t]+)?(?:<[^>\n]+>|\w[\w \t-]*+)\s*+::?=": "bnf",
+    r"(?:\[\w+\]|[0-9]+\.)?[^\S\n]*+(?:<[^>\n]+>|\w[\w \t-]*+)\s*+::?=": "bnf",
     r"(?:<[^>\n]+>|\w[\w \t-]*+)\s*+=": "bnf abnf",
     r"(?:fragment\s+)?[?!]*\w++(?:\{[^}\n]*\})?(?:\.-?\d+)?\s*+:": "lark",
 }
@@ -56,7 +56,7 @@ _OPENING = "|".join(
     [f"^[ \t]*+(?:{BLOCK_COMMENT}|//.*)", *(f"^[ \t]*+({start})" for start in _OPENINGS)]
 )
 # Signs that may stand anywhere: %% before a yacc rule, and `NAME = {"<start>": ...` in Python.
-_C_SPACE = r"(?>(?:\s|/\*(?s:.*?)\*/|//.*)*)"
+_C_SPACE = r"(?>(?:\s|/\*(?s:.*?)(?:\*/|\Z)|//.*)*)"
 _YACC = rf"^%%{_C_SPACE}[\w.-]++{_C_SPACE}(?:\[[\w. -]+\]{_C_SPACE})?:(?![-:])"
 _PYTHON = (
     r"^\w++[ \t]*+(?::[^=\n]*+)?=[\w\s(),]{0,99}\{(?>(?:\s|#.*)*)"
@@ -66,7 +66,7 @@ _FEATURES = r"^[^#%<'\"\n]*\w\[[ \t]*(?:[+-][A-Za-z]|[\w*]+[ \t]*=|\])"  # NP[NU
 _FOOT = r"\([ \t]*([^\s()]++)[^#\n]*\([ \t]*\1[ \t]+\*[ \t]*\)"  # (VP often (VP *))
 _ADJUNCTION = rf"^[ \t]*(?:%stay\s|\([^#\n]*@NA[\s()]|{_FOOT})"
 
-_QUOTED_OR_COMMENT = r'<">|"[^"\n]*"|<[^>\n]*>|(?<!\S);.*'
+_QUOTED_OR_COMMENT = r'<">|"[^"\n]*"|<[^<>\n]*>|(?<!\S);.*'
 _NOT_ABNF = r"[,+?{']|;$|[A-Za-z)\]]\*(?![\w(\[])"
 _ONLY_ABNF = r"%[xdbsi][0-9A-Fa-f\"]|(?<=[\s(\[=])(?:[0-9]*\*|[0-9]+#|(?<== )#)[0-9]*[\w(\[]"
 _LIKELY_ABNF = r"\s/\s|=/|\b[0-9]+[A-Z]"

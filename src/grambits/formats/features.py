@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from grambits.errors import GrambitsError, Place, at
 from grambits.files import refuse_stray_bytes
+from grambits.formats import printed_nltk
 from grambits.formats.file import GrammarFile
 from grambits.source.expressions import Expression, Source, Text
 from grambits.source.features.expansion import expand_features
@@ -53,6 +54,7 @@ _Production = tuple[_Structure, list[_Structure | str], Place]
 
 def read(file: GrammarFile) -> Source:
     start, productions = None, list[_Production]()
+    file = file._replace(text=re.sub(f"(?m)^{printed_nltk.HEADER}", r"%start \2", file.text))
     for text, place in _lines(file):
         with at(place):
             line = _Line(text)

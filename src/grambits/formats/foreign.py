@@ -37,9 +37,15 @@ _FOREIGN = [
         "Fandango",
         ".fan",
         r"^(?:where|forall|exists|minimizing|maximizing)\b.*<\w+>",
-        r'^<\w+>\s*::=.*(?:\b(?:r|b|rb|br)""|""[^:\n]*\s:=\s)|^where\b.*<\w+>',
+        r'^<\w+>\s*::=(?=.*"").*(?:\b(?:r|b|rb|br)""|\s:=\s+[\w.]+\()|^where\b.*<\w+>',
     ),
-    _Foreign("nearley", ".ne", r'^@(?:builtin|lexer|preprocessor)\b|\{%|[\w")\]]:[?*+](?!\S)'),
+    _Foreign(
+        "nearley",
+        ".ne",
+        r'^@(?:builtin|include|lexer|preprocessor)\b|\{%|[\w")\]]:[?*+](?!\S)',
+        # `null` is its empty alternative, and has no rule.
+        r"\A(?=\s*+\w++\s*+->)(?!(?s:.*)\bnull\s*+->)(?s:.*?)(?:->|\|)\s*+null[ \t]*+(?:$|\|)",
+    ),
     _Foreign("Ohm", ".ohm", r"\A\s*\w+(?:\s*<:\s*\w+)?\s*\{\s*\w+[^=\n]*\s*="),
     _Foreign("TatSu", ".tatsu", r"^@@\w+\s*::"),
     _Foreign("JavaCC", ".jj .jjt", r"\bPARSER_BEGIN\s*\("),
@@ -50,7 +56,8 @@ _FOREIGN = [
     _Foreign(
         "a PEG (parsing expression grammar)",
         ".peg .pegjs .peggy .leg .treetop",
-        r'^[ \t]*+\w+\s*(?:<-|←)|\{\s*return\b|\s~r?""|^\w+\s*=.*\s[!&](?:""|[\w(\[.])',
+        r"^[ \t]*+\w+\s*(?:<-|←)|\{\s*return\b"
+        r'|\s(?:~r?|@)""|\A\s*\{\{|^\w+\s*=.*\s[!&](?:""|[\w(\[.])',
     ),
 ]
 
@@ -62,7 +69,7 @@ _CHARACTERS_LOOKED_AT = 20_000
 def refuse_a_lookalike(file: GrammarFile) -> None:
     """Before any reader tries the file."""
     suffix, bare = PurePath(file.path).suffix.lower(), ""
-    if "=" in file.text and suffix not in (".ebnf", ".json"):
+    if suffix not in (".cfg", ".ebnf", ".json", ".pcfg"):  # These say which is meant.
         bare = _bare(file)
     for foreign in _FOREIGN:
         if suffix in foreign.extensions.split():

@@ -11,6 +11,7 @@ PAGE_FOOTER = r"^.*\[Page [0-9]+\][ \t\f]*$"
 
 _PAGE_HEADER = r"^\f?[ \t]*(?:RFC [0-9]+|Internet.Draft)[ \t]{2}.*[0-9]{4}[ \t]*$"
 _HEAD = re.compile(r"[A-Za-z][\w-]*+[ \t]*+=")
+_ONLY_ABNF = re.compile(r'(?>"[^"]*"|<.*|%[\w.-]+|[\w\s=/|*#()\[\]-])*(?:;.*)?')
 
 
 def without_prose(file: GrammarFile) -> tuple[GrammarFile, list[Notice]]:
@@ -29,9 +30,10 @@ def without_prose(file: GrammarFile) -> tuple[GrammarFile, list[Notice]]:
         is_outside = margin is None or (
             follows_a_gap and indent <= margin and content[:1].isalnum()
         )
-        if _HEAD.match(content) and (margin is not None or follows_a_gap):
+        is_head = _HEAD.match(content) and (margin is not None or follows_a_gap)
+        if is_head and (_ONLY_ABNF.fullmatch(content) or not breaks):
             margin = indent
-        elif is_outside and content and content[0] != ";":
+        elif (is_head or is_outside) and content and content[0] != ";":
             # In a file of rules alone, a line with = is more likely a rule with a slip in it.
             if breaks or ("=" not in content and len(content.split()) > 1):
                 prose.append(index + 1)

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from grambits.errors import Notice
-from grambits.formats.detection import by_content
+from grambits.formats.detection import BLOCK_COMMENT, by_content
 from grambits.formats.file import GrammarFile
 
 # A fence or a tag in a grammar's own comment is part of the comment. `src/*.g4` opens none.
-_COMMENT = r'(?<!\S)(?:/\*[\s*!](?s:.*?)(?:\*/|\Z)|\(\*[\s*](?s:.*?)(?:\*\)|\Z))|^"""(?s:.*?)"""'
+_COMMENT = (
+    rf"(?:^[ \t]*+|(?<!\S)(?=..\s))(?:{BLOCK_COMMENT})|^(?P<doc>\"{{3}}|'{{3}})(?s:.*?)(?P=doc)"
+)
 _FENCE = r"^[ \t]*+(?:```+|~~~+)"
 _FENCED = rf"{_FENCE}[ \t]*(?P<label>[\w+-]*)[^`\n]*\n(?P<inside>(?s:.*?))(?:{_FENCE}[ \t]*$|\Z)"
 _CLOSING_TAG = re.compile(r"</([A-Za-z][\w-]{0,40})>[ \t]*$", re.M)
@@ -29,14 +32,21 @@ def unwrapped(file: GrammarFile) -> tuple[GrammarFile, list[Notice]]:
     """Only what tags and fences mark as the grammar, on the lines where it was."""
     if thoughts := _THOUGHTS.match(file.text):  # They hold drafts.
         file = _only(file, [(thoughts.end(), len(file.text))])
-    warnings = []
+    warnings: list[Notice] = []
     for find in (_tagged, _fenced):
-        if blocks := [block for block in find(file.text) if block.kinds]:
+        blocks = [block for block in find(file.text) if block.kinds]
+        if blocks and not _begins_with_a_rule(file.text[: blocks[0].start]):
             # A later block with another label or format is an example, or the same grammar again.
             kept = [block for block in blocks if block.kinds & blocks[0].kinds]
             warnings += _doubts(file, blocks, kept)
             file = _only(file, [(block.start, block.end) for block in kept])
     return file, warnings
+
+
+def _begins_with_a_rule(text: str) -> bool:
+    """Then it is a grammar, whatever comes later. `Note: ...` only looks like a rule of Lark's."""
+    first = re.search(r"^[ \t]*+[^\s#].*", text, re.M)
+    return bool(first and {*by_content(first[0])} - {"lark", "antlr", "yacc", "stsg"})
 
 
 def _tagged(text: str) -> list[_Block]:
@@ -79,12 +89,21 @@ def _blocks(block: str, text: str) -> list[_Block]:
 def _doubts(file: GrammarFile, blocks: list[_Block], kept: list[_Block]) -> list[Notice]:
     """Which of several blocks are meant is a guess."""
     remedy = "save the grammar in a file of its own if that is wrong"
+    formats = {format for _, format in kept[0].kinds} - {"lark"}
+    bounds = [0, *(bound for block in blocks for bound in block[:2]), len(file.text)]
+    outside = (
+        start + line.start()
+        for start, end in zip(bounds[::2], bounds[1::2], strict=True)
+        for line in re.finditer(".+", file.text[start:end])
+        if formats.intersection(by_content(line[0]))
+    )
     causes = {
-        "this block is read together with the first": kept[1:],
-        "this block is left out, and the first is read": [b for b in blocks if b not in kept],
+        "this block is read together with the first": [block.start for block in kept[1:]],
+        "this block is left out, and the first is read": [b.start for b in blocks if b not in kept],
+        "this line is left out, since it is in no block": list(islice(outside, 1)),
     }
     return [
-        Notice(cause, remedy, file.place_at(found[0].start), "reading")
+        Notice(cause, remedy, file.place_at(found[0]), "reading")
         for cause, found in causes.items()
         if found
     ]
