@@ -27,9 +27,10 @@ _METADATA_LABEL = re.compile(
 )
 _UNLABELLED_ROOT = re.compile(r"^[ \t]*\((0\s|NODE\s|\s*\()", re.M)
 _ID_AT_THE_END = re.compile(r"\)\s*\((\d+ )?ID\s[^()]*\)\s*\)[ \t\r]*$|\(ID-LOCAL\s", re.M)
-_COMMENT = re.compile(r"^[ \t]*(/\*.*?\*/|/~\*.*?\*~/)", re.M | re.S)
+_COMMENT = re.compile(r"^[ \t]*/~?\*(?:(?!^[ \t]*/~?\*).)*?\*~?/", re.M | re.S)
 _NODE_NUMBER = re.compile(r"\(\d+(?=\s)[ \t]*")
-_TAG_AND_WORD = re.compile(r"\(([^\s()]+)\s+([^\s()*<{]*[^\W\d][^\s()]*)\s*\)")
+_TAG_AND_WORD = re.compile(r"\(([^\s()]++)\s++(?![*<{])(?=[^\s()]*?[^\W\d])([^\s()]++)\s*\)")
+"""Where the word has a letter, and is no trace and no markup."""
 _REFERENT = re.compile(r"(?<=\w)[;{].*")  # Keyaki: NP;*SBJ* and NP-SBJ{BOOK}
 
 
