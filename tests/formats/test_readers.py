@@ -22,6 +22,7 @@ G4 = "grammar g;\n"
         ('start: t{u, "a"}\nt{f, x}: f{f{x}}\nu{x}: x x', ["aaaa"], ["aa"]),
         ('start: t{"a"}\nt{x}: x t{x} |', ["", "aa"], ["b"]),
         ("start: /a # one\n b/x /c/i", ["abC"], ["a bc"]),
+        ('start: t0\nt0: "a" t0\n    | ε', ["", "aa"], ["ε"]),
         # ANTLR
         (G4 + r"a : A ; A : ~('a' | 'b'..'d' | E) '\'' . ; fragment E : [e] ;", ["f'\n"], ["e'x"]),
         (G4 + "a : 'x' .*? 'y' ; B : 'b' ; W : ' ' -> skip ;", ["x b x y"], ["x c y"]),
@@ -136,6 +137,7 @@ def test_languages(text, good, bad, accepts):
         ("E -> 'n'\nE -> E + E", r"2: unexpected `\+ E`"),
         ("a ::= 'x'\nb ::= !'x' a", "2: unexpected `!"),
         ("a ::= 'x'\nb ::= #'[0-9]+'", "2: unexpected `#"),
+        ("%%\ns: 'a' { x = { return !y; } } ? ;", r"2: unexpected `\?"),
         ("0.5 S -> a\n0.5 S a", "2: this line is not a rule"),
     ],
 )

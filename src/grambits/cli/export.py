@@ -47,7 +47,8 @@ UNWEIGHTED = ("lark", "json", "antlr", "gbnf")
 def export(grammar: str, to: str, **given: Any) -> None:
     """Write a grammar's plain rules as Prolog, or in another format.
 
-    Every export has the same language. Those to prolog and cfg have the same score too.
+    Every export has the same language, apart from a scanner. Those to prolog and cfg have the
+    same score too.
 
     \b
     Examples:
@@ -61,4 +62,7 @@ def export(grammar: str, to: str, **given: Any) -> None:
         text = WRITERS[to](rules)
     if rules.weighted and to in UNWEIGHTED:
         warn([Notice(f"the {to} export has no weights", "--to cfg keeps them", Place(grammar))])
+    if rules.scanner:
+        cause = f"the export does not carry {rules.scanner.title}"
+        warn([Notice(cause, "it may derive more sentences than its source", Place(grammar))])
     emit(text, given["output"])

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from grambits.errors import GrambitsError
+from grambits.formats.detection import by_content
 from grambits.formats.file import GrammarFile
 
 
@@ -56,7 +57,7 @@ _FOREIGN = [
     _Foreign(
         "a PEG (parsing expression grammar)",
         ".peg .pegjs .peggy .leg .treetop",
-        r"^[ \t]*+\w+\s*(?:<-|←)|\{\s*return\b"
+        r"^[ \t]*+\w+\s*(?:<-|←)|^\w+\s*=[^{}]{0,999}\{\s*return\b"
         r'|\s(?:~r?|@)""|\A\s*\{\{|^\w+\s*=.*\s[!&](?:""|[\w(\[.])',
     ),
 ]
@@ -80,6 +81,8 @@ def refuse_a_lookalike(file: GrammarFile) -> None:
 
 def refuse_by_name(file: GrammarFile) -> None:
     """After every reader has failed. It returns if the file is in no format that we know of."""
+    if by_content(file.text) in (["yacc", "lark"], ["antlr"]):  # Their code may hold any mark.
+        return
     bare = _bare(file)
     for foreign in _FOREIGN:
         if found := re.search(foreign.mark, bare, re.M):

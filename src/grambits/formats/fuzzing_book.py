@@ -19,6 +19,8 @@ NAME = re.compile(book_shortcuts.NAME)
 
 _BRACKETED = re.compile("(<[^<>]+>)")  # With a space in it, it is a name only if it is a key.
 _STRING = re.compile(r'("(?:\\.|[^"\\])*")(\s*:)?')
+# A comma before a closing bracket; a tuple, a single quote or a comment; or a helper
+_ONLY_PYTHON = re.compile(r"""["\]]\s*,\s*[\]}]|[\[:,]\s*[('#]|\b[sc]range\(""")
 _SHAPE = 'write {"<start>": ["text <name>", ["text", "<name>"]]}'
 
 
@@ -32,6 +34,12 @@ class _Alternative(NamedTuple):
     has_code: bool
 
 
+class _Entry(NamedTuple):
+    key: str
+    place: Place
+    alternatives: list[_Alternative]
+
+
 def read(file: GrammarFile) -> Source:
     refuse_stray_bytes(file.text, file.place(1))
     source, is_ebnf = Source(), False
@@ -41,19 +49,19 @@ def read(file: GrammarFile) -> Source:
         dictionary, source.warnings = find_dictionary(file)
         document, lines, is_ebnf = _Object(dictionary.items()), dictionary.lines, dictionary.is_ebnf
     rules, regexes, start = _unwrapped(document, source, file)
-    written = [
-        (key, [] if key in regexes else _alternatives(key, value, file.place(lines[key])))
-        for key, value in rules
-    ]
-    strings = {key: [a.written for a in found if type(a.written) is str] for key, found in written}
+    written = []
+    for key, value in rules:
+        place = file.place(lines[key])
+        written.append(
+            _Entry(key, place, [] if key in regexes else _alternatives(key, value, place))
+        )
     if file.format in ("json-ebnf", "json-bnf"):
         is_ebnf = file.format == "json-ebnf"
-    elif not is_ebnf and (doubts := book_shortcuts.doubtful(strings)):
-        is_ebnf = book_shortcuts.are_meant(strings, doubts)
-        key, shortcut = doubts[0]
-        source.warnings.append(_doubt(shortcut[0], is_ebnf, file.place(lines[key])))
-    for key, alternatives in written:
-        head, place = _name(key), file.place(lines[key])
+    elif not is_ebnf:
+        is_ebnf = _guess_at_shortcuts(written, source)
+    keys = dict(rules)
+    for key, place, alternatives in written:
+        head = _name(key)
         if key in regexes:
             source.productions.append(Production(head, [Pattern(regexes[key])], place))
         elif key == start and not alternatives:  # A learner that found nothing writes this.
@@ -61,25 +69,40 @@ def read(file: GrammarFile) -> Source:
             remedy = "so the language is empty"
             source.warnings.append(Notice(f"{key} has no alternatives", remedy, place, "reading"))
         for alternative, weight in zip(alternatives, _weights(alternatives), strict=True):
-            items = _items(alternative.written, strings, is_ebnf=is_ebnf)
+            items = _items(alternative.written, keys, is_ebnf=is_ebnf)
             source.productions.append(Production(head, items, place, weight))
-    if coded := [key for key, found in written if any(each.has_code for each in found)]:
-        cause, remedy = (
-            "pre and post functions are passed over",
-            "what they reject counts as derived",
-        )
-        source.warnings.append(Notice(cause, remedy, file.place(lines[coded[0]]), "reading"))
+    if places := [entry.place for entry in written if any(a.has_code for a in entry.alternatives)]:
+        cause = "pre and post functions are passed over"
+        remedy = "what they reject counts as derived"
+        source.warnings.append(Notice(cause, remedy, places[0], "reading"))
     return source
 
 
 def _is_json(file: GrammarFile) -> bool:
     """Python would join two strings where a comma is missing, so it gets no broken JSON."""
-    if not re.match(r"\s*[{\[]\s*(?!\s|\'|#|START_SYMBOL)", file.text):
+    if re.match(r"""\s*+(?:[\w#"']|\{\s*+['#S*])""", file.text):  # A statement, or a Python key
         return False
-    only_python = r"""["\]]\s*,\s*[\]}]|[\[:,]\s*[('#]|\b[sc]range\("""
-    return file.path.endswith(".json") or not re.search(
-        only_python, _STRING.sub(r'""\2', file.text)
-    )
+    if file.path.endswith(".json"):
+        return True
+    return not _ONLY_PYTHON.search(_STRING.sub(r'""\2', file.text))
+
+
+def _guess_at_shortcuts(written: list[_Entry], source: Source) -> bool:
+    """Whether they are EBNF. `source` gets a warning if there are any."""
+    strings = {
+        key: [each.written for each in alternatives if isinstance(each.written, str)]
+        for key, _, alternatives in written
+    }
+    if not (doubts := book_shortcuts.doubtful(strings)):
+        return False
+    is_ebnf = book_shortcuts.are_meant(strings, doubts)
+    taken, other, format = ("EBNF", "text", "bnf") if is_ebnf else ("text", "EBNF", "ebnf")
+    key, shortcut = doubts[0]
+    cause = f"the `{shortcut[0][-1]}` of `{shortcut[0][-40:]}`, and any like it, is read as {taken}"
+    remedy = f"use --format json-{format} if it is {other}"
+    place = next(entry.place for entry in written if entry.key == key)
+    source.warnings.append(Notice(cause, remedy, place, "reading"))
+    return is_ebnf
 
 
 def _unwrapped(
@@ -165,12 +188,6 @@ def _items(written: str | list[str], keys: Container[str], *, is_ebnf: bool) -> 
 
 def _is_name(piece: str, keys: Container[str]) -> bool:
     return piece in keys or bool(NAME.fullmatch(piece))
-
-
-def _doubt(shortcut: str, is_ebnf: bool, place: Place) -> Notice:
-    taken, other, format = ("EBNF", "text", "bnf") if is_ebnf else ("text", "EBNF", "ebnf")
-    cause = f"the `{shortcut[-1]}` of `{shortcut[-40:]}`, and any like it, is read as {taken}"
-    return Notice(cause, f"use --format json-{format} if it is {other}", place, "reading")
 
 
 def _name(key: str) -> str:

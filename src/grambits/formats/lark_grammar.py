@@ -110,7 +110,16 @@ def read(file: GrammarFile) -> Source:
     for production in module.ignored:
         source.ignored.append(_as_token(production, source))
     _add_instances(source, module.definitions)
+    if "ε" in file.text and "ε" not in module.definitions:  # Arvada prints it for an empty body.
+        source.productions = [
+            rule._replace(items=[substituted(item, _without_epsilon) for item in rule.items])
+            for rule in source.productions
+        ]
     return source
+
+
+def _without_epsilon(leaf: Expression) -> Expression:
+    return Text("") if leaf == "ε" else leaf
 
 
 def _as_token(ignored: Production, source: Source) -> Production:

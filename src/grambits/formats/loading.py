@@ -151,6 +151,8 @@ def _add_ignored(source: Source, regex: str, unit: Unit, file: GrammarFile) -> N
         raise GrambitsError("--ignore matches the empty string", r"write it like '\s' or '\s+'")
     if source.foot is not None:
         raise GrambitsError("--ignore needs a context-free grammar", "drop it", file.place(0))
+    if any(production.inner for production in source.productions):
+        raise GrambitsError("--ignore does not apply to trees", "leave it out", file.place(0))
     if unit == "chars":
         source.ignored.append(Production("", [Pattern(regex)], file.place(0)))
     else:

@@ -12,7 +12,6 @@ from grambits.source.expressions import Expression, Production, Source, Text
 _NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 # Mark Johnson's programs allow a second number, a prior, and a rule without any.
 _RULE = re.compile(rf"\s*(?:({_NUMBER})\s+(?:{_NUMBER}\s+)?)?(\S+)\s+(?:--?>|→)(?!\S)(.*)")
-_QUOTE = "quote every word of the file to say which is meant"
 
 
 def read(file: GrammarFile) -> Source:
@@ -44,10 +43,8 @@ def read(file: GrammarFile) -> Source:
             if head in tags:
                 items = [Text(head)]
             reading = "a tag above its own word" if head in tags else "a cycle"
-            loops.setdefault(
-                reading,
-                Notice(f"`{head} -> {head}` is read as {reading}", _QUOTE, place, "reading"),
-            )
+            cause = f"`{head} -> {head}` is read as {reading}"
+            loops.setdefault(reading, Notice(cause, "quote all words to be sure", place, "reading"))
         source.productions.append(
             Production(head, items, place, float(weight or 1) if weighted else None)
         )
@@ -70,12 +67,10 @@ def _tags(rules: list[tuple[str, list[str]]]) -> set[str]:
     for head, body in rules:
         if body != [head]:
             bodies[head].append(body)
-    lexical = {
-        head
-        for head, body in rules
-        if body == [head]
-        and all(len(other) == 1 and other[0] not in bodies for other in bodies[head])
-    }
-    plain = {tag for tag in bodies if not bodies[tag] or not any(map(str.isalpha, tag))}
     loops = {head for head, body in rules if body == [head]}
-    return lexical | plain if plain & loops else set()
+    evident = {tag for tag in loops if not bodies[tag] or not any(map(str.isalpha, tag))}
+    if not evident:
+        return set()
+    return evident | {
+        tag for tag in loops if all(len(b) == 1 and b[0] not in bodies for b in bodies[tag])
+    }

@@ -80,6 +80,7 @@ def read(file: GrammarFile) -> Source:
         if not (token.has_text or token.is_end)
     ]
     source.unit = file.unit or ("words" if textless else "chars")
+    source.declared = {str(token.name) for token in textless if not token.alias}
     meanings = {item: _meaning(item, tokens, source.unit == "chars", guesses) for item in used}
     source.productions = [
         rule._replace(items=[meanings[item] for item in rule.items]) for rule in source.productions

@@ -121,7 +121,8 @@ class Expander:
         for rule in builder.rules:
             builder.place = rule.place
             body = builder.wrapped(folds[rule.head].get(rule.body, rule.body))
-            kept.setdefault((rule.head, body), Rule(rule.head, body, 1.0, rule.place))
+            weight = rule.weight if self.weighted else 1.0
+            kept.setdefault((rule.head, body), Rule(rule.head, body, weight, rule.place))
         builder.rules = list(kept.values())
 
     def refuse_missing_weights(self) -> None:
