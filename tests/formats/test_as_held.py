@@ -52,6 +52,7 @@ def test_an_rfc_is_read_without_its_pages_and_paragraphs(accepts):
         'Here it is:\n<grammar>\nstart: "x"\n</grammar>\nNote: it is short.',
         'Sure. <production-rules>\n\nstart: "x"\n</production-rules>',
         '\n\n<answer>start: "x"</answer>',
+        'Well.\n\nHere you go <grammar>start: "x"</grammar> and that is all.',
         '<answer>\n```lark title="g"\nstart: "x"\n```\n</answer>',
         '<answer>Rules: these\n<grammar>\nstart: "x"\n</grammar>\n</answer>',
         '<think>Try: this\nstart: "y"</think>\nstart: "x"',
@@ -72,6 +73,7 @@ def test_an_answer_gives_its_grammar_on_its_own_line(answer):
         ('"""Once:\n```\n{"<start>": ["old"]}\n```\n"""\nG = {"<start>": ["a", "b"]}', 2),
         ("/*Once:\n```\ns: 'old';\n```\n*/\n%%\ns: 'a' | 'b';", 2),
         ('root ::= "\n```\n" a\na ::= "x"', 2),
+        ('a: "x <b> y" c\nc: "z </b> w"', 2),
         ("<a> ::=\n  <b>\n<b> ::= x | y </b>", 3),
     ],
 )
@@ -108,6 +110,7 @@ def test_a_python_file_is_worked_out_without_running_it(accepts):
     [
         "{'<start>': ['a', 'b']}",
         '{"<start>": ["a", "b",],}',
+        '  G = \\\n  {"start": list("abc"[:2])}',
         'G = {"<start>": ["a"]}\nG["<start>"] = G["<start>"] + ["b"]',
         'A = {"<start>": ["x"]}\nB = {**A, "<start>": list("ab")}',
     ],

@@ -114,12 +114,15 @@ def _around_words(inside: str, first: str, dialect: Dialect, is_repeated: bool) 
         return Brackets("optional")
     is_hyphenated = re.fullmatch(r"[a-z]{2,}(?:-[a-z]{2,})+", inside)  # [else-part]
     if re.search(r"\b\w-\w|\w-\w\b", inside) and not is_hyphenated:  # [a-z], even in ISO's
-        return Brackets("class")
+        return Brackets("class", is_a_guess=dialect.is_iso)
     if dialect.is_iso and not is_repeated:
         return Brackets("optional")
-    if is_repeated or inside != first or inside.isdigit():  # [ab]*, [+e], [01]
+    if "|" in inside.strip("|"):  # [ALL | DISTINCT], but [a|b]+
+        return Brackets("class" if is_repeated else "optional", is_a_guess=True)
+    if is_repeated or inside.isdigit():  # [ab]*, [01]
         return Brackets("class")
-    is_optional = is_hyphenated or _reads_as_a_word(inside)
+    is_pointless = len(inside) == 1 and dialect.is_angled and not dialect.has_classes  # [s]
+    is_optional = is_hyphenated or is_pointless or _reads_as_a_word(first)
     return Brackets("optional" if is_optional else "class", is_a_guess=True)
 
 

@@ -45,6 +45,7 @@ _PIECES = {
     "brackets": r"\[(?P<inside>(?:\\.|[^\]\\\n]){0,2000})\]",  # [a-z] or [sign]
     "operator": r"(?<=> )[*+/-](?= <)",  # <a> + <b>, where + may be meant as text
     "slash": "/",
+    "comma": ",",
     "other": r"(?s:.)",
 }
 _W3C_PIECES = {  # A backslash escapes nothing.
@@ -52,6 +53,7 @@ _W3C_PIECES = {  # A backslash escapes nothing.
     "brackets": r"\[(?P<inside>[^\]\n]{0,2000})\]",
 }
 _ESCAPE = r"\\(?:[nrt]|x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4})"
+_CLASS_ESCAPE = rf"{_ESCAPE}|\\[dsw]"
 _END_OF_ALTERNATIVE = re.compile(r"[ \t]*(?:$|[|#]|[;.][ \t]*$|//|/\*|\(\*)", re.M)
 _END_OF_GROUP = re.compile(r"[ \t]*[;.)\]}]")
 _PRIMES = re.compile("'{0,3}")
@@ -142,7 +144,7 @@ class Rewriter:
             case "name":
                 return self.reference(name_of(text))
             case "literal":
-                self.note_escapes(piece)
+                self.note_escapes(piece, _ESCAPE)
                 return _quoted(text[1:-1]) if self.dialect.is_w3c else text
             case "times":
                 if text.rstrip("* \t\n") in ("0", "1"):
@@ -162,14 +164,17 @@ class Rewriter:
             case "operator" if self.dialect.is_angled:
                 cause = f"`{text}` is read as an operator"
                 self.guesses.add(cause, "quote it if it is text", position)
+            case "comma" if self.dialect.sign != "=":
+                cause = "`,` is read as ISO's separator, which means nothing"
+                self.guesses.add(cause, "put it in quotes if it is text", position)
             case "slash":
                 cause = "`/` is read as `|`, and not as the ordered choice of a PEG"
                 self.guesses.add(cause, "write | if that is meant", position)
         return text
 
-    def note_escapes(self, piece: re.Match[str]) -> None:
+    def note_escapes(self, piece: re.Match[str], escapes: str) -> None:
         """No standard has escapes, but most people write them."""
-        if not (escape := re.search(_ESCAPE, piece[0].replace("\\\\", ""))):
+        if not (escape := re.search(escapes, piece[0].replace("\\\\", ""))):
             return
         if self.dialect.is_w3c:
             cause = f"`{escape[0]}` keeps its backslash, as in the W3C's notation"
@@ -193,8 +198,8 @@ class Rewriter:
         if meaning == "optional text":
             signs = [inside] if len(inside) == 1 else inside.replace(" ", "").split("|")
             return f"[{'|'.join(map(_quoted, signs))}]", piece.end()
+        self.note_escapes(piece, _CLASS_ESCAPE if self.dialect.is_w3c else r"\\.")
         if self.dialect.is_w3c:
-            self.note_escapes(piece)
             inside = inside.replace("\\", "\\\\")
         return f"%[{inside}]", piece.end()
 

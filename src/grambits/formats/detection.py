@@ -24,7 +24,6 @@ _EXTENSIONS = {
     ".lark": "lark",
     ".pcfg": "native",
     ".pl": "dcg",
-    ".py": "json",
     ".stag": "stag",
     ".stsg": "stsg",
     ".y": "yacc",
@@ -59,8 +58,8 @@ _OPENING = "|".join(
 _C_SPACE = r"(?>(?:\s|/\*(?s:.*?)(?:\*/|\Z)|//.*)*)"
 _YACC = rf"^%%{_C_SPACE}[\w.-]++{_C_SPACE}(?:\[[\w. -]+\]{_C_SPACE})?:(?![-:])"
 _PYTHON = (
-    r"^\w++[ \t]*+(?::[^=\n]*+)?=[\w\s(),]{0,99}\{(?>(?:\s|#.*)*)"
-    r"""(?:["']<[^<>\n]+>["']|START_SYMBOL)\s*:"""
+    r"""[\w=(\\]\s*+(?<![\w"'])\{(?>(?:\s|#.*)*)"""
+    r"""(?:"[\w<][\w<> -]*"|'[\w<][\w<> -]*'|START_SYMBOL)[ \t]*:\s*(?:\[|\w+[.(])"""
 )
 _FEATURES = r"^[^#%<'\"\n]*\w\[[ \t]*(?:[+-][A-Za-z]|[\w*]+[ \t]*=|\])"  # NP[NUM=sg]
 _FOOT = r"\([ \t]*([^\s()]++)[^#\n]*\([ \t]*\1[ \t]+\*[ \t]*\)"  # (VP often (VP *))
@@ -88,6 +87,8 @@ def candidates(file: GrammarFile) -> list[str]:
         )
     if not text.strip():
         raise GrambitsError("the file is empty", "it needs at least one rule", file.place(0))
+    if file.path.endswith(".py"):  # Any of its lines may look like a rule.
+        return ["json"]
     hinted = _EXTENSIONS.get(PurePath(file.path).suffix.lower())
     formats = by_content(text) or ([hinted] if hinted else [])
     if hinted == "fcfg" or (formats[:1] in ([], ["native"]) and re.search(_FEATURES, text, re.M)):
@@ -116,15 +117,13 @@ def has_adjunction(file: GrammarFile) -> bool:
 def by_content(text: str) -> list[str]:
     if "%%" in text and re.search(_YACC, text, re.M):
         return ["yacc", "lark"]
-    if "{" in text and re.search(_PYTHON, text, re.M):
-        return ["json"]
     if "[Page " in text and "::=" not in text and re.search(PAGE_FOOTER, text, re.M):
         return ["abnf"]
     openings = compiled(_OPENING, marks=has_marks(text)).finditer(text)
     opening = next((match for match in openings if match.lastindex), None)
-    if opening is None:
-        return []
-    formats = list(_OPENINGS.values())[(opening.lastindex or 0) - 1].split()
+    formats = list(_OPENINGS.values())[(opening.lastindex or 0) - 1].split() if opening else []
+    if formats in ([], ["bnf", "abnf"], ["lark"]) and "{" in text and re.search(_PYTHON, text):
+        return ["json"]
     if formats == ["bnf"] and re.search(r"^[ \t]*root\s*::=", text, re.M):
         return ["bnf"] if _has_optional_brackets(text) else ["gbnf", "bnf"]
     if formats == ["bnf", "abnf"] and _is_abnf(text):

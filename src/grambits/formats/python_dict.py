@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import re
 import string
+import textwrap
 import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -99,7 +100,7 @@ def find_dictionary(file: GrammarFile) -> Found:
 def _parsed(file: GrammarFile) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):  # Of escapes such as \d
-            return ast.parse(file.text.lstrip(" \t"))
+            return ast.parse(textwrap.dedent(file.text))
     except SyntaxError as error:
         place = file.place(error.lineno)
         raise GrambitsError(f"not Python: {error.msg}", "mend it", place) from None
@@ -182,6 +183,8 @@ class _Values:
                 return self.value(left) / self.value(right)
             case ast.Subscript(whole, key):
                 return self.value(whole)[self.value(key)]
+            case ast.Slice(lower, upper, step):
+                return slice(*(part and self.value(part) for part in (lower, upper, step)))
             case ast.JoinedStr(parts):
                 return "".join(str(_simple(self.value(part))) for part in parts)
             case ast.FormattedValue(inner, -1, None):
@@ -236,9 +239,9 @@ class _Values:
 
 
 def _has_rules(node: ast.expr) -> bool:
-    """Whether a dictionary with keys such as "<digit>" is written in `node`."""
+    """Whether a dictionary with keys such as "<digit>" or "start" is written in `node`."""
     return any(
-        isinstance(key, ast.Constant) and re.fullmatch("<.+>", str(key.value))
+        isinstance(key, ast.Constant) and re.fullmatch("<.+>|start", str(key.value))
         for part in ast.walk(node)
         if isinstance(part, ast.Dict)
         for key in part.keys

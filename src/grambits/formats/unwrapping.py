@@ -17,7 +17,7 @@ _COMMENT = (
 )
 _FENCE = r"^[ \t]*+(?:```+|~~~+)"
 _FENCED = rf"{_FENCE}[ \t]*(?P<label>[\w+-]*)[^`\n]*\n(?P<inside>(?s:.*?))(?:{_FENCE}[ \t]*$|\Z)"
-_CLOSING_TAG = re.compile(r"</([A-Za-z][\w-]{0,40})>[ \t]*$", re.M)
+_CLOSING_TAG = re.compile(r"</([A-Za-z][\w-]{0,40})>(?!\S)")
 _THOUGHTS = re.compile(r"\A\s*<(think|thinking|reasoning|scratchpad)>.*?</\1>", re.S)
 
 
@@ -59,8 +59,8 @@ def _tagged(text: str) -> list[_Block]:
     if not tags:
         return []
     opening = rf"<(?P<label>{'|'.join(tags)})(?: [^<>\n]*)?>"
-    # An opening tag in the middle of a line may be a terminal of a grammar for XML.
-    placed = rf"(?:^[ \t]*+|(?<!\S)(?=<[^<>\n]*>[ \t]*$)){opening}"
+    # In the middle of a line it may be a terminal of XML, so a rule or a line end must follow it.
+    placed = rf"(?:^[ \t]*+|(?<!\S)(?=<[^<>\n]*>[ \t]*(?:$|[\w<>]+ ?(?::|->)))){opening}"
     blocks = _blocks(rf"{placed}(?P<inside>(?s:.*?))(?:</(?P=label)>|\Z)", text)
     blocks = [block for block in blocks if block.end < len(text)]
     # An answer may have its rules in tags inside tags, and prose in others.
