@@ -59,6 +59,7 @@ def test_random_grammars_and_corpora(choices):
 @pytest.mark.parametrize("choices", CHOICES)
 def test_corner_cases(choices):
     assert_packs(GRAMMAR, CORPUS, choices)
+    assert_packs(parse_grammar('{"<start>": []}'), Corpus(["ab"]), choices)
     assert_packs(parse_grammar("S ->"), Corpus([[]]), choices)
     assert_packs(parse_grammar("S -> 'a'"), Corpus([]), choices)
     assert_packs(parse_grammar("S -> 'a'"), Corpus(["a"], lexicon=["z", "y"]), choices)

@@ -6,7 +6,6 @@ import pytest
 
 from grambits.corpus.corpus import Corpus
 from grambits.formats.loading import parse_grammar
-from grambits.scoring.pricing import ADAPTIVE, UNIFORM
 from grambits.scoring.score import Scorer, score
 from grambits.scoring.settings import Settings
 from tests.oracle import random_grammar, random_sentences
@@ -14,9 +13,9 @@ from tests.oracle import random_grammar, random_sentences
 PAPER = files("grambits_paper")
 
 
-def derived(grammar, tokenised, pricing=ADAPTIVE):
-    scorer = Scorer(tokenised, Settings())
-    return scorer.derive(scorer.code(grammar), pricing)
+def derived(grammar, tokenised, choices="adaptive"):
+    scorer = Scorer(tokenised, Settings(choices=choices))
+    return scorer.derive(scorer.code(grammar))[0]
 
 
 def bits(grammar, sentences):
@@ -48,7 +47,7 @@ def test_parsing_again_moves_to_the_rule_that_is_used_anyway():
     grammar = "S -> 'a' | A B\nA -> 'a' | 'c'\nB -> 'b' |"
     sentences = ["c"] * 20 + ["a b"] * 20 + ["a"]
     tokenised = Corpus(sentences).tokenised("words")
-    assert list(derived(parse_grammar(grammar), tokenised, UNIFORM).analyses[-1].rules) == [0]
+    assert list(derived(parse_grammar(grammar), tokenised, "uniform").analyses[-1].rules) == [0]
     assert list(derived(parse_grammar(grammar), tokenised).analyses[-1].rules) == [1, 2, 5]
 
 
@@ -57,7 +56,7 @@ def test_rounds_never_raise_the_total_and_sentences_add_up():
     for _ in range(60):
         grammar = random_grammar(generator, classes=True)
         tokenised = Corpus(random_sentences(generator, grammar, 20)).tokenised("words")
-        first, last = (derived(grammar, tokenised, p).adaptive() for p in (UNIFORM, ADAPTIVE))
+        first, last = (derived(grammar, tokenised, c).adaptive() for c in ("uniform", "adaptive"))
         assert last.choice_bits <= first.choice_bits
         assert sum(last.each_choice_bits()) == pytest.approx(last.choice_bits, abs=1e-8)
         checked += last.choice_bits < first.choice_bits

@@ -23,11 +23,11 @@ def parts(score):
     return pytest.approx(tuple(getattr(score, part.name) for part in fields(Bits)), abs=1e-6)
 
 
-@pytest.mark.parametrize("choices", ["uniform", "weights", "adaptive"])
+@pytest.mark.parametrize("choices", ["uniform", "weights", "adaptive", "auto"])
 def test_statistics_give_the_score(choices):
     generator, derived = random.Random(2), 0
     for _ in range(30):
-        grammar = replace(random_grammar(generator, classes=True), weighted=True)
+        grammar = replace(random_grammar(generator, classes=True), weighted=choices == "weights")
         tokenised = Corpus(random_sentences(generator, grammar, 20)).tokenised("words")
         scorer = Scorer(tokenised, Settings(choices=choices))
         score = scorer.score(grammar)

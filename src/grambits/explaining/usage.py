@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from grambits.codes.events import Spellings
 from grambits.corpus.tokenised import Sentence
@@ -18,9 +18,9 @@ from grambits.grammar.rules import Grammar, Rule
 from grambits.program.class_goals import narrowed_goal
 from grambits.program.translation import clauses
 from grambits.scoring.derived import Derived
-from grambits.scoring.pricing import PRICINGS
 from grambits.scoring.result import Score
 from grambits.scoring.score import Scorer
+from grambits.scoring.settings import Choices
 
 
 class Usage(NamedTuple):
@@ -41,7 +41,8 @@ class Inspector:
     """A score with its code and parser, which are made once for all that is asked about it."""
 
     def __init__(self, score: Score) -> None:
-        self.score, self.scorer = score, Scorer(score.tokenised, score.settings)
+        settings = replace(score.settings, choices=cast(Choices, score.choices))
+        self.score, self.scorer = score, Scorer(score.tokenised, settings)
         self.code = self.scorer.code(score.grammar)
         self.parser = self.scorer.parser(self.code)
 
@@ -55,8 +56,7 @@ class Inspector:
 def rule_usage(inspector: Inspector) -> list[Usage]:
     """For each rule in order, its part in the best derivations and in the grammar's bits."""
     score, code = inspector.score, inspector.code
-    grammar, pricing = score.grammar, PRICINGS[score.choices]
-    derived = inspector.scorer.derive(code, pricing)
+    grammar, (derived, pricing) = score.grammar, inspector.scorer.derive(code)
     uses = list(map(int, derived.uses().rules))
     if pricing.adaptive:
         rule_bits, symbol_bits = _mean_prices(derived)

@@ -17,8 +17,8 @@ from grambits.packing.unpack import unpack
 from grambits.program.message import grammar_message
 from grambits.scoring.derived import Derived
 from grambits.scoring.framing import header_events, spelled_symbols, which_events
-from grambits.scoring.pricing import PRICINGS, resolve
-from grambits.scoring.score import Scorer
+from grambits.scoring.pricing import resolve
+from grambits.scoring.score import Scorer, is_said_to_be_empty
 from grambits.scoring.settings import SettingOptions, Settings
 
 
@@ -43,11 +43,9 @@ def pack(grammar: GrammarLike, corpus: CorpusLike, **options: Unpack[SettingOpti
     settings = Settings(**options)
     grammar, tokenised = paired(grammar, corpus)
     _require_decodable(settings, grammar)
-    scorer = Scorer(tokenised, settings, may_be_empty=False)
-    says_which = settings.choices == "auto"
-    pricing = PRICINGS[scorer.score(grammar).choices if says_which else settings.choices]
-    derived = scorer.derive(scorer.code(grammar), pricing)
-    events = list(_events(derived, pricing.adaptive, says_which))
+    scorer = Scorer(tokenised, settings, may_be_empty=is_said_to_be_empty(grammar))
+    derived, pricing = scorer.derive(scorer.code(grammar))
+    events = list(_events(derived, pricing.adaptive, says_which=settings.choices == "auto"))
     alphabet = settings.alphabet if tokenised.unit == "chars" else "corpus"
     data = seal(Envelope(tokenised.unit, alphabet, settings.choices, encode(events)))
     if unpack(data).sentences != list(tokenised.sentences):

@@ -32,9 +32,13 @@ def score(grammar: GrammarLike, corpus: CorpusLike, **settings: Unpack[SettingOp
 
 
 def measure(grammar: Grammar, tokenised: TokenisedCorpus, settings: Settings) -> Score:
-    """A start symbol that never finishes is taken for a mistake, unless the file says so."""
+    return Scorer(tokenised, settings, may_be_empty=is_said_to_be_empty(grammar)).score(grammar)
+
+
+def is_said_to_be_empty(grammar: Grammar) -> bool:
+    """`S -> S` is how an empty language is read. Any other is taken for a mistake."""
     bodies = [grammar.rules[index].body for index in grammar.alternatives[grammar.start]]
-    return Scorer(tokenised, settings, may_be_empty=bodies == [(grammar.start,)]).score(grammar)
+    return bodies == [(grammar.start,)]
 
 
 class Scorer:
@@ -101,16 +105,21 @@ class Scorer:
             sentence_bits=coding.sentence_bits,
         )
 
-    def derive(self, code: ChoiceCode, pricing: Pricing) -> Derived:
-        """The derivations that the message sends at this pricing."""
-        parser = self.parser(code)
-        derived = cheapest_derivations(code, self.tokenised, parser, Tallies())
-        return derived.adapted(parser) if pricing.adaptive else derived
+    def derive(self, code: ChoiceCode) -> tuple[Derived, Pricing]:
+        """The derivations that the message sends under the ambiguity `best`, and their pricing."""
+        parser, pricings = self.parser(code), candidates(self.settings.choices, code.grammar)
+        first = cheapest_derivations(code, self.tokenised, parser, Tallies())
+        if ADAPTIVE not in pricings:
+            return first, pricings[0]
+        best = first.adapted(parser)
+        if UNIFORM in pricings and shortest([first.uniform(), best.adaptive()]).pricing is UNIFORM:
+            return first, UNIFORM
+        return best, ADAPTIVE
 
     def statistics(self, grammar: Grammar) -> Statistics:
-        """Of the grammar and of its best derivations, which under `auto` are the adaptive ones."""
+        """Of the grammar, and of the derivations that its message sends."""
         code = self.code(grammar)
-        derived = self.derive(code, candidates(self.settings.choices, grammar)[-1])
+        derived, _ = self.derive(code)
         applied, matched = derived.uses()
         uses: dict[Rule, float] = defaultdict(int)
         for rule, times in zip(grammar.rules, applied, strict=False):  # The free stop is left over.
