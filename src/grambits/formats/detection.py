@@ -91,7 +91,8 @@ def candidates(file: GrammarFile) -> list[str]:
         return ["json"]
     hinted = _EXTENSIONS.get(PurePath(file.path).suffix.lower())
     formats = by_content(text) or ([hinted] if hinted else [])
-    if hinted == "fcfg" or (formats[:1] in ([], ["native"]) and re.search(_FEATURES, text, re.M)):
+    may_have_features = formats[:1] in ([], ["native"]) and "[" in text
+    if hinted == "fcfg" or (may_have_features and re.search(_FEATURES, text, re.M)):
         return ["fcfg"]
     if hinted == "stag" or (formats == ["stsg"] and has_adjunction(file)):
         return ["stag"]

@@ -69,7 +69,7 @@ class Guesses:
 
 def has_marks(text: str) -> bool:
     """Whether a word has a combining mark or a joiner, as most words do in Hindi or Thai."""
-    others = () if text.isascii() else set(re.findall(r"(?<=\w)[^\w\x00-\x7f]", text))
+    others = () if text.isascii() else set(re.findall(r"[^\x00-\x7f](?<=\w\W)", text))
     return any(unicodedata.category(other) in ("Mn", "Mc", "Me", "Cf") for other in others)
 
 
