@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,6 +18,7 @@ from grambits.formats.antlr_tokens import DEFAULT_MODE, Lexeme
 from grambits.formats.file import GrammarFile
 from grambits.formats.syntax import parse, passed_over, productions
 from grambits.grammar.classes import Characters
+from grambits.names import Numbers
 from grambits.regular.charsets import in_either_case
 from grambits.source.expressions import (
     End,
@@ -111,27 +113,33 @@ def read(file: GrammarFile) -> Source:
 
 def _choose_start(source: Source, rules: list[Production]) -> None:
     """ANTLR has no start symbol, but by custom it ends in `EOF` and no other rule uses it."""
-    firsts = {rule.head: rule for rule in reversed(rules)}
-    names = list(dict.fromkeys(rule.head for rule in rules))
-    numbers = {name: number for number, name in enumerate(names)}
-    uses: list[set[int]] = [set() for _ in names]
+    numbers, firsts = Numbers(), dict[Name, Production]()
+    uses: dict[int, set[int]] = defaultdict(set)
     ending = set()
     for rule in rules:
+        firsts.setdefault(rule.head, rule)
         inside = walk(rule.items)
-        uses[numbers[rule.head]].update(numbers[node] for node in inside if node in numbers)
-        if any(isinstance(node, End) for node in inside):
-            ending.add(numbers[rule.head])
-    own = [n for n, name in enumerate(names) if name not in source.library] or range(len(names))
-    used = {other for number in own for other in uses[number] - {number}}
-    roots = [number for number in own if number not in used]
-    if candidates := [number for number in roots if number in ending]:
-        why = "of the rules that end in EOF it reaches the most"
+        uses[numbers[rule.head]].update(numbers[node] for node in inside if isinstance(node, Name))
+        if len(inside) > 1 and any(isinstance(node, End) for node in inside):
+            ending.add(rule.head)
+    own = [name for name in firsts if name not in source.library] or list(firsts)
+    graph = [uses[number] for number in range(len(numbers))]
+    used = {other for name in own for other in graph[numbers[name]] if other != numbers[name]}
+    roots = [name for name in own if numbers[name] not in used]
+    # The first rule may be used from within, as by a statement that holds statements.
+    first = numbers[own[0]]
+    users = {number for number in range(len(graph)) if first in graph[number]} - {first}
+    if not roots or users & reachable(graph, [first]):
+        roots.insert(0, own[0])
+    candidates = [name for name in roots if name in ending] or roots
+    source.start, *rivals = sorted(
+        candidates, key=lambda name: -len(reachable(graph, [numbers[name]]))
+    )
+    if source.start in ending:
+        why = "of the rules that end in EOF, it reaches the most"
     else:
-        candidates = sorted({own[0], *roots})
         why = "no unused rule ends in EOF, and it reaches the most"
-    candidates.sort(key=lambda number: -len(reachable(uses, [number])))
-    source.start, *rivals = [names[number] for number in candidates]
-    if rivals and (ending.intersection(roots) or candidates[0] != own[0]):
+    if rivals and (source.start in ending or source.start != own[0]):
         cause = f"{source.start} is taken as the start symbol: {why}"
         remedy = f"--start names another, such as {' or '.join(rivals[:_MOST_NAMED_RIVALS])}"
         source.start_notice = Notice(cause, remedy, firsts[source.start].place, "start")

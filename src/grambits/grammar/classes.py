@@ -50,7 +50,7 @@ class Characters(TokenClass):
     def __contains__(self, token: str) -> bool:
         if len(token) != 1:
             return False
-        after = bisect_right(self.ranges, ord(token), key=lambda bounds: bounds[0])
+        after = bisect_right(self.ranges, (ord(token), LAST_CHARACTER))
         return after > 0 and ord(token) <= self.ranges[after - 1][1]
 
     @property

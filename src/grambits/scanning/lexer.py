@@ -71,6 +71,7 @@ class Lexer:
         self.first_modes = Stack().push(0)
         self._forgotten, self._no_returns = Stack(), Stack()
         self._states: dict[object, _State] = {}
+        self._closures: dict[object, _State] = {}
         self._starts: dict[int, _State] = {}
         self._steps = 0
 
@@ -101,17 +102,21 @@ class Lexer:
         return self._starts[mode]
 
     def step(self, state: _State, character: str) -> _State:
-        moved = []
-        for thread in state.threads:
-            node = self.nodes[thread.node]
-            if character in node.characters if node.characters else character == _END_OF_TEXT:
-                moved.append(_Thread(node.targets[0], *thread[1:]))
-        state.moves[character] = after = self._closure(moved, at_end=character == _END_OF_TEXT)
+        at_end, nodes = character == _END_OF_TEXT, self.nodes
+        moved = tuple(
+            _Thread(node.targets[0], *thread[1:])
+            for thread in state.threads
+            if ((node := nodes[thread.node]).characters and character in node.characters)
+            or (at_end and node.kind == "end")
+        )
+        if (moved, at_end) not in self._closures:
+            self._closures[moved, at_end] = self._closure(moved, at_end)
+        state.moves[character] = after = self._closures[moved, at_end]
         return after
 
-    def _closure(self, threads: list[_Thread], at_end: bool = False) -> _State:
+    def _closure(self, threads: Sequence[_Thread], at_end: bool = False) -> _State:
         """Make every free move. Once a rule has matched, its later lazy threads are dropped."""
-        waiting, seen = threads[::-1], set()
+        waiting, seen = list(reversed(threads)), set()
         resting, matches, tested = [], [], set()
         matched: set[tuple[int, int]] = set()
         while waiting:

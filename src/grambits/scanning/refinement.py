@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -62,6 +63,7 @@ class Refinement:
     def __init__(self, annotator: Annotator, plain: Problem) -> None:
         start, rules = annotator.rules()
         self.plain_tokens = annotator.plain_tokens.copy()
+        rules = _cut_short(rules)
         numbers = _reached(start, rules)
         rules = [rule for rule in rules if rule.head in numbers]
         self.plain_rules = [rule.plain for rule in rules]
@@ -88,6 +90,35 @@ class Refinement:
         costs = plain.terminals[terminal.plain - plain.nonterminals]
         pairs = ((token, self.plain_tokens[token]) for token in terminal.tokens)
         return {token: costs[own] for token, own in pairs if own is not None}
+
+
+def _cut_short(rules: list[FineRule]) -> list[FineRule]:
+    """End each rule at its first symbol that the sentences cannot begin, such as an absent keyword.
+
+    A large grammar shrinks to a fraction. Dropping those rules would move where a sentence fails.
+    """
+    never = Terminal(())
+    left = Counter(rule.head for rule in rules)
+    begun_by: dict[int | Terminal, list[int]] = {}
+    for head, body, _ in rules:
+        if body:
+            begun_by.setdefault(body[0], []).append(head)
+    found: list[int | Terminal] = [t for t in begun_by if isinstance(t, Terminal) and not t.tokens]
+    for symbol in found:
+        for head in begun_by.get(symbol, ()):
+            left[head] -= 1
+            if not left[head]:
+                found.append(head)
+    absent = set(found)
+    kept: dict[FineRule, None] = {}
+    for head, body, plain in rules:
+        for position, symbol in enumerate(body):
+            if symbol in absent or (isinstance(symbol, Terminal) and not symbol.tokens):
+                kept[FineRule(head, (*body[:position], never))] = None
+                break
+        else:
+            kept[FineRule(head, tuple(body), plain)] = None
+    return list(kept)
 
 
 def _reached(start: int, rules: list[FineRule]) -> dict[int, int]:

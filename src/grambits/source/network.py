@@ -5,9 +5,11 @@ It keeps what the plain rules forget: the order of rules and alternatives, modes
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain, groupby
 
+from grambits.algebra.graphs import components
 from grambits.grammar.classes import Characters
 from grambits.grammar.scanner import Ending, LexerNode, Network, TokenType
 from grambits.regular.patterns import automaton_of
@@ -19,7 +21,6 @@ from grambits.source.expressions import (
     Name,
     Pattern,
     Predicate,
-    Production,
     Repeat,
     Source,
     Text,
@@ -34,14 +35,17 @@ def network_of(source: Source, rules: Sequence[LexerRule]) -> Network:
     for rule in rules:
         by_name.setdefault(rule.production.head, []).append(rule)
     graph.entries = {name: graph.reserve() for name in by_name}
+    graph.find_sets(by_name)
     modes: list[list[int]] = [[] for _ in range(1 + max((r.mode or 0 for r in rules), default=0))]
     for name, alternatives in by_name.items():
-        firsts = [graph.alternative(rule.production, rule.ending) for rule in alternatives]
+        firsts: list[int] = []
+        for ending, alike in groupby(alternatives, lambda rule: rule.ending):
+            firsts += graph.branches([rule.production.items for rule in alike], graph.stop(ending))
         graph.nodes[graph.entries[name]] = LexerNode("choice", tuple(firsts))
         if (mode := alternatives[0].mode) is not None:
             modes[mode].append(graph.entries[name])
     added = [
-        graph.alternative(ignored, Ending(TokenType(ignored.head, ignored=True)))
+        graph.sequence(ignored.items, graph.stop(Ending(TokenType(ignored.head, ignored=True))))
         for ignored in source.ignored
         if ignored.head not in by_name
     ]
@@ -56,6 +60,7 @@ class _Graph:
         self.definitions = source.definitions()
         self.nodes: list[LexerNode] = []
         self.entries: dict[Name, int] = {}
+        self.sets: dict[Name, Characters] = {}
         self.waiting: list[tuple[int, Expression, int]] = []
 
     def reserve(self) -> int:
@@ -65,8 +70,39 @@ class _Graph:
         self.nodes.append(node)
         return len(self.nodes) - 1
 
-    def alternative(self, production: Production, ending: Ending) -> int:
-        return self.sequence(production.items, self.add(LexerNode("stop", ending=ending)))
+    def find_sets(self, rules: Mapping[Name, Sequence[LexerRule]]) -> None:
+        """Note the rules that match just one character, so that they need not be called."""
+        numbers = {name: number for number, name in enumerate(rules)}
+        bodies = [[rule.production.items for rule in own] for own in rules.values()]
+        calls = [[numbers[b[0]] for b in own if len(b) == 1 and b[0] in numbers] for own in bodies]
+        names = list(rules)
+        for number in chain.from_iterable(components(calls)):
+            members = list(map(self.one_character, bodies[number]))
+            if all(members):
+                self.sets[names[number]] = _union(members)
+
+    def stop(self, ending: Ending) -> int:
+        return self.add(LexerNode("stop", ending=ending))
+
+    def branches(self, alternatives: Iterable[Sequence[Expression]], then: int) -> list[int]:
+        """Neighbours of one character become one node: grammars list hundreds of letters so."""
+        firsts = []
+        sets = ((items, self.one_character(items)) for items in alternatives)
+        for is_set, alike in groupby(sets, lambda pair: pair[1] is not None):
+            if is_set:
+                union = _union(own for _, own in alike)
+                firsts.append(self.add(LexerNode("read", (then,), union)))
+            else:
+                firsts += [self.sequence(items, then) for items, _ in alike]
+        return firsts
+
+    def one_character(self, items: Sequence[Expression]) -> Characters | None:
+        item = items[0] if len(items) == 1 else None
+        if isinstance(item, Text) and len(item.text) == 1:
+            return _cases(item.text, bool(item.flags))
+        if isinstance(item, Name):
+            return self.sets.get(item)
+        return item if isinstance(item, Characters) else None
 
     def sequence(self, items: Sequence[Expression], then: int) -> int:
         for item in reversed(items):
@@ -80,6 +116,8 @@ class _Graph:
             self.nodes[number] = self.first_node(item, then)
 
     def first_node(self, item: Expression, then: int) -> LexerNode:
+        if characters := self.one_character([item]):
+            return LexerNode("read", (then,), characters)
         if isinstance(item, Name):
             if item not in self.entries:
                 return LexerNode("choice")
@@ -93,8 +131,7 @@ class _Graph:
                 then = self.add(LexerNode("read", (then,), _cases(character, bool(item.flags))))
             return LexerNode("choice", (then,))
         if isinstance(item, Group):
-            firsts = (self.sequence(items, then) for items in item.alternatives)
-            return LexerNode("choice", tuple(firsts))
+            return LexerNode("choice", tuple(self.branches(item.alternatives, then)))
         if isinstance(item, Repeat):
             return self.repeat(item, then)
         if isinstance(item, Pattern):
@@ -120,6 +157,10 @@ class _Graph:
                 targets.append(then)
             self.nodes[number] = LexerNode("choice", tuple(targets))
         return LexerNode("choice", tuple(numbers[:1]))
+
+
+def _union(sets: Iterable[Characters | None]) -> Characters:
+    return Characters.of(span for own in sets if own for span in own.ranges)
 
 
 @lru_cache(maxsize=4096)
