@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import os
 import signal
@@ -154,6 +155,7 @@ def _follow(parent: int, folder: Path) -> None:
         os._exit(1)
 
     os.chdir(folder)
+    gc.set_threshold(1_000_000)  # Tasks make many small objects, and hardly any cycles.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=watch, daemon=True).start()
 

@@ -29,6 +29,10 @@ def test_names_may_hold_hyphens_dots_and_brackets(found):
     ]
 
 
+def test_a_run_right_after_a_name_is_the_digits(found):
+    assert found("llm10.g4", "{tool}{run}.g4") == [("", "llm", "10", "llm10.g4", True)]
+
+
 def test_a_field_may_stand_twice_and_in_the_start_symbol(found):
     assert found("a/a-t.g4 a/b-t.g4", "{subject}/{subject}-{tool}.g4:{subject}") == [
         ("a", "t", None, "a/a-t.g4:a", True)

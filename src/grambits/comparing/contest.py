@@ -113,7 +113,11 @@ class Contest:
             for corpus, flags in covered[1 if self.is_drawn else 0 :]
             for notice in hints(score.grammar, corpus, flags, self.settings)
         ]
-        draws, problems = self._draws(score.grammar, f"the precision of {contender.name}")
+        if is_empty(score.grammar) and not self.settings.free_stop:
+            notice = Notice(f"the language of {contender.name} is empty", "add a rule that stops")
+            draws, problems = Draws(), [] if score.grammar.warnings else [notice]
+        else:
+            draws, problems = self._draws(score.grammar, f"the precision of {contender.name}")
         entry = Entry(contender, score, held_out, accuracy, obstacles)
         return _Unjudged(entry, draws, [*obstacles, *score.grammar.warnings, *problems])
 
@@ -153,10 +157,7 @@ class Contest:
         try:
             return self.sampling.draws(grammar, self.train.lexicon), []
         except GrambitsError as error:
-            cause = error.cause
-            if is_empty(grammar) and not self.settings.free_stop:
-                cause = "its language is empty"
-            return Draws(), [Notice(f"{purpose} is not measured: {cause}", "", error.place)]
+            return Draws(), [Notice(f"{purpose} is not measured: {error.cause}", "", error.place)]
 
     @cached_property
     def _valid(self) -> tuple[Draws, list[Notice]]:

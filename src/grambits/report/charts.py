@@ -29,7 +29,7 @@ STYLE: dict[Any, object] = {
 METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
 CLOSE_UP = 2.5
-"""The second panel ends at this multiple of the winner's total, so close rivals stay apart."""
+"""The second panel ends at this multiple of the least total, so close rivals stay apart."""
 
 
 class Pen(NamedTuple):
@@ -48,7 +48,7 @@ def curve_svg(curve: Curve, pens: Mapping[str, Pen]) -> str:
             for axes, values in ((totals, bits), (ratios, relative)):
                 axes.plot(curve.sizes, values, "--" if pen.dashed else "o-", color=pen.colour, ms=3)
         _label(totals, "Total bits", curve)
-        _label(ratios, "As a multiple of the winner's total", curve)
+        _label(ratios, "As a multiple of the total that ends least", curve)
         totals.set_yscale("log")
         totals.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         totals.yaxis.set_minor_formatter(NullFormatter())

@@ -24,7 +24,7 @@ except ModuleNotFoundError as error:
 PARTS = {
     "grammar": "grammar_bits",
     "weights": "weight_bits",
-    "disambiguation": "disambiguation_bits",
+    "choices": "disambiguation_bits",
     "escapes": "escape_bits",
 }
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")

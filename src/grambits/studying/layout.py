@@ -74,6 +74,8 @@ def _matches(text: str, known: dict[str, str]) -> Iterator[tuple[str, dict[str, 
             wildcard, regex = wildcard + "*", regex + f"{_NAME}*"
         elif f"(?P<{field}>" in regex:
             wildcard, regex = wildcard + "*", regex + f"(?P={field})"
+        elif field == "run" and "}{run}" in text:  # Only digits can tell where it begins.
+            wildcard, regex = wildcard + "*", regex + r"(?<!\d)(?P<run>\d+)"
         else:
             wildcard, regex = wildcard + "*", regex + f"(?P<{field}>{_NAME}+)"
     for path in sorted(glob.glob(wildcard)):  # noqa: PTH207 (the spelling must stay as given)
