@@ -181,8 +181,10 @@ def _on_cluster(
                         break
                     except TimeoutError:
                         continue
-    except (OSError, ValueError, KilledWorker, CancelledError) as error:
+    # A scheduler without grambits gives a RuntimeError, and such a worker an ImportError.
+    except (OSError, ValueError, RuntimeError, ImportError, KilledWorker, CancelledError) as error:
+        reason, *_ = str(error).split(". ")
         raise GrambitsError(
-            f"the cluster at {scheduler} did not finish the work ({error})",
+            f"the cluster at {scheduler} did not finish the work ({reason})",
             "check the address, and that both the scheduler and its workers have grambits",
         ) from None

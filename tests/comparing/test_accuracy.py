@@ -130,3 +130,23 @@ def test_under_a_depth_each_written_character_is_an_alternative():
     text = 'start: "1" | "2" | "3" | "4" | "5" | "xy"'
     assert drawn(text, 5)["xy"] == pytest.approx(1 / 6, abs=0.03)
     assert drawn(text, None)["xy"] == pytest.approx(1 / 2, abs=0.03)
+
+
+def test_under_a_depth_a_pattern_is_a_terminal_and_ignored_text_is_not_drawn():
+    shares = drawn('start: "(" start ")" | /x+/\n%import common.WS\n%ignore WS', 1)
+    assert [shares["x"], shares["(x)"], shares["(xx)"]] == pytest.approx(
+        [1 / 4, 1 / 4, 1 / 8], abs=0.03
+    )
+    assert {text.replace("x", "") for text in shares} == {"", "()"}
+    antlr = "grammar g; s: 'if' ID; ID: [a-b]; WS: ' ' -> skip; LONG: 'ifa';"
+    assert drawn(antlr, 0).keys() == {"if a", "ifb"}
+
+
+def test_a_draw_that_does_not_end_is_dropped():
+    # Half of the draws never end, and of the others 2/3 end at once.
+    grammar = parse_grammar("S -> S S [2] | A [1]\nA -> 'a' [1]")
+    sentences = Sampling(300, max_depth=0).corpus(grammar, Lexicon([]))
+    assert sentences.count(("a",)) == pytest.approx(200, abs=25)
+    endless = parse_grammar("S -> " + "A " * 1001 + "\nA -> 'a' | 'b'")
+    result = compare(endless, ["a"], golden=grammar, max_depth=3, samples=1)
+    assert any("no draw ends within 1,000 choices" in notice.cause for notice in result.warnings)

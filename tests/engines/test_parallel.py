@@ -3,6 +3,7 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from importlib import import_module
 
 import pytest
 
@@ -52,6 +53,15 @@ def test_a_cluster_without_workers_is_an_error(monkeypatch):
         pytest.raises(GrambitsError, match="did not finish"),
     ):
         list(spread(abs, [1], None, cluster.scheduler_address))
+
+
+def test_a_cluster_that_cannot_import_the_work_says_where_grambits_is_needed(scheduler):
+    class Absent:
+        def __reduce__(self):
+            return import_module, ("a_package_that_the_cluster_lacks",)
+
+    with pytest.raises(GrambitsError, match="both the scheduler and its workers have grambits"):
+        list(spread(partial(print, Absent()), [1], None, scheduler))
 
 
 def test_a_dead_process_is_an_error():

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
 
+from grambits import limits
 from grambits.comparing.intervals import Estimate, f1, share
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence, TokenisedCorpus
@@ -45,13 +46,19 @@ class Sampling:
     def __post_init__(self) -> None:
         if self.samples < 1:
             raise GrambitsError(f"{self.samples} samples measure nothing", "ask for one or more")
+        if not 0 <= (self.max_depth or 0) <= limits.SAMPLE_DEPTH:
+            remedy = f"use 0 to {limits.SAMPLE_DEPTH}"
+            raise GrambitsError(f"the depth cannot be {self.max_depth}", remedy)
 
     def draws(self, grammar: Grammar, lexicon: Lexicon) -> Draws:
         sampler = self._sampler(grammar, lexicon)
         short: list[Sentence] = []
         if self.seeks_counterexamples:
+            hasty = sampler
+            if self.max_depth is not None:  # That one cannot finish a sentence early.
+                hasty = Sampler(grammar, lexicon, whole_classes=True)
             for choices in FEW_CHOICES:
-                short += sampler.sentences(self.samples // len(FEW_CHOICES) + 1, self.seed, choices)
+                short += hasty.sentences(self.samples // len(FEW_CHOICES) + 1, self.seed, choices)
         return Draws(sampler.distinct(self.samples, self.seed), list(dict.fromkeys(short)))
 
     def corpus(self, grammar: Grammar, lexicon: Lexicon) -> list[Sentence]:

@@ -66,6 +66,9 @@ class Comparison(Displayed):
     def xz_bits_per_token(self) -> float | None:
         return per_token(self.xz_bits, self.tokenised.tokens)
 
+    def __repr__(self) -> str:
+        return f"<Comparison: {self.verdict[0]}>"
+
     def row(self, entry: Entry) -> dict[str, Any]:
         """An entry of the ranking that `--json` prints."""
         beats = not entry.is_baseline and not self.standings.unbeaten_by(entry)

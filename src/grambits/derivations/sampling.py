@@ -5,14 +5,15 @@ from __future__ import annotations
 import math
 import random
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, islice
 
-from grambits import limits
 from grambits.algebra.equations import cheapest
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence
+from grambits.derivations.depth import Body, by_depth, ignored_text
 from grambits.derivations.generate import (
     empty_classes,
     too_long,
@@ -20,7 +21,7 @@ from grambits.derivations.generate import (
     without_zero_weights,
 )
 from grambits.derivations.top_down import TopDown
-from grambits.errors import GrambitsError
+from grambits.errors import GrambitsError, Place
 from grambits.grammar.adjoining import Deriver, spelling_derivations
 from grambits.grammar.classes import SURROGATES, TokenClass, as_characters
 from grambits.grammar.properties import never_finishes, nonterminals_in, productive, terms
@@ -33,17 +34,13 @@ FREE_CHOICES = 200
 """After this many choices in a sentence, each nonterminal finishes as soon as it can."""
 
 DEEP_CHOICES = 1000
-"""The same under a `max_depth`, which alone does not make every grammar finish."""
+"""Under a `max_depth`, a draw that needs more choices is dropped. It might never end."""
 
 DRAWS_PER_SENTENCE, FRUITLESS_DRAWS = 10, 500
 """The search for distinct sentences ends after so many draws for each, or so many in vain."""
 
 Draw = Callable[[float], str]
 """Picks a member of a class, given a random number from 0 to 1."""
-
-Body = tuple[int | str | Draw, ...]
-Alternatives = list[tuple[Body, float]]
-"""Bodies with their weights."""
 
 
 def sample(
@@ -65,8 +62,7 @@ def sample(
 class Sampler:
     """With `whole_classes`, a class of characters gives any member, not just the lexicon's.
 
-    From `max_depth` on, a nonterminal chooses among its alternatives that hold no nonterminal, if
-    it has any, as in Arvada (Kulkarni, Lemieux and Sen 2021). The start symbol has depth 0.
+    With `max_depth` it draws as Arvada does, and so without ignored text.
     """
 
     def __init__(
@@ -78,9 +74,13 @@ class Sampler:
         max_depth: int | None = None,
     ) -> None:
         self.grammar = grammar = without_zero_weights(grammar)
+        skip = None if max_depth is None else ignored_text(grammar)
         self.speller = speller_for(grammar)
         if self.speller:
             self.grammar = grammar = self.speller.grammar
+        if skip is not None:
+            rules = tuple(rule for rule in grammar.rules if rule.head != skip or not rule.body)
+            grammar = replace(grammar, rules=rules)
         self.deriver = None if grammar.foot is None else Deriver(grammar)
         if self.deriver:
             self.grammar = grammar = spelling_derivations(grammar)
@@ -98,7 +98,7 @@ class Sampler:
             size + sum(least[symbol] for symbol in nonterminals_in(rule))
             for rule, size in zip(grammar.rules, own_sizes, strict=True)
         ]
-        bodies: list[Body] = [
+        bodies: list[Body[str | Draw]] = [
             tuple(draws.get(s, "") if isinstance(s, TokenClass) else s for s in rule.body)
             for rule in grammar.rules
         ]
@@ -111,25 +111,42 @@ class Sampler:
         self.free_choices = FREE_CHOICES
         if max_depth is not None:
             self.free_choices = DEEP_CHOICES
-            soonest, alternatives = _by_depth(grammar, soonest, alternatives, max_depth)
+            alternatives = by_depth(grammar, alternatives, max_depth)
+            soonest = [own[0][0] if len(own) == 1 else (_give_up,) for own in alternatives]
         choices = {symbol: own for symbol, own in enumerate(alternatives) if len(own) > 1}
         self.top_down = TopDown[str | Draw](soonest, choices, too_long(grammar))
 
     def sentences(self, n: int, seed: int, free_choices: int | None = None) -> list[Sentence]:
-        generator = random.Random(seed)
-        free_choices = self.free_choices if free_choices is None else free_choices
-        return [self._sentence(generator, free_choices) for _ in track(range(n), n, "Sampling")]
+        """`n` sentences, or fewer if most draws are dropped."""
+        draws = self._draws(n, seed, self.free_choices if free_choices is None else free_choices)
+        finished = (sentence for sentence in draws if sentence is not None)
+        return list(track(islice(finished, n), n, "Sampling"))
 
     def distinct(self, n: int, seed: int) -> list[Sentence]:
         """`n` different sentences, or fewer if no more turn up."""
-        generator, last_find = random.Random(seed), 0
         found: dict[Sentence, None] = {}
-        for draw in range(DRAWS_PER_SENTENCE * n):
-            if (sentence := self._sentence(generator, self.free_choices)) not in found:
-                found[sentence], last_find = None, draw
-            if len(found) == n or draw - last_find == FRUITLESS_DRAWS:
+        last_find = 0
+        for number, sentence in enumerate(self._draws(n, seed, self.free_choices)):
+            if sentence is not None and sentence not in found:
+                found[sentence], last_find = None, number
+            if len(found) == n or (found and number - last_find == FRUITLESS_DRAWS):
                 break
         return list(found)
+
+    def _draws(self, n: int, seed: int, free_choices: int) -> Iterator[Sentence | None]:
+        """Enough for `n` sentences. None is a draw that was dropped."""
+        generator, dropped = random.Random(seed), 0
+        for number in range(1, DRAWS_PER_SENTENCE * n + 1):
+            try:
+                yield self._sentence(generator, free_choices)
+            except _Unfinished:
+                dropped += 1
+                if dropped == number == min(FRUITLESS_DRAWS, DRAWS_PER_SENTENCE * n):
+                    cause = f"at this depth, no draw ends within {free_choices:,} choices"
+                    raise GrambitsError(
+                        cause, "drop --max-depth", Place(self.grammar.path)
+                    ) from None
+                yield None
 
     def _sentence(self, generator: random.Random, free_choices: int) -> Sentence:
         if self.speller:
@@ -141,32 +158,12 @@ class Sampler:
         return tuple(self.top_down.leaves(symbol, generator, free_choices))
 
 
-def _by_depth(
-    grammar: Grammar, soonest: list[Body], alternatives: list[Alternatives], max_depth: int
-) -> tuple[list[Body], list[Alternatives]]:
-    """Both tables with a copy of each nonterminal for each depth. The last stands for all below.
+class _Unfinished(Exception):
+    """A draw has used up its choices."""
 
-    A helper, such as the one for `x*`, is part of a written rule, and so has that rule's depth.
-    """
-    if not 0 <= max_depth <= limits.SAMPLE_DEPTH:
-        raise GrambitsError(f"the depth cannot be {max_depth}", f"use 0 to {limits.SAMPLE_DEPTH}")
 
-    def at(depth: int, body: Body) -> Body:
-        def copy_of(symbol: int) -> int:
-            own_depth = depth if symbol in grammar.helpers else min(depth + 1, max_depth)
-            return own_depth * len(grammar.names) + symbol
-
-        return tuple(copy_of(symbol) if isinstance(symbol, int) else symbol for symbol in body)
-
-    deep_soonest, deep_alternatives = [], []
-    for depth in range(max_depth + 1):
-        for body, own in zip(soonest, alternatives, strict=True):
-            final = [(b, weight) for b, weight in own if not any(isinstance(s, int) for s in b)]
-            if depth == max_depth and final:
-                own, body = final, min((b for b, _ in final), key=len)
-            deep_soonest.append(at(depth, body))
-            deep_alternatives.append([(at(depth, b), weight) for b, weight in own])
-    return deep_soonest, deep_alternatives
+def _give_up(chance: float) -> str:
+    raise _Unfinished
 
 
 def _no_sentence(grammar: Grammar) -> GrambitsError:

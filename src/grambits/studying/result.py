@@ -184,6 +184,9 @@ class Study(Displayed):
         """Sentences, the most important first."""
         return [*self._cautions(), *self._standing(), *self._omissions()]
 
+    def __repr__(self) -> str:
+        return f"<Study: {self.verdict[0]}>"
+
     def _cautions(self) -> Iterator[str]:
         for notice in {notice.cause: notice for notice in reversed(self.obstacles)}.values():
             yield (
