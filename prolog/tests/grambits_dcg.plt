@@ -57,6 +57,13 @@ test(a_free_stop_needs_no_key, all(S-K == [[[b, a]]-[1, 0]])) :-
     generated([1, 0], 100, S),
     derivation([b, a], [a, b, c], _, K, _).
 
+test(adjunction, all(W-T-K == [[]-s([])-[0], [a, b, c]-s(a, s(b, s([]), c))-[1, 0]])) :-
+    grammar([(s --> site), (site --> foot), (foot --> []), grambits(foot(foot)),
+             (site --> inner(s, ([a], inner(s, (site, [b], foot, [c])))))]),
+    limit(2, sentence(W)),
+    derivation(W, [], T, K, _),
+    generated(K, 100, [W]).
+
 test(only_plain_rules, error(domain_error(plain_rule, _))) :-
     grammar([(s --> [a] ; [b])]).
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import pickle
 from collections import defaultdict
 from functools import cache
 from itertools import product
@@ -11,8 +12,10 @@ import pytest
 
 import grambits
 from grambits import GrambitsError, derive, parse_grammar, replay, sample, score, shortest, treebank
+from grambits.corpus.lexicon import Lexicon
 from grambits.formats.stag import to_stag
 from grambits.report.trees import brackets
+from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.registry import as_model
 from tests.oracle import all_strings
@@ -206,7 +209,7 @@ def test_trees_keys_and_samples(tag):
     model, chances = as_model(grammar), defaultdict(float)
     for text, chance in (pair for own in truth.values() for pair in own):
         chances[text] += chance
-    trees = [tree_of(text) for text in chances]
+    trees = treebank.parse_trees(" ".join(chances))
     found = [item.probability for item in treebank.probability(model, trees).items]
     assert found == pytest.approx([*chances.values()])
     derived = derive(grammar, [*truth], 2)
@@ -214,20 +217,6 @@ def test_trees_keys_and_samples(tag):
         assert replay(grammar, keys) == [*truth]
     drawn = sample(grammar, 10, free_choices=3)
     assert all(sentence.count for sentence in derive(grammar, [s for s in drawn if len(s) < 9], 0))
-
-
-def tree_of(text):
-    """The treebank reader would prune empty nodes."""
-    stack = [[]]
-    for token in text.replace("(", " ( ").replace(")", " ) ").split():
-        if token == "(":
-            stack.append([])
-        elif token == ")":
-            label, *children = stack.pop()
-            stack[-1].append(treebank.Tree(label, children))
-        else:
-            stack[-1].append(token)
-    return stack[0][0]
 
 
 @pytest.mark.parametrize("tag", TAGS[:4])
@@ -255,6 +244,20 @@ def test_where_a_sentence_fails(sentence, position):
     assert derive(parse_grammar(COUNTING), [sentence])[0].fails_at == position
 
 
+@pytest.mark.parametrize("tag", TAGS[:4])
+def test_expected_uses_are_the_slopes_of_the_summed_cost(tag):
+    """With one more tree, which adds no word and so makes cycles."""
+    grammar = parse_grammar(text_of(tag) + "\n(S (A (S *))) [1]")
+    lexicon = Lexicon("ab")
+    sentences = [tuple(map(lexicon.ids.get, words)) for words in shortest(grammar, 4)]
+    parser = pickle.loads(pickle.dumps(ChoiceCode(grammar, lexicon, "weights").parser(Settings())))
+    costs, (uses, _) = parser.expected_uses(sentences, [1] * len(sentences))
+    for rule, expected in enumerate(uses):
+        dearer = [cost + 1e-6 * (n == rule) for n, cost in enumerate(parser.costs)]
+        total = sum(cost for cost, _ in parser.with_costs(dearer).parse(sentences, summed=True))
+        assert (total - sum(costs)) / 1e-6 == pytest.approx(expected, abs=1e-3)
+
+
 def test_the_derivation_tree():
     [derived] = derive(parse_grammar(OFTEN), ["John often runs"])
     [tree] = derived.derivations
@@ -276,6 +279,12 @@ def test_fitting_parsing_and_the_model_file(run, write, tmp_path):
     answer = run("treebank", "probability", model, write("t.mrg", parsed), "--json").stdout
     assert json.loads(answer)["trees"][0]["probability"] == pytest.approx(0.24)
     assert json.loads(run("score", model, corpus, "--json").stdout)["covered"] == 2
+
+
+@pytest.mark.parametrize("empty", ["(S)", "(S ε)"])
+def test_an_empty_node_in_a_tree(empty):
+    trees = treebank.parse_trees(f"(S a (S b {empty} c) d)")
+    assert treebank.probability(as_model(parse_grammar(COUNTING)), trees).bits == 2
 
 
 def test_gold_tags_and_the_most_probable_trees():

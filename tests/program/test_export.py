@@ -8,6 +8,7 @@ from grambits.errors import GrambitsError
 from grambits.formats.loading import load_grammar, parse_grammar
 from grambits.grammar.classes import Characters, Unknown
 from grambits.grammar.rules import Grammar, Rule
+from grambits.grammar.shapes import SHAPES, word_shape
 from grambits.program.complexity import complexity
 from grambits.program.export import atom, to_prolog
 from grambits.program.message import grammar_bits
@@ -94,6 +95,15 @@ FRAGMENTS = Grammar(
     ),
     weighted=True,
 )
+
+
+def test_an_unknown_word_has_the_same_shape_in_prolog(write):
+    words = "1.5 4x4 ?! _ a_b re-do X-ray USA Paris Walking sing bed sadness dogs is McCoy iOS I"
+    grammar = Grammar(("S",), tuple(Rule(0, (Unknown(shape),)) for shape in SHAPES))
+    listed = ", ".join(map(atom, words.split()))
+    goal = f"forall((member(W, [{listed}]), derivation([W], [W], _, [K], _)), writeln(K))"
+    keys = swipl("-g", goal, write("g.pl", to_prolog(grammar))).split()
+    assert [SHAPES[int(key)] for key in keys] == list(map(word_shape, words.split()))
 
 
 def test_fragments_run(accepted):

@@ -12,6 +12,7 @@ from grambits.corpus.lexicon import Lexicon
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import Unknown
 from grambits.grammar.rules import Grammar
+from grambits.grammar.shapes import SHAPES
 from grambits.names import Names
 from grambits.program.class_goals import own_lexicon, runs_goal, whole_goal
 from grambits.program.symbols import COMMA, HELPERS, Name, ProgramSymbol, Variable
@@ -37,8 +38,8 @@ _RESERVED = _OPERATORS | frozenset(
     expand_answer file_search_path goal_expansion message_property prolog_file_type
     prolog_load_file resource term_expansion
 
-    atomic_list_concat end_of_file load_files prolog_load_context re_match string_chars
-    use_grammar use_module
+    atomic_list_concat char_type end_of_file load_files memberchk prolog_load_context re_match
+    string_chars use_grammar use_module
     """.split()  # noqa: SIM905
 )
 """Names that a nonterminal, which is a predicate of two arguments, must not take: ISO's built-ins,
@@ -72,7 +73,7 @@ def to_prolog(grammar: Grammar) -> str:
         "% The rest is not part of the grammar, and is not measured.\n"
         + _facts(_settings(grammar, names, lexicon))
     )
-    sections += [_carried(f"helpers/{name.text}") for name in HELPERS if name in used]
+    sections += [_helper(name) for name in HELPERS if name in used]
     sections.append(_carried("helpers/module").format(module=_carried("grambits_dcg")))
     return "\n".join(sections)
 
@@ -113,7 +114,12 @@ def _header(grammar: Grammar, start: str) -> str:
     words = 'string_chars("some text", Words)'
     if grammar.unit != "chars":
         words = "Words = [some, words]"
-    return _carried("helpers/header").format(words=words, start=start)
+    header = _carried("helpers/header").format(words=words, start=start)
+    if grammar.scanner:
+        header += (
+            f"% These rules may derive more than the grammar: they lack {grammar.scanner.title}.\n"
+        )
+    return header
 
 
 def _declarations(defined: Sequence[str], undefined: Sequence[str]) -> Iterator[str]:
@@ -189,6 +195,13 @@ def _number(weight: float) -> str:
     """Standard Prolog needs a fraction before an exponent."""
     text = repr(float(weight)).removesuffix(".0")
     return text if "." in text else text.replace("e", ".0e")
+
+
+def _helper(name: Name) -> str:
+    endings = (shape.partition("-") for shape in SHAPES if not shape.endswith("hyphen"))
+    listed = ", ".join(f"{case}-{ending}" for case, _, ending in endings if ending)
+    wrapped = textwrap.fill(listed, _WIDTH, initial_indent=" " * 24, subsequent_indent=" " * 24)
+    return _carried(f"helpers/{name.text}").replace("ENDINGS", wrapped.lstrip())
 
 
 @cache

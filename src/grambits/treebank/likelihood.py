@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from grambits.engines.problem import blaming
 from grambits.errors import Place
+from grambits.formats.stsg import EMPTY
 from grambits.scoring.settings import EngineName, Settings
 from grambits.treebank.data import Data, are_trees, places_of, sentences_of
 from grambits.treebank.models.base import Model
@@ -82,6 +83,9 @@ def probability(
     A word that the model does not know counts as the UNKNOWN of its shape.
     """
     settings = Settings(engine=engine, jobs=jobs)
+    if are_trees(data) and model.kind in ("stsg", "stag") and EMPTY not in model.words:
+        # An empty node may be written as in the grammar: (E ε).
+        data = [Tree.of((p for p in tree.outline() if p != EMPTY), tree.place) for tree in data]
     sentences = [as_known(model, words) for words in sentences_of(data, model.unit)]
     places = places_of(data)
     with blaming(places.__getitem__):
