@@ -7,7 +7,7 @@ import pytest
         ([], "s --> [a], s."),
         (["--to", "cfg"], 'S -> "a" S [0.75]'),
         (["--to", "stsg"], "(S a (S)) [3]"),
-        (["--to", "lark"], 'start: "a" start'),
+        (["--to", "lark"], r"start: /a(?!\S)/ start"),
         (["--to", "gbnf"], '" a" s'),
         (["--to", "json"], '"<start>": [["a", "<start>"], []]'),
     ],

@@ -60,7 +60,7 @@ def test_lark_runs_the_export(case):
     parser = lark.Lark(to_lark(parse_grammar(text)), lexer="dynamic_complete")
     for sentence in good:
         parser.parse(sentence)
-    for sentence in bad if parse_grammar(text).unit == "chars" else ():
+    for sentence in bad:
         with pytest.raises(lark.UnexpectedInput):
             parser.parse(sentence)
 
@@ -114,3 +114,13 @@ def test_nltk_reads_the_same_words_or_refuses_the_file():
             assert nltk.CFG.fromstring(text).productions()[0].rhs() == tuple(words)
             loaded += 1
     assert loaded > 100
+
+
+def test_lark_keeps_words_apart_and_they_read_back_as_words():
+    grammar = parse_grammar(r"""S -> 'a' 'b' | '1/2' '"' '\x.' "(it's)" """)
+    parser = lark.Lark(to_lark(grammar))
+    parser.parse("a b")
+    parser.parse(r"""1/2 " \x. (it's)""")
+    with pytest.raises(lark.UnexpectedInput):
+        parser.parse("ab")
+    assert parse_grammar(to_lark(grammar)).words == grammar.words

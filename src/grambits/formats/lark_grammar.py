@@ -28,6 +28,8 @@ from grambits.source.expressions import (
 )
 from grambits.tokens import UNITS
 
+# Our export of a word, /the(?!\S)/
+_EXPORTED_WORD = re.compile(r"(?<= )/((?:\\\W|\\x22|[^\s\\/.^$*+?{}()\[\]|])+)\(\?!\\S\)/")
 _ESCAPES = Escapes(CONTROLS | {"f": "\f"} | themselves('\\"'), HEX_CODES, keep_others=True)
 _LIBRARY = Path(lark.__file__).parent / "grammars"
 
@@ -94,10 +96,11 @@ class _Module:
 
 
 def read(file: GrammarFile) -> Source:
-    module = _module(file, [])
     source = Source()
     if unit := re.search(r"^// grambits: tokens (words|text)\b", file.text, re.M):
         source.unit = UNITS[UNITS.index(unit[1])]
+        file = file._replace(text=_EXPORTED_WORD.sub(_as_literal, file.text))
+    module = _module(file, [])
     for name, definition in module.definitions.items():
         if not definition.parameters:
             source.productions += definition.productions
@@ -116,6 +119,10 @@ def read(file: GrammarFile) -> Source:
             for rule in source.productions
         ]
     return source
+
+
+def _as_literal(word: re.Match[str]) -> str:
+    return '"' + re.sub(r"\\([^\\x])|(\\.)", r"\1\2", word[1]) + '"'
 
 
 def _without_epsilon(leaf: Expression) -> Expression:

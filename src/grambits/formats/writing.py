@@ -109,9 +109,11 @@ def to_lark(grammar: Grammar) -> str:
     def spelled(symbol: Symbol) -> str:
         if isinstance(symbol, int):
             return names[symbol]
-        if isinstance(symbol, str):
+        if isinstance(symbol, str) and grammar.unit != "words":
             return _quoted(symbol, '"', '"')
         regex = _between_slashes(_regex(symbol, grammar))
+        if grammar.unit == "words":  # Lark would take `thecat` for two words.
+            regex = (f"(?:{regex})" if isinstance(symbol, Matching) else regex) + r"(?!\S)"
         return f"/{regex}/x" if "\n" in regex else f"/{regex}/"
 
     lines = []
