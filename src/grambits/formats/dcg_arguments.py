@@ -32,11 +32,14 @@ BRACES = Name("{}", 1)
 
 _NIL, _CONS = ("[]",), "[|]"
 _DIFFERENT = {Name(name, 2) for name in ("\\=", "\\==", "dif")}
+_BUILD_FIRST = ("is", "=..", "atom_chars", "atom_codes", "number_chars", "number_codes")
+_BUILD_LAST = ("append", "atom_concat", "string_concat", "atomic_list_concat")
 _BUILDERS = {
-    Name(name, 2)
-    for name in ("is", "=..", "atom_chars", "atom_codes", "number_chars", "number_codes")
+    **{Name(name, 2): 0 for name in _BUILD_FIRST},
+    **{Name(name, 3): 2 for name in _BUILD_LAST},
+    **{Name(name, 2): 1 for name in ("atomic_list_concat", "length", "reverse")},
 }
-"""Built-ins that make their first argument of their second, and never simply fail."""
+"""Built-ins that make one argument out of the others and do not fail, with that one's position."""
 
 Ways = list[list[Part]]
 """A body as its alternatives."""
@@ -133,8 +136,9 @@ class ArgumentReader:
         if is_member and (elements := self.elements(arguments[1])) is not None:
             return [[self.equal(self.value(arguments[0]), element)] for element in elements]
         if isinstance(name, Name) and name in _BUILDERS:
-            inputs = Unbound()
-            return [[self.built_in(((Computed(name.text), inputs), inputs), *arguments)]]
+            fact: list[Value] = [Unbound() for _ in arguments]
+            fact[_BUILDERS[name]] = (Computed(name.text), *fact)
+            return [[self.built_in(fact, [*map(self.value, arguments)])]]
         found = f"{name.text}/{name.arity}" if isinstance(name, Name) else "this goal"
         raise GrambitsError(
             f"{found} is not among the file's facts, and nothing is run",
@@ -149,13 +153,13 @@ class ArgumentReader:
 
     def equal(self, first: Value, second: Value) -> Goal:
         same = Unbound()
-        return self.built_in((same, same))._replace(arguments=(first, second))
+        return self.built_in((same, same), (first, second))
 
-    def built_in(self, fact: tuple[Value, Value], *arguments: Term) -> Goal:
+    def built_in(self, fact: Sequence[Value], arguments: Sequence[Value]) -> Goal:
         """Each use is a predicate of its own, so that its arguments may be dropped on their own."""
-        predicate = Predicate(f"built-in {len(self.built_ins)}", 2, is_condition=True)
-        self.built_ins.append(FeatureRule(Goal(predicate, fact), (), self.place))
-        return Goal(predicate, tuple(map(self.value, arguments)))
+        predicate = Predicate(f"built-in {len(self.built_ins)}", len(fact), is_condition=True)
+        self.built_ins.append(FeatureRule(Goal(predicate, tuple(fact)), (), self.place))
+        return Goal(predicate, tuple(arguments))
 
     def goal(self, term: Term, is_condition: bool) -> Goal:
         assert isinstance(term.symbol, Name)
