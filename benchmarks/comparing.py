@@ -1,9 +1,10 @@
 """Comparisons, explanations, and scoring in a learner's inner loop."""
 
 import json
+import random
 import shutil
 from dataclasses import replace
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from pathlib import Path
 
 from benchmarks.harness import Case, clock, grambits, python
@@ -73,6 +74,41 @@ def whole_comparison(data, scratch):
     return Case("`compare`, 5 grammars with recall, precision and the curve", ours)
 
 
+def write_benchmark(folder, subjects=200, seed=0):
+    """Small token languages, each with two runs of three tools that get some parts wrong."""
+    chance = random.Random(seed)
+    classes = ["[0-9]", "[a-z]", "[a-fA-F]", "[ -~]", "[+-]", "[a-z0-9_]"]
+
+    def part():
+        word = "".join(chance.choices("abcdef:=#", k=chance.randint(1, 3)))
+        atom = chance.choice([f'"{word}"', f"/{chance.choice(classes)}/"])
+        return atom + chance.choice(["", "", "?", "*", "+"])
+
+    def write(path, alternatives):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("start: " + "\n    | ".join(map(" ".join, alternatives)) + "\n")
+
+    for subject in range(subjects):
+        true = [[part() for _ in range(chance.randint(1, 4))] for _ in range(chance.randint(1, 3))]
+        write(folder / f"golden/{subject}.lark", true)
+        for (tool, errs), run in product({"sharp": 0.1, "fair": 0.3, "blunt": 0.6}.items(), (1, 2)):
+            guess = [[part() if chance.random() < errs else own for own in body] for body in true]
+            write(folder / f"runs/{subject}/{tool}-{run}.lark", guess)
+
+
+def whole_study(data, scratch):
+    write_benchmark(scratch)
+    runs, golden = scratch / "runs/{subject}/{tool}-{run}.lark", scratch / "golden/{subject}.lark"
+    command = "study", runs, "--golden", golden, "--json"
+
+    def scores(output):
+        return [run["f1"] for run in json.loads(output)["runs"]]
+
+    alone = grambits(*command, "--jobs", 1, answer=scores, name="one core")
+    ours = grambits(*command, answer=scores, cores=2)
+    return Case("`study`, 1,200 grammars over 200 subjects, with precision", ours, [alone])
+
+
 def explanation(data, scratch):
     files = data / "atis/atis.cfg", data / "atis/sentences.txt"
     return Case(
@@ -80,4 +116,11 @@ def explanation(data, scratch):
     )
 
 
-CASES = [inner_loop_from_rules, inner_loop_from_text, many_grammars, whole_comparison, explanation]
+CASES = [
+    inner_loop_from_rules,
+    inner_loop_from_text,
+    many_grammars,
+    whole_comparison,
+    whole_study,
+    explanation,
+]

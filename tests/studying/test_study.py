@@ -94,7 +94,7 @@ def test_a_subject_on_which_every_tool_failed_still_counts(write):
     write("golden/hard.cfg", grammar("z"))
     result = studied()
     assert result.as_dict()["tools"][0]["f1"] == approx(13 / 14 * 6 / 7)
-    assert "no tool has a grammar for hard" in result.warnings[0].cause
+    assert str(result.warnings[0]).startswith("hard: no tool has a grammar")
 
 
 def test_a_subject_that_cannot_be_measured_is_named(write):
@@ -105,6 +105,12 @@ def test_a_subject_that_cannot_be_measured_is_named(write):
     assert [run["f1"] for run in result.as_dict()["runs"] if run["subject"] == "s1"] == [None] * 4
     with pytest.raises(GrambitsError, match="absent/s0: cannot be read"):
         studied("absent/{subject}")
+
+
+def test_a_golden_grammar_without_sentences_does_not_cost_the_other_subjects_their_f1(write):
+    write("golden/s1.cfg", "S -> S 'a'")
+    result = studied("seeds/{subject}")
+    assert (list(result.errors), result.ranked_by) == (["s1"], "f1")
 
 
 def test_without_a_judge_the_tools_are_ranked_by_bits():

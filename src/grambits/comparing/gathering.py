@@ -74,7 +74,8 @@ class Reader:
         name, source = named
         try:
             if isinstance(source, str | os.PathLike) and Path(source).is_dir():
-                raise GrambitsError("the folder has no files", "check the path", Place(name))
+                cause = "this is a folder" if visible_files(source) else "the folder has no files"
+                raise GrambitsError(cause, "name a grammar file", Place(name))
             return Given(name, self.grammar(source))
         except GrambitsError as error:
             return Unranked(name, error)

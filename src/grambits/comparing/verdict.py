@@ -38,12 +38,15 @@ def _obstacles(standings: Standings) -> Iterator[str]:
         for notice in entry.obstacles:
             examples.setdefault(notice.cause, notice)
             victims[notice.cause][standings.labels[entry.name]] = None
-    for cause, (_, remedy, place, _) in examples.items():
-        names = list(victims[cause])
-        yield (
-            f"This ranking may be wrong: {cause} ({place}), "
-            f"which costs {enumerated(names)} coverage; {remedy}."
-        )
+    for cause, notice in examples.items():
+        yield caution(notice, enumerated(list(victims[cause])))
+
+
+def caution(obstacle: Notice, victims: str) -> str:
+    cause, remedy, place, _ = obstacle
+    return (
+        f"This ranking may be wrong: {cause} ({place}), which costs {victims} coverage; {remedy}."
+    )
 
 
 def _winner(standings: Standings) -> Iterator[str]:

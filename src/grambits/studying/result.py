@@ -10,6 +10,7 @@ from math import fsum, sqrt
 from typing import Any, NamedTuple
 
 from grambits.algebra.randomisation import SIGNIFICANCE, paired_p_value
+from grambits.comparing.verdict import caution
 from grambits.display import Displayed
 from grambits.errors import GrambitsError, Notice
 from grambits.wording import counted, enumerated
@@ -102,7 +103,8 @@ class ToolLead(NamedTuple):
 class Study(Displayed):
     """`errors` has the subjects that could not be measured, for any tool.
 
-    `obstacles` are evident reasons, such as a final newline, why sentences are not covered.
+    `obstacles` are evident reasons, such as a final newline, why sentences are not covered:
+    one for each run that has any.
     """
 
     runs: Sequence[Run]
@@ -188,11 +190,11 @@ class Study(Displayed):
         return f"<Study: {self.verdict[0]}>"
 
     def _cautions(self) -> Iterator[str]:
-        for notice in {notice.cause: notice for notice in reversed(self.obstacles)}.values():
-            yield (
-                f"This ranking may be wrong: {notice.cause} ({notice.place}), "
-                f"which costs some grammars coverage; {notice.remedy}."
-            )
+        by_cause: defaultdict[str, list[Notice]] = defaultdict(list)
+        for notice in self.obstacles:
+            by_cause[notice.cause].append(notice)
+        for notices in by_cause.values():
+            yield caution(notices[0], counted(len(notices), "grammar"))
 
     def _standing(self) -> Iterator[str]:
         first, measure = self.tools[0], MEASURES[self.ranked_by]

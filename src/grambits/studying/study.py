@@ -16,7 +16,7 @@ from grambits.comparing.contest import Contest
 from grambits.comparing.entry import Entry
 from grambits.comparing.gathering import Unranked
 from grambits.comparing.oracle import ORACLE_SECONDS, arguments_of
-from grambits.errors import GrambitsError, Notice
+from grambits.errors import GrambitsError, Notice, Place
 from grambits.files import AnyPath, note_input, visible_files
 from grambits.formats.file import split_start
 from grambits.parallel import PROCESSES, cores, each
@@ -144,6 +144,9 @@ def _measure(subject: _Subject) -> _Outcome:
         if isinstance(contest, GrambitsError):
             raise contest
         (*entries, nothing), errors, warnings = contest.results(found, [NoGrammar()])
+        if contest.golden and not nothing.accuracy.recall:
+            cause = "no sentence can be drawn from the golden grammar"
+            raise GrambitsError(cause, "give --test", Place(contest.golden.path))
     except GrambitsError as error:
         return _Outcome([Run(*slot[:4], {}, str(error)) for slot in slots], error=error)
     measured = {entry.name: entry for entry in entries}
@@ -158,9 +161,11 @@ def _measure(subject: _Subject) -> _Outcome:
             problem = problems.get(slot.path, f"{slot.path}: the file is missing")
         runs.append(Run(*slot[:4], _figures(entry), problem))
     if not any(slot.exists for slot in slots):
-        cause = f"no tool has a grammar for {slots[0].subject}, so all fail on it"
+        cause = "no tool has a grammar for this subject, so all fail on it"
         warnings.append(Notice(cause, "name the subjects that count with --subject"))
-    return _Outcome(runs, warnings, [notice for entry in entries for notice in entry.obstacles])
+    about = Place(slots[0].subject)
+    warnings = [own if own.place.path else own._replace(place=about) for own in warnings]
+    return _Outcome(runs, warnings, [notice for entry in entries for notice in entry.obstacles[:1]])
 
 
 def _flaw(entry: Entry, contest: Contest) -> str | None:
