@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, compress
 from typing import Literal, NamedTuple
 
 from grambits.errors import GrambitsError
@@ -20,11 +20,8 @@ NO_PHRASE = ""
 
 Status = Literal["parsed", "unparsed", "mismatched"]
 
-
-class Bracket(NamedTuple):
-    label: str
-    start: int
-    stop: int
+Bracket = tuple[str, int, int]
+"""A label, and the positions where its words start and stop."""
 
 
 class Match(NamedTuple):
@@ -45,32 +42,39 @@ class Match(NamedTuple):
 
 
 class _Side:
-    """A tree's words and tags, and which of them count."""
+    """A tree's words, tags and phrases, and which of the words count."""
 
     def __init__(self, tree: Tree, parameters: Parameters) -> None:
-        self.tree, self.tags = tree, [tag or "" for tag in tree.tags()]
-        self.words = [escape(word) for word in tree.words()]
+        self.words: list[str] = []
+        self.tags: list[str] = []
+        self.phrases: list[Bracket] = []
+        unclosed: list[int] = []
+        root: Tree | str = tree
+        for piece in walk(root, _phrase):
+            if piece is CLOSE:
+                label, start, _ = self.phrases[index := unclosed.pop()]
+                self.phrases[index] = (label, start, len(self.words))
+            elif isinstance(piece, Open):
+                unclosed.append(len(self.phrases))
+                self.phrases.append((piece.label, len(self.words), 0))
+            else:
+                self.words.append(
+                    escape(piece if isinstance(piece, str) else str(piece.children[0]))
+                )
+                self.tags.append("" if isinstance(piece, str) else piece.label)
         self.counts = [tag not in parameters.deleted_tags for tag in self.tags]
 
     def kept(self, items: Sequence[str]) -> list[str]:
-        return [item for item, counts in zip(items, self.counts, strict=True) if counts]
+        return list(compress(items, self.counts))
 
     def brackets(self, parameters: Parameters) -> list[Bracket]:
         """Parents first, repeats included, over the words that count."""
-        positions, passed = [0, *accumulate(self.counts)], 0
-        found: list[Bracket] = []
-        unclosed: list[int] = []
-        root: Tree | str = self.tree
-        for piece in walk(root, _phrase):
-            if isinstance(piece, Open):
-                unclosed.append(len(found))
-                found.append(Bracket(piece.label, positions[passed], 0))
-            elif piece is CLOSE:
-                label, start, _ = found[index := unclosed.pop()]
-                found[index] = Bracket(label, start, positions[passed])
-            else:
-                passed += 1
-        return [b for b in found if b.start < b.stop and b.label not in parameters.deleted_phrases]
+        at = [0, *accumulate(self.counts)]
+        return [
+            (label, at[start], at[stop])
+            for label, start, stop in self.phrases
+            if at[start] < at[stop] and label not in parameters.deleted_phrases
+        ]
 
 
 def _phrase(node: Tree | str) -> tuple[str | None, Sequence[Tree | str]] | None:
@@ -104,8 +108,11 @@ def match(gold_tree: Tree, parsed_tree: Tree, parameters: Parameters) -> Match:
         "parsed" if parsed.words else "unparsed",
         length,
         is_counted=True,
-        gold=[(b.label, partner is not None) for b, partner in zip(wanted, partners, strict=True)],
-        parsed=[(bracket.label, index in taken) for index, bracket in enumerate(found)],
+        gold=[
+            (label, partner is not None)
+            for (label, _, _), partner in zip(wanted, partners, strict=True)
+        ],
+        parsed=[(label, index in taken) for index, (label, _, _) in enumerate(found)],
         crossing=sum(_crosses(bracket, wanted) for bracket in extra),
         words=sum(gold.counts),
         matched_tags=sum(
@@ -120,6 +127,8 @@ def other_words(gold: Tree, parsed: Tree, remedy: str) -> GrambitsError:
 
 
 def _same_words(gold: Sequence[str], parsed: Sequence[str], parameters: Parameters) -> bool:
+    if gold == parsed:
+        return True
     return len(gold) == len(parsed) and all(map(parameters.same_word, gold, parsed))
 
 
@@ -144,7 +153,7 @@ def _partners(
     for label, start, stop in wanted:
         partners.append(None)
         for index in free[start, stop]:
-            if not parameters.labelled or parameters.same_label(label, found[index].label):
+            if not parameters.labelled or parameters.same_label(label, found[index][0]):
                 free[start, stop].remove(index)
                 partners[-1] = index
                 break
