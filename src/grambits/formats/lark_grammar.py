@@ -31,6 +31,7 @@ from grambits.tokens import UNITS
 # Our export of a word, /the(?!\S)/
 _EXPORTED_WORD = re.compile(r"(?<= )/((?:\\\W|\\x22|[^\s\\/.^$*+?{}()\[\]|])+)\(\?!\\S\)/")
 _ESCAPES = Escapes(CONTROLS | {"f": "\f"} | themselves('\\"'), HEX_CODES, keep_others=True)
+_REGEX_ESCAPES = Escapes(CONTROLS | {"f": "\f"}, HEX_CODES, keep_others=True)
 _LIBRARY = Path(lark.__file__).parent / "grammars"
 
 
@@ -67,7 +68,10 @@ class _Lark(Syntax):
         return Text(_ESCAPES.literal(quoted), flags="i" if children[0].endswith("i") else "")
 
     def regex(self, children: list[Token]) -> Expression:
-        return pattern(children[0])
+        r"""Lark decodes codes before Python sees them, so `\x2a` repeats. And `\\"` is a quote."""
+        token = children[0]
+        text = re.sub(r'\\\\(?=")|(\\.)', r"\1", token, flags=re.DOTALL)
+        return pattern(token.update(value=_REGEX_ESCAPES.decode(text, token)))
 
     def range(self, children: list[Token]) -> Expression:
         low, high = (_ESCAPES.decode(end[1:-1], end) for end in children)

@@ -165,6 +165,9 @@ class _Tokens:
             return f"(?{node.flags}:{escaped(node.text)})"
         if isinstance(node, Repeat):
             check_counts(node.least, node.most)
+            if node.lazy and (node.least, node.most) == (1, None):
+                # To ANTLR, `x+?` is not yet lazy in its first x.
+                return "(?:{0})(?:{0})*?".format(self.regexes[node.item])
             counts = f"{{{node.least},{'' if node.most is None else node.most}}}"
             return f"(?:{self.regexes.get(node.item, '')}){counts}{'?' if node.lazy else ''}"
         if isinstance(node, Without):
