@@ -160,3 +160,11 @@ def test_a_folder_may_hold_samples_of_json_or_csv(write, caplog):
     assert load_corpus(tables, column="text").texts == ("a", "b")
     assert load_corpus(tables).texts == ("id,text\n1,a\n2,b",)
     assert "--column" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "start", ["/* a */\n// b\n\n/** c */\n", "// b\n<a>x</a>\n<b>\n", "#!/bin/sh\n  ; a\n/* open\n"]
+)
+def test_a_program_that_begins_with_comments_is_a_sample(write, caplog, start):
+    text = f"{start}class A {{ }}\n"
+    assert (load_corpus(write("c/A.java", text).parent).texts, caplog.text) == ((text,), "")

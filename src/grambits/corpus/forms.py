@@ -31,8 +31,9 @@ _CLUTTER = re.compile(
 _CLUTTER_FOLDERS = {"__MACOSX", "__pycache__"}
 
 _BEFORE_THE_TREES = re.compile(
-    r"(\s+|(#|%|;|\*x\*|//).*|<[^<>\n]*>([^<>()\n]*</\w+>)?|/~?\*(?s:.*?)\*~?/)*+"
+    r"\s+|(#|%|;|\*x\*|//).*|<[^<>\n]*>([^<>()\n]*</\w+>)?|/~?\*(?s:.*?)\*~?/"
 )
+"""White space, a comment or markup."""
 _TREE_OPENING = re.compile(r"(?P<wrapper>\(\s*)?\((?P<label>[^\s()]+)[\s(]")
 _SENTENCE_LABEL = re.compile(
     r"(TOP|V?ROOT|S1?|SENT|SQ|SINV|SBARQ?|FRAG|INTJ|NP|VP|IP|CP|META|CODE)(-[A-Z0-9=-]+)?"
@@ -61,7 +62,9 @@ def holds_trees(text: str, expected: bool) -> bool:
 
     Lisp does too. So unless trees are `expected`, the first must have the label of a sentence.
     """
-    start = match.end() if (match := _BEFORE_THE_TREES.match(text)) else 0
+    start = 0
+    while skipped := _BEFORE_THE_TREES.match(text, start):
+        start = skipped.end()
     if not (opening := _TREE_OPENING.match(text, start)):
         return False
     line = re.split("[\r\n]", text[start : start + 100_000], maxsplit=1)[0].rstrip()

@@ -20,7 +20,7 @@ HEADINGS = ("sentence", "sentences", "text", "tokens", "words", "word", "utteran
 MOST_ROWS_ABOVE_THE_HEADINGS = 20
 
 _DELIMITERS = ",;\t|"
-_QUOTED_TSV_CELL = re.compile(r'(?<![^\t\r\n])"(?:[^"]|"")*+"(?![^\t\r\n])')
+_QUOTED_TSV_CELL = re.compile(r'(?<![^\t\r\n])"[^"]*+(?:""[^"]*+)*"(?![^\t\r\n])')
 _CONLLU_WORD = re.compile(r"(\d+)([-.]\d+)?\t([^\t]+)\t")
 
 
