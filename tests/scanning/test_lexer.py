@@ -157,6 +157,20 @@ def test_where_nothing_is_ruled_out_nothing_changes(choices, ambiguity):
     assert plain.signature == scanned.signature.replace(ambiguity, f"{ambiguity}|no-scanner")
 
 
+def test_keeping_one_bracketing_changes_no_score():
+    rules = (
+        "s: e EOF; e: e '+' e | e e | '-' e | e '-' | e '?' e ':' e | '(' e ')' | 'x' | '-' 'x';"
+    )
+    scanned, plain = antlr(rules), antlr(rules, scanner=False)
+    texts = ["".join(words) for words in grambits.sample(plain, 60, free_choices=8)] + ["x+", "x?x"]
+    ours, theirs = (score(g, texts, choices="uniform").per_sentence for g in (scanned, plain))
+    assert [each.bits for each in ours] == pytest.approx([each.bits for each in theirs])
+    assert [each.fails_at for each in ours] == [each.fails_at for each in theirs]
+    unpacked = grambits.unpack(grambits.pack(scanned, texts).data)
+    assert ["".join(sentence) for sentence in unpacked.sentences] == texts
+    assert covered(scanned, ["x+" * 20_000 + "x"]) == [True]
+
+
 def test_a_failure_is_placed_at_its_token():
     result = score(antlr(LET), ["letx", "let  let", "let x?", "let ", "?"])
     assert [each.fails_at for each in result.per_sentence] == [0, 5, 5, 4, 0]

@@ -139,7 +139,8 @@ def _choose_start(source: Source, rules: list[Production]) -> None:
         why = "of the rules that end in EOF, it reaches the most"
     else:
         why = "no unused rule ends in EOF, and it reaches the most"
-    if rivals and (source.start in ending or source.start != own[0]):
+        rivals = [] if source.start == own[0] else list(dict.fromkeys([own[0], *rivals]))
+    if rivals:
         cause = f"{source.start} is taken as the start symbol: {why}"
         remedy = f"--start names another, such as {' or '.join(rivals[:_MOST_NAMED_RIVALS])}"
         source.start_notice = Notice(cause, remedy, firsts[source.start].place, "start")

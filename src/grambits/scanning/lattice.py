@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grambits import limits
-from grambits.grammar.scanner import TokenType
-from grambits.scanning.lexer import Lexer, Scan, Stack, Text
+from grambits.scanning.lexer import Lexer, Piece, Scan, Stack, Text
 
 MOST_STACKS = 8
 """Where more stacks of modes meet in one node, only their current modes are remembered."""
@@ -33,13 +32,17 @@ class Node(NamedTuple):
     modes: tuple[int, ...]
 
 
+Edges = dict[Node, list[tuple[list[Piece], Node]]]
+"""From each node, some tokens in a row and the node after them."""
+
+
 class Lattice(NamedTuple):
     """`edges` has the nodes in order. Each lies on a path from the first to the last.
 
     No two paths have the same tokens. Unless it `is_whole`, the lexer fails at the last node.
     """
 
-    edges: dict[Node, list[tuple[TokenType, Node]]]
+    edges: Edges
     is_whole: bool
 
 
@@ -47,7 +50,7 @@ def lattice_of(lexer: Lexer, text: Text) -> Lattice:
     scan, final = Scan(lexer, text), Node(len(text), MOST_EMPTY_TOKENS + 1, ())
     waiting = [Node(0, 0, (0,))]
     stacks_at = {waiting[0]: {lexer.first_modes: None}}
-    edges: dict[Node, list[tuple[TokenType, Node]]] = {}
+    edges: Edges = {}
     room = limits.SCANNED_EXTRA + limits.SCANNED_PER_CHARACTER * len(text)
     while waiting:
         node = heapq.heappop(waiting)
@@ -56,7 +59,16 @@ def lattice_of(lexer: Lexer, text: Text) -> Lattice:
             break
         if len(stacks) > MOST_STACKS:
             stacks = dict.fromkeys(map(lexer.forgetting, stacks))
-        tokens: dict[tuple[TokenType, int], dict[Stack, None]] = {}
+        if (
+            not waiting
+            and len(node.modes) == 1
+            and (run := scan.certain_tokens(node.position, *node.modes))
+        ):
+            # No other path is open, so none can meet this one on the way.
+            waiting.append(target := Node(run[-1][1], 0, node.modes))
+            stacks_at[target], edges[node] = stacks, [(run, target)]
+            continue
+        tokens: dict[Piece, dict[Stack, None]] = {}
         for token_type, end, modes in scan.tokens(node.position, stacks):
             tokens.setdefault((token_type, end), {})[modes] = None
         for (token_type, end), after in tokens.items():
@@ -68,7 +80,7 @@ def lattice_of(lexer: Lexer, text: Text) -> Lattice:
             if target not in stacks_at:
                 heapq.heappush(waiting, target)
             stacks_at.setdefault(target, {}).update(after)
-            edges[node].append((token_type, target))
+            edges[node].append(([(token_type, end)], target))
             room -= end - node.position + 1
         if room < 0:
             raise TooManyWays(f"{limits.SCANNED_PER_CHARACTER} readings of each character")
@@ -76,11 +88,11 @@ def lattice_of(lexer: Lexer, text: Text) -> Lattice:
 
 
 def _without_dead_ends(
-    edges: dict[Node, list[tuple[TokenType, Node]]],
-) -> dict[Node, list[tuple[TokenType, Node]]]:
+    edges: Edges,
+) -> Edges:
     furthest = next(reversed(edges)).position
     last = next(node for node in edges if node.position == furthest and not edges[node])
-    alive: dict[Node, list[tuple[TokenType, Node]]] = {last: []}
+    alive: Edges = {last: []}
     for node in reversed(edges):
         if onward := [edge for edge in edges[node] if edge[1] in alive]:
             alive[node] = onward
@@ -88,10 +100,10 @@ def _without_dead_ends(
 
 
 class Run(NamedTuple):
-    """Tokens in a row, each with its end, between two nodes where paths part or meet."""
+    """Tokens in a row, between two nodes where paths part or meet."""
 
     source: Node
-    tokens: list[tuple[TokenType, int]]
+    tokens: list[Piece]
     target: Node
     is_last: bool
     """Of those that leave `source`."""
@@ -105,9 +117,9 @@ def runs(lattice: Lattice) -> Iterator[Run]:
     for source, onward in edges.items():
         if source in passed:
             continue
-        for number, (token_type, target) in enumerate(onward, 1):
-            tokens = [(token_type, target.position)]
+        for number, (first, target) in enumerate(onward, 1):
+            tokens = list(first)
             while target in passed:
-                [(token_type, target)] = edges[target]
-                tokens.append((token_type, target.position))
+                [(more, target)] = edges[target]
+                tokens += more
             yield Run(source, tokens, target, number == len(onward))

@@ -17,6 +17,9 @@ from grambits.grammar.scanner import Ending, ModeChange, Network, TokenType
 
 Text = Sequence[str]
 
+Piece = tuple[TokenType, int]
+"""A token's type, and where it ends."""
+
 _NO_PREDICATE = -1
 _END_OF_TEXT = ""
 _LONG_DETOUR = 32
@@ -172,6 +175,20 @@ class Scan:
                         seen.add((end, after))
                         waiting.append((end, after))
         return found
+
+    def certain_tokens(self, position: int, mode: int) -> list[Piece]:
+        """The quick way, up to the last token or one that has a predicate or a mode command."""
+        pieces: list[Piece] = []
+        length = len(self.text)
+        while True:
+            state, end = self._walk(position, mode)[-1]
+            if not state.matches or not position < end < length:
+                return pieces
+            (token_type, changes), predicate = state.matches[0]
+            if changes or not token_type or predicate != _NO_PREDICATE:
+                return pieces
+            pieces.append((token_type, end))
+            position = end
 
     def _matches(self, position: int, mode: int) -> list[tuple[Ending, int]]:
         """The longest match with its end, and the next best for as long as one may fail."""

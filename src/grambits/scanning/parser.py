@@ -54,7 +54,7 @@ class ScannedParser(Parser):
         self.problem, self.annotator, self.execution = problem, annotator, execution
         self.engine, self.finishes = execution.engine, _finishes(problem)
         self._annotated: dict[tuple[int, ...], Annotated] = {}
-        self._refined: tuple[Refinement, Parser] | None = None
+        self._refined: dict[bool, tuple[Refinement, Parser]] = {}
 
     def with_costs(
         self, costs: Sequence[float], terminals: Sequence[Mapping[int, float]] | None = None
@@ -62,14 +62,14 @@ class ScannedParser(Parser):
         parser = copy(self)
         terminals = self.problem.terminals if terminals is None else terminals
         parser.problem = problem = replace(self.problem, costs=costs, terminals=terminals)
-        if self._refined:
-            fine, inner = self._refined
+        parser._refined = {}
+        for cheapest_only, (fine, inner) in self._refined.items():
             matches = [fine.matches(terminal, problem) for terminal in fine.terminals]
-            parser._refined = fine, inner.with_costs(fine.costs(problem), matches)
+            parser._refined[cheapest_only] = fine, inner.with_costs(fine.costs(problem), matches)
         return parser
 
     def parse(self, sentences: Sequence[Tokens], summed: bool = False) -> list[Outcome]:
-        _, outcomes = self._ask(sentences, lambda inner, own: inner.parse(own, summed))
+        _, outcomes = self._ask(sentences, lambda inner, own: inner.parse(own, summed), not summed)
         pairs = zip(sentences, outcomes, strict=True)
         return [Outcome(cost, self._reached(tokens, at)) for tokens, (cost, at) in pairs]
 
@@ -79,7 +79,7 @@ class ScannedParser(Parser):
         return [(count, self._reached(tokens, at)) for tokens, (count, at) in pairs]
 
     def best_derivations(self, sentences: Sequence[Tokens]) -> list[Derivation | None]:
-        fine, found = self._ask(sentences, Parser.best_derivations)
+        fine, found = self._ask(sentences, Parser.best_derivations, cheapest_only=True)
         return [_kept(fine.plain_rules, rules) if rules else None for rules in found]
 
     def cheapest(self, sentences: Sequence[Tokens], most: int) -> list[list[Derivation]]:
@@ -87,15 +87,13 @@ class ScannedParser(Parser):
         return [[_kept(fine.plain_rules, rules) for rules in own] for own in found]
 
     def analyses(self, sentences: Sequence[Tokens]) -> list[Analysis]:
-        fine, found = self._ask(sentences, Parser.analyses)
-        return [
-            analysis._replace(
-                rules=_kept(fine.plain_rules, analysis.rules),
-                terminals=_kept(fine.plain_symbols, analysis.terminals),
-                reached=self._reached(tokens, analysis.reached),
-            )
-            for tokens, analysis in zip(sentences, found, strict=True)
-        ]
+        fine, found = self._ask(sentences, Parser.analyses, cheapest_only=True)
+        analyses = []
+        for tokens, (rules, terminals, reached, has_rivals) in zip(sentences, found, strict=True):
+            rules, terminals = _kept(fine.plain_rules, rules), _kept(fine.plain_symbols, terminals)
+            has_rivals = has_rivals or not fine.operators.isdisjoint(rules)
+            analyses.append(Analysis(rules, terminals, self._reached(tokens, reached), has_rivals))
+        return analyses
 
     def expected_uses(
         self, sentences: Sequence[Tokens], repeats: Sequence[float]
@@ -115,13 +113,17 @@ class ScannedParser(Parser):
         return costs, Uses(rules, dict(matches))
 
     def _ask(
-        self, sentences: Sequence[Tokens], question: Callable[[Parser, list[Tokens]], Answer]
+        self,
+        sentences: Sequence[Tokens],
+        question: Callable[[Parser, list[Tokens]], Answer],
+        cheapest_only: bool = False,
     ) -> tuple[Refinement, Answer]:
         annotated = [self._annotate(sentences, index).tokens for index in range(len(sentences))]
-        if not self._refined or self._refined[0].plain_tokens != self.annotator.plain_tokens:
-            fine = Refinement(self.annotator, self.problem)
-            self._refined = fine, Parser(fine.problem, **asdict(self.execution))
-        fine, inner = self._refined
+        known = self._refined.get(cheapest_only)
+        if not known or known[0].plain_tokens != self.annotator.plain_tokens:
+            fine = Refinement(self.annotator, self.problem, cheapest_only)
+            self._refined[cheapest_only] = fine, Parser(fine.problem, **asdict(self.execution))
+        fine, inner = self._refined[cheapest_only]
         try:
             answer = question(inner, annotated)
         except ChartTooLarge as error:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from grambits.algebra.graphs import reachable
@@ -58,12 +59,20 @@ class Annotator(ABC):
 
 
 class Refinement:
-    """The finer problem for the tokens that an annotator has seen, and the way back from it."""
+    """The finer problem for the tokens that an annotator has seen, and the way back from it.
 
-    def __init__(self, annotator: Annotator, plain: Problem) -> None:
+    With `cheapest_only`, derivations may be left out if one that applies the same rules stays.
+    """
+
+    def __init__(self, annotator: Annotator, plain: Problem, cheapest_only: bool = False) -> None:
         start, rules = annotator.rules()
         self.plain_tokens = annotator.plain_tokens.copy()
         rules = _cut_short(rules)
+        self.operators: set[int | None] = set()
+        """The plain rules whose other bracketings are left out."""
+        if cheapest_only:
+            self.operators = {rule.plain for rule in _operators(rules)}
+            rules = _left_associated(rules, start)
         numbers = _reached(start, rules)
         rules = [rule for rule in rules if rule.head in numbers]
         self.plain_rules = [rule.plain for rule in rules]
@@ -119,6 +128,35 @@ def _cut_short(rules: list[FineRule]) -> list[FineRule]:
         else:
             kept[FineRule(head, tuple(body), plain)] = None
     return list(kept)
+
+
+def _operators(rules: list[FineRule]) -> list[FineRule]:
+    """The right-recursive rules of the left-recursive nonterminals."""
+    long = [rule for rule in rules if len(rule.body) > 1]
+    left_recursive = {head for head, body, _ in long if body[0] == head}
+    return [rule for rule in long if rule.body[-1] == rule.head and rule.head in left_recursive]
+
+
+def _left_associated(rules: list[FineRule], start: int) -> list[FineRule]:
+    """Keep one bracketing of operators, since all cost the same. It makes `a+b+c+…` linear.
+
+    e -> e + e | - e | x        becomes        e -> e + f | f    f -> - f | x
+
+    Where e ends one of its own rules, a left-recursive rule below can always be turned above it.
+    """
+    heads = {rule.head for rule in _operators(rules)}
+    symbols = (part for rule in rules for part in (rule.head, *rule.body) if isinstance(part, int))
+    operands = dict(zip(sorted(heads), count(1 + max(start, *symbols)), strict=False))
+    turned = [FineRule(head, [operand]) for head, operand in operands.items()]
+    for head, body, plain in rules:
+        if head in operands:
+            is_left_recursive = len(body) > 1 and body[0] == head
+            if len(body) > 1 and body[-1] == head:
+                body = (*body[:-1], operands[head])
+            if not is_left_recursive:
+                head = operands[head]
+        turned.append(FineRule(head, body, plain))
+    return turned
 
 
 def _reached(start: int, rules: list[FineRule]) -> dict[int, int]:
