@@ -60,7 +60,8 @@ def test_a_long_rule(engine):
 
 def test_a_long_chain_of_unit_rules(engine):
     chain = "".join(f"N{n} -> N{n + 1} | 'w{n}'\n" for n in range(10_000)) + "N10000 -> 'a'"
-    assert score(parse_grammar(chain), ["a", "w9"], engine=engine).disambiguation_bits == 10_010
+    result = score(parse_grammar(chain), ["a", "w9"], choices="uniform", engine=engine)
+    assert result.disambiguation_bits == 10_010
 
 
 def test_more_kinds_of_token_than_lookahead_buckets(engine):

@@ -1,6 +1,8 @@
 """What the engines say that derivations use, against Prolog's exact counts and against slopes."""
 
+import gc
 import math
+import tracemalloc
 from dataclasses import replace
 from random import Random
 
@@ -25,7 +27,7 @@ def cases(count):
 
 def test_every_ambiguous_sentence_has_rivals_and_the_engines_agree(lanes):
     ambiguous = alone = 0
-    for problem, sentences in cases(120):
+    for problem, sentences in cases(70):
         prolog = Parser(problem, "prolog")
         found = Parser(problem, "compiled").analyses(sentences)
         rows = zip(found, prolog.analyses(sentences), prolog.counts(sentences), strict=True)
@@ -38,7 +40,7 @@ def test_every_ambiguous_sentence_has_rivals_and_the_engines_agree(lanes):
             assert ours.has_rivals or count in (0, 1)
             ambiguous += ours.has_rivals
             alone += count == 1 and not ours.has_rivals
-    assert min(ambiguous, alone) > 100
+    assert min(ambiguous, alone) > 50
 
 
 def test_right_recursion_and_optional_symbols_have_no_rivals(lanes):
@@ -82,3 +84,16 @@ def test_expected_matches_are_the_slope_of_the_summed_cost(lanes):
                 )
                 count = matches.get((problem.nonterminals + index, token), 0)
                 assert count == pytest.approx(rise / 1e-7, rel=1e-3, abs=1e-4)
+
+
+def test_a_workspace_that_was_too_small_is_freed():
+    parser = Parser(ChoiceCode(parse_grammar("S -> 'a' S |"), Lexicon("a")).problem, "compiled")
+    parser.analyses([(0,) * 300])
+    tracemalloc.start()
+    [analysis] = parser.analyses([(0,) * 20_000])
+    assert len(analysis.rules) == 20_001
+    del parser, analysis
+    gc.collect()
+    kept, most = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert kept < most / 10

@@ -26,6 +26,7 @@ from grambits.engines.compiled.workspace import (
     Room,
     Workspace,
     least_room,
+    release,
     size_in_bytes,
     workspace,
 )
@@ -40,6 +41,9 @@ ONE_LANE, MANY_LANES = (0,), (0,) * 8
 # it has shown that, since they would multiply the memory of a deterministic parse.
 LONGEST_SHORT_SENTENCE = 200
 SPARSE_PATIENCE, SPARSE_WORK_PER_TOKEN = 10**6, 500
+
+
+_FILLED_TOGETHER = ["cells", "spans", "tape"]
 
 
 class Attempt(NamedTuple):
@@ -182,8 +186,9 @@ class CompiledEngine:
             try:
                 _call(kernel, semiring, self.tables, space, batch, results, *more)
             except Full as full:
-                sentence, room, space = sentences[space.used["sentence"]], space.room, None
-                room = self._grown(room, full.args[0], width, noted, sentence)
+                sentence, room = sentences[space.used["sentence"]], space.room
+                release(space)
+                space, room = None, self._grown(room, full.args[0], width, noted, sentence)
             else:
                 self._spaces[key] = space
                 return results, space
@@ -191,8 +196,10 @@ class CompiledEngine:
     def _grown(self, room: Room, name: str, width: int, noted: bool, sentence: Tokens) -> Room:
         if name == "steps" and room.steps > limits.DERIVATION_STEPS:
             raise too_many_steps()
-        for factor in (8, 2):
-            grown = room._replace(**{name: factor * getattr(room, name)})
+        # Reading a long right recursion off the chart fills three arrays, one after the other.
+        related = _FILLED_TOGETHER if noted and name in _FILLED_TOGETHER else [name]
+        for factor, names in ((8, related), (8, [name]), (2, [name])):
+            grown = room._replace(**{own: factor * getattr(room, own) for own in names})
             if size_in_bytes(self.tables, grown, width, noted) <= limits.CHART_BYTES:
                 return grown
         raise ChartTooLarge(sentence)
