@@ -48,7 +48,7 @@ def curve_svg(curve: Curve, pens: Mapping[str, Pen]) -> str:
             for axes, values in ((totals, bits), (ratios, relative)):
                 axes.plot(curve.sizes, values, "--" if pen.dashed else "o-", color=pen.colour, ms=3)
         _label(totals, "Total bits", curve)
-        _label(ratios, "As a multiple of the total that ends least", curve)
+        _label(ratios, "As a multiple of the final leader's total", curve)
         totals.set_yscale("log")
         totals.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         totals.yaxis.set_minor_formatter(NullFormatter())

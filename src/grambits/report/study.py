@@ -9,7 +9,14 @@ from grambits.studying.result import MEASURES, Mean, Study, Summary
 MOST_FAILURES = 10
 SHARES = ("precision", "recall", "f1")
 
-_EXPENDABLE = (["nonterminals"], ["rules"], ["symbols"], ["negatives derived"], ["bits"])
+_EXPENDABLE = (
+    ["nonterminals"],
+    ["rules"],
+    ["precision samples", "recall samples"],
+    ["symbols"],
+    ["negatives derived"],
+    ["bits"],
+)
 _NOTE = (
     "A subject's row has the mean ± standard deviation over runs. A tool's row has the mean of its "
     "subjects' rows, and p of a paired test against the first tool."
@@ -44,7 +51,7 @@ def study_sheet(study: Study) -> Sheet:
 
 
 def figure(measure: str, mean: Mean, *, with_deviation: bool = False) -> Numeral:
-    digits = 3 if measure in SHARES else 0 if measure.endswith("bits") else 1
+    digits = 3 if measure in SHARES else 0 if measure.endswith(("bits", "samples")) else 1
     text = f"{mean.value:.{digits}f}"
     if with_deviation and mean.deviation is not None:
         text += f"±{mean.deviation:.{min(digits, 2)}f}"

@@ -21,6 +21,8 @@ MEASURES = {
     "precision": "precision",
     "recall": "recall",
     "f1": "F1",
+    "precision_samples": "precision samples",
+    "recall_samples": "recall samples",
     "negatives_derived": "negatives derived",
     "nonterminals": "nonterminals",
     "rules": "rules",
