@@ -150,7 +150,7 @@ def _random_pcfg(scratch):
     rules = {}
     for head in names:
         bodies = [draw.choices(names, k=draw.choice([2, 2, 3, 4])) for _ in range(30)]
-        for body in bodies + [[f"'{word}'"] for word in draw.tokenised(words, 60)]:
+        for body in bodies + [[f"'{word}'"] for word in draw.sample(words, 60)]:
             rules[f"{head} -> {' '.join(body)}"] = draw.randint(1, 99)
     files = scratch / "random.pcfg", scratch / "random.txt"
     files[0].write_text("".join(f"{rule} [{weight}]\n" for rule, weight in rules.items()))
@@ -198,7 +198,7 @@ def long_sums(data, scratch):
         f"digit: {' | '.join(json.dumps(str(digit)) for digit in range(10))}\n"
     )
     shapes = ["{}", "{}*{}", "({}+{})*{}", "{}*({}*({}+{})+{})"]
-    terms = (draw.choice(shapes).format(*draw.tokenised(range(9999), 5)) for _ in range(70_000))
+    terms = (draw.choice(shapes).format(*draw.sample(range(9999), 5)) for _ in range(70_000))
     (scratch / "corpus").mkdir()
     (scratch / "corpus/sums").write_text("+".join(terms))
     files = scratch / "sums.lark", scratch / "corpus"

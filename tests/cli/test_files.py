@@ -121,7 +121,7 @@ def test_one_encoding_for_both_does_not_garble_in_silence(run, folder, write):
     ],
 )
 def test_generated_text_reads_back_or_says_why_not(run, folder, name, rule, tokens, fits_a_line):
-    (folder / "g.cfg").write_text(f"S -> {rule}", "utf-8")
+    (folder / "g.cfg").write_text(f"%tokens {tokens}\nS -> {rule}", "utf-8")
     line = ("generate", "g.cfg", "--tokens", tokens, "--sample", 20)
     meant = [*map(tuple, json.loads(run(*line, "--json").stdout)["sentences"])]
     if warning := run(*line, "-o", name).stderr:
