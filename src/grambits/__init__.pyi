@@ -26,6 +26,9 @@ from .grammar.transforms import rename as rename
 from .grammar.transforms import reweight as reweight
 from .grammar.transforms import trim as trim
 from .grammar.transforms import unfold as unfold
+from .learning.improve import improve as improve
+from .learning.infer import infer as infer
+from .learning.result import Inference as Inference
 from .packing.pack import Packed as Packed
 from .packing.pack import pack as pack
 from .packing.unpack import Unpacked as Unpacked

@@ -18,8 +18,8 @@ from grambits.files import Guard
 @click.group(
     cls=LazyGroup,
     package=__name__,
-    names="score compare study explain derive generate check export complexity pack unpack "
-    "reproduce treebank",
+    names="score compare study explain infer improve derive generate check export complexity "
+    "pack unpack reproduce treebank",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="grambits", message="grambits %(version)s")

@@ -37,7 +37,7 @@ def to_cfg(grammar: Grammar, *, as_model: bool = False) -> str:
     if any(rule.inner for rule in grammar.rules):
         cause = "the native format cannot hold the inner nodes of tree fragments"
         raise GrambitsError(cause, "use --to prolog", Place(grammar.path))
-    names = [_native_name(name) for name in grammar.names]
+    names = [native_name(name) for name in grammar.names]
     lines = None if as_model else _nltk_lines(grammar, names)
     settings = [f"%start {names[grammar.start]}"]
     if lines is None:
@@ -65,7 +65,7 @@ def _native_line(
             return "%" + shortest_class_regex(symbol)
         if isinstance(symbol, Unknown):
             return f"%unknown({spelled(symbol.shape)})"
-        return f"%/{_between_slashes(symbol.regex)}/" if isinstance(symbol, Matching) else "%any"
+        return f"%/{between_slashes(symbol.regex)}/" if isinstance(symbol, Matching) else "%any"
 
     return " ".join([names[rule.head], "->", *map(spelled, joined_characters(grammar, rule))])
 
@@ -89,7 +89,7 @@ def _without_escapes(word: str) -> str:
 
 def _with_escapes(word: str) -> str:
     quote = "'" if '"' in word and "'" not in word else '"'
-    return _quoted(word, quote, quote)
+    return quoted(word, quote, quote)
 
 
 def _probabilities(grammar: Grammar) -> Iterator[str]:
@@ -110,8 +110,8 @@ def to_lark(grammar: Grammar) -> str:
         if isinstance(symbol, int):
             return names[symbol]
         if isinstance(symbol, str) and grammar.unit != "words":
-            return _quoted(symbol, '"', '"')
-        regex = _between_slashes(_regex(symbol, grammar))
+            return quoted(symbol, '"', '"')
+        regex = between_slashes(regex_of(symbol, grammar))
         if grammar.unit == "words":  # Lark would take `thecat` for two words.
             regex = (f"(?:{regex})" if isinstance(symbol, Matching) else regex) + r"(?!\S)"
         return f"/{regex}/x" if "\n" in regex else f"/{regex}/"
@@ -161,7 +161,7 @@ def to_json(grammar: Grammar) -> str:
     for symbol, name in extra.items():
         members = as_characters(symbol) if grammar.unit == "chars" else None
         if members is None or members.size > MOST_LISTED_MEMBERS:
-            patterns[name] = _regex(symbol, grammar)
+            patterns[name] = regex_of(symbol, grammar)
             members = (members or Characters(())).without(Characters(((0x80, 0x10FFFF),)))
         rules[name] = [chr(code) for low, high in members.ranges for code in range(low, high + 1)]
     if not patterns and grammar.unit == "chars":
@@ -194,7 +194,7 @@ def joined_characters(grammar: Grammar, rule: Rule) -> Iterable[Symbol]:
     return joined
 
 
-def _regex(symbol: Symbol, grammar: Grammar) -> str:
+def regex_of(symbol: Symbol, grammar: Grammar) -> str:
     if isinstance(symbol, str):
         return escaped(symbol)
     if isinstance(symbol, Matching):
@@ -208,11 +208,11 @@ def _regex(symbol: Symbol, grammar: Grammar) -> str:
     )
 
 
-def _between_slashes(regex: str) -> str:
+def between_slashes(regex: str) -> str:
     return re.sub(r"\\.|/", lambda match: r"\/" if match[0] == "/" else match[0], regex, flags=re.S)
 
 
-def _quoted(text: str, opening: str, closing: str) -> str:
+def quoted(text: str, opening: str, closing: str) -> str:
     text = text.replace("\\", "\\\\").replace(closing, "\\" + closing)
     if not text.isprintable():
         text = "".join(map(_visible, text))
@@ -225,9 +225,9 @@ def _visible(character: str) -> str:
     return repr(character)[1:-1] if character in "\n\r\t" else f"\\u{ord(character):04x}"
 
 
-def _native_name(name: str) -> str:
+def native_name(name: str) -> str:
     bare = compiled(r"[\w/][\w/^<>-]*", marks=has_marks(name))
-    return name if bare.fullmatch(name) and name != "ε" else _quoted(name, "<", ">")
+    return name if bare.fullmatch(name) and name != "ε" else quoted(name, "<", ">")
 
 
 def lower_case_name(name: str) -> str:

@@ -1,0 +1,1 @@
+"""Turn plain rules into EBNF that a person would like to read."""

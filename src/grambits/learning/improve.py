@@ -1,0 +1,189 @@
+"""Improve a grammar: the same search as in `infer`, from the user's rules."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from random import Random
+from typing import NamedTuple, Unpack
+
+from grambits.corpus.tokenised import TokenisedCorpus
+from grambits.engines.problem import Tokens
+from grambits.errors import GrambitsError, Notice, Place
+from grambits.grammar.rules import Grammar
+from grambits.inputs import CorpusLike, GrammarLike, paired
+from grambits.learning.adoption import Adopted, with_names_of
+from grambits.learning.ebnf.writing import as_lines
+from grambits.learning.growing import LAST_TOKENS
+from grambits.learning.infer import distinct_texts, planned, searched
+from grambits.learning.learner import Learner
+from grambits.learning.result import Change, Inference, Written
+from grambits.learning.search.descent import Search
+from grambits.learning.search.drafts import TOP, Draft, Production, summed
+from grambits.learning.search.judge import Judge
+from grambits.learning.search.patching import patched
+from grambits.learning.tournament import Effort
+from grambits.progress import track
+from grambits.scoring.result import Score
+from grambits.scoring.score import Scorer
+from grambits.scoring.settings import SettingOptions, Settings
+
+WORK, SHAKES = 1_000_000, 20
+"""At an effort of 1, editing the user's rules ends after so much work, or so many shakes."""
+
+REWRITING_GAIN = 0.03
+"""A grammar that is inferred anew replaces the user's only if it saves this share of the bits."""
+
+
+def improve(
+    grammar: GrammarLike,
+    corpus: CorpusLike,
+    *,
+    weight: float = 1.0,
+    effort: float = 1.0,
+    seed: int = 0,
+    seconds: float | None = None,
+    rewrite: bool = True,
+    **settings: Unpack[SettingOptions],
+) -> Inference:
+    """Cover what `grammar` misses of `corpus`, and drop what it does not need.
+
+    Each change lowers the total, and the result lists them. Unless `rewrite` is off, the last may
+    be a grammar that is inferred anew, with the user's names for the nonterminals that match.
+    """
+    scoring = Settings(**settings)
+    plan = planned(weight, effort, seed, seconds, scoring)
+    given, tokenised = paired(grammar, corpus)
+    texts = distinct_texts(tokenised)
+    log = _Log(Adopted(given, tokenised.lexicon), Scorer(tokenised, scoring))
+    stopped = None
+    try:
+        _edit(log, tokenised, plan)
+    except KeyboardInterrupt:
+        stopped = "interrupted"
+    if rewrite and not stopped and not plan.is_over:
+        anew, stopped = searched(Learner(texts, tokenised.unit, plan))
+        log.offer("rewrite", with_names_of(given, anew, tokenised), REWRITING_GAIN)
+    stopped = stopped or ("seconds" if plan.is_over else None)
+    first, last = log.versions[0], log.versions[-1]
+    warnings = _losses(given) if last.written else []
+    return Inference(last.score, last.written, 0, stopped, first.score, log.changes(), warnings)
+
+
+class _Version(NamedTuple):
+    score: Score
+    lines: dict[str, None]
+    written: Written | None = None
+    what: str = ""
+
+
+class _Log:
+    """The grammars that each lowered the real score, which the search only follows roughly."""
+
+    def __init__(self, adopted: Adopted, scorer: Scorer) -> None:
+        self.adopted, self.scorer = adopted, scorer
+        given = adopted.written(adopted.draft)
+        self.versions = [_Version(scorer.score(adopted.grammar), _lines(given))]
+
+    def offer(self, what: str, written: Written, least_gain: float = 0.0) -> None:
+        """One that covers more may use up what earlier changes saved, and then includes them."""
+        try:
+            score = self.scorer.score(written.grammar)
+        except GrambitsError:  # It is too ambiguous to score.
+            return
+        last = self.versions[-1].score
+        if score.covered > last.covered:
+            kept = [each for each in self.versions if each.score.total_bits > score.total_bits]
+            what = what if what == "rewrite" else "cover"
+        else:
+            bar = last.total_bits * (1 - least_gain)
+            kept = self.versions if score.covered == last.covered and score.total_bits < bar else []
+        if kept:
+            self.versions = [*kept, _Version(score, _lines(written), written, what)]
+
+    def changes(self) -> list[Change]:
+        return [
+            Change(
+                new.what,
+                [line for line in old.lines if line not in new.lines],
+                [line for line in new.lines if line not in old.lines],
+                old.score.total_bits - new.score.total_bits,
+            )
+            for old, new in pairwise(self.versions)
+        ]
+
+
+def _lines(written: Written) -> dict[str, None]:
+    return dict.fromkeys(as_lines(written.rules, written.unit))
+
+
+def _edit(log: _Log, tokenised: TokenisedCorpus, effort: Effort) -> None:
+    adopted, random = log.adopted, Random(effort.seed)
+    sentences: list[Tokens] = sorted(tokenised.distinct, key=len)
+    judge = Judge(adopted.evidence(sentences), effort.weight)
+    rules, found = list(adopted.draft), judge.derive(judge.costs(adopted.draft, False), sentences)
+    used = summed((rules[index], 1) for derivation in found for index in derivation or ())
+    missed = [tokens for tokens, derivation in zip(sentences, found, strict=True) if not derivation]
+    if not missed:
+        log.offer("drop", adopted.written(used))
+    draft = _covering(summed([*adopted.draft.items(), *used.items()]), missed, judge)
+    if draft is None:
+        return
+    judge = Judge(adopted.evidence(_telling(draft, sentences, judge, random)), effort.weight)
+    search = Search(judge, random, effort.deadline)
+    if (best := search.settled(draft)) is None:
+        return
+    log.offer("simplify", adopted.written(best.draft))
+    state, banned = best, list[Production]()
+    for _ in track(range(effort.times(SHAKES)), effort.times(SHAKES), "Editing the rules"):
+        for state in search.descent(state, best.bits, banned):  # noqa: B020
+            if state.bits < best.bits:
+                best = state
+                log.offer("simplify", adopted.written(best.draft))
+            if judge.work > effort.times(WORK):
+                return
+        if effort.is_over:
+            return
+        state, banned = search.shaken(best)
+
+
+def _covering(draft: Draft, missed: list[Tokens], judge: Judge) -> Draft | None:
+    """Patched for a few of the missed sentences at a time, since each patch serves later ones."""
+    if missed and not missed[0]:
+        draft[next(body for head, body in draft if head == TOP), ""] = 1
+        del missed[0]
+    at_once = 1.0
+    while missed:
+        if (wider := patched(draft, missed[: math.ceil(at_once)], judge)) is None:
+            return None
+        draft, at_once = wider, 1.3 * at_once
+        found = judge.derive(judge.costs(draft), missed)
+        missed = [tokens for tokens, each in zip(missed, found, strict=True) if not each]
+    return draft
+
+
+def _telling(
+    draft: Draft, sentences: Sequence[Tokens], judge: Judge, random: Random
+) -> list[Tokens]:
+    """The shortest sentence for each rule, and others at random up to the size of a sample."""
+    seen: set[int] = set()
+    chosen, others = list[Tokens](), list[Tokens]()
+    for tokens, rules in zip(sentences, judge.derive(judge.costs(draft), sentences), strict=True):
+        (others if seen.issuperset(rules or ()) else chosen).append(tokens)
+        seen.update(rules or ())
+    room = LAST_TOKENS - sum(map(len, chosen))
+    for tokens in random.sample(others, len(others)):
+        if len(tokens) <= room:
+            chosen.append(tokens)
+            room -= len(tokens)
+    return chosen
+
+
+def _losses(given: Grammar) -> list[Notice]:
+    lost = {"weights": given.weighted, "scanner": given.scanner is not None}
+    return [
+        Notice(f"the improved grammar has no {what}", "", Place(given.path))
+        for what, had in lost.items()
+        if had
+    ]

@@ -1,0 +1,1 @@
+"""The search for a short grammar over a fixed set of terminals."""

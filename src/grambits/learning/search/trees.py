@@ -1,0 +1,58 @@
+"""The derivations of a corpus under a draft, indexed by where each nonterminal stands."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from grambits.engines.problem import Derivation
+from grambits.learning.search.drafts import Production, is_nonterminal
+
+Place = tuple[Production, int]
+"""A rule, and a position in its body."""
+
+
+class Trees:
+    """Nodes are numbered in the order of the leftmost derivations."""
+
+    def __init__(self, rules: Sequence[Production], derivations: Iterable[Derivation]) -> None:
+        self.rules: list[Production] = []
+        """By node."""
+        self.children: list[dict[int, int]] = []
+        """By node, and by the position of each nonterminal in its body."""
+        self.roots: list[int] = []
+        self.heads = {head for head, _ in rules}
+        positions = [
+            [position for position, symbol in enumerate(body) if is_nonterminal(symbol)][::-1]
+            for _, body in rules
+        ]
+        for derivation in derivations:
+            self.roots.append(len(self.rules))
+            waiting: list[tuple[dict[int, int], int]] = [({}, 0)]
+            for node, index in enumerate(derivation, len(self.rules)):
+                siblings, position = waiting.pop()
+                siblings[position] = node
+                own: dict[int, int] = {}
+                self.children.append(own)
+                self.rules.append(rules[index])
+                for position in positions[index]:
+                    waiting.append((own, position))
+
+    @cached_property
+    def links(self) -> dict[Place, list[tuple[int, int]]]:
+        """For each place of a nonterminal, the parent and the child wherever it is used."""
+        links = defaultdict(list)
+        for parent, (rule, children) in enumerate(zip(self.rules, self.children, strict=True)):
+            for position, child in children.items():
+                links[rule, position].append((parent, child))
+        return links
+
+    @cached_property
+    def used(self) -> dict[Place, Counter[str]]:
+        """For each place of a nonterminal, how often it takes each of its bodies there."""
+        rules = self.rules
+        return {
+            place: Counter([rules[child][1] for _, child in links])
+            for place, links in self.links.items()
+        }

@@ -1,0 +1,1 @@
+"""Cut text into tokens before the search, and give them patterns after it."""

@@ -1,0 +1,186 @@
+"""Turn a draft over tokens into rules over text: a pattern for each token, and for each gap."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from grambits.grammar.classes import Characters
+from grambits.learning.ebnf.terms import Body, Literal, Loop, Name, Regex, Rules, Term, either
+from grambits.learning.search.drafts import TOP, Production, is_nonterminal
+from grambits.learning.search.trees import Place
+from grambits.learning.spelling.lexing import Kind
+from grambits.learning.spelling.patterns import Pattern, fitted
+from grambits.learning.spelling.places import Places
+from grambits.learning.spelling.ties import Tie, ties
+from grambits.regular.charsets import class_regex
+
+POOL_BITS = 8.0
+"""What a pattern costs beside its own size: a rule, and a name."""
+
+MOST_POOLS = 12
+MOST_COMPARED = 100
+"""Pools are compared on so many of their strings."""
+
+WELL_SEEN = 5
+"""A gap that was seen so often shows whether its white space varies."""
+
+
+@dataclass
+class Pool:
+    """Places of one kind of token that share a pattern."""
+
+    kind: str
+    places: list[Place]
+    texts: Counter[str]
+    """A spelling that only an oracle has vouched for counts 0."""
+    refused: set[str]
+
+    def __add__(self, other: Pool) -> Pool:
+        texts = self.texts.copy()
+        texts.update(other.texts)
+        return Pool(self.kind, self.places + other.places, texts, self.refused | other.refused)
+
+    def pattern(self) -> Pattern:
+        quote = self.kind.removeprefix("string") if self.kind.startswith("string") else ""
+        counts = {text: max(1, times) for text, times in self.texts.items()}
+        return fitted(counts, quote, sorted(self.refused))
+
+    @cached_property
+    def bits(self) -> float:
+        return POOL_BITS + self.pattern().bits
+
+
+def pools(
+    places: Places, kinds: Mapping[str, Kind], refused: Mapping[Place, set[str]]
+) -> list[Pool]:
+    """Each place joins the pool that it adds the fewest bits to, or starts one."""
+    found: list[Pool] = []
+    for place, texts in sorted(places.texts.items(), key=lambda item: -item[1].total()):
+        if isinstance(kind := kinds[place[0][1][place[1]]], Literal):
+            continue
+        repeats = places.repeats.get(place, Counter())
+        some = Counter({text: repeats[text] for text in islice(texts, MOST_COMPARED)})
+        own = Pool(kind, [place], some, refused.get(place, set()) - texts.keys())
+        joins = {index: pool + own for index, pool in enumerate(found) if pool.kind == kind}
+        added = {index: joint.bits - found[index].bits for index, joint in joins.items()}
+        best = min(added, key=added.__getitem__, default=None)
+        if best is None or (added[best] > own.bits and len(joins) < MOST_POOLS):
+            found.append(own)
+        elif len(found[best].texts) < 2 * MOST_COMPARED:
+            found[best] = joins[best]
+        else:
+            found[best].places.append(place)
+    for pool in found:
+        for place in pool.places:
+            for text in places.texts[place]:
+                pool.texts.setdefault(text, 0)
+    return found
+
+
+class Speller:
+    """Unless `spaced`, the tokens are words and there is no white space to spell."""
+
+    def __init__(
+        self,
+        places: Places,
+        kinds: Mapping[str, Kind],
+        refused: Mapping[Place, set[str]],
+        spaced: bool,
+    ) -> None:
+        self.places, self.kinds, self.spaced = places, kinds, spaced
+        self.rules: Rules = {TOP: []}
+        self.tokens: dict[Place, Name] = {}
+        for pool in pools(places, kinds, refused):
+            self.tokens |= dict.fromkeys(pool.places, self._token(pool))
+        seen = [gaps for gaps in places.gaps.values() if gaps.total() >= WELL_SEEN]
+        varying = sum(len(gaps) > 1 for gaps in seen)
+        self.is_free = varying >= max(3, len(seen) / 3)
+        """Whether white space may stand between any two tokens."""
+
+    def spelled(self, tied: bool = True) -> Rules:
+        open_terminals = {symbol for symbol, kind in self.kinds.items() if isinstance(kind, str)}
+        found = ties(self.places, open_terminals) if tied else {}
+        for rule in dict.fromkeys(self.places.trees.rules):
+            bodies = self.rules.setdefault(rule[0], [])
+            if tie := found.get(rule):
+                for value in sorted(tie.values):
+                    bodies.append(self._body(rule, tie.positions, tie, value))
+            else:
+                bodies.append(self._body(rule))
+        return self.rules
+
+    def _token(self, pool: Pool) -> Name:
+        pattern = pool.pattern()
+        bodies: list[Body] = [(Literal(text),) for text in pattern.literals]
+        word = next(iter(pool.texts))
+        if len(pool.texts) == 1 and len(word) > 2 and word.isalpha():
+            bodies = [(Literal(word),)]
+        elif pattern.regex is not None:
+            role = pool.kind.rstrip("\"'`")
+            if max(map(len, pool.texts)) == 1:
+                role = "digit" if role == "number" else "letter"
+            self.rules[pattern.regex] = [(Regex(pattern.regex, role),)]
+            bodies.append((pattern.regex,))
+        self.rules[name := f"token {len(self.rules)}"] = bodies
+        return name
+
+    def _body(
+        self, rule: Production, fixed: Collection[int] = (), tie: Tie | None = None, value: str = ""
+    ) -> Body:
+        """At the positions that are `fixed`, the tie's token is `value`."""
+        terms: list[Term] = []
+        for position, symbol in enumerate(rule[1]):
+            terms += self._gap((rule, position))
+            if tie and position in fixed:
+                terms.append(self._tied(symbol, tie, value))
+            elif is_nonterminal(symbol):
+                terms.append(symbol)
+            else:
+                kind = self.kinds[symbol]
+                terms.append(kind if isinstance(kind, Literal) else self.tokens[rule, position])
+        return (*terms, *self._gap((rule, len(rule[1]))))
+
+    def _tied(self, symbol: str, tie: Tie, value: str) -> Term:
+        if not is_nonterminal(symbol):
+            return Literal(value)
+        if (name := f"{symbol} {tie.positions} {id(tie)} {value}") not in self.rules:
+            self.rules[name] = []
+            for rule, position in tie.paths:
+                kind = self.kinds.get(rule[1][position])
+                if rule[0] == symbol and (not isinstance(kind, Literal) or kind.text == value):
+                    self.rules[name].append(self._body(rule, [position], tie, value))
+        return name
+
+    def _gap(self, place: Place) -> Body:
+        gaps = self.places.gaps.get(place)
+        if not gaps or not self.spaced:
+            return ()
+        is_needed = place in self.places.between_words and "" not in gaps
+        if self.is_free and (any(gaps) or not self._joins_signs(place)):
+            return (self._space("".join(map("".join, self.places.gaps.values())), is_needed),)
+        if (len(gaps) <= 2 and min(gaps.values()) > 1) or len("".join(gaps)) <= 1 or len(gaps) == 1:
+            return either(map(_literal, sorted(gaps, reverse=True)))
+        return (self._space("".join(gaps), "" not in gaps),)
+
+    def _joins_signs(self, place: Place) -> bool:
+        """Whether a gap that is always empty is inside an operator, or is so against long odds."""
+        (_, body), position = place
+        pair = [self.kinds.get(symbol) for symbol in body[max(0, position - 1) : position + 1]]
+        are_signs = all(isinstance(kind, Literal) and not kind.text.isalnum() for kind in pair)
+        return are_signs or self.places.gaps[place].total() >= 2 * WELL_SEEN
+
+    def _space(self, characters: Sequence[str], is_needed: bool) -> Name:
+        members = sorted(set(characters))
+        one: Term = Literal(members[0])
+        if len(members) > 1:
+            one = Regex(class_regex(Characters.of((ord(c), ord(c)) for c in members)), "space")
+        self.rules[name := f"space {members} {is_needed}"] = [(Loop((one,), int(is_needed)),)]
+        return name
+
+
+def _literal(text: str) -> Body:
+    return (Literal(text),) if text else ()
