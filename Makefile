@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench prolog
+.PHONY: demo test lint bench bench-learning prolog
 
 demo: .venv/installed prolog
 	$(BIN)/grambits reproduce
 	$(BIN)/grambits compare grammars/arithmetic/grammars --corpus grammars/arithmetic/corpus.txt
+	$(BIN)/grambits infer grammars/lists/samples.txt --effort 0.2
 
 test: lint prolog
 	for suite in prolog/tests/*.plt; do \
@@ -21,6 +22,10 @@ lint: .venv/tested
 
 bench: .venv/tested prolog
 	$(BIN)/python -m benchmarks $(ARGS)
+	$(if $(ARGS),,$(BIN)/python -m benchmarks.learning)
+
+bench-learning: .venv/tested prolog
+	$(BIN)/python -m benchmarks.learning $(ARGS)
 
 prolog:
 	@sh scripts/install-prolog.sh

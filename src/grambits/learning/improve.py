@@ -13,23 +13,23 @@ from grambits.engines.problem import Tokens
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, paired
-from grambits.learning.adoption import Adopted, with_names_of
+from grambits.learning.budget import Budget
+from grambits.learning.conversion import Converted, with_names_of
 from grambits.learning.ebnf.writing import as_lines
-from grambits.learning.growing import LAST_TOKENS
-from grambits.learning.infer import distinct_texts, planned, searched
+from grambits.learning.infer import distinct_texts, searched
 from grambits.learning.learner import Learner
 from grambits.learning.result import Change, Inference, Written
+from grambits.learning.scaling import LAST_TOKENS
 from grambits.learning.search.descent import Search
 from grambits.learning.search.drafts import TOP, Draft, Production, summed
-from grambits.learning.search.judge import Judge
+from grambits.learning.search.objective import Objective
 from grambits.learning.search.patching import patched
-from grambits.learning.tournament import Effort
 from grambits.progress import track
 from grambits.scoring.result import Score
 from grambits.scoring.score import Scorer
 from grambits.scoring.settings import SettingOptions, Settings
 
-WORK, SHAKES = 1_000_000, 20
+WORK, PERTURBATIONS = 1_000_000, 20
 """At an effort of 1, editing the user's rules ends after so much work, or so many shakes."""
 
 REWRITING_GAIN = 0.03
@@ -53,19 +53,19 @@ def improve(
     be a grammar that is inferred anew, with the user's names for the nonterminals that match.
     """
     scoring = Settings(**settings)
-    plan = planned(weight, effort, seed, seconds, scoring)
+    budget = Budget(weight, effort, seed, seconds, scoring)
     given, tokenised = paired(grammar, corpus)
     texts = distinct_texts(tokenised)
-    log = _Log(Adopted(given, tokenised.lexicon), Scorer(tokenised, scoring))
+    log = _Log(Converted(given, tokenised.lexicon), Scorer(tokenised, scoring))
     stopped = None
     try:
-        _edit(log, tokenised, plan)
+        _edit(log, tokenised, budget)
     except KeyboardInterrupt:
         stopped = "interrupted"
-    if rewrite and not stopped and not plan.is_over:
-        anew, stopped = searched(Learner(texts, tokenised.unit, plan))
+    if rewrite and not stopped and not budget.is_over:
+        anew, stopped = searched(Learner(texts, tokenised.unit, budget))
         log.offer("rewrite", with_names_of(given, anew, tokenised), REWRITING_GAIN)
-    stopped = stopped or ("seconds" if plan.is_over else None)
+    stopped = stopped or ("seconds" if budget.is_over else None)
     first, last = log.versions[0], log.versions[-1]
     warnings = _losses(given) if last.written else []
     return Inference(last.score, last.written, 0, stopped, first.score, log.changes(), warnings)
@@ -81,10 +81,10 @@ class _Version(NamedTuple):
 class _Log:
     """The grammars that each lowered the real score, which the search only follows roughly."""
 
-    def __init__(self, adopted: Adopted, scorer: Scorer) -> None:
-        self.adopted, self.scorer = adopted, scorer
-        given = adopted.written(adopted.draft)
-        self.versions = [_Version(scorer.score(adopted.grammar), _lines(given))]
+    def __init__(self, converted: Converted, scorer: Scorer) -> None:
+        self.converted, self.scorer = converted, scorer
+        given = converted.written(converted.draft)
+        self.versions = [_Version(scorer.score(converted.grammar), _lines(given))]
 
     def offer(self, what: str, written: Written, least_gain: float = 0.0) -> None:
         """One that covers more may use up what earlier changes saved, and then includes them."""
@@ -118,58 +118,67 @@ def _lines(written: Written) -> dict[str, None]:
     return dict.fromkeys(as_lines(written.rules, written.unit))
 
 
-def _edit(log: _Log, tokenised: TokenisedCorpus, effort: Effort) -> None:
-    adopted, random = log.adopted, Random(effort.seed)
+def _edit(log: _Log, tokenised: TokenisedCorpus, budget: Budget) -> None:
+    converted, random = log.converted, Random(budget.seed)
     sentences: list[Tokens] = sorted(tokenised.distinct, key=len)
-    judge = Judge(adopted.evidence(sentences), effort.weight)
-    rules, found = list(adopted.draft), judge.derive(judge.costs(adopted.draft, False), sentences)
+    objective = Objective(converted.evidence(sentences), budget.weight)
+    rules, found = (
+        list(converted.draft),
+        objective.derive(objective.costs(converted.draft, False), sentences),
+    )
     used = summed((rules[index], 1) for derivation in found for index in derivation or ())
     missed = [tokens for tokens, derivation in zip(sentences, found, strict=True) if not derivation]
     if not missed:
-        log.offer("drop", adopted.written(used))
-    draft = _covering(summed([*adopted.draft.items(), *used.items()]), missed, judge)
+        log.offer("drop", converted.written(used))
+    draft = _covering(summed([*converted.draft.items(), *used.items()]), missed, objective)
     if draft is None:
         return
-    judge = Judge(adopted.evidence(_telling(draft, sentences, judge, random)), effort.weight)
-    search = Search(judge, random, effort.deadline)
+    objective = Objective(
+        converted.evidence(_telling(draft, sentences, objective, random)), budget.weight
+    )
+    search = Search(objective, random, budget.deadline)
     if (best := search.settled(draft)) is None:
         return
-    log.offer("simplify", adopted.written(best.draft))
+    log.offer("simplify", converted.written(best.draft))
     state, banned = best, list[Production]()
-    for _ in track(range(effort.times(SHAKES)), effort.times(SHAKES), "Editing the rules"):
+    for _ in track(
+        range(budget.scaled(PERTURBATIONS)), budget.scaled(PERTURBATIONS), "Editing the rules"
+    ):
         for state in search.descent(state, best.bits, banned):  # noqa: B020
             if state.bits < best.bits:
                 best = state
-                log.offer("simplify", adopted.written(best.draft))
-            if judge.work > effort.times(WORK):
+                log.offer("simplify", converted.written(best.draft))
+            if objective.work > budget.scaled(WORK):
                 return
-        if effort.is_over:
+        if budget.is_over:
             return
-        state, banned = search.shaken(best)
+        state, banned = search.perturbed(best)
 
 
-def _covering(draft: Draft, missed: list[Tokens], judge: Judge) -> Draft | None:
+def _covering(draft: Draft, missed: list[Tokens], objective: Objective) -> Draft | None:
     """Patched for a few of the missed sentences at a time, since each patch serves later ones."""
     if missed and not missed[0]:
         draft[next(body for head, body in draft if head == TOP), ""] = 1
         del missed[0]
     at_once = 1.0
     while missed:
-        if (wider := patched(draft, missed[: math.ceil(at_once)], judge)) is None:
+        if (wider := patched(draft, missed[: math.ceil(at_once)], objective)) is None:
             return None
         draft, at_once = wider, 1.3 * at_once
-        found = judge.derive(judge.costs(draft), missed)
+        found = objective.derive(objective.costs(draft), missed)
         missed = [tokens for tokens, each in zip(missed, found, strict=True) if not each]
     return draft
 
 
 def _telling(
-    draft: Draft, sentences: Sequence[Tokens], judge: Judge, random: Random
+    draft: Draft, sentences: Sequence[Tokens], objective: Objective, random: Random
 ) -> list[Tokens]:
     """The shortest sentence for each rule, and others at random up to the size of a sample."""
     seen: set[int] = set()
     chosen, others = list[Tokens](), list[Tokens]()
-    for tokens, rules in zip(sentences, judge.derive(judge.costs(draft), sentences), strict=True):
+    for tokens, rules in zip(
+        sentences, objective.derive(objective.costs(draft), sentences), strict=True
+    ):
         (others if seen.issuperset(rules or ()) else chosen).append(tokens)
         seen.update(rules or ())
     room = LAST_TOKENS - sum(map(len, chosen))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import time
 from typing import Literal, Unpack, get_args
 
 from grambits.comparing.oracle import ORACLE_SECONDS, Oracle
@@ -11,10 +9,10 @@ from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.errors import GrambitsError
 from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar
-from grambits.learning.asking.teacher import Teacher, golden_judgement
+from grambits.learning.budget import Budget
 from grambits.learning.learner import Learner
+from grambits.learning.oracle.queries import Queries, golden_judgement
 from grambits.learning.result import Inference, Written
-from grambits.learning.tournament import Effort
 from grambits.scoring.score import measure
 from grambits.scoring.settings import SettingOptions, Settings
 from grambits.tokens import Unit, joined
@@ -51,7 +49,7 @@ def infer(
     if method not in get_args(Method):
         raise GrambitsError(f"method cannot be {method!r}", f"use one of {get_args(Method)}")
     scoring = Settings(**settings)
-    plan = planned(weight, effort, seed, seconds, scoring)
+    budget = Budget(weight, effort, seed, seconds, scoring)
     corpus = as_corpus(corpus)
     tokenised = corpus.tokenised(tokens or corpus.unit or "chars")
     texts = distinct_texts(tokenised)
@@ -62,19 +60,10 @@ def infer(
         grammar = _classic(method, tokenised, k, seconds)
         return Inference(measure(grammar, tokenised, scoring), warnings=grammar.warnings)
     invalid = invalid_texts(negatives, texts, tokenised.unit)
-    teacher = teacher_for(texts, tokenised.unit, golden, oracle, oracle_timeout, max_queries, plan)
-    written, stopped = searched(Learner(texts, tokenised.unit, plan, invalid, teacher))
+    queries = _queries(texts, tokenised.unit, golden, oracle, oracle_timeout, max_queries, budget)
+    written, stopped = searched(Learner(texts, tokenised.unit, budget, invalid, queries))
     score = measure(written.grammar, tokenised, scoring)
-    return Inference(score, written, teacher.queries if teacher else 0, stopped)
-
-
-def planned(
-    weight: float, effort: float, seed: int, seconds: float | None, settings: Settings
-) -> Effort:
-    for name, value in (("weight", weight), ("effort", effort), ("seconds", seconds)):
-        if value is not None and not 0 < value < math.inf:
-            raise GrambitsError(f"{name} cannot be {value}", "give a number above 0")
-    return Effort(weight, effort, seed, time.time() + (seconds or math.inf), settings)
+    return Inference(score, written, queries.count if queries else 0, stopped)
 
 
 def distinct_texts(tokenised: TokenisedCorpus) -> list[str]:
@@ -95,38 +84,38 @@ def invalid_texts(negatives: CorpusLike | None, valid: list[str], unit: Unit) ->
     return list(dict.fromkeys(texts))
 
 
-def teacher_for(
+def _queries(
     texts: list[str],
     unit: Unit,
     golden: GrammarLike | None,
     oracle: str | None,
     timeout: float,
     most: int,
-    effort: Effort,
-) -> Teacher | None:
+    budget: Budget,
+) -> Queries | None:
     """It is first asked about a sample of the corpus, which shows a wrong command at once."""
     if golden is not None and oracle is not None:
         raise GrambitsError("there can be one oracle", "drop --golden or --oracle")
     if golden is not None:
         judgement = golden_judgement(as_grammar(golden), unit)
     elif oracle is not None:
-        judgement = Oracle(oracle, timeout, effort.execution.jobs).accepts
+        judgement = Oracle(oracle, timeout, budget.execution.jobs).accepts
     else:
         return None
-    teacher = Teacher(judgement, most)
-    answers = teacher.ask(sorted(texts, key=len)[:3])
+    queries = Queries(judgement, most)
+    answers = queries.ask(sorted(texts, key=len)[:3])
     if answers and not any(answers.values()):
         cause = f"the oracle refuses the samples themselves, such as {next(iter(answers))[:60]!r}"
         raise GrambitsError(cause, "check --oracle or --golden, and --tokens")
-    teacher.answers |= dict.fromkeys(texts, True)
-    return teacher
+    queries.answers |= dict.fromkeys(texts, True)
+    return queries
 
 
 def searched(learner: Learner) -> tuple[Written, str | None]:
     """The best grammar, and why the search ended early, if it did."""
     try:
         learner.run()
-        stopped = "seconds" if learner.effort.is_over else None
+        stopped = "seconds" if learner.budget.is_over else None
     except KeyboardInterrupt:
         stopped = "interrupted"
     return learner.result(), stopped

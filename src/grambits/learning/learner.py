@@ -8,10 +8,13 @@ from random import Random
 
 from grambits.corpus.corpus import Corpus
 from grambits.errors import GrambitsError
-from grambits.learning.asking.lessons import Lessons
-from grambits.learning.asking.teacher import Teacher
-from grambits.learning.course import Course
-from grambits.learning.growing import (
+from grambits.learning.budget import Budget
+from grambits.learning.lexed_corpus import LexedCorpus
+from grambits.learning.oracle.queries import Queries
+from grambits.learning.oracle.refinement import Refinement
+from grambits.learning.restarts import Restarts
+from grambits.learning.result import Written
+from grambits.learning.scaling import (
     FIRST_SENTENCES,
     FIRST_TOKENS,
     any_tokens,
@@ -20,10 +23,8 @@ from grambits.learning.growing import (
     polished,
     some,
 )
-from grambits.learning.result import Written
 from grambits.learning.search.drafts import Draft
 from grambits.learning.spelling.lexing import lexers
-from grambits.learning.tournament import Effort, Tournament
 from grambits.scoring.score import Scorer
 from grambits.scoring.settings import Settings
 from grambits.tokens import Unit
@@ -45,19 +46,19 @@ class Learner:
         self,
         texts: Sequence[str],
         unit: Unit,
-        effort: Effort,
+        budget: Budget,
         negatives: Sequence[str] = (),
-        teacher: Teacher | None = None,
+        queries: Queries | None = None,
     ) -> None:
         """`texts` are distinct. Their order changes nothing."""
-        self.unit, self.effort, self.teacher = unit, effort, teacher
-        self.texts = Random(effort.seed).sample(sorted(texts), len(texts))
+        self.unit, self.budget, self.queries = unit, budget, queries
+        self.texts = Random(budget.seed).sample(sorted(texts), len(texts))
         self.valid = self.texts
-        self.tournament = Tournament(self._courses(negatives), self._bits_on_sample, effort)
+        self.restarts = Restarts(self._corpora(negatives), self._bits_on_sample, budget)
         self._draft: Draft | None = None
-        self._lessons: Lessons | None = None
+        self._refinement: Refinement | None = None
 
-    def _courses(self, negatives: Sequence[str]) -> list[Course]:
+    def _corpora(self, negatives: Sequence[str]) -> list[LexedCorpus]:
         first, size = [], 0
         for text in self.texts:
             if size < GUESSED_CHARACTERS:
@@ -65,53 +66,53 @@ class Learner:
                 size += len(text)
         guesses = lexers(first, over_words=self.unit != "chars")[:MOST_LEXERS]
         bar = guesses[0][0] * (1 + LEXER_MARGIN)
-        courses = [Course(lexer, first) for bits, lexer in guesses if bits <= bar]
-        random = Random(self.effort.seed)
-        sample = some(courses[0], self.texts[:FIRST_SENTENCES], FIRST_TOKENS, random)
-        for course in courses:
-            course.add(sample)
-            course.negatives = some(course, sorted(negatives, key=len), FIRST_TOKENS, random)
-        return courses
+        corpora = [LexedCorpus(lexer, first) for bits, lexer in guesses if bits <= bar]
+        random = Random(self.budget.seed)
+        sample = some(corpora[0], self.texts[:FIRST_SENTENCES], FIRST_TOKENS, random)
+        for corpus in corpora:
+            corpus.add(sample)
+            corpus.negatives = some(corpus, sorted(negatives, key=len), FIRST_TOKENS, random)
+        return corpora
 
     def run(self) -> None:
-        if not self.tournament.entrants[0].course.sample:
+        if not self.restarts.best.corpus.sample:
             return
-        self.tournament.run()
-        leader = self.tournament.entrants[0]
-        if not leader.lines:
+        self.restarts.run()
+        best = self.restarts.best
+        if not best.found:
             return
-        course = leader.course
-        self._draft = grown(course, leader.lines[0].draft, self.texts, self.effort)
-        if self.teacher:
-            self._lessons = Lessons(course, self._draft, self.texts, self.unit, self.teacher)
-            self._lessons.run(self.effort)
-        elif not self.effort.is_over:
-            self._draft = polished(course, self._draft, self.texts, self.effort)
+        corpus = best.corpus
+        self._draft = grown(corpus, best.found[0].draft, self.texts, self.budget)
+        if self.queries:
+            self._refinement = Refinement(corpus, self._draft, self.texts, self.unit, self.queries)
+            self._refinement.run(self.budget)
+        elif not self.budget.is_over:
+            self._draft = polished(corpus, self._draft, self.texts, self.budget)
 
     def result(self) -> Written:
         """It derives every text."""
-        leader = self.tournament.entrants[0]
-        course, texts, draft = leader.course, self.texts, self._draft
-        if self._lessons:
-            draft = self._lessons.draft
-            missed = set(course.missed(draft, list(self._lessons.valid))).difference(texts)
-            texts = [text for text in self._lessons.valid if text not in missed]
-        elif draft is None and leader.lines:
-            draft = leader.lines[0].draft
-        whole = draft and covering(course, draft, texts)
+        best = self.restarts.best
+        corpus, texts, draft = best.corpus, self.texts, self._draft
+        if self._refinement:
+            draft = self._refinement.draft
+            missed = set(corpus.missed(draft, list(self._refinement.valid))).difference(texts)
+            texts = [text for text in self._refinement.valid if text not in missed]
+        elif draft is None and best.found:
+            draft = best.found[0].draft
+        whole = draft and covering(corpus, draft, texts)
         if whole and whole is draft:
-            return Written(course.spelled(whole, texts), self.unit)
-        drafts = filter(None, [whole, any_tokens(course, texts)])
-        options = [Written(course.spelled(each, texts), self.unit) for each in drafts]
+            return Written(corpus.spelled(whole, texts), self.unit)
+        drafts = filter(None, [whole, any_tokens(corpus, texts)])
+        options = [Written(corpus.spelled(each, texts), self.unit) for each in drafts]
         return (
             min(options, key=lambda written: self._bits(written, self.texts))
             if whole
             else options[0]
         )
 
-    def _bits_on_sample(self, course: Course, draft: Draft) -> float:
+    def _bits_on_sample(self, corpus: LexedCorpus, draft: Draft) -> float:
         return self._bits(
-            Written(course.spelled(draft, course.sample, tied=False), self.unit), course.sample
+            Written(corpus.spelled(draft, corpus.sample, tied=False), self.unit), corpus.sample
         )
 
     def _bits(self, written: Written, texts: Sequence[str]) -> float:
@@ -121,4 +122,4 @@ class Learner:
             score = Scorer(tokenised, settings).score(written.grammar)
         except GrambitsError:  # Too ambiguous or too large, so it is no candidate.
             return math.inf
-        return score.total_bits - (1 - SPELLED_WEIGHT * self.effort.weight) * score.grammar_bits
+        return score.total_bits - (1 - SPELLED_WEIGHT * self.budget.weight) * score.grammar_bits

@@ -18,12 +18,12 @@ from grambits.learning.search.drafts import (
     reachable_from,
     tidied,
 )
-from grambits.learning.search.gambles import gambles
-from grambits.learning.search.judge import NEGATIVE_BITS, Judge, Parsed
-from grambits.learning.search.narrowing import flattened, inlinings, narrowings, symbol_at
+from grambits.learning.search.generalising import generalisations
+from grambits.learning.search.objective import NEGATIVE_BITS, Objective, Parsed
 from grambits.learning.search.patching import patched
+from grambits.learning.search.specialising import flattened, inlinings, specialisations, symbol_at
+from grambits.learning.search.speculating import speculations
 from grambits.learning.search.trees import Place
-from grambits.learning.search.widening import widenings
 
 PAIRS = 30
 """So many pairs of stretches are tried in one step."""
@@ -33,7 +33,7 @@ TRIES = 9
 
 LAST_TRIES = 30
 NEAR_RECORD_BITS = 15.0
-"""A draft that is nearly the best is not given up before so many more moves, and gambles."""
+"""A draft that is nearly the best is not given up before so many more moves, and speculations."""
 
 LEAST_GAIN_BITS, LARGE_GAIN_BITS = 0.3, 15.0
 
@@ -43,15 +43,15 @@ Priced = list[tuple[float, Draft]]
 class Search:
     """It stops early at `deadline`, a time since the epoch, and else depends only on `random`."""
 
-    def __init__(self, judge: Judge, random: Random, deadline: float = math.inf) -> None:
-        self.judge, self.random, self.deadline = judge, random, deadline
+    def __init__(self, objective: Objective, random: Random, deadline: float = math.inf) -> None:
+        self.objective, self.random, self.deadline = objective, random, deadline
         self._stuck: set[float] = set()
 
     def settled(self, draft: Draft | None) -> Parsed | None:
         """Parsed again until its derivations use just its rules."""
-        state = None if draft is None else self.judge.parsed(draft)
+        state = None if draft is None else self.objective.parsed(draft)
         while state and not state.is_settled:
-            state = self.judge.parsed(state.draft)
+            state = self.objective.parsed(state.draft)
         return state
 
     def descended(
@@ -76,28 +76,30 @@ class Search:
         """With every regularity that the corpus never breaks, against odds of so many bits."""
         while True:
             bodies, trees = alternatives(state.draft), state.trees
-            bar = self.judge.choice_bits(bodies) - odds_bits
+            bar = self.objective.choice_bits(bodies) - odds_bits
             lacking = [p for p, used in trees.used.items() if len(used) < len(bodies[symbol_at(p)])]
-            moves = self._priced(narrowings(state.draft, trees, lacking), state)
-            likely = [d for _, d in moves if self.judge.choice_bits(alternatives(d)) < bar]
+            moves = self._priced(specialisations(state.draft, trees, lacking), state)
+            likely = [d for _, d in moves if self.objective.choice_bits(alternatives(d)) < bar]
             if (better := self._first(likely[:TRIES], state, 1)) is None:
                 return state
             state = better
 
-    def shaken(self, state: Parsed) -> tuple[Parsed, list[Production]]:
+    def perturbed(self, state: Parsed) -> tuple[Parsed, list[Production]]:
         """A worse draft nearby, and the rules that were taken out to get it."""
-        random, draft, evidence = self.random, state.draft, self.judge.evidence
+        random, draft, evidence = self.random, state.draft, self.objective.evidence
         if random.random() < 0.5:
-            moves = self._priced(chain(self._widenings(state), self._narrowings(state)), state)
-            shaken = moves[int(len(moves) * random.random() ** 3)][1] if moves else None
-            return self.settled(shaken) or state, []
+            moves = self._priced(
+                chain(self._generalisations(state), self._specialisations(state)), state
+            )
+            perturbed = moves[int(len(moves) * random.random() ** 3)][1] if moves else None
+            return self.settled(perturbed) or state, []
         gone = self._some_rules(draft)
         if len(gone) < len(draft) / 3 and random.random() < 0.6:
-            shaken = self._without(state, gone)
+            perturbed = self._without(state, gone)
         else:
             flat = evidence.brackets.cut(flattened(state.trees, gone), random.random() < 0.3)
-            shaken = tidied(flat, evidence.kept)
-        return self.settled(shaken) or state, gone
+            perturbed = tidied(flat, evidence.kept)
+        return self.settled(perturbed) or state, gone
 
     def _some_rules(self, draft: Draft) -> list[Production]:
         random, rules = self.random, [rule for rule in draft if rule[0] != TOP]
@@ -118,12 +120,12 @@ class Search:
         large = state.bits - LARGE_GAIN_BITS
         if better := self._first(self._blamed(state), state, 3):
             return better
-        wider = self._priced(self._widenings(state), state, banned)
-        if wider and wider[0][0] < self.judge.bits(state.draft) - LARGE_GAIN_BITS:
+        wider = self._priced(self._generalisations(state), state, banned)
+        if wider and wider[0][0] < self.objective.bits(state.draft) - LARGE_GAIN_BITS:
             better = self._first([draft for _, draft in wider[:2]], state, 2)
             if better and better.bits < large:
                 return better
-        narrower = self._priced(self._narrowings(state), state, banned)
+        narrower = self._priced(self._specialisations(state), state, banned)
         drafts = [draft for _, draft in sorted(wider + narrower, key=itemgetter(0))]
         better = self._first(drafts[:TRIES], state, 3)
         if better and better.bits < large:
@@ -131,16 +133,16 @@ class Search:
         better = self._first(self._repairs(state), better or state, 2) or better
         if better or not thorough:
             return better
-        bets = list(gambles(state.draft))
+        bets = list(speculations(state.draft))
         self.random.shuffle(bets)
         last = [draft for _, draft in wider[3:LAST_TRIES]] + bets[: 2 * LAST_TRIES]
         return self._first(last, state, 1)
 
-    def _widenings(self, state: Parsed) -> Iterator[Draft]:
-        return widenings(state.draft, self.judge.evidence.brackets, PAIRS, self.random)
+    def _generalisations(self, state: Parsed) -> Iterator[Draft]:
+        return generalisations(state.draft, self.objective.evidence.brackets, PAIRS, self.random)
 
-    def _narrowings(self, state: Parsed) -> Iterator[Draft]:
-        return chain(narrowings(state.draft, state.trees), inlinings(state.draft, state.trees))
+    def _specialisations(self, state: Parsed) -> Iterator[Draft]:
+        return chain(specialisations(state.draft, state.trees), inlinings(state.draft, state.trees))
 
     def _blamed(self, state: Parsed) -> list[Draft]:
         """The moves at the places where negatives do what no sentence does."""
@@ -151,8 +153,8 @@ class Search:
             )
         drafts = []
         for place, times in (+blame).most_common(4):
-            moves = self._priced(narrowings(state.draft, state.trees, [place]), state)
-            hope = self.judge.bits(state.draft) + NEGATIVE_BITS * times
+            moves = self._priced(specialisations(state.draft, state.trees, [place]), state)
+            hope = self.objective.bits(state.draft) + NEGATIVE_BITS * times
             drafts += [draft for bits, draft in moves[:3] if bits < hope]
         return drafts
 
@@ -160,11 +162,13 @@ class Search:
         self, drafts: Iterable[Draft], state: Parsed, banned: Collection[Production] = ()
     ) -> Priced:
         """The distinct drafts with their bits by their counts, the cheapest first."""
-        kept = self.judge.evidence.kept
+        kept = self.objective.evidence.kept
         distinct = {frozenset(tidy := tidied(draft, kept)): tidy for draft in drafts}
         distinct.pop(frozenset(state.draft), None)
         allowed = [draft for rules, draft in distinct.items() if rules.isdisjoint(banned)]
-        return sorted(zip(map(self.judge.bits, allowed), allowed, strict=True), key=itemgetter(0))
+        return sorted(
+            zip(map(self.objective.bits, allowed), allowed, strict=True), key=itemgetter(0)
+        )
 
     def _repairs(self, state: Parsed) -> Iterator[Draft]:
         """With the long, rare rules replaced by the smallest that still cover their sentences."""
@@ -177,14 +181,16 @@ class Search:
     def _without(self, state: Parsed, gone: Collection[Production]) -> Draft | None:
         rest = {rule: uses for rule, uses in state.draft.items() if rule not in gone}
         indices = {index for index, rule in enumerate(state.rules) if rule in gone}
-        pairs = zip(self.judge.evidence.sentences, state.derivations, strict=True)
-        return patched(rest, [s for s, rules in pairs if not indices.isdisjoint(rules)], self.judge)
+        pairs = zip(self.objective.evidence.sentences, state.derivations, strict=True)
+        return patched(
+            rest, [s for s, rules in pairs if not indices.isdisjoint(rules)], self.objective
+        )
 
     def _first(self, drafts: Iterable[Draft], state: Parsed, at_once: int) -> Parsed | None:
         """The best of the first `at_once` drafts among which one is better than `state`."""
         drafts, bar = iter(drafts), state.bits - LEAST_GAIN_BITS
         while (some := list(islice(drafts, at_once))) and time.time() < self.deadline:
-            found = filter(None, map(self.judge.parsed, some))
+            found = filter(None, map(self.objective.parsed, some))
             best = min(found, key=attrgetter("bits"), default=None)
             if best and best.bits < bar and not best.is_settled:
                 best = self.settled(best.draft)

@@ -19,7 +19,7 @@ from grambits.learning.search.drafts import TOP, common_length
 Grouped = Mapping[str, Mapping[str, int]]
 """For each head, its bodies and their uses."""
 
-MOST_DONORS = 12
+MOST_COMPARED = 12
 _REMEMBERED = 2**15
 
 
@@ -44,18 +44,21 @@ def _written(bodies: tuple[str, ...]) -> tuple[str, float]:
     That is how an option is written, and the first item of a list. Each body gives up one stretch
     at most, or else one long body would pay for all.
     """
-    text, mark_bits, donors = [], 0.0, list[str]()
+    text, mark_bits, longer = "", 0.0, list[str]()
     for body in sorted(bodies, key=len, reverse=True):
-        donor = next((each for each in donors[-MOST_DONORS:] if _lacks_a_stretch(body, each)), "")
-        if donor and len(body) > 1:
-            donors.remove(donor)
-            mark_bits += 2 + 1.5 * math.log2(len(donor))
+        first, last = body[:1], body[-1:]
+        for other in longer[-MOST_COMPARED:] if len(body) > 1 else ():
+            if (other[0] == first or other[-1] == last) and _lacks_a_stretch(body, other):
+                longer.remove(other)
+                mark_bits += 2 + 1.5 * math.log2(len(other))
+                break
         else:
-            text.append(body + TOP)
-        donors.append(body)
-    return "".join(text), mark_bits
+            text += body + TOP
+        longer.append(body)
+    return text, mark_bits
 
 
+@lru_cache(_REMEMBERED)
 def _lacks_a_stretch(short: str, long: str) -> bool:
     return len(short) < len(long) and long.endswith(short[common_length(short, long) :])
 

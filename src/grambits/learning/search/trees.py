@@ -21,6 +21,8 @@ class Trees:
         """By node."""
         self.children: list[dict[int, int]] = []
         """By node, and by the position of each nonterminal in its body."""
+        self.parents: list[int] = []
+        """By node. A root has -1."""
         self.roots: list[int] = []
         self.heads = {head for head, _ in rules}
         positions = [
@@ -29,15 +31,24 @@ class Trees:
         ]
         for derivation in derivations:
             self.roots.append(len(self.rules))
-            waiting: list[tuple[dict[int, int], int]] = [({}, 0)]
+            waiting: list[tuple[int, dict[int, int], int]] = [(-1, {}, 0)]
             for node, index in enumerate(derivation, len(self.rules)):
-                siblings, position = waiting.pop()
+                parent, siblings, position = waiting.pop()
+                self.parents.append(parent)
                 siblings[position] = node
                 own: dict[int, int] = {}
                 self.children.append(own)
                 self.rules.append(rules[index])
                 for position in positions[index]:
-                    waiting.append((own, position))
+                    waiting.append((node, own, position))
+
+    @cached_property
+    def nodes(self) -> dict[Production, list[int]]:
+        """By rule."""
+        nodes: dict[Production, list[int]] = {}
+        for node, rule in enumerate(self.rules):
+            nodes.setdefault(rule, []).append(node)
+        return nodes
 
     @cached_property
     def links(self) -> dict[Place, list[tuple[int, int]]]:

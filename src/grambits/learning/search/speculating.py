@@ -1,14 +1,14 @@
-"""Moves that need other derivations than the present ones, so only a parse can judge them."""
+"""Moves that need other derivations than the present ones, so only a parse can objective them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from grambits.learning.search.drafts import TOP, Draft, alternatives, fresh, is_nonterminal, summed
-from grambits.learning.search.narrowing import put
+from grambits.learning.search.specialising import put
 
 
-def gambles(draft: Draft) -> Iterator[Draft]:
+def speculations(draft: Draft) -> Iterator[Draft]:
     """Their counts are guesses."""
     bodies, new = alternatives(draft), next(fresh(draft))
     for head, own in bodies.items():

@@ -11,12 +11,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from random import Random
 
-from grambits.learning.course import Course
+from grambits.learning.budget import Budget
+from grambits.learning.lexed_corpus import LexedCorpus
 from grambits.learning.search.descent import Search
 from grambits.learning.search.drafts import TOP, Draft, nonterminal, summed, terminal
-from grambits.learning.search.judge import Judge
+from grambits.learning.search.objective import Objective
 from grambits.learning.search.patching import patched
-from grambits.learning.tournament import Effort
 
 FIRST_TOKENS, FIRST_SENTENCES = 1500, 100
 ADDED_TOKENS, MOST_ADDITIONS = 800, 8
@@ -34,28 +34,28 @@ TIGHT_WEIGHT = 0.2
 """A regularity that the sample never breaks, against such odds, is kept unless it is very long."""
 
 
-def some(course: Course, texts: Iterable[str], tokens: int, random: Random) -> list[str]:
+def some(corpus: LexedCorpus, texts: Iterable[str], tokens: int, random: Random) -> list[str]:
     """The first texts, up to about so many tokens. Long ones are abridged."""
     chosen = []
     for text in texts:
-        if len(course.tokens(text)) > LONGEST_SENTENCE:
-            parts = abridged(course, text, random)
+        if len(corpus.tokens(text)) > LONGEST_SENTENCE:
+            parts = abridged(corpus, text, random)
         else:
             parts = [text]
         for part in parts:
             chosen.append(part)
-            tokens -= len(course.tokens(part))
+            tokens -= len(corpus.tokens(part))
             if tokens <= 0:
                 return chosen
     return chosen
 
 
-def abridged(course: Course, text: str, random: Random) -> list[str]:
+def abridged(corpus: LexedCorpus, text: str, random: Random) -> list[str]:
     """Short texts that are likely valid too. Each skips from some tokens to later ones that have
     the same neighbours, inside the same brackets.
     """
-    lexed, outline = course.lexed(text), course.outline(text)
-    keys = list(zip(course.brackets.nests(outline), " " + outline, outline, strict=False))
+    lexed, outline = corpus.lexed(text), corpus.outline(text)
+    keys = list(zip(corpus.brackets.nests(outline), " " + outline, outline, strict=False))
     alike = defaultdict(list)
     for position, key in enumerate(keys):
         alike[key].append(position)
@@ -75,68 +75,70 @@ def abridged(course: Course, text: str, random: Random) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def covering(course: Course, draft: Draft, texts: Sequence[str]) -> Draft | None:
+def covering(corpus: LexedCorpus, draft: Draft, texts: Sequence[str]) -> Draft | None:
     """The draft with the smallest rules that make it derive all the texts, if few are needed."""
-    missed = course.missed(draft, texts)
-    sentences = list(dict.fromkeys(map(course.tokens, missed)))
+    missed = corpus.missed(draft, texts)
+    sentences = list(dict.fromkeys(map(corpus.tokens, missed)))
     if not sentences:
         return draft
     if sum(map(len, sentences)) > MOST_PATCHED_TOKENS:
         return None
     if max(map(len, sentences)) > 4 * LONGEST_SENTENCE:
         return None
-    course.brackets = course.brackets.nesting_in(list(map(course.outline, missed)))
-    return patched(draft, sentences, Judge(course.evidence(), weight=1))
+    corpus.brackets = corpus.brackets.nesting_in(list(map(corpus.outline, missed)))
+    return patched(draft, sentences, Objective(corpus.evidence(), weight=1))
 
 
-def grown(course: Course, draft: Draft, texts: Sequence[str], effort: Effort) -> Draft:
+def grown(corpus: LexedCorpus, draft: Draft, texts: Sequence[str], budget: Budget) -> Draft:
     """After more search with the shortest texts that it misses, for as long as that helps."""
-    random, before = Random(effort.seed), math.inf
+    random, before = Random(budget.seed), math.inf
     for number in range(MOST_ADDITIONS):
-        missed = sorted(course.missed(draft, texts), key=len)
+        missed = sorted(corpus.missed(draft, texts), key=len)
         is_hopeless = len(missed) > max(len(texts) / 2, 0.9 * before) and number > 1
-        if not missed or is_hopeless or effort.is_over:
+        if not missed or is_hopeless or budget.is_over:
             break
         before = len(missed)
-        course.add(some(course, missed, ADDED_TOKENS, random))
-        if start := covering(course, draft, course.sample):
-            draft = effort.shaken(course, start, f"{len(missed):,} sentences left to cover")
+        corpus.add(some(corpus, missed, ADDED_TOKENS, random))
+        if start := covering(corpus, draft, corpus.sample):
+            draft = budget.improved(
+                corpus.evidence(), start, f"{len(missed):,} sentences left to cover"
+            )
     return draft
 
 
-def polished(course: Course, draft: Draft, texts: Sequence[str], effort: Effort) -> Draft:
+def polished(corpus: LexedCorpus, draft: Draft, texts: Sequence[str], budget: Budget) -> Draft:
     """With the last moves on a larger sample, and every regularity that it never breaks.
 
     More sentences show more that is only true of the sample, such as a limit on their length. So
     the grammar weighs more as the sample grows.
     """
-    random, seen = Random(effort.seed), set(course.sample)
-    before = sum(len(course.tokens(text)) for text in course.sample)
-    missed = set(course.missed(draft, texts))
+    random, seen = Random(budget.seed), set(corpus.sample)
+    before = sum(len(corpus.tokens(text)) for text in corpus.sample)
+    missed = set(corpus.missed(draft, texts))
     more = (text for text in texts if text not in seen and text not in missed)
-    short = [text for text in more if len(course.tokens(text)) <= LONGEST_SENTENCE]
-    course.add(some(course, short, LAST_TOKENS - before, random))
-    growth = sum(len(course.tokens(text)) for text in course.sample) / max(1, before)
+    short = [text for text in more if len(corpus.tokens(text)) <= LONGEST_SENTENCE]
+    corpus.add(some(corpus, short, LAST_TOKENS - before, random))
+    growth = sum(len(corpus.tokens(text)) for text in corpus.sample) / max(1, before)
     for _ in range(3):
-        evidence, scale = course.evidence(), effort.weight * math.sqrt(growth)
-        search = Search(Judge(evidence, scale), random, effort.deadline)
-        tight = Search(Judge(evidence, scale * TIGHT_WEIGHT), random, effort.deadline)
+        evidence, scale = corpus.evidence(), budget.weight * math.sqrt(growth)
+        search = Search(Objective(evidence, scale), random, budget.deadline)
+        tight = Search(Objective(evidence, scale * TIGHT_WEIGHT), random, budget.deadline)
         state = search.settled(draft)
         if state and growth > 1:
             state = search.descended(state)
         if not (state := state and tight.settled(state.draft)):
             break
         result = tight.tightened(state, ODDS_BITS * scale * math.sqrt(growth)).draft
-        lost = [text for text in course.missed(result, texts) if text not in missed]
+        lost = [text for text in corpus.missed(result, texts) if text not in missed]
         if not lost:
             return result
-        course.add(some(course, sorted(lost, key=len), ADDED_TOKENS, random))
+        corpus.add(some(corpus, sorted(lost, key=len), ADDED_TOKENS, random))
     return draft
 
 
-def any_tokens(course: Course, texts: Sequence[str]) -> Draft:
+def any_tokens(corpus: LexedCorpus, texts: Sequence[str]) -> Draft:
     """The draft that derives every row of tokens. It is the last resort."""
     row, token = nonterminal(1), nonterminal(2)
     rules = [((TOP, row), len(texts)), ((row, token), len(texts)), ((row, row + token), 1)]
-    rules += [((token, terminal(n)), 1) for text in texts for n in course.tokens(text)]
+    rules += [((token, terminal(n)), 1) for text in texts for n in corpus.tokens(text)]
     return summed(rules)

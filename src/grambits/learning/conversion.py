@@ -21,7 +21,7 @@ from grambits.learning.ebnf.terms import Body, Literal, Regex, Rules, Term
 from grambits.learning.result import Written
 from grambits.learning.search.brackets import Brackets, nesting_pairs
 from grambits.learning.search.drafts import TOP, Draft, is_nonterminal, nonterminal, terminal
-from grambits.learning.search.judge import Evidence
+from grambits.learning.search.objective import Evidence
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.settings import Settings
 
@@ -30,7 +30,7 @@ LEAST_OVERLAP = 0.3
 """A nonterminal takes a user's name if the two have this share of their spans in common."""
 
 
-class Adopted:
+class Converted:
     """Terminal i is word i of the lexicon. The grammar's other words and its classes follow."""
 
     def __init__(self, grammar: Grammar, lexicon: Lexicon) -> None:

@@ -13,7 +13,7 @@ MOST_UNFOLDED = 5
 """A place is written out only if it takes no more alternatives than this."""
 
 
-def narrowings(
+def specialisations(
     draft: Draft, trees: Trees, places: Iterable[Place] | None = None
 ) -> Iterator[Draft]:
     """The moves at these places, or at all. `trees` are derivations by just the draft's rules."""
@@ -147,17 +147,18 @@ def _sharing(draft: Draft, first: str, second: str, new: str) -> Draft:
 def flattened(trees: Trees, rules: Collection[Production]) -> Draft:
     """With each use of these rules written out in the rule above it."""
     gone = set(rules)
-    texts = [body for _, body in trees.rules]
-    found: Counter[Production] = Counter()
-    for node in reversed(range(len(texts))):
-        rule = trees.rules[node]
+    inner = [node for rule in gone for node in trees.nodes.get(rule, ())]
+    found = {rule: len(nodes) for rule, nodes in trees.nodes.items()}
+    texts: dict[int, str] = {}
+    for node in sorted({*inner, *map(trees.parents.__getitem__, inner)} - {-1}, reverse=True):
+        head, text = rule = trees.rules[node]
+        if head == TOP:
+            continue
         for position, child in reversed(trees.children[node].items()):
-            if trees.rules[child] not in gone:
-                continue
-            if rule[0] == TOP:
-                found[trees.rules[child][0], texts[child]] += 1
-            else:
-                texts[node] = texts[node][:position] + texts[child] + texts[node][position + 1 :]
-        if rule not in gone:
-            found[rule[0], texts[node]] += 1
-    return summed(reversed(found.items()))
+            if trees.rules[child] in gone:
+                text = text[:position] + texts[child] + text[position + 1 :]
+        texts[node] = text
+        found[rule] -= 1
+        if rule not in gone or trees.rules[trees.parents[node]][0] == TOP:
+            found[head, text] = found.get((head, text), 0) + 1
+    return summed(found.items())

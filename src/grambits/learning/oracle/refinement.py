@@ -7,14 +7,14 @@ from random import Random
 
 from grambits.corpus.lexicon import Lexicon
 from grambits.derivations.sampling import Sampler
-from grambits.learning.asking.mutants import Mutator
-from grambits.learning.asking.teacher import Teacher
-from grambits.learning.course import Course
-from grambits.learning.growing import LONGEST_SENTENCE, covering, some
+from grambits.learning.budget import Budget
+from grambits.learning.lexed_corpus import LexedCorpus
+from grambits.learning.oracle.mutation import Mutator
+from grambits.learning.oracle.queries import Queries
 from grambits.learning.result import Written
+from grambits.learning.scaling import LONGEST_SENTENCE, covering, some
 from grambits.learning.search.drafts import Draft
 from grambits.learning.spelling.places import Places
-from grambits.learning.tournament import Effort
 from grambits.tokens import Unit, joined
 
 ROUNDS = 10
@@ -29,21 +29,21 @@ VARIANTS = ("{0}{0}", "{0}0", "{0}k", "{0}K", "0{0}", "{0}_k", "k", "K", "7")
 """Other spellings of a token's text, to try the bounds of its pattern."""
 
 
-class Lessons:
+class Refinement:
     """`draft` is the best so far, and `valid` has all the texts that it must derive."""
 
     def __init__(
-        self, course: Course, draft: Draft, texts: Sequence[str], unit: Unit, teacher: Teacher
+        self, corpus: LexedCorpus, draft: Draft, texts: Sequence[str], unit: Unit, queries: Queries
     ) -> None:
-        self.course, self.draft, self.unit, self.teacher = course, draft, unit, teacher
+        self.corpus, self.draft, self.unit, self.queries = corpus, draft, unit, queries
         self.valid = dict.fromkeys(texts)
         self.dangerous: set[str] = set()
         """The negatives that some draft has derived."""
 
-    def run(self, effort: Effort) -> None:
-        random, clean = Random(effort.seed), 0
-        for number in range(effort.times(ROUNDS)):
-            if effort.is_over or not self.teacher.left or clean == 2:
+    def run(self, budget: Budget) -> None:
+        random, clean = Random(budget.seed), 0
+        for number in range(budget.scaled(ROUNDS)):
+            if budget.is_over or not self.queries.left or clean == 2:
                 break
             mutator = self._mutator(random)
             faults = self._ask_about_structure(mutator, random)
@@ -51,56 +51,56 @@ class Lessons:
             if number % 3 == 0:
                 self._ask_about_spelling(mutator)
             clean = 0 if faults else clean + 1
-            self._search(effort, random)
+            self._search(budget, random)
 
     def _mutator(self, random: Random) -> Mutator:
-        course = self.course
-        known = [*course.sample, *(text for text in self.valid if text in self.teacher.answers)]
+        corpus = self.corpus
+        known = [*corpus.sample, *(text for text in self.valid if text in self.queries.answers)]
         short = sorted(
-            dict.fromkeys(known), key=lambda text: text not in course.sample and len(text)
+            dict.fromkeys(known), key=lambda text: text not in corpus.sample and len(text)
         )
-        places = course.places(self.draft, short[: len(course.sample) + 200])
-        open_terminals = {s for s, kind in course.kinds.items() if isinstance(kind, str)}
+        places = corpus.places(self.draft, short[: len(corpus.sample) + 200])
+        open_terminals = {s for s, kind in corpus.kinds.items() if isinstance(kind, str)}
         return Mutator(places, open_terminals, random)
 
     def _ask_about_structure(self, mutator: Mutator, random: Random) -> int:
         """Returns the number of answers that the draft did not expect."""
-        course = self.course
+        corpus = self.corpus
         own = self._unasked(mutator.derived())
         edited, crossed = self._unasked(mutator.edited()), self._unasked(mutator.crossed(400))
         random.shuffle(own)
         random.shuffle(edited)
-        outside = course.missed(self.draft, [*edited, *crossed])
-        asked = self.teacher.ask([*own[:OWN_QUERIES], *outside[:NEIGHBOUR_QUERIES]])
+        outside = corpus.missed(self.draft, [*edited, *crossed])
+        asked = self.queries.ask([*own[:OWN_QUERIES], *outside[:NEIGHBOUR_QUERIES]])
         return self._learn(asked, random)
 
     def _unasked(self, texts: Iterable[str]) -> list[str]:
         """One for each row of kinds that no answer has been about."""
-        tokens = self.course.tokens
-        seen = {(), *map(tokens, self.teacher.answers)}
+        tokens = self.corpus.tokens
+        seen = {(), *map(tokens, self.queries.answers)}
         new = {tokens(text): text for text in texts if tokens(text) not in seen}
         return [text for row, text in new.items() if len(row) <= LONGEST_SENTENCE]
 
     def _learn(self, answers: dict[str, bool], random: Random) -> int:
-        course, texts = self.course, sorted(answers, key=len)
-        missed = set(course.missed(self.draft, texts))
+        corpus, texts = self.corpus, sorted(answers, key=len)
+        missed = set(corpus.missed(self.draft, texts))
         accepted = [text for text in texts if answers[text] and text not in self.valid]
         self._accept(accepted)
         surprising = [text for text in accepted if text in missed]
-        course.add(some(course, surprising, ADDED_TOKENS, random))
-        course.add(self._telling([text for text in accepted if text not in missed]))
+        corpus.add(some(corpus, surprising, ADDED_TOKENS, random))
+        corpus.add(self._telling([text for text in accepted if text not in missed]))
         wrong = [text for text in texts if not answers[text] and text not in missed]
-        course.negatives += [text for text in texts if not answers[text]]
+        corpus.negatives += [text for text in texts if not answers[text]]
         return len(surprising) + len(wrong)
 
     def _accept(self, texts: Sequence[str]) -> None:
-        self.course.made_up.update(text for text in texts if text not in self.valid)
+        self.corpus.made_up.update(text for text in texts if text not in self.valid)
         self.valid |= dict.fromkeys(texts)
 
     def _telling(self, texts: Sequence[str]) -> list[str]:
         """Those that take an alternative at a place where the sample never does."""
-        course = self.course
-        trees = course.places(self.draft, [*course.sample, *texts]).trees
+        corpus = self.corpus
+        trees = corpus.places(self.draft, [*corpus.sample, *texts]).trees
         known = len(trees.roots) - len(texts)
         seen, found = set[object](), []
         for index, (root, end) in enumerate(
@@ -118,8 +118,8 @@ class Lessons:
 
     def _ask_about_samples(self, mutator: Mutator, random: Random) -> int:
         """A refusal may be for the spelling, so the same tokens are tried as usually spelt."""
-        course = self.course
-        grammar = Written(course.spelled(self.draft, list(self.valid)), self.unit).grammar
+        corpus = self.corpus
+        grammar = Written(corpus.spelled(self.draft, list(self.valid)), self.unit).grammar
         sampler = Sampler(
             grammar,
             Lexicon(word for text in self.valid for word in text.split()),
@@ -130,16 +130,16 @@ class Lessons:
             for choices in FREE_CHOICES
             for sentence in sampler.sentences(SAMPLE_QUERIES, random.getrandbits(32), choices)
         ]
-        drawn = [text for text in dict.fromkeys(drawn) if text not in self.teacher.answers]
-        drawn = [text for text in drawn if 0 < len(course.tokens(text)) <= LONGEST_SENTENCE / 4]
-        answers = self.teacher.ask(random.sample(drawn, min(len(drawn), SAMPLE_QUERIES)))
+        drawn = [text for text in dict.fromkeys(drawn) if text not in self.queries.answers]
+        drawn = [text for text in drawn if 0 < len(corpus.tokens(text)) <= LONGEST_SENTENCE / 4]
+        answers = self.queries.ask(random.sample(drawn, min(len(drawn), SAMPLE_QUERIES)))
         refused = sorted((text for text, is_valid in answers.items() if not is_valid), key=len)
-        missed = set(course.missed(self.draft, refused))
+        missed = set(corpus.missed(self.draft, refused))
         refused = [text for text in refused if text not in missed]
-        places = course.places(self.draft, refused)
+        places = corpus.places(self.draft, refused)
         safe = {text: self._safe_tokens(mutator, places, n) for n, text in enumerate(refused)}
         safe_texts = {text: self._text(mutator, text, words) for text, words in safe.items()}
-        second = self.teacher.ask(safe_texts.values())
+        second = self.queries.ask(safe_texts.values())
         misspelt = [text for text in refused if second.get(safe_texts[text])]
         for text in misspelt[:6]:
             self._blame_tokens(mutator, text, safe[text])
@@ -155,13 +155,13 @@ class Lessons:
         ]
 
     def _text(self, mutator: Mutator, model: str, words: Sequence[str]) -> str:
-        kinds, words = ["", *self.course.lexed(model).kinds, ""], ["", *words, ""]
+        kinds, words = ["", *self.corpus.lexed(model).kinds, ""], ["", *words, ""]
         gaps = map(mutator.gap, kinds, kinds[1:], words, words[1:])
         return "".join(word + gap for word, gap in zip(words, gaps, strict=False))
 
     def _blame_tokens(self, mutator: Mutator, text: str, safe: list[str]) -> None:
         """Try each of the text's own spellings alone."""
-        own = self.course.lexed(text).texts
+        own = self.corpus.lexed(text).texts
         changed = [index for index, word in enumerate(safe) if word != own[index]][:6]
         self._try_spellings(
             {self._text(mutator, text, [*safe[:i], own[i], *safe[i + 1 :]]): i for i in changed}
@@ -169,69 +169,71 @@ class Lessons:
 
     def _ask_about_spelling(self, mutator: Mutator) -> None:
         """Try other spellings at the places of each kind of token that are used most."""
-        course, trials = self.course, {}
-        spelt = [p for p in mutator.holes if isinstance(course.kinds.get(p[0][1][p[1]]), str)]
+        corpus, trials = self.corpus, {}
+        spelt = [p for p in mutator.holes if isinstance(corpus.kinds.get(p[0][1][p[1]]), str)]
         for place in sorted(spelt, key=lambda place: -len(mutator.holes[place]))[:8]:
             sentence, index, _ = min(
                 (hole for hole, _ in mutator.holes[place]), key=lambda hole: hole.outside
             )
             word = sentence.texts[index]
-            quote = word[0] if word[0] in course.lexer.quotes else ""
+            quote = word[0] if word[0] in corpus.lexer.quotes else ""
             for variant in (*VARIANTS, *(("", "{0} {0}") if quote else ())):
                 words = list(sentence.texts)
                 words[index] = (
                     quote + variant.format(word.removeprefix(quote).removesuffix(quote)) + quote
                 )
                 text = "".join(map("".join, zip(sentence.gaps, [*words, ""], strict=True)))
-                if course.lexed(text).kinds == sentence.kinds:
+                if corpus.lexed(text).kinds == sentence.kinds:
                     trials[text] = index
         self._try_spellings(trials)
 
     def _try_spellings(self, trials: dict[str, int]) -> None:
-        for text, is_valid in self.teacher.ask(trials).items():
+        for text, is_valid in self.queries.ask(trials).items():
             if is_valid:
                 self._accept([text])
-            elif trials[text] < len(self.course.tokens(text)):
-                self.course.misspelt.append((text, trials[text]))
+            elif trials[text] < len(self.corpus.tokens(text)):
+                self.corpus.misspelt.append((text, trials[text]))
 
-    def _search(self, effort: Effort, random: Random) -> None:
+    def _search(self, budget: Budget, random: Random) -> None:
         """With the negatives that the draft derives in view, and then the shortest others."""
-        course = self.course
+        corpus = self.corpus
         self._split_spellings()
-        course.add(
+        corpus.add(
             some(
-                course,
-                sorted(course.missed(self.draft, list(self.valid)), key=len),
+                corpus,
+                sorted(corpus.missed(self.draft, list(self.valid)), key=len),
                 ADDED_TOKENS,
                 random,
             )
         )
-        course.sample = list(dict.fromkeys(course.sample))
-        start = covering(course, self.draft, course.sample)
-        valid = set(map(course.tokens, self.valid))
-        everything = [t for t in dict.fromkeys(course.negatives) if course.tokens(t) not in valid]
+        corpus.sample = list(dict.fromkeys(corpus.sample))
+        start = covering(corpus, self.draft, corpus.sample)
+        valid = set(map(corpus.tokens, self.valid))
+        everything = [t for t in dict.fromkeys(corpus.negatives) if corpus.tokens(t) not in valid]
         if start is None:
             return
-        harmless = set(course.missed(start, everything))
+        harmless = set(corpus.missed(start, everything))
         if start is self.draft and len(harmless) == len(everything):
             return
         self.dangerous |= set(everything) - harmless
         everything.sort(key=lambda text: (text not in self.dangerous, len(text)))
-        course.negatives = some(course, everything, NEGATIVE_TOKENS, random)
-        self.draft = effort.shaken(course, start, f"{self.teacher.queries:,} queries so far")
-        course.negatives = everything
+        corpus.negatives = some(corpus, everything, NEGATIVE_TOKENS, random)
+        self.draft = budget.improved(
+            corpus.evidence(), start, f"{self.queries.count:,} queries so far"
+        )
+        corpus.negatives = everything
 
     def _split_spellings(self) -> None:
         """A spelling that is both valid and invalid at one place becomes a keyword."""
-        course = self.course
-        seen = course.places(self.draft, list(self.valid)).texts
+        corpus = self.corpus
+        seen = corpus.places(self.draft, list(self.valid)).texts
         words = {
-            w for place, own in course.refused(self.draft).items() for w in own if w in seen[place]
+            w for place, own in corpus.refused(self.draft).items() for w in own if w in seen[place]
         }
         if words:
             clear = [
-                text for text, index in course.misspelt if course.lexed(text).texts[index] in words
+                text for text, index in corpus.misspelt if corpus.lexed(text).texts[index] in words
             ]
-            course.misspelt = [each for each in course.misspelt if each[0] not in clear]
-            course.negatives += clear
-            course.add_keywords(words)
+            corpus.misspelt = [each for each in corpus.misspelt if each[0] not in clear]
+            corpus.negatives += clear
+            corpus.add_keywords(words)

@@ -12,14 +12,14 @@ from grambits.learning.ebnf.naming import named
 from grambits.learning.ebnf.terms import Literal, Rules
 from grambits.learning.search.brackets import Brackets, nesting_pairs
 from grambits.learning.search.drafts import TOP, Draft, terminal
-from grambits.learning.search.judge import Evidence, Judge
+from grambits.learning.search.objective import Evidence, Objective
 from grambits.learning.search.trees import Place, Trees
 from grambits.learning.spelling.lexing import Kind, Lexed, Lexer
 from grambits.learning.spelling.places import Places
 from grambits.learning.spelling.spelling import Speller
 
 
-class Course:
+class LexedCorpus:
     """The search sees only `sample` and `negatives`, which grow as its drafts are found wanting."""
 
     def __init__(self, lexer: Lexer, texts: Sequence[str]) -> None:
@@ -78,8 +78,8 @@ class Course:
 
     def derivations(self, draft: Draft, texts: Sequence[str]) -> list[Derivation | None]:
         distinct = list(dict.fromkeys(map(self.tokens, texts)))
-        judge = Judge(self.evidence(), weight=0)
-        found = dict(zip(distinct, judge.derive(judge.costs(draft), distinct), strict=True))
+        objective = Objective(self.evidence(), weight=0)
+        found = dict(zip(distinct, objective.derive(objective.costs(draft), distinct), strict=True))
         return [found[self.tokens(text)] for text in texts]
 
     def missed(self, draft: Draft, texts: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The units of work that go to a core: one fresh start, or some shakes of a given draft."""
+"""The units of work that go to a core: one fresh start, or some perturbations of a given draft."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from grambits.learning.search.descent import Search
 from grambits.learning.search.drafts import Draft, listing, terminal, tidied
-from grambits.learning.search.judge import Evidence, Judge, Parsed
+from grambits.learning.search.objective import Evidence, Objective, Parsed
 from grambits.learning.search.patching import patched
 
-WORK, MOST_SHAKES = 150_000, 12
-"""Shaking ends after so much work, which is about two seconds, or so many shakes."""
+WORK, MOST_PERTURBATIONS = 150_000, 12
+"""Perturbing ends after so much work, which is about two seconds, or so many times."""
 
 DRIFT_BITS = 8.0
-"""The next shake starts from a draft that is at most so much worse than the best."""
+"""The next perturbation starts from a draft that is at most so much worse than the best."""
 
 
 class Found(NamedTuple):
@@ -25,7 +25,7 @@ class Found(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Episode:
+class Run:
     evidence: Evidence
     weight: float
     seed: str
@@ -33,14 +33,14 @@ class Episode:
     draft: Draft | None = None
     """None for a fresh start."""
 
-    def run(self) -> Found | None:
+    def result(self) -> Found | None:
         """None if the sentences are too ambiguous to parse."""
         random = Random(self.seed)
-        search = Search(Judge(self.evidence, self.weight), random, self.deadline)
+        search = Search(Objective(self.evidence, self.weight), random, self.deadline)
         state = search.settled(self.draft or self._start(random))
         if state is None:
             return None
-        state = self._shaken(search, state) if self.draft else search.descended(state, record=0)
+        state = self._perturbed(search, state) if self.draft else search.descended(state, record=0)
         return Found(state.bits, state.draft)
 
     def _start(self, random: Random) -> Draft | None:
@@ -53,27 +53,27 @@ class Episode:
 
         def search_over(size: int) -> Search:
             evidence = replace(self.evidence, sentences=sentences[:size], negatives=(), literals=())
-            return Search(Judge(evidence, weight, by_context), random, self.deadline)
+            return Search(Objective(evidence, weight, by_context), random, self.deadline)
 
         search = search_over(first)
         state = search.settled(cut)
         if state and first < len(sentences):
             draft = search.descended(state, record=0).draft
             search = search_over(len(sentences))
-            state = search.settled(patched(draft, sentences[first:], search.judge))
+            state = search.settled(patched(draft, sentences[first:], search.objective))
         return search.descended(state, record=0).draft if state else None
 
-    def _shaken(self, search: Search, start: Parsed) -> Parsed:
+    def _perturbed(self, search: Search, start: Parsed) -> Parsed:
         """Now and then a descent begins under another weight, which sees other moves pay."""
         random, evidence = search.random, replace(self.evidence, literals=())
         other = Search(
-            Judge(evidence, self.weight * random.choice([0.6, 1.4])), random, self.deadline
+            Objective(evidence, self.weight * random.choice([0.6, 1.4])), random, self.deadline
         )
         best = current = search.descended(start)
-        for _ in range(MOST_SHAKES):
-            if search.judge.work + other.judge.work > WORK:
+        for _ in range(MOST_PERTURBATIONS):
+            if search.objective.work + other.objective.work > WORK:
                 break
-            state, banned = search.shaken(current)
+            state, banned = search.perturbed(current)
             if random.random() < 0.2 and (first := other.settled(state.draft)):
                 state = search.settled(other.descended(first, 0, banned).draft) or state
                 banned = []

@@ -12,16 +12,16 @@ from grambits.tokens import Unit, joined, tokenise
 Judgement = Callable[[Sequence[str]], list[bool]]
 
 
-class Teacher:
+class Queries:
     """It is asked about each text once, and about at most `most` texts."""
 
     def __init__(self, judgement: Judgement, most: int) -> None:
-        self.judgement, self.most, self.queries = judgement, most, 0
+        self.judgement, self.most, self.count = judgement, most, 0
         self.answers: dict[str, bool] = {}
 
     @property
     def left(self) -> int:
-        return self.most - self.queries
+        return self.most - self.count
 
     def ask(self, texts: Iterable[str]) -> dict[str, bool]:
         """The answers, but for the texts that come after the last query."""
@@ -29,7 +29,7 @@ class Teacher:
         new = [text for text in texts if text not in self.answers][: self.left]
         if new:
             self.answers.update(zip(new, self.judgement(new), strict=True))
-            self.queries += len(new)
+            self.count += len(new)
         return {text: self.answers[text] for text in texts if text in self.answers}
 
 

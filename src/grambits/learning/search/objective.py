@@ -67,7 +67,7 @@ class Parsed:
         return Trees(self.rules, self.wrong)
 
 
-class Judge:
+class Objective:
     """`weight` multiplies the grammar's bits. `work` counts effort, the same on any machine."""
 
     def __init__(self, evidence: Evidence, weight: float, by_context: bool = False) -> None:

@@ -29,7 +29,7 @@ Context = tuple[str, str]
 """The symbols on either side. The edge of a body counts as its head, written twice."""
 
 
-def widenings(draft: Draft, brackets: Brackets, most: int, random: Random) -> Iterator[Draft]:
+def generalisations(draft: Draft, brackets: Brackets, most: int, random: Random) -> Iterator[Draft]:
     """The moves for the `most` likeliest pairs of stretches, and those that need no pair."""
     contexts = _contexts(draft, brackets)
     new = next(fresh(draft))

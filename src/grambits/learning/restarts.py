@@ -1,0 +1,103 @@
+"""Share the runs among lexers and fresh starts, in rounds, and give most to the best so far.
+
+What runs in a round depends only on the seed and on earlier rounds, never on the cores.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import NamedTuple
+
+from grambits.learning.budget import Budget
+from grambits.learning.lexed_corpus import LexedCorpus
+from grambits.learning.search.drafts import Draft
+from grambits.learning.search.runs import Found
+
+STARTS, ROUNDS, RUNS_PER_ROUND = 6, 6, 4
+"""At an effort of 1. The fresh starts come before the rounds."""
+
+PATIENCE = 2
+"""The search ends after so many rounds in which the best draft gains less than a bit."""
+
+MARGINS = (0.15, 0.06, 0.03, 0.01)
+"""After each round, a lexer whose message is so much longer than the best is given up."""
+
+
+@dataclass
+class Candidate:
+    """The corpus under one lexer, and the best draft of each start on it, best first."""
+
+    corpus: LexedCorpus
+    found: list[Found] = field(default_factory=list)
+    bits: float = math.inf
+    """The weighted message of its best draft over characters, by which lexers compare."""
+
+
+class Task(NamedTuple):
+    candidate: Candidate
+    rank: int | None = None
+    """Of the draft that the run goes on from. None is a fresh start."""
+
+    @property
+    def draft(self) -> Draft | None:
+        return None if self.rank is None else self.candidate.found[self.rank].draft
+
+
+class Restarts:
+    """`candidates` is in order of merit at any time, so an interrupted search has a result."""
+
+    def __init__(
+        self,
+        corpora: Sequence[LexedCorpus],
+        price: Callable[[LexedCorpus, Draft], float],
+        budget: Budget,
+    ) -> None:
+        self.candidates, self.price, self.budget = list(map(Candidate, corpora)), price, budget
+
+    @property
+    def best(self) -> Candidate:
+        return self.candidates[0]
+
+    def run(self) -> None:
+        budget, candidates = self.budget, self.candidates
+        starts = max(budget.scaled(STARTS), len(candidates))
+        favoured = [*candidates, *candidates[:2], *candidates[:1]]
+        self._round([Task(favoured[n % len(favoured)]) for n in range(starts)], "Starting")
+        idle = 0
+        for number in range(budget.scaled(ROUNDS)):
+            best = self.best
+            if budget.is_over or not best.found or idle >= budget.scaled(PATIENCE):
+                break
+            bar = best.bits * (1 + MARGINS[min(number, len(MARGINS) - 1)])
+            self.candidates = [c for c in self.candidates[:3] if c.found and c.bits <= bar]
+            before = best.found[0].bits
+            self._round(self._tasks(number), f"Best so far: {best.bits:,.0f} bits")
+            is_idle = self.best is best and best.found[0].bits > before - 1
+            idle = idle + 1 if is_idle else 0
+
+    def _tasks(self, number: int) -> list[Task]:
+        """Each lexer's best draft, the second best of the best lexer, and one fresh start."""
+        tasks = [Task(candidate, 0) for candidate in self.candidates]
+        if len(self.best.found) > 1:
+            tasks.append(Task(self.best, 1))
+        tasks.append(Task(self.candidates[number % len(self.candidates)]))
+        return [*tasks, *[Task(self.best, 0)] * RUNS_PER_ROUND][:RUNS_PER_ROUND]
+
+    def _round(self, tasks: Sequence[Task], label: str) -> None:
+        runs = [self.budget.new_run(task.candidate.corpus.evidence(), task.draft) for task in tasks]
+        before = [candidate.found[:1] for candidate in self.candidates]
+        for (candidate, rank), new in zip(tasks, self.budget.results(runs, label), strict=True):
+            if new and rank is None:
+                candidate.found.append(new)
+            elif new and rank is not None and new.bits < candidate.found[rank].bits:
+                candidate.found[rank] = new
+        for candidate, old in zip(self.candidates, before, strict=True):
+            distinct = {round(found.bits, 3): found for found in candidate.found}
+            candidate.found = sorted(distinct.values(), key=attrgetter("bits"))
+            if candidate.found[:1] != old:
+                bits = self.price(candidate.corpus, candidate.found[0].draft)
+                candidate.bits = min(candidate.bits, bits)
+        self.candidates = sorted(self.candidates, key=attrgetter("bits"))
