@@ -34,7 +34,7 @@ def test_estimate_parse_and_evaluate(run, estimated, tmp_path):
 def test_pipes(run, write):
     model = run("treebank", "estimate", "-", "--smoothing", "none", input=CATS.read_text()).stdout
     result = run("treebank", "parse", write("m", model), "-", input="cats run\nbirds run\n")
-    assert result.stdout == "(S (N cats) (V run))\n(TOP (X birds) (X run))\n"
+    assert result.stdout == "(S (N cats) (V run))\n(TOP-PARTIAL (X birds) (V run))\n"
     assert "-:2: no parse: the model does not know 'birds'" in result.stderr
 
 

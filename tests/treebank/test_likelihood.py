@@ -61,7 +61,7 @@ def test_all_trees_together_have_probability_one(stored, kind, smoothing):
     seen = [*map(forms[0].format, "aaab"), *map(forms[1].format, "bc")]
     model = stored(estimate(parse_trees(" ".join(seen)), kind, smoothing=smoothing))
     trees = parse_trees(" ".join(form.format(word) for form in forms for word in words))
-    assert sum(probabilities(model, trees)) == approx(1)
+    assert 0.9 < sum(probabilities(model, trees)) < 1  # The rest have unseen productions.
     assert sum(probabilities(model, Corpus(words))) == approx(1)
 
 

@@ -23,14 +23,16 @@ def lines(model, data, **options):
 def test_an_unknown_word_is_named_or_smoothed():
     trees, sentences = parse_trees("(S (N cats) (V run))"), Corpus(["dogs run"])
     [answer] = parse(estimate(trees, smoothing="none"), sentences)
-    assert (str(answer.tree), answer.parsed) == ("(TOP (X dogs) (X run))", False)
+    assert (str(answer.tree), answer.parsed) == ("(TOP-PARTIAL (X dogs) (V run))", False)
     assert "does not know 'dogs'" in answer.failure.cause
     assert lines(estimate(trees), sentences) == ["(S (N dogs) (V run))"]
 
 
 def test_each_input_has_its_answer(cats):
     answers = parse(
-        estimate(cats), Corpus(["run", "cats run", "cats chase dogs", ""]), max_length=2
+        estimate(cats, smoothing="none"),
+        Corpus(["run", "cats run", "cats chase dogs", ""]),
+        max_length=2,
     )
     assert [answer.parsed for answer in answers] == [False, True, False, False]
     assert [answer.failure and answer.failure.place.line for answer in answers] == [
@@ -43,12 +45,13 @@ def test_each_input_has_its_answer(cats):
 
 @pytest.mark.parametrize("kind", ["pcfg", "markov-pcfg"])
 @pytest.mark.parametrize("smoothing", ["none", "kneser-ney"])
-def test_gold_tags_are_kept_whatever_the_words(cats, kind, smoothing):
+def test_gold_tags_are_kept_whatever_the_words(cats, kind, smoothing, caplog):
     given = parse_trees("(S (N run) (V cats) (N birds)) (S (N cats) (ADV now))")
     known, strange = parse(estimate(cats, kind, smoothing=smoothing), given, gold_tags=True)
     assert known.tree == given[0]
-    assert str(strange.tree) == "(TOP (N cats) (ADV now))"
-    assert "the tag 'ADV'" in strange.failure.cause
+    root = "TOP-PARTIAL" if smoothing == "none" else "S"
+    assert str(strange.tree) == f"({root} (N cats) (ADV now))"
+    assert "the tag 'ADV'" in caplog.text
 
 
 def test_gold_tags_need_trees(cats):

@@ -120,7 +120,7 @@ class _Origin(NamedTuple):
         if unit not in (None, *UNITS):
             raise GrambitsError(f"there is no token unit {unit}", f"use one of {', '.join(UNITS)}")
         file, doubts = unwrapped(self.file._replace(unit=unit, format=self.format))
-        model_file.first_line(file)  # Refuses a model that is damaged, or of a later version.
+        model_file.require_rules(file)
         try:
             format, source = _reading(file)
             source.warnings[:0] = doubts

@@ -54,6 +54,14 @@ def first_line(file: GrammarFile) -> re.Match[str] | None:
     return first
 
 
+def require_rules(file: GrammarFile) -> None:
+    """Refuse a model that is damaged, is of a later version, or has no plain rules to read."""
+    if (first := first_line(file)) and first[2] == "latent":
+        cause = "a latent model is a product of smoothed grammars, and has no plain rules"
+        remedy = "use `grambits treebank probability`; `treebank estimate` prints its size in bits"
+        raise GrambitsError(cause, remedy, file.place_of(first))
+
+
 def _checksum(text: str) -> str:
     """Blind to comments, white space and the form of accents, which others may change."""
     text = normalise(_COMMENT.sub("", text), "words")

@@ -30,6 +30,8 @@ def parses_json(parses: Mapping[int, Parse]) -> list[dict[str, Any]]:
     entries = []
     for number, answer in parses.items():
         entry = {"sentence": number, "tree": str(answer.tree), "parsed": answer.parsed}
+        if answer.partial:
+            entry["partial"] = True
         if answer.ranked:
             entry["ranked"] = [
                 {"tree": str(tree), "bits": bits, "probability": 2.0**-bits}

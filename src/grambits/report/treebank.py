@@ -19,7 +19,11 @@ def estimate_text(summary: Mapping[str, Any]) -> str:
     facts = dict(summary)
     if "bits" in facts:
         facts["bits"] = f"{facts['bits'][0]:.3f} at the start, {facts['bits'][-1]:.3f} at the end"
-    return _facts(facts)
+    if not (stages := facts.pop("description_length", None)):
+        return _facts(facts)
+    headers = ("description length", "symbols", "rules", "grammar", "weights", "trees", "total")
+    rows = [[c if isinstance(c, str) else round(c) for c in stage.values()] for stage in stages]
+    return f"{_facts(facts)}\n\n{table(headers, rows)}"
 
 
 def likelihood_text(likelihood: Likelihood) -> str:

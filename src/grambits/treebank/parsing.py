@@ -9,18 +9,21 @@ from grambits import limits
 from grambits.corpus.tokenised import Sentence
 from grambits.engines.problem import blaming
 from grambits.errors import GrambitsError, Notice, Place, listed
+from grambits.progress import warn
 from grambits.scoring.settings import EngineName, Settings
 from grambits.treebank.data import Data, as_trees, places_of
+from grambits.treebank.models.answers import NO_ANSWER, answers_of
 from grambits.treebank.models.base import Model, Tags
 from grambits.treebank.models.registry import require_options
 from grambits.treebank.splitting import Split, as_known, split_words
-from grambits.trees.tree import TOP, Tree
+from grambits.trees.outline import Open
+from grambits.trees.tree import PARTIAL, TOP, Tree
 
 NO_TAG = "X"
 
 
 class Parse(NamedTuple):
-    """Where there is no parse, `tree` is flat and so has no bracket to score.
+    """Where there is no parse, `tree` is the best row of phrases, or else flat.
 
     `failure` says why, unless the sentence was only longer than was asked for. `ranked` has the
     k most probable trees with their bits, if they were asked for.
@@ -30,6 +33,11 @@ class Parse(NamedTuple):
     parsed: bool
     failure: Notice | None = None
     ranked: Sequence[tuple[Tree, float]] = ()
+
+    @property
+    def partial(self) -> bool:
+        """Whether `tree` is a row of phrases."""
+        return not self.parsed and self.tree.label == PARTIAL
 
 
 def parse(
@@ -48,7 +56,7 @@ def parse(
 
     `split` says whether strings are split at spaces, are raw text, or have word/TAG.
     """
-    require_options(model.best_trees if k is None else model.ranked_trees, options, model.kind)
+    require_options(model.best_trees if k is None else model.candidates, options, model.kind)
     if k is not None and not 1 <= k <= limits.RANKED_TREES:
         raise GrambitsError(f"k cannot be {k}", f"ask for 1 to {limits.RANKED_TREES:,} trees")
     if gold_tags and model.unit == "chars":
@@ -59,26 +67,48 @@ def parse(
     chosen = [i for i, words in enumerate(sentences) if not max_length or len(words) <= max_length]
     known = {index: as_known(model, sentences[index]) for index in chosen}
     places, settings = places_of(data), Settings(engine=engine, jobs=jobs)
-    job = ([*known.values()], tags and [tags[index] for index in chosen], settings)
+    usable = tags and [_usable(model, tags[index], places[index]) for index in chosen]
     with blaming(lambda index: places[chosen[index]]):
-        if k is None:
-            rankings: list[list[tuple[Tree, float]]] = [[] for _ in chosen]
-            trees = model.best_trees(*job, **options)
-        else:
-            rankings = model.ranked_trees(*job, k, **options)
-            trees = [ranking[0][0] if ranking else None for ranking in rankings]
-    found = dict(zip(chosen, zip(trees, rankings, strict=True), strict=True))
+        answers = answers_of(model, [*known.values()], usable, settings, k, options)
+    found = dict(zip(chosen, answers, strict=True))
     parses = []
     for index, (words, place) in enumerate(zip(sentences, places, strict=True)):
         given = tags[index] if tags else None
-        best, ranking = found.get(index, (None, []))
-        if best:
-            ranked = tuple([(tree.with_words(words), bits) for tree, bits in ranking])
-            parses.append(Parse(best.with_words(words), True, ranked=ranked))
+        best, is_whole, ranking = found.get(index, NO_ANSWER)
+        if best and is_whole:
+            ranked = tuple([(_as_given(tree, words, given), bits) for tree, bits in ranking])
+            parses.append(Parse(_as_given(best, words, given), True, ranked=ranked))
+            continue
+        failure = _failure(model, known[index], given, place) if index in known else None
+        if best and len(best.nodes()) > 1:
+            row = [Tree(NO_TAG, [c]) if isinstance(c, str) else c for c in best.children]
+            parses.append(Parse(_as_given(Tree(PARTIAL, row), words, given), False, failure))
         else:
-            failure = _failure(model, known[index], given, place) if index in known else None
             parses.append(Parse(flat_tree(words, given), False, failure))
     return parses
+
+
+def _usable(model: Model, tags: Tags, place: Place) -> Tags:
+    """A word whose tag the model does not know is parsed as if it had none."""
+    if strange := [tag for tag in tags if tag and not model.has_label(tag)]:
+        cause = f"the model does not know the tag {listed(strange)}, so it went by the word alone"
+        warn(Notice(cause, "", place))
+    return [None if tag in strange else tag for tag in tags]
+
+
+def _as_given(tree: Tree, words: Sentence, tags: Tags | None) -> Tree:
+    """With the words as they were written, each under its given tag."""
+    tree = tree.with_words(words)
+    if not tags or tuple(tags) == tree.tags():
+        return tree
+    outline: list[Any] = []
+    pairs = zip(tags, tree.tags(), strict=True)
+    for piece in tree.outline():
+        given, own = next(pairs) if isinstance(piece, str) else (None, None)
+        if given and own:
+            outline[-1] = Open(given)
+        outline.append(Tree(given, [piece]) if given and not own else piece)  # type: ignore[list-item]
+    return Tree.of(outline)
 
 
 def flat_tree(words: Sentence, tags: Tags | None) -> Tree:
@@ -87,9 +117,7 @@ def flat_tree(words: Sentence, tags: Tags | None) -> Tree:
 
 
 def _failure(model: Model, sentence: Sentence, tags: Tags | None, place: Place) -> Notice:
-    if strange := [tag for tag in tags or () if tag and not model.has_label(tag)]:
-        cause, remedy = f"does not know the tag {listed(strange)}", "leave out the tags"
-    elif not tags and (unknown := [word for word in sentence if not model.knows(word)]):
+    if not tags and (unknown := [word for word in sentence if not model.knows(word)]):
         cause, remedy = f"does not know {listed(unknown)}", "estimate it with smoothing"
     else:
         cause, remedy = "has no rules that derive this sentence", ""

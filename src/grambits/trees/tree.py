@@ -14,7 +14,10 @@ T = TypeVar("T")
 TOP = "TOP"
 """The label of a root that had none, or that was added above unlike roots."""
 
-ROOTS = (TOP, "ROOT")
+PARTIAL = "TOP-PARTIAL"
+"""The root above a row of phrases, where a sentence has no parse."""
+
+ROOTS = (TOP, "ROOT", PARTIAL)
 """Labels that only wrap a tree."""
 
 _ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-"})

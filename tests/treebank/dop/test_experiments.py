@@ -52,7 +52,7 @@ def test_trees_are_drawn_by_their_probabilities(write):
         ("S -> 'a' S", {}, "S"),
         ("S -> %any", {}, "classes"),
         ("%all-fragments dop1\n(S (A a))", {}, "listed"),
-        ("S -> 'a'", {"models": ["ngram"]}, "no model of trees"),
+        ("S -> 'a'", {"models": ["ngram"]}, "no model that can be tried"),
         ("S -> 'a'", {"sizes": [0]}, "nothing to try"),
         ("S -> 'a'", {"sizes": [10**9]}, "over"),
     ],

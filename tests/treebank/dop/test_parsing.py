@@ -135,8 +135,13 @@ def test_gold_tags_are_kept_even_on_words_that_never_had_them(objective):
     model = estimate(trees, "double-dop", smoothing="none")
     first, second = treebank.parse(model, gold, gold_tags=True, objective=objective)
     assert first.tree == gold[0]
-    assert not second.parsed
-    assert "tag 'Q'" in second.failure.cause
+    assert str(second.tree) == "(S (NP (Q cats)) (VP (V run)))"
+
+
+def test_a_sentence_that_needs_an_empty_node_is_parsed(write):
+    model = treebank.load_model(write("g.stsg", "(S (A a) (E ε)) [1]"))
+    [answer] = treebank.parse(model, ["a"])
+    assert (str(answer.tree), answer.parsed) == ("(S (A a) (E))", True)
 
 
 def test_an_unknown_word_is_named():
@@ -149,7 +154,7 @@ def test_an_unknown_word_is_named():
 def test_a_pruned_sum_is_close_below_the_exact_one(monkeypatch):
     chance = random.Random(0)
     data = [as_tree(ambiguous_tree(chance, 6)) for _ in range(5)]
-    model = estimate(data, "dop-equal")
+    model = estimate(data, "dop-equal", smoothing="none")
     monkeypatch.setattr("grambits.treebank.models.dop.model.SMALL_RULES", 10**6)
     exact = treebank.probability(model, data, of_sentences=True).bits
     assert not model.caveat

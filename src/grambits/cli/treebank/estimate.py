@@ -52,6 +52,10 @@ _ORDER = click.IntRange(min=1)
 )
 @click.option("--order", type=_ORDER, help="ngram: the length of the n-gram.  [default: 3]")
 @click.option(
+    "--rounds", type=click.IntRange(min=0), help="latent: of splitting and merging.  [default: 4]"
+)
+@click.option("--grammars", type=_ORDER, help="latent: how many to combine.  [default: 12]")
+@click.option(
     "--from",
     "grammar",
     type=options.PATH,
@@ -75,7 +79,6 @@ def estimate(
     grammar: str | None,
     output: str | None,
     as_json: bool,
-    jobs: int | None,
     **given: Any,
 ) -> None:
     """Read a weighted grammar off trees or sentences.
@@ -93,7 +96,7 @@ def estimate(
     start = None if grammar is None else common.take_model(grammar, given)
     cleaning = {name: True for name in common.CLEANING if given[name]}
     data = common.take_data(trees, given)
-    fit = None if start is None else _fit(start, data, common.stated({**given, "jobs": jobs}))
+    fit = None if start is None else _fit(start, data, common.stated(given))
     model = fit.model if fit else treebank.estimate(data, **common.stated(given))
     model = replace(model, options={**model.options, **cleaning})
     emit(model.text(), output)
@@ -102,6 +105,9 @@ def estimate(
     if fit:
         summary |= {"covered": len(data) - len(fit.left_out), "bits": fit.bits}
         summary["converged"] = fit.converged
+    if output not in (None, "-") and model.stages:
+        rows = [{**stage._asdict(), "total_bits": stage.total_bits} for stage in model.stages]
+        summary["description_length"] = rows
     if as_json:
         emit_json(summary)
     elif output not in (None, "-"):

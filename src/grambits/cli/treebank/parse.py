@@ -20,7 +20,7 @@ from grambits.treebank.data import Data
 from grambits.treebank.models.dop.model import OBJECTIVES, PRUNE
 from grambits.treebank.splitting import SPLITS
 
-_FOR_EVERY_MODEL = {"gold_tags", "split", "k", "max_length", "engine", "jobs"}
+_FOR_EVERY_MODEL = {"gold_tags", "split", "max_length", "engine", "jobs"}
 
 
 @click.command()
@@ -38,16 +38,16 @@ _FOR_EVERY_MODEL = {"gold_tags", "split", "k", "max_length", "engine", "jobs"}
 )
 @click.option(
     "--objective",
-    type=click.Choice(OBJECTIVES),
+    type=click.Choice([*OBJECTIVES, "rules"]),
     help="Fragments: the most expected correct brackets, the most probable parse or derivation, or"
-    " the shortest derivation.  [default: brackets]",
+    " the shortest derivation. latent: brackets, or the max-rule product.  [default: brackets]",
 )
 @click.option(
     "--prune",
     type=float,
     metavar="P",
-    help="Fragments: skip what the PCFG under them finds less likely than P."
-    f"  [default: {PRUNE:g}, or 0 for a small model]",
+    help="Fragments and latent: skip what the PCFG under them finds less likely than P."
+    f"  [default: {PRUNE:g}, or 0 for a small model; latent: 0.0003]",
 )
 @common.max_length
 @common.applying
@@ -56,8 +56,8 @@ def parse(
 ) -> None:
     """Parse sentences, or the words of trees.
 
-    Each line, or each tree, gets one line. Where there is no parse, or the sentence is left out,
-    the tree is flat.
+    Each line, or each tree, gets one line. Where there is no parse, it has the best row of
+    phrases under TOP-PARTIAL. The tree of a sentence that is left out is flat.
 
     \b
     Examples:
@@ -68,7 +68,7 @@ def parse(
     data, numbers, lines = _numbered(common.take_data([input_path], given, blank_lines=True))
     parses = treebank.parse(model, data, **common.stated(given))
     chosen = {name: given[name] for name in given.keys() - _FOR_EVERY_MODEL}
-    method = model.method(**common.stated(chosen)) if given["k"] is None else ""
+    method = model.method(**common.stated(chosen))
     if method:
         announce(method)
     warn([answer.failure for answer in parses if answer.failure])

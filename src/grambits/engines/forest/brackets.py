@@ -7,14 +7,14 @@ would be worth adding, and precision would fall.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from grambits.engines.forest.coarse import HIDDEN, CoarseGrammar
-from grambits.engines.forest.forest import COPY, KEY, LEFT, TARGET
-from grambits.engines.forest.pruning import TAG_LAYER, Chart
-from grambits.engines.forest.refinement import Refined
+from grambits.engines.forest.coarse import HIDDEN, Chart, CoarseGrammar
+from grambits.engines.forest.forest import COPY, KEY, LEFT, TARGET, Floats, Forest, sums_by
+from grambits.engines.forest.pruning import TAG_LAYER
 from grambits.trees.tree import Tree
 
 PRICE = 0.45
@@ -25,23 +25,36 @@ _NEGLIGIBLE = 1e-6
 Span = tuple[int, int]
 
 
-def most_expected_brackets(
-    grammar: CoarseGrammar, words: Sequence[str], chart: Chart, found: Refined
-) -> Tree:
+class Expected(NamedTuple):
+    """How often a node is expected. Of two over one span, that of the higher layer is above."""
+
+    label: str
+    start: int
+    end: int
+    layer: int
+    times: float
+
+
+def expected_nodes(grammar: CoarseGrammar, chart: Chart, counts: Floats) -> list[Expected]:
+    """The nodes that show, given how often each item of the chart is expected."""
     shown, columns = list(grammar.shown), grammar.columns[chart.symbols]
-    counts = _expected_counts(chart, found)
     items = np.flatnonzero((counts > _NEGLIGIBLE) & (columns != HIDDEN))
+    labels = [shown[column] for column in columns[items].tolist()]
+    facts = (chart.starts, chart.ends, chart.layers, counts)
+    return [*map(Expected, labels, *(fact[items].tolist() for fact in facts))]
+
+
+def most_expected_brackets(root: str, words: Sequence[str], nodes: Iterable[Expected]) -> Tree:
     tags: list[dict[str, float]] = [defaultdict(float) for _ in words]
     # For each bracket: how often it is expected, and the sum of its layers, weighted likewise.
     expected: dict[tuple[Span, str], float] = defaultdict(float)
     layers: dict[tuple[Span, str], float] = defaultdict(float)
-    facts = (counts, columns, chart.starts, chart.ends, chart.layers)
-    for count, column, start, end, layer in zip(*(f[items].tolist() for f in facts), strict=True):
+    for label, start, end, layer, times in nodes:
         if end - start == 1 and layer == TAG_LAYER:
-            tags[start][shown[column]] += count
+            tags[start][label] += times
         else:
-            expected[(start, end), shown[column]] += count
-            layers[(start, end), shown[column]] += count * layer
+            expected[(start, end), label] += times
+            layers[(start, end), label] += times * layer
 
     chains: dict[Span, list[str]] = defaultdict(list)
     gains: dict[Span, float] = defaultdict(float)
@@ -62,16 +75,16 @@ def most_expected_brackets(
         for label in chains[start, end]:
             children = [Tree(label, children)]
         built[start] = (end, children[0])
-    return Tree(shown[columns[chart.forest.root]], _row(built, 0, len(words)))
+    return Tree(root, _row(built, 0, len(words)))
 
 
-def _expected_counts(chart: Chart, found: Refined) -> np.ndarray:
-    """Of each item of the chart as a node below the root."""
-    edges, shares = found.forest.edges, found.forest.posteriors()
-    size, owners = chart.forest.items, found.owners
-    counts = np.bincount(owners[edges[:, TARGET]], np.where(edges[:, KEY] == COPY, 0, shares), size)
-    roots = edges[:, TARGET] == found.forest.root
-    return counts - np.bincount(owners[edges[roots, LEFT]], shares[roots], size)
+def expected_items(forest: Forest, posteriors: Floats) -> Floats:
+    """How often each item is expected as a node below the root, from the edges' posteriors."""
+    edges = forest.edges
+    built = np.where(edges[:, KEY] == COPY, 0, posteriors)
+    roots = edges[:, TARGET] == forest.root
+    as_root = sums_by(edges[roots, LEFT], posteriors[roots], forest.items)
+    return sums_by(edges[:, TARGET], built, forest.items) - as_root
 
 
 def _tagged(word: str, tags: Mapping[str, float]) -> Tree | str:

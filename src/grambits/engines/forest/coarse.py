@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grambits.algebra.graphs import components, is_cycle
-from grambits.engines.forest.forest import KEY, LEFT, NO_ITEM, RIGHT, TARGET, Floats, Forest, Ints
-from grambits.engines.forest.refinement import Allowed, Refined, Refiner
+from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, RIGHT, TARGET, Floats, Forest, Ints
+from grambits.engines.forest.refinement import Allowed, Refiner
 from grambits.names import Numbers
+from grambits.trees.outline import build, walk
 from grambits.trees.tree import Tree
 
 BINARY, UNARY = 0, 1
@@ -22,8 +25,47 @@ EMPTY = 0
 HIDDEN = 0
 """The column of the symbols that no tree shows."""
 
+_NO_COLUMN = -1
+
 STEPS_IN_A_CYCLE = 3
 """How many unary rules of a cycle a parse may apply over one span, at least."""
+
+
+class Chart(NamedTuple):
+    """A forest of productions, with the symbol, span and layer of each item."""
+
+    forest: Forest
+    symbols: Ints
+    starts: NDArray[np.intp]
+    ends: NDArray[np.intp]
+    layers: Ints
+
+    def keeping(self, kept: NDArray[np.bool_]) -> Chart:
+        """With only these edges, in order of target, and only the items that they name."""
+        edges = self.forest.edges[kept]
+        is_named = np.zeros(self.forest.items, bool)
+        is_named[edges[:, :KEY]] = is_named[[NO_ITEM, self.forest.root]] = True
+        numbers = np.cumsum(is_named) - 1
+        edges[:, :KEY] = numbers[edges[:, :KEY]]
+        forest = Forest.of(edges, int(numbers[-1]) + 1, int(numbers[self.forest.root]))
+        facts = self.symbols, self.starts, self.ends, self.layers
+        return Chart(forest, *(fact[is_named] for fact in facts))  # type: ignore[arg-type]
+
+    def tree(
+        self, edges: Sequence[Sequence[int]], words: Sequence[str], labels: Sequence[str]
+    ) -> Tree:
+        """The tree of some edges, the root's first. A symbol whose label is "" does not show."""
+        below, rest = {item: parts for item, *parts in edges}, iter(words)
+
+        def branch(item: int | str) -> tuple[str | None, list[int | str]] | None:
+            if isinstance(item, str):
+                return None
+            *children, key = below[item]
+            label = None if key == COPY else labels[self.symbols[item]] or None
+            return label, [child for child in children if child != NO_ITEM] or [next(rest)]
+
+        outline: Any = walk(edges[0][TARGET], branch)
+        return Tree.of(outline)
 
 
 class CoarseGrammar:
@@ -34,6 +76,7 @@ class CoarseGrammar:
     """
 
     def __init__(self, productions: Ints, weights: Floats, labels: list[str], start: int) -> None:
+        self.root = labels[start]
         keys = np.where(productions[:, RIGHT] == EMPTY, UNARY, BINARY)
         rules = np.column_stack([productions, keys]).astype(np.int32)
         totals = np.bincount(rules[:, TARGET], weights)[rules[:, TARGET]]
@@ -43,7 +86,7 @@ class CoarseGrammar:
             for key, (head, left, right, _) in enumerate(self.refiner.rules.tolist())
         }
         """The key that the edges of each production have in a forest."""
-        self.shown = Numbers({"": HIDDEN})
+        self.labels, self.shown = labels, Numbers({"": HIDDEN})
         self.columns = np.array([self.shown[label] for label in labels], np.int32)
 
     @cached_property
@@ -74,33 +117,53 @@ class CoarseGrammar:
                 heights[head] = height
         return max(heights, default=0), is_cyclic
 
-    def forest_of(self, tree: Tree, terminal: Callable[[str], int | None]) -> Refined | None:
-        """The derivations that show as this tree. `terminal` gives the symbol of a word."""
+    @cached_property
+    def _has_hidden_unary(self) -> bool:
+        rules = self.refiner.rules
+        return bool((self.columns[rules[rules[:, KEY] == UNARY, TARGET]] == HIDDEN).any())
+
+    def chart_of(self, tree: Tree, terminals: Callable[[str], Iterable[int]]) -> Chart | None:
+        """The derivations that show as this tree. `terminals` gives the symbols of a word.
+
+        Hidden nodes may stand above the last children of a node, and above each single child.
+        """
         edges: list[tuple[int, int, int, int]] = []
-        wanted = [HIDDEN]
+        items = [(HIDDEN, 0, 0)]  # The column that each must have, its start and its end.
+        done = 0
 
-        def add(left: int, right: int, key: int | None, column: int | None) -> int:
-            if key is None or column is None:
-                raise LookupError
-            edges.append((len(wanted), left, right, key))
-            wanted.append(column)
-            return len(edges)
+        def add(column: int, start: int, ways: Iterable[tuple[int, int, int]]) -> int:
+            edges.extend((len(items), *way) for way in ways)
+            items.append((column, start, done))
+            return len(items) - 1
 
-        def build(node: Tree, below: list[int | str]) -> int:
-            first, *others = [
-                add(NO_ITEM, NO_ITEM, terminal(child), HIDDEN) if isinstance(child, str) else child
-                for child in below
-            ] or [add(NO_ITEM, NO_ITEM, EMPTY, HIDDEN)]
+        def word(text: str) -> int:
+            nonlocal done
+            done += 1
+            return add(HIDDEN, done - 1, [(NO_ITEM, NO_ITEM, key) for key in terminals(text)])
+
+        def joined(column: int, left: int, right: int) -> int:
+            return add(column, items[left][1], [(left, right, BINARY if right else UNARY)])
+
+        def perhaps_covered(item: int) -> int:
+            either = item, joined(HIDDEN, item, NO_ITEM)
+            return add(HIDDEN, items[item][1], [(one, NO_ITEM, COPY) for one in either])
+
+        def node(label: str, children: list[int]) -> int:
+            if self._has_hidden_unary:
+                children = [*map(perhaps_covered, children)]
+            first, *others = children or [add(HIDDEN, done, [(NO_ITEM, NO_ITEM, EMPTY)])]
             right = others.pop() if others else NO_ITEM
             for left in reversed(others):
-                right = add(left, right, BINARY, HIDDEN)
-            return add(first, right, BINARY if right else UNARY, self.shown.get(node.label))
+                right = joined(HIDDEN, left, right)
+            return joined(self.shown.get(label, _NO_COLUMN), first, right)
 
-        try:
-            root = tree.fold(build)
-        except LookupError:
-            return None
-        spans = Forest.of(np.array(edges, np.int32), root + 1, root)
+        root = build((word(part) if isinstance(part, str) else part for part in tree.outline()), node)
+        wanted, starts, ends = np.array(items).T
         columns, rows = np.unique(wanted, return_inverse=True)
         table = columns[:, None] == np.arange(len(self.shown))
-        return self.refiner.refine(spans, Allowed(table, rows.astype(np.int32), self.columns))
+        spans = Forest.of(np.array(edges, np.int32), len(items), root)
+        found = self.refiner.refine(spans, Allowed(table, rows.astype(np.int32), self.columns))
+        if found is None:
+            return None
+        forest, symbols, owners = found
+        return Chart(forest.sorted(), symbols, starts[owners], ends[owners], np.zeros_like(owners))

@@ -7,7 +7,7 @@ import random
 from bisect import bisect
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,12 @@ NO_ITEM = 0
 """Stands for a missing child. It costs nothing."""
 COPY = -1
 """The key of an edge whose target is its left child again."""
+
+_LEAST_POSTERIOR = 1e-30
+
+
+def sums_by(groups: NDArray[Any], values: NDArray[Any], size: int = 0) -> Floats:
+    return np.asarray(np.bincount(groups, values, size), float)
 
 
 class Forest(NamedTuple):
@@ -58,9 +64,18 @@ class Forest(NamedTuple):
         shares: Floats = _posteriors(self.edges, self.bits, inside, self.root)
         return shares
 
+    def choice_bits(self, posteriors: Floats) -> Floats:
+        """-log₂ of each edge's share in the posterior of its target."""
+        targets, positive = self.edges[:, TARGET], np.maximum(posteriors, _LEAST_POSTERIOR)
+        return np.log2(np.bincount(targets, positive)[targets] / positive)
+
     def cheapest(self) -> list[int]:
         """The edges of the cheapest derivation, parents first and left to right."""
-        return self._derivation(_cheapest(self.edges, self.bits, self.items).item)
+        return self._derivation(_cheapest(self.edges, self.bits, self.items)[1].item)
+
+    def least_bits(self) -> Floats:
+        """For each item, the cost of its cheapest derivation."""
+        return _cheapest(self.edges, self.bits, self.items)[0]
 
     def samples(self, count: int, chance: random.Random) -> Iterator[list[int]]:
         """Derivations drawn by their probabilities."""
@@ -128,11 +143,11 @@ def _posteriors(edges: Ints, bits: Floats, inside: Floats, root: int) -> Floats:
 
 
 @kernel
-def _cheapest(edges: Ints, bits: Floats, items: int) -> Ints:
+def _cheapest(edges: Ints, bits: Floats, items: int) -> tuple[Floats, Ints]:
     costs, choices = np.full(items, np.inf), np.zeros(items, np.int32)
     costs[NO_ITEM] = 0.0
     for edge in range(len(edges)):
         cost = bits[edge] + costs[edges[edge, LEFT]] + costs[edges[edge, RIGHT]]
         if cost < costs[edges[edge, TARGET]]:
             costs[edges[edge, TARGET]], choices[edges[edge, TARGET]] = cost, edge
-    return choices
+    return costs, choices

@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from grambits.engines.forest.coarse import BINARY, HIDDEN, UNARY, CoarseGrammar
+from grambits.engines.forest.coarse import BINARY, HIDDEN, UNARY, Chart, CoarseGrammar
 from grambits.engines.forest.forest import COPY, NO_ITEM, Forest, Ints
 from grambits.engines.forest.refinement import BYTES_AN_EDGE, Allowed, require_room
 
@@ -37,33 +37,19 @@ class Leaf(NamedTuple):
     tag: int = HIDDEN
 
 
-class Chart(NamedTuple):
-    """A forest of productions, with the symbol, span and layer of each item."""
-
-    forest: Forest
-    symbols: Ints
-    starts: Positions
-    ends: Positions
-    layers: Ints
-
-
 def likely_productions(
-    grammar: CoarseGrammar, leaves: Sequence[Leaf], likely: NDArray[np.bool_], least: float
+    grammar: CoarseGrammar, leaves: Sequence[Leaf], likely: NDArray[np.bool_], columns: Ints
 ) -> Chart | None:
-    """Keep the productions with a posterior of `least`. None if they make no whole tree.
-
-    A symbol is tried over a span only if `likely[start, end, grammar.columns[symbol]]`.
-    """
+    """Try a symbol over a span if `likely[start, end, columns[symbol]]`. None if no tree is left."""
     is_used = likely.any(axis=2) | np.eye(len(leaves) + 1, k=1, dtype=bool)
     if not is_used[0, len(leaves)]:
         return None
     stacks = _Stacks(leaves, is_used, unary_steps=max(TAG_LAYER, grammar.unary_chains[0]))
-    found = grammar.refiner.refine(stacks.forest(), stacks.allowed(likely, grammar.columns))
+    found = grammar.refiner.refine(stacks.forest(), stacks.allowed(likely, columns))
     if found is None:
         return None
-    forest = found.forest.with_edges(found.forest.edges[found.forest.posteriors() >= least])
     spans, layers = stacks.span_of[found.owners], stacks.layer_of[found.owners]
-    return Chart(forest, found.symbols, stacks.starts[spans], stacks.ends[spans], layers)
+    return Chart(found.forest, found.symbols, stacks.starts[spans], stacks.ends[spans], layers)
 
 
 class _Stacks:

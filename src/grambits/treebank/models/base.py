@@ -13,10 +13,11 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from math import inf
+from typing import Any, NamedTuple, TypeVar
 
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError, Notice, Place
@@ -24,14 +25,43 @@ from grambits.files import AnyPath, refuse_stray_bytes, write_whole
 from grambits.formats import model_file
 from grambits.formats.file import GrammarFile
 from grambits.grammar.rules import Grammar
+from grambits.parallel import each
 from grambits.scoring.settings import Settings
 from grambits.tokens import Unit, tokenise
+from grambits.treebank.models.unseen import Unseen
 from grambits.trees.markovise import Labels
 from grambits.trees.tree import Tree
 
+T = TypeVar("T")
 Tags = Sequence[str | None]
 
+SEEN_FIRST = "unseen events only where nothing else parses"
+RESCORED = "the best of 2k + 20 candidates"
+"""Shortcuts that several models' searches take, as `method` names them."""
+
 _LABEL_LINE = re.compile(r"^[ \t]*#[ \t]*label[ \t]+(\[.*)", re.MULTILINE)
+
+
+class Rescued(NamedTuple):
+    """A tree that has unseen events or, if not whole, any root above the best row of phrases."""
+
+    tree: Tree
+    is_whole: bool
+
+
+class Stage(NamedTuple):
+    """The description length of the training trees under one grammar, in bits."""
+
+    model: str
+    symbols: int
+    rules: int
+    grammar_bits: float
+    weight_bits: float
+    tree_bits: float
+
+    @property
+    def total_bits(self) -> float:
+        return self.grammar_bits + self.weight_bits + self.tree_bits
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,10 +87,30 @@ class Model:
         )
 
     def ranked_trees(
-        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings, k: int
+        self,
+        sentences: Sequence[Sentence],
+        tags: Sequence[Tags] | None,
+        settings: Settings,
+        k: int,
+        **options: Any,
     ) -> list[list[tuple[Tree, float]]]:
         """For each sentence up to `k` distinct trees with their bits, the most probable first."""
+        candidates = self.candidates(sentences, tags, settings, k, **options)
+        bits = iter(self.tree_bits([tree for trees in candidates for tree in trees], settings))
+        priced = ([(tree, next(bits)) for tree in trees] for trees in candidates)
+        return [sorted(trees, key=lambda pair: pair[1])[:k] for trees in priced]
+
+    def candidates(
+        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings, k: int
+    ) -> list[list[Tree]]:
+        """For each sentence distinct trees, among which the `k` most probable are looked for."""
         raise GrambitsError(f"a model of the kind {self.kind} cannot rank trees", "leave out -k")
+
+    def last_resort(
+        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings
+    ) -> list[Rescued | None]:
+        """For sentences to which `best_trees` gives nothing."""
+        return [None] * len(sentences)
 
     def sentence_bits(self, sentences: Sequence[Sentence], settings: Settings) -> list[float]:
         """-log₂ of each sentence's probability. An unknown word counts as its UNKNOWN."""
@@ -83,6 +133,28 @@ class Model:
     def caveat(self) -> str:
         """Why `sentence_bits` is not exact, if it is not."""
         return ""
+
+    @property
+    def unseen(self) -> Unseen:
+        return Unseen.stated(self.options)
+
+    @property
+    def stages(self) -> Sequence[Stage]:
+        """What the estimator went through, if it has just run in rounds."""
+        return ()
+
+    def bounded_below(
+        self, bits: list[float], sentences: Sequence[Sentence], settings: Settings
+    ) -> list[float]:
+        """Where a sum over seen events is empty, one tree with unseen events is a better bound."""
+        missing = [index for index, own in enumerate(bits) if own == inf]
+        if not missing or not any(self.unseen):
+            return bits
+        rescued = self.last_resort([sentences[index] for index in missing], None, settings)
+        pairs = zip(missing, rescued, strict=True)
+        trees = {index: found.tree for index, found in pairs if found and found.is_whole}
+        found = dict(zip(trees, self.tree_bits([*trees.values()], settings), strict=True))
+        return [found.get(index, own) for index, own in enumerate(bits)]
 
     # Commands see the grammar only through these, so that a subclass can put off building it.
 
@@ -142,6 +214,31 @@ class Model:
         return f"<Model {self.kind}: {self.size} rules>"
 
 
+def each_sentence(
+    answer: Callable[[int], T], sentences: Sequence[Sentence], settings: Settings
+) -> list[T]:
+    """The answer for each index, on all cores. A refusal says which sentence it is about."""
+
+    def naming(index: int) -> T:
+        try:
+            return answer(index)
+        except GrambitsError as error:
+            cause = f"at the sentence that begins {' '.join(sentences[index][:8])!r}, {error.cause}"
+            raise GrambitsError(cause, error.remedy) from None
+
+    return each(naming, range(len(sentences)), settings, "Parsing")
+
+
+def require_compiled(settings: Settings) -> None:
+    if settings.engine == "prolog":
+        raise GrambitsError("this model is parsed on the compiled engine", "drop --engine")
+
+
+def require_threshold(prune: float) -> None:
+    if not 0 <= prune < 1:
+        raise GrambitsError(f"--prune cannot be {prune}", "give a probability below 1")
+
+
 class Header(NamedTuple):
     kind: str
     options: dict[str, Any]
@@ -154,7 +251,7 @@ def read_header(file: GrammarFile) -> Header | None:
     if not (first := model_file.first_line(file)):
         return None
     place = file.place_of(first)
-    if not isinstance(options := _json(first[3]), dict):
+    if not isinstance(options := _json(first[3]), dict) or not Unseen.stated(options).is_valid:
         raise _damaged(place)
     labels: dict[str, str | None] = {}
     for line in _LABEL_LINE.finditer(file.text):

@@ -32,7 +32,8 @@ class Kind(NamedTuple):
 
     estimator: str
     reader: str = "registry:read_grammar"
-    gives_trees: bool = True
+    may_be_tried: bool = True
+    """Whether it gives trees a probability without smoothing, as `experiment` needs."""
     in_experiments: bool = True
     """Whether `experiment` tries it by default."""
 
@@ -45,6 +46,7 @@ KINDS = {
     "dop-equal": Kind("dop.estimators:estimate_dop_equal"),
     "dop-star": Kind("dop.star:estimate_dop_star"),
     "double-dop": Kind("dop.estimators:estimate_double_dop"),
+    "latent": Kind("latent.estimator:estimate_latent", "latent.model:read_latent", False, False),
 }
 
 
@@ -55,6 +57,8 @@ def estimate(data: Data, model: str = "pcfg", **options: Any) -> Model:
     if not len(data):
         raise GrambitsError("there is nothing to estimate from", "give at least one tree")
     estimator: Callable[..., Model] = resolve_name(f"{__package__}.{KINDS[model].estimator}")
+    if "jobs" not in inspect.signature(estimator).parameters:
+        options.pop("jobs", None)  # Counting is too quick to be worth sharing out.
     require_options(estimator, options, model)
     return estimator(data, **options)
 

@@ -19,6 +19,7 @@ from grambits.treebank.models.smoothing import (
     require_smoothing,
     smoothed_words,
 )
+from grambits.treebank.models.unseen import Unseen
 from grambits.trees.markovise import Labels, Markovisation
 from grambits.trees.tree import Tree, with_one_root
 
@@ -57,18 +58,40 @@ def productions(tree: Tree, numbers: Numbers) -> list[Production]:
 
 def read_off(trees: Sequence[Tree], kind: str, options: Mapping[str, Any], labels: Labels) -> Pcfg:
     """The grammar of trees that have one root label. Its weights are counts, less discounts."""
-    require_smoothing(smoothing := options["smoothing"])
     numbers = Numbers()
     counts: Counter[Production] = Counter()
     for tree in trees:
         counts.update(productions(tree, numbers))
+    return from_counts(counts, numbers, kind, options, labels)
+
+
+def from_counts(
+    counts: Mapping[Production, int],
+    numbers: Numbers,
+    kind: str,
+    options: Mapping[str, Any],
+    labels: Labels,
+) -> Pcfg:
+    """The nonterminal 0 is the start."""
+    require_smoothing(smoothing := options["smoothing"])
     if smoothing == "none":
         rules = [Rule(head, body, float(count)) for (head, body), count in counts.items()]
     else:
         labels = dict(labels)
+        options = {**options, **_unseen(counts, list(numbers), labels)._asdict()}
         rules = [*_smoothed(counts, smoothing, numbers, labels)]
     rules.sort(key=lambda rule: (rule.head, -rule.weight))
     return Pcfg(kind, Grammar(tuple(numbers), tuple(rules), weighted=True), options, labels)
+
+
+def _unseen(counts: Mapping[Production, int], names: Sequence[str], labels: Labels) -> Unseen:
+    phrases, words = [], []
+    for (head, body), count in counts.items():
+        if len(body) == 1 and isinstance(body[0], str):
+            words.append((labels.get(names[head]) or names[head], body[0], count))
+        else:
+            phrases.append(count)
+    return Unseen.estimated(phrases, words)
 
 
 def _smoothed(

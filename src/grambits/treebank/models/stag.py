@@ -48,7 +48,12 @@ class Stag(Model):
         return for_each(self._best_tree, _tagged(sentences, tags), settings)
 
     def ranked_trees(
-        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings, k: int
+        self,
+        sentences: Sequence[Sentence],
+        tags: Sequence[Tags] | None,
+        settings: Settings,
+        k: int,
+        **options: Any,
     ) -> list[list[tuple[Tree, float]]]:
         return for_each(partial(self._ranked_trees, k), _tagged(sentences, tags), settings)
 
@@ -63,7 +68,7 @@ class Stag(Model):
         return to_stag(self.grammar)
 
     def method(self, **options: Any) -> str:
-        return "the tree of the most probable derivation"
+        return "" if options.get("k") else "the tree of the most probable derivation"
 
     @cached_property
     def _costs(self) -> list[float]:

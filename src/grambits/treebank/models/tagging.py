@@ -13,6 +13,7 @@ from grambits.grammar.rules import Nonterminal, Symbol
 from grambits.grammar.shapes import word_shape
 from grambits.scoring.choices import rule_bits
 from grambits.treebank.models.base import Model
+from grambits.treebank.models.unseen import ShapeShares
 
 Terminal = str | TokenClass
 
@@ -23,13 +24,15 @@ LAST_RESORT_BITS = 32.0
 class Tagger:
     """The rules by which a nonterminal is one word, directly or by backing off.
 
-    All the ways from a tag to a word are summed, since they give the same tree. An UNKNOWN costs
-    nothing more. Any other class is narrowed to `words`, as in a score.
+    All the ways from a tag to a word are summed, since they give the same tree. An unknown word
+    pays nothing for being one of many. Any other class is narrowed to `words`, as in a score. With
+    `new_tags` a known word may also stand for its UNKNOWN.
     """
 
-    def __init__(self, model: Model, words: Collection[str]) -> None:
+    def __init__(self, model: Model, words: Collection[str], new_tags: bool) -> None:
         self.model, grammar = model, model.grammar
         self.bits = rule_bits(grammar, "weights")
+        self.new_tags, self.shares = new_tags, ShapeShares(model.unseen, model.words)
         self.rank = _pools(model)
         self.phrase_rules: list[int] = []
         """The indices of the grammar's other rules."""
@@ -53,9 +56,12 @@ class Tagger:
 
     def terminals(self, word: str) -> list[tuple[Terminal, float]]:
         """The terminals that match a word, each with the word's share of it."""
-        own = word if word in self.model.words else self.unknown.get(word_shape(word))
-        classes = self.classes.get(word, [])
-        return classes if own is None else [(own, 1.0), *classes]
+        is_known = word in self.model.words
+        own: list[tuple[Terminal, float]] = [(word, 1.0)] if is_known else []
+        shape, share = self.unknown.get(word_shape(word)), self.shares.of(word)
+        if shape and share and (self.new_tags or not is_known):
+            own.append((shape, share))
+        return [*own, *self.classes.get(word, ())]
 
     def costs(self, word: str) -> dict[Nonterminal, float]:
         """-log₂ P(word | tag) for each nonterminal that can be this word."""

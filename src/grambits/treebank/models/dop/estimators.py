@@ -21,6 +21,7 @@ from grambits.treebank.models.smoothing import (
     require_smoothing,
     smoothed_words,
 )
+from grambits.treebank.models.unseen import Unseen
 from grambits.trees.markovise import Labels, Markovisation
 from grambits.trees.tree import Tree, with_one_root
 
@@ -79,6 +80,16 @@ class Treebank:
             for w, weight in words.items()
         }
 
+    def _unseen(self) -> Unseen:
+        phrases: Counter[tuple[str | int, ...]] = Counter()
+        words = []
+        for number, label, children, count in self.subtrees:
+            if self.nodes.is_tag(number):
+                words.append((label, str(self.nodes[children[0]]), count))
+            else:
+                phrases[label, *[self.sites.get(child, child) for child in children]] += int(count)
+        return Unseen.estimated(phrases.values(), words)
+
     def stsg(self, fragments: Weights) -> Stsg:
         """Its fragments are in order of label, the start's first, and then of weight."""
         nodes, start = self.nodes, self.trees[0].label
@@ -89,6 +100,8 @@ class Treebank:
         return Stsg(nodes, start, {root: fragments[root] for root in sorted(fragments, key=rank)})
 
     def model(self, kind: str, stsg: Stsg, **options: Any) -> Dop:
+        if self.smoothing != "none":
+            options |= self._unseen()._asdict()
         return Dop(kind, self.options | options, self.labels, stsg=stsg)
 
 

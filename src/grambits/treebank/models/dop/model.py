@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -21,8 +21,17 @@ from grambits.grammar.shapes import word_shape
 from grambits.progress import track
 from grambits.scoring.settings import Settings
 from grambits.tokens import Unit
-from grambits.treebank.models.base import Header, Model, Tags
-from grambits.treebank.models.pcfg import Pcfg
+from grambits.treebank.models.base import (
+    RESCORED,
+    SEEN_FIRST,
+    Header,
+    Model,
+    Rescued,
+    Tags,
+    require_compiled,
+    require_threshold,
+)
+from grambits.treebank.models.unseen import ShapeShares
 from grambits.trees.tree import Tree
 
 if TYPE_CHECKING:
@@ -44,6 +53,7 @@ _TITLES = {
     "parse": "most probable parse",
     "derivation": "most probable derivation",
     "shortest": "shortest derivation",
+    "ranking": "most probable trees",
 }
 
 
@@ -72,12 +82,35 @@ class Dop(Model):
     ) -> list[Tree | None]:
         if objective not in OBJECTIVES:
             raise GrambitsError(f"there is no objective {objective}", f"use one of {OBJECTIVES}")
-        if settings.engine == "prolog":
-            raise GrambitsError("fragments are parsed on the compiled engine", "drop --engine")
+        require_compiled(settings)
         return self._search(sentences, tags, settings, self._threshold(prune)).trees(objective)
 
+    def candidates(
+        self,
+        sentences: Sequence[Sentence],
+        tags: Sequence[Tags] | None,
+        settings: Settings,
+        k: int,
+        *,
+        prune: float | None = None,
+    ) -> list[list[Tree]]:
+        require_compiled(settings)
+        return self._search(sentences, tags, settings, self._threshold(prune)).likely_trees(k)
+
+    def last_resort(
+        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings
+    ) -> list[Rescued | None]:
+        backbone = replace(self.tables.backbone[0], options=self.options)
+        rescued = backbone.last_resort(sentences, tags, settings)
+        if not self._has_empty_nodes:
+            return rescued
+        # A forest has no empty nodes, but the chart engine has.
+        trees = self.tables.reduced().best_trees(sentences, tags, settings)
+        pairs = zip(trees, rescued, strict=True)
+        return [Rescued(tree, is_whole=True) if tree else other for tree, other in pairs]
+
     def method(self, **options: Any) -> str:
-        objective = options.get("objective", "brackets")
+        objective = "ranking" if options.get("k") else options.get("objective", "brackets")
         prune = self._threshold(options.get("prune"))
         shortcuts = {
             f"pruned by the PCFG's posteriors at {prune:g}": prune,
@@ -85,16 +118,22 @@ class Dop(Model):
             "the best derivation of Goodman's reduction": (
                 objective == "derivation" and self.stsg.sharing
             ),
+            RESCORED: objective == "ranking",
+            SEEN_FIRST: any(self.unseen),
             "unary cycles cut short": self.tables.pcfg.unary_chains[1],
-            "no empty nodes": any(left == NOTHING for _, left, _ in self.reduction.usage),
+            "empty nodes only where nothing else parses": self._has_empty_nodes,
         }
         taken = "; ".join(name for name, applies in shortcuts.items() if applies)
         return f"{_TITLES[objective]}, {f'approximate: {taken}' if taken else 'exact'}"
 
     def sentence_bits(self, sentences: Sequence[Sentence], settings: Settings) -> list[float]:
         if not self.caveat:
-            return Pcfg(self.kind, self.grammar).sentence_bits(sentences, settings)
-        return self._search(sentences, None, settings, PRUNE**2).total_bits()
+            reduced = replace(self.all_tables.reduced(), options={"new_tags": self.unseen.new_tags})
+            return reduced.sentence_bits(sentences, settings)
+        sums = self._search(sentences, None, settings, PRUNE**2).total_bits()
+        for index, words in enumerate(sentences):
+            sums[index] -= sum(math.log2(self._shares.of(w)) for w in words if w not in self.words)
+        return self.bounded_below(sums, sentences, settings)
 
     @property
     def caveat(self) -> str:
@@ -104,7 +143,7 @@ class Dop(Model):
     def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:
         """Equation 2 of Prescher and others: the sum over each tree's derivations."""
         steps = track(trees, len(trees), "Pricing")
-        derivations = (self.tables.derivations(tree, self.terminal) for tree in steps)
+        derivations = (self.all_tables.derivations(tree, self._terminals) for tree in steps)
         return [max(0.0, found.forest.total_bits()) if found else math.inf for found in derivations]
 
     def rules_text(self) -> str:
@@ -134,6 +173,20 @@ class Dop(Model):
         numbers = self.stsg.nodes.numbers
         return numbers.get(word) or numbers.get(Unknown(word_shape(word)))
 
+    def _terminals(self, word: str) -> dict[int, float]:
+        """The symbols of a word and of its UNKNOWN, each with the bits of the word's share."""
+        shares = {word: 1.0, Unknown(word_shape(word)): self._shares.of(word)}
+        numbers = self.stsg.nodes.numbers
+        return {numbers[leaf]: -math.log2(s) for leaf, s in shares.items() if s and leaf in numbers}
+
+    @property
+    def _has_empty_nodes(self) -> bool:
+        return any(left == NOTHING for _, left, _ in self.reduction.usage)
+
+    @cached_property
+    def _shares(self) -> ShapeShares:
+        return ShapeShares(self.unseen, self.words)
+
     @cached_property
     def reduction(self) -> Reduction:
         nodes = Nodes()
@@ -144,7 +197,16 @@ class Dop(Model):
     def tables(self) -> Tables:
         from grambits.treebank.models.dop.tables import Tables
 
-        return Tables(self.reduction, self.labels)
+        return Tables(self.reduction, self.labels, self.unseen)
+
+    @cached_property
+    def all_tables(self) -> Tables:
+        """With the unseen productions."""
+        from grambits.treebank.models.dop.tables import Tables
+
+        if not self.unseen.new_productions:
+            return self.tables
+        return Tables(self.reduction, self.labels, self.unseen, complete=True)
 
     def _search(
         self,
@@ -158,10 +220,9 @@ class Dop(Model):
         return Search(self.tables, self.terminal, sentences, tags, settings, prune, SAMPLES)
 
     def _threshold(self, prune: float | None) -> float:
-        if prune is not None and not 0 <= prune < 1:
-            raise GrambitsError(f"--prune cannot be {prune}", "give a probability below 1")
         if prune is None:
             return PRUNE if self.size > SMALL_RULES else 0.0
+        require_threshold(prune)
         return prune
 
 

@@ -6,26 +6,23 @@ import math
 import random
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from grambits.corpus.tokenised import Sentence
-from grambits.engines.forest.brackets import most_expected_brackets
-from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM
-from grambits.engines.forest.pruning import TAG_LAYER, WORD_LAYER, Chart, Leaf, likely_productions
+from grambits.engines.forest.brackets import expected_items, expected_nodes, most_expected_brackets
+from grambits.engines.forest.coarse import Chart
+from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, Ints, sums_by
+from grambits.engines.forest.pruning import TAG_LAYER, WORD_LAYER, Leaf, likely_productions
+from grambits.engines.forest.ranking import candidates
 from grambits.engines.forest.refinement import Refined, require_room
 from grambits.engines.problem import Tokens
-from grambits.errors import GrambitsError
 from grambits.grammar.fragments import NOTHING
-from grambits.grammar.reduction import REST
-from grambits.parallel import each
 from grambits.scoring.settings import Settings
-from grambits.treebank.models.base import Tags
+from grambits.treebank.models.base import Tags, each_sentence
 from grambits.treebank.models.dop.tables import Tables
-from grambits.treebank.models.pcfg import sentence_task
-from grambits.trees.markovise import restore
-from grambits.trees.outline import walk
+from grambits.treebank.models.task import sentence_task
 from grambits.trees.tree import Tree
 
 T = TypeVar("T")
@@ -62,18 +59,21 @@ class Search:
         self.tables, self.pcfg, self.terminal, self.samples = tables, tables.pcfg, terminal, samples
         self.sentences, self.tags, self.prune, self.settings = sentences, tags, prune, settings
         backbone, self.columns = tables.backbone
-        self.task = sentence_task(backbone, sentences, tags)
+        self.task = sentence_task(backbone, sentences, tags, "seen")
         self.parser = self.task.parser(settings)
         self.parser.compiled("posteriors")
 
     def trees(self, objective: str) -> list[Tree | None]:
         choices: dict[str, Callable[[Survivors], Tree | None]] = {
-            "brackets": lambda parsed: most_expected_brackets(self.pcfg, *parsed),
+            "brackets": self._most_expected_brackets,
             "parse": self._most_probable_tree,
             "derivation": self._most_probable_derivation,
             "shortest": self._shortest_derivation,
         }
         return self._each(choices[objective], None)
+
+    def likely_trees(self, k: int) -> list[list[Tree]]:
+        return self._each(lambda parsed: self._likely_trees(parsed, k), [])
 
     def total_bits(self) -> list[float]:
         return self._each(lambda parsed: parsed.derivations.forest.total_bits(), math.inf)
@@ -82,14 +82,10 @@ class Search:
         def solve(index: int) -> T:
             words = self.sentences[index]
             tags = self.tags[index] if self.tags else [None] * len(words)
-            try:
-                parsed = self._parsed(words, tags, self.task.sentences[index])
-            except GrambitsError as error:
-                cause = f"at the sentence that begins {' '.join(words[:8])!r}, {error.cause}"
-                raise GrambitsError(cause, error.remedy) from None
+            parsed = self._parsed(words, tags, self.task.sentences[index])
             return answer(parsed) if parsed else failure
 
-        return each(solve, range(len(self.sentences)), self.settings, "Parsing")
+        return each_sentence(solve, self.sentences, self.settings)
 
     def _parsed(self, words: Sentence, tags: Tags, tokens: Tokens) -> Survivors | None:
         if not words:
@@ -101,9 +97,12 @@ class Search:
         leaves = [*map(self._leaf, words, tags)]
         # Pruning must not cost a sentence its last parse.
         for least in dict.fromkeys((self.prune, self.prune * _LOOSENING, 0.0)):
-            chart = likely_productions(self.pcfg, leaves, posteriors > least, least)
-            if chart and (derivations := self.tables.fragments.refine(chart.forest)):
-                return Survivors(words, chart, derivations)
+            if chart := likely_productions(
+                self.pcfg, leaves, posteriors > least, self.pcfg.columns
+            ):
+                chart = chart.keeping(chart.forest.posteriors() >= least)
+                if derivations := self.tables.fragments.refine(chart.forest):
+                    return Survivors(words, chart, derivations)
         return None
 
     def _leaf(self, word: str, tag: str | None) -> Leaf:
@@ -116,20 +115,29 @@ class Search:
             return Leaf(terminal, WORD_LAYER, column)
         return Leaf(site, TAG_LAYER, column)
 
+    def _most_expected_brackets(self, parsed: Survivors) -> Tree:
+        words, chart, (forest, _, owners) = parsed
+        counts = expected_items(forest, forest.posteriors())
+        counts = sums_by(owners, counts, chart.forest.items)
+        return most_expected_brackets(
+            self.pcfg.root, words, expected_nodes(self.pcfg, chart, counts)
+        )
+
     def _most_probable_tree(self, parsed: Survivors) -> Tree:
         """Sampling finds the candidates, and each then gets the sum over all its derivations."""
         forest = parsed.derivations.forest
         drawn = forest.samples(self.samples, random.Random(0))
         samples = Counter(self._productions(parsed, derivation) for derivation in drawn)
-        candidates = [self._productions(parsed, forest.cheapest())]
-        candidates += [tree for tree, _ in samples.most_common(_RESCORED_TREES)]
+        trees = [self._productions(parsed, forest.cheapest())]
+        trees += [tree for tree, _ in samples.most_common(_RESCORED_TREES)]
 
         def bits(tree: Productions) -> float:
             alone = parsed.chart.forest.with_edges(np.array(tree, np.int32))
             found = self.tables.fragments.refine(alone)
             return found.forest.total_bits() if found else math.inf
 
-        return self._tree(parsed, min(dict.fromkeys(candidates), key=bits))
+        best = min(dict.fromkeys(trees), key=bits)
+        return self._tree(parsed, best)
 
     def _most_probable_derivation(self, parsed: Survivors) -> Tree:
         return self._tree(parsed, self._productions(parsed, parsed.derivations.forest.cheapest()))
@@ -138,23 +146,25 @@ class Search:
         derivation = self.tables.shortest(parsed.derivations)
         return self._tree(parsed, self._productions(parsed, derivation))
 
+    def _likely_trees(self, parsed: Survivors, k: int) -> list[Tree]:
+        """By the PCFG over the chart that has the fragments' posteriors (Matsuzaki and others)."""
+        projected = self._projected(parsed, slice(None))
+        edges, sources = np.unique(projected, axis=0, return_inverse=True)
+        forest = parsed.chart.forest.with_edges(edges)
+        posteriors = sums_by(sources.ravel(), parsed.derivations.forest.posteriors())
+        derivations = candidates(forest._replace(bits=forest.choice_bits(posteriors)), k)
+        return [*dict.fromkeys(self._tree(parsed, edges[own].tolist()) for own in derivations)]
+
     def _productions(self, parsed: Survivors, derivation: list[int]) -> Productions:
-        edges = parsed.derivations.forest.edges[derivation]
+        return tuple(map(tuple, self._projected(parsed, derivation).tolist()))
+
+    def _projected(self, parsed: Survivors, chosen: list[int] | slice) -> Ints:
+        """For some edges of the derivations, the edges of the chart that they refine."""
+        edges = parsed.derivations.forest.edges[chosen].copy()
         by_rule = (edges[:, LEFT] != NO_ITEM) & (edges[:, KEY] != COPY)
         edges[by_rule, KEY] = self.tables.fragments.rules[edges[by_rule, KEY], KEY]
         edges[:, :KEY] = parsed.derivations.owners[edges[:, :KEY]]
-        return tuple(map(tuple, edges.tolist()))
+        return edges
 
-    def _tree(self, parsed: Survivors, productions: Productions) -> Tree:
-        edges, words = {item: rest for item, *rest in productions}, iter(parsed.words)
-
-        def branch(item: int | str) -> tuple[str | None, list[int | str]] | None:
-            if isinstance(item, str):
-                return None
-            *children, key = edges[item]
-            node = self.tables.nodes[parsed.chart.symbols[item]]
-            label = node[0] if isinstance(node, tuple) and key != COPY else None
-            return label, [child for child in children if child != NO_ITEM] or [next(words)]
-
-        outline: Any = walk(productions[0][0], branch)
-        return restore(Tree.of(outline), {**self.tables.labels, REST: None})
+    def _tree(self, parsed: Survivors, productions: Sequence[Sequence[int]]) -> Tree:
+        return parsed.chart.tree(productions, parsed.words, self.pcfg.labels)

@@ -76,7 +76,7 @@ def _held_out_counts(treebank: Treebank, words: Weights, seed: int) -> tuple[Wei
         stsg = Stsg(nodes, treebank.trees[0].label, words, "dop1", others)
         tables = Tables(reduce(stsg), {})
         for root, count in held_out.items():
-            if found := tables.derivations(trees[root], nodes.numbers.get):
+            if found := tables.derivations(trees[root], lambda word: {nodes.numbers[word]: 0.0}):
                 underived -= count
                 for fragment in _fragments_of_shortest(tables, found):
                     used[fragment] += count

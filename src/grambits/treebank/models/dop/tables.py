@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from grambits.engines.forest.coarse import CoarseGrammar
-from grambits.engines.forest.forest import KEY, TARGET, Floats, Ints
+from grambits.engines.forest.forest import KEY, LEFT, NO_ITEM, RIGHT, TARGET, Floats, Ints, sums_by
 from grambits.engines.forest.refinement import Refined, Refiner
 from grambits.errors import GrambitsError
 from grambits.grammar.fragments import NOTHING
 from grambits.grammar.reduction import REST, BinaryRule, Reduction
 from grambits.grammar.rules import Grammar, Rule
 from grambits.treebank.models.pcfg import Pcfg
+from grambits.treebank.models.unseen import NOTHING_UNSEEN, Unseen
 from grambits.trees.markovise import Labels
 from grambits.trees.tree import Tree
 
@@ -25,51 +26,118 @@ _BITS_A_FRAGMENT = 2.0**24
 
 
 class Tables:
-    """`pcfg` turns spans into productions, and `fragments` turns those into derivations."""
+    """`pcfg` turns spans into productions, and `fragments` turns those into derivations.
 
-    def __init__(self, reduction: Reduction, labels: Labels) -> None:
-        self.reduction, self.labels = reduction, labels
-        self.nodes, start = reduction.nodes, reduction.start
+    The fragments give up their share for unseen productions. Only `complete` tables have those.
+    """
+
+    def __init__(
+        self,
+        reduction: Reduction,
+        labels: Labels,
+        unseen: Unseen = NOTHING_UNSEEN,
+        complete: bool = False,
+    ) -> None:
+        self.reduction, self.nodes, start = reduction, reduction.nodes, reduction.start
+        size = len(self.nodes) + 2  # With the two symbols of unseen productions.
         productions, usage = _arrays(reduction.usage)
-        shown = [""] * len(self.nodes)
-        self.is_site = np.zeros(len(self.nodes), bool)
+        self.shown, self.is_site = [""] * size, np.zeros(size, bool)
+        self.is_word = np.ones(size, bool)
         for symbol in np.unique(productions[:, TARGET]).tolist():
             name = self.nodes.label(symbol)
             self.is_site[symbol] = name != REST
-            shown[symbol] = labels.get(name, name) or (name if symbol == start else "")
-        self.pcfg = CoarseGrammar(productions, usage, shown, start)
+            self.shown[symbol] = labels.get(name, name) or (name if symbol == start else "")
 
         rules, bits = _arrays(reduction.bits)
-        coarse = np.arange(len(self.nodes), dtype=np.int32)
+        self.is_word[rules[:, TARGET]] = False
+        is_phrase = self._is_phrase(rules) & np.array([*map(bool, self.shown)])[rules[:, TARGET]]
+        phrase_shares = sums_by(rules[is_phrase, TARGET], 2 ** -bits[is_phrase])
+        bits[is_phrase] += unseen.seen_bits
+        if complete:
+            new, new_bits = _arrays(self._unseen_rules(unseen, phrase_shares))
+            rules, bits = np.concatenate([rules, new]), np.concatenate([bits, new_bits])
+            productions = np.concatenate([productions, new])
+            usage = np.concatenate([usage, 2**-new_bits])
+
+        self.pcfg = CoarseGrammar(productions, usage, self.shown, start)
+        coarse = np.arange(size, dtype=np.int32)
         coarse[list(reduction.coarse)] = list(reduction.coarse.values())
         keys = [self.pcfg.keys[rule] for rule in zip(*coarse[rules].T.tolist(), strict=True)]
-        rules = np.column_stack([rules, keys]).astype(np.int32)
-        self.fragments = Refiner(rules, bits, len(self.nodes), start)
+        self.fragments = Refiner(np.column_stack([rules, keys]).astype(np.int32), bits, size, start)
+
+    def _is_phrase(self, rules: Ints) -> Any:
+        return ~self.is_word[rules[:, LEFT]] | (rules[:, RIGHT] != NOTHING)
+
+    def _unseen_rules(self, unseen: Unseen, phrase_shares: Floats) -> dict[BinaryRule, float]:
+        usage = self.reduction.usage
+        pairs = zip(usage.items(), self._is_phrase(_arrays(usage)[0]), strict=True)
+        phrases = [
+            (rule, n) for (rule, n), is_phrase in pairs if is_phrase and self.is_site[rule[0]]
+        ]
+        rules = unseen.rules(
+            [(rule[0], self._children(rule), count) for rule, count in phrases],
+            {head: share for head, share in enumerate(phrase_shares.tolist()) if share},
+            lambda symbol: not self.shown[symbol] and not self.is_word[symbol],
+            child=len(self.nodes),
+            more=len(self.nodes) + 1,
+        )
+        return {(head, *body, NOTHING)[:3]: bits for head, body, bits in rules}  # type: ignore[misc]
+
+    def _children(self, production: BinaryRule) -> list[int]:
+        """With those of its helpers."""
+        children = [child for child in production[1:] if child != NOTHING]
+        while children and (rest := self.nodes.children(children[-1])):
+            children[-1:] = rest
+        return children
 
     @cached_property
     def backbone(self) -> tuple[Pcfg, Ints]:
-        """`pcfg` for the chart engine, and the column of each of its nonterminals."""
-        nodes: list[Any] = self.nodes
-        used = [self.reduction.start, *chain.from_iterable(self.reduction.usage)]
-        symbols = [symbol for symbol in dict.fromkeys(used) if isinstance(nodes[symbol], tuple)]
-        numbers = {symbol: number for number, symbol in enumerate(symbols)}
-        names = tuple(nodes[symbol][0] or f"rest {symbol}" for symbol in symbols)
-        rules = [
-            Rule(numbers[head], tuple([numbers.get(s, nodes[s]) for s in body if s]), weight)
-            for (head, *body), weight in self.reduction.usage.items()
-            if body[0] != NOTHING
-        ]
-        helpers = dict.fromkeys(names[numbers[s]] for s in symbols if nodes[s][0] == REST)
-        grammar = Grammar(names, tuple(rules), weighted=True)
-        return Pcfg("pcfg", grammar, {}, {**self.labels, **helpers}), self.pcfg.columns[symbols]
+        """The listed productions for the chart engine, and the column of each nonterminal."""
+        pcfg, symbols = self._as_pcfg(self.reduction.usage.items())
+        return pcfg, self.pcfg.columns[symbols]
 
-    def derivations(self, tree: Tree, terminal: Callable[[str], int | None]) -> Refined | None:
-        """Of any tree that shows as this one, or None. `terminal` gives the symbol of a word."""
+    def reduced(self) -> Pcfg:
+        """The whole grammar for the chart engine."""
+        rules, weights = self.fragments.rules[:, :KEY], 2**-self.fragments.bits
+        return self._as_pcfg(zip(rules.tolist(), weights.tolist(), strict=True))[0]
+
+    def _as_pcfg(self, weighted: Iterable[tuple[Any, float]]) -> tuple[Pcfg, list[int]]:
+        """Also gives the symbol of each nonterminal."""
+        nodes: list[Any] = [*self.nodes, (REST,), (REST,)]
+        numbers = {self.reduction.start: 0}
+
+        def symbol(node: int) -> Any:
+            is_nonterminal = isinstance(nodes[node], tuple)
+            return numbers.setdefault(node, len(numbers)) if is_nonterminal else nodes[node]
+
+        rules = tuple(
+            Rule(symbol(head), tuple([symbol(node) for node in body if node != NOTHING]), weight)
+            for (head, *body), weight in weighted
+        )
+        # No label has a space, so the names of inner nodes and helpers are new.
+        names = [
+            nodes[s][0] if len(nodes[s]) == 1 and nodes[s][0] else f"node {s}" for s in numbers
+        ]
+        labels = {name: self.shown[s] or None for name, s in zip(names, numbers, strict=True)}
+        return Pcfg("pcfg", Grammar(tuple(names), rules, weighted=True), {}, labels), list(numbers)
+
+    def derivations(
+        self, tree: Tree, terminals: Callable[[str], Mapping[int, float]]
+    ) -> Refined | None:
+        """Of any tree that shows as this one. `terminals` gives a word's symbols, with bits."""
         try:
-            found = self.pcfg.forest_of(tree, terminal)
-            return found and self.fragments.refine(found.forest.sorted())
+            chart = self.pcfg.chart_of(tree, terminals)
+            found = chart and self.fragments.refine(chart.forest)
         except GrambitsError as error:
             raise GrambitsError(error.cause, "leave this tree out", tree.place) from None
+        if chart is None or found is None:
+            return None
+        edges, words = found.forest.edges, tree.words()
+        leaves = np.flatnonzero((edges[:, LEFT] == NO_ITEM) & (edges[:, KEY] != NOTHING))
+        positions = chart.starts[found.owners[edges[leaves, TARGET]]]
+        for edge, position in zip(leaves.tolist(), positions.tolist(), strict=True):
+            found.forest.bits[edge] = terminals(words[position])[edges.item(edge, KEY)]
+        return found
 
     def shortest(self, found: Refined) -> list[int]:
         """The derivation with the fewest fragments, and of those the most probable."""

@@ -1,0 +1,1 @@
+"""PCFGs with latent annotations: each label has hidden states, which are learned from trees."""

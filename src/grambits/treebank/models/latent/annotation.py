@@ -1,0 +1,140 @@
+"""One grammar of a latent model: the states of each symbol, and the counts of their rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grambits.engines.compiled.jit import kernel
+from grambits.engines.forest.coarse import EMPTY
+from grambits.engines.forest.dense import Singles, Tensors, padded
+from grambits.engines.forest.forest import Floats
+from grambits.engines.forest.lanes import add_scaled, dot
+from grambits.engines.forest.refinement import require_room
+from grambits.treebank.models.latent.skeleton import Production, Skeleton
+
+Longs = NDArray[np.int64]
+
+# Stored models depend on these.
+POOLED = 0.01
+"""The share of a production's counts that all states of its head have in common."""
+POOLED_IF_RARE = 1.0
+"""So many occurrences more are pooled too, which matters to a production that has few."""
+
+STEPS_IN_A_COUNT = 1000
+"""A trained grammar has its counts in thousandths, so most of them are 0."""
+
+_LEAST_WEIGHT = 1e-15
+"""Products of smaller ones are subnormal, and so slow."""
+_COPIES_IN_TRAINING = 4
+
+
+class Annotation(NamedTuple):
+    """How often each state is expected in the treebank with each rule, and with each entry."""
+
+    states: Longs
+    rules: Tensors
+    words: Singles
+
+    @staticmethod
+    def blank(skeleton: Skeleton, states: Longs) -> Annotation:
+        shapes = states[axes_of(skeleton.productions)]
+        size = _COPIES_IN_TRAINING * 4 * int(shapes.prod(axis=1).sum())
+        require_room(size, "lower --rounds")
+        words = np.zeros((len(skeleton.entries), padded(int(states.max()))), np.float32)
+        return Annotation(states, Tensors.zeros(shapes), words)
+
+    @staticmethod
+    def plain(skeleton: Skeleton) -> Annotation:
+        """With one state for each symbol."""
+        plain = Annotation.blank(skeleton, np.ones(len(skeleton.symbols), np.int64))
+        plain.rules.values[plain.rules.starts[:-1]] = list(skeleton.productions.values())
+        plain.words[:, 0] = list(skeleton.entries.values())
+        return plain
+
+    def rounded(self) -> Annotation:
+        """The largest count of each production is never rounded to 0."""
+        rules, words = self.rules.values.copy(), self.words.copy()
+        least = np.float32(1 / STEPS_IN_A_COUNT)
+        for start, stop in pairwise(self.rules.starts.tolist()):
+            largest = start + rules[start:stop].argmax()
+            rules[largest] = max(rules[largest], least)
+        rules, words = (from_steps(np.rint(own * STEPS_IN_A_COUNT)) for own in (rules, words))
+        return Annotation(self.states, self.rules._replace(values=rules), words)
+
+    def recast(self, skeleton: Skeleton, shares: Sequence[Singles]) -> Annotation:
+        """With new states: `shares[symbol][old, new]` of an old state's counts go to a new one."""
+        new = Annotation.blank(skeleton, np.array([matrix.shape[1] for matrix in shares]))
+        for rule, (head, left, right) in enumerate(axes_of(skeleton.productions).tolist()):
+            children = shares[left].T @ self.rules.of(rule) @ shares[right]
+            new.rules.of(rule)[:] = (children.T @ shares[head]).T
+        tags = np.array([tag for _, tag in skeleton.entries])
+        for tag in np.unique(tags):
+            olds, news = shares[tag].shape
+            new.words[tags == tag, :news] = self.words[tags == tag, :olds] @ shares[tag]
+        return new
+
+
+def from_steps(steps: NDArray[Any]) -> Singles:
+    return np.array(steps.astype(float) / STEPS_IN_A_COUNT, np.float32)
+
+
+def axes_of(productions: Iterable[Production]) -> Longs:
+    """For each production, the symbols of its tensor's axes."""
+    axes = np.array(list(productions))
+    is_unary = axes[:, 2] == EMPTY
+    axes[is_unary] = axes[is_unary][:, [0, 2, 1]]
+    return axes
+
+
+def probabilities(annotation: Annotation, heads: Longs) -> tuple[Tensors, Floats]:
+    """P(rule | head, state), and P(state | head). `heads` has that of each production."""
+    counts = annotation.rules
+    uses = _uses(counts, annotation.words.shape[1])
+    totals = np.zeros((len(annotation.states), uses.shape[1]))
+    np.add.at(totals, heads, uses)
+    has_state = np.arange(uses.shape[1]) < annotation.states[:, None]
+    totals[has_state] += 1e-9  # A state that is never used gets the pooled rules alone.
+    usual = totals / totals.sum(axis=1, keepdims=True)
+
+    occurrences = uses.sum(axis=1, keepdims=True)
+    pooled = POOLED + (1 - POOLED) * POOLED_IF_RARE / (POOLED_IF_RARE + occurrences)
+    sums = np.where(has_state, 0.0, 1.0)
+    np.add.at(sums, heads, (1 - pooled) * uses + pooled * occurrences * usual[heads])
+    weights = _mixed(counts, (1 - pooled) / sums[heads], pooled * usual[heads] / sums[heads])
+    return counts._replace(values=weights), usual
+
+
+@kernel
+def _uses(counts: Tensors, width: int) -> Floats:
+    """By production and state of its head."""
+    shapes, starts, values = counts
+    uses, ones = np.zeros((len(shapes), width)), np.ones(width * width, np.float32)
+    for rule in range(len(shapes)):
+        size = (starts[rule + 1] - starts[rule]) // shapes[rule, 0]
+        for state in range(shapes[rule, 0]):
+            uses[rule, state] = dot(values, starts[rule] + state * size, ones, 0, size)
+    return uses
+
+
+@kernel
+def _mixed(counts: Tensors, of_own: Floats, of_all: Floats) -> Singles:
+    """For each production and state of its head, so much of its own counts and of all states'."""
+    shapes, starts, values = counts
+    weights = np.zeros(len(values), np.float32)
+    for rule in range(len(shapes)):
+        size = (starts[rule + 1] - starts[rule]) // shapes[rule, 0]
+        together = np.zeros(size, np.float32)
+        for state in range(shapes[rule, 0]):
+            add_scaled(together, 0, values, starts[rule] + state * size, size, 1.0)
+        for state in range(shapes[rule, 0]):
+            start = starts[rule] + state * size
+            add_scaled(weights, start, values, start, size, of_own[rule, state])
+            add_scaled(weights, start, together, 0, size, of_all[rule, state])
+    for index in range(len(weights)):
+        weights[index] = weights[index] if weights[index] > _LEAST_WEIGHT else 0.0
+    return weights

@@ -1,0 +1,107 @@
+"""Train a latent model's grammars side by side, and measure what each round does."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from grambits import limits
+from grambits.corpus.tokenised import TokenisedCorpus
+from grambits.errors import GrambitsError
+from grambits.grammar.rules import Grammar
+from grambits.parallel import spread
+from grambits.program.message import grammar_bits
+from grambits.progress import track
+from grambits.scoring.choices import rule_bits
+from grambits.scoring.pricing import WEIGHTS
+from grambits.treebank.data import Data, as_trees, corpus_of
+from grambits.treebank.models.base import Stage
+from grambits.treebank.models.latent.annotation import Annotation
+from grambits.treebank.models.latent.listing import listed
+from grambits.treebank.models.latent.model import Latent
+from grambits.treebank.models.latent.product import Trained
+from grambits.treebank.models.latent.skeleton import mirrored, read_off
+from grambits.treebank.models.latent.training import Trainer
+from grambits.treebank.models.latent.vocabulary import Vocabulary
+from grambits.treebank.models.relative_frequency import estimate_markov_pcfg, estimate_pcfg
+from grambits.treebank.models.unseen import Unseen
+from grambits.trees.tree import Tree, with_one_root
+
+ROUNDS = 4
+GRAMMARS = 12
+
+
+def estimate_latent(
+    data: Data,
+    *,
+    rounds: int = ROUNDS,
+    grammars: int = GRAMMARS,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Latent:
+    """The grammars branch to the left and to the right in turn, since their errors then differ."""
+    _require_between("rounds", rounds, 0, limits.LATENT_ROUNDS)
+    _require_between("grammars", grammars, 1, limits.LATENT_GRAMMARS)
+    trees = with_one_root(as_trees(data))
+    trainers = [_trainer([*map(mirrored, trees)])]
+    if grammars > 1:
+        trainers.append(_trainer(trees))
+
+    def train(number: int) -> list[Annotation]:
+        """The grammar after each round."""
+        trainer = trainers[number % 2]
+        chance = np.random.default_rng([number, abs(seed), int(seed < 0)])
+        annotations = [Annotation.plain(trainer.skeleton)]
+        for _ in range(rounds):
+            annotations.append(trainer.round(annotations[-1], chance).rounded())
+        return annotations
+
+    runs = list(track(spread(train, range(grammars), jobs), grammars, "Training"))
+    products = [
+        Trained(side == 0, trainer.skeleton, [run[-1] for run in runs[side::2]])
+        for side, trainer in enumerate(trainers)
+    ]
+    unseen = Unseen.estimated(trainers[0].skeleton.productions.values(), ())
+    options = {"rounds": rounds, "grammars": grammars, "seed": seed}
+    return Latent(
+        "latent",
+        {**options, "new_productions": unseen.new_productions},
+        products=products,
+        measure=lambda: _stages(trees, trainers[0], products[0], runs[0]),
+    )
+
+
+def _require_between(name: str, value: int, least: int, most: int) -> None:
+    if not least <= value <= most:
+        raise GrambitsError(f"--{name} cannot be {value}", f"use {least} to {most}")
+
+
+def _trainer(trees: Sequence[Tree]) -> Trainer:
+    skeleton, batches = read_off(trees)
+    return Trainer(skeleton, Vocabulary(skeleton), batches)
+
+
+def _stages(
+    trees: Sequence[Tree], trainer: Trainer, trained: Trained, run: Sequence[Annotation]
+) -> list[Stage]:
+    """The two counted PCFGs, and then the first grammar after each round."""
+    corpus = corpus_of(trees).tokenised("words")
+    stages = []
+    for estimator in (estimate_pcfg, estimate_markov_pcfg):
+        model = estimator(trees, smoothing="none")
+        uses = zip(model.grammar.rules, rule_bits(model.grammar, "weights"), strict=True)
+        tree_bits = math.fsum(rule.weight * bits for rule, bits in uses)
+        stages.append(_stage(model.kind, model.grammar, corpus, tree_bits))
+    for number, annotation in enumerate(run):
+        grammar, tree_bits = listed(trained, annotation), trainer.tree_bits(annotation)
+        stages.append(_stage(f"latent, round {number}", grammar, corpus, tree_bits))
+    return stages
+
+
+def _stage(name: str, grammar: Grammar, corpus: TokenisedCorpus, tree_bits: float) -> Stage:
+    free = sum(len(rules) - 1 for rules in grammar.alternatives if rules)
+    weight_bits = WEIGHTS.weight_bits(free, corpus.tokens)
+    sizes = len(grammar.names), len(grammar.rules)
+    return Stage(name, *sizes, grammar_bits(grammar, corpus.lexicon), weight_bits, tree_bits)

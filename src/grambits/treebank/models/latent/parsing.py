@@ -1,0 +1,182 @@
+"""Parse coarse to fine with a product of latent grammars (Petrov and Klein 2007).
+
+The chart engine runs the skeleton, and its likely productions make a forest. Each grammar in turn
+gives their posteriors, and what all so far find unlikely is not shown to the next.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from grambits.corpus.tokenised import Sentence
+from grambits.engines.forest.brackets import Expected, expected_items, expected_nodes
+from grambits.engines.forest.coarse import EMPTY, Chart
+from grambits.engines.forest.forest import COPY, KEY, LEFT, TARGET, Floats, Forest
+from grambits.engines.forest.pruning import WORD_LAYER, Leaf, likely_productions
+from grambits.engines.forest.ranking import candidates
+from grambits.engines.forest.refinement import require_room
+from grambits.engines.parser import Parser
+from grambits.engines.problem import build_problem
+from grambits.treebank.models.base import Tags
+from grambits.treebank.models.latent.product import Product
+from grambits.treebank.models.latent.skeleton import ROOT, mirrored
+from grambits.treebank.models.latent.vocabulary import Readings
+from grambits.trees.tree import Tree
+
+# The other thresholds, as multiples of the one for the skeleton's nodes.
+_FOR_TAGS = 1.0
+_FOR_PRODUCTIONS = 0.1
+_FOR_MEMBERS = 0.01
+_LOOSENING = 1e-4
+
+_BYTES_A_POSTERIOR = 11
+
+
+class Judged(NamedTuple):
+    """What pruning leaves of a sentence. `posteriors` has a row of edges for each grammar."""
+
+    words: Sentence
+    chart: Chart
+    posteriors: Floats
+
+    def product(self) -> Forest:
+        """Each edge has the geometric mean of its shares in its target under the grammars."""
+        forest = self.chart.forest
+        return forest._replace(bits=np.mean([*map(forest.choice_bits, self.posteriors)], axis=0))
+
+
+class Search:
+    """The sentences of one job under one product. Whatever it returns reads from left to right."""
+
+    def __init__(
+        self,
+        product: Product,
+        sentences: Sequence[Sentence],
+        tags: Sequence[Tags] | None,
+        prune: float,
+    ) -> None:
+        self.product, self.members, self.prune = product, product.members, prune
+        self.grammar, step = product.seen.grammar, -1 if product.branches_left else 1
+        self.sentences = [words[::step] for words in sentences]
+        given = tags or [[None] * len(words) for words in sentences]
+        numbers: dict[tuple[str, str | None], int] = {}
+        self.tokens = [
+            tuple([numbers.setdefault(pair, len(numbers)) for pair in zip(*both, strict=True)])[
+                ::step
+            ]
+            for both in zip(sentences, given, strict=True)
+        ]
+        self.readings = product.vocabulary.readings([word for word, _ in numbers])
+        self.costs = self._tag_costs([tag for _, tag in numbers])
+        self.columns = np.arange(len(product.labels), dtype=np.int32)
+        self.parser = self._parser()
+        self.parser.compiled("posteriors")
+
+    def nodes(self, index: int) -> list[Expected] | None:
+        if (judged := self._judged(index)) is None:
+            return None
+        counts = expected_items(judged.chart.forest, judged.product().posteriors())
+        nodes = expected_nodes(self.grammar, judged.chart, counts)
+        if not self.product.branches_left:
+            return nodes
+        last = len(judged.words)
+        return [node._replace(start=last - node.end, end=last - node.start) for node in nodes]
+
+    def max_rule_tree(self, index: int) -> Tree | None:
+        """The tree with the greatest product of its rules' posteriors under all the grammars."""
+        if (judged := self._judged(index)) is None:
+            return None
+        forest = judged.chart.forest
+        bits = -np.log2(np.maximum(judged.posteriors, 1e-30)).sum(axis=0)
+        bits[forest.edges[:, KEY] == COPY] = 0.0
+        return self._tree(judged, forest._replace(bits=bits).cheapest())
+
+    def likely_trees(self, index: int, k: int) -> list[Tree]:
+        if (judged := self._judged(index)) is None:
+            return []
+        return [self._tree(judged, edges) for edges in candidates(judged.product(), k)]
+
+    def total_bits(self, index: int) -> list[float]:
+        """Under each grammar."""
+        chart, readings = self._chart(index), self._readings(index)
+        if chart is None:
+            return [math.inf] * len(self.members)
+        return [self.product.total_bits(chart, readings, member) for member in self.members]
+
+    def _tree(self, judged: Judged, derivation: list[int]) -> Tree:
+        edges = judged.chart.forest.edges[derivation].tolist()
+        tree = judged.chart.tree(edges, judged.words, self.product.labels)
+        return mirrored(tree) if self.product.branches_left else tree
+
+    def _judged(self, index: int) -> Judged | None:
+        if (chart := self._chart(index)) is None:
+            return None
+        readings, posteriors = self._readings(index), np.zeros((0, len(chart.forest.edges)))
+        for done, member in enumerate(self.members):
+            if done in (1, 2):  # After that, little more could go.
+                kept = posteriors.max(axis=0) >= self.prune * _FOR_MEMBERS
+                if _has_a_tree(pruned := chart.keeping(kept)):
+                    chart, posteriors = pruned, posteriors[:, kept]
+            posteriors = np.vstack([posteriors, self.product.posteriors(chart, readings, member)])
+        return Judged(self.sentences[index], chart, posteriors)
+
+    def _readings(self, index: int) -> Readings:
+        tokens = list(self.tokens[index])
+        return Readings(self.readings.weights[tokens], self.readings.sources[tokens])
+
+    def _chart(self, index: int) -> Chart | None:
+        """The skeleton's likely productions."""
+        if not (tokens := self.tokens[index]):
+            return None
+        require_room((len(tokens) + 1) ** 2 * len(self.columns) * _BYTES_A_POSTERIOR)
+        cost, posteriors = self.parser.posteriors(tokens, self.columns)
+        if cost == math.inf:
+            return None
+        product, costs = self.product, self.costs[list(tokens)]
+        leaves = [Leaf(product.word, WORD_LAYER)] * len(tokens)
+        # Pruning must not cost a sentence its last parse.
+        for least in dict.fromkeys((self.prune, self.prune * _LOOSENING, 0.0)):
+            if chart := likely_productions(self.grammar, leaves, posteriors > least, self.columns):
+                edges, bits = chart.forest[:2]
+                tagging = (chart.symbols[edges[:, LEFT]] == product.word) & (edges[:, KEY] != COPY)
+                tags = edges[tagging, TARGET]
+                bits[tagging] = costs[chart.starts[tags], product.tag_of[chart.symbols[tags]]]
+                kept = chart.forest.posteriors() > least * _FOR_PRODUCTIONS
+                if _has_a_tree(chart := product.for_members(chart, product.seen, kept)):
+                    return chart
+        return None
+
+    def _tag_costs(self, given: Sequence[str | None]) -> Floats:
+        """-log₂ P(word | tag) by token and tag. It is infinite for a tag that is not tried."""
+        vocabulary, weights = self.product.vocabulary, self.readings.weights.copy()
+        labels = np.array([self.product.labels[symbol] for symbol in vocabulary.symbols])
+        for token, tag in enumerate(given):
+            if tag is not None:
+                weights[token, labels != tag] = 0.0
+        weights[weights < self.prune * _FOR_TAGS * weights.max(axis=1, keepdims=True)] = 0.0
+        with np.errstate(divide="ignore"):
+            costs: Floats = np.log2(vocabulary.tag_weights) - np.log2(weights)
+        return costs
+
+    def _parser(self) -> Parser:
+        """All the words of a tag are one terminal, named by the tag's symbol in a tuple."""
+        refiner, word = self.grammar.refiner, self.product.word
+        rules: list[tuple[int, Sequence[int | tuple[int]], float]] = []
+        for (head, left, right, _), bits in zip(refiner.rules.tolist(), refiner.bits, strict=True):
+            body = [(head,)] if left == word else [left] if right == EMPTY else [left, right]
+            rules.append((head, body, float(bits)))
+
+        def matches(terminal: tuple[int]) -> dict[int, float]:
+            costs = self.costs[:, self.product.tag_of[terminal]].tolist()
+            return {token: max(0.0, cost) for token, cost in enumerate(costs) if cost < math.inf}
+
+        problem, _ = build_problem(len(self.columns), ROOT, rules, matches, len(self.costs))
+        return Parser(problem, "compiled")
+
+
+def _has_a_tree(chart: Chart) -> bool:
+    return bool(chart.forest.least_bits()[chart.forest.root] < math.inf)

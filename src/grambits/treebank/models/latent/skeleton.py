@@ -1,0 +1,133 @@
+"""The plain binary grammar whose symbols get the states, and its trees as forests.
+
+    (NP (D a) (A b) (N c))  becomes  NP -> D rest-of-NP,  rest-of-NP -> A N
+
+The rest of a phrase knows nothing of its sisters: the states learn what is worth knowing. The same
+reading of mirrored trees makes them branch to the left.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from grambits.engines.forest.coarse import EMPTY
+from grambits.engines.forest.forest import NO_ITEM, Ints
+from grambits.errors import GrambitsError
+from grambits.trees.tree import Tree
+
+TREES_A_BATCH = 64
+"""The vectors of so many trees fit in a core's cache."""
+
+Role = Literal["empty", "root", "phrase", "rest", "tag"]
+Production = tuple[int, int, int]
+
+
+class Symbol(NamedTuple):
+    """A word that stands beside other children gets a tag whose label is ""."""
+
+    role: Role
+    label: str
+
+
+ROOT = 1
+
+
+class Skeleton(NamedTuple):
+    """Symbol 0 is EMPTY and symbol 1 is the ROOT. An entry is a word and the symbol of its tag."""
+
+    symbols: Sequence[Symbol]
+    productions: dict[Production, int]
+    entries: dict[tuple[str, int], int]
+    unary_steps: int
+    """The most unary rules above one another, those of the tags included."""
+
+    @property
+    def labels(self) -> list[str]:
+        """What a tree shows for each symbol."""
+        return ["" if role == "rest" else label for role, label in self.symbols]
+
+
+class Batch(NamedTuple):
+    """Some trees as one forest. Edge i builds item i + 1, and `symbols` has that of each item.
+
+    The key of an edge is the number of its production, or else of its word in the batch. For each
+    word, `leaves` has its item and `entries` the number of its entry.
+    """
+
+    edges: Ints
+    symbols: Ints
+    roots: Ints
+    leaves: Ints
+    entries: Ints
+
+
+def mirrored(tree: Tree) -> Tree:
+    return tree.fold(lambda node, below: Tree(node.label, below[::-1], node.place))
+
+
+def read_off(trees: Sequence[Tree]) -> tuple[Skeleton, list[Batch]]:
+    """The trees must have one root label."""
+    reader = _Reader(trees[0].label)
+    starts = range(0, len(trees), TREES_A_BATCH)
+    batches = [reader.batch(trees[start : start + TREES_A_BATCH]) for start in starts]
+    productions = dict(
+        zip(reader.productions, Counter(reader.used_productions).values(), strict=True)
+    )
+    entries = dict(zip(reader.entries, Counter(reader.used_entries).values(), strict=True))
+    return Skeleton(list(reader.numbers), productions, entries, reader.unary_steps), batches
+
+
+class _Reader:
+    def __init__(self, root: str) -> None:
+        self.numbers = {Symbol("empty", ""): EMPTY, Symbol("root", root): ROOT}
+        self.productions: dict[Production, int] = {}
+        self.entries: dict[tuple[str, int], int] = {}
+        self.used_productions: list[int] = []
+        self.used_entries: list[int] = []
+        self.unary_steps = 1
+
+    def batch(self, trees: Sequence[Tree]) -> Batch:
+        self.edges: list[tuple[int, int, int, int]] = []
+        self.symbols, self.heights = [EMPTY], [0]
+        self.leaves: list[int] = []
+        roots = [tree.fold(partial(self._node, tree)) for tree in trees]
+        self.unary_steps = max(self.unary_steps, *self.heights)
+        entries = self.used_entries[-len(self.leaves) :]
+        columns = (self.edges, self.symbols, roots, self.leaves, entries)
+        return Batch(*(np.array(column, np.int32) for column in columns))
+
+    def _node(self, root: Tree, node: Tree, below: list[int | str]) -> int:
+        if node.is_tag and node is not root:
+            return self._leaf(node.label, str(below[0]))
+        if not below:
+            cause = f"the node {node.label} has no children, and latent models have no empty nodes"
+            raise GrambitsError(cause, "remove it, or give it a word", root.place)
+        first, *others = [self._leaf("", c) if isinstance(c, str) else c for c in below]
+        right = others.pop() if others else NO_ITEM
+        for left in reversed(others):
+            right = self._branch(Symbol("rest", node.label), left, right)
+        role: Role = "root" if node is root else "phrase"
+        return self._branch(Symbol(role, node.label), first, right)
+
+    def _leaf(self, label: str, word: str) -> int:
+        tag = self.numbers.setdefault(Symbol("tag", label), len(self.numbers))
+        self.used_entries.append(self.entries.setdefault((word, tag), len(self.entries)))
+        self.leaves.append(self._item(tag, NO_ITEM, NO_ITEM, len(self.leaves)))
+        return self.leaves[-1]
+
+    def _branch(self, symbol: Symbol, left: int, right: int) -> int:
+        head = self.numbers.setdefault(symbol, len(self.numbers))
+        production = head, self.symbols[left], self.symbols[right]
+        self.used_productions.append(self.productions.setdefault(production, len(self.productions)))
+        return self._item(head, left, right, self.used_productions[-1])
+
+    def _item(self, symbol: int, left: int, right: int, key: int) -> int:
+        self.edges.append((len(self.symbols), left, right, key))
+        self.symbols.append(symbol)
+        self.heights.append(self.heights[left] + 1 if right == NO_ITEM else 0)
+        return len(self.edges)

@@ -1,0 +1,122 @@
+"""Learn states by splitting, merging and EM (Petrov, Barrett, Thibaux and Klein 2006).
+
+A round splits each state in two, fits the halves to the trees by EM, merges back the pairs that
+help least, and fits again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from grambits.engines.forest.coarse import EMPTY
+from grambits.engines.forest.dense import (
+    NO_SLOPES,
+    Inside,
+    Singles,
+    Tensors,
+    inside_sums,
+    outside_sums,
+)
+from grambits.engines.forest.forest import Floats
+from grambits.treebank.models.latent.annotation import Annotation, axes_of, probabilities
+from grambits.treebank.models.latent.lexicon import Lexicon, summed_rows
+from grambits.treebank.models.latent.skeleton import ROOT, Batch, Skeleton
+from grambits.treebank.models.latent.vocabulary import Vocabulary
+
+ITERATIONS_AFTER_SPLIT, ITERATIONS_AFTER_MERGE = 25, 10
+NOISE = 0.3
+"""The counts of a split grammar are changed at random by up to this share, so the halves differ."""
+MERGED = 0.5
+"""The share of the splits that are undone."""
+
+
+class Trainer:
+    """It keeps nothing of a run, so threads can share it."""
+
+    def __init__(self, skeleton: Skeleton, vocabulary: Vocabulary, batches: Sequence[Batch]):
+        self.skeleton, self.vocabulary, self.batches = skeleton, vocabulary, batches
+        self.heads = axes_of(skeleton.productions)[:, 0]
+        self.entries = np.concatenate([batch.entries for batch in batches]).astype(np.intp)
+
+    def round(self, annotation: Annotation, chance: np.random.Generator) -> Annotation:
+        split = self.fitted(self._split(annotation, chance), ITERATIONS_AFTER_SPLIT)
+        return self.fitted(self._merged(split), ITERATIONS_AFTER_MERGE)
+
+    def tree_bits(self, annotation: Annotation) -> float:
+        passes = self._passes(annotation, probabilities(annotation, self.heads)[0])
+        return sum(float(inside.bits[batch.roots].sum()) for batch, inside, _ in passes)
+
+    def fitted(self, annotation: Annotation, iterations: int) -> Annotation:
+        """EM, in which each word is judged without its own count of the last iteration.
+
+        Otherwise a rare word would keep whatever state it happened to get.
+        """
+        own: list[Singles] = []
+        for _ in range(iterations):
+            rules, _ = probabilities(annotation, self.heads)
+            slopes = np.zeros_like(rules.values)
+            own = [
+                inside.vectors[batch.leaves] * outside[batch.leaves]
+                for batch, inside, outside in self._passes(annotation, rules, slopes, own)
+            ]
+            slopes *= rules.values
+            words = summed_rows(np.concatenate(own), self.entries, len(annotation.words))
+            annotation = Annotation(annotation.states, rules._replace(values=slopes), words)
+        return annotation
+
+    def _passes(
+        self,
+        annotation: Annotation,
+        rules: Tensors,
+        slopes: Singles = NO_SLOPES,
+        left_out: Sequence[Singles] = (),
+    ) -> Iterator[tuple[Batch, Inside, Singles]]:
+        """Each batch with its inside and outside sums."""
+        of_entries, of_a_count = Lexicon(self.vocabulary, annotation.words).of_entries()
+        for number, batch in enumerate(self.batches):
+            leaves = of_entries[batch.entries]
+            if left_out:
+                leaves = np.maximum(leaves - of_a_count[batch.entries] * left_out[number], 0)
+            inside = inside_sums(batch.edges, len(batch.symbols), rules, leaves)
+            yield batch, inside, outside_sums(batch.edges, batch.roots, rules, inside, slopes)[0]
+
+    def _split(self, annotation: Annotation, chance: np.random.Generator) -> Annotation:
+        halves = [np.eye(size, dtype=np.float32).repeat(2, 1) / 2 for size in annotation.states]
+        halves[EMPTY] = halves[ROOT] = np.ones((1, 1), np.float32)
+        split = annotation.recast(self.skeleton, halves)
+        for counts in (split.rules.values, split.words):
+            counts *= 1 + NOISE * (2 * chance.random(counts.shape, np.float32) - 1)
+        return split
+
+    def _merged(self, annotation: Annotation) -> Annotation:
+        losses = self._losses(annotation)
+        is_pair = np.arange(losses.shape[1]) < annotation.states[:, None] // 2
+        is_merged = losses <= np.quantile(losses[is_pair], MERGED)
+        shares: list[Any] = []
+        for size, merged in zip(annotation.states, is_merged, strict=True):
+            is_new = np.ones(size, bool)
+            is_new[1::2] = ~merged[: size // 2]
+            shares.append(np.eye(is_new.sum(), dtype=np.float32)[is_new.cumsum() - 1])
+        return annotation.recast(self.skeleton, shares)
+
+    def _losses(self, annotation: Annotation) -> Floats:
+        """By symbol and pair of states, the bits that the trees would lose if it were merged.
+
+        Each node is merged by itself, with the others as they are, and the losses are added up.
+        """
+        size = len(annotation.states)
+        rules, uses = probabilities(annotation, self.heads)
+        uses[self.vocabulary.symbols] = Lexicon(self.vocabulary, annotation.words).usual
+        first_share = (uses[:, ::2] / (uses[:, ::2] + uses[:, 1::2] + 1e-30)).astype(np.float32)
+        losses = np.zeros(first_share.shape)
+        for batch, (inside, _), outside in self._passes(annotation, rules):
+            share = first_share[batch.symbols]
+            merged = share * inside[:, ::2] + (1 - share) * inside[:, 1::2]
+            change = (merged - inside[:, ::2]) * outside[:, ::2]
+            change += (merged - inside[:, 1::2]) * outside[:, 1::2]
+            kept = np.log2(np.maximum(1 + change, 1e-7))
+            losses -= summed_rows(kept, batch.symbols.astype(np.intp), size)
+        return losses
