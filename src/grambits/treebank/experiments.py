@@ -81,7 +81,9 @@ def experiment(
 ) -> Experiment:
     """In each trial one treebank grows through `sizes`, and every model sees the same trees."""
     if strange := [kind for kind in models if kind not in MODELS]:
-        raise GrambitsError(f"{strange[0]} is no model that can be tried", f"use {', '.join(MODELS)}")
+        raise GrambitsError(
+            f"{strange[0]} is no model that can be tried", f"use {', '.join(MODELS)}"
+        )
     if not models or min(sizes, default=0) < 1 or trials < 1:
         raise GrambitsError("there is nothing to try", "give a model, and sizes and trials above 0")
     if max(sizes) * trials > limits.DRAWN_TREES:

@@ -116,8 +116,8 @@ def test_smoothing_lets_in_new_words_and_leaves_a_distribution(kind, copies, sto
     assert {*map(word_shape, words.values())} == {*SHAPES}
     language = [
         Tree("S", [Tree("N", [noun]), Tree("V", [verb])])
-        for noun in ("cats", *words.values())
-        for verb in ("run", *words.values())
+        for noun in ("cats", "run", *words.values())
+        for verb in ("cats", "run", *words.values())
     ]
     # An unseen production has two children in 1 of 4 cases, and they are N V in 1 of 4.
     unseen = {1: 1 / 2, 4: 0.167}[copies]

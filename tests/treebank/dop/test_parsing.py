@@ -138,10 +138,20 @@ def test_gold_tags_are_kept_even_on_words_that_never_had_them(objective):
     assert str(second.tree) == "(S (NP (Q cats)) (VP (V run)))"
 
 
-def test_a_sentence_that_needs_an_empty_node_is_parsed(write):
-    model = treebank.load_model(write("g.stsg", "(S (A a) (E ε)) [1]"))
-    [answer] = treebank.parse(model, ["a"])
-    assert (str(answer.tree), answer.parsed) == ("(S (A a) (E))", True)
+@pytest.mark.parametrize("name", ["g.stsg", "g.stag"])
+@pytest.mark.parametrize("objective", [None, "brackets", "parse", "derivation", "shortest"])
+def test_a_sentence_that_needs_an_empty_node_is_parsed(name, objective, write):
+    model = treebank.load_model(write(name, "(S (A a) (E ε)) [1]\n(S ε) [1]"))
+    answers = treebank.parse(model, [["a"], []], objective=objective)
+    assert [(str(a.tree), a.parsed) for a in answers] == [("(S (A a) (E))", True), ("(S)", True)]
+
+
+def test_a_tree_with_an_empty_node_wins_where_it_is_likelier(write):
+    model = treebank.load_model(write("g.stsg", "(S (A a) (E)) [3]\n(S (B a)) [1]\n(E ε) [1]"))
+    assert str(treebank.parse(model, ["a"])[0].tree) == "(S (A a) (E))"
+    assert model.method() == "most probable derivation, exact"
+    ranked = [(str(tree), 2**-bits) for tree, bits in treebank.parse(model, ["a"], k=5)[0].ranked]
+    assert ranked == [("(S (A a) (E))", pytest.approx(3 / 4)), ("(S (B a))", pytest.approx(1 / 4))]
 
 
 def test_an_unknown_word_is_named():

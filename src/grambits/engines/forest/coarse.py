@@ -10,7 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grambits.algebra.graphs import components, is_cycle
-from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, RIGHT, TARGET, Floats, Forest, Ints
+from grambits.engines.forest.forest import (
+    COPY,
+    KEY,
+    LEFT,
+    NO_ITEM,
+    RIGHT,
+    TARGET,
+    Floats,
+    Forest,
+    Ints,
+)
 from grambits.engines.forest.refinement import Allowed, Refiner
 from grambits.names import Numbers
 from grambits.trees.outline import build, walk
@@ -157,7 +167,9 @@ class CoarseGrammar:
                 right = joined(HIDDEN, left, right)
             return joined(self.shown.get(label, _NO_COLUMN), first, right)
 
-        root = build((word(part) if isinstance(part, str) else part for part in tree.outline()), node)
+        root = build(
+            (word(part) if isinstance(part, str) else part for part in tree.outline()), node
+        )
         wanted, starts, ends = np.array(items).T
         columns, rows = np.unique(wanted, return_inverse=True)
         table = columns[:, None] == np.arange(len(self.shown))

@@ -40,7 +40,7 @@ class Leaf(NamedTuple):
 def likely_productions(
     grammar: CoarseGrammar, leaves: Sequence[Leaf], likely: NDArray[np.bool_], columns: Ints
 ) -> Chart | None:
-    """Try a symbol over a span if `likely[start, end, columns[symbol]]`. None if no tree is left."""
+    """Try a symbol over a span if `likely[start, end, columns[symbol]]`. None without a tree."""
     is_used = likely.any(axis=2) | np.eye(len(leaves) + 1, k=1, dtype=bool)
     if not is_used[0, len(leaves)]:
         return None

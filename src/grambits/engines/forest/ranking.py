@@ -5,17 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 from heapq import heappop, heappush
-from itertools import count, islice
+from itertools import count
 from typing import Any
 
 import numpy as np
 
 from grambits.engines.forest.forest import LEFT, NO_ITEM, RIGHT, TARGET, Forest
-
-
-def candidates(forest: Forest, k: int) -> list[list[int]]:
-    """Enough cheap derivations that the `k` best by a finer measure are likely to be among them."""
-    return list(islice(cheapest_first(forest), 2 * k + 20))
 
 
 def cheapest_first(forest: Forest) -> Iterator[list[int]]:

@@ -229,6 +229,11 @@ def each_sentence(
     return each(naming, range(len(sentences)), settings, "Parsing")
 
 
+def candidates_for(k: int) -> int:
+    """So many by a rough measure that the `k` best by the exact one are likely to be among them."""
+    return 2 * k + 20
+
+
 def require_compiled(settings: Settings) -> None:
     if settings.engine == "prolog":
         raise GrambitsError("this model is parsed on the compiled engine", "drop --engine")

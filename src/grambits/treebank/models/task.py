@@ -50,7 +50,13 @@ _BITS_A_PHRASE = 2.0**14
 class Task:
     """`problem` has the model's nonterminals, and `sentences` is the input in its tokens."""
 
-    def __init__(self, model: Model, inputs: Sequence[Sequence[_Token]], reach: Reach, bracketed: bool = False) -> None:
+    def __init__(
+        self,
+        model: Model,
+        inputs: Sequence[Sequence[_Token]],
+        reach: Reach,
+        bracketed: bool = False,
+    ) -> None:
         self.grammar = grammar = model.grammar
         self.shown, start = list(model.shown), grammar.start
         tokens: dict[_Token, int] = {}

@@ -28,6 +28,7 @@ from grambits.treebank.models.base import (
     Model,
     Rescued,
     Tags,
+    candidates_for,
     require_compiled,
     require_threshold,
 )
@@ -77,11 +78,15 @@ class Dop(Model):
         tags: Sequence[Tags] | None,
         settings: Settings,
         *,
-        objective: Objective = "brackets",
+        objective: Objective | None = None,
         prune: float | None = None,
     ) -> list[Tree | None]:
+        objective = objective or self._default_objective
         if objective not in OBJECTIVES:
-            raise GrambitsError(f"there is no objective {objective}", f"use one of {OBJECTIVES}")
+            cause = f"a model of fragments has no objective {objective}"
+            raise GrambitsError(cause, f"use one of {', '.join(OBJECTIVES)}")
+        if self._needs_the_chart(objective):
+            return self.tables.reduced().best_trees(sentences, tags, settings)
         require_compiled(settings)
         return self._search(sentences, tags, settings, self._threshold(prune)).trees(objective)
 
@@ -94,6 +99,8 @@ class Dop(Model):
         *,
         prune: float | None = None,
     ) -> list[list[Tree]]:
+        if self._needs_the_chart("ranking"):
+            return self.tables.reduced().candidates(sentences, tags, settings, candidates_for(k))
         require_compiled(settings)
         return self._search(sentences, tags, settings, self._threshold(prune)).likely_trees(k)
 
@@ -104,24 +111,26 @@ class Dop(Model):
         rescued = backbone.last_resort(sentences, tags, settings)
         if not self._has_empty_nodes:
             return rescued
-        # A forest has no empty nodes, but the chart engine has.
         trees = self.tables.reduced().best_trees(sentences, tags, settings)
         pairs = zip(trees, rescued, strict=True)
         return [Rescued(tree, is_whole=True) if tree else other for tree, other in pairs]
 
     def method(self, **options: Any) -> str:
-        objective = "ranking" if options.get("k") else options.get("objective", "brackets")
+        objective = options.get("objective") or self._default_objective
+        if options.get("k"):
+            objective = "ranking"
+        in_a_forest = not self._needs_the_chart(objective)
         prune = self._threshold(options.get("prune"))
         shortcuts = {
-            f"pruned by the PCFG's posteriors at {prune:g}": prune,
+            f"pruned by the PCFG's posteriors at {prune:g}": in_a_forest and prune,
             f"the best tree of {SAMPLES} sampled derivations": objective == "parse",
             "the best derivation of Goodman's reduction": (
                 objective == "derivation" and self.stsg.sharing
             ),
             RESCORED: objective == "ranking",
             SEEN_FIRST: any(self.unseen),
-            "unary cycles cut short": self.tables.pcfg.unary_chains[1],
-            "empty nodes only where nothing else parses": self._has_empty_nodes,
+            "unary cycles cut short": in_a_forest and self.tables.pcfg.unary_chains[1],
+            "empty nodes only where nothing else parses": in_a_forest and self._has_empty_nodes,
         }
         taken = "; ".join(name for name, applies in shortcuts.items() if applies)
         return f"{_TITLES[objective]}, {f'approximate: {taken}' if taken else 'exact'}"
@@ -138,7 +147,7 @@ class Dop(Model):
     @property
     def caveat(self) -> str:
         pruned = "unlikely constituents are pruned, so each probability is a lower bound"
-        return pruned if self._threshold(None) else ""
+        return pruned if self._threshold(None) and not self._has_empty_nodes else ""
 
     def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:
         """Equation 2 of Prescher and others: the sum over each tree's derivations."""
@@ -179,9 +188,17 @@ class Dop(Model):
         numbers = self.stsg.nodes.numbers
         return {numbers[leaf]: -math.log2(s) for leaf, s in shares.items() if s and leaf in numbers}
 
-    @property
+    @cached_property
     def _has_empty_nodes(self) -> bool:
         return any(left == NOTHING for _, left, _ in self.reduction.usage)
+
+    @property
+    def _default_objective(self) -> Objective:
+        return "derivation" if self._has_empty_nodes else "brackets"
+
+    def _needs_the_chart(self, objective: str) -> bool:
+        """A forest has no empty nodes. The chart engine has, but it only ranks derivations."""
+        return self._has_empty_nodes and objective in ("derivation", "ranking")
 
     @cached_property
     def _shares(self) -> ShapeShares:

@@ -6,6 +6,7 @@ import math
 import random
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -15,12 +16,12 @@ from grambits.engines.forest.brackets import expected_items, expected_nodes, mos
 from grambits.engines.forest.coarse import Chart
 from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, Ints, sums_by
 from grambits.engines.forest.pruning import TAG_LAYER, WORD_LAYER, Leaf, likely_productions
-from grambits.engines.forest.ranking import candidates
+from grambits.engines.forest.ranking import cheapest_first
 from grambits.engines.forest.refinement import Refined, require_room
 from grambits.engines.problem import Tokens
 from grambits.grammar.fragments import NOTHING
 from grambits.scoring.settings import Settings
-from grambits.treebank.models.base import Tags, each_sentence
+from grambits.treebank.models.base import Tags, candidates_for, each_sentence
 from grambits.treebank.models.dop.tables import Tables
 from grambits.treebank.models.task import sentence_task
 from grambits.trees.tree import Tree
@@ -152,7 +153,8 @@ class Search:
         edges, sources = np.unique(projected, axis=0, return_inverse=True)
         forest = parsed.chart.forest.with_edges(edges)
         posteriors = sums_by(sources.ravel(), parsed.derivations.forest.posteriors())
-        derivations = candidates(forest._replace(bits=forest.choice_bits(posteriors)), k)
+        ranked = cheapest_first(forest._replace(bits=forest.choice_bits(posteriors)))
+        derivations = islice(ranked, candidates_for(k))
         return [*dict.fromkeys(self._tree(parsed, edges[own].tolist()) for own in derivations)]
 
     def _productions(self, parsed: Survivors, derivation: list[int]) -> Productions:

@@ -118,7 +118,8 @@ class Tables:
         names = [
             nodes[s][0] if len(nodes[s]) == 1 and nodes[s][0] else f"node {s}" for s in numbers
         ]
-        labels = {name: self.shown[s] or None for name, s in zip(names, numbers, strict=True)}
+        shown = (self.shown[self.reduction.coarse.get(s, s)] or None for s in numbers)
+        labels = dict(zip(names, shown, strict=True))
         return Pcfg("pcfg", Grammar(tuple(names), rules, weighted=True), {}, labels), list(numbers)
 
     def derivations(

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +18,11 @@ from grambits.engines.forest.brackets import Expected, expected_items, expected_
 from grambits.engines.forest.coarse import EMPTY, Chart
 from grambits.engines.forest.forest import COPY, KEY, LEFT, TARGET, Floats, Forest
 from grambits.engines.forest.pruning import WORD_LAYER, Leaf, likely_productions
-from grambits.engines.forest.ranking import candidates
+from grambits.engines.forest.ranking import cheapest_first
 from grambits.engines.forest.refinement import require_room
 from grambits.engines.parser import Parser
 from grambits.engines.problem import build_problem
-from grambits.treebank.models.base import Tags
+from grambits.treebank.models.base import Tags, candidates_for
 from grambits.treebank.models.latent.product import Product
 from grambits.treebank.models.latent.skeleton import ROOT, mirrored
 from grambits.treebank.models.latent.vocabulary import Readings
@@ -98,7 +99,8 @@ class Search:
     def likely_trees(self, index: int, k: int) -> list[Tree]:
         if (judged := self._judged(index)) is None:
             return []
-        return [self._tree(judged, edges) for edges in candidates(judged.product(), k)]
+        derivations = islice(cheapest_first(judged.product()), candidates_for(k))
+        return [self._tree(judged, edges) for edges in derivations]
 
     def total_bits(self, index: int) -> list[float]:
         """Under each grammar."""

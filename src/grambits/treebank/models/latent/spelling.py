@@ -1,8 +1,8 @@
 """Classes of words by their spelling, learned from the rare words of a treebank.
 
 A word has ever finer descriptions. `Re-elected` starts with a capital, has small letters and a
-hyphen, and ends in d, ed, ted and cted. A description is a class if enough rare words fit it, and a word belongs to the
-finest that it fits. Nothing here knows a language.
+hyphen, and ends in d, ed, ted and cted. A description is a class if enough rare words fit it, and
+a word belongs to the finest that it fits. Nothing here knows a language.
 
 Stored models depend on all of this, so a change to it needs a new model version.
 """

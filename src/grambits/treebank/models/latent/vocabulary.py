@@ -1,8 +1,8 @@
 """What the grammars of a latent model share about words: their classes, and their tags.
 
-The weight of a word w under a tag t is count(w) · P(t | w). That leans on the word's spelling class,
-and each class on the next coarser one (Brants 2000), so any word can have any tag. An unknown word
-stands for its class, which counts as often as its words that were seen once.
+The weight of a word w under a tag t is count(w) · P(t | w). That leans on the word's spelling
+class, and each class on the next coarser one (Brants 2000), so any word can have any tag. An
+unknown word stands for its class, which counts as often as its words that were seen once.
 """
 
 from __future__ import annotations
@@ -82,7 +82,9 @@ class Vocabulary:
         np.subtract.at(by_class, (classes, self.tags), from_class)
         self.entry_weights = self.counts * _scale(totals) + from_class
         cell_weights = np.bincount(self.cells.ravel(), by_class.ravel(), len(self.cell_parents))
-        self.source_weights = np.concatenate([cell_weights, self.entry_weights]).clip(0).astype("f4")
+        self.source_weights = (
+            np.concatenate([cell_weights, self.entry_weights]).clip(0).astype("f4")
+        )
         """The weight of all the words whose states come from each source."""
         self.source_tags = np.concatenate([self.cell_tags, self.tags])
         self.tag_weights = np.bincount(self.source_tags, self.source_weights)
