@@ -16,7 +16,7 @@ LARGEST_COUNT_IN_FULL = 10**15
 
 
 def estimate_text(summary: Mapping[str, Any]) -> str:
-    facts = dict(summary)
+    facts = {name: f"{v:g}" if isinstance(v, float) else v for name, v in summary.items()}
     if "bits" in facts:
         facts["bits"] = f"{facts['bits'][0]:.3f} at the start, {facts['bits'][-1]:.3f} at the end"
     if not (stages := facts.pop("description_length", None)):

@@ -84,7 +84,8 @@ class Trainer:
             yield batch, inside, outside_sums(batch.edges, batch.roots, rules, inside, slopes)[0]
 
     def _split(self, annotation: Annotation, chance: np.random.Generator) -> Annotation:
-        halves = [np.eye(size, dtype=np.float32).repeat(2, 1) / 2 for size in annotation.states]
+        half = np.float32(0.5)
+        halves = [half * np.eye(size, dtype=np.float32).repeat(2, 1) for size in annotation.states]
         halves[EMPTY] = halves[ROOT] = np.ones((1, 1), np.float32)
         split = annotation.recast(self.skeleton, halves)
         for counts in (split.rules.values, split.words):
