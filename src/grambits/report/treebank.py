@@ -16,7 +16,7 @@ LARGEST_COUNT_IN_FULL = 10**15
 
 
 def estimate_text(summary: Mapping[str, Any]) -> str:
-    facts = {name: f"{v:g}" if isinstance(v, float) else v for name, v in summary.items()}
+    facts = dict(summary)
     if "bits" in facts:
         facts["bits"] = f"{facts['bits'][0]:.3f} at the start, {facts['bits'][-1]:.3f} at the end"
     if not (stages := facts.pop("description_length", None)):
@@ -82,10 +82,7 @@ def draw_growth(growth: Growth, figure: Figure) -> None:
 
 def _facts(facts: Mapping[str, Any]) -> str:
     width = max(map(len, facts)) + 2
-    return "\n".join(
-        f"{name.replace('_', ' '):{width}}{f'{value:.2f}' if isinstance(value, float) else value}"
-        for name, value in facts.items()
-    )
+    return "\n".join(f"{name.replace('_', ' '):{width}}{value}" for name, value in facts.items())
 
 
 def power_of_two(exponent: float) -> str:
