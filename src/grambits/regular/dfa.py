@@ -16,6 +16,9 @@ class State(NamedTuple):
     exits: tuple[tuple[Characters, int], ...]
 
 
+END = State(True, ())
+
+
 @dataclass(frozen=True)
 class Automaton:
     """State 0 is the start, and every state can reach acceptance. Equal languages are equal."""
@@ -29,6 +32,15 @@ class Automaton:
     @property
     def start(self) -> int | None:
         return 0 if self.states else None
+
+    @property
+    def one_character(self) -> Characters | None:
+        """The set of its texts, if each is one character."""
+        if not self.states:
+            return Characters(())
+        first, *others = self.states
+        is_single = others == [END] and not first.accepts and len(first.exits) == 1
+        return first.exits[0][0] if is_single else None
 
     def __contains__(self, text: object) -> bool:
         state = self.start

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from grambits.grammar.classes import Characters, Matching, as_symbol
+from grambits.grammar.classes import Matching, as_symbol
 from grambits.grammar.rules import Nonterminal, Rule, Symbol
 from grambits.regular.charsets import escaped
-from grambits.regular.dfa import Automaton, State
+from grambits.regular.dfa import END, Automaton, State
 from grambits.regular.operations import regex_of
 from grambits.regular.patterns import automaton_of, in_any_context
 from grambits.source.builder import Body, Builder
 from grambits.tokens import Unit
-
-_END = State(True, ())
 
 
 def pattern_body(builder: Builder, regex: str, unit: Unit) -> Body:
@@ -28,11 +26,11 @@ def pattern_body(builder: Builder, regex: str, unit: Unit) -> Body:
 
 
 def automaton_body(builder: Builder, automaton: Automaton, unit: Unit) -> Body:
-    if characters := _one_character(automaton):
+    if characters := automaton.one_character:
         return (as_symbol(characters),)
     if unit != "chars":
         return (Matching(regex_of(automaton), automaton),)
-    if automaton.states == (_END,):
+    if automaton.states == (END,):
         return ()
     if automaton not in builder.helpers:
         start = builder.fresh("pattern", automaton)
@@ -55,23 +53,15 @@ def in_any_case(token: str, flags: str) -> Symbol:
 
 def _as_class(regex: str) -> Symbol:
     automaton = automaton_of(regex)
-    characters = _one_character(automaton)
+    characters = automaton.one_character
     return as_symbol(characters) if characters else Matching(regex, automaton)
-
-
-def _one_character(automaton: Automaton) -> Characters | None:
-    if not automaton.states:
-        return Characters(())
-    first, *others = automaton.states
-    is_single = others == [_END] and not first.accepts and len(first.exits) == 1
-    return first.exits[0][0] if is_single else None
 
 
 def _define_states(builder: Builder, automaton: Automaton, start: Nonterminal) -> list[Body]:
     """Define a helper for each later state, and return the alternatives of the first."""
     heads: dict[int, Nonterminal] = {0: start}
     for number, state in enumerate(automaton.states):
-        if number and state != _END:
+        if number and state != END:
             heads[number] = builder.fresh("state", (start, number, "state"))
 
     def alternatives(state: State) -> list[Body]:
