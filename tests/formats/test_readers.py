@@ -175,6 +175,14 @@ def test_a_token_that_another_mode_repeats_counts_once():
     assert not grammar.warnings
 
 
+def test_an_override_does_not_reach_into_an_imported_token(accepts):
+    imports = "start: INT DIGIT\n%import common (INT, DIGIT)\n"
+    overridden = parse_grammar(imports + '%override DIGIT: "x"')
+    assert accepts(overridden, "12x")
+    assert not accepts(overridden, "xx")
+    assert accepts(parse_grammar(imports + '%extend DIGIT: "x"'), "x1x")
+
+
 def test_actions_are_passed_over_with_a_warning():
     (warning,) = parse_grammar(G4 + "a : 'x'\n {f();} {g()}? ;").warnings
     assert str(warning).startswith("line 3: actions and predicates are passed over (2 in all)")

@@ -14,7 +14,6 @@ from grambits.scoring.score import score
 
 REFUSED = {
     "missing-rule-name.g4": ":9: unexpected",
-    "template_lark.lark": ":42: .*looks outside",
     "dyck2.txt": "no rule",
 }
 

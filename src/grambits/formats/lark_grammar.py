@@ -16,6 +16,7 @@ from grambits.errors import GrambitsError, Place
 from grambits.formats.escapes import CONTROLS, HEX_CODES, Escapes, span, themselves
 from grambits.formats.file import GrammarFile
 from grambits.formats.syntax import Syntax, counted, parse, pattern, productions
+from grambits.names import Names
 from grambits.source.expressions import (
     Expression,
     Name,
@@ -177,11 +178,25 @@ def _define(
         raise GrambitsError(f"there is no {name} to {kind}", "import it", file.place(token.line))
     if kind == "definition" and name in known and known[name].imported:
         raise GrambitsError(f"{name} is imported too", "use %override", file.place(token.line))
+    if kind == "override" and known[name].is_token and known[name].imported:
+        _keep_for_imported_tokens(known, name)
     if kind == "override" or name not in known:
         is_token = name.lstrip("_")[:1].isupper() and name == name.upper()
         known[name] = _Definition(written, list(map(str, parameters[1:])), is_token)
     else:
         known[name].productions += written
+
+
+def _keep_for_imported_tokens(known: dict[Name, _Definition], name: Name) -> None:
+    """Lark joins a token from its parts when it imports it, so they outlast an `%override`."""
+    kept = Names(*known).fresh(f"imported__{name}")
+    known[kept] = known[name]
+    for head, definition in known.items():
+        if definition.is_token and definition.imported:
+            definition.productions = [
+                _replaced(rule, head, lambda part: kept if part == name else part)
+                for rule in definition.productions
+            ]
 
 
 def _imported(
