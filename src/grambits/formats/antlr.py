@@ -13,13 +13,11 @@ from grambits import limits
 from grambits.algebra.graphs import reachable
 from grambits.errors import GrambitsError, Notice
 from grambits.formats import antlr_tokens
-from grambits.formats.antlr_syntax import Antlr
+from grambits.formats.antlr_syntax import Antlr, WrittenSet
 from grambits.formats.antlr_tokens import DEFAULT_MODE, Lexeme
 from grambits.formats.file import GrammarFile
 from grambits.formats.syntax import parse, passed_over, productions
-from grambits.grammar.classes import Characters
 from grambits.names import Numbers
-from grambits.regular.charsets import in_either_case
 from grambits.source.expressions import (
     End,
     Expression,
@@ -50,7 +48,8 @@ class _Reader:
         for kind, *parts in parse(Antlr, file):
             if kind == "options":
                 options = _options(parts)
-                self.either_case |= options.get("caseInsensitive") == "true"
+                if not library:  # ANTLR passes over the options of an imported grammar.
+                    self.either_case |= options.get("caseInsensitive") == "true"
                 others += [(options["tokenVocab"], library)] if "tokenVocab" in options else []
             elif kind == "imports":
                 others = others + [(imported[-1], True) for imported in parts]
@@ -86,15 +85,18 @@ class _Reader:
         for bar, (_, items, *commands) in zip([name, *rest[1::2]], rest[::2], strict=True):
             production = Production(str(name), items, file.place(bar.line))
             steps = [_command(file, *command[1:]) for command in commands]
-            production = _in_either_case(production) if either_case else production
-            self.lexemes.append(Lexeme(production, mode, steps, bool(fragment)))
+            lexeme = Lexeme(_with_case(production, either_case), mode, steps, bool(fragment))
+            self.lexemes.append(lexeme)
+            self.source.warnings += _unread_commands(lexeme)
 
 
 def read(file: GrammarFile) -> Source:
     reader = _Reader()
     reader.include(file, library=False)
     source, lexemes = reader.source, reader.lexemes
-    rules = list(map(_in_either_case, reader.rules)) if reader.either_case else reader.rules
+    rules = (
+        [_with_case(rule, True) for rule in reader.rules] if reader.either_case else reader.rules
+    )
     literals = antlr_tokens.literal_types(rules, lexemes)
     source.lexer = antlr_tokens.lexer_of(rules, lexemes, literals)
     rules = antlr_tokens.with_wildcards(rules, lexemes)
@@ -108,6 +110,8 @@ def read(file: GrammarFile) -> Source:
         cause = "there are only lexer rules, so the first token stands for a sentence"
         remedy = "give the parser grammar instead"
         source.warnings.append(Notice(cause, remedy, file.place(0), "reading"))
+    if any(lexeme.has_action for lexeme in lexemes):
+        return passed_over(source, "if the lexer's actions change its tokens, try --no-scanner")
     return passed_over(source)
 
 
@@ -155,17 +159,34 @@ def _command(file: GrammarFile, name: Token, argument: Token | None) -> tuple[st
         remedy = "remove it" if argument else f"write {command}(NAME)"
         cause = f"the lexer command {name} takes {'no' if argument else 'an'} argument"
         raise GrambitsError(cause, remedy, file.place(name.line))
+    if command == "type" and argument and argument.isdecimal():
+        cause = f"type({argument}) names a token by the number that ANTLR happens to give it"
+        raise GrambitsError(cause, "write the token's name", file.place(name.line))
     return command, str(argument or "")
+
+
+def _unread_commands(lexeme: Lexeme) -> list[Notice]:
+    """Warnings for the commands whose meaning plain rules cannot have."""
+    name, place = lexeme.production.head, lexeme.production.place
+    if lexeme.type == "EOF":
+        cause = (
+            f"{name} ends the input early in ANTLR, but here a text that holds it is not covered"
+        )
+        return [Notice(cause, "cut each text before it", place, "reading")]
+    if lexeme.is_ignored and "more" in lexeme.commands:
+        cause = f"the channel of {name} is passed over, since its token goes on"
+        return [Notice(cause, "set it in the rule that ends the token", place, "reading")]
+    return []
 
 
 def _options(options: Iterable[Any]) -> dict[str, Token]:
     return {str(name): value for _, name, value in options if isinstance(value, Token)}
 
 
-def _in_either_case(production: Production) -> Production:
+def _with_case(production: Production, either_case: bool) -> Production:
     def replace(leaf: Expression) -> Expression:
-        if type(leaf) is Text:
+        if type(leaf) is Text and either_case:
             return Text(leaf.text, flags="i")
-        return in_either_case(leaf, 0) if isinstance(leaf, Characters) else leaf
+        return leaf.resolved(either_case) if isinstance(leaf, WrittenSet) else leaf
 
     return production._replace(items=[substituted(item, replace) for item in production.items])

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 from lark import Token
 
 from grambits.files import SURROGATE
-from grambits.formats.escapes import CONTROLS, HEX, Escapes, span
+from grambits.formats.escapes import CONTROLS, HEX, Escapes, Ranges, span
 from grambits.formats.syntax import Syntax, refusal
 from grambits.grammar.classes import ANY, Characters
 from grambits.regular.charsets import unicode_set
@@ -33,6 +35,31 @@ _OWN_PROPERTIES = {
 }
 
 
+@dataclass(frozen=True)
+class WrittenSet(Characters):
+    """A set that remembers its `listed` ranges, since `caseInsensitive` takes them one by one."""
+
+    listed: tuple[tuple[int, int], ...]
+
+    def resolved(self, either_case: bool) -> Characters:
+        others = [own for pair in self.listed if either_case for own in _in_both_cases(*pair)]
+        return Characters.of([*self.ranges, *others])
+
+
+def _in_both_cases(low: int, high: int) -> Ranges:
+    """ANTLR converts only the two ends of a range, and only if that keeps its width."""
+    lower, upper = (
+        (_converted(low, convert), _converted(high, convert)) for convert in (str.lower, str.upper)
+    )
+    is_mixed = (lower[0] == low) != (lower[1] == high)
+    return [] if is_mixed or lower[1] - lower[0] != upper[1] - upper[0] else [lower, upper]
+
+
+def _converted(point: int, convert: Callable[[str], str]) -> int:
+    other = convert(chr(point))
+    return ord(other) if len(other) == 1 else point
+
+
 class Antlr(Syntax):
     name, title = "antlr", "an ANTLR grammar"
 
@@ -48,11 +75,13 @@ class Antlr(Syntax):
 
     def range(self, children: list[Token]) -> Expression:
         low, high = (_ESCAPES.decode(end[1:-1], end) for end in children)
-        return span(low, high, children[0])
+        ranges = span(low, high, children[0]).ranges
+        return WrittenSet(ranges, ranges)
 
     def set(self, children: list[Token]) -> Expression:
         token = children[0]
-        return _ESCAPES.characters(token[1:-1], token, partial(_property, token))
+        listed, in_properties = _ESCAPES.ranges(token[1:-1], token, partial(_property, token))
+        return WrittenSet(Characters.of(listed + in_properties).ranges, tuple(listed))
 
     def wildcard(self, children: list[Token]) -> Expression:
         return ANY

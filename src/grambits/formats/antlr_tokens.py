@@ -28,6 +28,9 @@ from grambits.source.expressions import (
 
 DEFAULT_MODE = "DEFAULT_MODE"
 
+_MOST_ALIAS_COMMANDS = 2
+"""ANTLR does not take a rule with more commands for the name of its literal."""
+
 
 @dataclass
 class Lexeme:
@@ -70,6 +73,10 @@ class Lexeme:
         return entered or (None if "popMode" in self.commands else self.mode)
 
     @property
+    def has_action(self) -> bool:
+        return any(type(node) is Action for node in walk(self.production.items))
+
+    @property
     def literal(self) -> str | None:
         """Its text, if it is one literal and perhaps an action after it."""
         items = self.production.items
@@ -84,7 +91,8 @@ def literal_types(rules: list[Production], lexemes: list[Lexeme]) -> dict[str, N
     named: dict[str, Name] = {}
     for lexeme in sorted(lexemes, key=lambda lexeme: "type" in lexeme.commands):
         name = lexeme.production.head
-        if lexeme.literal and alternatives[name] == 1 and not lexeme.is_fragment:
+        is_plain = alternatives[name] == 1 and len(lexeme.steps) <= _MOST_ALIAS_COMMANDS
+        if lexeme.literal and is_plain and not lexeme.is_fragment:
             named.setdefault(lexeme.literal, name)
     return {
         literal.text: named.get(literal.text, f"'{literal.text}'") for literal in _literals(rules)

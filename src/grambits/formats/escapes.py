@@ -15,6 +15,8 @@ CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 HEX = "[0-9a-fA-F]"
 HEX_CODES = f"x{HEX}{{2}}|u{HEX}{{4}}|U{HEX}{{8}}"
 
+Ranges = list[tuple[int, int]]
+
 Named = Callable[[str], Characters | None]
 """Knows the escapes that stand for whole sets, such as the one for digits."""
 
@@ -44,8 +46,14 @@ class Escapes:
 
     def characters(self, inside: str, token: Token, named: Named | None = None) -> Characters:
         """The class whose members and ranges are `inside`."""
+        listed, in_sets = self.ranges(inside, token, named)
+        return Characters.of(listed + in_sets)
+
+    def ranges(self, inside: str, token: Token, named: Named | None) -> tuple[Ranges, Ranges]:
+        """Those that are listed `inside` a class, as written, and those of its named sets."""
         member = rf"\\[pP]\{{[^}}]*\}}|{self.pattern.replace('(.)', '.')}|."
-        ranges: list[tuple[int, int]] = []
+        listed: Ranges = []
+        in_sets: Ranges = []
         for match in re.finditer(f"(?P<low>{member})(?:-(?P<high>{member}))?", inside, re.S):
             ends = [end for end in match.group("low", "high") if end]
             sets = [named(end) if named else None for end in ends]
@@ -53,13 +61,16 @@ class Escapes:
             if not any(sets) and ends[0].startswith(("\\p{", "\\P{")):
                 raise refusal(f"{ends[0]} is not known here", "list its ranges", token)
             if not any(sets):
-                ranges += span(points[0][-1], points[-1][-1], token).ranges
+                listed += span(points[0][-1], points[-1][-1], token).ranges
                 continue
             for found, point in zip(sets, points, strict=True):
-                ranges += (found or span(point[-1], point[-1], token)).ranges
+                if found:
+                    in_sets += found.ranges
+                else:
+                    listed += span(point[-1], point[-1], token).ranges
             if len(ends) == 2:  # Beside a named set, as in [\w-.], a hyphen is itself.
-                ranges.append((ord("-"), ord("-")))
-        return Characters.of(ranges)
+                listed.append((ord("-"), ord("-")))
+        return listed, in_sets
 
     def bracketed(self, inside: str, token: Token, named: Named | None = None) -> Characters:
         """Like `characters`, with `^` for the complement."""

@@ -84,7 +84,7 @@ def productions(
     return [Production(head, items, file.place(own or line)) for own, items in alternatives]
 
 
-def passed_over(source: Source) -> Source:
+def passed_over(source: Source, remedy: str = "what they reject counts as derived") -> Source:
     """`source`, with a warning at its first action if it has any."""
     places = [
         rule.place._replace(line=node.line)
@@ -94,7 +94,6 @@ def passed_over(source: Source) -> Source:
     ]
     if places:
         cause = f"actions and predicates are passed over ({len(places)} in all)"
-        remedy = "what they reject counts as derived"
         source.warnings.append(Notice(cause, remedy, min(places), "reading"))
     return source
 
