@@ -73,6 +73,16 @@ LANGUAGES = {
         ["If X"],
         ["if IF"],
     ),
+    "a range changes case by its ends": (
+        r"options { caseInsensitive = true; } s: A B?; A: [@C-D] | [Z-a]; B: [\u0080-\uFFFF];",
+        ["c", "@", "_é"],
+        ["z", "A", "cs", "ck"],
+    ),
+    "a property has one case": (
+        r"options { caseInsensitive = true; } s: A; A: [\p{Lu}];",
+        ["A"],
+        ["a"],
+    ),
     "a wildcard": ("s: . 'b'; A: 'a'+;", ["aab", "bb"], ["b"]),
     "half a surrogate": ("s: A; A: [a-z] | '\\uD835' [\\uDC00-\\uDFFF];", ["a"], ["\U0001d400"]),
     "properties": (
@@ -231,6 +241,27 @@ def test_too_many_ways_are_refused(monkeypatch):
         score(antlr("s: A*; A: 'a'+ {p()}?;"), ["a", "a" * 100])
 
 
+@pytest.mark.parametrize(
+    ("rules", "text"),
+    [
+        ("s: A*; A: ('a' {p()}?)+ 'b' | 'a';", "a" * 300),
+        ("s: 'a'; M: -> more, pushMode(DEFAULT_MODE);", "b"),
+    ],
+)
+def test_reading_in_vain_is_refused_too(monkeypatch, rules, text):
+    monkeypatch.setattr(limits, "SCANNED_EXTRA", 0)
+    with pytest.raises(GrambitsError, match="readings of each character"):
+        score(antlr(rules), [text])
+
+
+def test_a_lexer_with_too_many_states_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "LEXER_STEPS", 1000)
+    with pytest.raises(GrambitsError, match="1,000 steps to find its states"):
+        score(antlr("s: C; C: '(' (C | C 'x' | C 'y')* ')';"), ["(" * 100])
+    quoted = antlr(LANGUAGES["more"][0])
+    assert covered(quoted, ['"' + "a" * 2000 + '"']) == [True]
+
+
 def test_it_answers_whatever_a_parser_does():
     asked = {name for name in vars(Parser) if not name.startswith("_")}
     assert asked - set(vars(ScannedParser)) == {"posteriors", "compiled"}
@@ -264,8 +295,38 @@ def test_tokens_from_lexer_code_are_named():
         grambits.shortest(other, 1)
 
 
+def test_the_code_that_makes_indent_also_drops_line_ends():
+    rules = "s: ('if' NL INDENT s DEDENT | '(' 'x' ')' NL)+;" + WS
+    grammar = antlr("tokens { INDENT, DEDENT }" + rules + "NL: '\\n';")
+    assert "NL may stand between any two tokens" in str(grammar.warnings[0])
+    assert covered(grammar, ["\nif\n\n (\nx)\n", "if (x)\n"]) == [True, False]
+    assert not any("(\n" in "".join(words) for words in grambits.sample(grammar, 20))
+    declared = antlr("tokens { INDENT, DEDENT, NL }" + rules + "BREAK: '\\n' -> skip;")
+    assert "read as empty: INDENT, DEDENT, NL" in declared.warnings[0].cause
+    assert covered(declared, ["if\n (x)\n"]) == [True]
+
+
 @pytest.mark.parametrize(
-    ("command", "message"), [("hide", "no lexer command hide"), ("mode", "takes an argument")]
+    ("alternative", "message"),
+    [
+        ("'b' -> type(EOF)", "B ends the input early"),
+        ("'b' -> channel(HIDDEN), more", "the channel of B is passed over"),
+        ("'b' {setType(A);}", "try --no-scanner"),
+    ],
+)
+def test_what_rules_cannot_say_is_warned_of(alternative, message):
+    assert message in str(antlr(f"s: A; A: 'a'; B: {alternative};").warnings[0])
+
+
+def test_the_options_of_an_import_do_not_count(tmp_path):
+    (tmp_path / "I.g4").write_text("lexer grammar I; options { caseInsensitive = true; } A: 'a';")
+    grammar = antlr("import I; s: A 'b';", path=str(tmp_path / "T.g4"))
+    assert covered(grammar, ["ab", "Ab", "aB"]) == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [("hide", "no lexer command hide"), ("mode", "takes an argument"), ("type(1)", "the number")],
 )
 def test_a_wrong_command_is_refused(command, message):
     with pytest.raises(GrambitsError, match=f"line 2: .*{message}"):

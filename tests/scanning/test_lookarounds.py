@@ -65,6 +65,11 @@ def test_a_lazy_repeat_goes_on_where_its_lookahead_fails():
     assert grambits.derive(grammar, ["<a>b>"])[0].count == 1
 
 
+def test_a_lookahead_never_backtracks():
+    grammar = parse_grammar("start: /x(?=(a+)+b)/ /[ab]+/")
+    assert covered(grammar, ["x" + "a" * 100, "x" + "a" * 100 + "b"]) == [False, True]
+
+
 def test_a_word_has_no_neighbours():
     grammar = parse_grammar(r"start: /\bif\b/ /^[a-z]+(?=:)|x$/", tokens="words")
     assert covered(grammar, ["if x", "if y"]) == [True, False]
@@ -81,4 +86,5 @@ def test_larks_own_grammars_load():
     assert covered(itself, ['a: B? "c"\n', "a: ?\n", "a: //\n | /x/"]) == [True, False, True]
     python = load_grammar(folder / "python.lark", start="file_input")
     assert covered(python, ["if x:\n  y = 'a' + 10\n", "x = 1 +\n"]) == [True, False]
+    assert covered(python, ["f(1,\n  2)\n"]) == [True]
     assert not parse_grammar("start: STRING\n%import python.STRING").warnings

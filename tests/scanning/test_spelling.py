@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from grambits import Corpus, GrambitsError, parse_grammar, sample, score
+from grambits import Corpus, GrambitsError, limits, parse_grammar, sample, score
 from tests.scanning.test_lexer import LANGUAGES, LET, antlr
 
 
@@ -22,6 +22,12 @@ def test_tokens_that_would_run_together_are_separated():
 def test_an_ignored_token_is_added_where_it_leads_to_the_mode():
     grammar = antlr("s: A B; A: 'a'; GO: '~' -> skip, mode(M); mode M; B: 'b';")
     assert set(sample(grammar, 10)) == {("a", "~", "b")}
+
+
+def test_nested_comments_do_not_exhaust_the_lexer(monkeypatch):
+    monkeypatch.setattr(limits, "LEXER_STEPS", 50_000)
+    grammar = antlr("s: 'x'; C: '/*' (C | C 'a' | C 'b')? '*/' -> skip;")
+    assert len(sample(grammar, 100)) == 100
 
 
 def test_a_grammar_whose_tokens_cannot_be_made_is_refused():

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grambits import limits
 from grambits.scanning.lexer import Lexer, Piece, Scan, Stack, Text
 
 MOST_STACKS = 8
@@ -15,10 +14,6 @@ MOST_STACKS = 8
 
 MOST_EMPTY_TOKENS = 100
 """In a row. ANTLR's lexer would go on making them for ever."""
-
-
-class TooManyWays(Exception):
-    """Predicates leave too many ways to cut a text into tokens. The argument is the limit."""
 
 
 class Node(NamedTuple):
@@ -51,7 +46,6 @@ def lattice_of(lexer: Lexer, text: Text) -> Lattice:
     waiting = [Node(0, 0, (0,))]
     stacks_at = {waiting[0]: {lexer.first_modes: None}}
     edges: Edges = {}
-    room = limits.SCANNED_EXTRA + limits.SCANNED_PER_CHARACTER * len(text)
     while waiting:
         node = heapq.heappop(waiting)
         stacks, edges[node] = stacks_at.pop(node), []
@@ -81,15 +75,10 @@ def lattice_of(lexer: Lexer, text: Text) -> Lattice:
                 heapq.heappush(waiting, target)
             stacks_at.setdefault(target, {}).update(after)
             edges[node].append(([(token_type, end)], target))
-            room -= end - node.position + 1
-        if room < 0:
-            raise TooManyWays(f"{limits.SCANNED_PER_CHARACTER} readings of each character")
     return Lattice(_without_dead_ends(edges), final in edges or not text)
 
 
-def _without_dead_ends(
-    edges: Edges,
-) -> Edges:
+def _without_dead_ends(edges: Edges) -> Edges:
     furthest = next(reversed(edges)).position
     last = next(node for node in edges if node.position == furthest and not edges[node])
     alive: Edges = {last: []}

@@ -22,6 +22,9 @@ Piece = tuple[TokenType, int]
 
 _NO_PREDICATE = -1
 _END_OF_TEXT = ""
+_THREADS_PER_STEP = 20
+"""Trying a character on so many threads takes about as long as one free move."""
+
 _LONG_DETOUR = 32
 """A search that runs this far past its last match is remembered, so that it is not repeated."""
 
@@ -106,6 +109,7 @@ class Lexer:
 
     def step(self, state: _State, character: str) -> _State:
         at_end, nodes = character == _END_OF_TEXT, self.nodes
+        self._spend(len(state.threads) // _THREADS_PER_STEP)
         moved = tuple(
             _Thread(node.targets[0], *thread[1:])
             for thread in state.threads
@@ -126,6 +130,7 @@ class Lexer:
             if (thread := waiting.pop()) in seen:
                 continue
             seen.add(thread)
+            self._spend(1)
             number, returns, rule, is_lazy, predicate = thread
             kind, targets, _, ending = self.nodes[number]
             if kind == "read" or (kind == "end" and not at_end):
@@ -143,12 +148,22 @@ class Lexer:
                     tested.add(predicate := number)
                 rest = (returns, rule, is_lazy or kind == "lazy", predicate)
                 waiting += [_Thread(target, *rest) for target in reversed(targets)]
-            if len(seen) + self._steps > limits.LEXER_STEPS:
-                cause = f"the lexer takes more than {limits.LEXER_STEPS:,} steps to find its states"
-                raise GrambitsError(cause, "simplify its recursive rules, or use --no-scanner")
-        self._steps += len(seen)
         key = (tuple(resting), tuple(matches), frozenset(tested))
         return self._states.setdefault(key, _State(*key))
+
+    def _spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > limits.LEXER_STEPS:
+            cause = f"the lexer takes more than {limits.LEXER_STEPS:,} steps to find its states"
+            raise GrambitsError(cause, "simplify its recursive rules, or use --no-scanner")
+
+
+class TooManyReadings(GrambitsError):
+    """Predicates leave too many ways to cut a text into tokens, or a token never ends."""
+
+    def __init__(self) -> None:
+        self.limit = f"{limits.SCANNED_PER_CHARACTER} readings of each character"
+        super().__init__(f"the lexer needs more than {self.limit}", "use --no-scanner")
 
 
 class Scan:
@@ -157,6 +172,7 @@ class Scan:
     def __init__(self, lexer: Lexer, text: Text) -> None:
         self.lexer, self.text = lexer, text
         self._hopeless: set[tuple[_State, int]] = set()
+        self._readings_left = limits.SCANNED_EXTRA + limits.SCANNED_PER_CHARACTER * len(text)
 
     def tokens(self, start: int, stacks: Iterable[Stack]) -> list[Token]:
         """The tokens that can begin at `start`: at most one, unless there are predicates."""
@@ -168,10 +184,11 @@ class Scan:
             if (key := (position, modes.top)) not in matches:
                 matches[key] = self._matches(*key)
             for (token_type, changes), end in matches[key]:
+                self._read(end - position + 1)
                 for after in self.lexer.changed(modes, changes) if changes else [modes]:
                     if token_type:
                         found.append(Token(token_type, end, after))
-                    elif (end, after) not in seen and len(seen) < limits.LEXER_STEPS:
+                    elif (end, after) not in seen:
                         seen.add((end, after))
                         waiting.append((end, after))
         return found
@@ -194,7 +211,9 @@ class Scan:
         """The longest match with its end, and the next best for as long as one may fail."""
         found = []
         spent: set[int] = set()  # Predicates whose failure would also fail a better match.
-        for state, end in reversed(self._walk(position, mode)):
+        walk = self._walk(position, mode)
+        self._read(walk[-1][1] - position)
+        for state, end in reversed(walk):
             for ending, predicate in state.matches:
                 if predicate not in spent:
                     found.append((ending, end))
@@ -203,6 +222,11 @@ class Scan:
                     spent.add(predicate)
             spent -= state.tested
         return found
+
+    def _read(self, characters: int) -> None:
+        self._readings_left -= characters
+        if self._readings_left < 0:
+            raise TooManyReadings
 
     def _walk(self, position: int, mode: int) -> list[tuple[_State, int]]:
         """The states on the way from `position` that match or test, each with its position."""

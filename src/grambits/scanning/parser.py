@@ -17,7 +17,7 @@ from grambits.grammar.classes import TokenClass
 from grambits.grammar.rules import Grammar
 from grambits.grammar.scanner import Scanner
 from grambits.parallel import Execution
-from grambits.scanning.lattice import TooManyWays
+from grambits.scanning.lexer import TooManyReadings
 from grambits.scanning.lookarounds import ContextAnnotator
 from grambits.scanning.refinement import Annotated, Annotator, Refinement
 from grambits.scanning.tokens import TokenAnnotator
@@ -135,8 +135,8 @@ class ScannedParser(Parser):
         if (sentence := tuple(sentences[index])) not in self._annotated:
             try:
                 self._annotated[sentence] = self.annotator.annotate(sentence)
-            except TooManyWays as error:
-                raise _too_large(sentences, index, error.args[0]) from None
+            except TooManyReadings as error:
+                raise _too_large(sentences, index, error.limit) from None
         return self._annotated[sentence]
 
     def _reached(self, sentence: Tokens, fine_reached: int) -> int:

@@ -25,6 +25,9 @@ DRAWS = 1000
 DRAWS_PER_LENGTH, FEWEST_CHOICES = 20, 10
 TOKEN_DRAWS, TOKEN_CHOICES = 30, 30
 
+LONGEST_IGNORED = 20
+"""Longer ignored text is left out. Nested comments can take a lexer exponential time."""
+
 Draw = Callable[[int, int], Sequence[str]]
 """The words of a random derivation from a nonterminal, with so many free choices at most."""
 
@@ -87,9 +90,8 @@ class _TokenSpeller(Speller):
             if mark == {EOF}:
                 has_ended = True
             elif mark in self.ignored:
-                token = self._token(mark, text, modes)
-                if token and token.after is modes and not has_ended:
-                    tokens.append(token)
+                if not has_ended and self._is_harmless(mark, text, modes):
+                    tokens.append(_Token(mark, text, modes, modes))
             elif not has_ended and (found := self._alone(mark, text, modes, draw)):
                 tokens += found
                 modes = found[-1].after
@@ -113,6 +115,15 @@ class _TokenSpeller(Speller):
             if own in mark and end == len(text):
                 return _Token(mark, text, modes, after)
         return None
+
+    def _is_harmless(self, mark: Mark, text: str, modes: Stack) -> bool:
+        """Whether the lexer ignores this text whatever its predicates say, and keeps its modes."""
+        if len(text) > LONGEST_IGNORED:
+            return False
+        found = Scan(self.lexer, text).tokens(0, [modes])
+        return bool(found) and all(
+            own in mark and end == len(text) and after is modes for own, end, after in found
+        )
 
     def _texts(self, mark: Mark, first: str, draw: Draw | None) -> Iterator[str]:
         """`first`, and then other texts of the same type. A literal has no others."""

@@ -10,10 +10,8 @@ from grambits.grammar.scanner import Lookarounds, Scanner
 from grambits.grammar.transforms import with_known_words
 from grambits.source import oddities
 from grambits.source.expander import Expander
-from grambits.source.expressions import (
-    Name,
-    Source,
-)
+from grambits.source.expressions import Name, Source
+from grambits.source.layout import with_tokens_from_code
 from grambits.source.marking import marked_rules
 from grambits.source.network import network_of
 from grambits.tokens import Unit
@@ -31,7 +29,7 @@ def expand(
     unit, as_written = tokens or source.unit, as_written or source.as_written
     given, start = start, _start_name(source, start or source.start, path)
     if unit == "chars":
-        source = oddities.with_tokens_from_code(source, start)
+        source = with_tokens_from_code(source, start)
     expander = Expander(source, unit, as_written)
     builder = expander.builder
     try:
