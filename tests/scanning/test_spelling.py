@@ -3,6 +3,8 @@ import re
 import pytest
 
 from grambits import Corpus, GrambitsError, limits, parse_grammar, sample, score
+from grambits.corpus.lexicon import Lexicon
+from grambits.derivations.sampling import Sampler
 from tests.scanning.test_lexer import LANGUAGES, LET, antlr
 
 
@@ -40,3 +42,10 @@ def test_samples_obey_lookarounds():
     texts = ["".join(words) for words in sample(grammar, 40)]
     assert score(grammar, texts, choices="uniform").covered == 40
     assert not any(re.match(r" *if[a-z]", text) for text in texts)
+
+
+@pytest.mark.parametrize(("ignored", "gap"), [('" "', " "), (r"/\t\t+|#/", "\t\t")])
+def test_white_space_is_added_where_a_lookaround_needs_it(ignored, gap):
+    grammar = parse_grammar(f'start: /if\\b/ "x" "+" /y\\b/\n%ignore {ignored}')
+    without_ignored_text = Sampler(grammar, Lexicon("\t#"), max_depth=5)
+    assert without_ignored_text.sentences(1, seed=0) == [tuple(f"if{gap}x+y")]

@@ -83,8 +83,12 @@ class Scanner:
 
 @dataclass(frozen=True)
 class Lookarounds:
-    """`patterns` look past their text. Each has the nonterminal of its automaton's first state."""
+    """`patterns` look past their text. Each has the nonterminal of its automaton's first state.
+
+    `skip` is the name of the ignored text, if there is any.
+    """
 
     title: ClassVar[str] = "the lookarounds that look past a token"
     names: tuple[str, ...]
     patterns: tuple[tuple[int, str], ...]
+    skip: str | None = None

@@ -7,7 +7,7 @@ once, and the pattern is then an automaton that reads them with the text.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
 from grambits.regular.determinise import ACCEPT, Look
@@ -84,6 +84,13 @@ class Matcher:
             if (node := self.nodes[number]).characters and character in node.characters
         ]
         return self._closure(moved, after)
+
+    def matches(self, text: str, span: range, around: Sequence[Context]) -> bool:
+        """Whether it matches just this part of a text, whose `contexts` are `around`."""
+        threads = self.start(around[span.start])
+        for position in span:
+            threads = self.step(threads, text[position], around[position + 1])
+        return self.accepts(threads)
 
     def accepts(self, threads: Threads) -> bool:
         return any(number == ACCEPT for number, _ in threads)

@@ -85,5 +85,6 @@ def _scanner(
         rules = marked_rules(expander, source.lexer, start, first)
         return Scanner(names, network_of(source, source.lexer.rules), tuple(rules))
     if builder.lookarounds and not source.lexer:
-        return Lookarounds(names, tuple(builder.lookarounds.items()))
+        skip = None if builder.skip is None else names[builder.skip]
+        return Lookarounds(names, tuple(builder.lookarounds.items()), skip)
     return None
