@@ -8,7 +8,7 @@ def lanes(request, monkeypatch):
     """Short sentences never get rows of one lane by themselves."""
     if request.param == "one lane":
         monkeypatch.setattr(compiled, "FOR_BEST", [compiled.FOR_BEST[0]._replace(shortest=0)])
-        monkeypatch.setattr(compiled, "FOR_SUM", compiled.FOR_SUM[1:])
+        monkeypatch.setattr(compiled, "FOR_SUM", compiled.FOR_SUM[-1:])
 
 
 @pytest.fixture(params=["prolog", "compiled"])

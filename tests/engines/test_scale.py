@@ -53,6 +53,30 @@ def test_a_long_ambiguous_sentence():
     assert parser.best_derivations([[0] * length]) == [[0] * (length - 1) + [1] * length]
 
 
+@pytest.mark.parametrize("length", [150, 201, 330])
+def test_a_dense_sum_far_below_the_least_double_needs_no_logarithms(length, monkeypatch):
+    monkeypatch.setattr(compiled, "FOR_SUM", compiled.FOR_SUM[:-1])
+    parser = parser_for("S -> S S [1] | 'a' [1] | 'b' [1022]")
+    trees = math.comb(2 * length - 2, length - 1) // length
+    [cost], (counts, _) = parser.expected_uses([[0] * length], [3])
+    assert cost == pytest.approx(10 * (2 * length - 1) - math.log2(trees), abs=1e-9)
+    assert counts == pytest.approx([3 * (length - 1), 3 * length, 0])
+
+
+@pytest.mark.parametrize("rare", [1e-3, 1e-12, 1e-40, 1e-200])
+def test_rescaled_sums_equal_those_in_logarithms(rare, monkeypatch):
+    """Each reading wins one half of a sentence, so neither may be lost on the way."""
+    grammar = (
+        f"S -> A | B\nA -> A A [1] | 'a' [1] | 'b' [{rare}]\nB -> B B [1] | 'b' [1] | 'a' [{rare}]"
+    )
+    sentences = [[0] * half + [1] * (half + 1) for half in (2, 20, 70, 110)]
+    costs, (counts, _) = parser_for(grammar).expected_uses(sentences, [1, 2, 3, 4])
+    monkeypatch.setattr(compiled, "FOR_SUM", compiled.FOR_SUM[-1:])
+    exact, (exact_counts, _) = parser_for(grammar).expected_uses(sentences, [1, 2, 3, 4])
+    assert costs == pytest.approx(exact, abs=1e-7)
+    assert counts == pytest.approx(exact_counts, abs=1e-6)
+
+
 def test_a_long_rule(engine):
     grammar = parse_grammar("S -> " + "A " * 10_000 + "\nA -> 'a' | 'b'")
     assert score(grammar, ["a b " * 5000], engine=engine).disambiguation_bits == 10_000

@@ -33,9 +33,11 @@ from typing import NamedTuple
 
 from grambits.engines.compiled import store
 from grambits.engines.compiled.jit import inline
+from grambits.engines.compiled.rescaling import rescale
 from grambits.engines.compiled.semirings import (
     Semiring,
     add_row,
+    in_probabilities,
     note_winner,
     one,
     plus,
@@ -101,6 +103,8 @@ def forward(parse: Parse) -> tuple[float, int]:
     while True:
         if end:
             advanced = complete(parse, 0, end, bucket)
+            if in_probabilities(semiring) and not rescale(semiring, space, end, parse.length):
+                return GAVE_UP, end
             if bucket == tables.any_bucket:
                 return zero(semiring), end if advanced else end - 1
             if not advanced:
@@ -168,12 +172,12 @@ def _match_token(parse: Parse, origin: int, bucket: int) -> None:
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     token, block = parse.batch.tokens[parse.offset + origin], origin // width(semiring)
     store.page_for(tables, space, block)
+    if in_probabilities(semiring):
+        space.values[tables.scale_weight] = space.scales[origin]
     for match in range(tables.match_start[token], tables.match_start[token + 1]):
         terminal = tables.match_symbol[match]
         span = space.span_values + store.span_for(semiring, space, terminal, origin)
-        space.values[span] = space.values[tables.match_weights + match]
-        if parse.wants == TAPE:
-            store.record(space, span, tables.one_weight, tables.match_weights + match, store.SCALAR)
+        _add_product(parse, span, tables.scale_weight, tables.match_weights + match)
         for unit in range(tables.units_start[terminal], tables.units_start[terminal + 1]):
             edge = tables.units[unit]
             if tables.may_follow[bucket * tables.nodes + tables.edge_target[edge]]:

@@ -40,7 +40,7 @@ ONE_LANE, MANY_LANES = (0,), (0,) * 8
 # Wide rows pay where many start positions are alive at once. A long sentence gets them only when
 # it has shown that, since they would multiply the memory of a deterministic parse.
 LONGEST_SHORT_SENTENCE = 200
-SPARSE_PATIENCE, SPARSE_WORK_PER_TOKEN = 10**6, 500
+SPARSE_PATIENCE, SPARSE_WORK_PER_TOKEN = 200_000, 500
 
 
 _FILLED_TOGETHER = ["cells", "spans", "tape"]
@@ -48,24 +48,20 @@ _FILLED_TOGETHER = ["cells", "spans", "tape"]
 
 class Attempt(NamedTuple):
     semiring: Semiring
-    longest: float = math.inf
     shortest: int = 0
     patience: int = limits.CHART_PATIENCE
     most_work_per_token: int = limits.CHART_OPERATIONS
 
 
+def _if_sparse(semiring: Semiring) -> Attempt:
+    return Attempt(semiring, LONGEST_SHORT_SENTENCE + 1, SPARSE_PATIENCE, SPARSE_WORK_PER_TOKEN)
+
+
 # A sentence goes to the first that takes its length, and on to the next if that gives up.
-FOR_BEST = (
-    Attempt(
-        Cheapest(ONE_LANE),
-        shortest=LONGEST_SHORT_SENTENCE + 1,
-        patience=SPARSE_PATIENCE,
-        most_work_per_token=SPARSE_WORK_PER_TOKEN,
-    ),
-    Attempt(Cheapest(MANY_LANES)),
-)
+FOR_BEST = (_if_sparse(Cheapest(ONE_LANE)), Attempt(Cheapest(MANY_LANES)))
 FOR_SUM = (
-    Attempt(Probabilities(MANY_LANES), LONGEST_SHORT_SENTENCE),
+    _if_sparse(SummedCosts(ONE_LANE)),
+    Attempt(Probabilities(MANY_LANES)),
     Attempt(SummedCosts(ONE_LANE)),
 )
 
@@ -142,15 +138,10 @@ class CompiledEngine:
         """`extra` makes the last argument of a kernel that does more than weigh."""
         rounds, left = [], set(range(len(sentences)))
         for attempt in self.attempts:
-            indices = sorted(
-                i for i in left if attempt.shortest <= len(sentences[i]) <= attempt.longest
-            )
+            indices = sorted(i for i in left if len(sentences[i]) >= attempt.shortest)
             if indices:
                 own = [sentences[index] for index in indices]
-                batch = _batch(own, attempt)
-                results, space = self._run(
-                    kernel, attempt.semiring, own, batch, extra and partial(extra, indices)
-                )
+                results, space = self._run(kernel, attempt, own, extra and partial(extra, indices))
                 rounds.append(Round(attempt.semiring, indices, results, space))
                 left.difference_update(compress(indices, (results.costs != GAVE_UP).tolist()))
         if left:
@@ -160,18 +151,18 @@ class CompiledEngine:
     def _run(
         self,
         kernel: Callable[..., None],
-        semiring: Semiring,
+        attempt: Attempt,
         sentences: Sequence[Tokens],
-        batch: Batch,
         extra: Callable[[], object] | None,
     ) -> tuple[Results, Workspace]:
         """Run a kernel, again with more room for as long as it asks for that."""
+        semiring, batch = attempt.semiring, _batch(sentences, attempt)
         count, longest, width = len(sentences), max(map(len, sentences)), len(semiring.lanes)
         empty_cost, noted = self.weights.empty[self.tables.start], extra is not None
         reached, step_ends, rivals = np.zeros((3, count), np.int32)
         terminals = np.empty_like(batch.tokens)
         results = Results(np.full(count, empty_cost), reached, step_ends, rivals, terminals)
-        key = (threading.get_ident(), kernel, type(semiring), width)
+        key = (threading.get_ident(), kernel, attempt)
         space = self._spaces.pop(key, None)
         room = least_room(self.tables, longest, len(batch.tokens) if noted else 0, width)
         if space:

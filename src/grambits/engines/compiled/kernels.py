@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from grambits.engines.compiled import rescaling
 from grambits.engines.compiled.bare import pointers
 from grambits.engines.compiled.chart import GAVE_UP, ITEMS, TOTAL, WINNERS, Batch, Parse, forward
 from grambits.engines.compiled.jit import inline, kernel
@@ -13,10 +14,6 @@ from grambits.engines.compiled.semirings import Semiring, in_probabilities
 from grambits.engines.compiled.tables import Expansions, Integers, Numbers, Tables
 from grambits.engines.compiled.trace import trace
 from grambits.engines.compiled.workspace import Workspace
-
-# Whatever underflows is below 2^-1022, and all weights are probabilities. So it cannot matter to
-# a sum that is far above that. Any other sentence is parsed again, with costs.
-LEAST_SAFE_PROBABILITY = 2.0**-900
 
 
 class Results(NamedTuple):
@@ -73,7 +70,7 @@ def expect(
         parse = _begin(blank, index)
         cost = _weigh(parse, pointers(results), index)
         if parse.length and GAVE_UP < cost < math.inf:
-            seed = -cost - math.log2(wanted.repeats[index])
+            seed = space.used.scaled_bits - cost - math.log2(wanted.repeats[index])
             backward(parse, 2.0**-seed if in_probabilities(semiring) else seed, pointers(wanted))
 
 
@@ -88,9 +85,11 @@ def _begin(blank: Parse, index: int) -> Parse:
 @inline
 def _weigh(parse: Parse, results: Results, index: int) -> float:
     if parse.length:
+        rescaling.begin(parse.tables, parse.space)
         weight, results.reached[index] = forward(parse)
-        if in_probabilities(parse.semiring):
-            weight = -math.log2(weight) if weight > LEAST_SAFE_PROBABILITY else GAVE_UP
+        if in_probabilities(parse.semiring) and weight != GAVE_UP:
+            bits = parse.space.used.scaled_bits - math.log2(weight)
+            weight = bits if rescaling.is_exact(parse.space, bits) else GAVE_UP
         results.costs[index] = weight
     cost: float = results.costs[index]
     return cost

@@ -24,7 +24,7 @@ class Cheapest(NamedTuple):
 
 
 class Probabilities(NamedTuple):
-    """Fast sums, which underflow below about 2^-1000."""
+    """Fast sums, which rescaling.py keeps from underflowing."""
 
     lanes: tuple[int, ...]
 
@@ -88,6 +88,16 @@ def dot(semiring: Semiring, left: Any, left_row: int, right: Any, right_row: int
     return product
 
 
+@inline
+def extremes(semiring: Semiring, values: Any, first: int, last: int) -> tuple[float, float]:
+    """The least probability above 0 and the greatest, in the rows from `first` up to `last`."""
+    least, greatest = math.inf, 0.0
+    for row in range(first, last, width(semiring)):
+        low, high = _row_extremes(semiring, values, row)
+        least, greatest = min(least, low), max(greatest, high)
+    return least, greatest
+
+
 class _Vectors:
     """Builds the instructions on rows."""
 
@@ -109,6 +119,12 @@ class _Vectors:
         name = f"llvm.minnum.v{self.type.count}f64"
         minimum = self.builder.module.declare_intrinsic(name, fnty=kind)
         return self.builder.call(minimum, [left, right], fastmath=("nnan", "nsz"))
+
+    def reduce(self, operation: str, vector: Any) -> Any:
+        kind = ir.FunctionType(ir.DoubleType(), [self.type])
+        name = f"llvm.vector.reduce.{operation}.v{self.type.count}f64"
+        function = self.builder.module.declare_intrinsic(name, fnty=kind)
+        return self.builder.call(function, [vector], fastmath=("nnan", "nsz"))
 
     def spread(self, number: Any) -> Any:
         first = self.builder.insert_element(self.type(None), number, ir.IntType(32)(0))
@@ -158,6 +174,19 @@ def _dot_vectors(
         return terms[0]
 
     return _NUMBER(semiring, left, _ROW, right, _ROW), build
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _row_extremes(_: Any, semiring: Any, values: Any, row: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vectors = _Vectors(builder, semiring)
+        weights = vectors.load(*arguments[1:])
+        is_zero = builder.fcmp_ordered("==", weights, vectors.type(None))
+        positive = builder.select(is_zero, vectors.spread(ir.DoubleType()(math.inf)), weights)
+        both = vectors.reduce("fmin", positive), vectors.reduce("fmax", weights)
+        return context.make_tuple(builder, signature.return_type, both)
+
+    return types.UniTuple(_NUMBER, 2)(semiring, values, _ROW), build
 
 
 @intrinsic  # type: ignore[untyped-decorator]

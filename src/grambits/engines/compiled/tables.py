@@ -17,6 +17,9 @@ Integers = NDArray[np.int32]
 Flags = NDArray[np.uint8]
 Numbers = NDArray[np.float64]
 
+MOST_SAFE_BITS = 110
+"""A weight that costs more could underflow unseen: see rescaling.py."""
+
 
 class Tables(NamedTuple):
     """The list for x in `foo` runs from `foo_start[x]` to `foo_start[x + 1]`."""
@@ -28,6 +31,7 @@ class Tables(NamedTuple):
     any_bucket: int
     """A bucket that allows everything."""
     has_tail_calls: bool
+    has_tiny_weights: bool
 
     edge_symbol: Integers
     edge_target: Integers
@@ -55,7 +59,9 @@ class Tables(NamedTuple):
     chain_weights: int
     match_weights: int
     one_weight: int
-    """Where the last constant is, which is the semiring's one."""
+    """Where the semiring's one is."""
+    scale_weight: int
+    """Where the last constant is, which is the factor of the current token."""
 
 
 class Expansions(NamedTuple):
@@ -87,12 +93,13 @@ def tables(trie: Trie, lookahead: Lookahead, weights: Weights) -> tuple[Tables, 
     units = _grouped(symbol, is_unit, trie.symbols)
     chain_symbol = _integers(chain.from_iterable(weights.chains))
     matches = list(chain.from_iterable(weights.matches))
-    costs = chain(
+    constants = chain(
         weights.edges,
         chain.from_iterable(row.values() for row in weights.chains),
         (cost for _, cost in matches),
-        [0.0],
+        [0.0, 0.0],
     )
+    costs = np.fromiter(constants, np.float64)
     return Tables(
         limit,
         trie.symbols,
@@ -100,6 +107,7 @@ def tables(trie: Trie, lookahead: Lookahead, weights: Weights) -> tuple[Tables, 
         trie.problem.start,
         lookahead.buckets,
         bool(is_tail_call.any()),
+        bool((costs[costs < np.inf] > MOST_SAFE_BITS).any()),
         symbol,
         target,
         slot.astype(np.int32),
@@ -116,8 +124,9 @@ def tables(trie: Trie, lookahead: Lookahead, weights: Weights) -> tuple[Tables, 
         _by_bucket(lookahead.follow, lookahead.buckets),
         len(edges),
         len(edges) + len(chain_symbol),
-        len(edges) + len(chain_symbol) + len(matches),
-    ), np.fromiter(costs, np.float64)
+        len(costs) - 2,
+        len(costs) - 1,
+    ), costs
 
 
 def expansions(trie: Trie, weights: Weights) -> Expansions:

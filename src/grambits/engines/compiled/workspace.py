@@ -26,7 +26,8 @@ SPAN = _record("symbol origin cell")
 ENTRY = _record("result row factor previous")
 GOAL = _record("kind subject origin end")
 COUNTS = _record(
-    "wide narrow cells spans pages free_pages blocks tape pool stamp sentence steps rivals",
+    "wide narrow cells spans pages free_pages blocks tape pool stamp sentence steps rivals "
+    "scaled_bits may_have_underflowed",
     np.int64,
 )
 
@@ -59,6 +60,8 @@ class Workspace(NamedTuple):
     span_values: int
     cell_values: int
     item_values: int
+    scales: Numbers
+    """By position: the factor of the token there, in a sum of probabilities."""
 
     items: Records
     wide_start: Integers
@@ -133,6 +136,7 @@ def workspace(
         span_values,
         cell_values,
         item_values,
+        scales=np.empty(longest + 1),
         items=np.empty(room.items, ITEM),
         wide_start=np.empty(longest + 2, np.int32),
         narrow_end=np.empty(longest + 2, np.int32),
