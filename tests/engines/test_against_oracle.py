@@ -92,6 +92,15 @@ def test_counts_and_enumeration(seed):
 
 
 @seeds
+def test_a_large_job_gets_the_same_counts(seed, monkeypatch):
+    problem, sentences, _ = case(seed)
+    sentences = [*sentences, *(sentence * 9 for sentence in sentences[-3:])]
+    expected = Parser(problem, "prolog").counts(sentences)
+    monkeypatch.setattr("grambits.engines.parser.MOST_TOKENS_FOR_PROLOG_TREES", 0)
+    assert Parser(problem, "prolog").counts(sentences) == expected
+
+
+@seeds
 def test_the_engines_agree_on_longer_sentences(seed, lanes):
     random = Random(seed)
     grammar = random_grammar(random, classes=seed % 2 == 0)

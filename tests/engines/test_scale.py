@@ -24,6 +24,7 @@ def parser_for(grammar):
     ],
 )
 def test_deterministic_grammars_take_linear_work(grammar, monkeypatch):
+    monkeypatch.setattr("grambits.engines.automaton.automaton", lambda *_: None)
     for name in ("FOR_BEST", "FOR_SUM"):
         frugal = [a._replace(patience=0, most_work_per_token=8) for a in getattr(compiled, name)]
         monkeypatch.setattr(compiled, name, frugal)
@@ -75,6 +76,15 @@ def test_rescaled_sums_equal_those_in_logarithms(rare, monkeypatch):
     exact, (exact_counts, _) = parser_for(grammar).expected_uses(sentences, [1, 2, 3, 4])
     assert costs == pytest.approx(exact, abs=1e-7)
     assert counts == pytest.approx(exact_counts, abs=1e-6)
+
+
+def test_counts_are_exact_on_both_sides_of_what_a_double_holds(monkeypatch):
+    monkeypatch.setattr("grambits.engines.parser.MOST_TOKENS_FOR_PROLOG_TREES", 0)
+    parser = parser_for("S -> S S | 'a' | A | B\nA -> 'a'\nB -> 'a'")
+    lengths = [*range(1, 40), 200]
+    expected = [(3**n * math.comb(2 * n - 2, n - 1) // n, n) for n in lengths]
+    assert parser.counts([[0] * n for n in lengths]) == expected
+    assert parser.engine == "compiled"
 
 
 def test_a_long_rule(engine):

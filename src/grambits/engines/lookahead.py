@@ -29,20 +29,7 @@ class Lookahead(NamedTuple):
 def lookahead(trie: Trie) -> Lookahead:
     limit = trie.nonterminals
     bucket_of = _buckets(trie)
-    first = [0] * trie.symbols
-    for bucket, matches in zip(bucket_of, trie.terminals_of, strict=True):
-        for symbol in matches:
-            first[symbol] |= 1 << bucket
-
-    starts: list[set[int]] = [set() for _ in range(limit)]
-    for edge in trie.edges:
-        if edge.source < limit:
-            if edge.symbol < limit:
-                starts[edge.source].add(edge.symbol)
-            else:
-                first[edge.source] |= first[edge.symbol]
-    first[:limit] = unions(starts, first[:limit])
-
+    first = first_sets(trie, bucket_of)
     follow = [0] * trie.nodes
     follow[trie.goal] = follow[trie.problem.start] = 1 << END
     for edge in trie.edges:
@@ -57,6 +44,25 @@ def lookahead(trie: Trie) -> Lookahead:
                 follow[edge.symbol] |= follow[edge.target]
     follow[:limit] = unions(ends, follow[:limit])
     return Lookahead(max(bucket_of, default=END) + 1, bucket_of, first, follow)
+
+
+def first_sets(trie: Trie, bucket_of: list[int]) -> list[int]:
+    """For each symbol, the buckets of the tokens that it can start with."""
+    limit = trie.nonterminals
+    first = [0] * trie.symbols
+    for bucket, matches in zip(bucket_of, trie.terminals_of, strict=True):
+        for symbol in matches:
+            first[symbol] |= 1 << bucket
+
+    starts: list[set[int]] = [set() for _ in range(limit)]
+    for edge in trie.edges:
+        if edge.source < limit:
+            if edge.symbol < limit:
+                starts[edge.source].add(edge.symbol)
+            else:
+                first[edge.source] |= first[edge.symbol]
+    first[:limit] = unions(starts, first[:limit])
+    return first
 
 
 def _buckets(trie: Trie) -> list[int]:

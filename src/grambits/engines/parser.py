@@ -16,6 +16,7 @@ from grambits.engines.lookahead import lookahead
 from grambits.engines.problem import (
     Analysis,
     ChartTooLarge,
+    Count,
     Derivation,
     Outcome,
     Problem,
@@ -26,19 +27,23 @@ from grambits.engines.prolog import OverBudget, PrologEngine
 from grambits.engines.selection import TRIAL_INFERENCES, trial
 from grambits.engines.trie import Trie
 from grambits.engines.uses import Uses
-from grambits.engines.weights import Purpose
+from grambits.engines.weights import Purpose, has_small_counts
 from grambits.parallel import EngineName, Execution, each
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from grambits.engines.automaton import Automaton
     from grambits.engines.compiled.engine import CompiledEngine
 
 Answer = TypeVar("Answer")
 
 # Prolog needs some kilobytes and tens of microseconds a token to read a tree off its chart.
 MOST_TOKENS_FOR_PROLOG_TREES = 50_000
+
+TOKENS_PER_AUTOMATON_STEP = 40
+"""So an automaton that proves of no use adds at most a quarter to the fastest chart's time."""
 
 TOKENS_PER_CHUNK = 1000
 MOST_CHUNKS = 200
@@ -61,6 +66,7 @@ class Parser:
         self.execution = Execution(engine=engine, jobs=jobs, scheduler=scheduler)
         self._prolog = PrologEngine(self.trie, self.lookahead)
         self._compiled: dict[Purpose, CompiledEngine] = {}
+        self._automaton: Automaton | None = None
 
     def with_costs(
         self, costs: Sequence[float], terminals: Sequence[Mapping[int, float]] | None = None
@@ -82,7 +88,7 @@ class Parser:
         """The cost of each sentence's cheapest derivation, or of all its derivations together."""
         with suppress(OverBudget):
             return self._in_prolog(partial(self._prolog.parse, summed=summed), sentences)
-        return self._in_chunks(self.compiled("sum" if summed else "best").parse, sentences)
+        return self._in_compiled(self.compiled("sum" if summed else "best").parse, sentences)
 
     def best_derivations(self, sentences: Sequence[Tokens]) -> list[Derivation | None]:
         with suppress(OverBudget):
@@ -93,11 +99,17 @@ class Parser:
         """The same derivations as `best_derivations`, in the form that is counted."""
         with suppress(OverBudget):
             return self._in_prolog(self._prolog_analyses, sentences)
-        return self._in_chunks(self.compiled("derivation").analyses, sentences)
+        return self._in_compiled(self.compiled("derivation").analyses, sentences)
 
-    def counts(self, sentences: Sequence[Tokens]) -> list[tuple[int | None, int]]:
-        """Each sentence's number of derivations, None for infinitely many, and tokens consumed."""
-        return self._in_chunks(self._prolog.counts, sentences, shared=False)
+    def counts(self, sentences: Sequence[Tokens]) -> list[Count]:
+        """Prolog counts, except that a large job's small numbers are left to the compiled chart."""
+        found: list[Count | None] = [None] * len(sentences)
+        if sum(map(len, sentences)) > MOST_TOKENS_FOR_PROLOG_TREES and has_small_counts(self.trie):
+            found = self._in_chunks(self.compiled("count").counts, sentences)
+        left = [tokens for tokens, count in zip(sentences, found, strict=True) if count is None]
+        with indexing(sentences):
+            others = iter(self._in_chunks(self._prolog.counts, left, shared=False))
+        return [count or next(others) for count in found]
 
     def cheapest(self, sentences: Sequence[Tokens], most: int) -> list[list[Derivation]]:
         """Up to `most` derivations of each sentence, cheapest first."""
@@ -149,7 +161,7 @@ class Parser:
         return self._compiled[purpose]
 
     def _compiled_derivations(self, sentences: Sequence[Tokens]) -> list[Derivation | None]:
-        analyses = self._in_chunks(self.compiled("derivation").analyses, sentences)
+        analyses = self._in_compiled(self.compiled("derivation").analyses, sentences)
         return [list(analysis.rules) or None for analysis in analyses]
 
     def _prolog_analyses(self, sentences: Sequence[Tokens]) -> list[Analysis]:
@@ -183,6 +195,16 @@ class Parser:
                 return question(sentences)
         except (swipl.PrologUnavailable, swipl.PrologExhausted, ChartTooLarge):
             raise OverBudget from None
+
+    def _in_compiled(
+        self, question: Callable[..., list[Answer]], sentences: Sequence[Tokens]
+    ) -> list[Answer]:
+        from grambits.engines.automaton import automaton
+
+        if self._automaton is None:
+            steps = sum(map(len, sentences)) // TOKENS_PER_AUTOMATON_STEP
+            self._automaton = automaton(self.trie, steps)
+        return self._in_chunks(partial(question, automaton=self._automaton), sentences)
 
     def _in_chunks(
         self,

@@ -17,6 +17,9 @@ Tokens = Sequence[int]
 Derivation = Sequence[int]
 """The indices of the rules that a leftmost derivation applies, in order."""
 
+Count = tuple[int | None, int]
+"""A sentence's number of derivations, None for infinitely many, and the tokens consumed."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Problem:

@@ -12,7 +12,14 @@ from typing import Any
 from grambits import limits
 from grambits.algebra.semirings import INFINITELY_MANY
 from grambits.engines.lookahead import Lookahead
-from grambits.engines.problem import ChartTooLarge, Derivation, Outcome, Tokens, too_many_steps
+from grambits.engines.problem import (
+    ChartTooLarge,
+    Count,
+    Derivation,
+    Outcome,
+    Tokens,
+    too_many_steps,
+)
 from grambits.engines.trie import Trie
 from grambits.engines.weights import Purpose, weigh
 from grambits.swipl import PrologExhausted, ask
@@ -47,8 +54,7 @@ class PrologEngine:
         answers = self._ask("sum" if summed else "best", "total", sentences)
         return [Outcome(total[0] if total else math.inf, reached) for total, reached in answers]
 
-    def counts(self, sentences: Sequence[Tokens]) -> list[tuple[int | None, int]]:
-        """Each sentence's number of derivations, None for infinitely many, and tokens consumed."""
+    def counts(self, sentences: Sequence[Tokens]) -> list[Count]:
         answers = self._ask("count", "total", sentences)
         counts = [(int(total[0], 16) if total else 0, reached) for total, reached in answers]
         return [(None if count == INFINITELY_MANY else count, at) for count, at in counts]

@@ -53,7 +53,7 @@ class Trie:
         self._children: dict[tuple[int, int], int] = {}
         self._skips = 0
 
-        rules = self._finishing_rules()
+        self.rules = rules = self._finishing_rules()
         self.nullable = self._nullable(rules)
         self.empty_rules = [
             rule for rule in rules if self.nullable.issuperset(problem.bodies[rule])

@@ -19,6 +19,9 @@ Purpose = Literal["best", "derivation", "sum", "expectation", "posteriors", "cou
 TOTAL_GRID = 2.0**-40
 DERIVATION_GRID = 2.0**-24
 
+SMALL_COUNT = 2**42
+"""Doubles add and multiply such integers exactly, and their logarithms still tell them apart."""
+
 
 class Weights(NamedTuple):
     semiring: Semiring
@@ -65,6 +68,13 @@ def weigh(trie: Trie, purpose: Purpose) -> Weights:
     sources = None if purpose in ("expectation", "posteriors") else _lowest(trie)
     chains = closure(parents, semiring, sources)
     return Weights(semiring, rules, edges, empty, chains, matches)
+
+
+def has_small_counts(trie: Trie) -> bool:
+    """Whether all the ways to skip a symbol, or to climb unit rules, can be counted in doubles."""
+    weights = weigh(trie, "count")
+    chains = [count for row in weights.chains for count in row.values()]
+    return all(0 <= count < SMALL_COUNT for count in weights.edges + chains)
 
 
 def _lowest(trie: Trie) -> set[int]:

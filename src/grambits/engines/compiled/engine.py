@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 import threading
 from array import array
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -14,9 +15,11 @@ import numpy as np
 from numba import typeof
 
 from grambits import limits
-from grambits.algebra.semirings import SUM
-from grambits.engines.compiled import kernels
+from grambits.algebra.semirings import COUNT, SUM
+from grambits.engines.automaton import Automaton
+from grambits.engines.compiled import deterministic, kernels
 from grambits.engines.compiled.chart import GAVE_UP, Batch
+from grambits.engines.compiled.deterministic import Rules, Stacks
 from grambits.engines.compiled.kernels import Results
 from grambits.engines.compiled.outside import Wanted
 from grambits.engines.compiled.semirings import Cheapest, Probabilities, Semiring, SummedCosts
@@ -31,9 +34,10 @@ from grambits.engines.compiled.workspace import (
     workspace,
 )
 from grambits.engines.lookahead import Lookahead
-from grambits.engines.problem import Analysis, ChartTooLarge, Outcome, Tokens, too_many_steps
+from grambits.engines.problem import Analysis, ChartTooLarge, Count, Outcome, Tokens, too_many_steps
 from grambits.engines.trie import Trie
-from grambits.engines.weights import Purpose, weigh
+from grambits.engines.uses import joined
+from grambits.engines.weights import SMALL_COUNT, Purpose, weigh
 
 ONE_LANE, MANY_LANES = (0,), (0,) * 8
 
@@ -42,6 +46,11 @@ ONE_LANE, MANY_LANES = (0,), (0,) * 8
 LONGEST_SHORT_SENTENCE = 200
 SPARSE_PATIENCE, SPARSE_WORK_PER_TOKEN = 200_000, 500
 
+STEPS_PER_TOKEN = 32
+"""The automaton has room for so many rules a token. Memory that is never touched costs nothing."""
+
+Extra = Callable[[list[int]], object]
+"""Makes the last argument of a kernel that does more than weigh, for the sentences at indices."""
 
 _FILLED_TOGETHER = ["cells", "spans", "tape"]
 
@@ -64,14 +73,25 @@ FOR_SUM = (
     Attempt(Probabilities(MANY_LANES)),
     Attempt(SummedCosts(ONE_LANE)),
 )
+FOR_COUNTS = Attempt(Probabilities(ONE_LANE))
 
 
-class Round(NamedTuple):
-    """What one attempt left behind, for the sentences at `indices`."""
+@dataclass
+class Round:
+    """What one kernel left behind, for the sentences at `indices`."""
 
-    semiring: Semiring
     indices: list[int]
     results: Results
+    steps: Integers
+
+    @property
+    def given_up(self) -> list[int]:
+        return list(compress(self.indices, (self.results.costs == GAVE_UP).tolist()))
+
+
+@dataclass
+class ChartRound(Round):
+    semiring: Semiring
     space: Workspace
 
 
@@ -79,7 +99,8 @@ class CompiledEngine:
     """For one purpose. Threads may share it: each has its own workspaces."""
 
     def __init__(self, trie: Trie, lookahead: Lookahead, purpose: Purpose) -> None:
-        self.weights = weigh(trie, purpose)
+        self.problem, self.weights = trie.problem, weigh(trie, purpose)
+        self.empty_cost = 0.0 if purpose == "count" else self.weights.empty[trie.problem.start]
         self.attempts = FOR_SUM if self.weights.semiring is SUM else FOR_BEST
         self.tables, self.costs = tables(trie, lookahead, self.weights)
         if purpose == "posteriors":  # A shortcut would skip the nodes that are asked about.
@@ -90,14 +111,18 @@ class CompiledEngine:
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_spaces": {}}
 
-    def parse(self, sentences: Sequence[Tokens]) -> list[Outcome]:
-        return _outcomes(self._rounds(kernels.total, sentences), len(sentences))
+    def parse(
+        self, sentences: Sequence[Tokens], automaton: Automaton | None = None
+    ) -> list[Outcome]:
+        return _outcomes(self._rounds(kernels.total, sentences, automaton), len(sentences))
 
-    def analyses(self, sentences: Sequence[Tokens]) -> list[Analysis]:
+    def analyses(
+        self, sentences: Sequence[Tokens], automaton: Automaton | None = None
+    ) -> list[Analysis]:
         found: dict[int, Analysis] = {}
-        rounds = self._rounds(kernels.derive, sentences, lambda _: self.expansions)
-        for _, indices, results, space in rounds:
-            steps = array("i", space.steps[: results.step_ends[-1]].tobytes())
+        for round_ in self._rounds(kernels.derive, sentences, automaton, lambda _: self.expansions):
+            indices, results = round_.indices, round_.results
+            steps = array("i", round_.steps[: results.step_ends[-1]].tobytes())
             terminals = array("i", results.terminals.tobytes())
             columns = results.step_ends.tolist(), results.reached.tolist(), results.rivals.tolist()
             start = first_token = 0
@@ -106,6 +131,15 @@ class CompiledEngine:
                 found[index] = Analysis(steps[start:end][::-1], matched, reached, rivals > 0)
                 start, first_token = end, first_token + len(sentences[index])
         return [found[index] for index in range(len(sentences))]
+
+    def counts(self, sentences: Sequence[Tokens]) -> list[Count | None]:
+        """None for an empty sentence, and where the number is not small."""
+        results, _ = self._run(kernels.total, FOR_COUNTS, sentences, None)
+        rows = zip(sentences, results.costs.tolist(), results.reached.tolist(), strict=True)
+        return [
+            (round(2**-cost), reached) if tokens and -cost < math.log2(SMALL_COUNT) else None
+            for tokens, cost, reached in rows
+        ]
 
     def expectations(
         self, sentences: Sequence[Tokens], repeats: Sequence[float], labels: Integers | None = None
@@ -121,32 +155,63 @@ class CompiledEngine:
             own = np.array([repeats[index] for index in indices], float)
             return Wanted(own, label_count, labels, posteriors)
 
-        rounds = self._rounds(kernels.expect, sentences, fresh)
-        for semiring, _, _, space in rounds:
-            inside, outside = space.values[: len(uses)], space.notes[: len(uses)]
-            uses += (
-                inside * outside if type(semiring) is Probabilities else np.exp2(-inside - outside)
-            )
+        rounds = self._in_chart(kernels.expect, sentences, range(len(sentences)), fresh)
+        for round_ in rounds:
+            inside, outside = round_.space.values[: len(uses)], round_.space.notes[: len(uses)]
+            if type(round_.semiring) is Probabilities:
+                uses += inside * outside
+            else:
+                uses += np.exp2(-inside - outside)
         return _outcomes(rounds, len(sentences)), uses, posteriors
 
     def _rounds(
         self,
         kernel: Callable[..., None],
         sentences: Sequence[Tokens],
-        extra: Callable[[list[int]], object] | None = None,
-    ) -> list[Round]:
-        """`extra` makes the last argument of a kernel that does more than weigh."""
-        rounds, left = [], set(range(len(sentences)))
+        automaton: Automaton | None,
+        extra: Extra | None = None,
+    ) -> Sequence[Round]:
+        if automaton is None:
+            return self._in_chart(kernel, sentences, range(len(sentences)), extra)
+        first = self._on_stack(automaton, sentences)
+        return [first, *self._in_chart(kernel, sentences, first.given_up, extra)]
+
+    def _on_stack(self, automaton: Automaton, sentences: Sequence[Tokens]) -> Round:
+        batch = Batch(joined(sentences), starts(sentences), 0, 0, 0)
+        room = min(STEPS_PER_TOKEN * (len(batch.tokens) + len(sentences)), limits.DERIVATION_STEPS)
+        stacks, results = Stacks(room, *np.empty((3, room), np.int32)), self._blank_results(batch)
+        _call(deterministic.run, (), automaton, self.tables, self.rules, stacks, batch, results)
+        return Round(list(range(len(sentences))), results, stacks.steps)
+
+    def _in_chart(
+        self,
+        kernel: Callable[..., None],
+        sentences: Sequence[Tokens],
+        wanted: Iterable[int],
+        extra: Extra | None,
+    ) -> list[ChartRound]:
+        rounds, left = [], set(wanted)
         for attempt in self.attempts:
             indices = sorted(i for i in left if len(sentences[i]) >= attempt.shortest)
             if indices:
                 own = [sentences[index] for index in indices]
                 results, space = self._run(kernel, attempt, own, extra and partial(extra, indices))
-                rounds.append(Round(attempt.semiring, indices, results, space))
-                left.difference_update(compress(indices, (results.costs != GAVE_UP).tolist()))
+                rounds.append(ChartRound(indices, results, space.steps, attempt.semiring, space))
+                left = left.difference(indices).union(rounds[-1].given_up)
         if left:
             raise ChartTooLarge(sentences[min(left)], f"{limits.CHART_OPERATIONS:,} operations")
         return rounds
+
+    @cached_property
+    def rules(self) -> Rules:
+        bodies, matches = self.problem.bodies, self.costs[self.tables.match_weights :]
+        return Rules(starts(bodies), joined(bodies), np.array(self.weights.rules), matches)
+
+    def _blank_results(self, batch: Batch) -> Results:
+        count = len(batch.starts) - 1
+        costs = np.full(count, self.empty_cost)
+        reached, step_ends, rivals = np.zeros((3, count), np.int32)
+        return Results(costs, reached, step_ends, rivals, np.empty_like(batch.tokens))
 
     def _run(
         self,
@@ -156,12 +221,10 @@ class CompiledEngine:
         extra: Callable[[], object] | None,
     ) -> tuple[Results, Workspace]:
         """Run a kernel, again with more room for as long as it asks for that."""
-        semiring, batch = attempt.semiring, _batch(sentences, attempt)
-        count, longest, width = len(sentences), max(map(len, sentences)), len(semiring.lanes)
-        empty_cost, noted = self.weights.empty[self.tables.start], extra is not None
-        reached, step_ends, rivals = np.zeros((3, count), np.int32)
-        terminals = np.empty_like(batch.tokens)
-        results = Results(np.full(count, empty_cost), reached, step_ends, rivals, terminals)
+        work = attempt.patience, limits.CHART_OPERATIONS, attempt.most_work_per_token
+        batch = Batch(joined(sentences), starts(sentences), *work)
+        semiring, results, noted = attempt.semiring, self._blank_results(batch), extra is not None
+        longest, width = max(map(len, sentences)), len(semiring.lanes)
         key = (threading.get_ident(), kernel, attempt)
         space = self._spaces.pop(key, None)
         room = least_room(self.tables, longest, len(batch.tokens) if noted else 0, width)
@@ -169,13 +232,24 @@ class CompiledEngine:
             room = Room(*map(max, room, space.room))
         while True:
             if not space or len(space.page_of) <= longest:
-                constants = np.exp2(-self.costs) if type(semiring) is Probabilities else self.costs
+                constants = self.costs
+                if type(semiring) is Probabilities and self.weights.semiring is not COUNT:
+                    constants = np.exp2(-constants)
                 space = workspace(self.tables, constants, room, longest, width, noted)
             space.used["steps"] = 0
             space.notes[: len(self.costs)] = 0 if type(semiring) is Probabilities else math.inf
             more = [extra()] if extra else []
             try:
-                _call(kernel, semiring, self.tables, space, batch, results, *more)
+                _call(
+                    kernel,
+                    (type(semiring), width),
+                    semiring,
+                    self.tables,
+                    space,
+                    batch,
+                    results,
+                    *more,
+                )
             except Full as full:
                 sentence, room = sentences[space.used["sentence"]], space.room
                 release(space)
@@ -199,26 +273,20 @@ class CompiledEngine:
 _entries: dict[tuple[object, ...], Callable[..., None]] = {}
 
 
-def _call(kernel: Any, semiring: Semiring, *arguments: object) -> None:
-    """The semiring decides the types. Numba would work them out on each call, for a millisecond."""
-    key = (kernel, type(semiring), semiring)
-    if key not in _entries:
-        kernel(semiring, *arguments)
-        _entries[key] = kernel.get_overload(tuple(map(typeof, (semiring, *arguments))))
+def _call(kernel: Any, variant: object, *arguments: object) -> None:
+    """`variant` decides the types. Numba would work them out on each call, for a millisecond."""
+    if (kernel, variant) not in _entries:
+        kernel(*arguments)
+        _entries[kernel, variant] = kernel.get_overload(tuple(map(typeof, arguments)))
     else:
-        _entries[key](semiring, *arguments)
+        _entries[kernel, variant](*arguments)
 
 
-def _batch(sentences: Sequence[Tokens], attempt: Attempt) -> Batch:
-    bounds = starts(sentences)
-    packed = b"".join([array("I", tokens) for tokens in sentences])  # Thrice as fast as numpy.
-    tokens = np.frombuffer(packed, np.int32)
-    work = attempt.patience, limits.CHART_OPERATIONS, attempt.most_work_per_token
-    return Batch(tokens, bounds, *work)
-
-
-def _outcomes(rounds: list[Round], count: int) -> list[Outcome]:
+def _outcomes(rounds: Sequence[Round], count: int) -> list[Outcome]:
     costs, reached = np.empty(count), np.empty(count, np.int32)
-    for _, indices, results, _ in rounds:
-        costs[indices], reached[indices] = results.costs, results.reached
+    for round_ in rounds:
+        costs[round_.indices], reached[round_.indices] = (
+            round_.results.costs,
+            round_.results.reached,
+        )
     return list(map(Outcome, costs.tolist(), reached.tolist()))

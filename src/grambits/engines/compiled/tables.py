@@ -97,7 +97,7 @@ def tables(trie: Trie, lookahead: Lookahead, weights: Weights) -> tuple[Tables, 
         weights.edges,
         chain.from_iterable(row.values() for row in weights.chains),
         (cost for _, cost in matches),
-        [0.0, 0.0],
+        [weights.semiring.one] * 2,
     )
     costs = np.fromiter(constants, np.float64)
     return Tables(

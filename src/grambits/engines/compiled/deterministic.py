@@ -1,0 +1,122 @@
+"""Parse with the automaton of automaton.py. A sentence that it accepts has one derivation."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from grambits.engines.automaton import ACCEPT, FIRST_REDUCTION, GIVE_UP, Automaton
+from grambits.engines.compiled.bare import pointers
+from grambits.engines.compiled.chart import GAVE_UP, Batch
+from grambits.engines.compiled.jit import inline, kernel
+from grambits.engines.compiled.kernels import Results
+from grambits.engines.compiled.tables import Integers, Numbers, Tables
+from grambits.engines.lookahead import END
+
+EXACT_BITS = 2.0**12
+"""Costs on the grid of weights.py add up exactly this far, so a long sum is taken in parts."""
+
+
+class Rules(NamedTuple):
+    body_start: Integers
+    body: Integers
+    costs: Numbers
+    match_costs: Numbers
+
+
+class Stacks(NamedTuple):
+    """Each holds `room` numbers. A sentence that needs more is left to the chart."""
+
+    room: int
+    states: Integers
+    reduced: Integers
+    steps: Integers
+    """The rules of the derivations that were found, last first, as in trace.py."""
+
+
+@kernel
+def run(
+    automaton: Automaton,
+    tables: Tables,
+    rules: Rules,
+    stacks: Stacks,
+    batch: Batch,
+    results: Results,
+) -> None:
+    parts = pointers(rules), pointers(stacks), pointers(batch)
+    steps = 0
+    for index in range(len(results.costs)):
+        count = _reduce(pointers(automaton), *parts, index, stacks.room - steps)
+        results.costs[index] = GAVE_UP
+        if count:
+            _read(pointers(tables), *parts, pointers(results), index, count, steps)
+        steps += count
+        results.step_ends[index] = steps
+
+
+@inline
+def _reduce(
+    automaton: Automaton, rules: Rules, stacks: Stacks, batch: Batch, index: int, room: int
+) -> int:
+    """List the sentence's rules in `reduced`, children first, and count them. 0 gives up."""
+    position, end = int(batch.starts[index]), int(batch.starts[index + 1])
+    room -= end - position + 1  # Then the states fit too.
+    state = depth = count = stacks.states[0] = 0
+    while True:
+        column = automaton.token_column[batch.tokens[position]] if position < end else END
+        action = automaton.actions[state + column]
+        while action <= FIRST_REDUCTION and count < room:
+            rule = FIRST_REDUCTION - action
+            stacks.reduced[count] = rule
+            count += 1
+            depth -= rules.body_start[rule + 1] - rules.body_start[rule] - 1
+            state = automaton.actions[stacks.states[depth - 1] + automaton.head_column[rule]]
+            stacks.states[depth] = state
+            action = automaton.actions[state + column]
+        if action <= GIVE_UP or room <= 0:
+            return count if action == ACCEPT else 0
+        position += 1
+        depth += 1
+        state = stacks.states[depth] = action
+
+
+@inline
+def _read(
+    tables: Tables,
+    rules: Rules,
+    stacks: Stacks,
+    batch: Batch,
+    results: Results,
+    index: int,
+    count: int,
+    steps: int,
+) -> None:
+    """Walk the tree from the root and from the right, which takes `reduced` backwards."""
+    agenda, position = stacks.states, int(batch.starts[index + 1])
+    cost = earlier = 0.0
+    agenda[0], depth = tables.start, 1
+    while depth:
+        depth -= 1
+        symbol = agenda[depth]
+        if symbol < 0:  # A rule whose children are done.
+            stacks.steps[steps] = ~symbol
+            steps += 1
+        elif symbol < tables.nonterminals:
+            count -= 1
+            rule = stacks.reduced[count]
+            cost += rules.costs[rule]
+            agenda[depth] = ~rule
+            depth += 1
+            for place in range(rules.body_start[rule], rules.body_start[rule + 1]):
+                agenda[depth] = rules.body[place]
+                depth += 1
+        else:
+            position -= 1
+            match = tables.match_start[batch.tokens[position]]
+            while tables.match_symbol[match] != symbol:
+                match += 1
+            cost += rules.match_costs[match]
+            results.terminals[position] = symbol
+            if cost > EXACT_BITS:
+                earlier, cost = earlier + cost, 0.0
+    results.costs[index] = earlier + cost
+    results.reached[index] = batch.starts[index + 1] - position
