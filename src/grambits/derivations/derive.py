@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, NamedTuple, cast
 
 from grambits.corpus.tokenised import Alphabet, Sentence
@@ -107,7 +108,7 @@ def derive(
 
 def _tree_maker(code: ChoiceCode) -> Callable[[Derivation, Tokens], DerivationTree]:
     if code.grammar.foot is None:
-        return lambda derivation, tokens: tree_of(code, code.steps(derivation, tokens))
+        return TreeMaker(code)
     operations = Operations(code)
 
     def adjoined(derivation: Derivation, _: Tokens) -> DerivationTree:
@@ -125,21 +126,43 @@ def _nodes(outline: Outline[str, str]) -> list[Node]:
     ]
 
 
-def tree_of(code: ChoiceCode, steps: Iterable[Step]) -> DerivationTree:
-    """The tree of a derivation's steps, with the inner nodes of its fragments."""
-    grammar = code.grammar
-    nodes: list[Node] = []
-    # The symbols and inner nodes that are still to come, with their depths.
-    agenda: list[tuple[int, object]] = [(0, grammar.start)]
-    for step in steps:
-        depth, _ = agenda.pop()
-        if step.token is not None:
-            nodes.append(Node(depth, code.lexicon.words[step.token], True, step.key, step.bits))
-        else:
-            nodes.append(Node(depth, grammar.names[step.symbol], False, step.key, step.bits))
-        if step.rule is not None and step.rule < len(grammar.rules):
-            _, *below = with_depths(grammar.rules[step.rule].outline())
-            agenda += [(depth + further, piece) for further, piece in reversed(below)]
-        while agenda and isinstance(inner := agenda[-1][1], Open):
-            nodes.append(Node(agenda.pop()[0], grammar.names[inner.label]))
-    return DerivationTree(tuple(nodes))
+class TreeMaker:
+    """Makes the tree of a derivation, with the inner nodes of its fragments.
+
+    Equal nodes are one object, since a large corpus has millions.
+    """
+
+    def __init__(self, code: ChoiceCode) -> None:
+        self.code, self._node, self._below = code, cache(self._new_node), cache(self._pieces_below)
+
+    def __call__(self, derivation: Derivation, tokens: Tokens) -> DerivationTree:
+        nodes: list[Node] = []
+        # The depth of each symbol that is still to come, and each inner node itself.
+        agenda: list[int | Node] = [0]
+        for step in self.code.steps(derivation, tokens):
+            depth = agenda.pop()
+            nodes.append(self._node(depth, step))
+            if step.rule is not None:
+                agenda += self._below(depth, step.rule)
+            while agenda and isinstance(inner := agenda[-1], Node):
+                nodes.append(inner)
+                agenda.pop()
+        return DerivationTree(tuple(nodes))
+
+    def _new_node(self, depth: int, step: Step) -> Node:
+        if step.token is None:
+            return Node(depth, self.code.grammar.names[step.symbol], False, step.key, step.bits)
+        return Node(depth, self.code.lexicon.words[step.token], True, step.key, step.bits)
+
+    def _pieces_below(self, depth: int, rule: int) -> list[int | Node]:
+        """What a rule at this depth adds to the agenda."""
+        grammar = self.code.grammar
+        if rule == len(grammar.rules):  # The free stop.
+            return []
+        _, *below = with_depths(grammar.rules[rule].outline())
+        return [
+            Node(depth + further, grammar.names[piece.label])
+            if isinstance(piece, Open)
+            else depth + further
+            for further, piece in reversed(below)
+        ]

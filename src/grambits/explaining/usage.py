@@ -11,7 +11,7 @@ from typing import NamedTuple, cast
 
 from grambits.codes.events import Spellings
 from grambits.corpus.tokenised import Sentence
-from grambits.derivations.derive import DerivationTree, tree_of
+from grambits.derivations.derive import DerivationTree, TreeMaker
 from grambits.errors import Place
 from grambits.formats.writing import to_cfg
 from grambits.grammar.rules import Grammar, Rule
@@ -50,7 +50,7 @@ class Inspector:
         """Adaptive prices change as they go, so uniform ones stand in."""
         ids = tuple(map(self.code.lexicon.ids.__getitem__, sentence))
         (found,) = self.parser.cheapest([ids], count)
-        return [tree_of(self.code, self.code.steps(derivation, ids)) for derivation in found]
+        return [TreeMaker(self.code)(derivation, ids) for derivation in found]
 
 
 def rule_usage(inspector: Inspector) -> list[Usage]:

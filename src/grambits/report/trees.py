@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from grambits.derivations.derive import DerivationTree, Derived, Node
@@ -19,19 +20,33 @@ _PLAIN = re.compile(r'[^\s()"\\]+')
 
 
 def draw(tree: DerivationTree) -> str:
+    """Lines are made from the last up, since a rail leads to a sibling further down."""
     lines = []
-    rails: list[str] = []
-    for node, is_last in zip(tree.nodes, _last_children(tree.nodes), strict=True):
-        del rails[node.depth :]
-        indent = "".join(rails[1:DEEPEST_INDENT])
-        if node.depth > DEEPEST_INDENT:
-            indent += f"({node.depth}) "
-        branch = "" if not node.depth else "└─ " if is_last else "├─ "
-        label = quoted(node.label) if node.is_token else node.label
-        choice = "" if node.key is None else f"  [key {node.key}, {node.bits:.3f} bits]"
-        lines.append(printable(indent + branch + label + choice))
-        rails.append("   " if is_last else "│  ")
-    return "\n".join(lines)
+    # The depths of the siblings, and the ancestors' siblings, that are below, each with its rails.
+    below = [(0, "")]
+    for node in reversed(tree.nodes[1:]):
+        depth = node.depth
+        while below[-1][0] > depth:
+            below.pop()
+        sibling_depth, rails = below[-1]
+        branch = "├─ "
+        if sibling_depth < depth:
+            rails = (rails + "│  " if sibling_depth else "").ljust(
+                3 * min(depth, DEEPEST_INDENT) - 3
+            )
+            rails, branch = rails[: 3 * DEEPEST_INDENT - 3], "└─ "
+            below.append((depth, rails))
+        if depth > DEEPEST_INDENT:
+            branch = f"({depth}) {branch}"
+        lines.append(rails + branch + _caption(node))
+    return "\n".join([_caption(tree.nodes[0]), *reversed(lines)])
+
+
+@lru_cache(maxsize=2**16)
+def _caption(node: Node) -> str:
+    label = quoted(node.label) if node.is_token else node.label
+    choice = "" if node.key is None else f"  [key {node.key}, {node.bits:.3f} bits]"
+    return printable(label + choice)
 
 
 def brackets(tree: DerivationTree) -> str:
@@ -88,14 +103,3 @@ def derived_json(sentences: Sequence[Derived]) -> dict[str, Any]:
             for sentence in sentences
         ]
     }
-
-
-def _last_children(nodes: Sequence[Node]) -> list[bool]:
-    is_last = []
-    later_depths = [-1]  # Of the siblings, and the ancestors' siblings, that are still to come.
-    for node in reversed(nodes):
-        while later_depths[-1] > node.depth:
-            later_depths.pop()
-        is_last.append(later_depths[-1] < node.depth)
-        later_depths.append(node.depth)
-    return is_last[::-1]
