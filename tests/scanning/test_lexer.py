@@ -322,6 +322,8 @@ def test_the_options_of_an_import_do_not_count(tmp_path):
     (tmp_path / "I.g4").write_text("lexer grammar I; options { caseInsensitive = true; } A: 'a';")
     grammar = antlr("import I; s: A 'b';", path=str(tmp_path / "T.g4"))
     assert covered(grammar, ["ab", "Ab", "aB"]) == [True, False, False]
+    (tmp_path / "P.g4").write_text("parser grammar P; options { tokenVocab = I; } p: A;")
+    assert covered(antlr("import P; s: p;", path=str(tmp_path / "T.g4")), ["A"]) == [True]
 
 
 @pytest.mark.parametrize(

@@ -42,17 +42,18 @@ class _Reader:
     opened: set[str] = field(default_factory=set)
     either_case: bool = False
 
-    def include(self, file: GrammarFile, *, library: bool) -> None:
+    def include(self, file: GrammarFile, *, library: bool, imported: bool = False) -> None:
+        """A `library` is all that an import brings in: the `imported` file, and its vocabulary."""
         self.opened.add(file.path)
         mode, others = DEFAULT_MODE, []
         for kind, *parts in parse(Antlr, file):
             if kind == "options":
                 options = _options(parts)
-                if not library:  # ANTLR passes over the options of an imported grammar.
+                if not imported:  # ANTLR passes over the options of an imported grammar.
                     self.either_case |= options.get("caseInsensitive") == "true"
-                others += [(options["tokenVocab"], library)] if "tokenVocab" in options else []
+                others += [(options["tokenVocab"], False)] if "tokenVocab" in options else []
             elif kind == "imports":
-                others = others + [(imported[-1], True) for imported in parts]
+                others = others + [(names[-1], True) for names in parts]
             elif kind == "tokens":
                 self.source.declared.update(map(str, parts))
             elif kind == "mode":
@@ -61,13 +62,13 @@ class _Reader:
                 self.rules += productions(file, str(parts[0]), parts[0].line, parts[2])
             elif kind == "token" and self.claims(parts[1], file, library):
                 self.add_token(file, mode, *parts)
-        for name, is_library in others:
+        for name, is_import in others:
             other = file.beside(name.strip("'") + ".g4")
             if other is None or len(self.opened) > limits.IMPORTED_FILES:
                 place = file.place(name.line)
                 raise GrambitsError(f"cannot import {name}.g4", "put it beside the grammar", place)
             if other.path not in self.opened:
-                self.include(other, library=is_library)
+                self.include(other, library=library or is_import, imported=is_import)
 
     def claims(self, name: Token, file: GrammarFile, library: bool) -> bool:
         """Whether `file` is the first to define `name`: its rule overrides an imported one."""
