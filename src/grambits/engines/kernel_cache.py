@@ -13,6 +13,7 @@ from typing import Any
 
 import numba
 from numba.core import caching, serialize
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 from grambits.errors import Notice
@@ -43,6 +44,12 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Any, sources: str) -> None:
         super().__init__(function)
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, sources)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first load all that compiling needs, which takes longer than the rest."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         try:
