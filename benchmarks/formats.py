@@ -3,6 +3,7 @@
 import random
 from contextlib import suppress
 from pathlib import Path
+from string import ascii_lowercase
 
 from benchmarks.harness import Case, clock, grambits, python
 
@@ -67,8 +68,26 @@ def large_pattern(data, scratch):
     return Case("Refuse a pattern of 2^31 states", python("grambits", refuse, "[ab]*a[ab]{30}"))
 
 
+def word_patterns(data, scratch):
+    generator = random.Random(1)
+
+    def distinct(count, lengths):
+        found = {}
+        while len(found) < count:
+            found["".join(generator.choices(ascii_lowercase, k=generator.choice(lengths)))] = None
+        return list(found)
+
+    grammar, corpus = scratch / "endings.cfg", scratch / "words.txt"
+    endings = " | ".join(f"%/[a-z]*{ending}/" for ending in distinct(1000, [2, 3]))
+    grammar.write_text(f"S -> W S | W\nW -> %any | {endings}\n")
+    words = distinct(20_000, range(3, 11))
+    corpus.write_text("".join(" ".join(words[n : n + 10]) + "\n" for n in range(0, 20_000, 10)))
+    ours = grambits("score", grammar, corpus, "--jobs", 1)
+    return Case("Score 20,000 distinct words with 1,000 patterns", ours)
+
+
 def check(data, scratch):
     return Case("Check the ATIS grammar", grambits("check", data / "atis" / "atis.cfg"))
 
 
-CASES = [native, atis, lark, large_pattern, check]
+CASES = [native, atis, lark, large_pattern, word_patterns, check]

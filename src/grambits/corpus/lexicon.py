@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from grambits.grammar.classes import TokenClass
+from grambits.grammar.columns import Columns
 
 
 class Lexicon:
@@ -13,10 +14,11 @@ class Lexicon:
     def __init__(self, tokens: Iterable[str]) -> None:
         self.words = tuple(dict.fromkeys(tokens))
         self.ids = {word: number for number, word in enumerate(self.words)}
+        self._columns = Columns(self.words)
 
     def __len__(self) -> int:
         return len(self.words)
 
     def members(self, token_class: TokenClass) -> tuple[int, ...]:
         """A class narrowed to the lexicon: the ids of its members, in lexicon order."""
-        return tuple(number for number, word in enumerate(self.words) if word in token_class)
+        return tuple(token_class.among(self._columns))

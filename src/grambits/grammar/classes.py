@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from grambits.grammar.columns import Columns
 from grambits.grammar.shapes import word_shape
 
 LAST_CHARACTER = 0x10FFFF
@@ -17,6 +18,10 @@ class TokenClass:
 
     def __contains__(self, token: str) -> bool:
         raise NotImplementedError
+
+    def among(self, tokens: Columns) -> list[int]:
+        """The numbers of its members, in order."""
+        return [number for number, token in enumerate(tokens.words) if token in self]
 
 
 @dataclass(frozen=True)
@@ -87,13 +92,18 @@ def as_characters(symbol: object) -> Characters | None:
 
 @dataclass(frozen=True)
 class Matching(TokenClass):
-    """The words that a regular expression matches in full. `words` is its automaton."""
+    """The words that a regular expression matches in full. `words` is mostly its automaton."""
 
     regex: str
-    words: Container[str] = field(compare=False, repr=False)
+    words: TokenClass | frozenset[str] = field(compare=False, repr=False)
 
     def __contains__(self, token: str) -> bool:
         return token in self.words
+
+    def among(self, tokens: Columns) -> list[int]:
+        if isinstance(self.words, TokenClass):
+            return self.words.among(tokens)
+        return super().among(tokens)
 
 
 @dataclass(frozen=True)

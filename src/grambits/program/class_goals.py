@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain, groupby, islice
+from itertools import chain, islice
 from weakref import WeakKeyDictionary
 
 from grambits.corpus.lexicon import Lexicon
 from grambits.errors import GrambitsError, Place, at
 from grambits.grammar.classes import SURROGATES, Characters, Matching, TokenClass, Unknown
+from grambits.grammar.columns import Columns
 from grambits.grammar.rules import Grammar
 from grambits.program.symbols import CLOSE, MATCHING, ONE_OF, OPEN, UNKNOWN, ProgramSymbol
 from grambits.program.terms import Term
@@ -40,7 +41,7 @@ def narrowed_goal(lexicon: Lexicon) -> ClassGoal:
     The goals are remembered, since the grammars that a learner tries share their classes.
     """
     if lexicon not in _narrowed:
-        ordered = sorted(lexicon.words)
+        ordered = Columns(sorted(lexicon.words))
 
         @lru_cache(_REMEMBERED_CLASSES)
         def goal(token_class: TokenClass) -> Sequence[ProgramSymbol]:
@@ -52,9 +53,12 @@ def narrowed_goal(lexicon: Lexicon) -> ClassGoal:
     return _narrowed[lexicon]
 
 
-def runs_goal(ordered: Sequence[str], token_class: TokenClass) -> Sequence[ProgramSymbol]:
-    runs = [list(run) for inside, run in groupby(ordered, token_class.__contains__) if inside]
-    return ONE_OF, OPEN, *(word for run in runs for word in (run[0], run[-1])), CLOSE
+def runs_goal(ordered: Columns, token_class: TokenClass) -> Sequence[ProgramSymbol]:
+    members = token_class.among(ordered)
+    inside = set(members)
+    firsts = [ordered.words[number] for number in members if number - 1 not in inside]
+    lasts = [ordered.words[number] for number in members if number + 1 not in inside]
+    return ONE_OF, OPEN, *chain.from_iterable(zip(firsts, lasts, strict=True)), CLOSE
 
 
 def own_lexicon(grammar: Grammar) -> Lexicon:

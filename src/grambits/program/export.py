@@ -11,6 +11,7 @@ from importlib.resources import files
 from grambits.corpus.lexicon import Lexicon
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import Unknown
+from grambits.grammar.columns import Columns
 from grambits.grammar.rules import Grammar
 from grambits.grammar.shapes import SHAPES
 from grambits.names import Names
@@ -81,7 +82,7 @@ def to_prolog(grammar: Grammar) -> str:
 def narrowed_program(grammar: Grammar, lexicon: Lexicon, free_stop: bool) -> str:
     """The clauses as they are measured, with their settings: what program.pl derives from."""
     names = list(map(atom, predicate_names(grammar)))
-    program = clauses(grammar.rules, cache(partial(runs_goal, sorted(lexicon.words))))
+    program = clauses(grammar.rules, cache(partial(runs_goal, Columns(sorted(lexicon.words)))))
     settings = [*_settings(grammar, names, lexicon)]
     if free_stop:
         settings.append("free_stop")

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from grambits.algebra.graphs import reachable
-from grambits.grammar.classes import Characters
+from grambits.grammar.classes import Characters, TokenClass
+from grambits.grammar.columns import Columns
+
+_FEW_WORDS = 10
+"""So many are read faster one by one."""
 
 
 class State(NamedTuple):
@@ -20,7 +25,7 @@ END = State(True, ())
 
 
 @dataclass(frozen=True)
-class Automaton:
+class Automaton(TokenClass):
     """State 0 is the start, and every state can reach acceptance. Equal languages are equal."""
 
     states: tuple[State, ...]
@@ -48,6 +53,24 @@ class Automaton:
             if (state := self.step(state, character)) is None:
                 break
         return state is not None and self.states[state].accepts
+
+    def among(self, tokens: Columns) -> list[int]:
+        """All words are read together. Each state has the set of those that have led to it."""
+        if len(tokens.words) <= _FEW_WORDS or not self.states:
+            return super().among(tokens)
+        reached, accepted, position = {0: tokens.longer_than(-1)}, 0, 0
+        while reached:
+            going_on, after = tokens.longer_than(position), defaultdict[int, int](int)
+            is_crowded = going_on.bit_length() > _FEW_WORDS
+            for state, words in reached.items():
+                if self.states[state].accepts:
+                    accepted |= words & ~going_on
+                for characters, target in self.states[state].exits if is_crowded else ():
+                    if moved := words & tokens.having(position, characters):
+                        after[target] |= moved
+            reached, position = after, position + 1
+        longest = [] if is_crowded else tokens.numbers_in(going_on)
+        return sorted(tokens.numbers_in(accepted) + [n for n in longest if tokens.words[n] in self])
 
 
 Moves = Sequence[dict[int, int]]
