@@ -40,7 +40,7 @@ OPTIONAL_SKIPS = 10_000_000
 EMPTY_COUNT_DIGITS = 4000
 
 # A lexer's states are made as they are needed. Its predicates multiply the ways to read a text.
-LEXER_STEPS = 5_000_000
+LEXER_STEPS = 500_000
 SCANNED_PER_CHARACTER = 50
 SCANNED_EXTRA = 1_000_000
 END_MATCHES = 64

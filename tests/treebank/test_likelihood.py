@@ -1,3 +1,4 @@
+from dataclasses import replace
 from math import inf, log2
 
 import pytest
@@ -61,7 +62,8 @@ def test_all_trees_together_have_probability_one(stored, kind, smoothing):
     seen = [*map(forms[0].format, "aaab"), *map(forms[1].format, "bc")]
     model = stored(estimate(parse_trees(" ".join(seen)), kind, smoothing=smoothing))
     trees = parse_trees(" ".join(form.format(word) for form in forms for word in words))
-    assert 0.9 < sum(probabilities(model, trees)) < 1  # The rest have unseen productions.
+    without_new_productions = replace(model, options={"new_tags": model.unseen.new_tags})
+    assert sum(probabilities(without_new_productions, trees)) == approx(1)
     assert sum(probabilities(model, Corpus(words))) == approx(1)
 
 

@@ -23,20 +23,20 @@ def chances(model, data):
 
 def test_the_shares_are_those_of_leaving_one_out():
     words = [("N", "run", 1), ("V", "run", 3), ("N", "cat", 1), ("N", "dog", 1), ("D", "a", 9)]
-    assert Unseen.estimated([1, 1, 16], words) == (3 / 20, 2 / 5)
+    assert Unseen.estimated([1, 1, 16], words) == Unseen(3 / 20, 2 / 5)
 
 
 def test_a_worked_example(cats):
-    """S has 2/5 for unseen productions, and 3 of 7 children are the last. N has 4/7 of them."""
+    """Both rules of S give up 1/3 of a count. Of their 5 children 2 are last, and 3 are N."""
     model = estimate(cats)
-    assert model.unseen == (0.4, 0.333)
+    assert model.unseen == Unseen(new_tags=0.333, discount=0.333)
     # N and V reserve 1 of 4 and 2/3 of 3 counts. lower-s and lower get a 30th of what N reserves.
     cats_as_noun = 1.5 / 4 + 1 / 120 * 0.333 / 2
     run_as_noun = 1 / 120 * 0.333
     trees = parse_trees("(S (N cats)) (S (N run) (N cats))")
     expected = [
-        0.4 * 3 / 7 * 4 / 7 * cats_as_noun,
-        0.4 * (4 / 7 * 3 / 7) * (4 / 7) ** 2 * run_as_noun * cats_as_noun,
+        0.222 * 2 / 5 * 3 / 5 * cats_as_noun,
+        0.222 * (3 / 5 * 2 / 5) * (3 / 5) ** 2 * run_as_noun * cats_as_noun,
     ]
     assert chances(model, trees) == approx(expected)
 
@@ -64,11 +64,15 @@ def test_a_sentence_has_the_sum_of_its_trees(kind):
     assert sum(chances(model, trees)) == approx(chances(model, [words])[0])
 
 
-@pytest.mark.parametrize("kind", ["pcfg", "markov-pcfg", "dop1", "double-dop"])
-def test_unseen_productions_lose_no_probability(kind):
+@pytest.mark.parametrize(
+    ("kind", "share"),
+    [("pcfg", "discount")]
+    + [(kind, "new_productions") for kind in ("pcfg", "markov-pcfg", "dop1", "double-dop")],
+)
+def test_unseen_productions_lose_no_probability(kind, share):
     trees = parse_trees("(S (P (T a))) (S (T a) (T a)) (S (T a)) (S (P (T a)) (T a))")
     model = estimate(trees, kind, smoothing="none")
-    model = replace(model, options={"new_productions": 0.3})
+    model = replace(model, options={share: 0.3})
     assert sum(chances(model, [["a"] * length for length in range(1, 40)])) == approx(1, abs=1e-6)
 
 

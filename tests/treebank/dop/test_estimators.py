@@ -1,6 +1,7 @@
 """The estimators, against listing and against values worked by hand."""
 
 import random
+from dataclasses import replace
 from math import log2
 from pathlib import Path
 
@@ -126,8 +127,10 @@ def test_smoothing_lets_in_new_words_and_leaves_a_distribution(kind, copies, sto
 
 @pytest.mark.parametrize("smoothing", ["kneser-ney", "good-turing", "katz", "none"])
 def test_fragments_of_depth_one_are_the_pcfg(smoothing, train, held_out):
-    pcfg = probabilities(estimate(train, "pcfg", smoothing=smoothing), held_out)
-    dop = probabilities(estimate(train, "dop1", smoothing=smoothing, max_depth=1), held_out)
+    """Given the same shares for unseen events, since only the PCFG discounts its phrases."""
+    fragments = estimate(train, "dop1", smoothing=smoothing, max_depth=1)
+    rules = replace(estimate(train, "pcfg", smoothing=smoothing), options=fragments.options)
+    pcfg, dop = probabilities(rules, held_out), probabilities(fragments, held_out)
     assert any(pcfg)
     assert dop == pytest.approx(pcfg, rel=1e-9, abs=0)
 

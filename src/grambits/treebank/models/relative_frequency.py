@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from math import floor
 from typing import Any
 
 from grambits.grammar.rules import Grammar, Nonterminal, Rule, Symbol
@@ -78,7 +79,7 @@ def from_counts(
         rules = [Rule(head, body, float(count)) for (head, body), count in counts.items()]
     else:
         labels = dict(labels)
-        options = {**options, **_unseen(counts, list(numbers), labels)._asdict()}
+        options = {**options, **_unseen(counts, list(numbers), labels).as_options()}
         rules = [*_smoothed(counts, smoothing, numbers, labels)]
     rules.sort(key=lambda rule: (rule.head, -rule.weight))
     return Pcfg(kind, Grammar(tuple(numbers), tuple(rules), weighted=True), options, labels)
@@ -91,7 +92,11 @@ def _unseen(counts: Mapping[Production, int], names: Sequence[str], labels: Labe
             words.append((labels.get(names[head]) or names[head], body[0], count))
         else:
             phrases.append(count)
-    return Unseen.estimated(phrases, words)
+    unseen = Unseen.estimated(phrases, words)
+    if labels:
+        return unseen  # A Markovised phrase is several rules, and no count says how rare it is.
+    discount = max(discounts(phrases, "kneser-ney").values(), default=0.0)
+    return unseen._replace(new_productions=0.0, discount=floor(discount * 1000) / 1000)
 
 
 def _smoothed(

@@ -18,6 +18,7 @@ from grambits.grammar.rules import Nonterminal, Symbol
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import Model, Tags
 from grambits.treebank.models.tagging import Tagger
+from grambits.treebank.models.unseen import unseen_rules
 from grambits.trees.outline import CLOSE, Close, Open, walk
 from grambits.trees.tree import ROOTS, TOP, Tree
 
@@ -85,24 +86,25 @@ class Task:
 
     def _phrase_rules(self, model: Model, tagger: Tagger, reach: Reach) -> list[_Rule]:
         rules: list[_Rule] = []
-        counted: list[_Rule] = []
-        phrase_share: dict[Any, float] = defaultdict(float)
+        given_up: list[_Rule] = []
+        reserved: dict[Any, float] = defaultdict(float)
         unseen = model.unseen
         for index in tagger.phrase_rules:
-            (head, body, weight), bits = self.grammar.rules[index][:3], tagger.bits[index]
+            (head, body, count), bits = self.grammar.rules[index][:3], tagger.bits[index]
+            share = unseen.given_up(count)
             if body and self.shown[head] is not None:
-                phrase_share[head] += 2.0**-bits
-                bits += unseen.seen_bits
+                reserved[head] += share * 2.0**-bits
+                bits -= log2(1 - share)
             rules.append((head, body, bits))
-            counted.append((head, body, weight))
-        if reach == "seen" or not unseen.new_productions:
+            given_up.append((head, body, share * count))
+        if reach == "seen" or not any(reserved.values()):
             return rules
 
         def is_hidden(symbol: Any) -> bool:
             return isinstance(symbol, int) and self.shown[symbol] is None
 
         child, more = self._new_symbol(), self._new_symbol()
-        return [*rules, *unseen.rules(counted, phrase_share, is_hidden, child, more)]
+        return [*rules, *unseen_rules(given_up, reserved, is_hidden, child, more)]
 
     def _row_of_phrases(self, row: Nonterminal) -> list[_Rule]:
         """A word alone counts as two phrases, so that it takes a tag if it has one."""

@@ -1,7 +1,7 @@
 """Probability for productions that were never seen, and for a known word under a new tag.
 
 These are two of the unknown events of Prescher and others, section 6. A model lists only what it
-has seen, and two numbers in its first line say how much of its probability goes to the rest.
+has seen, and numbers in its first line say how much of its probability goes to the rest.
 """
 
 from __future__ import annotations
@@ -19,11 +19,13 @@ Symbol = TypeVar("Symbol", bound=Hashable)
 class Unseen(NamedTuple):
     """A phrase has the chance `new_productions` of drawing its children one by one.
 
+    Or else each of its rules gives up the `discount` of its count for that.
     Of what a tag reserves for a shape, the share `new_tags` goes to the known words of that shape.
     """
 
     new_productions: float = 0.0
     new_tags: float = 0.0
+    discount: float = 0.0
 
     @staticmethod
     def estimated(phrases: Iterable[float], words: Iterable[tuple[str, str, float]]) -> Unseen:
@@ -44,58 +46,60 @@ class Unseen(NamedTuple):
     def stated(options: Mapping[str, Any]) -> Unseen:
         return Unseen(*(options.get(name, 0.0) for name in Unseen._fields))
 
+    def as_options(self) -> dict[str, float]:
+        return {name: share for name, share in self._asdict().items() if share}
+
     @property
     def is_valid(self) -> bool:
         return all(isinstance(share, int | float) and 0 <= share < 1 for share in self)
 
-    @property
-    def seen_bits(self) -> float:
-        """What a phrase pays for using a listed rule."""
-        return -log2(1 - self.new_productions)
-
-    def rules(
-        self,
-        counted: Iterable[tuple[Symbol, Sequence[Symbol], float]],
-        phrase_share: Mapping[Symbol, float],
-        is_hidden: Callable[[Symbol], bool],
-        child: Symbol,
-        more: Symbol,
-    ) -> list[tuple[Symbol, tuple[Symbol, ...], float]]:
-        """Rules with bits, by which a phrase has any children. `child` and `more` are new symbols.
-
-            NP -> child | child child | child more    more -> child child | child more
-            child -> DT | NN | PP | ...
-
-        `counted` has the listed phrase rules, and `phrase_share` their probability under each head
-        that shows. The children have the treebank's frequencies and its mean number. So the result
-        is the relative-frequency grammar of some treebank, and loses no probability to endless
-        trees (Chi and Geman 1998).
-        """
-        children: dict[Symbol, float] = defaultdict(float)
-        phrases = 0.0
-        for head, body, count in counted:
-            if body and not is_hidden(head):
-                phrases += count
-            for symbol in body:
-                if not is_hidden(symbol):
-                    children[symbol] += count
-        total = fsum(children.values())
-        if not (self.new_productions and phrases and total):
-            return []
-        stop = min(1.0, phrases / total)
-        rest = {(child, child): stop, (child, more): 1 - stop}
-        whole = {(child,): stop} | {body: (1 - stop) * chance for body, chance in rest.items()}
-        rules = [
-            (head, body, self.new_productions * share * chance)
-            for head, share in phrase_share.items()
-            for body, chance in whole.items()
-        ]
-        rules += [(more, body, chance) for body, chance in rest.items()]
-        rules += [(child, (symbol,), count / total) for symbol, count in children.items()]
-        return [(head, body, -log2(chance)) for head, body, chance in rules if chance > 0]
+    def given_up(self, count: float) -> float:
+        """The share of a listed phrase rule's probability that goes to unseen productions."""
+        return 1 - (1 - self.new_productions) * (1 - self.discount / max(count, 1))
 
 
 NOTHING_UNSEEN = Unseen()
+
+
+def unseen_rules(
+    given_up: Iterable[tuple[Symbol, Sequence[Symbol], float]],
+    reserved: Mapping[Symbol, float],
+    is_hidden: Callable[[Symbol], bool],
+    child: Symbol,
+    more: Symbol,
+) -> list[tuple[Symbol, tuple[Symbol, ...], float]]:
+    """Rules with bits, by which a phrase has any children. `child` and `more` are new symbols.
+
+        NP -> child | child child | child more    more -> child child | child more
+        child -> DT | NN | PP | ...
+
+    `given_up` has the listed phrase rules with the counts that they lose, in any unit, and
+    `reserved` the probability that this frees under each head that shows. The children are drawn as
+    often as they were lost. So the result is still the relative-frequency grammar of some treebank,
+    and loses no probability to endless trees (Chi and Geman 1998).
+    """
+    children: dict[Symbol, float] = defaultdict(float)
+    phrases = 0.0
+    for head, body, count in given_up:
+        if body and not is_hidden(head):
+            phrases += count
+        for symbol in body:
+            if not is_hidden(symbol):
+                children[symbol] += count
+    total = fsum(children.values())
+    if not (phrases and total and any(reserved.values())):
+        return []
+    stop = min(1.0, phrases / total)
+    rest = {(child, child): stop, (child, more): 1 - stop}
+    whole = {(child,): stop} | {body: (1 - stop) * chance for body, chance in rest.items()}
+    rules = [
+        (head, body, share * chance)
+        for head, share in reserved.items()
+        for body, chance in whole.items()
+    ]
+    rules += [(more, body, chance) for body, chance in rest.items()]
+    rules += [(child, (symbol,), count / total) for symbol, count in children.items()]
+    return [(head, body, -log2(chance)) for head, body, chance in rules if chance > 0]
 
 
 class ShapeShares:

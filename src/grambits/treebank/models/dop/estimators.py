@@ -101,7 +101,7 @@ class Treebank:
 
     def model(self, kind: str, stsg: Stsg, **options: Any) -> Dop:
         if self.smoothing != "none":
-            options |= self._unseen()._asdict()
+            options |= self._unseen().as_options()
         return Dop(kind, self.options | options, self.labels, stsg=stsg)
 
 

@@ -17,7 +17,7 @@ from grambits.grammar.fragments import NOTHING
 from grambits.grammar.reduction import REST, BinaryRule, Reduction
 from grambits.grammar.rules import Grammar, Rule
 from grambits.treebank.models.pcfg import Pcfg
-from grambits.treebank.models.unseen import NOTHING_UNSEEN, Unseen
+from grambits.treebank.models.unseen import NOTHING_UNSEEN, Unseen, unseen_rules
 from grambits.trees.markovise import Labels
 from grambits.trees.tree import Tree
 
@@ -51,10 +51,10 @@ class Tables:
         rules, bits = _arrays(reduction.bits)
         self.is_word[rules[:, TARGET]] = False
         is_phrase = self._is_phrase(rules) & np.array([*map(bool, self.shown)])[rules[:, TARGET]]
-        phrase_shares = sums_by(rules[is_phrase, TARGET], 2 ** -bits[is_phrase])
-        bits[is_phrase] += unseen.seen_bits
+        reserved = unseen.new_productions * sums_by(rules[is_phrase, TARGET], 2 ** -bits[is_phrase])
+        bits[is_phrase] -= np.log2(1 - unseen.new_productions)
         if complete:
-            new, new_bits = _arrays(self._unseen_rules(unseen, phrase_shares))
+            new, new_bits = _arrays(self._unseen_rules(reserved))
             rules, bits = np.concatenate([rules, new]), np.concatenate([bits, new_bits])
             productions = np.concatenate([productions, new])
             usage = np.concatenate([usage, 2**-new_bits])
@@ -68,15 +68,15 @@ class Tables:
     def _is_phrase(self, rules: Ints) -> Any:
         return ~self.is_word[rules[:, LEFT]] | (rules[:, RIGHT] != NOTHING)
 
-    def _unseen_rules(self, unseen: Unseen, phrase_shares: Floats) -> dict[BinaryRule, float]:
+    def _unseen_rules(self, reserved: Floats) -> dict[BinaryRule, float]:
         usage = self.reduction.usage
         pairs = zip(usage.items(), self._is_phrase(_arrays(usage)[0]), strict=True)
         phrases = [
             (rule, n) for (rule, n), is_phrase in pairs if is_phrase and self.is_site[rule[0]]
         ]
-        rules = unseen.rules(
+        rules = unseen_rules(
             [(rule[0], self._children(rule), count) for rule, count in phrases],
-            {head: share for head, share in enumerate(phrase_shares.tolist()) if share},
+            {head: share for head, share in enumerate(reserved.tolist()) if share},
             lambda symbol: not self.shown[symbol] and not self.is_word[symbol],
             child=len(self.nodes),
             more=len(self.nodes) + 1,

@@ -15,7 +15,7 @@ from grambits.treebank.models.latent.annotation import Annotation, axes_of, prob
 from grambits.treebank.models.latent.lexicon import Lexicon
 from grambits.treebank.models.latent.skeleton import ROOT, Production, Skeleton, mirrored
 from grambits.treebank.models.latent.vocabulary import Readings, Vocabulary
-from grambits.treebank.models.unseen import Unseen
+from grambits.treebank.models.unseen import Unseen, unseen_rules
 from grambits.trees.tree import Tree
 
 
@@ -105,9 +105,10 @@ class Product:
         """Their probabilities."""
         roles = [symbol.role for symbol in self.skeleton.symbols]
         counts = self.skeleton.productions.items()
-        rules = self.unseen.rules(
+        phrases = [symbol for symbol, role in enumerate(roles) if role in ("root", "phrase")]
+        rules = unseen_rules(
             [(head, [*filter(None, body)], count) for (head, *body), count in counts],
-            {symbol: 1.0 for symbol, role in enumerate(roles) if role in ("root", "phrase")},
+            dict.fromkeys(phrases, self.unseen.new_productions),
             lambda symbol: roles[symbol] == "rest",
             self.child,
             self.more,
