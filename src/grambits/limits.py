@@ -3,8 +3,11 @@
 Each is far above real input, and stops a job before it takes minutes or gigabytes.
 """
 
-# Files are read whole.
+# Files are read whole. A compressed one can be a thousand times as large as it looks.
 FILE_BYTES = 256 * 2**20
+FOLDER_BYTES = 2**30
+FILE_SENTENCES = 10_000_000
+FILE_BRACKETS = 20_000_000
 
 # A short grammar can expand to a huge one: by repeats, templates, imports or a pattern's DFA.
 GRAMMAR_SYMBOLS = 20_000_000

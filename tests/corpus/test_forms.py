@@ -119,6 +119,25 @@ def test_the_limit_holds_for_the_expanded_file(write, monkeypatch):
         load_corpus(write("c.gz", gzip.compress(b"a\n" * 501)))
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("c", "a\n" * 4), ("c", "a\r" * 4), ("c.json", "[[],[],[],[]]"), ("c.mrg", "(S (A a))" * 2)],
+)
+def test_too_many_sentences_are_refused_before_they_are_made(write, name, text, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_SENTENCES", 3)
+    monkeypatch.setattr(limits, "FILE_BRACKETS", 3)
+    with pytest.raises(GrambitsError, match="more than 3 "):
+        load_corpus(write(name, text.encode()))
+
+
+def test_a_folder_is_limited_by_what_its_files_expand_to(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "FOLDER_BYTES", 2500)
+    for name in "abc":
+        (tmp_path / f"{name}.txt.gz").write_bytes(gzip.compress(b"a" * 1000))
+    with pytest.raises(GrambitsError, match="its files hold more than"):
+        load_corpus(tmp_path)
+
+
 def test_lisp_is_text_unless_trees_are_needed(write, caplog):
     path = write("c.txt", "(define (f x) (g x))")
     assert (load_corpus(path).texts, caplog.text) == (("(define (f x) (g x))",), "")

@@ -55,6 +55,12 @@ class Corpus:
         return self._tokenised[unit]
 
 
+def refuse_too_many(count: int, most: int, what: str, path: str) -> None:
+    """Before a file's sentences or nodes are made, since each takes some hundred bytes."""
+    if count > most:
+        raise GrambitsError(f"more than {most:,} {what}", "use a part of the file", Place(path))
+
+
 def _collection(items: Iterable[Item], what: str, place: Place = NOWHERE) -> Iterable[Item]:
     """A string would come apart into its characters, and a mapping would lose its counts."""
     if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):

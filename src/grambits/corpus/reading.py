@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from grambits import limits
 from grambits.corpus import forms, records, tables
-from grambits.corpus.corpus import Corpus, RawSentence
+from grambits.corpus.corpus import Corpus, RawSentence, refuse_too_many
 from grambits.corpus.forms import Form, Input
 from grambits.errors import GrambitsError, Notice, Place, listed
 from grambits.files import (
@@ -129,6 +130,7 @@ def parse_trees(
     path: str = "",
 ) -> list[Tree]:
     """The trees of a text, cleaned as by `read_trees`."""
+    refuse_too_many(text.count("("), limits.FILE_BRACKETS, "opening brackets", path)
     parser = CorpusSearchParser if is_corpus_search(text, path) else PennParser
     return parser(text, path, Cleaning(keep_empty, keep_function_tags, drop_indices)).trees()
 
@@ -196,7 +198,7 @@ def _folder(folder: str, reading: Reading) -> Iterator[Item]:
     wanted = [file for file in files if not forms.is_clutter(file, top)]
     if stated == "whole" or not wanted:
         wanted = files
-    texts = {str(file): _text(file, reading) for file in wanted}
+    texts = _texts(wanted, folder, reading)
     if trees := _tree_files(texts, reading):
         texts, stated = {path: texts[path] for path in trees}, "trees"
     if left_out := [os.path.relpath(file, folder) for file in files if str(file) not in texts]:
@@ -215,6 +217,17 @@ def _folder(folder: str, reading: Reading) -> Iterator[Item]:
         remedy = "choose a column with --column, or confirm with --input whole"
         cause = f"a table is one sentence here: {listed(unread_tables)}"
         warn(Notice(cause, remedy, Place(folder)))
+
+
+def _texts(files: Iterable[Path], folder: str, reading: Reading) -> dict[str, str]:
+    texts, size = {}, 0
+    for file in files:
+        texts[str(file)] = text = _text(file, reading)
+        size += len(text)
+        if size > limits.FOLDER_BYTES:
+            cause = f"its files hold more than {limits.FOLDER_BYTES >> 20:,} MiB"
+            raise GrambitsError(cause, "use a part of them", Place(folder))
+    return texts
 
 
 def _tree_files(texts: dict[str, str], reading: Reading) -> list[str]:
@@ -243,9 +256,10 @@ def _items(form: Form, text: str, path: str, reading: Reading) -> Iterable[Item]
         trees = parse_trees(text, path=path, **reading.cleaning._asdict())
         return [(tree, tree.place) for tree in trees]
     refuse_stray_bytes(text, Place(path, 1), "corpus")
+    if form == "whole":
+        return [(text, Place(path))]
+    refuse_too_many(max(text.count("\n"), text.count("\r")), limits.FILE_SENTENCES, "lines", path)
     match form:
-        case "whole":
-            return [(text, Place(path))]
         case "jsonl":
             return records.read_json_lines(text, path, reading.column)
         case "json":

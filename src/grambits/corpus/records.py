@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from grambits.corpus.corpus import RawSentence
+from grambits import limits
+from grambits.corpus.corpus import RawSentence, refuse_too_many
 from grambits.corpus.tables import chosen_names
 from grambits.errors import GrambitsError, Place, listed
 from grambits.files import BYTE_ORDER_MARK, LINE_END, SURROGATE
@@ -57,7 +58,9 @@ def read_json(text: str, path: str, column: str | None) -> Iterator[tuple[RawSen
             value, column = value[arrays[named[0]]], None
         elif len(arrays) == 1 and not chosen_names([*value], column):
             value = value[arrays[0]] if column or _has_objects(value[arrays[0]]) else value
-    for number, item in enumerate(value if isinstance(value, list) else [value], 1):
+    items = value if isinstance(value, list) else [value]
+    refuse_too_many(len(items), limits.FILE_SENTENCES, "items", path)
+    for number, item in enumerate(items, 1):
         place = Place(f"{path}, item {number}")
         yield _sentence(item, column, place), place
 
