@@ -71,16 +71,15 @@ def trigram_perplexity(data, scratch):
     return Case("Estimate trigrams, and their perplexity", ours, [theirs])
 
 
-def ten_times_case(model):
+def ten_times_case(model, *options):
     def case(data, scratch):
         """Each copy has words of its own, so the model grows tenfold too."""
         train = data / "treebank/train.mrg"
         copies = (re.sub(r"(?<=[^)\s])\)", f"{copy})", train.read_text()) for copy in range(10))
         (scratch / "ten.mrg").write_text("".join(copies))
-        larger = _estimate(
-            scratch / "ten.mrg", scratch, "--model", model, name="ten times the trees"
-        )
-        return Case(f"Estimate {model}", _estimate(train, scratch, "--model", model), [larger])
+        chosen = "--model", model, *options
+        larger = _estimate(scratch / "ten.mrg", scratch, *chosen, name="ten times the trees")
+        return Case(f"Estimate {model}", _estimate(train, scratch, *chosen), [larger])
 
     case.__name__ = f"estimate_{model.replace('-', '_')}_ten_times"
     return case

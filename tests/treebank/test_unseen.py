@@ -96,6 +96,15 @@ def test_without_a_parse_the_fewest_phrases_stand(kind):
     assert evaluate(parse_trees(f"(TOP {row})"), [answer.tree]).f1 == 100
 
 
+def test_so_they_do_with_adjunction(write):
+    trees = "(S (NP) (VP runs))\n(NP John)\n(VP often (VP *))\n(NP old (NP *))"
+    model = load_model(write("g.stag", trees))
+    [answer] = parse(model, ["John often runs and old John runs old John often"])
+    first, second = "(S (NP John) (VP often (VP runs)))", "(S (NP old (NP John)) (VP runs))"
+    row = f"{first} (X and) {second} (NP old (NP John)) (X often)"
+    assert (str(answer.tree), answer.partial) == (f"(TOP-PARTIAL {row})", True)
+
+
 def test_a_long_sentence_without_a_parse_stays_flat(monkeypatch):
     monkeypatch.setattr(limits, "RESCUED_TOKENS", 2)
     [answer] = parse(estimate(RUNS, smoothing="none"), ["the dog the"])

@@ -12,7 +12,7 @@ from __future__ import annotations
 import re
 import zlib
 
-from grambits.errors import GrambitsError
+from grambits.errors import GrambitsError, Place
 from grambits.formats.file import GrammarFile
 from grambits.tokens import normalise
 
@@ -57,9 +57,12 @@ def first_line(file: GrammarFile) -> re.Match[str] | None:
 def require_rules(file: GrammarFile) -> None:
     """Refuse a model that is damaged, is of a later version, or has no plain rules to read."""
     if (first := first_line(file)) and first[2] == "latent":
-        cause = "a latent model is a product of smoothed grammars, and has no plain rules"
-        remedy = "use `grambits treebank probability`; `treebank estimate` prints its size in bits"
-        raise GrambitsError(cause, remedy, file.place_of(first))
+        raise no_plain_rules(file.place_of(first))
+
+
+def no_plain_rules(place: Place) -> GrambitsError:
+    cause = "a latent model is a product of smoothed grammars, and has no plain rules"
+    return GrambitsError(cause, "use it with `treebank parse` or `treebank probability`", place)
 
 
 def _checksum(text: str) -> str:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import dist, fsum
 from typing import Any, NamedTuple
 
@@ -88,6 +88,7 @@ def experiment(
         raise GrambitsError("there is nothing to try", "give a model, and sizes and trials above 0")
     if max(sizes) * trials > limits.DRAWN_TREES:
         raise GrambitsError(f"that is over {limits.DRAWN_TREES:,} trees", "lower sizes or trials")
+    source = replace(source, options={})  # Only the listed rules are drawn, so no unseen events.
     sampler, chance = TreeSampler(source), random.Random(seed)
     seen = [*dict.fromkeys(sampler.draw(chance) for _ in range(_DRAWS_TO_FIND_THEM))]
     pairs = zip(seen, _probabilities(source, seen), strict=False)

@@ -46,7 +46,7 @@ def test_each_round_fits_better_and_costs_more(model):
     first, second, third = model.stages[2:]
     assert first.tree_bits > second.tree_bits > third.tree_bits
     assert first.grammar_bits < second.grammar_bits < third.grammar_bits
-    assert third.rules == len(model.grammar.rules)
+    assert first.rules < second.rules < third.rules
 
 
 def test_the_row_of_the_pcfg_is_its_score(model, train):
@@ -169,3 +169,15 @@ def test_bad_options_are_refused(cats, options, cause):
 def test_it_is_no_plain_grammar():
     with pytest.raises(GrambitsError, match="treebank probability"):
         grambits.load_grammar(STORED)
+    with pytest.raises(GrambitsError, match="no plain rules"):
+        grambits.treebank.experiment(load_model(STORED))
+    with pytest.raises(GrambitsError, match="no plain rules"):
+        grambits.treebank.inside_outside(load_model(STORED), ["cats run"])
+
+
+def test_a_model_that_is_cut_short_is_refused(write):
+    text = STORED.read_text().rstrip()
+    line_ends = [end + 1 for end, character in enumerate(text) if character == "\n"]
+    for end in [*range(30, len(text), 97), *line_ends]:
+        with pytest.raises(GrambitsError, match="incomplete"):
+            load_model(write("m.latent", text[:end]))

@@ -51,15 +51,34 @@ class TreeSet:
         return Binary(rules, self.nonterminals, self.foot)
 
     def forest(self, sentence: Lattice) -> Forest | None:
-        """All derivations of a sentence. Only the trees whose words it has take part."""
+        """All derivations of a sentence."""
         if any(map(self.known.keys().isdisjoint, sentence)):
             return None
+        return self._chart(sentence).forest((self.start, 0, len(sentence), None))
+
+    def rows(self, sentence: Lattice, phrase_rule: int, word_rule: int) -> Forest:
+        """All rows of phrases and lone words over a sentence. Each begins with its rule."""
+        chart, last = self._chart(sentence), len(sentence)
+        phrases = defaultdict(list)
+        for number, (state, start, end, gap) in enumerate(chart.items):
+            if state < self.nonterminals and start < end and gap is None:
+                phrases[start].append((number, end))
+        row_from: list[Item] = [(chart.binary.size, start, last, None) for start in range(last + 1)]
+        chart.add(row_from[last], NO_RULE, ())
+        for start in reversed(range(last)):
+            chart.add(row_from[start], word_rule, (chart.numbers[row_from[start + 1]],))
+            for phrase, end in phrases[start]:
+                chart.add(row_from[start], phrase_rule, (phrase, chart.numbers[row_from[end]]))
+        return forest_below(chart.numbers[row_from[0]], chart.edges)
+
+    def _chart(self, sentence: Lattice) -> _Chart:
+        """Only the trees whose words the sentence has take part."""
         present = {token for tokens in sentence for token in tokens}
         anchored = sorted(i for token in (None, *present) for i in self.anchored.get(token, ()))
         usable = [self.rules[i] for i in anchored if present.issuperset(self.tokens[i])]
         chart = _Chart(self.binary(usable), self.foot_rule, sentence, len(sentence) + 1)
         chart.deduce()
-        return chart.forest((self.start, 0, len(sentence), None))
+        return chart
 
     def reached(self, sentence: Sequence[Hashable]) -> int:
         """The length of the longest prefix of `sentence` that begins some sentence.

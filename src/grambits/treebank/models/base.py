@@ -39,6 +39,11 @@ SEEN_FIRST = "unseen events only where nothing else parses"
 RESCORED = "the best of 2k + 20 candidates"
 """Shortcuts that several models' searches take, as `method` names them."""
 
+BITS_A_PHRASE = 2.0**14
+"""In a row of phrases: more than any costs, so that bits only decide between rows of one length."""
+BITS_A_LONE_WORD = 2 * BITS_A_PHRASE
+"""So a word takes a tag if it has one."""
+
 _LABEL_LINE = re.compile(r"^[ \t]*#[ \t]*label[ \t]+(\[.*)", re.MULTILINE)
 
 

@@ -10,10 +10,11 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
+from grambits import limits
 from grambits.algebra.semirings import SUM
 from grambits.corpus.tokenised import Sentence
 from grambits.engines.adjoining.binary import TreeRule
-from grambits.engines.adjoining.chart import TreeSet
+from grambits.engines.adjoining.chart import Lattice, TreeSet
 from grambits.engines.adjoining.forest import Forest
 from grambits.engines.adjoining.parser import for_each, tree_set
 from grambits.formats.stag import to_stag
@@ -21,9 +22,9 @@ from grambits.grammar.adjoining import Deriver, Label
 from grambits.grammar.properties import require_a_sentence
 from grambits.scoring.choices import rule_bits
 from grambits.scoring.settings import Settings
-from grambits.treebank.models.base import Model, Tags
+from grambits.treebank.models.base import BITS_A_LONE_WORD, BITS_A_PHRASE, Model, Rescued, Tags
 from grambits.trees.outline import CLOSE, Open
-from grambits.trees.tree import Tree
+from grambits.trees.tree import TOP, Tree
 
 DERIVATIONS_PER_TREE = 100
 """To rank k trees, at most k times this many derivations are looked at."""
@@ -56,6 +57,11 @@ class Stag(Model):
         **options: Any,
     ) -> list[list[tuple[Tree, float]]]:
         return for_each(partial(self._ranked_trees, k), _tagged(sentences, tags), settings)
+
+    def last_resort(
+        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings
+    ) -> list[Rescued | None]:
+        return for_each(self._fewest_phrases, _tagged(sentences, tags), settings)
 
     def sentence_bits(self, sentences: Sequence[Sentence], settings: Settings) -> list[float]:
         return for_each(self._sentence_bits, _tagged(sentences, None), settings)
@@ -95,10 +101,27 @@ class Stag(Model):
             uses[token.word].append(token)
         return {word: sorted(tokens, key=str) for word, tokens in uses.items()}
 
-    def _forest(self, sentence: Sequence[_Tagged]) -> Forest | None:
+    def _lattice(self, sentence: Sequence[_Tagged]) -> Lattice:
         """A word without a tag may have any."""
-        lattice = [[t] if t.tag else self._uses_of.get(t.word, []) for t in sentence]
-        return self._over_words.forest(lattice)
+        return [[token] if token.tag else self._uses_of.get(token.word, []) for token in sentence]
+
+    def _forest(self, sentence: Sequence[_Tagged]) -> Forest | None:
+        return self._over_words.forest(self._lattice(sentence))
+
+    def _fewest_phrases(self, sentence: Sequence[_Tagged]) -> Rescued | None:
+        if not 0 < len(sentence) <= limits.RESCUED_TOKENS:
+            return None
+        phrase_rule, word_rule = len(self._costs), len(self._costs) + 1
+        rows = self._over_words.rows(self._lattice(sentence), phrase_rule, word_rule)
+        parts: list[list[int]] = []
+        for rule in next(rows.derivations([*self._costs, BITS_A_PHRASE, BITS_A_LONE_WORD])):
+            if rule in (phrase_rule, word_rule):
+                parts.append([])
+            else:
+                parts[-1].append(rule)
+        # Any word will do for a lone one, until all are put in their places.
+        row = [Tree.of(self._deriver.outline(part)) if part else "word" for part in parts]
+        return Rescued(Tree(TOP, row).with_words([word for word, _ in sentence]), is_whole=False)
 
     def _bits(self, forest: Forest | None) -> float:
         return max(0.0, forest.inside(self._costs, SUM)[forest.root]) if forest else math.inf

@@ -16,7 +16,7 @@ from grambits.engines.problem import Derivation, build_problem, indexing
 from grambits.grammar.properties import require_a_sentence
 from grambits.grammar.rules import Nonterminal, Symbol
 from grambits.scoring.settings import Settings
-from grambits.treebank.models.base import Model, Tags
+from grambits.treebank.models.base import BITS_A_LONE_WORD, BITS_A_PHRASE, Model, Tags
 from grambits.treebank.models.tagging import Tagger
 from grambits.treebank.models.unseen import unseen_rules
 from grambits.trees.outline import CLOSE, Close, Open, walk
@@ -43,9 +43,6 @@ _Rule = tuple[Nonterminal, Sequence[_Symbol], float]
 
 Reach = Literal["seen", "unseen", "phrases"]
 """Only the listed rules; unseen events too; or those below any row of phrases."""
-
-_BITS_A_PHRASE = 2.0**14
-"""More than a phrase costs, so that bits only decide between rows of equal length."""
 
 
 class Task:
@@ -107,10 +104,9 @@ class Task:
         return [*rules, *unseen_rules(given_up, reserved, is_hidden, child, more)]
 
     def _row_of_phrases(self, row: Nonterminal) -> list[_Rule]:
-        """A word alone counts as two phrases, so that it takes a tag if it has one."""
         phrases = [symbol for symbol, label in enumerate(self.shown) if label not in (None, *ROOTS)]
-        rules: list[_Rule] = [(row, [], 0.0), (row, [row, _AnyWord()], 2 * _BITS_A_PHRASE)]
-        return [*rules, *((row, [row, phrase], _BITS_A_PHRASE) for phrase in phrases)]
+        rules: list[_Rule] = [(row, [], 0.0), (row, [row, _AnyWord()], BITS_A_LONE_WORD)]
+        return [*rules, *((row, [row, phrase], BITS_A_PHRASE) for phrase in phrases)]
 
     def _new_symbol(self) -> Nonterminal:
         self.shown.append(None)

@@ -44,9 +44,8 @@ class Lexicon:
     def probabilities(self, readings: Readings, positions: Indices, tags: Indices) -> Singles:
         """P(word | tag, state) for the words at these positions, each with its tag."""
         weights = readings.weights[positions, tags, None].astype(np.float32)
-        found: Singles = (
-            weights * self.states[readings.sources[positions, tags]] * self.scales[tags]
-        )
+        states = self.states[readings.sources[positions, tags]]
+        found: Singles = weights * states * self.scales[tags]
         return found
 
     def of_entries(self) -> tuple[Singles, Singles]:

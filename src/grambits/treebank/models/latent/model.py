@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from grambits.corpus.tokenised import Sentence
 from grambits.engines.forest.brackets import most_expected_brackets
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.formats.file import GrammarFile
+from grambits.formats.model_file import no_plain_rules
 from grambits.grammar.rules import Grammar
 from grambits.parallel import each
 from grambits.scoring.settings import Settings
@@ -30,7 +32,7 @@ from grambits.treebank.models.base import (
     require_compiled,
     require_threshold,
 )
-from grambits.treebank.models.latent.listing import listed, without_states
+from grambits.treebank.models.latent.listing import without_states
 from grambits.treebank.models.latent.parsing import Search
 from grambits.treebank.models.latent.product import Product, Trained
 from grambits.treebank.models.latent.skeleton import ROOT
@@ -44,17 +46,18 @@ PRUNE_FOR_SUMS = 1e-6
 _TITLES = {"brackets": "most expected correct brackets", "rules": "max-rule product"}
 
 
-def _first_grammar(model: Latent) -> Grammar:
-    return listed(model.products[0], model.products[0].annotations[0])
+def _no_grammar(model: Latent) -> Grammar:
+    raise no_plain_rules(Place(model.path))
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Latent(Model):
-    """A probability is the mean over the grammars. `grammar` is the first, without smoothing."""
+    """A probability is the mean over the grammars."""
 
-    grammar: Grammar = field(init=False, default=cached_property(_first_grammar))  # type: ignore[assignment]
+    grammar: Grammar = field(init=False, default=cached_property(_no_grammar))  # type: ignore[assignment]
     products: Sequence[Trained]
     measure: Callable[[], Sequence[Stage]] = tuple
+    path: str = ""
     unit: Unit = "words"
     warnings: Sequence[Notice] = ()
 
@@ -78,8 +81,10 @@ class Latent(Model):
 
         def by_brackets(index: int) -> Tree | None:
             views = [nodes for search in searches if (nodes := search.nodes(index)) is not None]
-            mean = (n._replace(times=n.times / len(views)) for nodes in views for n in nodes)
-            return most_expected_brackets(self.root, sentences[index], mean) if views else None
+            if not views:
+                return None
+            mean = (node._replace(times=node.times / len(views)) for node in chain(*views))
+            return most_expected_brackets(self.root, sentences[index], mean)
 
         return each_sentence(by_rules if objective == "rules" else by_brackets, sentences, settings)
 
@@ -186,4 +191,4 @@ def read_latent(file: GrammarFile, header: Header, **reading: Any) -> Latent:
         if value is not None and (name, value) != ("tokens", "words"):
             cause = f"--{name} does not apply to a latent model"
             raise GrambitsError(cause, "leave it out", Place(file.path))
-    return Latent(header.kind, header.options, products=from_text(file))
+    return Latent(header.kind, header.options, products=from_text(file), path=file.path)

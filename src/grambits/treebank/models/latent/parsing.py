@@ -21,7 +21,7 @@ from grambits.engines.forest.pruning import WORD_LAYER, Leaf, likely_productions
 from grambits.engines.forest.ranking import cheapest_first
 from grambits.engines.forest.refinement import require_room
 from grambits.engines.parser import Parser
-from grambits.engines.problem import build_problem
+from grambits.engines.problem import Tokens, build_problem
 from grambits.treebank.models.base import Tags, candidates_for
 from grambits.treebank.models.latent.product import Product
 from grambits.treebank.models.latent.skeleton import ROOT, mirrored
@@ -33,6 +33,9 @@ _FOR_TAGS = 1.0
 _FOR_PRODUCTIONS = 0.1
 _FOR_MEMBERS = 0.01
 _LOOSENING = 1e-4
+
+_PRUNING_MEMBERS = 2
+"""So many grammars prune for the others. After them, little more could go."""
 
 _BYTES_A_POSTERIOR = 11
 
@@ -61,16 +64,16 @@ class Search:
         prune: float,
     ) -> None:
         self.product, self.members, self.prune = product, product.members, prune
-        self.grammar, step = product.seen.grammar, -1 if product.branches_left else 1
+        self.grammar = product.seen.grammar
+        step = -1 if product.branches_left else 1
         self.sentences = [words[::step] for words in sentences]
         given = tags or [[None] * len(words) for words in sentences]
         numbers: dict[tuple[str, str | None], int] = {}
-        self.tokens = [
-            tuple([numbers.setdefault(pair, len(numbers)) for pair in zip(*both, strict=True)])[
-                ::step
-            ]
-            for both in zip(sentences, given, strict=True)
-        ]
+        self.tokens: list[Tokens] = []
+        """A token is the number of a word with its given tag."""
+        for words, own_tags in zip(sentences, given, strict=True):
+            pairs = [*zip(words, own_tags, strict=True)][::step]
+            self.tokens.append(tuple([numbers.setdefault(pair, len(numbers)) for pair in pairs]))
         self.readings = product.vocabulary.readings([word for word, _ in numbers])
         self.costs = self._tag_costs([tag for _, tag in numbers])
         self.columns = np.arange(len(product.labels), dtype=np.int32)
@@ -119,7 +122,7 @@ class Search:
             return None
         readings, posteriors = self._readings(index), np.zeros((0, len(chart.forest.edges)))
         for done, member in enumerate(self.members):
-            if done in (1, 2):  # After that, little more could go.
+            if 0 < done <= _PRUNING_MEMBERS:
                 kept = posteriors.max(axis=0) >= self.prune * _FOR_MEMBERS
                 if _has_a_tree(pruned := chart.keeping(kept)):
                     chart, posteriors = pruned, posteriors[:, kept]

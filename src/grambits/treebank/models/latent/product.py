@@ -137,9 +137,9 @@ class Product:
         rules = Tensors.zeros(states[axes_of([*self.skeleton.productions, *self._unseen_rules])])
         rules.values[: len(seen.values)] = seen.values * kept.repeat(np.diff(seen.starts))
         for number, ((head, only, _), chance) in enumerate(self._unseen_rules.items(), len(axes)):
-            rules.of(number)[:] = (
-                chance * usual[only, : states[only]] if head == self.child else chance
-            )
+            rules.of(number)[:] = chance
+            if head == self.child:
+                rules.of(number)[:] *= usual[only, : states[only]]
         return rules
 
 

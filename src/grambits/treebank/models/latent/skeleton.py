@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from grambits.trees.tree import Tree
 TREES_A_BATCH = 64
 """The vectors of so many trees fit in a core's cache."""
 
+Key = TypeVar("Key")
 Role = Literal["empty", "root", "phrase", "rest", "tag"]
 Production = tuple[int, int, int]
 
@@ -75,11 +76,14 @@ def read_off(trees: Sequence[Tree]) -> tuple[Skeleton, list[Batch]]:
     reader = _Reader(trees[0].label)
     starts = range(0, len(trees), TREES_A_BATCH)
     batches = [reader.batch(trees[start : start + TREES_A_BATCH]) for start in starts]
-    productions = dict(
-        zip(reader.productions, Counter(reader.used_productions).values(), strict=True)
-    )
-    entries = dict(zip(reader.entries, Counter(reader.used_entries).values(), strict=True))
+    productions = _counted(reader.productions, reader.used_productions)
+    entries = _counted(reader.entries, reader.used_entries)
     return Skeleton(list(reader.numbers), productions, entries, reader.unary_steps), batches
+
+
+def _counted(numbers: dict[Key, int], used: list[int]) -> dict[Key, int]:
+    counts = Counter(used)
+    return {key: counts[number] for key, number in numbers.items()}
 
 
 class _Reader:

@@ -50,9 +50,8 @@ def _parts(trained: Trained) -> Iterator[dict[str, Any]]:
         for name, (counts, is_real) in _tables(skeleton, annotation).items():
             steps = np.rint(counts[is_real].astype(float) * STEPS_IN_A_COUNT).astype(int)
             listed = np.flatnonzero(steps)
-            part[name] = (
-                np.column_stack([np.diff(listed, prepend=-1), steps[listed]]).ravel().tolist()
-            )
+            gaps = np.diff(listed, prepend=-1)
+            part[name] = np.column_stack([gaps, steps[listed]]).ravel().tolist()
         yield part
 
 
@@ -115,9 +114,8 @@ def _skeleton(part: dict[str, Any]) -> Skeleton:
 def _annotation(skeleton: Skeleton, part: dict[str, Any]) -> Annotation:
     states = np.array(part["states"], np.int64)
     _require(states.shape == (len(skeleton.symbols),))
-    _require(
-        states.min() > 0, states.max() <= 2**limits.LATENT_ROUNDS, states[: ROOT + 1].max() == 1
-    )
+    _require(states.min() > 0, states.max() <= 2**limits.LATENT_ROUNDS)
+    _require(states[EMPTY] == states[ROOT] == 1)
     annotation = Annotation.blank(skeleton, states)
     for name, (counts, is_real) in _tables(skeleton, annotation).items():
         gaps, steps = np.array(part[name], np.int64).reshape(-1, 2).T

@@ -22,7 +22,7 @@ from grambits.treebank.models.latent.spelling import Spellings
 
 Indices = NDArray[np.intp]
 
-# Stored models depend on these. They were chosen on parts of the Penn sample's training trees.
+# Stored models depend on these.
 RARE = 10
 """A word that occurs no more often has one vote on its class. Other words have none."""
 CLASS_IN_A_WORD = 0.5
@@ -82,9 +82,8 @@ class Vocabulary:
         np.subtract.at(by_class, (classes, self.tags), from_class)
         self.entry_weights = self.counts * _scale(totals) + from_class
         cell_weights = np.bincount(self.cells.ravel(), by_class.ravel(), len(self.cell_parents))
-        self.source_weights = (
-            np.concatenate([cell_weights, self.entry_weights]).clip(0).astype("f4")
-        )
+        weights = np.concatenate([cell_weights.clip(0), self.entry_weights])
+        self.source_weights = weights.astype(np.float32)
         """The weight of all the words whose states come from each source."""
         self.source_tags = np.concatenate([self.cell_tags, self.tags])
         self.tag_weights = np.bincount(self.source_tags, self.source_weights)
