@@ -68,6 +68,18 @@ def large_pattern(data, scratch):
     return Case("Refuse a pattern of 2^31 states", python("grambits", refuse, "[ab]*a[ab]{30}"))
 
 
+def refuse_features():
+    from grambits import GrambitsError, parse_grammar
+
+    with clock(), suppress(GrambitsError):
+        parse_grammar(f"S -> N[A=?x] {'N ' * 30} N[A=?x]\nN[A=a] -> 'a'\nN[A=b] -> 'b'")
+        raise AssertionError("the grammar was not refused")
+
+
+def many_features(data, scratch):
+    return Case("Refuse a feature grammar of 2^31 rules", python("grambits", refuse_features))
+
+
 def word_patterns(data, scratch):
     generator = random.Random(1)
 
@@ -90,4 +102,4 @@ def check(data, scratch):
     return Case("Check the ATIS grammar", grambits("check", data / "atis" / "atis.cfg"))
 
 
-CASES = [native, atis, lark, large_pattern, word_patterns, check]
+CASES = [native, atis, lark, large_pattern, many_features, word_patterns, check]

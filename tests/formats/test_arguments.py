@@ -110,6 +110,25 @@ def test_too_many_instances_are_refused(monkeypatch):
         parse_grammar("s --> " + "n(_), " * 12 + "n(a).\nn(a) --> [a].\nn(b) --> [b].")
 
 
+@pytest.mark.parametrize(
+    ("first", "next_rule"),
+    [
+        ("t0(a) --> [a].", "t{}(f(X, X)) --> t{}(X)."),
+        ("t0(X) --> [X].", "t{0}(X) --> t{1}(X), t{1}(X)."),
+    ],
+)
+def test_a_value_that_doubles_is_refused(monkeypatch, first, next_rule):
+    monkeypatch.setattr("grambits.limits.FEATURE_STEPS", 1000)
+    rules = [first, *(next_rule.format(level + 1, level) for level in range(40))]
+    with pytest.raises(GrambitsError, match="more than 1,000 steps"):
+        parse_grammar("s --> t40(X), t40(X).\n" + "\n".join(rules))
+
+
+def test_too_many_alternatives_are_refused_before_they_are_made():
+    with pytest.raises(GrambitsError, match="expand to more than 1,000,000 goals"):
+        parse_grammar("s --> " + "(n(X) ; [a], n(X)), " * 19 + "[].\nn(a) --> [a].")
+
+
 def random_rules(random):
     """Rules (head, body) over goals (name, two values). Recursion comes only after a word."""
 

@@ -192,8 +192,8 @@ class ArgumentReader:
 
 
 def _in_sequence(steps: Sequence[Ways]) -> Ways:
-    if prod(map(len, steps)) > limits.FEATURE_STEPS:
-        cause = f"the alternatives of this rule make more than {limits.FEATURE_STEPS:,} rules"
+    if prod(map(len, steps)) * len(steps) > limits.FEATURE_STEPS:
+        cause = f"the alternatives of this rule expand to more than {limits.FEATURE_STEPS:,} goals"
         raise GrambitsError(cause, "give each group of alternatives a nonterminal")
     return [[*chain(*ways)] for ways in product(*steps)]
 

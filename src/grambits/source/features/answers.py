@@ -11,7 +11,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from grambits import limits
 from grambits.algebra.graphs import components, is_cycle
 from grambits.errors import GrambitsError, at
 from grambits.source.features.rules import (
@@ -26,10 +25,9 @@ from grambits.source.features.rules import (
     Unbound,
     Value,
     depth,
-    resolved,
-    unified,
     variables_in,
 )
+from grambits.source.features.unification import Unifier
 
 MOST_DEEPENINGS = 3
 """A recursive predicate whose answers get deeper in more rounds is taken to go on for ever."""
@@ -114,14 +112,14 @@ class Solver:
             self.tables[predicate].names[(), ()] = name
             self.tables[predicate].add(Answer((), ((False, name),), ()))
         self.canonical: defaultdict[int, Unbound] = defaultdict(Unbound)
-        self.steps = self.round = 0
+        self.unifier, self.round = Unifier(), 0
         self.instances: list[dict[Instance, None]] = [{} for _ in rules]
         self._solve(rules)
 
     def bodies(self, goal: Goal) -> list[Body]:
         """What each answer to `goal` derives."""
         ways = self._joined([goal], map(range, self._counts([goal])))
-        return [resolved(body, bindings) for bindings, body in ways]
+        return [self.unifier.resolved(body, bindings) for bindings, body in ways]
 
     def _solve(self, rules: Sequence[FeatureRule]) -> None:
         seen: dict[int, list[int]] = {}  # How many answers each goal of a rule had last time.
@@ -135,10 +133,10 @@ class Solver:
                 with at(place):
                     for ranges in _new_combinations(counts, seen.get(index)):
                         for bindings, body in self._joined(parts, iter(ranges)):
-                            instance = self._add(head, *resolved((head.arguments, body), bindings))
-                            self.instances[index][instance] = None
+                            found = self.unifier.resolved((head.arguments, body), bindings)
+                            self.instances[index][self._add(head, *found)] = None
                 seen[index] = counts
-            self._spend(len(with_goals))
+            self.unifier.spend(len(with_goals))
             pending = [i for i in with_goals if self._counts(rules[i].body) != seen[i]]
 
     def _counts(self, parts: Sequence[Part]) -> list[int]:
@@ -163,26 +161,27 @@ class Solver:
         elif isinstance(part, Terminal):
             yield bindings, (*body, (True, part.arguments[0]))
         elif isinstance(part, Different):
-            if _differ(*resolved(part.arguments, bindings)):
+            if _differ(*self.unifier.resolved(part.arguments, bindings)):
                 yield bindings, body
         else:
-            arguments = resolved(part.arguments, bindings)
+            arguments = self.unifier.resolved(part.arguments, bindings)
             for values, more, variables in self.tables[part.predicate].candidates(arguments, among):
-                self._spend(1)
+                self.unifier.spend(1)
                 if variables:
-                    values, more = resolved((values, more), {old: Unbound() for old in variables})
-                if (extended := unified(arguments, values, bindings)) is not None:
+                    fresh: Bindings = {old: Unbound() for old in variables}
+                    values, more = self.unifier.resolved((values, more), fresh)
+                if (extended := self.unifier.unified(arguments, values, bindings)) is not None:
                     yield extended, body + more
 
     def _add(self, head: Goal, arguments: tuple[Value, ...], body: Body) -> Instance:
         predicate, table = head.predicate, self.tables[head.predicate]
-        self._spend(_STEPS_PER_INSTANCE)
+        self.unifier.spend(_STEPS_PER_INSTANCE)
         in_head, in_body = variables_in(arguments), variables_in(body)
         distinct = dict.fromkeys(in_head + in_body)
         renaming: Bindings = {old: self.canonical[number] for number, old in enumerate(distinct)}
         is_in_line = not set(in_head).isdisjoint(in_body)
         if renaming:
-            arguments, body = resolved((arguments, body), renaming)
+            arguments, body = self.unifier.resolved((arguments, body), renaming)
         key = (arguments, body if is_in_line else ())
         if key not in table.names:
             self._check_depth(predicate, table, depth(arguments))
@@ -201,12 +200,6 @@ class Solver:
             if len(table.deepened_in) > MOST_DEEPENINGS:
                 cause = f"the arguments of {predicate.name} keep growing, so they are not finite"
                 raise GrambitsError(cause, KEEP_IT_FINITE)
-
-    def _spend(self, steps: int) -> None:
-        self.steps += steps
-        if self.steps > limits.FEATURE_STEPS:
-            cause = f"expanding the arguments takes more than {limits.FEATURE_STEPS:,} steps"
-            raise GrambitsError(cause, "give a rule fewer arguments that vary on their own")
 
 
 def _new_combinations(counts: list[int], seen: list[int] | None) -> Iterator[list[range]]:

@@ -104,9 +104,8 @@ class _Expansion:
         for predicate, name in self.bare.items():
             if self.kept[predicate] and predicate != self.start.predicate:
                 goal = Goal(predicate, tuple(Unbound() for _ in self.kept[predicate]))
-                with suppress(
-                    GrambitsError
-                ):  # Then it cannot be a start, and nothing else uses it.
+                # If this fails, it cannot be the start symbol, and nothing else uses it.
+                with suppress(GrambitsError):
                     source.productions += self.any_answer(goal, places[predicate])
                     source.library.add(name)
         return source

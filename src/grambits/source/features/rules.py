@@ -1,12 +1,12 @@
-"""Rules whose nonterminals have arguments, and the unification of those."""
+"""Rules whose nonterminals have arguments."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from grambits.errors import GrambitsError, Place
+from grambits.errors import Place
 from grambits.source.expressions import Expression
 
 
@@ -83,38 +83,3 @@ def variables_in(value: Value) -> list[Unbound]:
 
 def depth(value: Value) -> int:
     return 1 + max(map(depth, value), default=0) if isinstance(value, tuple) else 0
-
-
-def resolved(value: Value, bindings: Bindings) -> Any:
-    """`value` with each bound variable replaced, all the way down."""
-    value = _bound(value, bindings)
-    if isinstance(value, tuple):
-        return tuple([resolved(part, bindings) for part in value])
-    return value
-
-
-def unified(first: Value, second: Value, bindings: Bindings) -> Bindings | None:
-    """A copy of `bindings` under which the two are equal, if there is one."""
-    bindings, pairs = dict(bindings), [(first, second)]
-    while pairs:
-        left, right = pairs.pop()
-        left, right = _bound(left, bindings), _bound(right, bindings)
-        if isinstance(right, Unbound):
-            left, right = right, left
-        if left is right:
-            continue
-        if isinstance(left, Unbound):
-            if isinstance(right, tuple) and left in variables_in(resolved(right, bindings)):
-                raise GrambitsError("an argument would contain itself", "use two variables")
-            bindings[left] = right
-        elif isinstance(left, tuple) and isinstance(right, tuple) and len(left) == len(right):
-            pairs += zip(left, right, strict=True)
-        elif left != right:
-            return None
-    return bindings
-
-
-def _bound(value: Value, bindings: Bindings) -> Value:
-    while isinstance(value, Unbound) and value in bindings:
-        value = bindings[value]
-    return value
