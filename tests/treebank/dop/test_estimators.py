@@ -1,15 +1,20 @@
 """The estimators, against listing and against values worked by hand."""
 
 import random
+from collections import Counter
 from dataclasses import replace
-from math import log2
+from functools import cache
+from math import inf, log2
 from pathlib import Path
 
 import pytest
 
 from grambits import limits, treebank
 from grambits.errors import GrambitsError
+from grambits.grammar.fragments import Nodes
 from grambits.treebank import Tree, estimate, parse_trees
+from grambits.treebank.models.dop.estimators import add_tree
+from grambits.treebank.models.dop.shortest import ShortestDerivations
 from grambits.trees.markovise import Markovisation
 from tests.treebank.dop import listing
 from tests.treebank.dop.listing import as_tree, random_tree
@@ -98,6 +103,25 @@ def test_dop_star_counts_shortest_derivations_and_leaves_the_rest_to_the_pcfg():
             ("C", "z"): 1,
         }
     )
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_derivation_from_the_other_trees_is_shorter(seed):
+    chance = random.Random(seed)
+    trees = [random_tree(chance, 3) for _ in range(30)]
+    nodes = Nodes()
+    roots = [add_tree(nodes, as_tree(tree)) for tree in trees]
+    shortest = ShortestDerivations(nodes, dict(Counter(roots)), knows_all_words=False)
+    found = dict(shortest.fragments(dict(Counter(roots[:6]))))
+    others = listing.all_fragments(trees[6:], equal=False)
+
+    @cache
+    def least(tree):
+        rests = (listing.below_sites(fragment, tree) for fragment in others)
+        return min((1 + sum(map(least, r)) for r in rests if r is not None), default=inf)
+
+    for root, tree in zip(roots[:6], trees, strict=False):
+        assert (len(found[root]) if root in found else inf) == least(tree)
 
 
 @pytest.mark.parametrize("kind", MODELS)

@@ -8,17 +8,12 @@ from __future__ import annotations
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 
-from grambits.engines.forest.forest import NO_ITEM
-from grambits.engines.forest.refinement import Refined
-from grambits.grammar.fragments import Stsg
-from grambits.grammar.reduction import REST, reduce
 from grambits.progress import track
 from grambits.treebank.data import Data
 from grambits.treebank.models.dop.estimators import Treebank, Weights
 from grambits.treebank.models.dop.model import Dop
-from grambits.treebank.models.dop.tables import Tables
+from grambits.treebank.models.dop.shortest import ShortestDerivations
 from grambits.treebank.models.smoothing import DEFAULT_SMOOTHING, Smoothing
 
 FOLDS = 5
@@ -36,7 +31,7 @@ def estimate_dop_star(
     """The PCFG gets the share of the held-out trees that had no derivation."""
     treebank = Treebank(data, smoothing, horizontal, vertical)
     nodes, words = treebank.nodes, treebank.smoothed_words()
-    used, underived = _held_out_counts(treebank, words, seed)
+    used, underived = _held_out_counts(treebank, seed)
     spare = 0 if smoothing == "none" else 1  # New words need the PCFG, however much is derived.
     reserved = (underived + spare) / (len(treebank.roots) + spare)
 
@@ -61,40 +56,19 @@ def _totals(treebank: Treebank, weights: Weights) -> dict[str, float]:
     return totals
 
 
-def _held_out_counts(treebank: Treebank, words: Weights, seed: int) -> tuple[Weights, int]:
+def _held_out_counts(treebank: Treebank, seed: int) -> tuple[Weights, int]:
     """How often each fragment is used, and how many trees have no derivation."""
-    nodes, chance = treebank.nodes, random.Random(seed)
-    trees = dict(zip(treebank.roots, treebank.trees, strict=True))
+    chance = random.Random(seed)
     # Only random() is promised to give the same numbers in every Python.
     shuffled = sorted(treebank.roots, key=lambda _: chance.random())
     used: Weights = defaultdict(float)
     underived = len(shuffled)
+    shortest = ShortestDerivations(treebank.nodes, treebank.counts, treebank.smoothing != "none")
     folds = range(min(FOLDS, len(shuffled)) if len(shuffled) > 1 else 0)
     for fold in track(folds, len(folds), "Holding out"):
         held_out = Counter(shuffled[fold::FOLDS])
-        others: Weights = dict(Counter(shuffled) - held_out)
-        stsg = Stsg(nodes, treebank.trees[0].label, words, "dop1", others)
-        tables = Tables(reduce(stsg), {})
-        for root, count in held_out.items():
-            if found := tables.derivations(trees[root], lambda word: {nodes.numbers[word]: 0.0}):
-                underived -= count
-                for fragment in _fragments_of_shortest(tables, found):
-                    used[fragment] += count
+        for root, fragments in shortest.fragments(dict(held_out)):
+            underived -= held_out[root]
+            for fragment in fragments:
+                used[fragment] += held_out[root]
     return used, underived
-
-
-def _fragments_of_shortest(tables: Tables, found: Refined) -> Iterator[int]:
-    nodes = tables.nodes
-    built: list[list[int]] = []
-    for item, left, right, _ in found.forest.edges[tables.shortest(found)[::-1]].tolist():
-        symbol = int(found.symbols[item])
-        below = [node for child in (left, right) if child != NO_ITEM for node in built.pop()]
-        if not below:
-            built.append([symbol])
-        elif (label := nodes.label(symbol)) == REST:
-            built.append(below)
-        elif tables.is_site[symbol]:
-            yield nodes.number((label, *below))
-            built.append([symbol])
-        else:
-            built.append([nodes.number((label, *below))])

@@ -22,7 +22,7 @@ from grambits.trees.markovise import Labels
 from grambits.trees.tree import Tree
 
 # More than the bits of any derivation, so that bits only decide between those of equal length.
-_BITS_A_FRAGMENT = 2.0**24
+BITS_A_FRAGMENT = 2.0**24
 
 
 class Tables:
@@ -144,7 +144,7 @@ class Tables:
         """The derivation with the fewest fragments, and of those the most probable."""
         forest = found.forest
         roots = self.is_site[found.symbols[forest.edges[:, TARGET]]] & (forest.edges[:, KEY] >= 0)
-        return forest._replace(bits=forest.bits + np.where(roots, _BITS_A_FRAGMENT, 0)).cheapest()
+        return forest._replace(bits=forest.bits + np.where(roots, BITS_A_FRAGMENT, 0)).cheapest()
 
 
 def _arrays(values: dict[BinaryRule, float]) -> tuple[Ints, Floats]:

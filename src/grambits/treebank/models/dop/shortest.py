@@ -1,0 +1,172 @@
+"""The shortest derivations of some trees of a treebank, from all fragments of the others.
+
+A fragment at the top of a subtree comes from a source: another subtree that has the same
+production. Each child is either cut off, and derived by itself, or kept, if the source's child has
+its production too. From the leaves up, a subtree gets a cost for each of its sources, relative to
+cutting off all its children. Of equally short derivations, the likeliest under DOP1 costs least.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grambits.engines.compiled.jit import kernel
+from grambits.engines.forest.forest import Floats, Ints, sums_by
+from grambits.grammar.fragments import NOTHING, Nodes
+from grambits.treebank.models.dop.tables import BITS_A_FRAGMENT
+
+
+class _Subtrees(NamedTuple):
+    """They are numbered by production, so the sources of one are those from `firsts` to `stops`.
+
+    A link joins a subtree to a child, each counted from the first of its production. Links are in
+    groups: those of a group have one production, one position in it, and one production there.
+    """
+
+    firsts: Ints
+    stops: Ints
+    slot_starts: Ints
+    """The children of subtree i that have children are in the slots from entry i to entry i + 1."""
+    slot_groups: Ints
+    group_starts: Ints
+    link_parents: Ints
+    link_children: Ints
+
+
+class ShortestDerivations:
+    """`trees` has the count of each tree. With `knows_all_words`, no tag is ever held out."""
+
+    def __init__(self, nodes: Nodes, trees: dict[int, float], knows_all_words: bool) -> None:
+        self.nodes, self.kinds = nodes, nodes.productions()
+        counts = nodes.occurrences(trees)
+        self.in_order = sorted((n for n in self.kinds if counts[n]), key=self.kinds.__getitem__)
+        self.numbers = {node: number for number, node in enumerate(self.in_order)}
+        self.below = {
+            node: [child for child in nodes.children(node) if child in self.kinds]
+            for node in sorted(self.in_order)
+        }
+        self.subtrees = self._subtrees()
+        self.counts = np.array(counts, float)[self.in_order]
+        self.is_always_known = np.array([*map(nodes.is_tag, self.in_order)]) & knows_all_words
+        self.labels = np.unique([*map(nodes.label, self.in_order)], return_inverse=True)[1]
+        sizes: dict[int, float] = {}
+        for node, children in self.below.items():
+            sizes[node] = sum([sizes[c] + math.log2(1 + 2 ** -sizes[c]) for c in children])
+        self.sizes = np.array([sizes[node] for node in self.in_order])
+        """log₂ of the number of fragments that each subtree roots."""
+
+    def fragments(self, held_out: dict[int, float]) -> Iterator[tuple[int, list[int]]]:
+        """Each of these trees that the others derive, and its fragments, which join the nodes."""
+        orders = {root: self._children_first(root) for root in held_out}
+        taken = np.zeros(len(self.counts))
+        for root, order in orders.items():
+            np.add.at(taken, order, held_out[root])
+        of_sources, of_productions = self._bits(self.counts - taken * ~self.is_always_known)
+        orders = {root: own for root, own in orders.items() if of_productions[own].max() < math.inf}
+        for root, order in orders.items():
+            sources, prices = _best_sources(order, self.subtrees, of_sources, of_productions)
+            nodes = [self.in_order[number] for number in order.tolist()]
+            found = [self.in_order[n] if n >= 0 else NOTHING for n in sources.tolist()]
+            source_of = dict(zip(nodes, found, strict=True))
+            price_of = dict(zip(nodes, prices.tolist(), strict=True))
+            cut_off, fragments = [root], []
+            for node in cut_off:
+                fragments.append(self._fragment(node, source_of[node], price_of, cut_off))
+            yield root, fragments
+
+    def _subtrees(self) -> _Subtrees:
+        kinds = np.array([self.kinds[node] for node in self.in_order])
+        firsts, stops = np.searchsorted(kinds, kinds), np.searchsorted(kinds, kinds, "right")
+        rows = [self.below[node] for node in self.in_order]
+        slot_starts = np.cumsum([0, *map(len, rows)])
+        children = np.array([self.numbers[child] for row in rows for child in row], int)
+        parents = np.arange(len(rows)).repeat(np.diff(slot_starts))
+        # The slot that the production's first subtree has there stands for production and position.
+        positions = slot_starts[firsts[parents]] + np.arange(len(parents)) - slot_starts[parents]
+        keys = positions * len(rows) + firsts[children]
+        _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        order = np.argsort(groups, kind="stable")
+        links = ((ends - firsts[ends])[order] for ends in (parents, children))
+        columns = firsts, stops, slot_starts, groups, np.cumsum([0, *sizes]), *links
+        return _Subtrees(*(column.astype(np.int32) for column in columns))
+
+    def _children_first(self, root: int) -> NDArray[np.intp]:
+        parents_first, waiting = [], [root]
+        while waiting:
+            parents_first.append(self.numbers[node := waiting.pop()])
+            waiting += self.below[node]
+        return np.array(parents_first[::-1])
+
+    def _bits(self, counts: Floats) -> tuple[Floats, Floats]:
+        """For each subtree, the bits of one fragment that it is the source of, and of its rule."""
+        firsts, totals = self.subtrees.firsts, np.full(self.labels.max() + 1, -np.inf)
+        with np.errstate(divide="ignore"):
+            np.logaddexp2.at(totals, self.labels, np.log2(counts) + self.sizes)
+            total = totals.clip(0)[self.labels]
+            return total - np.log2(counts), total - np.log2(sums_by(firsts, counts)[firsts])
+
+    def _fragment(self, top: int, source: int, prices: dict[int, float], cut_off: list[int]) -> int:
+        """The kernel's choices again, for one source. `cut_off` gains the nodes at the sites."""
+        nodes, kinds = self.nodes, self.kinds
+
+        def paired(node: int, other: int) -> list[tuple[int, int]]:
+            own = nodes.children(node)
+            return [*zip(own, nodes.children(other) or [NOTHING] * len(own), strict=True)]
+
+        pairs = [(top, source)]
+        for pair in pairs:
+            pairs += [(a, b) for a, b in paired(*pair) if a in kinds and kinds[a] == kinds.get(b)]
+        gains: dict[tuple[int, int], float] = {}
+        for pair in reversed(pairs):
+            cost = sum([gains.get(below, 0.0) for below in paired(*pair)])
+            gains[pair] = min(0.0, cost - prices[pair[0]])
+
+        kept = [(top, source)]
+        for pair in kept:
+            kept += [below for below in paired(*pair) if gains.get(below)]
+        built: dict[tuple[int, int], int] = {}
+        for pair in reversed(kept):
+            children = []
+            for child, other in paired(*pair):
+                if child in kinds and not gains.get((child, other)):
+                    cut_off.append(child)
+                    children.append(nodes.number((nodes.label(child),)))
+                else:
+                    children.append(built.get((child, other), child))
+            built[pair] = nodes.number((nodes.label(pair[0]), *children))
+        return built[top, source]
+
+
+@kernel
+def _best_sources(
+    order: NDArray[np.intp], subtrees: _Subtrees, of_sources: Floats, of_productions: Floats
+) -> tuple[Ints, Floats]:
+    """For each subtree of a tree its best source, or -1 for the bare production, and its price.
+
+    The price is the cost of cutting the subtree off, so keeping it gains its cost less that.
+    """
+    firsts, stops, slot_starts, slot_groups, group_starts, parents, children = subtrees
+    sources, prices = np.full(len(order), -1, np.int32), np.zeros(len(order))
+    waiting = [(np.zeros(0), 0.0)]
+    for step, subtree in enumerate(order):
+        first, best = firsts[subtree], of_productions[subtree]
+        costs = np.zeros(stops[subtree] - first)
+        for slot in range(slot_starts[subtree + 1] - 1, slot_starts[subtree] - 1, -1):
+            child_costs, price = waiting.pop()
+            group = slot_groups[slot]
+            for link in range(group_starts[group], group_starts[group + 1]):
+                gain = child_costs[children[link]] - price
+                if gain < 0:
+                    source = parents[link]
+                    costs[source] += gain
+                    cost = costs[source] + of_sources[first + source]
+                    if cost < best:
+                        best, sources[step] = cost, first + source
+        prices[step] = BITS_A_FRAGMENT + best
+        waiting.append((costs, prices[step]))
+    return sources, prices
