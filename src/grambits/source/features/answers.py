@@ -9,6 +9,8 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
+from itertools import chain
 from typing import NamedTuple
 
 from grambits.algebra.graphs import components, is_cycle
@@ -37,7 +39,6 @@ KEEP_IT_FINITE = "let arguments range over atoms, or only build a tree"
 Body = tuple[tuple[bool, Value], ...]
 """Each item is True and a token, which unification may still change, or False and an expression."""
 
-_ANY_VALUE = Unbound()
 _STEPS_PER_INSTANCE = 3
 _Way = tuple[Bindings, Body]
 
@@ -62,6 +63,14 @@ class Instance(NamedTuple):
     body: Body
 
 
+class _Kind(Enum):
+    """Keys in an index, beside the values without variables. A compound may be `PARTLY_KNOWN`."""
+
+    VARIABLE = auto()
+    COMPOUND = auto()
+    PARTLY_KNOWN = auto()
+
+
 class _Table:
     """The answers of one predicate in the order of their finding, indexed by each argument."""
 
@@ -74,23 +83,34 @@ class _Table:
 
     def add(self, answer: Answer) -> None:
         for place, value in enumerate(answer.arguments):
-            self.index[place, _index_key(value)].append(len(self.answers))
+            for key in _filed_under(value):
+                self.index[place, key].append(len(self.answers))
         self.answers.append(answer)
 
     def candidates(self, arguments: Sequence[Value], among: range) -> list[Answer]:
         numbers: Sequence[int] = among
-        for place, key in enumerate(map(_index_key, arguments)):
-            if key is not _ANY_VALUE:
-                equal, free = (_within(self.index[place, k], among) for k in (key, _ANY_VALUE))
-                if len(equal) + len(free) < len(numbers):
-                    numbers = sorted([*equal, *free])
+        for place, value in enumerate(arguments):
+            if len(numbers) > 1 and not isinstance(value, Unbound):
+                keys = _sought_under(value)
+                fitting = [_within(self.index.get((place, key), []), among) for key in keys]
+                if sum(map(len, fitting)) < len(numbers):
+                    numbers = sorted(chain(*fitting))
         return [self.answers[number] for number in numbers]
 
 
-def _index_key(value: Value) -> Value:
-    if isinstance(value, Unbound):
-        return _ANY_VALUE
-    return () if isinstance(value, tuple) else value
+def _filed_under(value: Value) -> list[Value]:
+    if isinstance(value, tuple):
+        return [_Kind.COMPOUND, _Kind.PARTLY_KNOWN if variables_in(value) else value]
+    return [_Kind.VARIABLE if isinstance(value, Unbound) else value]
+
+
+def _sought_under(value: Value) -> list[Value]:
+    """The keys of all that may unify with a value that is no variable."""
+    if not isinstance(value, tuple):
+        return [_Kind.VARIABLE, value]
+    if variables_in(value):
+        return [_Kind.VARIABLE, _Kind.COMPOUND]
+    return [_Kind.VARIABLE, _Kind.PARTLY_KNOWN, value]
 
 
 def _within(numbers: list[int], among: range) -> list[int]:
