@@ -41,9 +41,9 @@ class Budget:
         """`usual` is the number at an effort of 1."""
         return math.ceil(usual * self.effort)
 
-    def new_run(self, evidence: Evidence, draft: Draft | None = None) -> Run:
+    def new_run(self, evidence: Evidence, draft: Draft | None, donors: Sequence[Draft] = ()) -> Run:
         self._runs += 1
-        return Run(evidence, self.weight, f"{self.seed} {self._runs}", self.deadline, draft)
+        return Run(evidence, self.weight, f"{self.seed} {self._runs}", self.deadline, draft, donors)
 
     def results(self, runs: Sequence[Run], label: str) -> list[Found | None]:
         jobs, scheduler = self.execution.jobs, self.execution.scheduler

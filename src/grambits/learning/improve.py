@@ -24,6 +24,7 @@ from grambits.learning.search.descent import Search
 from grambits.learning.search.drafts import TOP, Draft, Production, summed
 from grambits.learning.search.objective import Objective
 from grambits.learning.search.patching import patched
+from grambits.learning.search.perturbing import perturbed
 from grambits.progress import track
 from grambits.scoring.result import Score
 from grambits.scoring.score import Scorer
@@ -152,7 +153,7 @@ def _edit(log: _Log, tokenised: TokenisedCorpus, budget: Budget) -> None:
                 return
         if budget.is_over:
             return
-        state, banned = search.perturbed(best)
+        state, banned = perturbed(search, best)
 
 
 def _covering(draft: Draft, missed: list[Tokens], objective: Objective) -> Draft | None:

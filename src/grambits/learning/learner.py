@@ -24,16 +24,10 @@ from grambits.learning.scaling import (
     some,
 )
 from grambits.learning.search.drafts import Draft
-from grambits.learning.spelling.lexing import lexers
+from grambits.learning.spelling.lexer_guesses import lexers
 from grambits.scoring.score import Scorer
 from grambits.scoring.settings import Settings
 from grambits.tokens import Unit
-
-MOST_LEXERS, LEXER_MARGIN = 4, 0.08
-"""So many lexers are searched, if their rough price is within so much of the best."""
-
-GUESSED_CHARACTERS = 12_000
-"""The lexers are guessed from about so much text."""
 
 SPELLED_WEIGHT = 0.5
 """Over characters a grammar is about twice as long as over tokens, and says no more."""
@@ -59,16 +53,10 @@ class Learner:
         self._refinement: Refinement | None = None
 
     def _corpora(self, negatives: Sequence[str]) -> list[LexedCorpus]:
-        first, size = [], 0
-        for text in self.texts:
-            if size < GUESSED_CHARACTERS:
-                first.append(text)
-                size += len(text)
-        guesses = lexers(first, over_words=self.unit != "chars")[:MOST_LEXERS]
-        bar = guesses[0][0] * (1 + LEXER_MARGIN)
-        corpora = [LexedCorpus(lexer, first) for bits, lexer in guesses if bits <= bar]
+        first = self.texts[:FIRST_SENTENCES]
+        corpora = [LexedCorpus(lexer, first) for lexer in lexers(self.texts, self.unit != "chars")]
         random = Random(self.budget.seed)
-        sample = some(corpora[0], self.texts[:FIRST_SENTENCES], FIRST_TOKENS, random)
+        sample = some(corpora[0], first, FIRST_TOKENS, random)
         for corpus in corpora:
             corpus.add(sample)
             corpus.negatives = some(corpus, sorted(negatives, key=len), FIRST_TOKENS, random)

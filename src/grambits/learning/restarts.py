@@ -19,6 +19,8 @@ from grambits.learning.search.runs import Found
 STARTS, ROUNDS, RUNS_PER_ROUND = 6, 6, 4
 """At an effort of 1. The fresh starts come before the rounds."""
 
+MOST_DONORS = 6
+
 PATIENCE = 2
 """The search ends after so many rounds in which the best draft gains less than a bit."""
 
@@ -44,6 +46,11 @@ class Task(NamedTuple):
     @property
     def draft(self) -> Draft | None:
         return None if self.rank is None else self.candidate.found[self.rank].draft
+
+    @property
+    def donors(self) -> list[Draft]:
+        others = [found for rank, found in enumerate(self.candidate.found) if rank != self.rank]
+        return [found.draft for found in others[:MOST_DONORS]]
 
 
 class Restarts:
@@ -87,7 +94,10 @@ class Restarts:
         return [*tasks, *[Task(self.best, 0)] * RUNS_PER_ROUND][:RUNS_PER_ROUND]
 
     def _round(self, tasks: Sequence[Task], label: str) -> None:
-        runs = [self.budget.new_run(task.candidate.corpus.evidence(), task.draft) for task in tasks]
+        runs = [
+            self.budget.new_run(task.candidate.corpus.evidence(), task.draft, task.donors)
+            for task in tasks
+        ]
         before = [candidate.found[:1] for candidate in self.candidates]
         for (candidate, rank), new in zip(tasks, self.budget.results(runs, label), strict=True):
             if new and rank is None:

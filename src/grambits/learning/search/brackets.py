@@ -21,14 +21,19 @@ Pair = tuple[str, str]
 
 
 def nesting_pairs(sentences: Sequence[str]) -> list[Pair]:
-    """Each terminal opens at most one pair and closes at most one, and no two pairs cross."""
+    """Each terminal opens at most one pair and closes at most one, and no two pairs cross.
+
+    Where two would, the commoner one stays, and then the narrower.
+    """
     profiles: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for index, sentence in enumerate(sentences):
         for symbol, times in Counter(sentence).items():
             profiles[symbol].append((index, times))
     partners: dict[tuple[tuple[int, int], ...], list[str]] = defaultdict(list)
     for symbol, profile in profiles.items():
-        if sum(times for _, times in profile) >= FEWEST_PAIRS:
+        total = sum(times for _, times in profile)
+        is_once_in_each = total == len(profile) == len(sentences)  # That shows no nesting.
+        if total >= FEWEST_PAIRS and not is_once_in_each:
             partners[tuple(profile)].append(symbol)
     widths = {
         pair: width
@@ -38,7 +43,8 @@ def nesting_pairs(sentences: Sequence[str]) -> list[Pair]:
         if (width := _width(sentences, [pair := (first, second)])) is not None
     }
     pairs: list[Pair] = []
-    for pair in sorted(widths, key=widths.__getitem__):
+    uses = Counter("".join(sentences))
+    for pair in sorted(widths, key=lambda pair: (-uses[pair[0]], widths[pair])):
         is_free = all(pair[0] != opener and pair[1] != closer for opener, closer in pairs)
         if is_free and _width(sentences, [*pairs, pair]) is not None:
             pairs.append(pair)

@@ -7,13 +7,16 @@ some derivation of the corpus. An edit keeps those counts true, so it is priced 
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import count
 
 Production = tuple[str, str]
 """A head and a body."""
 
 Draft = dict[Production, int]
+
+Moves = tuple[Hashable, Iterable[Draft]]
+"""What some related moves depend on, and the drafts that they lead to, made only when asked for."""
 
 TOP = "\0"
 """The start symbol. It stands in no body, so every other nonterminal has a place in some rule."""

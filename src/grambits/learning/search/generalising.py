@@ -11,6 +11,7 @@ from grambits.learning.search.brackets import Brackets
 from grambits.learning.search.drafts import (
     TOP,
     Draft,
+    Moves,
     alternatives,
     fresh,
     is_nonterminal,
@@ -18,6 +19,9 @@ from grambits.learning.search.drafts import (
     reduced,
     summed,
 )
+
+PAIRS = 30
+"""So many pairs of stretches are tried in one step, and so many pairs of nonterminals."""
 
 LONGEST_STRETCH = 10
 LONGEST_BASE = 4
@@ -28,33 +32,46 @@ MOST_BASES = 8
 Context = tuple[str, str]
 """The symbols on either side. The edge of a body counts as its head, written twice."""
 
+Contexts = dict[str, dict[Context, int]]
+"""For each stretch, how often it stands in each context."""
 
-def generalisations(draft: Draft, brackets: Brackets, most: int, random: Random) -> Iterator[Draft]:
-    """The moves for the `most` likeliest pairs of stretches, and those that need no pair."""
+
+def generalisations(draft: Draft, brackets: Brackets, random: Random) -> Iterator[Moves]:
+    """The moves for the likeliest pairs of stretches, and those that need no pair."""
     contexts = _contexts(draft, brackets)
-    new = next(fresh(draft))
-    for short, long in _likely_pairs(contexts, most, random):
-        if len(short) == 1 and is_nonterminal(short):
-            if len(long) > 1 or not is_nonterminal(long):
-                yield reduced(draft, short, [long])
-        elif len(long) == 1 and is_nonterminal(long):
-            yield reduced(draft, long, [short])
-        else:
-            yield reduced(reduced(draft, new, [long, short]), new, [long.replace(short, new)])
-        shared = contexts[short].keys() & contexts[long].keys()
-        yield _gathered(draft, new, short, long, shared)
-        if long.startswith(short) or long.endswith(short):
-            yield _listed(draft, new, short, long, None)
-            yield _listed(draft, new, short, long, contexts[long])
+    for short, long in _likely_pairs(contexts, random):
+        key = short, long, sum(contexts[long].values())
+        yield key, _of_stretches(draft, short, long, contexts)
     bodies = alternatives(draft)
     del bodies[TOP]
     pairs = list(combinations(bodies, 2))
-    for first, second in random.sample(pairs, min(most, len(pairs))):
-        yield merged(draft, first, second)
+    for first, second in random.sample(pairs, min(PAIRS, len(pairs))):
+        key = first + second, len(bodies[first]), len(bodies[second])
+        yield key, map(merged, [draft], first, second)
     for head, own in bodies.items():
         if "" not in own:
-            yield reduced(draft, head, sorted(own, key=len, reverse=True))
-            yield _nested(draft, head, own)
+            yield (head, *own), _recursions(draft, head, own)
+
+
+def _of_stretches(draft: Draft, short: str, long: str, contexts: Contexts) -> Iterator[Draft]:
+    """The two become one nonterminal everywhere, or where they are alike, or they become a list."""
+    new = next(fresh(draft))
+    if len(short) == 1 and is_nonterminal(short):
+        if len(long) > 1 or not is_nonterminal(long):
+            yield reduced(draft, short, [long])
+    elif len(long) == 1 and is_nonterminal(long):
+        yield reduced(draft, long, [short])
+    else:
+        yield reduced(reduced(draft, new, [long, short]), new, [long.replace(short, new)])
+    yield _gathered(draft, new, short, long, contexts[short].keys() & contexts[long].keys())
+    if long.startswith(short) or long.endswith(short):
+        yield _listed(draft, new, short, long, None)
+        yield _listed(draft, new, short, long, contexts[long])
+
+
+def _recursions(draft: Draft, head: str, bodies: dict[str, int]) -> Iterator[Draft]:
+    yield reduced(draft, head, sorted(bodies, key=len, reverse=True))
+    yield _nested(draft, head, bodies)
 
 
 def _nested(draft: Draft, head: str, bodies: dict[str, int]) -> Draft:
@@ -74,9 +91,8 @@ def _context(head: str, body: str, start: int, end: int) -> Context:
     return body[start - 1] if start else head + head, body[end : end + 1] or head + head
 
 
-def _contexts(draft: Draft, brackets: Brackets) -> dict[str, dict[Context, int]]:
-    """For each stretch, how often it stands in each context."""
-    contexts: dict[str, dict[Context, int]] = defaultdict(dict)
+def _contexts(draft: Draft, brackets: Brackets) -> Contexts:
+    contexts: Contexts = defaultdict(dict)
     for head, body in draft:
         if head == TOP and len(body) == 1:
             continue
@@ -91,9 +107,7 @@ def _contexts(draft: Draft, brackets: Brackets) -> dict[str, dict[Context, int]]
     return contexts
 
 
-def _likely_pairs(
-    contexts: dict[str, dict[Context, int]], most: int, random: Random
-) -> list[tuple[str, str]]:
+def _likely_pairs(contexts: Contexts, random: Random) -> list[tuple[str, str]]:
     """Pairs of stretches, the shorter first, that often have the same neighbours."""
     stretches: dict[Context, list[tuple[str, int]]] = defaultdict(list)
     for stretch, own in contexts.items():
@@ -114,7 +128,7 @@ def _likely_pairs(
     promise = {
         pair: evidence / len(pair[0]) * (1 + random.random()) for pair, evidence in shared.items()
     }
-    return sorted(promise, key=promise.__getitem__, reverse=True)[:most]
+    return sorted(promise, key=promise.__getitem__, reverse=True)[:PAIRS]
 
 
 def _gathered(
@@ -123,7 +137,7 @@ def _gathered(
     """With `new -> short | long`, which replaces either in these contexts only."""
     rules, gained = [], Counter[str]()
     for (head, body), uses in draft.items():
-        for stretch in (long, short):
+        for stretch in (long, short) if long in body or short in body else ():
             start = body.find(stretch)
             while start >= 0:
                 end = start + len(stretch)

@@ -6,7 +6,15 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 
-from grambits.learning.search.drafts import TOP, Draft, Production, alternatives, fresh, summed
+from grambits.learning.search.drafts import (
+    TOP,
+    Draft,
+    Moves,
+    Production,
+    alternatives,
+    fresh,
+    summed,
+)
 from grambits.learning.search.trees import Place, Trees
 
 MOST_UNFOLDED = 5
@@ -15,36 +23,41 @@ MOST_UNFOLDED = 5
 
 def specialisations(
     draft: Draft, trees: Trees, places: Iterable[Place] | None = None
-) -> Iterator[Draft]:
+) -> Iterator[Moves]:
     """The moves at these places, or at all. `trees` are derivations by just the draft's rules."""
     bodies = alternatives(draft)
     names = list(islice(fresh(draft), len(bodies) + 1))
-    subsets: dict[tuple[str, frozenset[str]], None] = {}
-    for place in trees.used if places is None else places:
+
+    def at(place: Place) -> Iterator[Draft]:
         symbol, used = symbol_at(place), trees.used[place]
         if len(used) <= MOST_UNFOLDED and place[0][0] != TOP:
             yield _unfolded(draft, place, used)
         if len(used) < len(bodies[symbol]):
-            subsets[symbol, frozenset(used)] = None
             for other, own in bodies.items():
                 if other not in (symbol, TOP) and used.keys() <= own.keys():
                     yield _redirected(draft, place, used, other)
+            if (symbol, subset := frozenset(used)) not in layered:
+                layered.add((symbol, subset))
+                yield _layered(draft, trees, symbol, subset, names[0])
         if any(symbol in body for body in used):
             split = _copied(draft, trees, place, {symbol: names[0]})
             yield split
             yield _sharing(split, symbol, names[0], names[1])
         if _is_confined(trees, place, len(draft) // 3):
             yield _copied(draft, trees, place, dict(zip(bodies, names, strict=False)))
-    for symbol, subset in subsets:
-        yield _layered(draft, trees, symbol, subset, names[0])
+
+    layered: set[tuple[str, frozenset[str]]] = set()
+    for place in trees.used if places is None else places:
+        yield (place, len(trees.used[place]), len(bodies[symbol_at(place)])), at(place)
 
 
-def inlinings(draft: Draft, trees: Trees) -> Iterator[Draft]:
+def inlinings(draft: Draft, trees: Trees) -> Iterator[Moves]:
     """Each small nonterminal written out wherever it is used."""
     places = Counter(map(symbol_at, trees.used))
     for symbol, bodies in alternatives(draft).items():
         if 0 < places[symbol] * len(bodies) <= 4 * MOST_UNFOLDED:
-            yield flattened(trees, [(symbol, body) for body in bodies])
+            rules = tuple((symbol, body) for body in bodies)
+            yield (rules, places[symbol]), map(flattened, [trees], [rules])
 
 
 def symbol_at(place: Place) -> str:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate
 
 from grambits.engines.problem import Derivation
-from grambits.learning.search.drafts import Production, is_nonterminal
+from grambits.learning.search.drafts import TOP, Production, is_nonterminal
 
 Place = tuple[Production, int]
 """A rule, and a position in its body."""
@@ -49,6 +50,27 @@ class Trees:
         for node, rule in enumerate(self.rules):
             nodes.setdefault(rule, []).append(node)
         return nodes
+
+    @cached_property
+    def spans(self) -> dict[str, set[tuple[int, int]]]:
+        """For each nonterminal, where its nodes start and end, with the sentences in a row."""
+        sizes = [
+            len(rule[1]) - len(own) for rule, own in zip(self.rules, self.children, strict=True)
+        ]
+        for node in reversed(range(len(sizes))):
+            sizes[node] += sum(map(sizes.__getitem__, self.children[node].values()))
+        starts = dict(
+            zip(self.roots, accumulate([0, *(sizes[r] for r in self.roots)]), strict=False)
+        )
+        spans = defaultdict(set)
+        for node, (head, _) in enumerate(self.rules):
+            shift = starts[node]
+            for position, child in sorted(self.children[node].items()):
+                starts[child] = shift + position
+                shift += sizes[child] - 1
+            if head != TOP:
+                spans[head].add((starts[node], starts[node] + sizes[node]))
+        return spans
 
     @cached_property
     def links(self) -> dict[Place, list[tuple[int, int]]]:

@@ -28,7 +28,7 @@ CHOICE_BITS = 5.0
 """For each departure from the plainest pattern: a bound, a second class, a prefix, a closed set."""
 
 LITERAL_BITS = 6.0
-REFUSAL_BITS = 15.0
+REFUSAL_BITS = 40.0
 """For each string that a pattern matches, though it is known to be invalid."""
 
 
