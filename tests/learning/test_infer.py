@@ -84,3 +84,10 @@ def test_an_oracle_shows_what_the_samples_lack():
 def test_refusals(corpus, options, message):
     with pytest.raises(GrambitsError, match=message):
         infer(corpus, **options)
+
+
+def test_negatives_are_not_derived():
+    texts = ["a", "a a", "a a a", "a a a a a", "a a a a a a"]
+    assert derived(infer(texts, tokens="words", **QUICK).grammar, ["a a a a"])
+    result = infer(texts, tokens="words", negatives=["a a a a"], **QUICK)
+    assert not derived(result.grammar, ["a a a a"])

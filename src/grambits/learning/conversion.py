@@ -20,14 +20,13 @@ from grambits.learning.ebnf.naming import named, renamed
 from grambits.learning.ebnf.terms import Body, Literal, Regex, Rules, Term
 from grambits.learning.result import Written
 from grambits.learning.search.brackets import Brackets, nesting_pairs
+from grambits.learning.search.crossover import matched
 from grambits.learning.search.drafts import TOP, Draft, is_nonterminal, nonterminal, terminal
 from grambits.learning.search.objective import Evidence
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.settings import Settings
 
 COMPARED_TOKENS = 20_000
-LEAST_OVERLAP = 0.3
-"""A nonterminal takes a user's name if the two have this share of their spans in common."""
 
 
 class Converted:
@@ -107,15 +106,8 @@ def with_names_of(model: Grammar, written: Written, tokenised: TokenisedCorpus) 
     """Each nonterminal takes the name of the one in `model` that derives most nearly its spans."""
     theirs, ours = _spans(model, tokenised), _spans(written.grammar, tokenised)
     derived = {sentence for spans in theirs.values() for sentence, _, _ in spans}
-    overlaps = []
-    for name in written.rules:
-        own = {span for span in ours.get(name, ()) if span[0] in derived}
-        for other, spans in theirs.items():
-            overlaps.append((len(own & spans) / len(own | spans), name, other))
-    names: dict[str, str] = {}
-    for overlap, name, other in sorted(overlaps, key=lambda each: -each[0]):
-        if overlap >= LEAST_OVERLAP and name not in names and other not in names.values():
-            names[name] = other
+    ours = {name: {s for s in ours.get(name, ()) if s[0] in derived} for name in written.rules}
+    names = matched(ours, theirs)
     if (start := model.names[model.start]) not in names.values():
         names.setdefault(next(iter(written.rules)), start)
     return Written(renamed(written.rules, names), written.unit)

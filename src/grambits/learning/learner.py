@@ -18,13 +18,14 @@ from grambits.learning.scaling import (
     FIRST_SENTENCES,
     FIRST_TOKENS,
     any_tokens,
+    consistent,
     covering,
     grown,
     polished,
     some,
 )
 from grambits.learning.search.drafts import Draft
-from grambits.learning.spelling.lexer_guesses import lexers
+from grambits.learning.spelling.lexer_guesses import handicap, lexers
 from grambits.scoring.score import Scorer
 from grambits.scoring.settings import Settings
 from grambits.tokens import Unit
@@ -47,60 +48,55 @@ class Learner:
         """`texts` are distinct. Their order changes nothing."""
         self.unit, self.budget, self.queries = unit, budget, queries
         self.texts = Random(budget.seed).sample(sorted(texts), len(texts))
-        self.valid = self.texts
         self.restarts = Restarts(self._corpora(negatives), self._bits_on_sample, budget)
         self._draft: Draft | None = None
         self._refinement: Refinement | None = None
 
     def _corpora(self, negatives: Sequence[str]) -> list[LexedCorpus]:
-        first = self.texts[:FIRST_SENTENCES]
-        corpora = [LexedCorpus(lexer, first) for lexer in lexers(self.texts, self.unit != "chars")]
-        random = Random(self.budget.seed)
-        sample = some(corpora[0], first, FIRST_TOKENS, random)
+        """One for each lexer, all with the same sample."""
+        first, unit = self.texts[:FIRST_SENTENCES], self.unit
+        corpora = [LexedCorpus(lexer, unit, first) for lexer in lexers(self.texts, unit != "chars")]
+        sample = some(corpora[0], first, FIRST_TOKENS, Random(self.budget.seed))
         for corpus in corpora:
             corpus.add(sample)
-            corpus.negatives = some(corpus, sorted(negatives, key=len), FIRST_TOKENS, random)
+            corpus.negatives = list(negatives)
         return corpora
 
     def run(self) -> None:
-        if not self.restarts.best.corpus.sample:
+        if self.restarts.best.corpus.sample:
+            self.restarts.run()
+        if not self.restarts.best.found:
             return
-        self.restarts.run()
-        best = self.restarts.best
-        if not best.found:
-            return
-        corpus = best.corpus
-        self._draft = grown(corpus, best.found[0].draft, self.texts, self.budget)
+        corpus, budget = self.restarts.best.corpus, self.budget
+        self._draft = grown(corpus, self.restarts.best.found[0].draft, self.texts, budget)
         if self.queries:
-            self._refinement = Refinement(corpus, self._draft, self.texts, self.unit, self.queries)
-            self._refinement.run(self.budget)
-        elif not self.budget.is_over:
-            self._draft = polished(corpus, self._draft, self.texts, self.budget)
+            self._refinement = Refinement(corpus, self._draft, self.queries, budget)
+            self._refinement.run()
+            self._draft, self._refinement = self._refinement.draft, None
+        elif not budget.is_over:
+            self._draft = polished(corpus, self._draft, self.texts, budget)
+        self._draft = consistent(corpus, self._draft, self.texts, budget)
 
     def result(self) -> Written:
         """It derives every text."""
         best = self.restarts.best
-        corpus, texts, draft = best.corpus, self.texts, self._draft
+        corpus, draft = best.corpus, self._draft
         if self._refinement:
             draft = self._refinement.draft
-            missed = set(corpus.missed(draft, list(self._refinement.valid))).difference(texts)
-            texts = [text for text in self._refinement.valid if text not in missed]
         elif draft is None and best.found:
             draft = best.found[0].draft
-        whole = draft and covering(corpus, draft, texts)
-        if whole and whole is draft:
-            return Written(corpus.spelled(whole, texts), self.unit)
-        drafts = filter(None, [whole, any_tokens(corpus, texts)])
-        options = [Written(corpus.spelled(each, texts), self.unit) for each in drafts]
-        return (
-            min(options, key=lambda written: self._bits(written, self.texts))
-            if whole
-            else options[0]
-        )
+        whole = draft and covering(corpus, draft, self.texts)
+        texts = [*self.texts, *corpus.made_up]
+        drafts = [whole] if whole and whole is draft else [whole, any_tokens(corpus, texts)]
+        options = [Written(corpus.spelled(each, texts), self.unit) for each in drafts if each]
+        if len(options) > 1:
+            options.sort(key=lambda written: self._bits(written, self.texts))
+        return options[0]
 
     def _bits_on_sample(self, corpus: LexedCorpus, draft: Draft) -> float:
-        return self._bits(
-            Written(corpus.spelled(draft, corpus.sample, tied=False), self.unit), corpus.sample
+        rules = corpus.spelled(draft, corpus.sample, tied=False)
+        return self._bits(Written(rules, self.unit), corpus.sample) * math.sqrt(
+            handicap(corpus.lexer)
         )
 
     def _bits(self, written: Written, texts: Sequence[str]) -> float:

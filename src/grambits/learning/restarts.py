@@ -8,12 +8,16 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from operator import attrgetter
+from random import Random
 from typing import NamedTuple
 
 from grambits.learning.budget import Budget
 from grambits.learning.lexed_corpus import LexedCorpus
+from grambits.learning.scaling import FIRST_TOKENS, some
 from grambits.learning.search.drafts import Draft
+from grambits.learning.search.objective import Evidence
 from grambits.learning.search.runs import Found
 
 STARTS, ROUNDS, RUNS_PER_ROUND = 6, 6, 4
@@ -36,6 +40,11 @@ class Candidate:
     found: list[Found] = field(default_factory=list)
     bits: float = math.inf
     """The weighted message of its best draft over characters, by which lexers compare."""
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        negatives = some(self.corpus, self.corpus.ungrammatical(), FIRST_TOKENS, Random(0))
+        return self.corpus.evidence(negatives)
 
 
 class Task(NamedTuple):
@@ -95,8 +104,7 @@ class Restarts:
 
     def _round(self, tasks: Sequence[Task], label: str) -> None:
         runs = [
-            self.budget.new_run(task.candidate.corpus.evidence(), task.draft, task.donors)
-            for task in tasks
+            self.budget.new_run(task.candidate.evidence, task.draft, task.donors) for task in tasks
         ]
         before = [candidate.found[:1] for candidate in self.candidates]
         for (candidate, rank), new in zip(tasks, self.budget.results(runs, label), strict=True):

@@ -9,6 +9,7 @@ import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from random import Random
 
 from grambits.learning.budget import Budget
@@ -28,6 +29,8 @@ ABRIDGED_TOKENS, ABRIDGEMENTS = 60, 25
 
 MOST_PATCHED_TOKENS = 20_000
 """Where more than this is still missed at the end, the draft has not found the language."""
+
+NEGATIVE_PRICES = (50.0, 150.0, 500.0)
 
 ODDS_BITS = 7.0
 TIGHT_WEIGHT = 0.2
@@ -89,7 +92,13 @@ def covering(corpus: LexedCorpus, draft: Draft, texts: Sequence[str]) -> Draft |
     return patched(draft, sentences, Objective(corpus.evidence(), weight=1))
 
 
-def grown(corpus: LexedCorpus, draft: Draft, texts: Sequence[str], budget: Budget) -> Draft:
+def grown(
+    corpus: LexedCorpus,
+    draft: Draft,
+    texts: Sequence[str],
+    budget: Budget,
+    negatives: Sequence[str] = (),
+) -> Draft:
     """After more search with the shortest texts that it misses, for as long as that helps."""
     random, before = Random(budget.seed), math.inf
     for number in range(MOST_ADDITIONS):
@@ -101,7 +110,7 @@ def grown(corpus: LexedCorpus, draft: Draft, texts: Sequence[str], budget: Budge
         corpus.add(some(corpus, missed, ADDED_TOKENS, random))
         if start := covering(corpus, draft, corpus.sample):
             draft = budget.improved(
-                corpus.evidence(), start, f"{len(missed):,} sentences left to cover"
+                corpus.evidence(negatives), start, f"{len(missed):,} sentences left to cover"
             )
     return draft
 
@@ -133,6 +142,23 @@ def polished(corpus: LexedCorpus, draft: Draft, texts: Sequence[str], budget: Bu
         if not lost:
             return result
         corpus.add(some(corpus, sorted(lost, key=len), ADDED_TOKENS, random))
+    return draft
+
+
+def consistent(corpus: LexedCorpus, draft: Draft, texts: Sequence[str], budget: Budget) -> Draft:
+    """After more search while it derives negatives, whose price rises each time."""
+    random, negatives = Random(budget.seed), corpus.ungrammatical()
+    in_view: list[str] = []
+    for price in NEGATIVE_PRICES:
+        harmless = set(corpus.missed(draft, negatives))
+        derived = [text for text in negatives if text not in harmless]
+        if not derived or budget.is_over:
+            break
+        in_view = some(corpus, dict.fromkeys(derived + in_view + negatives), FIRST_TOKENS, random)
+        if start := covering(corpus, draft, corpus.sample):
+            evidence = replace(corpus.evidence(in_view), negative_bits=price)
+            draft = budget.improved(evidence, start, f"{len(derived):,} negatives left")
+            draft = grown(corpus, draft, texts, budget, in_view)
     return draft
 
 

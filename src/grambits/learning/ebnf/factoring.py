@@ -8,11 +8,13 @@ from itertools import combinations
 
 from grambits.learning.ebnf.terms import (
     Body,
+    Choice,
     Literal,
     Loop,
     Name,
     Regex,
     Rules,
+    Space,
     either,
     is_space,
     leaves,
@@ -29,13 +31,20 @@ MOST_FACTORED = 60
 
 
 def factored(rules: Rules, kept: Collection[Name] = ()) -> Rules:
-    """The nonterminals that are `kept` are not written into others."""
-    rules = {name: _simplified(name, bodies) for name, bodies in rules.items()}
+    """The nonterminals that are `kept` keep their alternatives, and are not written into others."""
+
+    def simplified(name: Name, bodies: Sequence[Body]) -> list[Body]:
+        bodies = list(dict.fromkeys(inner for body in bodies for inner in opened(body)))
+        if name not in kept and len(bodies) <= MOST_FACTORED:
+            bodies = _as_list(name, bodies) or _shared(bodies)
+        return list(map(_tidy_loops, bodies))
+
+    rules = {name: simplified(name, bodies) for name, bodies in rules.items()}
     while (name := _worth_inlining(rules, kept)) is not None:
         stand_in = either(rules.pop(name))
         for user, bodies in rules.items():
             if any(name in leaves(body) for body in bodies):
-                rules[user] = _simplified(user, [_inlined(b, name, stand_in) for b in bodies])
+                rules[user] = simplified(user, [_inlined(b, name, stand_in) for b in bodies])
     start = next(iter(rules))
     first, *others = rules[start]
     if start not in kept and not others and len(first) == 1 and isinstance(first[0], Name):
@@ -57,7 +66,9 @@ def _worth_inlining(rules: Rules, kept: Collection[Name]) -> Name | None:
                 widest[name] = max(widest[name], _size(body))
     for name, bodies in list(rules.items())[1:]:
         parts = [leaf for body in bodies for leaf in leaves(body)]
-        if name in kept or name in parts or not bodies or any(type(p) is Regex for p in parts):
+        if isinstance(name, Space) or name in kept or name in parts:
+            continue
+        if not bodies or any(type(p) is Regex for p in parts):
             continue
         is_plain = len(bodies) == 1 or (len(bodies) < 4 and not any(map(_has_name, bodies)))
         fits = widest[name] + sum(map(_size, bodies)) <= LONGEST_LINE
@@ -71,7 +82,7 @@ def _size(body: Body) -> int:
 
 
 def _has_name(body: Body) -> bool:
-    return any(isinstance(leaf, Name) for leaf in leaves(body))
+    return any(isinstance(leaf, Name) and not is_space(leaf) for leaf in leaves(body))
 
 
 def _in_order_of_use(rules: Rules, start: Name) -> Rules:
@@ -82,13 +93,6 @@ def _in_order_of_use(rules: Rules, start: Name) -> Rules:
         order += [other for other in dict.fromkeys(used) if other not in order]
     order[1:] = sorted(order[1:], key=lambda name: not any(map(_has_name, rules[name])))
     return {name: rules[name] for name in order}
-
-
-def _simplified(name: Name, bodies: Sequence[Body]) -> list[Body]:
-    bodies = list(dict.fromkeys(inner for body in bodies for inner in opened(body)))
-    if len(bodies) > MOST_FACTORED:
-        return bodies
-    return [_with_plus(body) for body in _as_list(name, bodies) or _shared(bodies)]
 
 
 def _as_list(name: Name, bodies: list[Body]) -> list[Body] | None:
@@ -113,15 +117,22 @@ def _as_list(name: Name, bodies: list[Body]) -> list[Body] | None:
     return [(*base, Loop(either(_shared(steps))))]
 
 
-def _with_plus(body: Body) -> Body:
-    """x x* and x* x become x+."""
+def _tidy_loops(body: Body) -> Body:
+    """x x* and x* x become x+, and (x ",")* x becomes x ("," x)*."""
     for index, term in enumerate(body):
-        if isinstance(term, Loop) and not term.least:
-            size, plus = len(term.body), Loop(term.body, 1)
-            if index >= size and body[index - size : index] == term.body:
-                return _with_plus((*body[: index - size], plus, *body[index + 1 :]))
-            if body[index + 1 : index + 1 + size] == term.body:
-                return _with_plus((*body[:index], plus, *body[index + 1 + size :]))
+        before, after = body[:index], body[index + 1 :]
+        if isinstance(term, Choice):
+            body = (*before, Choice(tuple(map(_tidy_loops, term.bodies))), *after)
+        if not isinstance(term, Loop):
+            continue
+        size, shared = len(term.body), common_length(term.body, after)
+        if not term.least and before[-size:] == term.body:
+            return _tidy_loops((*before[:-size], Loop(term.body, 1), *after))
+        if not term.least and shared == size:
+            return _tidy_loops((*before, Loop(term.body, 1), *after[size:]))
+        if shared < size and _has_name(after[:shared]):
+            turned = Loop(term.body[shared:] + after[:shared], term.least)
+            return _tidy_loops((*before, *after[:shared], turned, *after[shared:]))
     return body
 
 
@@ -156,15 +167,5 @@ def _joined(first: Body, second: Body) -> tuple[int, Body] | None:
         is_small = max(_size(inner) for middle in middles for inner in opened(middle)) < shared
         if not (are_signs and _has_name(prefix + suffix)) and not (is_small and _size(prefix)):
             return None
-    middle = (
-        either(_shared(opened(either(middles))))
-        if all(middles)
-        else _optional(max(middles, key=len))
-    )
-    return shared, prefix + middle + suffix
-
-
-def _optional(body: Body) -> Body:
-    if len(body) == 1 and isinstance(body[0], Loop):
-        return (Loop(body[0].body),)
-    return either([body, ()])
+        return shared, prefix + either(_shared(opened(either(middles)))) + suffix
+    return shared, prefix + either(sorted(middles, key=len, reverse=True)) + suffix

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from grambits.learning.ebnf.terms import (
     Body,
@@ -20,14 +19,16 @@ from grambits.learning.ebnf.terms import (
 from grambits.names import Names
 
 MOST_KEYWORDS = 2
+"""In one name."""
 
 
 def named(rules: Rules, kept: Collection[Name] = ()) -> Rules:
     """With a new name for each nonterminal that is not `kept`."""
     wishes = {name: name for name in rules if name in kept}
+    wishes.setdefault(next(iter(rules)), "start")
     for name in reversed(rules):  # A list is named after its items, which come later.
         if name not in wishes:
-            wishes[name] = _wish(name, rules, wishes)
+            wishes[name] = _wish(rules[name], wishes)
     fresh = Names(*kept).fresh
     return renamed(rules, {name: name if name in kept else fresh(wishes[name]) for name in rules})
 
@@ -42,32 +43,44 @@ def renamed(rules: Rules, names: Mapping[Name, Name]) -> Rules:
     }
 
 
-def _wish(name: Name, rules: Rules, names: dict[Name, Name]) -> Name:
-    bodies = rules[name]
-    parts = [leaf for body in bodies for leaf in leaves(body)]
-    others = [part for part in parts if isinstance(part, Name) and not _is_blank(rules[part])]
-    texts = [part.text for part in parts if isinstance(part, Literal) and not is_space(part)]
+def _wish(bodies: Sequence[Body], names: Mapping[Name, Name]) -> Name:
+    everything = [leaf for body in bodies for leaf in leaves(body)]
+    parts = [leaf for leaf in everything if not is_space(leaf)]
+    others = list(dict.fromkeys(part for part in parts if isinstance(part, Name)))
+    texts = [part.text for part in parts if isinstance(part, Literal)]
+    keywords = _keywords(bodies)
+    if not parts:
+        return "space" if all(_is_solid(body) for body in bodies) else "gap"
     if len(parts) == 1 and isinstance(parts[0], Regex):
         return parts[0].role
-    if _is_blank(bodies):
-        return "space"
-    is_list = len(bodies) == 1 and any(isinstance(term, Loop) for term in bodies[0])
-    if is_list and len(set(others)) == 1 and isinstance(bodies[0][0], Name | Loop):
+    if not others:
+        return "_or_".join(keywords[:MOST_KEYWORDS]) or _plain_name(texts)
+    if _is_list(bodies) and len(others) == 1 and not keywords:
         return f"{names.get(others[0], 'item').removesuffix('_list')}_list"
-    if keywords := _keywords(bodies):
-        return "_".join(keywords[:MOST_KEYWORDS])
-    if not others and texts:
-        return "operator"
-    if name == next(iter(rules)):
-        return "sentence"
-    if any(_has_infix(body) for body in bodies) and texts:
-        return f"{_sign_name(texts[0])}_expression"
-    return "term" if len(bodies) > 1 else "group" if texts else "item"
+    if leading := _keywords([body for body in bodies if _is_phrase(body)]):
+        return "_".join(leading[:MOST_KEYWORDS]) + ("_clause" if len(leading) == 1 else "")
+    if any(_is_phrase(body) and isinstance(body[0], Name) for body in bodies):
+        return "expression"
+    if len(bodies) > 1:
+        return "term"
+    return "group" if texts else "sequence"
 
 
-def _is_blank(bodies: Collection[Body]) -> bool:
-    parts = [leaf for body in bodies for leaf in leaves(body)]
-    return all(is_space(p) or (isinstance(p, Regex) and p.role == "space") for p in parts)
+def _plain_name(texts: Sequence[str]) -> Name:
+    return "number" if "".join(texts).isdigit() else "operator"
+
+
+def _is_solid(body: Body) -> bool:
+    return bool(body) and all(not isinstance(term, Loop) or term.least for term in body)
+
+
+def _is_list(bodies: Sequence[Body]) -> bool:
+    return len(bodies) == 1 and any(isinstance(term, Loop) for term in bodies[0])
+
+
+def _is_phrase(body: Body) -> bool:
+    """Whether it has both fixed text and a nonterminal."""
+    return {type(leaf) for leaf in leaves(body) if not is_space(leaf)} >= {Literal, Name}
 
 
 def _keywords(bodies: Collection[Body]) -> list[str]:
@@ -75,15 +88,5 @@ def _keywords(bodies: Collection[Body]) -> list[str]:
     found = []
     for body in bodies:
         text = " ".join(leaf.text for leaf in leaves(body) if isinstance(leaf, Literal))
-        found += re.findall("[a-z][a-z0-9]*", text.lower())[:1]
+        found += re.findall(r"[^\W\d_][^\W_]*", text.lower())[:1]
     return list(dict.fromkeys(found))
-
-
-def _has_infix(body: Body) -> bool:
-    return len(body) > 1 and isinstance(body[0], Name)
-
-
-def _sign_name(text: str) -> str:
-    """The most telling word of the character's Unicode name, such as `plus` or `comma`."""
-    words = re.findall("[a-z]+", unicodedata.name(text.strip()[0], "").lower())
-    return next((word for word in words if word not in ("left", "right")), "sign")

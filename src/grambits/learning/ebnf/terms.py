@@ -8,6 +8,10 @@ from dataclasses import dataclass
 Name = str
 
 
+class Space(Name):
+    """The name of a rule for white space."""
+
+
 @dataclass(frozen=True)
 class Literal:
     text: str
@@ -46,6 +50,10 @@ Rules = dict[Name, list[Body]]
 def either(bodies: Iterable[Body]) -> Body:
     """What stands for any one of the bodies, inside a longer body."""
     distinct = tuple(dict.fromkeys(inner for body in bodies for inner in opened(body)))
+    if len(distinct) == 2 and () in distinct:
+        only, *rest = max(distinct, key=len)
+        if isinstance(only, Loop) and not rest:
+            return (Loop(only.body),)
     return distinct[0] if len(distinct) == 1 else (Choice(distinct),)
 
 
@@ -79,4 +87,12 @@ def substituted(body: Body, stand_in: Callable[[Name], Body]) -> Body:
 
 
 def is_space(term: Term) -> bool:
-    return all(isinstance(leaf, Literal) and leaf.text.isspace() for leaf in leaves((term,)))
+    """Whether it stands for white space alone."""
+    match term:
+        case Literal(text):
+            return text.isspace()
+        case Regex(_, role):
+            return role == "space"
+        case Name():
+            return isinstance(term, Space)
+    return all(map(is_space, leaves((term,))))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from operator import attrgetter
 from random import Random
 
 from grambits.corpus.lexicon import Lexicon
@@ -11,229 +13,138 @@ from grambits.learning.budget import Budget
 from grambits.learning.lexed_corpus import LexedCorpus
 from grambits.learning.oracle.mutation import Mutator
 from grambits.learning.oracle.queries import Queries
+from grambits.learning.oracle.spellings import SpellingTrials
 from grambits.learning.result import Written
 from grambits.learning.scaling import LONGEST_SENTENCE, covering, some
 from grambits.learning.search.drafts import Draft
-from grambits.learning.spelling.places import Places
-from grambits.tokens import Unit, joined
+from grambits.tokens import joined
 
-ROUNDS = 10
-OWN_QUERIES, NEIGHBOUR_QUERIES, SAMPLE_QUERIES = 110, 100, 60
+ROUNDS = 12
+OWN_QUERIES, NEIGHBOUR_QUERIES, SAMPLE_QUERIES = 80, 90, 40
 """In a round: single changes that the draft derives, those that it does not, and its samples."""
 
 FREE_CHOICES = (3, 6, 12, 24, 48)
-ADDED_TOKENS, NEGATIVE_TOKENS = 500, 2500
-"""What joins the sample in a round, and how much of the negatives the search keeps in view."""
+"""Samples are finished after so many choices, so that they have all sizes."""
 
-VARIANTS = ("{0}{0}", "{0}0", "{0}k", "{0}K", "0{0}", "{0}_k", "k", "K", "7")
-"""Other spellings of a token's text, to try the bounds of its pattern."""
+ADDED_TOKENS = 200
+"""Of the valid texts that the draft misses, so much joins the sample in a round."""
+
+NOVEL_TOKENS, NEGATIVE_TOKENS = 1200, 1200
+"""How much of the other valid answers, and of the negatives, the search keeps in view."""
+
+MOST_MUTATED = 200
+"""Mutants are made from the sample, and from so many of the shortest valid answers."""
+
+WEIGHT = 2.0
+"""Of the grammar, beyond the user's weight. Refusals now keep it from deriving too much."""
 
 
 class Refinement:
-    """`draft` is the best so far, and `valid` has all the texts that it must derive."""
+    """`draft` is the best so far."""
 
-    def __init__(
-        self, corpus: LexedCorpus, draft: Draft, texts: Sequence[str], unit: Unit, queries: Queries
-    ) -> None:
-        self.corpus, self.draft, self.unit, self.queries = corpus, draft, unit, queries
-        self.valid = dict.fromkeys(texts)
-        self.dangerous: set[str] = set()
-        """The negatives that some draft has derived."""
+    def __init__(self, corpus: LexedCorpus, draft: Draft, queries: Queries, budget: Budget) -> None:
+        self.corpus, self.draft, self.queries, self.budget = corpus, draft, queries, budget
+        self.random = Random(budget.seed)
+        self._needed = list(corpus.sample)
+        """The first sample, and the valid texts that some draft has missed."""
+        self._ever_derived: set[str] = set()
+        """Negatives."""
+        self._donors: list[Draft] = []
 
-    def run(self, budget: Budget) -> None:
-        random, clean = Random(budget.seed), 0
-        for number in range(budget.scaled(ROUNDS)):
-            if budget.is_over or not self.queries.left or clean == 2:
+    def run(self) -> None:
+        """It ends after two rounds in a row in which no answer was a surprise."""
+        calm_rounds = 0
+        for number in range(self.budget.scaled(ROUNDS)):
+            if self.budget.is_over or not self.queries.left or calm_rounds == 2:
                 break
-            mutator = self._mutator(random)
-            faults = self._ask_about_structure(mutator, random)
-            faults += self._ask_about_samples(mutator, random)
-            if number % 3 == 0:
-                self._ask_about_spelling(mutator)
-            clean = 0 if faults else clean + 1
-            self._search(budget, random)
+            mutator = self._mutator()
+            trials = SpellingTrials(self.corpus, self.draft, mutator, self.queries)
+            misspelt = len(self.corpus.misspelt)
+            if number % 4 == 0:
+                trials.try_variants()
+            answers = self._ask_about_mutants(mutator) | trials.respelled(self._ask_about_samples())
+            trials.split_off_keywords()
+            surprises = self._learn(answers) + len(self.corpus.misspelt) - misspelt
+            calm_rounds = 0 if surprises else calm_rounds + 1
+            self._search()
 
-    def _mutator(self, random: Random) -> Mutator:
+    def _mutator(self) -> Mutator:
         corpus = self.corpus
-        known = [*corpus.sample, *(text for text in self.valid if text in self.queries.answers)]
-        short = sorted(
-            dict.fromkeys(known), key=lambda text: text not in corpus.sample and len(text)
-        )
-        places = corpus.places(self.draft, short[: len(corpus.sample) + 200])
-        open_terminals = {s for s, kind in corpus.kinds.items() if isinstance(kind, str)}
-        return Mutator(places, open_terminals, random)
+        made_up = sorted(corpus.made_up, key=len)[:MOST_MUTATED]
+        places = corpus.places(self.draft, list(dict.fromkeys([*corpus.sample, *made_up])))
+        return Mutator(places, corpus, self.random)
 
-    def _ask_about_structure(self, mutator: Mutator, random: Random) -> int:
-        """Returns the number of answers that the draft did not expect."""
-        corpus = self.corpus
-        own = self._unasked(mutator.derived())
-        edited, crossed = self._unasked(mutator.edited()), self._unasked(mutator.crossed(400))
-        random.shuffle(own)
-        random.shuffle(edited)
-        outside = corpus.missed(self.draft, [*edited, *crossed])
-        asked = self.queries.ask([*own[:OWN_QUERIES], *outside[:NEIGHBOUR_QUERIES]])
-        return self._learn(asked, random)
+    def _ask_about_mutants(self, mutator: Mutator) -> dict[str, bool]:
+        own, edited = self._unasked(mutator.derived()), self._unasked(mutator.edited())
+        self.random.shuffle(own)
+        self.random.shuffle(edited)
+        outside = self.corpus.missed(self.draft, [*edited, *self._unasked(mutator.crossed())])
+        return self.queries.ask([*own[:OWN_QUERIES], *outside[:NEIGHBOUR_QUERIES]])
 
     def _unasked(self, texts: Iterable[str]) -> list[str]:
-        """One for each row of kinds that no answer has been about."""
+        """One for each row of tokens that no answer has been about."""
         tokens = self.corpus.tokens
         seen = {(), *map(tokens, self.queries.answers)}
         new = {tokens(text): text for text in texts if tokens(text) not in seen}
         return [text for row, text in new.items() if len(row) <= LONGEST_SENTENCE]
 
-    def _learn(self, answers: dict[str, bool], random: Random) -> int:
+    def _ask_about_samples(self) -> dict[str, bool]:
+        corpus, valid = self.corpus, [*self.corpus.sample, *self.corpus.made_up]
+        grammar = Written(corpus.spelled(self.draft, valid), corpus.unit).grammar
+        sampler = Sampler(grammar, Lexicon(" ".join(valid).split()), whole_classes=True)
+        drawn = {
+            joined(sentence, corpus.unit): None
+            for choices in FREE_CHOICES
+            for sentence in sampler.sentences(SAMPLE_QUERIES, self.random.getrandbits(32), choices)
+        }
+        new = [text for text in drawn if text not in self.queries.answers]
+        short = [text for text in new if 0 < len(corpus.tokens(text)) <= LONGEST_SENTENCE / 4]
+        # Where spellings ran together or made a keyword, the answer would be about other tokens.
+        misread = set(corpus.missed(self.draft, short))
+        usable = [text for text in short if text not in misread]
+        return self.queries.ask(self.random.sample(usable, min(len(usable), SAMPLE_QUERIES)))
+
+    def _learn(self, answers: Mapping[str, bool]) -> int:
+        """Returns the number of answers that the draft did not expect."""
         corpus, texts = self.corpus, sorted(answers, key=len)
         missed = set(corpus.missed(self.draft, texts))
-        accepted = [text for text in texts if answers[text] and text not in self.valid]
-        self._accept(accepted)
-        surprising = [text for text in accepted if text in missed]
-        corpus.add(some(corpus, surprising, ADDED_TOKENS, random))
-        corpus.add(self._telling([text for text in accepted if text not in missed]))
-        wrong = [text for text in texts if not answers[text] and text not in missed]
+        corpus.made_up |= dict.fromkeys(text for text in texts if answers[text])
         corpus.negatives += [text for text in texts if not answers[text]]
-        return len(surprising) + len(wrong)
+        return sum(answers[text] == (text in missed) for text in texts)
 
-    def _accept(self, texts: Sequence[str]) -> None:
-        self.corpus.made_up.update(text for text in texts if text not in self.valid)
-        self.valid |= dict.fromkeys(texts)
-
-    def _telling(self, texts: Sequence[str]) -> list[str]:
-        """Those that take an alternative at a place where the sample never does."""
+    def _novel(self) -> list[str]:
+        """The shortest valid answers that take an alternative at a place where no other does."""
         corpus = self.corpus
-        trees = corpus.places(self.draft, [*corpus.sample, *texts]).trees
-        known = len(trees.roots) - len(texts)
-        seen, found = set[object](), []
-        for index, (root, end) in enumerate(
-            zip(trees.roots, [*trees.roots[1:], len(trees.rules)], strict=True)
-        ):
-            steps = {
-                (trees.rules[node], position, trees.rules[child])
-                for node in range(root, end)
-                for position, child in trees.children[node].items()
-            }
-            if index >= known and not steps <= seen:
-                found.append(texts[index - known])
-            seen |= steps
-        return found
+        seen = set().union(*corpus.places(self.draft, self._needed).trees.steps())
+        texts = sorted(corpus.made_up, key=len)
+        missed = set(corpus.missed(self.draft, texts))
+        texts, novel = [text for text in texts if text not in missed], []
+        for text, steps in zip(texts, corpus.places(self.draft, texts).trees.steps(), strict=True):
+            if not steps <= seen:
+                novel.append(text)
+                seen |= steps
+        return novel
 
-    def _ask_about_samples(self, mutator: Mutator, random: Random) -> int:
-        """A refusal may be for the spelling, so the same tokens are tried as usually spelt."""
-        corpus = self.corpus
-        grammar = Written(corpus.spelled(self.draft, list(self.valid)), self.unit).grammar
-        sampler = Sampler(
-            grammar,
-            Lexicon(word for text in self.valid for word in text.split()),
-            whole_classes=True,
-        )
-        drawn = [
-            joined(sentence, self.unit)
-            for choices in FREE_CHOICES
-            for sentence in sampler.sentences(SAMPLE_QUERIES, random.getrandbits(32), choices)
-        ]
-        drawn = [text for text in dict.fromkeys(drawn) if text not in self.queries.answers]
-        drawn = [text for text in drawn if 0 < len(corpus.tokens(text)) <= LONGEST_SENTENCE / 4]
-        answers = self.queries.ask(random.sample(drawn, min(len(drawn), SAMPLE_QUERIES)))
-        refused = sorted((text for text, is_valid in answers.items() if not is_valid), key=len)
-        missed = set(corpus.missed(self.draft, refused))
-        refused = [text for text in refused if text not in missed]
-        places = corpus.places(self.draft, refused)
-        safe = {text: self._safe_tokens(mutator, places, n) for n, text in enumerate(refused)}
-        safe_texts = {text: self._text(mutator, text, words) for text, words in safe.items()}
-        second = self.queries.ask(safe_texts.values())
-        misspelt = [text for text in refused if second.get(safe_texts[text])]
-        for text in misspelt[:6]:
-            self._blame_tokens(mutator, text, safe[text])
-        accepted = {text: True for text, is_valid in answers.items() if is_valid}
-        return self._learn(accepted | second, random) + len(misspelt)
-
-    def _safe_tokens(self, mutator: Mutator, places: Places, index: int) -> list[str]:
-        """Each token as it is most often spelt at its place. Tied ones stay as they are."""
-        known, texts = mutator.places.texts, places.sentences[index].texts
-        return [
-            known[place].most_common(1)[0][0] if place in mutator.holes else text
-            for place, text in zip(places.by_token[index], texts, strict=True)
-        ]
-
-    def _text(self, mutator: Mutator, model: str, words: Sequence[str]) -> str:
-        kinds, words = ["", *self.corpus.lexed(model).kinds, ""], ["", *words, ""]
-        gaps = map(mutator.gap, kinds, kinds[1:], words, words[1:])
-        return "".join(word + gap for word, gap in zip(words, gaps, strict=False))
-
-    def _blame_tokens(self, mutator: Mutator, text: str, safe: list[str]) -> None:
-        """Try each of the text's own spellings alone."""
-        own = self.corpus.lexed(text).texts
-        changed = [index for index, word in enumerate(safe) if word != own[index]][:6]
-        self._try_spellings(
-            {self._text(mutator, text, [*safe[:i], own[i], *safe[i + 1 :]]): i for i in changed}
-        )
-
-    def _ask_about_spelling(self, mutator: Mutator) -> None:
-        """Try other spellings at the places of each kind of token that are used most."""
-        corpus, trials = self.corpus, {}
-        spelt = [p for p in mutator.holes if isinstance(corpus.kinds.get(p[0][1][p[1]]), str)]
-        for place in sorted(spelt, key=lambda place: -len(mutator.holes[place]))[:8]:
-            sentence, index, _ = min(
-                (hole for hole, _ in mutator.holes[place]), key=lambda hole: hole.outside
-            )
-            word = sentence.texts[index]
-            quote = word[0] if word[0] in corpus.lexer.quotes else ""
-            for variant in (*VARIANTS, *(("", "{0} {0}") if quote else ())):
-                words = list(sentence.texts)
-                words[index] = (
-                    quote + variant.format(word.removeprefix(quote).removesuffix(quote)) + quote
-                )
-                text = "".join(map("".join, zip(sentence.gaps, [*words, ""], strict=True)))
-                if corpus.lexed(text).kinds == sentence.kinds:
-                    trials[text] = index
-        self._try_spellings(trials)
-
-    def _try_spellings(self, trials: dict[str, int]) -> None:
-        for text, is_valid in self.queries.ask(trials).items():
-            if is_valid:
-                self._accept([text])
-            elif trials[text] < len(self.corpus.tokens(text)):
-                self.corpus.misspelt.append((text, trials[text]))
-
-    def _search(self, budget: Budget, random: Random) -> None:
-        """With the negatives that the draft derives in view, and then the shortest others."""
-        corpus = self.corpus
-        self._split_spellings()
-        corpus.add(
-            some(
-                corpus,
-                sorted(corpus.missed(self.draft, list(self.valid)), key=len),
-                ADDED_TOKENS,
-                random,
-            )
-        )
-        corpus.sample = list(dict.fromkeys(corpus.sample))
-        start = covering(corpus, self.draft, corpus.sample)
-        valid = set(map(corpus.tokens, self.valid))
-        everything = [t for t in dict.fromkeys(corpus.negatives) if corpus.tokens(t) not in valid]
-        if start is None:
+    def _search(self) -> None:
+        """Again, if the draft misses a valid text or derives an invalid one."""
+        corpus, budget = self.corpus, self.budget
+        missed = sorted(corpus.missed(self.draft, list(corpus.made_up)), key=len)
+        self._needed += some(corpus, missed, ADDED_TOKENS, self.random)
+        novel = some(corpus, self._novel(), NOVEL_TOKENS, self.random)
+        corpus.sample = []
+        corpus.add(self._needed + novel)
+        if (start := covering(corpus, self.draft, corpus.sample)) is None:
             return
-        harmless = set(corpus.missed(start, everything))
-        if start is self.draft and len(harmless) == len(everything):
+        negatives = corpus.ungrammatical()
+        derived = set(negatives).difference(corpus.missed(start, negatives))
+        if start is self.draft and not derived:
             return
-        self.dangerous |= set(everything) - harmless
-        everything.sort(key=lambda text: (text not in self.dangerous, len(text)))
-        corpus.negatives = some(corpus, everything, NEGATIVE_TOKENS, random)
-        self.draft = budget.improved(
-            corpus.evidence(), start, f"{self.queries.count:,} queries so far"
-        )
-        corpus.negatives = everything
-
-    def _split_spellings(self) -> None:
-        """A spelling that is both valid and invalid at one place becomes a keyword."""
-        corpus = self.corpus
-        seen = corpus.places(self.draft, list(self.valid)).texts
-        words = {
-            w for place, own in corpus.refused(self.draft).items() for w in own if w in seen[place]
-        }
-        if words:
-            clear = [
-                text for text, index in corpus.misspelt if corpus.lexed(text).texts[index] in words
-            ]
-            corpus.misspelt = [each for each in corpus.misspelt if each[0] not in clear]
-            corpus.negatives += clear
-            corpus.add_keywords(words)
+        self._ever_derived |= derived
+        negatives.sort(key=lambda text: (text not in derived, text not in self._ever_derived))
+        evidence = corpus.evidence(some(corpus, negatives, NEGATIVE_TOKENS, self.random))
+        donors = [d for each in self._donors if (d := covering(corpus, each, corpus.sample))]
+        runs = [budget.new_run(evidence, draft, donors) for draft in (start, start, None, None)]
+        runs = [replace(run, weight=WEIGHT * run.weight) for run in runs]
+        found = budget.results(runs, f"{self.queries.count:,} queries so far")
+        drafts = [each.draft for each in sorted(filter(None, found), key=attrgetter("bits"))]
+        self.draft, *self._donors = drafts or [start]

@@ -16,10 +16,11 @@ from grambits.learning.search.drafts import (
     Moves,
     Production,
     alternatives,
+    is_nonterminal,
     tidied,
 )
 from grambits.learning.search.generalising import generalisations
-from grambits.learning.search.objective import NEGATIVE_BITS, Objective, Parsed
+from grambits.learning.search.objective import Objective, Parsed
 from grambits.learning.search.patching import patched
 from grambits.learning.search.specialising import inlinings, specialisations, symbol_at
 from grambits.learning.search.speculating import speculations
@@ -33,6 +34,8 @@ NEAR_RECORD_BITS = 15.0
 """A draft that is nearly the best is not given up before so many more moves."""
 
 LEAST_GAIN_BITS, LARGE_GAIN_BITS = 0.3, 15.0
+
+IDLE_LOOP_SHARE = 0.25
 
 HOPELESS_BITS, RETRY_CHANCE = 12.0, 0.08
 """Moves that lost so much when they were last priced are priced again only now and then."""
@@ -79,16 +82,26 @@ class Search:
                 self._stuck.add(round(state.bits, 6))
 
     def tightened(self, state: Parsed, odds_bits: float) -> Parsed:
-        """With every regularity that the corpus never breaks, against odds of so many bits."""
+        """With every regularity that the corpus never breaks, against odds of so many bits.
+
+        A loop that never turns twice needs far lower odds, since it may only be there to save bits.
+        """
         while True:
-            bodies, trees = alternatives(state.draft), state.trees
-            bar = self.objective.choice_bits(bodies) - odds_bits
-            lacking = [p for p, used in trees.used.items() if len(used) < len(bodies[symbol_at(p)])]
-            moves = self._priced(specialisations(state.draft, trees, lacking), state)
-            likely = [d for _, d in moves if self.objective.choice_bits(alternatives(d)) < bar]
-            if (better := self._first(likely[:TRIES], state, 1)) is None:
+            bodies, used = alternatives(state.draft), state.trees.used
+            lacking = [place for place in used if len(used[place]) < len(bodies[symbol_at(place)])]
+            loops = [place for place in lacking if _is_idle_loop(place, used[place])]
+            likely = self._likely(state, lacking, odds_bits)[:TRIES]
+            likely += self._likely(state, loops, odds_bits * IDLE_LOOP_SHARE)[:TRIES]
+            if (better := self._first(likely, state, 1)) is None:
                 return state
             state = better
+
+    def _likely(self, state: Parsed, places: Iterable[Place], odds_bits: float) -> list[Draft]:
+        """The specialisations that save so many bits of choices."""
+        choice_bits = self.objective.choice_bits
+        bar = choice_bits(alternatives(state.draft)) - odds_bits
+        moves = self._priced(specialisations(state.draft, state.trees, places), state)
+        return [draft for _, draft in moves if choice_bits(alternatives(draft)) < bar]
 
     def neighbours(self, state: Parsed) -> list[Draft]:
         """The drafts that are one move away, the cheapest first."""
@@ -136,7 +149,7 @@ class Search:
         drafts = []
         for place, times in (+blame).most_common(4):
             moves = self._priced(specialisations(state.draft, state.trees, [place]), state)
-            hope = self.objective.bits(state.draft) + NEGATIVE_BITS * times
+            hope = self.objective.bits(state.draft) + self.objective.negative_bits * times
             drafts += [draft for bits, draft in moves[:3] if bits < hope]
         return drafts
 
@@ -155,6 +168,8 @@ class Search:
         priced: dict[frozenset[Production], tuple[float, Draft]] = {}
         bar = HOPELESS_BITS
         for key, drafts in sorted(moves, key=lambda each: self._changes.get(each[0], -math.inf)):
+            if self.is_over:
+                break
             is_hopeless = lazily and self._changes.get(key, -math.inf) > bar
             if is_hopeless and self.random.random() > RETRY_CHANCE:
                 continue
@@ -197,3 +212,10 @@ class Search:
             if best and best.bits < bar:
                 return best
         return None
+
+
+def _is_idle_loop(place: Place, used: Collection[str]) -> bool:
+    """Whether the rule adds terminals to one end of its own head, but was never seen to twice."""
+    (head, body), position = place
+    is_loop = body[position] == head and position in (0, len(body) - 1)
+    return is_loop and body not in used and sum(map(is_nonterminal, body)) == 1

@@ -40,8 +40,10 @@ def generalisations(draft: Draft, brackets: Brackets, random: Random) -> Iterato
     """The moves for the likeliest pairs of stretches, and those that need no pair."""
     contexts = _contexts(draft, brackets)
     for short, long in _likely_pairs(contexts, random):
-        key = short, long, sum(contexts[long].values())
-        yield key, _of_stretches(draft, short, long, contexts)
+        yield (
+            (short, long, sum(contexts[long].values())),
+            _of_stretches(draft, short, long, contexts),
+        )
     bodies = alternatives(draft)
     del bodies[TOP]
     pairs = list(combinations(bodies, 2))

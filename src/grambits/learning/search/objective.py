@@ -16,9 +16,6 @@ from grambits.learning.search.drafts import TOP, Draft, Production, alternatives
 from grambits.learning.search.prices import Grouped, choice_bits, context_bits, ebnf_bits
 from grambits.learning.search.trees import Trees
 
-NEGATIVE_BITS = 20.0
-"""What a draft pays for each invalid sentence that it derives."""
-
 LITERAL_BITS = 2.0
 """What a keyword or sign pays beyond a name. A true grammar seldom has one in many rules."""
 
@@ -43,6 +40,8 @@ class Evidence:
     """The terminals that stand for one fixed text."""
     kept: Collection[str] = ()
     """The nonterminals that may have one alternative."""
+    negative_bits: float = 20.0
+    """What a draft pays for each negative that it derives, as if in its own size."""
 
 
 @dataclass
@@ -72,6 +71,7 @@ class Objective:
 
     def __init__(self, evidence: Evidence, weight: float, by_context: bool = False) -> None:
         self.evidence, self.weight, self.by_context, self.work = evidence, weight, by_context, 0
+        self.negative_bits = weight * evidence.negative_bits
         self._surcharges = dict.fromkeys(evidence.literals, LITERAL_BITS)
         self._class_bits = {
             symbol: math.log2(len(tokens))
@@ -109,7 +109,7 @@ class Objective:
         tidy = tidied(used, self.evidence.kept)
         derived = list(filter(None, found[len(sentences) :]))
         wrong = [each for each in derived if all(map(uses.get, each))]
-        bits = self.bits(tidy) + NEGATIVE_BITS * len(wrong)
+        bits = self.bits(tidy) + self.negative_bits * len(wrong)
         if self._cut_off:
             bits -= self._length_bits(tidy)
         is_settled = tidy is used and len(wrong) == len(derived)

@@ -67,7 +67,7 @@ def generalised(search: Search, draft: Draft) -> Draft | None:
     other = Objective(evidence, objective.weight * factor, by_context=random.random() < 0.5)
     heavier = Search(other, random, search.deadline)
     state = heavier.settled(draft)
-    result = state and heavier.descended(state, record=0).draft
+    result = heavier.descended(state, record=0).draft if state else None
     objective.work += other.work
     return result
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from grambits.engines.problem import Derivation
 from grambits.learning.search.drafts import TOP, Production, is_nonterminal
@@ -89,3 +89,12 @@ class Trees:
             place: Counter([rules[child][1] for _, child in links])
             for place, links in self.links.items()
         }
+
+    def steps(self) -> Iterator[set[tuple[Place, Production]]]:
+        """For each derivation, the rules that it takes at each place."""
+        for root, end in pairwise([*self.roots, len(self.rules)]):
+            yield {
+                ((self.rules[node], position), self.rules[child])
+                for node in range(root, end)
+                for position, child in self.children[node].items()
+            }

@@ -72,7 +72,7 @@ def _lookalikes(lexed: Sequence[Lexed], repeated: Sequence[str]) -> list[str]:
         lambda: (Counter(), Counter())
     )
     literals = {word: Literal(word) for word in repeated}
-    plain_kind = {}
+    plain_kind: dict[str, Kind] = {}
     for each in lexed:
         plain_kind |= dict(zip(each.texts, each.kinds, strict=True))
         kinds = ["", *map(literals.get, each.texts, each.kinds), ""]

@@ -6,10 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 
 from grambits.learning.search.brackets import nesting_pairs
-from grambits.learning.spelling.keywords import keyword_sets
+from grambits.learning.spelling.keywords import MOST_KEYWORDS, keyword_sets
 from grambits.learning.spelling.lexing import RUNS, Kind, Lexed, Lexer, is_sign, string_regex
 from grambits.learning.spelling.rough_price import rough_bits
 
@@ -27,7 +27,6 @@ HANDICAPS: dict[str | None, float] = {
     "single": 1.06,
 }
 CASE_HANDICAP = 1.01
-"""The rough price flatters finer lexers, since it has no rules that could learn the same."""
 
 QUOTES = "\"'`"
 MOST_SIGN_ROWS = 12
@@ -47,14 +46,22 @@ def lexers(texts: Sequence[str], over_words: bool) -> list[Lexer]:
     for lexer in _candidates(first, over_words):
         lexed = list(map(lexer.lex, first))
         if (key := _outline(lexed)) not in priced:
-            handicap = HANDICAPS.get(lexer.runs, 1) * (CASE_HANDICAP if lexer.cased else 1)
-            priced[key] = rough_bits(lexed) * handicap, lexer
+            priced[key] = rough_bits(lexed) * handicap(lexer), lexer
     best = sorted(priced.values(), key=lambda each: each[0])[:MOST_LEXERS]
     return [lexer for bits, lexer in best if bits <= best[0][0] * (1 + MARGIN)]
 
 
+def handicap(lexer: Lexer) -> float:
+    """A less usual lexer must be cheaper by this factor. A finer one often is so by chance."""
+    return HANDICAPS.get(lexer.runs, 1) * (CASE_HANDICAP if lexer.cased else 1)
+
+
 def _candidates(texts: Sequence[str], over_words: bool) -> Iterator[Lexer]:
-    base = Lexer(None) if over_words else _with_operators(_with_comment(texts), texts)
+    base = (
+        Lexer(None)
+        if over_words
+        else _with_word_brackets(_with_operators(_with_comment(texts), texts), texts)
+    )
     runs: list[str | None] = [None] if over_words else [*RUNS]
     seen = set()
     for run, newlines, cased in product(runs, (False, True), (False, True)):
@@ -101,6 +108,23 @@ def _with_operators(lexer: Lexer, texts: Sequence[str]) -> Lexer:
         joined = replace(lexer, operators=lexer.operators | {row})
         if (bits := _bits(joined, texts)) < bar:
             lexer, bar = joined, bits
+    return lexer
+
+
+def _with_word_brackets(lexer: Lexer, texts: Sequence[str]) -> Lexer:
+    """Where a word opens after some signs and closes after others, each form is one token.
+
+    Such as `[b` and `[/b`. They then count as brackets, which no move parts.
+    """
+    for sign in dict.fromkeys(re.findall(r"([^\w\s])[^\w\s][^\W\d]", "\n".join(texts))):
+        form = re.compile(rf"({re.escape(sign)}[^\w\s{re.escape(sign)}]?)([^\W\d]\w*)")
+        found = [form.findall(text) for text in texts]
+        numbers = {each: chr(n) for n, each in enumerate(dict.fromkeys(chain(*found)))}
+        forms = dict(zip(numbers.values(), numbers, strict=True))
+        pairs = nesting_pairs(["".join(map(numbers.__getitem__, own)) for own in found])
+        twins = [pair for pair in pairs if forms[pair[0]][1] == forms[pair[1]][1]]
+        if twins and 4 * len(twins) >= len(forms) and len(forms) <= MOST_KEYWORDS:
+            return replace(lexer, operators=lexer.operators.union(map("".join, numbers)))
     return lexer
 
 

@@ -47,7 +47,7 @@ class Lexer:
     """Whether names that begin with a capital are a kind of their own."""
     keywords: frozenset[str] = frozenset()
     operators: frozenset[str] = frozenset()
-    """The rows of signs that are one token."""
+    """The texts that begin with a sign, and are one token."""
     comment: str = ""
     """The signs from which the rest of a line is one token."""
 
@@ -57,7 +57,9 @@ class Lexer:
             return re.compile(r"(\S+)")
         tokens = [re.escape(self.comment) + r"[^\r\n]*"] if self.comment else []
         tokens += [*map(string_regex, self.quotes), RUNS[self.runs]]
-        tokens += [*map(re.escape, sorted(self.operators, key=len, reverse=True)), r"\S"]
+        for operator in sorted(self.operators, key=len, reverse=True):
+            tokens.append(re.escape(operator) + (r"\b" if operator[-1].isalnum() else ""))
+        tokens.append(r"\S")
         if self.newlines:
             tokens.append(r"\r?\n")
         return re.compile(f"({'|'.join(tokens)})")

@@ -59,13 +59,14 @@ def fitted(counts: Mapping[str, int], quote: str = "", refused: Collection[str] 
         if size > 2:
             options += [_with_exception(counts, text, quote, refused) for text in exceptions]
     if refused:
-        options.append(
-            Pattern(
-                LITERAL_BITS * 2 * sum(map(len, counts)) + total * log2(size),
-                None,
-                tuple(sorted(counts)),
-            )
+        listed = 2 * LITERAL_BITS * sum(map(len, counts)) + total * log2(size)
+        options.append(Pattern(listed, None, tuple(sorted(counts))))
+    options = [
+        each._replace(
+            bits=each.bits + REFUSAL_BITS * sum(text in refused for text in each.literals)
         )
+        for each in options
+    ]
     return min(options, key=lambda pattern: pattern.bits)
 
 

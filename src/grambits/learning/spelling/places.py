@@ -13,14 +13,16 @@ from grambits.learning.spelling.lexing import Lexed
 class Places:
     """A gap belongs to the one rule in which its two tokens meet, and to the place after it.
 
-    `trees` has a derivation for each sentence. The first `natural` are from the corpus, and the
-    others were made up for an oracle, so they say nothing of how often a spelling comes again.
+    `trees` has a derivation for each sentence. Those that are not natural were made up for an
+    oracle, so they say nothing of how often a spelling comes again.
     """
 
-    def __init__(self, trees: Trees, sentences: Sequence[Lexed], natural: int) -> None:
+    def __init__(
+        self, trees: Trees, sentences: Sequence[Lexed], are_natural: Sequence[bool]
+    ) -> None:
         self.trees, self.sentences = trees, sentences
         self.texts: dict[Place, Counter[str]] = defaultdict(Counter)
-        self.repeats: dict[Place, Counter[str]] = {}
+        self.repeats: dict[Place, Counter[str]] = defaultdict(Counter)
         """The same, for the natural sentences alone."""
         self.gaps: dict[Place, Counter[str]] = defaultdict(Counter)
         self.between_words: set[Place] = set()
@@ -29,10 +31,11 @@ class Places:
         """By node: its sentence, and the token at which each symbol starts, and then its end."""
         self.by_token: list[list[Place]] = []
         """By sentence, the place of each token."""
-        for root, sentence in zip(trees.roots, sentences, strict=True):
+        for root, sentence, is_natural in zip(trees.roots, sentences, are_natural, strict=True):
             self._walk(root, sentence)
-            if len(self.by_token) == natural:
-                self.repeats = {place: own.copy() for place, own in self.texts.items()}
+            if is_natural:
+                for place, text in zip(self.by_token[-1], sentence.texts, strict=True):
+                    self.repeats[place][text] += 1
 
     def _walk(self, root: int, sentence: Lexed) -> None:
         trees, texts, gaps = self.trees, sentence.texts, sentence.gaps

@@ -3,16 +3,26 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
 from grambits.grammar.classes import Characters
-from grambits.learning.ebnf.terms import Body, Literal, Loop, Name, Regex, Rules, Term, either
+from grambits.learning.ebnf.terms import (
+    Body,
+    Literal,
+    Loop,
+    Name,
+    Regex,
+    Rules,
+    Space,
+    Term,
+    either,
+)
 from grambits.learning.search.drafts import TOP, Production, is_nonterminal
 from grambits.learning.search.trees import Place
-from grambits.learning.spelling.lexing import Kind
+from grambits.learning.spelling.lexing import Kind, is_sign
 from grambits.learning.spelling.patterns import Pattern, fitted
 from grambits.learning.spelling.places import Places
 from grambits.learning.spelling.ties import Tie, ties
@@ -100,6 +110,7 @@ class Speller:
         varying = sum(len(gaps) > 1 for gaps in seen)
         self.is_free = varying >= max(3, len(seen) / 3)
         """Whether white space may stand between any two tokens."""
+        self._all_gaps = {gap for gaps in places.gaps.values() for gap in gaps}
 
     def spelled(self, tied: bool = True) -> Rules:
         open_terminals = {symbol for symbol, kind in self.kinds.items() if isinstance(kind, str)}
@@ -159,27 +170,31 @@ class Speller:
         gaps = self.places.gaps.get(place)
         if not gaps or not self.spaced:
             return ()
-        is_needed = place in self.places.between_words and "" not in gaps
-        if self.is_free and (any(gaps) or not self._joins_signs(place)):
-            return (self._space("".join(map("".join, self.places.gaps.values())), is_needed),)
-        if (len(gaps) <= 2 and min(gaps.values()) > 1) or len("".join(gaps)) <= 1 or len(gaps) == 1:
+        if self.is_free and not self._is_rigid(place):
+            is_needed = place in self.places.between_words and "" not in gaps
+            return self._space(self._all_gaps, is_needed)
+        if len(gaps) == 1 or (len(gaps) == 2 and min(gaps.values()) > 1):
             return either(map(_literal, sorted(gaps, reverse=True)))
-        return (self._space("".join(gaps), "" not in gaps),)
+        return self._space(gaps, is_needed="" not in gaps)
 
-    def _joins_signs(self, place: Place) -> bool:
-        """Whether a gap that is always empty is inside an operator, or is so against long odds."""
+    def _is_rigid(self, place: Place) -> bool:
+        """Whether a gap never varies, against long odds or inside an operator."""
         (_, body), position = place
-        pair = [self.kinds.get(symbol) for symbol in body[max(0, position - 1) : position + 1]]
-        are_signs = all(isinstance(kind, Literal) and not kind.text.isalnum() for kind in pair)
-        return are_signs or self.places.gaps[place].total() >= 2 * WELL_SEEN
+        gaps, pair = self.places.gaps[place], body[max(0, position - 1) : position + 1]
+        joins_signs = "" in gaps and all(is_sign(self.kinds.get(symbol, "")) for symbol in pair)
+        return len(gaps) == 1 and (joins_signs or gaps.total() >= 2 * WELL_SEEN)
 
-    def _space(self, characters: Sequence[str], is_needed: bool) -> Name:
-        members = sorted(set(characters))
+    def _space(self, gaps: Collection[str], is_needed: bool) -> Body:
+        """Any number of the characters of these gaps, unless there was never more than one."""
+        members = sorted(set("".join(gaps)))
         one: Term = Literal(members[0])
         if len(members) > 1:
             one = Regex(class_regex(Characters.of((ord(c), ord(c)) for c in members)), "space")
-        self.rules[name := f"space {members} {is_needed}"] = [(Loop((one,), int(is_needed)),)]
-        return name
+        if max(map(len, gaps)) == 1:
+            return (one,) if is_needed else either([(one,), ()])
+        name = Space(f"space {members} {is_needed}")
+        self.rules[name] = [(Loop((one,), int(is_needed)),)]
+        return (name,)
 
 
 def _literal(text: str) -> Body:

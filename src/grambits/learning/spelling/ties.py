@@ -6,7 +6,7 @@ on a small corpus, but without it nearly every sample of the grammar is wrong.
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection
 from itertools import combinations
 from math import log2
@@ -31,11 +31,8 @@ class Tie(NamedTuple):
 
 def ties(places: Places, open_terminals: Collection[str]) -> dict[Production, Tie]:
     """`open_terminals` are those with many spellings."""
-    nodes = defaultdict(list)
-    for node, rule in enumerate(places.trees.rules):
-        nodes[rule].append(node)
     found = {}
-    for rule, own in nodes.items():
+    for rule, own in places.trees.nodes.items():
         if len(own) < 4:
             continue
         for positions in combinations(range(len(rule[1])), 2):
