@@ -84,6 +84,7 @@ LANGUAGES = {
         ["a"],
     ),
     "a wildcard": ("s: . 'b'; A: 'a'+;", ["aab", "bb"], ["b"]),
+    "no other token": ("s: A (~A)? | A A ~A; A: 'a';", ["a"], ["aa", "aaa"]),
     "half a surrogate": ("s: A; A: [a-z] | '\\uD835' [\\uDC00-\\uDFFF];", ["a"], ["\U0001d400"]),
     "properties": (
         r"s: A B; A: [\p{IDC}]; B: [\p{EmojiPresentation=EmojiDefault}];",
@@ -316,6 +317,11 @@ def test_the_code_that_makes_indent_also_drops_line_ends():
 )
 def test_what_rules_cannot_say_is_warned_of(alternative, message):
     assert message in str(antlr(f"s: A; A: 'a'; B: {alternative};").warnings[0])
+
+
+def test_eof_cannot_be_defined():
+    with pytest.raises(GrambitsError, match="line 2: EOF is the end of the text"):
+        antlr("s: . EOF; EOF: 'b';")
 
 
 def test_the_options_of_an_import_do_not_count(tmp_path):

@@ -70,6 +70,12 @@ def test_a_lookahead_never_backtracks():
     assert covered(grammar, ["x" + "a" * 100, "x" + "a" * 100 + "b"]) == [False, True]
 
 
+def test_undecided_lookaheads_count_against_the_limit(monkeypatch):
+    monkeypatch.setattr("grambits.limits.PATTERN_STEPS", 20_000)
+    with pytest.raises(grambits.GrambitsError, match="too long to find them"):
+        parse_grammar("start: /a" + "(?=:)?" * 11 + "/")
+
+
 def test_a_word_has_no_neighbours():
     grammar = parse_grammar(r"start: /\bif\b/ /^[a-z]+(?=:)|x$/", tokens="words")
     assert covered(grammar, ["if x", "if y"]) == [True, False]

@@ -81,6 +81,9 @@ class _Reader:
     def add_token(
         self, file: GrammarFile, mode: str, fragment: Any, name: Token, options: Any, *rest: Any
     ) -> None:
+        if name == "EOF":
+            cause = "EOF is the end of the text, and cannot have a rule"
+            raise GrambitsError(cause, "give the token another name", file.place(name.line))
         own = _options(options[1:] if options else []).get("caseInsensitive")
         either_case = self.either_case if own is None else own == "true"
         for bar, (_, items, *commands) in zip([name, *rest[1::2]], rest[::2], strict=True):

@@ -179,7 +179,7 @@ class _Construction:
             elif (left := self.passed(number, undecided, behind)) is not None:
                 lazy = lazy if node.lazy is None else node.lazy
                 waiting += [(target, lazy, left) for target in reversed(node.targets)]
-                self.budget.spend(len(node.targets))
+                self.budget.spend(len(node.targets) * (1 + len(left)))
         if not self.is_ordered:
             return tuple(sorted(resting))
         # A matcher stops at a lazy match, and never tries the later ways of the repeat. If the

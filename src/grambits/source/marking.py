@@ -85,6 +85,8 @@ class _Marker:
             copies = self.copies(node.alternatives)
             if len(copies) == 1:
                 return next(iter(copies.values()))
+            if not copies:  # A `~` has left no token, so the plain helper has no rules either.
+                return [(self.builder.helper("group", []),)]
             return [(self.helper(self.plain([node])[0], copies),)]
         if isinstance(node, Repeat):
             return self.repeat(node)
