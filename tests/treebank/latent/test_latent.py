@@ -166,6 +166,18 @@ def test_bad_options_are_refused(cats, options, cause):
         estimate(cats, "latent", **options)
 
 
+@pytest.mark.parametrize(
+    ("rounds", "grammars", "remedy"), [(6, 1, "lower --rounds"), (3, 100, "or --grammars")]
+)
+def test_what_would_not_fit_is_refused_before_training(
+    train, monkeypatch, rounds, grammars, remedy
+):
+    monkeypatch.setattr("grambits.limits.CHART_BYTES", 2**19)
+    monkeypatch.delattr("grambits.treebank.models.latent.training.Trainer.round")
+    with pytest.raises(GrambitsError, match=f"{remedy}$"):
+        estimate(train, "latent", rounds=rounds, grammars=grammars)
+
+
 def test_it_is_no_plain_grammar():
     with pytest.raises(GrambitsError, match="treebank probability"):
         grambits.load_grammar(STORED)

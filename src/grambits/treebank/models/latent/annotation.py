@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grambits import limits
 from grambits.engines.compiled.jit import kernel
 from grambits.engines.forest.coarse import EMPTY
 from grambits.engines.forest.dense import Singles, Tensors, padded
 from grambits.engines.forest.forest import Floats
 from grambits.engines.forest.lanes import add_scaled, dot
-from grambits.engines.forest.refinement import require_room
+from grambits.errors import GrambitsError
 from grambits.treebank.models.latent.skeleton import Production, Skeleton
 
 Longs = NDArray[np.int64]
@@ -30,7 +31,8 @@ STEPS_IN_A_COUNT = 1000
 
 _LEAST_WEIGHT = 1e-15
 """Products of smaller ones are subnormal, and so slow."""
-_COPIES_IN_TRAINING = 4
+_BYTES_A_COUNT = 16
+"""With its weight, and two more copies in training."""
 
 
 class Annotation(NamedTuple):
@@ -43,8 +45,7 @@ class Annotation(NamedTuple):
     @staticmethod
     def blank(skeleton: Skeleton, states: Longs) -> Annotation:
         shapes = states[axes_of(skeleton.productions)]
-        size = _COPIES_IN_TRAINING * 4 * int(shapes.prod(axis=1).sum())
-        require_room(size, "lower --rounds")
+        require_room_for(int(shapes.prod(axis=1).sum()))
         words = np.zeros((len(skeleton.entries), padded(int(states.max()))), np.float32)
         return Annotation(states, Tensors.zeros(shapes), words)
 
@@ -77,6 +78,11 @@ class Annotation(NamedTuple):
             olds, news = shares[tag].shape
             new.words[tags == tag, :news] = self.words[tags == tag, :olds] @ shares[tag]
         return new
+
+
+def require_room_for(counts: float, remedy: str = "lower --rounds") -> None:
+    if counts * _BYTES_A_COUNT > limits.CHART_BYTES:
+        raise GrambitsError(f"the grammars need more than {limits.CHART_BYTES >> 20} MiB", remedy)
 
 
 def from_steps(steps: NDArray[Any]) -> Singles:

@@ -50,13 +50,14 @@ def estimate_latent(
         trainers.append(_trainer(trees))
 
     def train(number: int) -> list[Annotation]:
-        """The grammar after each round."""
+        """The grammar after the last round. For the first grammar, after each."""
         trainer = trainers[number % 2]
         chance = np.random.default_rng([number, abs(seed), int(seed < 0)])
         annotations = [Annotation.plain(trainer.skeleton)]
-        for _ in range(rounds):
+        for done in range(rounds):
+            trainer.require_room(annotations[-1], rounds - done, grammars)
             annotations.append(trainer.round(annotations[-1], chance).rounded())
-        return annotations
+        return annotations if number == 0 else annotations[-1:]
 
     runs = list(track(spread(train, range(grammars), jobs), grammars, "Training"))
     products = [

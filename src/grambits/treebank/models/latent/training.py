@@ -21,7 +21,12 @@ from grambits.engines.forest.dense import (
     outside_sums,
 )
 from grambits.engines.forest.forest import Floats
-from grambits.treebank.models.latent.annotation import Annotation, axes_of, probabilities
+from grambits.treebank.models.latent.annotation import (
+    Annotation,
+    axes_of,
+    probabilities,
+    require_room_for,
+)
 from grambits.treebank.models.latent.lexicon import Lexicon, summed_rows
 from grambits.treebank.models.latent.skeleton import ROOT, Batch, Skeleton
 from grambits.treebank.models.latent.vocabulary import Vocabulary
@@ -44,6 +49,19 @@ class Trainer:
     def round(self, annotation: Annotation, chance: np.random.Generator) -> Annotation:
         split = self.fitted(self._split(annotation, chance), ITERATIONS_AFTER_SPLIT)
         return self.fitted(self._merged(split), ITERATIONS_AFTER_MERGE)
+
+    def require_room(self, annotation: Annotation, rounds: int, grammars: int) -> None:
+        """Refuse before these rounds what would not fit after them, if all labels grew alike.
+
+        The frequent ones grow faster, so it is asked again before each round.
+        """
+        growing = (axes_of(self.skeleton.productions) > ROOT).sum(axis=1)
+        now, growth = annotation.rules.shapes.prod(axis=1), 2 - MERGED
+        last_split = now * (2 * growth ** (rounds - 1)) ** growing
+        last_merge = now * (growth**rounds) ** growing
+        require_room_for(last_split.sum())
+        # A finished grammar has two copies, not four.
+        require_room_for(last_merge.sum() * grammars / 2, "lower --rounds or --grammars")
 
     def tree_bits(self, annotation: Annotation) -> float:
         passes = self._passes(annotation, probabilities(annotation, self.heads)[0])
