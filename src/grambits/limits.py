@@ -74,3 +74,8 @@ PROBED_TOKENS = 20_000_000
 RESCUED_TOKENS = 200
 COUNTED_SUBTREES = 200_000
 COUNTING_STEPS = 50_000_000
+
+# Learning spells and scores every sentence, and each of its moves rewrites the whole grammar.
+LEARNED_TOKENS = 2_000_000
+IMPROVED_RULES = 20_000
+EDITED_SYMBOLS = 3000
