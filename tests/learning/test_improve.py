@@ -1,6 +1,6 @@
 import pytest
 
-from grambits import GrambitsError, improve, load_grammar, parse_grammar, score
+from grambits import GrambitsError, improve, limits, load_grammar, parse_grammar, score
 
 SUMS = ["n", "n + n", "( n )", "n + ( n + n )", "( ( n ) + n ) + n", "n + n + n + n", "( n + n )"]
 QUICK = {"effort": 0.15, "jobs": 1}
@@ -34,3 +34,17 @@ def test_a_tree_adjoining_grammar_is_refused(request):
     folder = request.config.rootpath / "grammars" / "tag"
     with pytest.raises(GrambitsError, match="improve"):
         improve(load_grammar(folder / "often.stag"), folder / "often.txt")
+
+
+def test_a_pattern_stays_whole():
+    given = parse_grammar("%tokens chars\nList -> Item | Item ',' List\nItem -> %/[a-z][0-9]+/")
+    texts = ["a1", "b22,c3", "d4,e5,f678", "-", "g9,-", "-,-,h10"]
+    result = improve(given, texts, rewrite=False, **QUICK)
+    assert result.score.covered == len(texts)
+    assert "%/[a-z][0-9]+/" in result.text()
+
+
+def test_too_large_a_grammar_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "IMPROVED_RULES", 1)
+    with pytest.raises(GrambitsError, match="over 1 rules"):
+        improve(parse_grammar("S -> 'a' | 'b'"), ["a"])

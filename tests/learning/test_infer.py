@@ -91,3 +91,24 @@ def test_negatives_are_not_derived():
     assert derived(infer(texts, tokens="words", **QUICK).grammar, ["a a a a"])
     result = infer(texts, tokens="words", negatives=["a a a a"], **QUICK)
     assert not derived(result.grammar, ["a a a a"])
+
+
+def test_a_negative_that_is_still_derived_gets_a_warning():
+    result = infer(["x1", "ab", "q77", "zed"], negatives=["ac"], **QUICK)
+    assert bool(derived(result.grammar, ["ac"])) == bool(result.warnings)
+
+
+def test_ctrl_c_gives_the_best_grammar_so_far(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("grambits.learning.learner.grown", interrupt)
+    result = infer(LISTS, **QUICK)
+    assert (result.stopped, result.score.covered) == ("interrupted", len(LISTS))
+    assert result.score.total_bits < result.baselines["[listing]"].total_bits
+
+
+def test_too_large_a_corpus_is_refused(monkeypatch):
+    monkeypatch.setattr("grambits.limits.LEARNED_TOKENS", 10)
+    with pytest.raises(GrambitsError, match="over 10 tokens"):
+        infer(LISTS)

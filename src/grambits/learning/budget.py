@@ -31,7 +31,7 @@ class Budget:
             if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
                 raise GrambitsError(f"{name} cannot be {value}", "give a number above 0")
         self.deadline = time.time() + (self.seconds or math.inf)
-        self._runs = 0
+        self.work = self._runs = 0
 
     @property
     def is_over(self) -> bool:
@@ -48,7 +48,9 @@ class Budget:
     def results(self, runs: Sequence[Run], label: str) -> list[Found | None]:
         jobs, scheduler = self.execution.jobs, self.execution.scheduler
         results = spread(Run.result, runs, jobs, scheduler, processes=True)
-        return list(track(results, len(runs), label))
+        found = list(track(results, len(runs), label))
+        self.work += sum(each.work for each in found if each)
+        return found
 
     def improved(self, evidence: Evidence, draft: Draft, label: str) -> Draft:
         """The better of two runs from the draft, which derives the sentences of the evidence."""

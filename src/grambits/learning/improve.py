@@ -8,20 +8,23 @@ from itertools import pairwise
 from random import Random
 from typing import NamedTuple, Unpack
 
+from grambits import limits
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.engines.problem import Tokens
 from grambits.errors import GrambitsError, Notice, Place
+from grambits.grammar.adjoining import require_context_free
 from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, paired
 from grambits.learning.budget import Budget
-from grambits.learning.conversion import Converted, with_names_of
 from grambits.learning.ebnf.writing import as_lines
+from grambits.learning.editing.conversion import Converted
+from grambits.learning.editing.names import with_names_of
 from grambits.learning.infer import distinct_texts, searched
 from grambits.learning.learner import Learner
 from grambits.learning.result import Change, Inference, Written
 from grambits.learning.scaling import LAST_TOKENS
 from grambits.learning.search.descent import Search
-from grambits.learning.search.drafts import TOP, Draft, Production, summed
+from grambits.learning.search.drafts import TOP, Draft, summed
 from grambits.learning.search.objective import Objective
 from grambits.learning.search.patching import patched
 from grambits.learning.search.perturbing import perturbed
@@ -30,8 +33,8 @@ from grambits.scoring.result import Score
 from grambits.scoring.score import Scorer
 from grambits.scoring.settings import SettingOptions, Settings
 
-WORK, PERTURBATIONS = 1_000_000, 20
-"""At an effort of 1, editing the user's rules ends after so much work, or so many shakes."""
+WORK, PERTURBATIONS = 600_000, 20
+"""At an effort of 1, editing the user's rules ends after so much work, or so many tries."""
 
 REWRITING_GAIN = 0.03
 """A grammar that is inferred anew replaces the user's only if it saves this share of the bits."""
@@ -56,6 +59,7 @@ def improve(
     scoring = Settings(**settings)
     budget = Budget(weight, effort, seed, seconds, scoring)
     given, tokenised = paired(grammar, corpus)
+    require_context_free(given, "improve")
     texts = distinct_texts(tokenised)
     log = _Log(Converted(given, tokenised.lexicon), Scorer(tokenised, scoring))
     stopped = None
@@ -137,23 +141,23 @@ def _edit(log: _Log, tokenised: TokenisedCorpus, budget: Budget) -> None:
     objective = Objective(
         converted.evidence(_telling(draft, sentences, objective, random)), budget.weight
     )
-    search = Search(objective, random, budget.deadline)
-    if (best := search.settled(draft)) is None:
+    best = Search(objective, random).settled(draft)
+    if best is None:
         return
     log.offer("simplify", converted.written(best.draft))
-    state, banned = best, list[Production]()
-    for _ in track(
-        range(budget.scaled(PERTURBATIONS)), budget.scaled(PERTURBATIONS), "Editing the rules"
-    ):
-        for state in search.descent(state, best.bits, banned):  # noqa: B020
+    if sum(len(body) for _, body in best.draft) > limits.EDITED_SYMBOLS:
+        return
+    rounds, spent = budget.scaled(PERTURBATIONS), 0
+    for number in track(range(rounds), rounds, "Editing the rules"):
+        if budget.is_over or spent > budget.scaled(WORK):
+            return
+        search = Search(Objective(objective.evidence, budget.weight), random, budget.deadline)
+        start, banned = perturbed(search, best) if number else (best, [])
+        for state in search.descent(start, best.bits, banned):
             if state.bits < best.bits:
                 best = state
                 log.offer("simplify", converted.written(best.draft))
-            if objective.work > budget.scaled(WORK):
-                return
-        if budget.is_over:
-            return
-        state, banned = perturbed(search, best)
+        spent += search.objective.work
 
 
 def _covering(draft: Draft, missed: list[Tokens], objective: Objective) -> Draft | None:

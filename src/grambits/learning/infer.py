@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from typing import Literal, Unpack, get_args
 
+from grambits import limits
+from grambits.comparing.accuracy import derives, questions
 from grambits.comparing.oracle import ORACLE_SECONDS, Oracle
 from grambits.corpus.tokenised import TokenisedCorpus
-from grambits.errors import GrambitsError
+from grambits.errors import NOWHERE, GrambitsError, Notice
 from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar
 from grambits.learning.budget import Budget
+from grambits.learning.classic.enumeration import GRAMMARS, enumerated
+from grambits.learning.classic.reversible import reversible
 from grambits.learning.learner import Learner
 from grambits.learning.oracle.queries import Queries, golden_judgement
 from grambits.learning.result import Inference, Written
 from grambits.scoring.score import measure
 from grambits.scoring.settings import SettingOptions, Settings
-from grambits.tokens import Unit, joined
+from grambits.tokens import Unit, joined, tokenise
 
 Method = Literal["search", "sequitur", "reversible", "enumerate"]
 
@@ -57,20 +61,25 @@ def infer(
         if any(given is not None for given in (negatives, golden, oracle)):
             cause = f"the method {method} learns from the samples alone"
             raise GrambitsError(cause, "drop --method, or the negatives and the oracle")
-        grammar = _classic(method, tokenised, k, seconds)
+        grammar = _classic(method, tokenised, k, budget)
         return Inference(measure(grammar, tokenised, scoring), warnings=grammar.warnings)
     invalid = invalid_texts(negatives, texts, tokenised.unit)
     queries = _queries(texts, tokenised.unit, golden, oracle, oracle_timeout, max_queries, budget)
     written, stopped = searched(Learner(texts, tokenised.unit, budget, invalid, queries))
     score = measure(written.grammar, tokenised, scoring)
-    return Inference(score, written, queries.count if queries else 0, stopped)
+    warnings = _derived_negatives(written.grammar, invalid, scoring)
+    return Inference(score, written, queries.count if queries else 0, stopped, warnings=warnings)
 
 
 def distinct_texts(tokenised: TokenisedCorpus) -> list[str]:
     """Repeats are left out, since many copies of a few sentences are best memorised."""
     if not tokenised.sentences:
         raise GrambitsError("the corpus has no sentences", "give some samples to learn from")
-    return [joined(sentence, tokenised.unit) for sentence in dict.fromkeys(tokenised.sentences)]
+    distinct = dict.fromkeys(tokenised.sentences)
+    if sum(map(len, distinct)) > limits.LEARNED_TOKENS:
+        cause = f"the distinct sentences have over {limits.LEARNED_TOKENS:,} tokens"
+        raise GrambitsError(cause, "learn from some of them, and score the grammar on all")
+    return [joined(sentence, tokenised.unit) for sentence in distinct]
 
 
 def invalid_texts(negatives: CorpusLike | None, valid: list[str], unit: Unit) -> list[str]:
@@ -82,6 +91,16 @@ def invalid_texts(negatives: CorpusLike | None, valid: list[str], unit: Unit) ->
         if text in known:
             raise GrambitsError("this negative is in the corpus too", "take it out of one", place)
     return list(dict.fromkeys(texts))
+
+
+def _derived_negatives(grammar: Grammar, invalid: list[str], settings: Settings) -> list[Notice]:
+    asked = questions([tokenise(text, grammar.unit) for text in invalid], grammar.unit)
+    derived = [s for s, is_derived in derives(grammar, asked, settings).items() if is_derived]
+    if not derived:
+        return []
+    example = min((joined(each, grammar.unit) for each in derived), key=len)[:60]
+    cause = f"the grammar derives {len(derived):,} of the negatives, such as {example!r}"
+    return [Notice(cause, "raise --effort, or give valid samples that are more like them", NOWHERE)]
 
 
 def _queries(
@@ -121,16 +140,11 @@ def searched(learner: Learner) -> tuple[Written, str | None]:
     return learner.result(), stopped
 
 
-def _classic(method: Method, tokenised: TokenisedCorpus, k: int, seconds: float | None) -> Grammar:
-    if method == "sequitur":
-        from grambits.learning.classic.sequitur import sequitur
+def _classic(method: Method, tokenised: TokenisedCorpus, k: int, budget: Budget) -> Grammar:
+    if method == "reversible":
+        return reversible(tokenised, k)
+    if method == "enumerate":
+        return enumerated(tokenised, budget.scaled(GRAMMARS), budget.seconds)
+    from grambits.learning.classic.sequitur import sequitur  # It loads Numba.
 
-        return sequitur(tokenised)
-    from grambits.learning.classic.enumeration import enumerated
-    from grambits.learning.classic.reversible import reversible
-
-    return (
-        reversible(tokenised, k)
-        if method == "reversible"
-        else enumerated(tokenised, seconds=seconds)
-    )
+    return sequitur(tokenised)

@@ -94,10 +94,8 @@ class Learner:
         return options[0]
 
     def _bits_on_sample(self, corpus: LexedCorpus, draft: Draft) -> float:
-        rules = corpus.spelled(draft, corpus.sample, tied=False)
-        return self._bits(Written(rules, self.unit), corpus.sample) * math.sqrt(
-            handicap(corpus.lexer)
-        )
+        written = Written(corpus.spelled(draft, corpus.sample, tied=False), self.unit)
+        return self._bits(written, corpus.sample) * handicap(corpus.lexer)
 
     def _bits(self, written: Written, texts: Sequence[str]) -> float:
         tokenised = Corpus(texts).tokenised(self.unit)

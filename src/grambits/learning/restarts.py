@@ -20,7 +20,7 @@ from grambits.learning.search.drafts import Draft
 from grambits.learning.search.objective import Evidence
 from grambits.learning.search.runs import Found
 
-STARTS, ROUNDS, RUNS_PER_ROUND = 6, 6, 4
+STARTS, ROUNDS, RUNS_PER_ROUND, WORK = 6, 10, 4, 4_000_000
 """At an effort of 1. The fresh starts come before the rounds."""
 
 MOST_DONORS = 6
@@ -85,7 +85,8 @@ class Restarts:
         idle = 0
         for number in range(budget.scaled(ROUNDS)):
             best = self.best
-            if budget.is_over or not best.found or idle >= budget.scaled(PATIENCE):
+            is_done = idle >= budget.scaled(PATIENCE) or budget.work > budget.scaled(WORK)
+            if is_done or budget.is_over or not best.found:
                 break
             bar = best.bits * (1 + MARGINS[min(number, len(MARGINS) - 1)])
             self.candidates = [c for c in self.candidates[:3] if c.found and c.bits <= bar]

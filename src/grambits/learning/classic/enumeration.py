@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count, islice
 
@@ -35,7 +36,7 @@ def enumerated(
 ) -> Grammar:
     """Of the first `grammars` that derive every sentence, the one with the shortest message.
 
-    If none does, the result lists the sentences, and has a warning.
+    If none does, the result lists the sentences, and has a warning. Ctrl-C ends the search.
     """
     sentences = sorted(dict.fromkeys(tokenised.sentences), key=len)
     distinct = replace(tokenised, sentences=sentences, places=[NOWHERE] * len(sentences))
@@ -46,13 +47,14 @@ def enumerated(
     candidates = islice(
         all_grammars(words), grammars if sentences and len(words) <= MOST_WORDS else 0
     )
-    for grammar in track(candidates, grammars, "Enumerating"):
-        if time.monotonic() > deadline:
-            break
-        if _may_win(grammar, scorer, least_bits):
-            score = scorer.score(grammar)
-            if not score.failures and score.total_bits < least_bits:
-                best, least_bits = grammar, score.total_bits
+    with suppress(KeyboardInterrupt):
+        for grammar in track(candidates, grammars, "Enumerating"):
+            if time.monotonic() > deadline:
+                break
+            if _may_win(grammar, scorer, least_bits):
+                score = scorer.score(grammar)
+                if not score.failures and score.total_bits < least_bits:
+                    best, least_bits = grammar, score.total_bits
     if best:
         return replace(best, unit=tokenised.unit)
     cause = "enumeration reached no grammar that derives every sentence, so this one lists them"

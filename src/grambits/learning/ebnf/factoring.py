@@ -35,6 +35,7 @@ def factored(rules: Rules, kept: Collection[Name] = ()) -> Rules:
 
     def simplified(name: Name, bodies: Sequence[Body]) -> list[Body]:
         bodies = list(dict.fromkeys(inner for body in bodies for inner in opened(body)))
+        bodies = [body for body in bodies if body != (name,)]
         if name not in kept and len(bodies) <= MOST_FACTORED:
             bodies = _as_list(name, bodies) or _shared(bodies)
         return list(map(_tidy_loops, bodies))
@@ -68,7 +69,7 @@ def _worth_inlining(rules: Rules, kept: Collection[Name]) -> Name | None:
         parts = [leaf for body in bodies for leaf in leaves(body)]
         if isinstance(name, Space) or name in kept or name in parts:
             continue
-        if not bodies or any(type(p) is Regex for p in parts):
+        if not bodies or (not kept and any(type(p) is Regex for p in parts)):
             continue
         is_plain = len(bodies) == 1 or (len(bodies) < 4 and not any(map(_has_name, bodies)))
         fits = widest[name] + sum(map(_size, bodies)) <= LONGEST_LINE

@@ -57,12 +57,13 @@ def _wish(bodies: Sequence[Body], names: Mapping[Name, Name]) -> Name:
         return "_or_".join(keywords[:MOST_KEYWORDS]) or _plain_name(texts)
     if _is_list(bodies) and len(others) == 1 and not keywords:
         return f"{names.get(others[0], 'item').removesuffix('_list')}_list"
-    if leading := _keywords([body for body in bodies if _is_phrase(body)]):
-        return "_".join(leading[:MOST_KEYWORDS]) + ("_clause" if len(leading) == 1 else "")
+    leading = [word for word in _keywords(list(filter(_is_phrase, bodies))) if len(word) > 1]
+    if 2 * len(leading) >= len(bodies):
+        return "_or_".join(leading[:MOST_KEYWORDS]) + ("_clause" if len(leading) == 1 else "")
     if any(_is_phrase(body) and isinstance(body[0], Name) for body in bodies):
         return "expression"
     if len(bodies) > 1:
-        return "term"
+        return "value"
     return "group" if texts else "sequence"
 
 

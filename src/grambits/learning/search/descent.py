@@ -26,6 +26,9 @@ from grambits.learning.search.specialising import inlinings, specialisations, sy
 from grambits.learning.search.speculating import speculations
 from grambits.learning.search.trees import Place
 
+MOST_WORK = 300_000
+"""On text with little structure, a descent would gain a few bits a step for minutes."""
+
 TRIES = 9
 """So many of the drafts that look best by their counts are parsed, three at a time."""
 
@@ -54,7 +57,7 @@ class Search:
 
     @property
     def is_over(self) -> bool:
-        return time.time() > self.deadline
+        return time.time() > self.deadline or self.objective.work > MOST_WORK
 
     def settled(self, draft: Draft | None) -> Parsed | None:
         """Parsed again until its derivations use just its rules."""

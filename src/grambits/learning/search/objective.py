@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
@@ -23,7 +23,7 @@ SYMBOL_BITS = 5.0
 """About what a symbol of a rule costs."""
 
 # Work is counted in the time that the engine takes to prepare one symbol of a grammar.
-TOKENS_PER_WORK, RULES_PER_WORK, WORK_PER_PARSE = 30, 4, 60
+TOKENS_PER_WORK, RULES_PER_WORK, SYMBOLS_PER_WORK, WORK_PER_PARSE = 30, 5, 25, 60
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ class Evidence:
     """The terminals that stand for one fixed text."""
     kept: Collection[str] = ()
     """The nonterminals that may have one alternative."""
+    fixed: Mapping[Production, float] = field(default_factory=dict)
+    """Rules, with their costs, for the terminals that stand for rows of tokens."""
     negative_bits: float = 20.0
     """What a draft pays for each negative that it derives, as if in its own size."""
 
@@ -72,6 +74,8 @@ class Objective:
     def __init__(self, evidence: Evidence, weight: float, by_context: bool = False) -> None:
         self.evidence, self.weight, self.by_context, self.work = evidence, weight, by_context, 0
         self.negative_bits = weight * evidence.negative_bits
+        self._size = 0
+        """Of the last draft that was parsed. Those that are priced are much like it."""
         self._surcharges = dict.fromkeys(evidence.literals, LITERAL_BITS)
         self._class_bits = {
             symbol: math.log2(len(tokens))
@@ -84,7 +88,7 @@ class Objective:
         self._parse_work = WORK_PER_PARSE + tokens // TOKENS_PER_WORK
 
     def bits(self, draft: Draft) -> float:
-        self.work += 2 + len(draft) // RULES_PER_WORK
+        self.work += 2 + len(draft) // RULES_PER_WORK + self._size // SYMBOLS_PER_WORK
         grouped = alternatives(draft)
         size = context_bits(grouped) if self.by_context else ebnf_bits(grouped, self._surcharges)
         return self.weight * size + self.choice_bits(grouped)
@@ -135,6 +139,8 @@ class Objective:
             analyses = parser.compiled("derivation").analyses(sentences)
         except ChartTooLarge:
             return [None] * len(sentences)
+        if self.evidence.fixed:
+            return [[r for r in each.rules or () if r < len(costs)] or None for each in analyses]
         return [analysis.rules or None for analysis in analyses]
 
     def _length_bits(self, draft: Draft) -> float:
@@ -152,8 +158,10 @@ class Objective:
     def _parser(
         self, costs: Mapping[Production, float], matches: Mapping[str, Mapping[int, float]]
     ) -> Parser:
+        costs = {**costs, **self.evidence.fixed}
         text = "".join(map("".join, costs))
         self.work += self._parse_work + len(text)
+        self._size = len(text)
         symbols = dict.fromkeys(TOP + text)
         terminals = [symbol for symbol in symbols if symbol in matches]
         nonterminals = [symbol for symbol in symbols if symbol not in matches]

@@ -23,6 +23,7 @@ DRIFT_BITS = 8.0
 class Found(NamedTuple):
     bits: float
     draft: Draft
+    work: int = 0
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Run:
         if state is None:
             return None
         state = self._iterated(search, state) if self.draft else search.descended(state, record=0)
-        return Found(state.bits, state.draft)
+        return Found(state.bits, state.draft, search.objective.work)
 
     def _start(self, search: Search) -> Draft | None:
         """From the listing of the sentences, cut at their brackets."""

@@ -13,18 +13,18 @@ from grambits.learning.spelling.keywords import MOST_KEYWORDS, keyword_sets
 from grambits.learning.spelling.lexing import RUNS, Kind, Lexed, Lexer, is_sign, string_regex
 from grambits.learning.spelling.rough_price import rough_bits
 
-MOST_LEXERS, MARGIN = 4, 0.08
+MOST_LEXERS, MARGIN = 4, 0.06
 """So many lexers are kept, if their rough price is within so much of the best."""
 
 GUESSED_CHARACTERS = 12_000
 """They are guessed from about so much text."""
 
 HANDICAPS: dict[str | None, float] = {
-    "letters": 1.02,
-    "mixed": 1.02,
-    "capitals": 1.02,
-    "numbers": 1.05,
-    "single": 1.06,
+    "mixed": 1.03,
+    "letters": 1.04,
+    "capitals": 1.04,
+    "numbers": 1.10,
+    "single": 1.12,
 }
 CASE_HANDICAP = 1.01
 

@@ -45,7 +45,7 @@ def fitted(counts: Mapping[str, int], quote: str = "", refused: Collection[str] 
     come again, or as a closed set.
     """
     total, size = sum(counts.values()), len(counts)
-    options = [_cheapest(counts, quote, refused)]
+    options, exceptions = [_cheapest(counts, quote, refused)], []
     if total > size:
         once = _cheapest(dict.fromkeys(counts, 1), quote, refused)
         repeats = (lgamma(total + 1) - sum(map(lgamma, counts.values()))) / LN2  # Ewens 1972
@@ -53,14 +53,13 @@ def fitted(counts: Mapping[str, int], quote: str = "", refused: Collection[str] 
         named = min(once.bits, LITERAL_BITS * sum(map(len, counts))) - lgamma(size + 1) / LN2
         closed = named + CHOICE_BITS / 2 + Tally(counts).add_one_bits(size)
         options.append(Pattern(closed, None, tuple(sorted(counts))))
-        exceptions = [max(counts, key=counts.__getitem__)]
-        if refused:
-            exceptions += sorted(text for text in counts if len(text) == 1)[:2]
-        if size > 2:
-            options += [_with_exception(counts, text, quote, refused) for text in exceptions]
+        exceptions.append(max(counts, key=counts.__getitem__))
     if refused:
         listed = 2 * LITERAL_BITS * sum(map(len, counts)) + total * log2(size)
         options.append(Pattern(listed, None, tuple(sorted(counts))))
+        exceptions += sorted(text for text in counts if len(text) == 1)[:2]
+    if size > 2:
+        options += [_with_exception(counts, text, quote, refused) for text in exceptions]
     options = [
         each._replace(
             bits=each.bits + REFUSAL_BITS * sum(text in refused for text in each.literals)
@@ -202,6 +201,8 @@ def _members(block: str, counts: Counter[str], quote: str) -> Iterator[tuple[flo
             yield total * log2(len(seen)), signs
     else:
         yield total * log2(len(block)), list(block)
+        if block == string.digits and "0" not in counts:
+            yield CHOICE_BITS + total * log2(len(block) - 1), list(block[1:])
         # Rare letters are missing from any sample, so only a far smaller set is believed.
         if block == string.digits or len(between) <= len(block) / 2:
             ends = (seen[0] != block[0]) + (seen[-1] != block[-1])

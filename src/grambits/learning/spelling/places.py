@@ -4,16 +4,24 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from grambits.learning.search.drafts import TOP, is_nonterminal
 from grambits.learning.search.trees import Place, Trees
 from grambits.learning.spelling.lexing import Lexed
 
 
-class Places:
-    """A gap belongs to the one rule in which its two tokens meet, and to the place after it.
+class Gap(NamedTuple):
+    """`place` comes after it, in the one rule in which the tokens at `left` and `right` meet."""
 
-    `trees` has a derivation for each sentence. Those that are not natural were made up for an
+    text: str
+    place: Place
+    left: Place | None
+    right: Place | None
+
+
+class Places:
+    """`trees` has a derivation for each sentence. Those that are not natural were made up for an
     oracle, so they say nothing of how often a spelling comes again.
     """
 
@@ -24,7 +32,7 @@ class Places:
         self.texts: dict[Place, Counter[str]] = defaultdict(Counter)
         self.repeats: dict[Place, Counter[str]] = defaultdict(Counter)
         """The same, for the natural sentences alone."""
-        self.gaps: dict[Place, Counter[str]] = defaultdict(Counter)
+        self.gaps = Counter[Gap]()
         self.between_words: set[Place] = set()
         """The gaps without which two tokens would have run together."""
         self.bounds: list[tuple[Lexed, list[int]]] = []
@@ -40,6 +48,7 @@ class Places:
     def _walk(self, root: int, sentence: Lexed) -> None:
         trees, texts, gaps = self.trees, sentence.texts, sentence.gaps
         own: list[Place] = []
+        meetings: list[Place] = []
         waiting = [(root, 0)]
         while waiting:
             node, position = waiting.pop()
@@ -51,7 +60,7 @@ class Places:
                 continue
             place = (rule, position)
             if position or rule[0] == TOP:
-                self.gaps[place][gaps[at]] += 1
+                meetings.append(place)
                 if at and texts[at - 1][-1].isalnum() and texts[at][0].isalnum():
                     self.between_words.add(place)
             waiting.append((node, position + 1))
@@ -61,5 +70,6 @@ class Places:
                 self.texts[place][texts[at]] += 1
                 own.append(place)
         top = trees.rules[root]
-        self.gaps[top, len(top[1])][gaps[-1]] += 1
+        meetings.append((top, len(top[1])))
+        self.gaps.update(map(Gap, gaps, meetings, [None, *own], [*own, None]))
         self.by_token.append(own)

@@ -8,25 +8,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from grambits.grammar.classes import Characters
 from grambits.learning.ebnf.terms import (
     Body,
     Literal,
-    Loop,
     Name,
     Regex,
     Rules,
-    Space,
     Term,
-    either,
 )
 from grambits.learning.search.drafts import TOP, Production, is_nonterminal
 from grambits.learning.search.trees import Place
-from grambits.learning.spelling.lexing import Kind, is_sign
+from grambits.learning.spelling.gaps import Spacing
+from grambits.learning.spelling.lexing import Kind
 from grambits.learning.spelling.patterns import Pattern, fitted
 from grambits.learning.spelling.places import Places
 from grambits.learning.spelling.ties import Tie, ties
-from grambits.regular.charsets import class_regex
 
 POOL_BITS = 8.0
 """What a pattern costs beside its own size: a rule, and a name."""
@@ -34,9 +30,6 @@ POOL_BITS = 8.0
 MOST_POOLS = 12
 MOST_COMPARED = 100
 """Pools are compared on so many of their strings."""
-
-WELL_SEEN = 5
-"""A gap that was seen so often shows whether its white space varies."""
 
 
 @dataclass
@@ -101,16 +94,12 @@ class Speller:
         refused: Mapping[Place, set[str]],
         spaced: bool,
     ) -> None:
-        self.places, self.kinds, self.spaced = places, kinds, spaced
+        self.places, self.kinds = places, kinds
+        self.spacing = Spacing(places, kinds) if spaced else None
         self.rules: Rules = {TOP: []}
         self.tokens: dict[Place, Name] = {}
         for pool in pools(places, kinds, refused):
             self.tokens |= dict.fromkeys(pool.places, self._token(pool))
-        seen = [gaps for gaps in places.gaps.values() if gaps.total() >= WELL_SEEN]
-        varying = sum(len(gaps) > 1 for gaps in seen)
-        self.is_free = varying >= max(3, len(seen) / 3)
-        """Whether white space may stand between any two tokens."""
-        self._all_gaps = {gap for gaps in places.gaps.values() for gap in gaps}
 
     def spelled(self, tied: bool = True) -> Rules:
         open_terminals = {symbol for symbol, kind in self.kinds.items() if isinstance(kind, str)}
@@ -122,7 +111,7 @@ class Speller:
                     bodies.append(self._body(rule, tie.positions, tie, value))
             else:
                 bodies.append(self._body(rule))
-        return self.rules
+        return self.rules | (self.spacing.rules if self.spacing else {})
 
     def _token(self, pool: Pool) -> Name:
         pattern = pool.pattern()
@@ -167,35 +156,4 @@ class Speller:
         return name
 
     def _gap(self, place: Place) -> Body:
-        gaps = self.places.gaps.get(place)
-        if not gaps or not self.spaced:
-            return ()
-        if self.is_free and not self._is_rigid(place):
-            is_needed = place in self.places.between_words and "" not in gaps
-            return self._space(self._all_gaps, is_needed)
-        if len(gaps) == 1 or (len(gaps) == 2 and min(gaps.values()) > 1):
-            return either(map(_literal, sorted(gaps, reverse=True)))
-        return self._space(gaps, is_needed="" not in gaps)
-
-    def _is_rigid(self, place: Place) -> bool:
-        """Whether a gap never varies, against long odds or inside an operator."""
-        (_, body), position = place
-        gaps, pair = self.places.gaps[place], body[max(0, position - 1) : position + 1]
-        joins_signs = "" in gaps and all(is_sign(self.kinds.get(symbol, "")) for symbol in pair)
-        return len(gaps) == 1 and (joins_signs or gaps.total() >= 2 * WELL_SEEN)
-
-    def _space(self, gaps: Collection[str], is_needed: bool) -> Body:
-        """Any number of the characters of these gaps, unless there was never more than one."""
-        members = sorted(set("".join(gaps)))
-        one: Term = Literal(members[0])
-        if len(members) > 1:
-            one = Regex(class_regex(Characters.of((ord(c), ord(c)) for c in members)), "space")
-        if max(map(len, gaps)) == 1:
-            return (one,) if is_needed else either([(one,), ()])
-        name = Space(f"space {members} {is_needed}")
-        self.rules[name] = [(Loop((one,), int(is_needed)),)]
-        return (name,)
-
-
-def _literal(text: str) -> Body:
-    return (Literal(text),) if text else ()
+        return self.spacing.before(place) if self.spacing else ()
