@@ -24,7 +24,7 @@ from grambits.grammar.fragments import NOTHING, SHARINGS, Nodes, Stsg
 from grambits.grammar.reduction import REST, reduce
 from grambits.source.expressions import Expression, Production, Source, Text
 from grambits.tokens import normalise
-from grambits.trees.brackets import BracketParser, bracketed, split_brackets
+from grambits.trees.brackets import BracketParser, bracketed, shallow_tree, split_brackets
 from grambits.trees.outline import Inner, flatten, walk
 
 UNKNOWN = "%unknown:"
@@ -110,6 +110,8 @@ class FragmentReader(BracketParser[int]):
         self.text = normalise(file.text, "words")
         self.stsg = Stsg(Nodes(), "")
         self.roots: set[str] = set()
+        self.weights: dict[str, float | None] = {}
+        """By their text. Most are small counts."""
 
     def read(self, start: str | None) -> Written:
         stsg, warnings = self.stsg, []
@@ -165,11 +167,16 @@ class FragmentReader(BracketParser[int]):
             raise self.refusal(f"{name[:40]} is not understood", remedy)
 
     def fragment(self, text: str) -> tuple[int, float | None]:
-        tokens = iter(split_brackets(text))
-        root = self.tree(tokens)
+        if match := shallow_tree(text):
+            root, rest = self.shared(match[0]), text[match.end() :].lstrip()
+        else:
+            tokens = iter(split_brackets(text))
+            root, rest = self.tree(tokens), " ".join(tokens)
         if not self.stsg.nodes.children(root):
             raise self.refusal("a site alone is no fragment", f"write (A {EMPTY}) for no words")
-        return root, self.weight(" ".join(tokens))
+        if rest not in self.weights:
+            self.weights[rest] = self.weight(rest)
+        return root, self.weights[rest]
 
     def innermost(self, label: str = "", *words: str) -> int:
         if words == (label,):  # Penn trees have (, ,) and (TO TO), and no grammar needs A -> A.

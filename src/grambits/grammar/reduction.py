@@ -72,24 +72,26 @@ class _Reducer:
         return self.coarse[head], self.coarse.get(left, left), self.coarse.get(right, right)
 
     def add_listed_fragments(self) -> None:
-        weights, usage = self.stsg.fragments, self.usage
-        above: dict[int, float] = {}  # The greatest weight of a fragment that has the node inside.
-        branches = [branch for branch in self.nodes.branches() if branch[1] != REST]
-        for number, _, children in reversed(branches):
-            if weight := max(weights.get(number, 0), above.get(number, 0)):
+        weights, usage, inner = self.stsg.fragments, self.usage, self.inner
+        above = [0.0] * len(self.nodes)  # The greatest weight of a fragment with the node inside.
+        used = []
+        for number, label, children in reversed([*self.nodes.branches()]):
+            own = weights.get(number, 0.0)
+            weight = own if own > above[number] else above[number]
+            if weight and label != REST:
+                used.append((number, label, children, own, weight))
                 for child in children:
-                    if weight > above.get(child, 0):
+                    if weight > above[child]:
                         above[child] = weight
-        for number, label, children in branches:
-            own, inherited = weights.get(number, 0), above.get(number, 0)
-            if own or inherited:
-                for rule in self.steps(number, label, children):
-                    production = self.production(rule)
-                    usage[production] = max(usage[production], own, inherited)
-                    if inherited or rule[0] != number:
-                        self.inner[rule] = 0.0
-                if own:
-                    self.roots[production[0], rule[1], rule[2]] = math.log2(own)
+        for number, label, children, own, weight in reversed(used):
+            for rule in self.steps(number, label, children):
+                production = self.production(rule)
+                if weight > usage[production]:
+                    usage[production] = weight
+                if above[number] or rule[0] != number:
+                    inner[rule] = 0.0
+            if own:
+                self.roots[production[0], rule[1], rule[2]] = math.log2(own)
 
     def add_all_fragments(self) -> None:
         stsg, nodes = self.stsg, self.nodes

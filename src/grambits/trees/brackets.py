@@ -16,12 +16,22 @@ split_brackets = re.compile(r"\)|\([^()]*+\)|\(\s*[^\s()]*|[^\s()]+").findall
 """A token is `(N cats)`, `(S`, `)` or a word. Most nodes are of the first kind, and recur."""
 
 
+def _balanced(depth: int) -> str:
+    """A pattern for a bracket with at most so many levels."""
+    inside = f"|{_balanced(depth - 1)}" if depth > 1 else ""
+    return rf"\((?:[^()]++{inside})*+\)"
+
+
+shallow_tree = re.compile(_balanced(16)).match
+_split_children = re.compile(rf"{_balanced(15)}|[^\s()]+").findall
+
+
 class BracketParser(ABC, Generic[Built]):
     """A subclass says what it makes of words and nodes. A missing label is ""."""
 
     def __init__(self) -> None:
         self.unclosed: list[tuple[str, list[Built]]] = []
-        self._innermost: dict[str, Built] = {}
+        self._known: dict[str, Built] = {}
 
     @abstractmethod
     def leaf(self, word: str) -> Built: ...
@@ -37,9 +47,24 @@ class BracketParser(ABC, Generic[Built]):
         """A node without brackets inside. It is made once, and shared wherever it recurs."""
         return self.branch(label, [*map(self.leaf, words)])
 
+    def shared(self, text: str) -> Built:
+        """Read a match of `shallow_tree`. That is quicker than `tree` where most subtrees recur."""
+        known = self._known
+        if text in known:
+            return known[text]
+        if text.find("(", 1) < 0:
+            node = self.innermost(*text[1:-1].split())
+        else:
+            parts = _split_children(text, 1)
+            label = "" if parts[0][0] == "(" else parts.pop(0)
+            children = [self.shared(part) if part[0] == "(" else self.leaf(part) for part in parts]
+            node = self.branch(label, children)
+        known[text] = node
+        return node
+
     def tree(self, tokens: Iterator[str]) -> Built:
         """Read the next tree, and leave the tokens after it."""
-        unclosed, known = self.unclosed, self._innermost
+        unclosed, known = self.unclosed, self._known
         children: list[Built] = []
         for token in tokens:
             if token in known:

@@ -49,7 +49,7 @@ class PennParser(BracketParser[Cleaned]):
     def trees(self) -> list[Tree]:
         trees = [*self._trees()]
         if self.phrases & self.tags:  # A label was cut above two words, and kept above one.
-            self._innermost.clear()
+            self._known.clear()
             trees = [*self._trees()]
         for tag in sorted(self.tags & self.childless.keys()):
             cause = f"the tag {tag} has no word here, and is read as a node above nothing"

@@ -154,6 +154,13 @@ def test_a_tree_with_an_empty_node_wins_where_it_is_likelier(write):
     assert ranked == [("(S (A a) (E))", pytest.approx(3 / 4)), ("(S (B a))", pytest.approx(1 / 4))]
 
 
+@pytest.mark.parametrize("depth", [15, 16, 17, 40])
+def test_a_fragment_of_any_depth_is_read(depth, write):
+    tree = "(S (B b) " * (depth - 1) + "(A a)" + ")" * (depth - 1)
+    model = treebank.load_model(write("g.stsg", f"{tree} [1]  # (a comment\n(S c) [3]"))
+    assert treebank.probability(model, parse_trees(tree)).bits == pytest.approx(2)
+
+
 def test_an_unknown_word_is_named():
     model = estimate(parse_trees("(S (N cats) (V run))"), "dop1", smoothing="none")
     failed, empty = treebank.parse(model, Corpus(["dogs run", ()]))

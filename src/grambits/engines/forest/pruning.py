@@ -11,7 +11,7 @@ Each span has a stack of items, so that the forest has no cycles. Over the word 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,10 +20,13 @@ from numpy.typing import ArrayLike, NDArray
 from grambits.engines.forest.coarse import BINARY, HIDDEN, UNARY, Chart, CoarseGrammar
 from grambits.engines.forest.forest import COPY, NO_ITEM, Forest, Ints
 from grambits.engines.forest.refinement import BYTES_AN_EDGE, Allowed, require_room
+from grambits.engines.parser import Parser
+from grambits.engines.problem import Tokens
 
 WORD_LAYER, TAG_LAYER, TOP_LAYER = 0, 1, -1
 
-Positions = NDArray[np.intp]
+_LOOSENING = 1e-4
+_BYTES_A_POSTERIOR = 11
 
 
 class Leaf(NamedTuple):
@@ -35,6 +38,22 @@ class Leaf(NamedTuple):
     symbol: int
     layer: int
     tag: int = HIDDEN
+
+
+def likely_spans(
+    parser: Parser, tokens: Tokens, columns: Ints, prune: float
+) -> Iterator[tuple[float, NDArray[np.bool_]]]:
+    """A threshold, and by start, end and column whether the posterior is above it.
+
+    Looser ones follow, since pruning must not cost a sentence its last parse.
+    """
+    if not tokens:
+        return
+    require_room((len(tokens) + 1) ** 2 * (int(columns.max()) + 1) * _BYTES_A_POSTERIOR)
+    cost, posteriors = parser.posteriors(tokens, columns)
+    if cost < np.inf:
+        for least in dict.fromkeys((prune, prune * _LOOSENING, 0.0)):
+            yield least, posteriors > least
 
 
 def likely_productions(

@@ -15,9 +15,15 @@ from grambits.corpus.tokenised import Sentence
 from grambits.engines.forest.brackets import expected_items, expected_nodes, most_expected_brackets
 from grambits.engines.forest.coarse import Chart
 from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, Ints, sums_by
-from grambits.engines.forest.pruning import TAG_LAYER, WORD_LAYER, Leaf, likely_productions
+from grambits.engines.forest.pruning import (
+    TAG_LAYER,
+    WORD_LAYER,
+    Leaf,
+    likely_productions,
+    likely_spans,
+)
 from grambits.engines.forest.ranking import cheapest_first
-from grambits.engines.forest.refinement import Refined, require_room
+from grambits.engines.forest.refinement import Refined
 from grambits.engines.problem import Tokens
 from grambits.grammar.fragments import NOTHING
 from grambits.scoring.settings import Settings
@@ -29,8 +35,6 @@ from grambits.trees.tree import Tree
 T = TypeVar("T")
 
 _RESCORED_TREES = 20
-_LOOSENING = 1e-4
-_BYTES_A_POSTERIOR = 11
 
 Productions = tuple[tuple[int, ...], ...]
 """A tree as edges of the chart, parents first."""
@@ -62,7 +66,7 @@ class Search:
         backbone, self.columns = tables.backbone
         self.task = sentence_task(backbone, sentences, tags, "seen")
         self.parser = self.task.parser(settings)
-        self.parser.compiled("posteriors")
+        self.parser.compiled("posteriors")  # Once, before threads share it.
 
     def trees(self, objective: str) -> list[Tree | None]:
         choices: dict[str, Callable[[Survivors], Tree | None]] = {
@@ -89,18 +93,9 @@ class Search:
         return each_sentence(solve, self.sentences, self.settings)
 
     def _parsed(self, words: Sentence, tags: Tags, tokens: Tokens) -> Survivors | None:
-        if not words:
-            return None
-        require_room((len(words) + 1) ** 2 * len(self.pcfg.shown) * _BYTES_A_POSTERIOR)
-        cost, posteriors = self.parser.posteriors(tokens, self.columns)
-        if cost == math.inf:
-            return None
         leaves = [*map(self._leaf, words, tags)]
-        # Pruning must not cost a sentence its last parse.
-        for least in dict.fromkeys((self.prune, self.prune * _LOOSENING, 0.0)):
-            if chart := likely_productions(
-                self.pcfg, leaves, posteriors > least, self.pcfg.columns
-            ):
+        for least, likely in likely_spans(self.parser, tokens, self.columns, self.prune):
+            if chart := likely_productions(self.pcfg, leaves, likely, self.pcfg.columns):
                 chart = chart.keeping(chart.forest.posteriors() >= least)
                 if derivations := self.tables.fragments.refine(chart.forest):
                     return Survivors(words, chart, derivations)

@@ -17,9 +17,8 @@ from grambits.corpus.tokenised import Sentence
 from grambits.engines.forest.brackets import Expected, expected_items, expected_nodes
 from grambits.engines.forest.coarse import EMPTY, Chart
 from grambits.engines.forest.forest import COPY, KEY, LEFT, TARGET, Floats, Forest
-from grambits.engines.forest.pruning import WORD_LAYER, Leaf, likely_productions
+from grambits.engines.forest.pruning import WORD_LAYER, Leaf, likely_productions, likely_spans
 from grambits.engines.forest.ranking import cheapest_first
-from grambits.engines.forest.refinement import require_room
 from grambits.engines.parser import Parser
 from grambits.engines.problem import Tokens, build_problem
 from grambits.treebank.models.base import Tags, candidates_for
@@ -28,16 +27,12 @@ from grambits.treebank.models.latent.skeleton import ROOT, mirrored
 from grambits.treebank.models.latent.vocabulary import Readings
 from grambits.trees.tree import Tree
 
-# The other thresholds, as multiples of the one for the skeleton's nodes.
-_FOR_TAGS = 1.0
+# The other thresholds, as multiples of the one for tags and the skeleton's nodes.
 _FOR_PRODUCTIONS = 0.1
 _FOR_MEMBERS = 0.01
-_LOOSENING = 1e-4
 
 _PRUNING_MEMBERS = 2
 """So many grammars prune for the others. After them, little more could go."""
-
-_BYTES_A_POSTERIOR = 11
 
 
 class Judged(NamedTuple):
@@ -78,7 +73,7 @@ class Search:
         self.costs = self._tag_costs([tag for _, tag in numbers])
         self.columns = np.arange(len(product.labels), dtype=np.int32)
         self.parser = self._parser()
-        self.parser.compiled("posteriors")
+        self.parser.compiled("posteriors")  # Once, before threads share it.
 
     def nodes(self, index: int) -> list[Expected] | None:
         if (judged := self._judged(index)) is None:
@@ -135,25 +130,23 @@ class Search:
 
     def _chart(self, index: int) -> Chart | None:
         """The skeleton's likely productions."""
-        if not (tokens := self.tokens[index]):
-            return None
-        require_room((len(tokens) + 1) ** 2 * len(self.columns) * _BYTES_A_POSTERIOR)
-        cost, posteriors = self.parser.posteriors(tokens, self.columns)
-        if cost == math.inf:
-            return None
-        product, costs = self.product, self.costs[list(tokens)]
-        leaves = [Leaf(product.word, WORD_LAYER)] * len(tokens)
-        # Pruning must not cost a sentence its last parse.
-        for least in dict.fromkeys((self.prune, self.prune * _LOOSENING, 0.0)):
-            if chart := likely_productions(self.grammar, leaves, posteriors > least, self.columns):
-                edges, bits = chart.forest[:2]
-                tagging = (chart.symbols[edges[:, LEFT]] == product.word) & (edges[:, KEY] != COPY)
-                tags = edges[tagging, TARGET]
-                bits[tagging] = costs[chart.starts[tags], product.tag_of[chart.symbols[tags]]]
+        product, tokens = self.product, self.tokens[index]
+        leaves, costs = [Leaf(product.word, WORD_LAYER)] * len(tokens), self.costs[list(tokens)]
+        for least, likely in likely_spans(self.parser, tokens, self.columns, self.prune):
+            if chart := likely_productions(self.grammar, leaves, likely, self.columns):
+                self._price_tags(chart, costs)
                 kept = chart.forest.posteriors() > least * _FOR_PRODUCTIONS
                 if _has_a_tree(chart := product.for_members(chart, product.seen, kept)):
                     return chart
         return None
+
+    def _price_tags(self, chart: Chart, costs: Floats) -> None:
+        """The skeleton has one symbol for any word, so its rules lack the words' own costs."""
+        edges, product = chart.forest.edges, self.product
+        is_tagging = (chart.symbols[edges[:, LEFT]] == product.word) & (edges[:, KEY] != COPY)
+        items = edges[is_tagging, TARGET]
+        tags = product.tag_of[chart.symbols[items]]
+        chart.forest.bits[is_tagging] = costs[chart.starts[items], tags]
 
     def _tag_costs(self, given: Sequence[str | None]) -> Floats:
         """-log₂ P(word | tag) by token and tag. It is infinite for a tag that is not tried."""
@@ -162,7 +155,7 @@ class Search:
         for token, tag in enumerate(given):
             if tag is not None:
                 weights[token, labels != tag] = 0.0
-        weights[weights < self.prune * _FOR_TAGS * weights.max(axis=1, keepdims=True)] = 0.0
+        weights[weights < self.prune * weights.max(axis=1, keepdims=True)] = 0.0
         with np.errstate(divide="ignore"):
             costs: Floats = np.log2(vocabulary.tag_weights) - np.log2(weights)
         return costs
