@@ -257,8 +257,12 @@ def test_reading_in_vain_is_refused_too(monkeypatch, rules, text):
 
 def test_a_lexer_with_too_many_states_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "LEXER_STEPS", 1000)
-    with pytest.raises(GrambitsError, match="1,000 steps to find its states"):
+    with pytest.raises(GrambitsError, match="1,000 steps to find the lexer's states"):
         score(antlr("s: C; C: '(' (C | C 'x' | C 'y')* ')';"), ["(" * 100])
+    nested = antlr("s: C; C: '(' C* ')' | '[' C* ']' 'x'?;")
+    each_is_easy = [f"{n:08b}".translate({48: "(", 49: "["}) for n in range(256)]
+    closed = [text + text[::-1].translate({40: ")", 91: "]"}) for text in each_is_easy]
+    assert all(covered(nested, closed, choices="uniform"))
     quoted = antlr(LANGUAGES["more"][0])
     assert covered(quoted, ['"' + "a" * 2000 + '"']) == [True]
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from grambits import Corpus, GrambitsError, limits, parse_grammar, sample, score
+from grambits import Corpus, GrambitsError, parse_grammar, sample, score
 from grambits.corpus.lexicon import Lexicon
 from grambits.derivations.sampling import Sampler
 from tests.scanning.test_lexer import LANGUAGES, LET, antlr
@@ -26,10 +26,10 @@ def test_an_ignored_token_is_added_where_it_leads_to_the_mode():
     assert set(sample(grammar, 10)) == {("a", "~", "b")}
 
 
-def test_nested_comments_do_not_exhaust_the_lexer(monkeypatch):
-    monkeypatch.setattr(limits, "LEXER_STEPS", 50_000)
-    grammar = antlr("s: 'x'; C: '/*' (C | C 'a' | C 'b')? '*/' -> skip;")
-    assert len(sample(grammar, 100)) == 100
+def test_nested_comments_do_not_exhaust_the_lexer():
+    comments = "C: '/*' (C | C 'a' | C 'b')? '*/' -> skip; WS: ' ' -> skip;"
+    grammar = antlr("s: " + "'/' '*' " * 15 + ";" + comments)
+    assert score(grammar, Corpus(sample(grammar, 3)), choices="uniform").covered == 3
 
 
 def test_a_grammar_whose_tokens_cannot_be_made_is_refused():

@@ -29,6 +29,14 @@ _LONG_DETOUR = 32
 """A search that runs this far past its last match is remembered, so that it is not repeated."""
 
 
+class TooHardToScan(GrambitsError):
+    """One text takes the lexer past a `limit`."""
+
+    def __init__(self, limit: str) -> None:
+        super().__init__(f"a text would take over {limit}", "use --no-scanner")
+        self.limit = limit
+
+
 @dataclass(eq=False, slots=True)
 class Stack:
     """Of modes, or of nodes to go back to. Equal stacks are one object, whatever their depth."""
@@ -70,16 +78,28 @@ class Token(NamedTuple):
 
 
 class Lexer:
-    """`first_modes` is the stack of modes at the start of a text."""
+    """`first_modes` is the stack of modes at the start of a text, which may take `most_steps`."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, most_steps: int) -> None:
         self.nodes, self.entries = network
         self.first_modes = Stack().push(0)
-        self._forgotten, self._no_returns = Stack(), Stack()
+        self._forgotten = Stack()
+        self._most_steps = self._steps_left = most_steps
+        self._drop_states()
+
+    def begin_text(self) -> None:
+        """States are kept from text to text, until too many steps have gone into them."""
+        self._steps_kept += self._most_steps - self._steps_left
+        self._steps_left = self._most_steps
+        if self._steps_kept > limits.LEXER_STEPS:
+            self._drop_states()
+
+    def _drop_states(self) -> None:
+        self._no_returns = Stack()
         self._states: dict[object, _State] = {}
         self._closures: dict[object, _State] = {}
         self._starts: dict[int, _State] = {}
-        self._steps = 0
+        self._steps_kept: int = 0
 
     def forgetting(self, modes: Stack) -> Stack:
         """The same mode, from which `popMode` may lead to any."""
@@ -152,24 +172,16 @@ class Lexer:
         return self._states.setdefault(key, _State(*key))
 
     def _spend(self, steps: int) -> None:
-        self._steps += steps
-        if self._steps > limits.LEXER_STEPS:
-            cause = f"the lexer takes more than {limits.LEXER_STEPS:,} steps to find its states"
-            raise GrambitsError(cause, "simplify its recursive rules, or use --no-scanner")
-
-
-class TooManyReadings(GrambitsError):
-    """Predicates leave too many ways to cut a text into tokens, or a token never ends."""
-
-    def __init__(self) -> None:
-        self.limit = f"{limits.SCANNED_PER_CHARACTER} readings of each character"
-        super().__init__(f"the lexer needs more than {self.limit}", "use --no-scanner")
+        self._steps_left -= steps
+        if self._steps_left < 0:
+            raise TooHardToScan(f"{self._most_steps:,} steps to find the lexer's states")
 
 
 class Scan:
     """A lexer at work on one text."""
 
     def __init__(self, lexer: Lexer, text: Text) -> None:
+        lexer.begin_text()
         self.lexer, self.text = lexer, text
         self._hopeless: set[tuple[_State, int]] = set()
         self._readings_left = limits.SCANNED_EXTRA + limits.SCANNED_PER_CHARACTER * len(text)
@@ -226,7 +238,7 @@ class Scan:
     def _read(self, characters: int) -> None:
         self._readings_left -= characters
         if self._readings_left < 0:
-            raise TooManyReadings
+            raise TooHardToScan(f"{limits.SCANNED_PER_CHARACTER} readings of each character")
 
     def _walk(self, position: int, mode: int) -> list[tuple[_State, int]]:
         """The states on the way from `position` that match or test, each with its position."""

@@ -17,7 +17,7 @@ from grambits.grammar.classes import TokenClass
 from grambits.grammar.rules import Grammar
 from grambits.grammar.scanner import Scanner
 from grambits.parallel import Execution
-from grambits.scanning.lexer import TooManyReadings
+from grambits.scanning.lexer import TooHardToScan
 from grambits.scanning.lookarounds import ContextAnnotator
 from grambits.scanning.refinement import Annotated, Annotator, Refinement
 from grambits.scanning.tokens import TokenAnnotator
@@ -135,7 +135,7 @@ class ScannedParser(Parser):
         if (sentence := tuple(sentences[index])) not in self._annotated:
             try:
                 self._annotated[sentence] = self.annotator.annotate(sentence)
-            except TooManyReadings as error:
+            except TooHardToScan as error:
                 raise _too_large(sentences, index, error.limit) from None
         return self._annotated[sentence]
 

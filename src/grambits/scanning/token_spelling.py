@@ -9,15 +9,16 @@ from typing import NamedTuple
 from grambits.grammar.properties import productive
 from grambits.grammar.rules import Grammar
 from grambits.grammar.scanner import EOF, Mark, Scanner
-from grambits.scanning.lexer import Lexer, Scan, Stack
+from grambits.scanning.lexer import Lexer, Scan, Stack, Token, TooHardToScan
 from grambits.scanning.marked import marked_grammar
 from grambits.scanning.speller import Draw, Speller
 
 TOKEN_DRAWS, TOKEN_CHOICES = 30, 30
 """A token that the lexer reads otherwise is drawn again so often, with so many free choices."""
 
-LONGEST_IGNORED = 20
-"""Longer ignored text is left out. Nested comments can take a lexer exponential time."""
+LONGEST_IGNORED, TOKEN_STEPS = 20, 10_000
+"""Nested comments can take a lexer exponential time. So longer ignored text is left out, and a
+token counts as not found once it has taken so many steps more than the lexer has nodes."""
 
 
 class _Token(NamedTuple):
@@ -40,7 +41,7 @@ class TokenSpeller(Speller):
 
     def __init__(self, grammar: Grammar, scanner: Scanner) -> None:
         self.grammar, self.marks = marked_grammar(grammar, scanner)
-        self.lexer = Lexer(scanner.network)
+        self.lexer = Lexer(scanner.network, TOKEN_STEPS + len(scanner.network.nodes))
         usable = productive(grammar)
         self.numbers = {name: n for n, name in enumerate(grammar.names) if n in usable}
         self.ignored = [mark for mark in self.marks.values() if any(own.ignored for own in mark)]
@@ -71,9 +72,15 @@ class TokenSpeller(Speller):
         for start, end in zip(starts, [*starts[1:], len(words)], strict=False):
             yield self.marks[words[start]], "".join(words[start + 1 : end])
 
+    def _first_tokens(self, text: str, modes: Stack) -> list[Token]:
+        try:
+            return Scan(self.lexer, text).tokens(0, [modes])
+        except TooHardToScan:
+            return []
+
     def _token(self, mark: Mark, text: str, modes: Stack, rest: str = "") -> _Token | None:
         """The token, if the lexer finds just that at the start of `text + rest`."""
-        for own, end, after in Scan(self.lexer, text + rest).tokens(0, [modes]):
+        for own, end, after in self._first_tokens(text + rest, modes):
             if own in mark and end == len(text):
                 return _Token(mark, text, modes, after)
         return None
@@ -82,7 +89,7 @@ class TokenSpeller(Speller):
         """Whether the lexer ignores this text whatever its predicates say, and keeps its modes."""
         if len(text) > LONGEST_IGNORED:
             return False
-        found = Scan(self.lexer, text).tokens(0, [modes])
+        found = self._first_tokens(text, modes)
         return bool(found) and all(
             own in mark and end == len(text) and after is modes for own, end, after in found
         )

@@ -43,7 +43,8 @@ class TokenAnnotator(Annotator):
     ) -> None:
         super().__init__()
         self.plain_tokens += range(len(words))
-        self.problem, self.words, self.lexer = problem, words, Lexer(scanner.network)
+        self.problem, self.words = problem, words
+        self.lexer = Lexer(scanner.network, limits.LEXER_STEPS)
         self.marked = fitted(grammar, scanner)
         self.own_rules = len(grammar.rules)
         self.symbols = {own: n for n, own in enumerate(terminals, problem.nonterminals)}
