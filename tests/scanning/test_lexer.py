@@ -35,6 +35,11 @@ LANGUAGES = {
     "no backtracking": ("s: A B; A: 'a'+; B: 'ab' | 'c';", ["ac"], ["aab"]),
     "a lazy repeat": ("s: C 'b'?; C: '<' .*? '>';", ["<a>", "<>b"], ["<a>b>"]),
     "a lazy fragment": ("s: A 'x'?; A: F 'x'; fragment F: '<' .*? '>';", ["<a>x"], ["<>x>x"]),
+    "two lazy rules of one type": (
+        "s: S; S: '/' .*? ('/' | '|'); LONG: '///' .*? '///' -> type(S);",
+        ["/a/", "///a/b///"],
+        ["/a/b/", "///a/"],
+    ),
     "a recursive token": (
         "s: 'x'*; C: '(' (C | .)*? ')' -> skip;",
         ["x(a(b)c)x", "(()x"],

@@ -19,6 +19,7 @@ from grambits.source.expressions import (
     LexerRule,
     Name,
     Production,
+    Repeat,
     Source,
     Text,
     Without,
@@ -190,6 +191,7 @@ def token_rules(lexemes: list[Lexeme], source: Source) -> list[Production]:
         derived.setdefault((head, *items), Production(head, items, lexeme.production.place))
 
     ignored = {lexeme.production.head for lexeme in lexemes if lexeme.is_ignored}
+    source.unions = _lazy_in_several_rules(lexemes)
     for lexeme in lexemes:
         own = lexeme.production
         meant = ignored if lexeme.is_ignored else {lexeme.type} - {own.head}
@@ -206,8 +208,8 @@ def token_rules(lexemes: list[Lexeme], source: Source) -> list[Production]:
         elif lexeme.type != own.head:
             rules.append(own)
             derive(lexeme.type, text(lexeme), lexeme)
-        elif prefix[lexeme.mode]:
-            # The token's own text gets a name, or a lazy repeat in it would draw in the prefix.
+        elif prefix[lexeme.mode] or own.head in source.unions:
+            # The token's own text gets a name, or a lazy repeat in it would draw in the rest.
             rules.append(own._replace(head=f"end of {own.head}"))
             derive(own.head, [*prefix[lexeme.mode], f"end of {own.head}"], lexeme)
         else:
@@ -225,6 +227,23 @@ def _landings(lexemes: list[Lexeme]) -> dict[str, list[Lexeme]]:
     continued = [lexeme for lexeme in lexemes if "more" in lexeme.commands]
     modes = dict.fromkeys([DEFAULT_MODE, *(lexeme.mode for lexeme in lexemes)])
     return {mode: [each for each in continued if each.next_mode in (mode, None)] for mode in modes}
+
+
+def _lazy_in_several_rules(lexemes: list[Lexeme]) -> set[Name]:
+    """The types with a lazy repeat in their own rule, and perhaps one in another that gives them.
+
+    Read as one pattern, the shortest match of the first would cut off those of the second.
+    """
+    lazy, retyped = set(), set()
+    for lexeme in lexemes:
+        nodes = walk(lexeme.production.items)
+        is_lazy = any(isinstance(node, Repeat) and node.lazy for node in nodes)
+        if lexeme.type == lexeme.production.head:
+            if is_lazy:
+                lazy.add(lexeme.type)
+        elif is_lazy or any(isinstance(node, Name) and node != lexeme.type for node in nodes):
+            retyped.add(lexeme.type)
+    return lazy & retyped
 
 
 def _repeats_another(lexeme: Lexeme, others: Container[Name]) -> bool:

@@ -116,6 +116,7 @@ class Source:
     `tokens` are the names that a scanner would match whole. `ignored` text may stand between
     tokens; a `lexer` knows it by its productions' heads. `library` names count only where used.
     `declared` tokens are left to a scanner elsewhere: at word level each is the word of its name.
+    `unions` are tokens whose alternatives a lexer matches each on its own, and not as one pattern.
 
     Without a `start`, the rule named `usual_start` is the start symbol, and else the first rule.
     `start_notice` says why a start symbol is uncertain, to a user who has not named one.
@@ -126,6 +127,7 @@ class Source:
     unit: Unit = "chars"
     as_written: bool = False
     tokens: set[Name] = field(default_factory=set)
+    unions: set[Name] = field(default_factory=set)
     ignored: list[Production] = field(default_factory=list)
     library: set[Name] = field(default_factory=set)
     declared: set[Name] = field(default_factory=set)

@@ -50,6 +50,8 @@ def with_whole_tokens(source: Source, unit: Unit) -> Source:
     whole: dict[Name, Production] = {}
     warnings = list(source.warnings)
     for name, (first, *_) in tokens.items():
+        if name in source.unions and unit == "chars":
+            continue
         try:
             with at(first.place):
                 if reader.is_entangled(name) if unit == "chars" else reader.spells_a_word(name):
