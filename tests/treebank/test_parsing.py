@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from pytest import approx
 
@@ -94,15 +96,20 @@ def test_a_tree_5000_levels_deep(stored, kind):
     assert probability(model, trees).bits == approx(13.73, abs=0.01)  # log2(5000) + log2(e)
 
 
-@pytest.mark.parametrize(
-    ("kind", "least", "most"), [("pcfg", 69.86, 70.86), ("markov-pcfg", 77.5, 100)]
-)
-def test_accuracy_on_the_penn_sample(data, kind, least, most):
-    model, gold = (
-        estimate(read_trees(data / "treebank/train.mrg"), kind),
-        read_trees(data / "treebank/test.mrg"),
-    )
-    parsed = [answer.tree for answer in parse(model, gold, gold_tags=True, max_length=40, jobs=1)]
-    result = evaluate(gold, parsed, max_length=40)
-    assert result.sentences == 376
-    assert least <= result.f1 <= most
+@pytest.mark.parametrize("kind", ["pcfg", "markov-pcfg"])
+def test_accuracy_on_the_penn_sample(data, kind):
+    model = estimate(read_trees(data / "treebank/train.mrg"), kind)
+    gold = read_trees(data / "treebank/test.mrg")
+
+    def f1(model):
+        answers = parse(model, gold, gold_tags=True, max_length=40, jobs=1)
+        result = evaluate(gold, [answer.tree for answer in answers], max_length=40)
+        assert result.sentences == 376
+        return result.f1
+
+    if kind == "pcfg":
+        without_unseen_events = f1(replace(model, options={}))
+        assert without_unseen_events == approx(70.36, abs=0.5)  # What disco-dop reaches.
+        assert f1(model) > without_unseen_events - 0.2
+    else:
+        assert f1(model) > 77.5
