@@ -310,6 +310,7 @@ def test_the_code_that_makes_indent_also_drops_line_ends():
     grammar = antlr("tokens { INDENT, DEDENT }" + rules + "NL: '\\n';")
     assert "NL may stand between any two tokens" in str(grammar.warnings[0])
     assert covered(grammar, ["\nif\n\n (\nx)\n", "if (x)\n"]) == [True, False]
+    assert covered(grammar, ["if\n (x)", "(x) ", "(x)(x)", "if"]) == [True, True, False, False]
     assert not any("(\n" in "".join(words) for words in grambits.sample(grammar, 20))
     declared = antlr("tokens { INDENT, DEDENT, NL }" + rules + "BREAK: '\\n' -> skip;")
     assert "read as empty: INDENT, DEDENT, NL" in declared.warnings[0].cause

@@ -158,4 +158,6 @@ def _most_ends(start: int, rules: list[MarkedRule]) -> int:
     # As a rule it ends the start symbol, and only the ignored text before that uses it.
     if len(heads) > 1 or users not in ([], [start]) or start in heads.intersection(users):
         return limits.END_MATCHES
-    return max((rule.body.count(end) for rule in rules), default=0)
+    marks = (part for rule in rules for part in rule.body if isinstance(part, frozenset))
+    has_closing_token = any(mark > end for mark in marks)
+    return has_closing_token + max((rule.body.count(end) for rule in rules), default=0)

@@ -103,10 +103,14 @@ class LexerRule(NamedTuple):
 
 
 class Lexer(NamedTuple):
-    """`rules` are in order of priority. `literals` has the type of each literal in the parser."""
+    """`rules` are in order of priority. `literals` has the type of each literal in the parser.
+
+    Lexer code adds one of the `closing` tokens, without text, where a text ends without it.
+    """
 
     rules: Sequence[LexerRule]
     literals: Mapping[str, Name]
+    closing: Sequence[Name] = ()
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 The code that makes INDENT also drops line ends: those of blank lines, and those inside brackets.
 So in `block: NEWLINE INDENT stmt+ DEDENT`, INDENT and DEDENT are empty, and NEWLINE may be ignored.
+ANTLR's lexers also add a last line end that is missing, so there NEWLINE may be empty at the end.
 """
 
 from __future__ import annotations
@@ -59,9 +60,10 @@ def _without_layout(source: Source, layout: dict[Name, Place], line_ends: list[N
     effect = "indentation is not checked"
     if dropped:
         effect += f", and {' or '.join(dropped)} may stand between any two tokens"
+    empty = layout | dict.fromkeys(dropped if source.lexer else (), place)
     return replace(
         source,
-        productions=source.productions + [Production(name, [], layout[name]) for name in layout],
+        productions=source.productions + [Production(name, [], empty[name]) for name in empty],
         ignored=source.ignored + [Production(name, [name], place) for name in dropped],
         lexer=source.lexer and _dropping(source.lexer, dropped),
         tokens=source.tokens.difference(layout),
@@ -80,4 +82,4 @@ def _dropping(lexer: Lexer, names: list[Name]) -> Lexer:
             ignoring = ending._replace(type=TokenType(ending.type.name, ignored=True))
             rules.append(LexerRule(production._replace(items=perhaps), mode, ignoring))
         rules.append(rule)
-    return lexer._replace(rules=rules)
+    return lexer._replace(rules=rules, closing=names)

@@ -97,7 +97,8 @@ class _Marker:
         if isinstance(node, Name) and node not in self.expander.source.tokens:
             return [(self.builder.numbers[node],)]
         name = self.lexer.literals[node.text] if isinstance(node, Text) else str(node)
-        return [(_Token(frozenset([TokenType(name)]), self.expander.body([node])),)]
+        types = [TokenType(name), EOF] if name in self.lexer.closing else [TokenType(name)]
+        return [(_Token(frozenset(types), self.expander.body([node])),)]
 
     def repeat(self, node: Repeat) -> list[_Marked]:
         """`?`, `*` or `+`: a parser rule has no counts."""
