@@ -20,6 +20,9 @@ TEMPLATE_USES = 10_000
 IMPORTED_FILES = 200
 FEATURE_STEPS = 1_000_000
 
+# An engine holds a cost for each word of the lexicon in each class.
+CLASS_MEMBERS = 10_000_000
+
 # SWI-Prolog's reader recurses on the C stack, and is quadratic in a number's digits.
 PROGRAM_CHARACTERS = 20_000_000
 CLAUSE_BRACKETS = 100_000

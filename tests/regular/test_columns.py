@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from grambits import GrambitsError, parse_grammar, score
 from grambits.grammar.columns import Columns
 from grambits.regular.patterns import automaton_of
 
@@ -27,3 +28,11 @@ def test_the_longest_words_have_the_lowest_bits():
     assert columns.having(1, "a") == 0b101
     assert columns.longer_than(2) == 0b011
     assert columns.numbers_in(0b101) == [1, 0]
+
+
+def test_too_many_members_are_refused(monkeypatch):
+    grammar = parse_grammar("S -> %/[a-z]+/ %/.+/")
+    monkeypatch.setattr("grambits.limits.CLASS_MEMBERS", 4)
+    assert score(grammar, ["ab cd"]).covered == 1
+    with pytest.raises(GrambitsError, match="more than 4 members"):
+        score(grammar, ["ab cd", "ab 1"])

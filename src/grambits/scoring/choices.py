@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from grambits import limits
 from grambits.codes.events import Pick
 from grambits.codes.tallies import Tallies
 from grambits.corpus.lexicon import Lexicon
@@ -16,6 +17,7 @@ from grambits.engines.adjoining.parser import TagParser
 from grambits.engines.parser import Parser
 from grambits.engines.problem import Derivation, Tokens, build_problem
 from grambits.engines.uses import Uses
+from grambits.errors import GrambitsError, Place
 from grambits.grammar.classes import TokenClass
 from grambits.grammar.properties import never_finishes
 from grambits.grammar.rules import Grammar, Word
@@ -58,6 +60,7 @@ class ChoiceCode:
         self, grammar: Grammar, lexicon: Lexicon, choices: str = "uniform", free_stop: bool = False
     ) -> None:
         self.grammar, self.lexicon = grammar, lexicon
+        self._members_left = limits.CLASS_MEMBERS
         costs = zip(grammar.rules, rule_bits(grammar, choices), strict=True)
         rules = [(rule.head, rule.body, cost) for rule, cost in costs]
         if free_stop:
@@ -150,6 +153,11 @@ class ChoiceCode:
     def _matches(self, terminal: Word | TokenClass) -> dict[int, float]:
         if isinstance(terminal, TokenClass):
             members = self.lexicon.members(terminal)
+            self._members_left -= len(members)
+            if self._members_left < 0:
+                cause = f"the classes have more than {limits.CLASS_MEMBERS:,} members in the corpus"
+                remedy = "use fewer patterns that match most words"
+                raise GrambitsError(cause, remedy, Place(self.grammar.path))
             return dict.fromkeys(members, math.log2(len(members) or 1))
         return {self.lexicon.ids[terminal]: 0.0} if terminal in self.lexicon.ids else {}
 
