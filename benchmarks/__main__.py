@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.harness import Run, agree, data_folder, measure, numbers
+from benchmarks.harness import NoData, Run, agree, data_folder, measure, numbers
 
 HERE = Path(__file__).parent
 
@@ -38,9 +38,12 @@ def main(patterns, peers, only_list):
     data = data_folder()
     print("| Work | Seconds | MB | Peer | Seconds | MB | Ratio | Answers |\n" + "|---" * 8 + "|")
     agreed = True
-    for make in cases.values():
+    for name, make in cases.items():
         with tempfile.TemporaryDirectory() as scratch:
-            agreed &= _report(make(data, Path(scratch)), peers)
+            try:
+                agreed &= _report(make(data, Path(scratch)), peers)
+            except NoData as reason:
+                print(f"Skipped {name}: {reason}", file=sys.stderr)
     sys.exit(0 if agreed else "Some answers differ.")
 
 

@@ -21,6 +21,10 @@ MOST_REPEATS = 7
 SLOW_SECONDS = 25
 
 
+class NoData(Exception):
+    """A case lacks its outside data. The others still run."""
+
+
 def data_folder():
     folder = Path(os.environ.get("GRAMBITS_DATA", ROOT.parent / "shared" / "data"))
     if not folder.is_dir():

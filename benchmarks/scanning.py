@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from benchmarks.harness import Case, clock, grambits, python
+from benchmarks.harness import Case, NoData, clock, grambits, python
 
 LANGUAGES = {
     "JavaScript": ("javascript/javascript/JavaScriptParser.g4", "*.js"),
@@ -26,7 +26,7 @@ def write_examples(data, scratch, language, most_bytes, copies=1):
             most_bytes -= example.stat().st_size
             texts.append(example.read_text("utf-8-sig"))
     if not texts:
-        raise SystemExit(f"There are no examples beside {grammar}.")
+        raise NoData(f"there are no examples beside {grammar}")
     # Equal sentences would be parsed only once.
     distinct = [text + "\n" * copy for copy in range(copies) for text in texts]
     corpus.write_text("".join(json.dumps(text) + "\n" for text in distinct))
