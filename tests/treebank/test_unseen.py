@@ -76,6 +76,17 @@ def test_unseen_productions_lose_no_probability(kind, share):
     assert sum(chances(model, [["a"] * length for length in range(1, 40)])) == approx(1, abs=1e-6)
 
 
+def test_a_model_with_many_labels_bounds_a_sentence_and_prices_a_tree(monkeypatch):
+    model, trees = estimate(RUNS), parse_trees("(S (NP (V ends)) (VP (V runs)))")
+    exact, of_tree = chances(model, ["dogs run", "dogs"]), chances(model, trees)
+    assert not model.caveat
+    monkeypatch.setattr("grambits.treebank.models.task.MOST_JOINED_SYMBOLS", 3)
+    assert "lower bound" in model.caveat
+    for bound, whole in zip(chances(model, ["dogs run", "dogs"]), exact, strict=True):
+        assert 0 < bound < whole
+    assert chances(model, trees) == of_tree
+
+
 def test_an_unknown_tag_does_not_lose_the_sentence():
     trees = parse_trees("(S (NP (D the) (N dog)) (VP (V runs)) (. .)) (S (NP (N a)) (VP (V b)))")
     given = parse_trees("(S (NP (D the) (N dog) (SYM @)) (VP (V runs)) (. .))")

@@ -9,7 +9,7 @@ from grambits import limits
 from grambits.corpus.tokenised import Sentence
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import SEEN_FIRST, Model, Rescued, Tags
-from grambits.treebank.models.task import Reach, sentence_task, tree_task
+from grambits.treebank.models.task import Reach, leaves_out_unary, sentence_task, tree_task
 from grambits.trees.tree import Tree
 
 _MOST_DERIVATIONS_A_TREE = 16
@@ -63,6 +63,11 @@ class Pcfg(Model):
 
     def sentence_bits(self, sentences: Sequence[Sentence], settings: Settings) -> list[float]:
         return sentence_task(self, sentences, None, "unseen").summed_bits(settings)
+
+    @property
+    def caveat(self) -> str:
+        left_out = "new phrases of one child are left out, so each probability is a lower bound"
+        return left_out if leaves_out_unary(self) else ""
 
     def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:
         return tree_task(self, trees).summed_bits(settings)

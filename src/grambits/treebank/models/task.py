@@ -44,6 +44,15 @@ _Rule = tuple[Nonterminal, Sequence[_Symbol], float]
 Reach = Literal["seen", "unseen", "phrases"]
 """Only the listed rules; unseen events too; or those below any row of phrases."""
 
+MOST_JOINED_SYMBOLS = 1000
+"""Unseen productions with one child join each symbol to all, and an engine lists those pairs."""
+
+
+def leaves_out_unary(model: Model) -> bool:
+    """Whether a sentence is parsed without unseen productions of one child, but for the root's."""
+    symbols = sum(label is not None for label in model.shown)
+    return symbols > MOST_JOINED_SYMBOLS and any(model.unseen)
+
 
 class Task:
     """`problem` has the model's nonterminals, and `sentences` is the input in its tokens."""
@@ -68,7 +77,7 @@ class Task:
             for symbol, cost in _matching(token, tagger):
                 matches[symbol][number] = cost
 
-        rules = self._phrase_rules(model, tagger, reach)
+        rules = self._phrase_rules(model, tagger, reach, bracketed)
         rules += [(tag, [_WordOf(tag)], 0.0) for tags in tagger.tags.values() for tag in tags]
         if reach == "phrases":
             start = self._new_symbol()
@@ -81,7 +90,9 @@ class Task:
             len(self.shown), start, rules, matches.__getitem__, len(tokens)
         )
 
-    def _phrase_rules(self, model: Model, tagger: Tagger, reach: Reach) -> list[_Rule]:
+    def _phrase_rules(
+        self, model: Model, tagger: Tagger, reach: Reach, bracketed: bool
+    ) -> list[_Rule]:
         rules: list[_Rule] = []
         given_up: list[_Rule] = []
         reserved: dict[Any, float] = defaultdict(float)
@@ -101,7 +112,10 @@ class Task:
             return isinstance(symbol, int) and self.shown[symbol] is None
 
         child, more = self._new_symbol(), self._new_symbol()
-        return [*rules, *unseen_rules(given_up, reserved, is_hidden, child, more)]
+        new = unseen_rules(given_up, reserved, is_hidden, child, more)
+        if not bracketed and leaves_out_unary(model):
+            new = [rule for rule in new if rule[1] != (child,) or rule[0] == self.grammar.start]
+        return [*rules, *new]
 
     def _row_of_phrases(self, row: Nonterminal) -> list[_Rule]:
         phrases = [symbol for symbol, label in enumerate(self.shown) if label not in (None, *ROOTS)]
