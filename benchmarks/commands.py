@@ -46,16 +46,16 @@ def make(folder, sentences, rules):
     (folder / "big.cfg").write_text("".join(lines))
     (folder / "big.pl").write_text(api.to_prolog(api.load_grammar(folder / "big.cfg")))
 
-    (folder / "train.mrg").write_text(_trees(sentences, seed=3))
-    (folder / "test.mrg").write_text(_trees(sentences // 10, seed=4))
-    (folder / "fixed.mrg").write_text(_trees(SENTENCES[1], seed=3))
+    (folder / "train.mrg").write_text(drawn_trees(sentences, seed=3))
+    (folder / "test.mrg").write_text(drawn_trees(sentences // 10, seed=4))
+    (folder / "fixed.mrg").write_text(drawn_trees(SENTENCES[1], seed=3))
     trees = treebank.read_trees(folder / "fixed.mrg")
     for model in ("markov-pcfg", "double-dop"):
         treebank.estimate(trees, model).save(folder / model)
     (folder / "source.pcfg").write_text("S -> S S [0.3] | 'a' [0.7]\n")
 
 
-def _trees(count, seed):
+def drawn_trees(count, seed):
     grammar, draw = api.load_grammar(data_folder() / "treebank/plain.pcfg"), random.Random(seed)
     options = [[grammar.rules[index] for index in own] for own in grammar.alternatives]
     totals = [list(accumulate(rule.weight for rule in own)) for own in options]

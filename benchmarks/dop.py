@@ -2,7 +2,7 @@
 
 from itertools import cycle
 
-from benchmarks.commands import _trees
+from benchmarks.commands import drawn_trees
 from benchmarks.harness import Case, grambits
 from benchmarks.treebank import parsing_case, ten_times_case
 
@@ -43,7 +43,7 @@ def long_sentences(data, scratch):
 
 
 def four_words(data, scratch):
-    (scratch / "trees.mrg").write_text(_trees(10_000, seed=3))
+    (scratch / "trees.mrg").write_text(drawn_trees(10_000, seed=3))
     (scratch / "four.txt").write_text("the company said .")
     model = _double_dop(scratch / "trees.mrg", scratch)
     command = grambits("treebank", "parse", model, scratch / "four.txt")
