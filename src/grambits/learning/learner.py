@@ -12,11 +12,12 @@ from grambits.learning.budget import Budget
 from grambits.learning.lexed_corpus import LexedCorpus
 from grambits.learning.oracle.queries import Queries
 from grambits.learning.oracle.refinement import Refinement
-from grambits.learning.restarts import Restarts
+from grambits.learning.restarts import PATIENCE, Restarts
 from grambits.learning.result import Written
 from grambits.learning.scaling import (
     FIRST_SENTENCES,
     FIRST_TOKENS,
+    LONGEST_SENTENCE,
     any_tokens,
     consistent,
     covering,
@@ -29,6 +30,9 @@ from grambits.learning.spelling.lexer_guesses import handicap, lexers
 from grambits.scoring.score import Scorer
 from grambits.scoring.settings import Settings
 from grambits.tokens import Unit
+
+FEWEST_SHORT = 8
+"""With so many short sentences, the search starts without abridging long ones, which can err."""
 
 SPELLED_WEIGHT = 0.5
 """Over characters a grammar is about twice as long as over tokens, and says no more."""
@@ -56,6 +60,9 @@ class Learner:
         """One for each lexer, all with the same sample."""
         first, unit = self.texts[:FIRST_SENTENCES], self.unit
         corpora = [LexedCorpus(lexer, unit, first) for lexer in lexers(self.texts, unit != "chars")]
+        short = [text for text in first if len(corpora[0].tokens(text)) <= LONGEST_SENTENCE]
+        if len(short) >= FEWEST_SHORT:
+            first = short
         sample = some(corpora[0], first, FIRST_TOKENS, Random(self.budget.seed))
         for corpus in corpora:
             corpus.add(sample)
@@ -64,7 +71,7 @@ class Learner:
 
     def run(self) -> None:
         if self.restarts.best.corpus.sample:
-            self.restarts.run()
+            self.restarts.run(patience=1 if self.queries else PATIENCE)  # Answers will help more.
         if not self.restarts.best.found:
             return
         corpus, budget = self.restarts.best.corpus, self.budget

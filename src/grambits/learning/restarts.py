@@ -6,6 +6,7 @@ What runs in a round depends only on the seed and on earlier rounds, never on th
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -25,8 +26,8 @@ STARTS, ROUNDS, RUNS_PER_ROUND, WORK = 6, 10, 4, 4_000_000
 
 MOST_DONORS = 6
 
-PATIENCE = 2
-"""The search ends after so many rounds in which the best draft gains less than a bit."""
+PATIENCE = 4
+"""The search ends after so many rounds without gain. Each other start that agrees counts as one."""
 
 MARGINS = (0.15, 0.06, 0.03, 0.01)
 """After each round, a lexer whose message is so much longer than the best is given up."""
@@ -40,6 +41,8 @@ class Candidate:
     found: list[Found] = field(default_factory=list)
     bits: float = math.inf
     """The weighted message of its best draft over characters, by which lexers compare."""
+    agreeing: int = 0
+    """The number of other starts that have reached its best draft too."""
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -77,7 +80,7 @@ class Restarts:
     def best(self) -> Candidate:
         return self.candidates[0]
 
-    def run(self) -> None:
+    def run(self, patience: int = PATIENCE) -> None:
         budget, candidates = self.budget, self.candidates
         starts = max(budget.scaled(STARTS), len(candidates))
         favoured = [*candidates, *candidates[:2], *candidates[:1]]
@@ -85,7 +88,8 @@ class Restarts:
         idle = 0
         for number in range(budget.scaled(ROUNDS)):
             best = self.best
-            is_done = idle >= budget.scaled(PATIENCE) or budget.work > budget.scaled(WORK)
+            is_settled = idle and idle + best.agreeing >= budget.scaled(patience)
+            is_done = is_settled or budget.work > budget.scaled(WORK)
             if is_done or budget.is_over or not best.found:
                 break
             bar = best.bits * (1 + MARGINS[min(number, len(MARGINS) - 1)])
@@ -115,8 +119,13 @@ class Restarts:
                 candidate.found[rank] = new
         for candidate, old in zip(self.candidates, before, strict=True):
             distinct = {round(found.bits, 3): found for found in candidate.found}
+            reached = Counter(round(found.bits, 3) for found in candidate.found)
             candidate.found = sorted(distinct.values(), key=attrgetter("bits"))
-            if candidate.found[:1] != old:
+            if not candidate.found:
+                continue
+            if not old or candidate.found[0].bits < old[0].bits:
+                candidate.agreeing = 0
                 bits = self.price(candidate.corpus, candidate.found[0].draft)
                 candidate.bits = min(candidate.bits, bits)
+            candidate.agreeing += reached[min(reached)] - 1
         self.candidates = sorted(self.candidates, key=attrgetter("bits"))

@@ -18,6 +18,7 @@ from grambits.learning.search.descent import Search
 from grambits.learning.search.drafts import TOP, Draft, nonterminal, summed, terminal
 from grambits.learning.search.objective import Objective
 from grambits.learning.search.patching import patched
+from grambits.learning.search.tightening import tightened
 
 FIRST_TOKENS, FIRST_SENTENCES = 1500, 100
 ADDED_TOKENS, MOST_ADDITIONS = 800, 8
@@ -137,7 +138,7 @@ def polished(corpus: LexedCorpus, draft: Draft, texts: Sequence[str], budget: Bu
             state = search.descended(state)
         if not (state := state and tight.settled(state.draft)):
             break
-        result = tight.tightened(state, ODDS_BITS * scale * math.sqrt(growth)).draft
+        result = tightened(tight, state, ODDS_BITS * scale * math.sqrt(growth)).draft
         lost = [text for text in corpus.missed(result, texts) if text not in missed]
         if not lost:
             return result

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from operator import attrgetter
 from random import Random
 
 from grambits.corpus.lexicon import Lexicon
@@ -29,11 +28,19 @@ FREE_CHOICES = (3, 6, 12, 24, 48)
 ADDED_TOKENS = 200
 """Of the valid texts that the draft misses, so much joins the sample in a round."""
 
-NOVEL_TOKENS, NEGATIVE_TOKENS = 1200, 1200
+NOVEL_TOKENS, NEGATIVE_TOKENS = 1000, 1800
 """How much of the other valid answers, and of the negatives, the search keeps in view."""
+
+LONGEST_KEPT = 40
+"""Longer mutants share long stretches with their originals, which the search would memorise."""
 
 MOST_MUTATED = 200
 """Mutants are made from the sample, and from so many of the shortest valid answers."""
+
+MOST_DONORS = 4
+
+ERROR_BITS = 30.0
+"""For each answer that a draft gets wrong."""
 
 WEIGHT = 2.0
 """Of the grammar, beyond the user's weight. Refusals now keep it from deriving too much."""
@@ -54,19 +61,27 @@ class Refinement:
     def run(self) -> None:
         """It ends after two rounds in a row in which no answer was a surprise."""
         calm_rounds = 0
+        self._check_sample()
         for number in range(self.budget.scaled(ROUNDS)):
             if self.budget.is_over or not self.queries.left or calm_rounds == 2:
                 break
             mutator = self._mutator()
             trials = SpellingTrials(self.corpus, self.draft, mutator, self.queries)
-            misspelt = len(self.corpus.misspelt)
             if number % 4 == 0:
                 trials.try_variants()
+            misspelt = len(self.corpus.misspelt)
             answers = self._ask_about_mutants(mutator) | trials.respelled(self._ask_about_samples())
             trials.split_off_keywords()
             surprises = self._learn(answers) + len(self.corpus.misspelt) - misspelt
             calm_rounds = 0 if surprises else calm_rounds + 1
             self._search()
+
+    def _check_sample(self) -> None:
+        """A sentence that was abridged may be invalid."""
+        answers = self.queries.ask(self.corpus.sample)
+        self._needed = [text for text in self.corpus.sample if answers.get(text, True)]
+        self.corpus.negatives += [text for text in answers if not answers[text]]
+        self.corpus.sample = list(self._needed)
 
     def _mutator(self) -> Mutator:
         corpus = self.corpus
@@ -100,9 +115,13 @@ class Refinement:
         new = [text for text in drawn if text not in self.queries.answers]
         short = [text for text in new if 0 < len(corpus.tokens(text)) <= LONGEST_SENTENCE / 4]
         # Where spellings ran together or made a keyword, the answer would be about other tokens.
-        misread = set(corpus.missed(self.draft, short))
-        usable = [text for text in short if text not in misread]
+        usable = [t for t in self._derived(self.draft, short) if not self._hides_keyword(t)]
         return self.queries.ask(self.random.sample(usable, min(len(usable), SAMPLE_QUERIES)))
+
+    def _hides_keyword(self, text: str) -> bool:
+        keywords = tuple(word for word in self.corpus.lexer.keywords if len(word) > 1)
+        words = set(self.corpus.lexed(text).texts).difference(keywords)
+        return any(word.startswith(keywords) or word.endswith(keywords) for word in words)
 
     def _learn(self, answers: Mapping[str, bool]) -> int:
         """Returns the number of answers that the draft did not expect."""
@@ -116,9 +135,7 @@ class Refinement:
         """The shortest valid answers that take an alternative at a place where no other does."""
         corpus = self.corpus
         seen = set().union(*corpus.places(self.draft, self._needed).trees.steps())
-        texts = sorted(corpus.made_up, key=len)
-        missed = set(corpus.missed(self.draft, texts))
-        texts, novel = [text for text in texts if text not in missed], []
+        texts, novel = self._derived(self.draft, sorted(corpus.made_up, key=len)), []
         for text, steps in zip(texts, corpus.places(self.draft, texts).trees.steps(), strict=True):
             if not steps <= seen:
                 novel.append(text)
@@ -129,22 +146,39 @@ class Refinement:
         """Again, if the draft misses a valid text or derives an invalid one."""
         corpus, budget = self.corpus, self.budget
         missed = sorted(corpus.missed(self.draft, list(corpus.made_up)), key=len)
-        self._needed += some(corpus, missed, ADDED_TOKENS, self.random)
-        novel = some(corpus, self._novel(), NOVEL_TOKENS, self.random)
+        added = some(corpus, missed, ADDED_TOKENS, self.random)
+        self._needed += filter(self._is_short, added)
+        novel = some(corpus, filter(self._is_short, self._novel()), NOVEL_TOKENS, self.random)
         corpus.sample = []
-        corpus.add(self._needed + novel)
+        corpus.add(self._needed + added + novel)
         if (start := covering(corpus, self.draft, corpus.sample)) is None:
             return
         negatives = corpus.ungrammatical()
-        derived = set(negatives).difference(corpus.missed(start, negatives))
+        derived = self._derived(start, negatives)
         if start is self.draft and not derived:
             return
-        self._ever_derived |= derived
-        negatives.sort(key=lambda text: (text not in derived, text not in self._ever_derived))
-        evidence = corpus.evidence(some(corpus, negatives, NEGATIVE_TOKENS, self.random))
+        in_view = some(corpus, derived, NEGATIVE_TOKENS // 3, self.random)
+        self._ever_derived.update(in_view)
+        negatives.sort(key=lambda text: text not in self._ever_derived)
+        in_view = some(corpus, dict.fromkeys(in_view + negatives), NEGATIVE_TOKENS, self.random)
+        evidence = replace(corpus.evidence(in_view), negative_bits=ERROR_BITS / WEIGHT)
         donors = [d for each in self._donors if (d := covering(corpus, each, corpus.sample))]
         runs = [budget.new_run(evidence, draft, donors) for draft in (start, start, None, None)]
         runs = [replace(run, weight=WEIGHT * run.weight) for run in runs]
-        found = budget.results(runs, f"{self.queries.count:,} queries so far")
-        drafts = [each.draft for each in sorted(filter(None, found), key=attrgetter("bits"))]
-        self.draft, *self._donors = drafts or [start]
+        found = filter(None, budget.results(runs, f"{self.queries.count:,} queries so far"))
+        ranked = sorted(found, key=lambda each: each.bits + ERROR_BITS * self._errors(each.draft))
+        self.draft, *others = [each.draft for each in ranked] or [start]
+        self._donors = (others + donors)[:MOST_DONORS]
+
+    def _is_short(self, text: str) -> bool:
+        return len(self.corpus.tokens(text)) <= LONGEST_KEPT
+
+    def _derived(self, draft: Draft, texts: Sequence[str]) -> list[str]:
+        missed = set(self.corpus.missed(draft, texts))
+        return [text for text in texts if text not in missed]
+
+    def _errors(self, draft: Draft) -> int:
+        """On all the answers so far. The search itself sees only some."""
+        corpus = self.corpus
+        missed = corpus.missed(draft, list(corpus.made_up))
+        return len(missed) + len(self._derived(draft, corpus.ungrammatical()))

@@ -15,14 +15,12 @@ from grambits.learning.search.drafts import (
     Draft,
     Moves,
     Production,
-    alternatives,
-    is_nonterminal,
     tidied,
 )
 from grambits.learning.search.generalising import generalisations
 from grambits.learning.search.objective import Objective, Parsed
 from grambits.learning.search.patching import patched
-from grambits.learning.search.specialising import inlinings, specialisations, symbol_at
+from grambits.learning.search.specialising import inlinings, specialisations
 from grambits.learning.search.speculating import speculations
 from grambits.learning.search.trees import Place
 
@@ -37,8 +35,6 @@ NEAR_RECORD_BITS = 15.0
 """A draft that is nearly the best is not given up before so many more moves."""
 
 LEAST_GAIN_BITS, LARGE_GAIN_BITS = 0.3, 15.0
-
-IDLE_LOOP_SHARE = 0.25
 
 HOPELESS_BITS, RETRY_CHANCE = 12.0, 0.08
 """Moves that lost so much when they were last priced are priced again only now and then."""
@@ -84,57 +80,35 @@ class Search:
             else:
                 self._stuck.add(round(state.bits, 6))
 
-    def tightened(self, state: Parsed, odds_bits: float) -> Parsed:
-        """With every regularity that the corpus never breaks, against odds of so many bits.
-
-        A loop that never turns twice needs far lower odds, since it may only be there to save bits.
-        """
-        while True:
-            bodies, used = alternatives(state.draft), state.trees.used
-            lacking = [place for place in used if len(used[place]) < len(bodies[symbol_at(place)])]
-            loops = [place for place in lacking if _is_idle_loop(place, used[place])]
-            likely = self._likely(state, lacking, odds_bits)[:TRIES]
-            likely += self._likely(state, loops, odds_bits * IDLE_LOOP_SHARE)[:TRIES]
-            if (better := self._first(likely, state, 1)) is None:
-                return state
-            state = better
-
-    def _likely(self, state: Parsed, places: Iterable[Place], odds_bits: float) -> list[Draft]:
-        """The specialisations that save so many bits of choices."""
-        choice_bits = self.objective.choice_bits
-        bar = choice_bits(alternatives(state.draft)) - odds_bits
-        moves = self._priced(specialisations(state.draft, state.trees, places), state)
-        return [draft for _, draft in moves if choice_bits(alternatives(draft)) < bar]
-
     def neighbours(self, state: Parsed) -> list[Draft]:
         """The drafts that are one move away, the cheapest first."""
         moves = chain(self._generalisations(state), self._specialisations(state))
-        return [draft for _, draft in self._priced(moves, state)]
+        return [draft for _, draft in self.priced(moves, state)]
 
     def _step(self, state: Parsed, banned: Collection[Production], thorough: bool) -> Parsed | None:
         """The cheaper kinds of move come first, and a large gain ends the step."""
         large = state.bits - LARGE_GAIN_BITS
-        if better := self._first(self._blamed(state), state, 3):
+        if better := self.first_better(self._blamed(state), state, 3):
             return better
-        wider = self._priced(self._generalisations(state), state, banned, lazily=True)
+        wider = self.priced(self._generalisations(state), state, banned, lazily=True)
         if wider and wider[0][0] < self.objective.bits(state.draft) - LARGE_GAIN_BITS:
-            better = self._first([draft for _, draft in wider[:2]], state, 2)
+            better = self.first_better([draft for _, draft in wider[:2]], state, 2)
             if better and better.bits < large:
                 return better
-        narrower = self._priced(self._specialisations(state), state, banned, lazily=True)
+        narrower = self.priced(self._specialisations(state), state, banned, lazily=True)
         drafts = [draft for _, draft in sorted(wider + narrower, key=itemgetter(0))]
-        better = self._first(drafts[:TRIES], state, 3)
+        better = self.first_better(drafts[:TRIES], state, 3)
         if better and better.bits < large:
             return better
-        better = self._first(self._repairs(state), better or state, 2) or better
+        better = self.first_better(self._repairs(state), better or state, 2) or better
         if better or not thorough:
             return better
-        wider = self._priced(self._generalisations(state), state)
-        narrower = self._priced(self._specialisations(state), state)
+        wider = self.priced(self._generalisations(state), state)
+        narrower = self.priced(self._specialisations(state), state)
         guesses = list(speculations(state.draft))
         self.random.shuffle(guesses)
         last = [draft for _, draft in narrower[:3] + wider[:LAST_TRIES]]
-        return self._first(last + guesses[: 2 * LAST_TRIES], state, 1)
+        return self.first_better(last + guesses[: 2 * LAST_TRIES], state, 1)
 
     def _generalisations(self, state: Parsed) -> Iterator[Moves]:
         return generalisations(state.draft, self.objective.evidence.brackets, self.random)
@@ -151,12 +125,12 @@ class Search:
             )
         drafts = []
         for place, times in (+blame).most_common(4):
-            moves = self._priced(specialisations(state.draft, state.trees, [place]), state)
+            moves = self.priced(specialisations(state.draft, state.trees, [place]), state)
             hope = self.objective.bits(state.draft) + self.objective.negative_bits * times
             drafts += [draft for bits, draft in moves[:3] if bits < hope]
         return drafts
 
-    def _priced(
+    def priced(
         self,
         moves: Iterable[Moves],
         state: Parsed,
@@ -204,7 +178,7 @@ class Search:
             rest, [s for s, rules in pairs if not indices.isdisjoint(rules)], self.objective
         )
 
-    def _first(self, drafts: Iterable[Draft], state: Parsed, at_once: int) -> Parsed | None:
+    def first_better(self, drafts: Iterable[Draft], state: Parsed, at_once: int) -> Parsed | None:
         """The best of the first `at_once` drafts among which one is better than `state`."""
         drafts, bar = iter(drafts), state.bits - LEAST_GAIN_BITS
         while (some := list(islice(drafts, at_once))) and not self.is_over:
@@ -215,10 +189,3 @@ class Search:
             if best and best.bits < bar:
                 return best
         return None
-
-
-def _is_idle_loop(place: Place, used: Collection[str]) -> bool:
-    """Whether the rule adds terminals to one end of its own head, but was never seen to twice."""
-    (head, body), position = place
-    is_loop = body[position] == head and position in (0, len(body) - 1)
-    return is_loop and body not in used and sum(map(is_nonterminal, body)) == 1

@@ -31,7 +31,7 @@ def specialisations(
     def at(place: Place) -> Iterator[Draft]:
         symbol, used = symbol_at(place), trees.used[place]
         if len(used) <= MOST_UNFOLDED and place[0][0] != TOP:
-            yield _unfolded(draft, place, used)
+            yield unfolded(draft, place, used)
         if len(used) < len(bodies[symbol]):
             for other, own in bodies.items():
                 if other not in (symbol, TOP) and used.keys() <= own.keys():
@@ -75,7 +75,7 @@ def _changed(draft: Draft, changes: Iterable[tuple[Production, int]]) -> Draft:
     return summed(counts.items())
 
 
-def _unfolded(draft: Draft, place: Place, used: Mapping[str, int]) -> Draft:
+def unfolded(draft: Draft, place: Place, used: Mapping[str, int]) -> Draft:
     """With a copy of the place's rule for each body that it takes."""
     rule, symbol = place[0], symbol_at(place)
     copies = [(put(*place, body), uses) for body, uses in used.items()]

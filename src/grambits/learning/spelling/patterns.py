@@ -50,10 +50,11 @@ def fitted(counts: Mapping[str, int], quote: str = "", refused: Collection[str] 
         once = _cheapest(dict.fromkeys(counts, 1), quote, refused)
         repeats = (lgamma(total + 1) - sum(map(lgamma, counts.values()))) / LN2  # Ewens 1972
         options.append(once._replace(bits=once.bits + repeats))
-        named = min(once.bits, LITERAL_BITS * sum(map(len, counts))) - lgamma(size + 1) / LN2
-        closed = named + CHOICE_BITS / 2 + Tally(counts).add_one_bits(size)
-        options.append(Pattern(closed, None, tuple(sorted(counts))))
         exceptions.append(max(counts, key=counts.__getitem__))
+        if 3 * list(counts.values()).count(1) <= size:  # Or more are to come (Good 1953).
+            named = min(once.bits, LITERAL_BITS * sum(map(len, counts))) - lgamma(size + 1) / LN2
+            closed = named + CHOICE_BITS / 2 + Tally(counts).add_one_bits(size)
+            options.append(Pattern(closed, None, tuple(sorted(counts))))
     if refused:
         listed = 2 * LITERAL_BITS * sum(map(len, counts)) + total * log2(size)
         options.append(Pattern(listed, None, tuple(sorted(counts))))

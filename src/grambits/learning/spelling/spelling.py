@@ -47,6 +47,11 @@ class Pool:
         texts.update(other.texts)
         return Pool(self.kind, self.places + other.places, texts, self.refused | other.refused)
 
+    def fits(self, other: Pool) -> bool:
+        """Whether one pattern could serve both."""
+        is_disputed = self.refused & other.texts.keys() or other.refused & self.texts.keys()
+        return self.kind == other.kind and not is_disputed
+
     def pattern(self) -> Pattern:
         quote = self.kind.removeprefix("string") if self.kind.startswith("string") else ""
         counts = {text: max(1, times) for text, times in self.texts.items()}
@@ -68,7 +73,7 @@ def pools(
         repeats = places.repeats.get(place, Counter())
         some = Counter({text: repeats[text] for text in islice(texts, MOST_COMPARED)})
         own = Pool(kind, [place], some, refused.get(place, set()) - texts.keys())
-        joins = {index: pool + own for index, pool in enumerate(found) if pool.kind == kind}
+        joins = {index: pool + own for index, pool in enumerate(found) if pool.fits(own)}
         added = {index: joint.bits - found[index].bits for index, joint in joins.items()}
         best = min(added, key=added.__getitem__, default=None)
         if best is None or (added[best] > own.bits and len(joins) < MOST_POOLS):
