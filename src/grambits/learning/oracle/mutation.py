@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 from operator import attrgetter
 from random import Random
 from typing import NamedTuple
@@ -82,10 +82,10 @@ class Mutator:
                     yield self._spliced(self._least(holes, OUTSIDE), self._least(fillers, INSIDE))
 
     def edited(self) -> Iterator[str]:
-        """Each rule with a few of its symbols left out, or said twice."""
+        """Each rule with all or a few of its symbols left out, or said twice."""
         for (_, body), nodes in self.places.trees.nodes.items():
-            for first in range(len(body)):
-                for last in range(first + 1, min(first + LONGEST_EDIT, len(body)) + 1):
+            for first, last in combinations(range(len(body) + 1), 2):
+                if last - first <= LONGEST_EDIT or last - first == len(body):
                     stretches = [self._stretch(node, first, last) for node in nodes]
                     stretch = self._least(stretches, lambda each: each.inside + each.outside)
                     yield self._spliced(stretch)

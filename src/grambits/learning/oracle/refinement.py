@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from random import Random
 
 from grambits.corpus.lexicon import Lexicon
@@ -16,6 +17,8 @@ from grambits.learning.oracle.spellings import SpellingTrials
 from grambits.learning.result import Written
 from grambits.learning.scaling import LONGEST_SENTENCE, covering, some
 from grambits.learning.search.drafts import Draft
+from grambits.learning.search.objective import Evidence
+from grambits.learning.search.runs import Found
 from grambits.tokens import joined
 
 ROUNDS = 12
@@ -36,8 +39,6 @@ LONGEST_KEPT = 40
 
 MOST_MUTATED = 200
 """Mutants are made from the sample, and from so many of the shortest valid answers."""
-
-MOST_DONORS = 4
 
 ERROR_BITS = 30.0
 """For each answer that a draft gets wrong."""
@@ -144,7 +145,7 @@ class Refinement:
 
     def _search(self) -> None:
         """Again, if the draft misses a valid text or derives an invalid one."""
-        corpus, budget = self.corpus, self.budget
+        corpus = self.corpus
         missed = sorted(corpus.missed(self.draft, list(corpus.made_up)), key=len)
         added = some(corpus, missed, ADDED_TOKENS, self.random)
         self._needed += filter(self._is_short, added)
@@ -162,13 +163,27 @@ class Refinement:
         negatives.sort(key=lambda text: text not in self._ever_derived)
         in_view = some(corpus, dict.fromkeys(in_view + negatives), NEGATIVE_TOKENS, self.random)
         evidence = replace(corpus.evidence(in_view), negative_bits=ERROR_BITS / WEIGHT)
-        donors = [d for each in self._donors if (d := covering(corpus, each, corpus.sample))]
-        runs = [budget.new_run(evidence, draft, donors) for draft in (start, start, None, None)]
+        others = [*self._fresh_drafts(evidence), *self._donors]
+        donors = [d for each in others if (d := covering(corpus, each, corpus.sample))]
+        found = self._results(evidence, [start, *donors[:1]], donors)
+        found.sort(key=lambda each: each.bits + ERROR_BITS * self._errors(each.draft))
+        self.draft, *self._donors = [each.draft for each in found] or [start]
+
+    def _fresh_drafts(self, evidence: Evidence) -> list[Draft]:
+        """Learned anew from the shorter sentences, which show their structure best."""
+        shortest = sorted(evidence.sentences, key=len)[: 2 * len(evidence.sentences) // 3 + 1]
+        short = replace(evidence, sentences=shortest)
+        drafts = [each.draft for each in self._results(short, [None] * 4, [])]
+        return [each.draft for each in self._results(short, drafts[:2], drafts)]
+
+    def _results(
+        self, evidence: Evidence, drafts: Sequence[Draft | None], donors: Sequence[Draft]
+    ) -> list[Found]:
+        """Of a run from each draft, the best first."""
+        runs = [self.budget.new_run(evidence, draft, donors) for draft in drafts]
         runs = [replace(run, weight=WEIGHT * run.weight) for run in runs]
-        found = filter(None, budget.results(runs, f"{self.queries.count:,} queries so far"))
-        ranked = sorted(found, key=lambda each: each.bits + ERROR_BITS * self._errors(each.draft))
-        self.draft, *others = [each.draft for each in ranked] or [start]
-        self._donors = (others + donors)[:MOST_DONORS]
+        found = self.budget.results(runs, f"{self.queries.count:,} queries so far")
+        return sorted(filter(None, found), key=attrgetter("bits"))
 
     def _is_short(self, text: str) -> bool:
         return len(self.corpus.tokens(text)) <= LONGEST_KEPT
