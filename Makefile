@@ -5,7 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/installed prolog
 	$(BIN)/grambits reproduce
-	$(BIN)/grambits compare grammars/arithmetic/grammars --corpus grammars/arithmetic/corpus.txt
+	$(BIN)/grambits compare grammars/english/grammars --corpus grammars/english/corpus.txt
 	$(BIN)/grambits infer grammars/lists/samples.txt --effort 0.2
 
 test: lint prolog

@@ -124,13 +124,12 @@ def _lines(written: Written) -> dict[str, None]:
 
 
 def _edit(log: _Log, tokenised: TokenisedCorpus, budget: Budget) -> None:
+    """Drop rules, add rules and then search, and offer each result to the log."""
     converted, random = log.converted, Random(budget.seed)
     sentences: list[Tokens] = sorted(tokenised.distinct, key=len)
     objective = Objective(converted.evidence(sentences), budget.weight)
-    rules, found = (
-        list(converted.draft),
-        objective.derive(objective.costs(converted.draft, False), sentences),
-    )
+    rules = list(converted.draft)
+    found = objective.derive(objective.costs(converted.draft, shared=False), sentences)
     used = summed((rules[index], 1) for derivation in found for index in derivation or ())
     missed = [tokens for tokens, derivation in zip(sentences, found, strict=True) if not derivation]
     if not missed:
@@ -138,10 +137,8 @@ def _edit(log: _Log, tokenised: TokenisedCorpus, budget: Budget) -> None:
     draft = _covering(summed([*converted.draft.items(), *used.items()]), missed, objective)
     if draft is None:
         return
-    objective = Objective(
-        converted.evidence(_telling(draft, sentences, objective, random)), budget.weight
-    )
-    best = Search(objective, random).settled(draft)
+    evidence = converted.evidence(_sample(draft, sentences, objective, random))
+    best = Search(Objective(evidence, budget.weight), random).settled(draft)
     if best is None:
         return
     log.offer("simplify", converted.written(best.draft))
@@ -151,7 +148,7 @@ def _edit(log: _Log, tokenised: TokenisedCorpus, budget: Budget) -> None:
     for number in track(range(rounds), rounds, "Editing the rules"):
         if budget.is_over or spent > budget.scaled(WORK):
             return
-        search = Search(Objective(objective.evidence, budget.weight), random, budget.deadline)
+        search = Search(Objective(evidence, budget.weight), random, budget.deadline)
         start, banned = perturbed(search, best) if number else (best, [])
         for state in search.descent(start, best.bits, banned):
             if state.bits < best.bits:
@@ -175,15 +172,14 @@ def _covering(draft: Draft, missed: list[Tokens], objective: Objective) -> Draft
     return draft
 
 
-def _telling(
+def _sample(
     draft: Draft, sentences: Sequence[Tokens], objective: Objective, random: Random
 ) -> list[Tokens]:
     """The shortest sentence for each rule, and others at random up to the size of a sample."""
     seen: set[int] = set()
     chosen, others = list[Tokens](), list[Tokens]()
-    for tokens, rules in zip(
-        sentences, objective.derive(objective.costs(draft), sentences), strict=True
-    ):
+    derivations = objective.derive(objective.costs(draft), sentences)
+    for tokens, rules in zip(sentences, derivations, strict=True):
         (others if seen.issuperset(rules or ()) else chosen).append(tokens)
         seen.update(rules or ())
     room = LAST_TOKENS - sum(map(len, chosen))

@@ -32,6 +32,7 @@ MOST_PATCHED_TOKENS = 20_000
 """Where more than this is still missed at the end, the draft has not found the language."""
 
 NEGATIVE_PRICES = (50.0, 150.0, 500.0)
+"""In bits, for each search that is needed to rule out the negatives."""
 
 ODDS_BITS = 7.0
 TIGHT_WEIGHT = 0.2

@@ -1,4 +1,4 @@
-"""Whoever knows which sentences are valid: a command, or a golden grammar."""
+"""The questions to an oracle, which is a command or a golden grammar, and its answers."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ Judgement = Callable[[Sequence[str]], list[bool]]
 
 
 class Queries:
-    """It is asked about each text once, and about at most `most` texts."""
+    """The oracle is asked about each text once, and about at most `most` texts."""
 
     def __init__(self, judgement: Judgement, most: int) -> None:
         self.judgement, self.most, self.count = judgement, most, 0

@@ -70,7 +70,10 @@ class Search:
     def descent(
         self, state: Parsed, record: float = math.inf, banned: Collection[Production] = ()
     ) -> Iterator[Parsed]:
-        """Each better draft in turn. `banned` rules come back only when nothing else helps."""
+        """Each better draft in turn. `banned` rules come back only when nothing else helps.
+
+        Near the `record` in bits, more moves are tried before it gives up.
+        """
         while round(state.bits, 6) not in self._stuck and not self.is_over:
             is_near = not banned and state.bits < record + NEAR_RECORD_BITS
             if better := self._step(state, banned, thorough=is_near):
@@ -174,9 +177,8 @@ class Search:
         rest = {rule: uses for rule, uses in state.draft.items() if rule not in gone}
         indices = {index for index, rule in enumerate(state.rules) if rule in gone}
         pairs = zip(self.objective.evidence.sentences, state.derivations, strict=True)
-        return patched(
-            rest, [s for s, rules in pairs if not indices.isdisjoint(rules)], self.objective
-        )
+        affected = [tokens for tokens, rules in pairs if not indices.isdisjoint(rules)]
+        return patched(rest, affected, self.objective)
 
     def first_better(self, drafts: Iterable[Draft], state: Parsed, at_once: int) -> Parsed | None:
         """The best of the first `at_once` drafts among which one is better than `state`."""

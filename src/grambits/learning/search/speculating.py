@@ -1,4 +1,4 @@
-"""Moves that need other derivations than the present ones, so only a parse can objective them."""
+"""Moves that need other derivations than the present ones, so only a parse can price them."""
 
 from __future__ import annotations
 
