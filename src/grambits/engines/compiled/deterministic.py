@@ -27,6 +27,7 @@ class Stacks(NamedTuple):
     """Each holds `room` numbers. A sentence that needs more is left to the chart."""
 
     room: int
+    wants_steps: bool
     states: Integers
     reduced: Integers
     steps: Integers
@@ -104,8 +105,9 @@ def _read(
             count -= 1
             rule = stacks.reduced[count]
             cost += rules.costs[rule]
-            agenda[depth] = ~rule
-            depth += 1
+            if stacks.wants_steps:
+                agenda[depth] = ~rule
+                depth += 1
             for place in range(rules.body_start[rule], rules.body_start[rule + 1]):
                 agenda[depth] = rules.body[place]
                 depth += 1

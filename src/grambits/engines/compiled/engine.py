@@ -179,7 +179,8 @@ class CompiledEngine:
     def _on_stack(self, automaton: Automaton, sentences: Sequence[Tokens]) -> Round:
         batch = Batch(joined(sentences), starts(sentences), 0, 0, 0)
         room = min(STEPS_PER_TOKEN * (len(batch.tokens) + len(sentences)), limits.DERIVATION_STEPS)
-        stacks, results = Stacks(room, *np.empty((3, room), np.int32)), self._blank_results(batch)
+        stacks = Stacks(room, self.expansions is not None, *np.empty((3, room), np.int32))
+        results = self._blank_results(batch)
         _call(deterministic.run, (), automaton, self.tables, self.rules, stacks, batch, results)
         return Round(list(range(len(sentences))), results, stacks.steps)
 
