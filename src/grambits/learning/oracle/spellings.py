@@ -10,7 +10,20 @@ from grambits.learning.oracle.queries import Queries
 from grambits.learning.search.drafts import Draft
 from grambits.learning.search.specialising import symbol_at
 
-VARIANTS = ("{0}{0}", "{0}0", "{0}zek", "{0}K", "0{0}", "{0}_k", "y", "W", "9", "0", "8154")
+VARIANTS = (
+    "{0}{0}",
+    "{0}0",
+    "{0}97",
+    "{0}zek",
+    "{0}K",
+    "0{0}",
+    "{0}_k",
+    "y",
+    "W",
+    "9",
+    "0",
+    "8154",
+)
 STRING_VARIANTS = ("", "{0} {0}")
 """Other spellings of a token's text, to try the bounds of its pattern."""
 
