@@ -42,6 +42,14 @@ def test_neither_the_order_nor_repeats_nor_the_cores_change_the_grammar(lists):
     assert infer([*reversed(LISTS), *LISTS[:3]], effort=0.15, jobs=2).text() == lists.text()
 
 
+def test_a_cluster_gives_the_same_grammar(lists):
+    distributed = pytest.importorskip("distributed")
+    options = {"n_workers": 1, "processes": False, "dashboard_address": None}
+    with distributed.LocalCluster(host="127.0.0.1", **options) as cluster:
+        result = infer(LISTS, effort=0.15, scheduler=cluster.scheduler_address)
+    assert result.text() == lists.text()
+
+
 @pytest.mark.parametrize("extension", ["cfg", "lark", "g4", "gbnf", "json", "pl"])
 def test_each_format_reads_back_with_the_same_language(lists, tmp_path, extension):
     lists.save(path := tmp_path / f"lists.{extension}")
