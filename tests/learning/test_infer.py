@@ -44,7 +44,7 @@ def test_neither_the_order_nor_repeats_nor_the_cores_change_the_grammar(lists):
 
 def test_a_cluster_gives_the_same_grammar(lists):
     distributed = pytest.importorskip("distributed")
-    options = {"n_workers": 1, "processes": False, "dashboard_address": None}
+    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": None}
     with distributed.LocalCluster(host="127.0.0.1", **options) as cluster:
         result = infer(LISTS, effort=0.15, scheduler=cluster.scheduler_address)
     assert result.text() == lists.text()
