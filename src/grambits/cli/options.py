@@ -128,8 +128,5 @@ grammar_reading = together(_notation, encoding)
 reading = together(_notation, encodings, lexicon, corpus_form, normalise)
 """How a grammar and a corpus are read: the keys of `inputs.read_grammar` and `read_corpus`."""
 
-corpus_reading = together(tokens, corpus_encoding, lexicon, corpus_form, normalise)
-"""The same for a command that reads no grammar."""
-
 scoring = together(choices, ambiguity, alphabet, free_stop, engine, jobs, scheduler)
 """The fields of `Settings`."""
