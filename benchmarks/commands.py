@@ -12,6 +12,7 @@ from itertools import accumulate
 from pathlib import Path
 
 import grambits as api
+from benchmarks.comparing import write_benchmark
 from benchmarks.harness import clock, data_folder, grambits, measure, python
 from grambits import treebank
 
@@ -29,6 +30,18 @@ NAME: /[a-z][a-z_]{0,5}/
 OP: "=" | "<" | ">" | "<>"
 """
 
+ADJOINING = """
+(S (NP) (VP runs)) [2]
+(S (NP) (VP sees (NP))) [2]
+(NP Ann) [1]
+(NP the (N dog)) [1]
+(N old (N *)) [1]
+(VP often (VP *)) [1]
+(VP (VP *) near (NP)) [1]
+%stay VP [3]
+"""
+STUDY = "runs/{subject}/{tool}-{run}.lark", "golden/{subject}.lark"
+
 
 def make(folder, sentences, rules):
     """SQL queries over characters, a random grammar over words, and trees of a treebank's PCFG."""
@@ -37,6 +50,10 @@ def make(folder, sentences, rules):
     queries = api.sample(folder / "sql.lark", sentences, seed=3)
     (folder / "sql.txt").write_text("".join("".join(tokens) + "\n" for tokens in queries))
     (folder / "sql.gbz").write_bytes(api.pack(folder / "sql.lark", folder / "sql.txt").data)
+    write_benchmark(folder, subjects=max(1, sentences // 100), seed=3)
+    (folder / "tag.stag").write_text(ADJOINING)
+    adjoined = api.sample(folder / "tag.stag", sentences, seed=3)
+    (folder / "tag.txt").write_text("".join(" ".join(w) + "\n" for w in adjoined if len(w) <= 25))
 
     draw, names = random.Random(3), [f"N{n}" for n in range(rules // 3)]
     lines = (
@@ -91,6 +108,10 @@ JOBS = {
     "compare sql.lark loose.lark --corpus sql.txt": lambda n: api.compare(
         ["sql.lark", "loose.lark"], "sql.txt"
     ),
+    f"study {STUDY[0]} --golden {STUDY[1]}": lambda n: api.study(STUDY[0], golden=STUDY[1]),
+    "infer sql.txt": lambda n: api.infer("sql.txt"),
+    "improve loose.lark sql.txt": lambda n: api.improve("loose.lark", "sql.txt"),
+    "score tag.stag tag.txt": lambda n: api.score("tag.stag", "tag.txt"),
     "explain sql.lark sql.txt": lambda n: api.explain(*SQL),
     "derive sql.lark sql.txt": lambda n: api.derive(*SQL),
     "generate sql.lark --sample {n}": lambda n: api.sample("sql.lark", n),
@@ -144,11 +165,13 @@ def main(words):
             commands, calls = [], []
             for folder, n in zip(folders, SENTENCES, strict=True):
                 with chdir(folder):
-                    commands.append(measure(grambits(*job.format(n=n).split()), seconds=1))
+                    commands.append(
+                        measure(grambits(*job.replace("{n}", str(n)).split()), seconds=1)
+                    )
                     calls.append(measure(python("API", call, job, n), seconds=0))
             cells = [f"{timing.seconds:.2f}" for timing in commands]
             cells += [f"{timing.seconds:.3f}" for timing in calls]
-            print(f"| `{job.format(n='N')}` | {' | '.join(cells)} |", flush=True)
+            print(f"| `{job.replace('{n}', 'N')}` | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
