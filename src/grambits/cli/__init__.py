@@ -44,7 +44,7 @@ def main() -> None:
     sys.warnoptions.append("ignore:resource_tracker")
     # Grammars and corpora are millions of small objects without cycles. Scanning them is waste.
     gc.set_threshold(1_000_000)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # So is scanning them, and all of Numba's, on the way out.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

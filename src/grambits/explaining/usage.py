@@ -50,7 +50,8 @@ class Inspector:
         """Adaptive prices change as they go, so uniform ones stand in."""
         ids = tuple(map(self.code.lexicon.ids.__getitem__, sentence))
         (found,) = self.parser.cheapest([ids], count)
-        return [TreeMaker(self.code)(derivation, ids) for derivation in found]
+        tree_of = TreeMaker(self.code)
+        return [tree_of(derivation, ids) for derivation in found]
 
 
 def rule_usage(inspector: Inspector) -> list[Usage]:

@@ -102,6 +102,10 @@ class LexedCorpus:
         pairs = zip(texts, self.derivations(draft, texts), strict=True)
         return [text for text, rules in pairs if not rules and self.tokens(text)]
 
+    def not_missed(self, draft: Draft, texts: Sequence[str]) -> list[str]:
+        missed = set(self.missed(draft, texts))
+        return [text for text in texts if text not in missed]
+
     def places(self, draft: Draft, texts: Sequence[str]) -> Places:
         """Of those texts that the draft derives."""
         pairs = zip(texts, self.derivations(draft, texts), strict=True)
@@ -114,8 +118,7 @@ class LexedCorpus:
     def refused(self, draft: Draft) -> dict[Place, set[str]]:
         """The spellings that are known to be invalid at each place."""
         refused = defaultdict(set)
-        missed = set(self.missed(draft, list(self.misspelt)))
-        texts = [text for text in self.misspelt if text not in missed]
+        texts = self.not_missed(draft, list(self.misspelt))
         for text, places in zip(texts, self.places(draft, texts).by_token, strict=True):
             index = self.misspelt[text]
             refused[places[index]].add(self.lexed(text).texts[index])

@@ -152,8 +152,7 @@ def consistent(corpus: LexedCorpus, draft: Draft, texts: Sequence[str], budget: 
     random, negatives = Random(budget.seed), corpus.ungrammatical()
     in_view: list[str] = []
     for price in NEGATIVE_PRICES:
-        harmless = set(corpus.missed(draft, negatives))
-        derived = [text for text in negatives if text not in harmless]
+        derived = corpus.not_missed(draft, negatives)
         if not derived or budget.is_over:
             break
         in_view = some(corpus, dict.fromkeys(derived + in_view + negatives), FIRST_TOKENS, random)

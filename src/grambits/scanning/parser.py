@@ -11,7 +11,15 @@ from typing import TypeVar
 
 from grambits.algebra.equations import Term, cheapest
 from grambits.engines.parser import Parser
-from grambits.engines.problem import Analysis, ChartTooLarge, Derivation, Outcome, Problem, Tokens
+from grambits.engines.problem import (
+    Analysis,
+    ChartTooLarge,
+    Count,
+    Derivation,
+    Outcome,
+    Problem,
+    Tokens,
+)
 from grambits.engines.uses import Uses
 from grambits.grammar.classes import TokenClass
 from grambits.grammar.rules import Grammar
@@ -73,7 +81,7 @@ class ScannedParser(Parser):
         pairs = zip(sentences, outcomes, strict=True)
         return [Outcome(cost, self._reached(tokens, at)) for tokens, (cost, at) in pairs]
 
-    def counts(self, sentences: Sequence[Tokens]) -> list[tuple[int | None, int]]:
+    def counts(self, sentences: Sequence[Tokens]) -> list[Count]:
         _, counts = self._ask(sentences, Parser.counts)
         pairs = zip(sentences, counts, strict=True)
         return [(count, self._reached(tokens, at)) for tokens, (count, at) in pairs]

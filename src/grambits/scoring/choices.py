@@ -151,15 +151,14 @@ class ChoiceCode:
         return [[(model, key) for key in range(size)] for model, size in enumerate(self.sizes)]
 
     def _matches(self, terminal: Word | TokenClass) -> dict[int, float]:
+        costs = token_bits(terminal, self.lexicon)
         if isinstance(terminal, TokenClass):
-            members = self.lexicon.members(terminal)
-            self._members_left -= len(members)
+            self._members_left -= len(costs)
             if self._members_left < 0:
                 cause = f"the classes have more than {limits.CLASS_MEMBERS:,} members in the corpus"
                 remedy = "use fewer patterns that match most words"
                 raise GrambitsError(cause, remedy, Place(self.grammar.path))
-            return dict.fromkeys(members, math.log2(len(members) or 1))
-        return {self.lexicon.ids[terminal]: 0.0} if terminal in self.lexicon.ids else {}
+        return costs
 
     @cached_property
     def _rule_steps(self) -> list[Step]:
@@ -178,6 +177,14 @@ class ChoiceCode:
             }
             for symbol, costs in enumerate(self.problem.terminals, self.problem.nonterminals)
         ]
+
+
+def token_bits(terminal: Word | TokenClass, lexicon: Lexicon) -> dict[int, float]:
+    """The tokens that a terminal matches, each at the cost of a uniform choice among them."""
+    if isinstance(terminal, TokenClass):
+        members = lexicon.members(terminal)
+        return dict.fromkeys(members, math.log2(len(members) or 1))
+    return {lexicon.ids[terminal]: 0.0} if terminal in lexicon.ids else {}
 
 
 def rule_bits(grammar: Grammar, choices: str) -> list[float]:

@@ -73,6 +73,11 @@ UNIFORM, WEIGHTS, ADAPTIVE = Pricing(), _Weights(), _Adaptive()
 PRICINGS = {pricing.name: pricing for pricing in (UNIFORM, WEIGHTS, ADAPTIVE)}
 
 
+def free_parameters(grammar: Grammar) -> int:
+    """Each alternative of a nonterminal but one."""
+    return sum(len(indices) - 1 for indices in grammar.alternatives if indices)
+
+
 def resolve(choices: str, grammar: Grammar) -> str:
     """The name of the pricing that `--choices` means for keys and trees, which never adapt."""
     if choices == "auto":

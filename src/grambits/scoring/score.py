@@ -19,7 +19,14 @@ from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.coding import Coding, shortest
 from grambits.scoring.derived import Derived, cheapest_derivations
 from grambits.scoring.framing import header_events, spelled_symbols
-from grambits.scoring.pricing import ADAPTIVE, UNIFORM, Pricing, candidates, resolve
+from grambits.scoring.pricing import (
+    ADAPTIVE,
+    UNIFORM,
+    Pricing,
+    candidates,
+    free_parameters,
+    resolve,
+)
 from grambits.scoring.result import Score
 from grambits.scoring.settings import SettingOptions, Settings
 from grambits.scoring.statistics import Bits, Statistics
@@ -89,10 +96,9 @@ class Scorer:
         """The score of the shortest coding. Where there were two, the header says which."""
         tokenised, coding = self.tokenised, shortest(codings)
         header = header_events(tokenised, adaptive=True if len(codings) > 1 else None)
-        parameters = sum(len(indices) - 1 for indices in grammar.alternatives if indices)
         return Score(
             grammar_bits=grammar_bits(grammar, tokenised.lexicon),
-            weight_bits=coding.pricing.weight_bits(parameters, tokenised.tokens),
+            weight_bits=coding.pricing.weight_bits(free_parameters(grammar), tokenised.tokens),
             disambiguation_bits=coding.choice_bits,
             escape_bits=coding.escape_bits,
             header_bits=total_bits(header),

@@ -28,6 +28,7 @@ from grambits.learning.search.drafts import (
     terminal,
 )
 from grambits.learning.search.objective import Evidence
+from grambits.scoring.choices import token_bits
 
 FIRST_NAMED = 1000
 """New nonterminals are numbered from 1, so none takes the name of one that was dropped."""
@@ -53,8 +54,8 @@ class Converted:
             raise GrambitsError(cause, "give plain rules, or use infer", Place(grammar.path))
         self.grammar, self.lexicon = grammar, lexicon
         leaves: list[Word | TokenClass] = [*lexicon.words, *grammar.words, *grammar.classes]
-        symbols: dict[Symbol, str] = {s: terminal(n) for n, s in enumerate(dict.fromkeys(leaves))}
-        self.meanings = {symbol: leaf for leaf, symbol in symbols.items()}
+        self.meanings = {terminal(n): leaf for n, leaf in enumerate(dict.fromkeys(leaves))}
+        symbols: dict[Symbol, str] = {leaf: symbol for symbol, leaf in self.meanings.items()}
         named = {number: nonterminal(FIRST_NAMED + number) for number in range(len(grammar.names))}
         self.names = {s: grammar.names[n] for n, s in named.items() if n not in grammar.helpers}
         patterns = patterns_in(grammar)
@@ -72,13 +73,7 @@ class Converted:
             self.draft[named[head], text] = 1
 
     def evidence(self, sentences: Sequence[Tokens]) -> Evidence:
-        matches = {}
-        for symbol, meaning in self.meanings.items():
-            if isinstance(meaning, TokenClass):
-                tokens = self.lexicon.members(meaning)
-            else:
-                tokens = (self.lexicon.ids[meaning],) if meaning in self.lexicon.ids else ()
-            matches[symbol] = dict.fromkeys(tokens, math.log2(len(tokens) or 1))
+        matches = {symbol: token_bits(leaf, self.lexicon) for symbol, leaf in self.meanings.items()}
         pairs = nesting_pairs(["".join(map(terminal, tokens)) for tokens in sentences])
         bodies = [body for _, body in self.draft]
         signs = [pair for pair in pairs if not any(map(self._is_letter, pair))]

@@ -116,7 +116,7 @@ class Refinement:
         new = [text for text in drawn if text not in self.queries.answers]
         short = [text for text in new if 0 < len(corpus.tokens(text)) <= LONGEST_SENTENCE / 4]
         # Where spellings ran together or made a keyword, the answer would be about other tokens.
-        usable = [t for t in self._derived(self.draft, short) if not self._hides_keyword(t)]
+        usable = [t for t in corpus.not_missed(self.draft, short) if not self._hides_keyword(t)]
         return self.queries.ask(self.random.sample(usable, min(len(usable), SAMPLE_QUERIES)))
 
     def _hides_keyword(self, text: str) -> bool:
@@ -136,7 +136,7 @@ class Refinement:
         """The shortest valid answers that take an alternative at a place where no other does."""
         corpus = self.corpus
         seen = set().union(*corpus.places(self.draft, self._needed).trees.steps())
-        texts, novel = self._derived(self.draft, sorted(corpus.made_up, key=len)), []
+        texts, novel = corpus.not_missed(self.draft, sorted(corpus.made_up, key=len)), []
         for text, steps in zip(texts, corpus.places(self.draft, texts).trees.steps(), strict=True):
             if not steps <= seen:
                 novel.append(text)
@@ -155,7 +155,7 @@ class Refinement:
         if (start := covering(corpus, self.draft, corpus.sample)) is None:
             return
         negatives = corpus.ungrammatical()
-        derived = self._derived(start, negatives)
+        derived = corpus.not_missed(start, negatives)
         if start is self.draft and not derived:
             return
         in_view = some(corpus, derived, NEGATIVE_TOKENS // 3, self.random)
@@ -188,12 +188,8 @@ class Refinement:
     def _is_short(self, text: str) -> bool:
         return len(self.corpus.tokens(text)) <= LONGEST_KEPT
 
-    def _derived(self, draft: Draft, texts: Sequence[str]) -> list[str]:
-        missed = set(self.corpus.missed(draft, texts))
-        return [text for text in texts if text not in missed]
-
     def _errors(self, draft: Draft) -> int:
         """On all the answers so far. The search itself sees only some."""
         corpus = self.corpus
         missed = corpus.missed(draft, list(corpus.made_up))
-        return len(missed) + len(self._derived(draft, corpus.ungrammatical()))
+        return len(missed) + len(corpus.not_missed(draft, corpus.ungrammatical()))

@@ -42,7 +42,8 @@ class SpellingTrials:
     def try_variants(self) -> None:
         """At the places of tokens with many spellings that are used most."""
         corpus, holes, trials = self.corpus, self.mutator.holes, {}
-        places = [place for place in holes if symbol_at(place) in corpus.open_terminals]
+        open_terminals = corpus.open_terminals
+        places = [place for place in holes if symbol_at(place) in open_terminals]
         for place in sorted(places, key=lambda place: -len(holes[place]))[:MOST_PLACES]:
             sentence, index, _ = min(holes[place], key=lambda hole: hole.outside)
             word = sentence.texts[index]

@@ -17,6 +17,7 @@ from grambits.learning.ebnf.terms import (
     Term,
 )
 from grambits.learning.search.drafts import TOP, Production, is_nonterminal
+from grambits.learning.search.specialising import symbol_at
 from grambits.learning.search.trees import Place
 from grambits.learning.spelling.gaps import Spacing
 from grambits.learning.spelling.lexing import Kind
@@ -68,7 +69,7 @@ def pools(
     """Each place joins the pool that it adds the fewest bits to, or starts one."""
     found: list[Pool] = []
     for place, texts in sorted(places.texts.items(), key=lambda item: -item[1].total()):
-        if isinstance(kind := kinds[place[0][1][place[1]]], Literal):
+        if isinstance(kind := kinds[symbol_at(place)], Literal):
             continue
         repeats = places.repeats.get(place, Counter())
         some = Counter({text: repeats[text] for text in islice(texts, MOST_COMPARED)})

@@ -262,7 +262,7 @@ def read_header(file: GrammarFile) -> Header | None:
         return None
     place = file.place_of(first)
     if not isinstance(options := _json(first[3]), dict) or not Unseen.stated(options).is_valid:
-        raise _damaged(place)
+        raise damaged_line(place)
     labels: dict[str, str | None] = {}
     for line in _LABEL_LINE.finditer(file.text):
         match _json(line[1]):
@@ -270,7 +270,7 @@ def read_header(file: GrammarFile) -> Header | None:
                 refuse_stray_bytes(label or "", place)
                 labels |= dict.fromkeys(names, label)
             case _:
-                raise _damaged(file.place_of(line))
+                raise damaged_line(file.place_of(line))
     return Header(first[2], options, labels, place)
 
 
@@ -281,5 +281,5 @@ def _json(text: str) -> Any:
         return None
 
 
-def _damaged(place: Place) -> GrambitsError:
+def damaged_line(place: Place) -> GrambitsError:
     return GrambitsError("this line of the model is damaged", "estimate the model again", place)

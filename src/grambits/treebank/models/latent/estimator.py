@@ -15,7 +15,7 @@ from grambits.parallel import spread
 from grambits.program.message import grammar_bits
 from grambits.progress import track
 from grambits.scoring.choices import rule_bits
-from grambits.scoring.pricing import WEIGHTS
+from grambits.scoring.pricing import WEIGHTS, free_parameters
 from grambits.treebank.data import Data, as_trees, corpus_of
 from grambits.treebank.models.base import Stage
 from grambits.treebank.models.latent.annotation import Annotation
@@ -102,7 +102,6 @@ def _stages(
 
 
 def _stage(name: str, grammar: Grammar, corpus: TokenisedCorpus, tree_bits: float) -> Stage:
-    free = sum(len(rules) - 1 for rules in grammar.alternatives if rules)
-    weight_bits = WEIGHTS.weight_bits(free, corpus.tokens)
+    weight_bits = WEIGHTS.weight_bits(free_parameters(grammar), corpus.tokens)
     sizes = len(grammar.names), len(grammar.rules)
     return Stage(name, *sizes, grammar_bits(grammar, corpus.lexicon), weight_bits, tree_bits)

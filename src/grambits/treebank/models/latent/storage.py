@@ -23,11 +23,11 @@ from grambits.engines.forest.coarse import EMPTY
 from grambits.engines.forest.dense import Singles
 from grambits.errors import GrambitsError, at
 from grambits.formats.file import GrammarFile
+from grambits.treebank.models.base import damaged_line
 from grambits.treebank.models.latent.annotation import STEPS_IN_A_COUNT, Annotation, from_steps
 from grambits.treebank.models.latent.product import Trained
 from grambits.treebank.models.latent.skeleton import ROOT, Role, Skeleton, Symbol
 
-_REMEDY = "estimate the model again"
 _MOST_COUNT = 2**40
 
 
@@ -82,10 +82,11 @@ def from_text(file: GrammarFile) -> list[Trained]:
                     skeleton = products[-1].skeleton
                     annotations.append(_annotation(skeleton, part))
         except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
-            cause = "this line of the model is damaged"
-            raise GrambitsError(cause, _REMEDY, file.place(number)) from None
+            raise damaged_line(file.place(number)) from None
     if not products or not all(trained.annotations for trained in products):
-        raise GrambitsError("the model lacks its grammars", _REMEDY, file.place(1))
+        raise GrambitsError(
+            "the model lacks its grammars", "estimate the model again", file.place(1)
+        )
     return products
 
 
