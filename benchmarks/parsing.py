@@ -52,13 +52,13 @@ def peer_files(grammar, corpus, scratch):
 
 def parse_only(grammar, corpus, answer="bits", jobs="1"):
     """From token numbers to costs, with every sentence parsed, repeats too."""
-    from grambits.engines.parser import Parser
+    from grambits.engines.parser import ChartParser
 
     problem, tokenised = _problem(grammar, corpus)
     sentences = [tokenised.distinct[index] for index in tokenised.distinct_index]
     for _ in range(3):
         # A new parser, so that the time for its automaton counts, as YAEP's does.
-        parser = Parser(problem, "compiled", int(jobs))
+        parser = ChartParser(problem, "compiled", int(jobs))
         parser.compiled("best")
         with clock():
             outcomes = parser.parse(sentences)

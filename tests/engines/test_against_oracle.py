@@ -10,7 +10,7 @@ import pytest
 
 from grambits.corpus.lexicon import Lexicon
 from grambits.derivations.sampling import sample
-from grambits.engines.parser import Parser
+from grambits.engines.parser import ChartParser
 from grambits.scoring.choices import ChoiceCode
 from tests.oracle import Oracle, all_strings, any_grammar, language, random_grammar
 
@@ -47,7 +47,7 @@ def test_most_cases_have_a_parse_and_many_are_hard():
 @pytest.mark.parametrize("seed", range(40))
 def test_any_grammar_derives_just_its_language(seed, engine):
     grammar, strings = any_grammar(Random(seed), classes=True), all_strings("ab", 3)
-    parser = Parser(ChoiceCode(grammar, Lexicon("ab")).problem, engine)
+    parser = ChartParser(ChoiceCode(grammar, Lexicon("ab")).problem, engine)
     outcomes = zip(strings, parser.parse([*map(numbered, strings)]), strict=True)
     assert [s for s, outcome in outcomes if outcome.cost < math.inf] == language(grammar, "ab", 3)
 
@@ -64,7 +64,7 @@ def test_compiled(seed, lanes):
 
 def check_best_sum_and_ties(seed, engine):
     problem, sentences, oracles = case(seed)
-    parser = Parser(problem, engine)
+    parser = ChartParser(problem, engine)
     best, summed = parser.parse(sentences), parser.parse(sentences, summed=True)
     derivations = parser.best_derivations(sentences)
     for index, oracle in enumerate(oracles):
@@ -78,7 +78,7 @@ def check_best_sum_and_ties(seed, engine):
 @seeds
 def test_counts_and_enumeration(seed):
     problem, sentences, oracles = case(seed)
-    parser = Parser(problem, "prolog")
+    parser = ChartParser(problem, "prolog")
     assert [count for count, _ in parser.counts(sentences)] == [o.count() for o in oracles]
     short = [sentence for sentence in sentences if len(sentence) <= 3]
     for found, oracle in zip(parser.cheapest(short, 6), oracles, strict=False):
@@ -95,9 +95,9 @@ def test_counts_and_enumeration(seed):
 def test_a_large_job_gets_the_same_counts(seed, monkeypatch):
     problem, sentences, _ = case(seed)
     sentences = [*sentences, *(sentence * 9 for sentence in sentences[-3:])]
-    expected = Parser(problem, "prolog").counts(sentences)
+    expected = ChartParser(problem, "prolog").counts(sentences)
     monkeypatch.setattr("grambits.engines.parser.MOST_TOKENS_FOR_PROLOG_TREES", 0)
-    assert Parser(problem, "prolog").counts(sentences) == expected
+    assert ChartParser(problem, "prolog").counts(sentences) == expected
 
 
 @seeds
@@ -108,7 +108,7 @@ def test_the_engines_agree_on_longer_sentences(seed, lanes):
     drawn = sample(grammar, 12, Lexicon("ab"), seed=seed, free_choices=20)
     sentences = [numbered(tokens)[:40] for tokens in drawn]
     sentences += [random.choices([0, 1], k=random.randint(1, 20)) for _ in range(4)]
-    prolog, compiled = Parser(problem, "prolog"), Parser(problem, "compiled")
+    prolog, compiled = ChartParser(problem, "prolog"), ChartParser(problem, "compiled")
     assert compiled.parse(sentences) == prolog.parse(sentences)
     assert compiled.best_derivations(sentences) == prolog.best_derivations(sentences)
 
@@ -120,11 +120,13 @@ def test_expected_counts_are_the_slope_of_the_summed_cost(seed, lanes):
     problem = replace(problem, costs=[cost + 0.1 for cost in problem.costs])
     sentences = [*sentences, (0,) * 11, (0, 1) * 6]
     repeats = [1 + index % 3 for index in range(len(sentences))]
-    _, (counts, _) = Parser(problem).expected_uses(sentences, repeats)
+    _, (counts, _) = ChartParser(problem).expected_uses(sentences, repeats)
 
     def total(rule, step):
         raised = [cost + step * (index == rule) for index, cost in enumerate(problem.costs)]
-        outcomes = Parser(replace(problem, costs=raised), "compiled").parse(sentences, summed=True)
+        outcomes = ChartParser(replace(problem, costs=raised), "compiled").parse(
+            sentences, summed=True
+        )
         return sum(n * o.cost for n, o in zip(repeats, outcomes, strict=True) if o.cost < math.inf)
 
     for rule, count in enumerate(counts):
@@ -141,7 +143,7 @@ def test_posteriors_add_up_to_the_expected_counts(seed, lanes):
     grammar = replace(grammar, rules=tuple(rules))
     problem = ChoiceCode(grammar, Lexicon("ab"), "weights").problem
     drawn = sample(grammar, 10, Lexicon("ab"), seed=seed, free_choices=8)
-    parser, labels = Parser(problem), np.arange(problem.nonterminals)
+    parser, labels = ChartParser(problem), np.arange(problem.nonterminals)
     for sentence in map(numbered, drawn):
         _, (counts, _) = parser.expected_uses([sentence], [1])
         _, posteriors = parser.posteriors(sentence, labels)

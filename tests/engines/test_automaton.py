@@ -9,7 +9,7 @@ from grambits import GrambitsError, parse_grammar
 from grambits.corpus.lexicon import Lexicon
 from grambits.engines.automaton import automaton
 from grambits.engines.compiled import engine as compiled
-from grambits.engines.parser import Parser
+from grambits.engines.parser import ChartParser
 from grambits.inputs import paired
 from grambits.scoring.choices import ChoiceCode
 from tests.oracle import all_strings, any_grammar, random_grammar
@@ -28,7 +28,7 @@ def test_it_changes_no_answer():
         make = any_grammar if seed % 2 else random_grammar
         grammar = make(Random(seed), weighted=seed % 3 == 0, classes=seed % 5 < 2)
         code = ChoiceCode(grammar, Lexicon("ab"), "weights")
-        parser = Parser(code.problem, "compiled")
+        parser = ChartParser(code.problem, "compiled")
         table = automaton(parser.trie, 10**6)
         best, summed, derivation = map(parser.compiled, ("best", "sum", "derivation"))
         assert best.parse(sentences, table) == best.parse(sentences)
@@ -39,7 +39,7 @@ def test_it_changes_no_answer():
         sums = [outcome.cost for outcome in summed.parse(sentences)]
         assert [outcome.cost for outcome in summed.parse(sentences, table)] == pytest.approx(sums)
         own = list(compress(sentences, taken_without_a_chart(parser, sentences)))
-        assert all(count == 1 for count, _ in Parser(code.problem, "prolog").counts(own))
+        assert all(count == 1 for count, _ in ChartParser(code.problem, "prolog").counts(own))
         taken += len(own)
     assert taken > 500
 
@@ -57,22 +57,22 @@ def test_it_changes_no_answer():
 )
 def test_what_it_takes(grammar, taken, left):
     grammar, tokenised = paired(parse_grammar(grammar, format="lark"), taken + left)
-    parser = Parser(ChoiceCode(grammar, tokenised.lexicon).problem, "compiled")
+    parser = ChartParser(ChoiceCode(grammar, tokenised.lexicon).problem, "compiled")
     expected = [True] * len(taken) + [False] * len(left)
     assert taken_without_a_chart(parser, tokenised.distinct) == expected
 
 
 def test_only_a_large_job_builds_it(monkeypatch):
     code = ChoiceCode(parse_grammar("S -> 'a' S | 'b'"), Lexicon("ab"))
-    assert Parser(code.problem, "compiled").parse([[0, 1]]) == [(2, 2)]
+    assert ChartParser(code.problem, "compiled").parse([[0, 1]]) == [(2, 2)]
     monkeypatch.setattr(compiled, "FOR_BEST", [])
-    assert Parser(code.problem, "compiled").parse([[0] * 9999 + [1]]) == [(10_000, 10_000)]
+    assert ChartParser(code.problem, "compiled").parse([[0] * 9999 + [1]]) == [(10_000, 10_000)]
     with pytest.raises(GrambitsError, match="operations"):
-        Parser(code.problem, "compiled").parse([[0, 1]])
+        ChartParser(code.problem, "compiled").parse([[0, 1]])
 
 
 def test_a_derivation_too_long_for_its_stacks_goes_to_the_chart():
     doubling = "".join(f"E{n} -> E{n + 1} E{n + 1}\n" for n in range(9))
     code = ChoiceCode(parse_grammar(f"S -> E0 'a' | 'b'\n{doubling}E9 ->"), Lexicon("ab"))
-    parser = Parser(code.problem, "compiled")
+    parser = ChartParser(code.problem, "compiled")
     assert taken_without_a_chart(parser, [[1], [0], [1]]) == [True, False, True]

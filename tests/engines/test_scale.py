@@ -7,12 +7,14 @@ import pytest
 from grambits import GrambitsError, limits, parse_grammar, score
 from grambits.corpus.lexicon import Lexicon
 from grambits.engines.compiled import engine as compiled
-from grambits.engines.parser import Parser
+from grambits.engines.parser import ChartParser
 from grambits.scoring.choices import ChoiceCode
 
 
 def parser_for(grammar):
-    return Parser(ChoiceCode(parse_grammar(grammar), Lexicon("ab"), "weights").problem, "compiled")
+    return ChartParser(
+        ChoiceCode(parse_grammar(grammar), Lexicon("ab"), "weights").problem, "compiled"
+    )
 
 
 @pytest.mark.parametrize(

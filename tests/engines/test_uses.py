@@ -11,7 +11,7 @@ import pytest
 from grambits import parse_grammar
 from grambits.corpus.lexicon import Lexicon
 from grambits.engines import uses
-from grambits.engines.parser import Parser
+from grambits.engines.parser import ChartParser
 from grambits.scoring.choices import ChoiceCode
 from tests.oracle import random_grammar, random_sentences
 
@@ -28,8 +28,8 @@ def cases(count):
 def test_every_ambiguous_sentence_has_rivals_and_the_engines_agree(lanes):
     ambiguous = alone = 0
     for problem, sentences in cases(70):
-        prolog = Parser(problem, "prolog")
-        found = Parser(problem, "compiled").analyses(sentences)
+        prolog = ChartParser(problem, "prolog")
+        found = ChartParser(problem, "compiled").analyses(sentences)
         rows = zip(found, prolog.analyses(sentences), prolog.counts(sentences), strict=True)
         for ours, theirs, (count, _) in rows:
             assert (list(ours.rules), list(ours.terminals), ours.reached) == (
@@ -45,7 +45,7 @@ def test_every_ambiguous_sentence_has_rivals_and_the_engines_agree(lanes):
 
 def test_right_recursion_and_optional_symbols_have_no_rivals(lanes):
     grammar = parse_grammar("S -> 'a' O S | 'b' O\nO -> 'c' |")
-    parser = Parser(ChoiceCode(grammar, Lexicon("abc")).problem, "compiled")
+    parser = ChartParser(ChoiceCode(grammar, Lexicon("abc")).problem, "compiled")
     [analysis] = parser.analyses([(0, 2, 0) * 100 + (1,)])
     assert (len(analysis.rules), analysis.has_rivals) == (402, False)
 
@@ -53,7 +53,7 @@ def test_right_recursion_and_optional_symbols_have_no_rivals(lanes):
 def test_many_steps_are_counted_as_few_are(monkeypatch):
     chosen = 0
     for problem, sentences in cases(30):
-        pairs = zip(Parser(problem).analyses(sentences), sentences, strict=True)
+        pairs = zip(ChartParser(problem).analyses(sentences), sentences, strict=True)
         rows = [(found, tokens, 1 + len(tokens) % 3) for found, tokens in pairs if found.rules]
         columns = [[row[column] for row in rows] for column in range(3)]
         monkeypatch.setattr(uses, "MOST_STEPS_WITHOUT_NUMPY", 10**9)
@@ -69,12 +69,12 @@ def test_many_steps_are_counted_as_few_are(monkeypatch):
 
 def test_expected_matches_are_the_slope_of_the_summed_cost(lanes):
     def total(problem, sentences):
-        outcomes = Parser(problem, "compiled").parse(sentences, summed=True)
+        outcomes = ChartParser(problem, "compiled").parse(sentences, summed=True)
         return sum(outcome.cost for outcome in outcomes if outcome.cost < math.inf)
 
     for problem, sentences in cases(12):
         problem = replace(problem, costs=[cost + 0.1 for cost in problem.costs])  # Subcritical.
-        _, (_, matches) = Parser(problem).expected_uses(sentences, [1] * len(sentences))
+        _, (_, matches) = ChartParser(problem).expected_uses(sentences, [1] * len(sentences))
         for index, costs in enumerate(problem.terminals):
             for token, cost in costs.items():
                 terminals = list(problem.terminals)
@@ -87,7 +87,9 @@ def test_expected_matches_are_the_slope_of_the_summed_cost(lanes):
 
 
 def test_a_workspace_that_was_too_small_is_freed():
-    parser = Parser(ChoiceCode(parse_grammar("S -> 'a' S |"), Lexicon("a")).problem, "compiled")
+    parser = ChartParser(
+        ChoiceCode(parse_grammar("S -> 'a' S |"), Lexicon("a")).problem, "compiled"
+    )
     parser.analyses([(0,) * 300])
     tracemalloc.start()
     [analysis] = parser.analyses([(0,) * 20_000])

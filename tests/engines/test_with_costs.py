@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from grambits.engines.parser import Parser
+from grambits.engines.parser import ChartParser
 from grambits.engines.problem import Problem
 
 # S -> S S | A | 'b',  A -> [ab] | (nothing)
@@ -23,7 +23,7 @@ SENTENCES = [(), (0,), (1,), (0, 1), (1, 1, 0)]
 
 
 def test_finite_costs_share_the_trie_and_leave_the_old_parser_alone(engine):
-    parser = Parser(PROBLEM, engine)
+    parser = ChartParser(PROBLEM, engine)
     before = parser.parse(SENTENCES)
     other = parser.with_costs([2.0, 2.0, 9.0, 1.0, 1.0], [{1: 0.0}, {0: 3.0, 1: 0.5}])
     assert other.trie.edges is parser.trie.edges and other.lookahead is parser.lookahead
@@ -33,11 +33,11 @@ def test_finite_costs_share_the_trie_and_leave_the_old_parser_alone(engine):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_costs_may_become_infinite_and_finite_again(engine, seed):
-    random, parser = Random(seed), Parser(PROBLEM, engine)
+    random, parser = Random(seed), ChartParser(PROBLEM, engine)
     for _ in range(6):
         *costs, token_cost = random.choices([2.0, 3.0, 5.0, math.inf], k=6)
         terminals = [{1: 0.0}, {0: token_cost, 1: 1.0}]
         parser = parser.with_costs(costs, terminals)
-        fresh = Parser(replace(PROBLEM, costs=costs, terminals=terminals), engine)
+        fresh = ChartParser(replace(PROBLEM, costs=costs, terminals=terminals), engine)
         assert parser.parse(SENTENCES) == fresh.parse(SENTENCES)
         assert parser.best_derivations(SENTENCES) == fresh.best_derivations(SENTENCES)

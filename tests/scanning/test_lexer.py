@@ -8,8 +8,6 @@ import pytest
 
 import grambits
 from grambits import Corpus, GrambitsError, limits, parse_grammar, score
-from grambits.engines.parser import Parser
-from grambits.scanning.parser import ScannedParser
 
 WS = " WS: ' '+ -> skip;"
 LET = "s: 'let' ID EOF; ID: [a-z]+; C: '//' ~[\\n]* -> skip; WS: [ \\n]+ -> skip;"
@@ -270,11 +268,6 @@ def test_a_lexer_with_too_many_states_is_refused(monkeypatch):
     assert all(covered(nested, closed, choices="uniform"))
     quoted = antlr(LANGUAGES["more"][0])
     assert covered(quoted, ['"' + "a" * 2000 + '"']) == [True]
-
-
-def test_it_answers_whatever_a_parser_does():
-    asked = {name for name in vars(Parser) if not name.startswith("_")}
-    assert asked - set(vars(ScannedParser)) == {"posteriors", "compiled"}
 
 
 @pytest.mark.parametrize(

@@ -49,8 +49,8 @@ TOKENS_PER_CHUNK = 1000
 MOST_CHUNKS = 200
 
 
-class Parser:
-    """`engine` is the one that was asked for, and after parsing the one that was used."""
+class ChartParser:
+    """A `Parser` of plain context-free rules. It can also give posteriors."""
 
     def __init__(
         self,
@@ -61,7 +61,6 @@ class Parser:
     ) -> None:
         self.trie = Trie(problem)
         self.lookahead = lookahead(self.trie)
-        self.finishes = self.trie.finishes
         self.engine: str = engine
         self.execution = Execution(engine=engine, jobs=jobs, scheduler=scheduler)
         self._prolog = PrologEngine(self.trie, self.lookahead)
@@ -70,22 +69,18 @@ class Parser:
 
     def with_costs(
         self, costs: Sequence[float], terminals: Sequence[Mapping[int, float]] | None = None
-    ) -> Parser:
-        """A parser for the same rules at other costs, and perhaps other costs of the terminals.
-
-        It shares the trie and the lookahead, unless a cost has become infinite or finite.
-        """
+    ) -> ChartParser:
+        """The trie and the lookahead are shared, unless a cost has become infinite or finite."""
         old = self.trie.problem
         new = replace(old, costs=costs, terminals=old.terminals if terminals is None else terminals)
         if _allowed(new) != _allowed(old):
-            return Parser(new, **asdict(self.execution))
+            return ChartParser(new, **asdict(self.execution))
         parser = copy(self)
         parser.trie, parser._compiled = self.trie.with_costs(new), {}
         parser._prolog = PrologEngine(parser.trie, self.lookahead)
         return parser
 
     def parse(self, sentences: Sequence[Tokens], summed: bool = False) -> list[Outcome]:
-        """The cost of each sentence's cheapest derivation, or of all its derivations together."""
         with suppress(OverBudget):
             return self._in_prolog(partial(self._prolog.parse, summed=summed), sentences)
         return self._in_compiled(self.compiled("sum" if summed else "best").parse, sentences)
@@ -96,7 +91,6 @@ class Parser:
         return self._compiled_derivations(sentences)
 
     def analyses(self, sentences: Sequence[Tokens]) -> list[Analysis]:
-        """The same derivations as `best_derivations`, in the form that is counted."""
         with suppress(OverBudget):
             return self._in_prolog(self._prolog_analyses, sentences)
         return self._in_compiled(self.compiled("derivation").analyses, sentences)
@@ -112,7 +106,6 @@ class Parser:
         return [count or next(others) for count in found]
 
     def cheapest(self, sentences: Sequence[Tokens], most: int) -> list[list[Derivation]]:
-        """Up to `most` derivations of each sentence, cheapest first."""
         if not most:
             return [[] for _ in sentences]
         if most == 1 and sum(map(len, sentences)) > MOST_TOKENS_FOR_PROLOG_TREES:
@@ -123,7 +116,6 @@ class Parser:
     def expected_uses(
         self, sentences: Sequence[Tokens], repeats: Sequence[float]
     ) -> tuple[list[float], Uses]:
-        """Each sentence's summed cost, and what all their derivations use, on average."""
         engine = self.compiled("expectation")
         tasks = [(sentences[part], repeats[part]) for part in _chunks(sentences)]
         with indexing(sentences):
@@ -218,6 +210,10 @@ class Parser:
                 question, tasks, self.execution if shared else Execution(jobs=1), "Parsing"
             )
         return [answer for answers in parts for answer in answers]
+
+
+Parser = ChartParser
+"""The name under which the learner imports it."""
 
 
 def _allowed(problem: Problem) -> tuple[list[bool], list[set[int]]]:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from grambits import limits
+from grambits.algebra.equations import Term, cheapest
 from grambits.errors import GrambitsError, Place
 
 Terminal = TypeVar("Terminal", bound=Hashable)
@@ -36,6 +39,16 @@ class Problem:
     costs: Sequence[float]
     terminals: Sequence[Mapping[int, float]]
     tokens: int
+
+    @cached_property
+    def unproductive(self) -> set[int]:
+        """The nonterminals that derive nothing by rules of finite cost."""
+        terms = [
+            Term(head, [symbol for symbol in body if symbol < self.nonterminals], 0)
+            for head, body, cost in zip(self.heads, self.bodies, self.costs, strict=True)
+            if cost < math.inf
+        ]
+        return {symbol for symbol, cost in enumerate(cheapest(self.nonterminals, terms)) if cost}
 
     def walk(self, derivation: Derivation) -> Iterator[tuple[int, int | None]]:
         """Each symbol of a derivation, parents first, with its rule. A terminal has None."""

@@ -119,19 +119,11 @@ class Trie:
 
     def _finishing_rules(self) -> list[int]:
         """The rules that are allowed, and whose nonterminals all derive something."""
-        problem, limit = self.problem, self.nonterminals
-        terms = [
-            Term(
-                head, [symbol for symbol in body if symbol < limit], 0 if cost < math.inf else cost
-            )
-            for head, body, cost in zip(problem.heads, problem.bodies, problem.costs, strict=True)
-        ]
-        dead = {symbol for symbol, cost in enumerate(cheapest(limit, terms)) if cost}
-        self.finishes = problem.start not in dead  # Whether any sentence is derived.
+        problem, dead = self.problem, self.problem.unproductive
         return [
             rule
-            for rule, term in enumerate(terms)
-            if not term.weight and dead.isdisjoint(term.factors)
+            for rule, (body, cost) in enumerate(zip(problem.bodies, problem.costs, strict=True))
+            if cost < math.inf and dead.isdisjoint(body)
         ]
 
     def _nullable(self, rules: list[int]) -> set[int]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from grambits import limits
-from grambits.engines.parser import Parser
+from grambits.engines.parser import ChartParser
 from grambits.engines.problem import Problem
 from grambits.explaining.usage import rule_texts
 from grambits.grammar.rules import Rule
@@ -47,7 +47,7 @@ def expected_after(
         if (budget := budget - (len(prefix) + 1) * len(endings)) >= 0:
             affordable.append(prefix)
 
-    parser = Parser(problem, settings.engine, settings.jobs, settings.scheduler)
+    parser = ChartParser(problem, settings.engine, settings.jobs, settings.scheduler)
     outcomes = iter(parser.parse([prefix + ending for prefix in affordable for ending in endings]))
     expected = {}
     for prefix in affordable:

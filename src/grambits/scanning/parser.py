@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import TypeVar
 
-from grambits.algebra.equations import Term, cheapest
-from grambits.engines.parser import Parser
+from grambits.engines.parser import ChartParser
 from grambits.engines.problem import (
     Analysis,
     ChartTooLarge,
@@ -21,38 +19,14 @@ from grambits.engines.problem import (
     Tokens,
 )
 from grambits.engines.uses import Uses
-from grambits.grammar.classes import TokenClass
-from grambits.grammar.rules import Grammar
-from grambits.grammar.scanner import Scanner
 from grambits.parallel import Execution
 from grambits.scanning.lexer import TooHardToScan
-from grambits.scanning.lookarounds import ContextAnnotator
 from grambits.scanning.refinement import Annotated, Annotator, Refinement
-from grambits.scanning.tokens import TokenAnnotator
 
 Answer = TypeVar("Answer")
 
 
-def parser_for(
-    grammar: Grammar,
-    problem: Problem,
-    terminals: Sequence[str | TokenClass],
-    words: Sequence[str],
-    execution: Execution,
-) -> Parser:
-    """`problem` has the rules of `grammar` first, over these `terminals` and these `words`."""
-    execution = Execution(
-        engine=execution.engine, jobs=execution.jobs, scheduler=execution.scheduler
-    )
-    if grammar.scanner is None:
-        return Parser(problem, **asdict(execution))
-    if isinstance(grammar.scanner, Scanner):
-        annotator = TokenAnnotator(grammar, grammar.scanner, problem, terminals, words)
-        return ScannedParser(problem, annotator, execution)
-    return ScannedParser(problem, ContextAnnotator(grammar, problem, words), execution)
-
-
-class ScannedParser(Parser):
+class ScannedParser:
     """Answers as a `Parser` of `problem` would, if it knew only the allowed derivations.
 
     The finer problem depends on the sentences, so it is made when they come.
@@ -60,13 +34,13 @@ class ScannedParser(Parser):
 
     def __init__(self, problem: Problem, annotator: Annotator, execution: Execution) -> None:
         self.problem, self.annotator, self.execution = problem, annotator, execution
-        self.engine, self.finishes = execution.engine, _finishes(problem)
+        self.engine: str = execution.engine
         self._annotated: dict[tuple[int, ...], Annotated] = {}
-        self._refined: dict[bool, tuple[Refinement, Parser]] = {}
+        self._refined: dict[bool, tuple[Refinement, ChartParser]] = {}
 
     def with_costs(
         self, costs: Sequence[float], terminals: Sequence[Mapping[int, float]] | None = None
-    ) -> Parser:
+    ) -> ScannedParser:
         parser = copy(self)
         terminals = self.problem.terminals if terminals is None else terminals
         parser.problem = problem = replace(self.problem, costs=costs, terminals=terminals)
@@ -82,12 +56,12 @@ class ScannedParser(Parser):
         return [Outcome(cost, self._reached(tokens, at)) for tokens, (cost, at) in pairs]
 
     def counts(self, sentences: Sequence[Tokens]) -> list[Count]:
-        _, counts = self._ask(sentences, Parser.counts)
+        _, counts = self._ask(sentences, ChartParser.counts)
         pairs = zip(sentences, counts, strict=True)
         return [(count, self._reached(tokens, at)) for tokens, (count, at) in pairs]
 
     def best_derivations(self, sentences: Sequence[Tokens]) -> list[Derivation | None]:
-        fine, found = self._ask(sentences, Parser.best_derivations, cheapest_only=True)
+        fine, found = self._ask(sentences, ChartParser.best_derivations, cheapest_only=True)
         return [_kept(fine.plain_rules, rules) if rules else None for rules in found]
 
     def cheapest(self, sentences: Sequence[Tokens], most: int) -> list[list[Derivation]]:
@@ -95,7 +69,7 @@ class ScannedParser(Parser):
         return [[_kept(fine.plain_rules, rules) for rules in own] for own in found]
 
     def analyses(self, sentences: Sequence[Tokens]) -> list[Analysis]:
-        fine, found = self._ask(sentences, Parser.analyses, cheapest_only=True)
+        fine, found = self._ask(sentences, ChartParser.analyses, cheapest_only=True)
         analyses = []
         for tokens, (rules, terminals, reached, has_rivals) in zip(sentences, found, strict=True):
             rules, terminals = _kept(fine.plain_rules, rules), _kept(fine.plain_symbols, terminals)
@@ -123,14 +97,16 @@ class ScannedParser(Parser):
     def _ask(
         self,
         sentences: Sequence[Tokens],
-        question: Callable[[Parser, list[Tokens]], Answer],
+        question: Callable[[ChartParser, list[Tokens]], Answer],
         cheapest_only: bool = False,
     ) -> tuple[Refinement, Answer]:
         annotated = [self._annotate(sentences, index).tokens for index in range(len(sentences))]
         known = self._refined.get(cheapest_only)
         if not known or known[0].plain_tokens != self.annotator.plain_tokens:
             fine = Refinement(self.annotator, self.problem, cheapest_only)
-            self._refined[cheapest_only] = fine, Parser(fine.problem, **asdict(self.execution))
+            wanted = self.execution
+            inner = ChartParser(fine.problem, wanted.engine, wanted.jobs, wanted.scheduler)
+            self._refined[cheapest_only] = fine, inner
         fine, inner = self._refined[cheapest_only]
         try:
             answer = question(inner, annotated)
@@ -159,13 +135,3 @@ def _too_large(sentences: Sequence[Tokens], index: int, limit: str) -> ChartTooL
     error = ChartTooLarge(sentences[index], limit)
     error.index = index
     return error
-
-
-def _finishes(problem: Problem) -> bool:
-    limit = problem.nonterminals
-    terms = [
-        Term(head, [symbol for symbol in body if symbol < limit], 0)
-        for head, body, cost in zip(problem.heads, problem.bodies, problem.costs, strict=True)
-        if cost < math.inf
-    ]
-    return cheapest(limit, terms)[problem.start] < math.inf

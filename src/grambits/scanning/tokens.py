@@ -15,7 +15,7 @@ No jump passes the `last` landing of its lane, so the lane is then free again.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
 from itertools import count
 
@@ -38,7 +38,7 @@ class TokenAnnotator(Annotator):
         grammar: Grammar,
         scanner: Scanner,
         problem: Problem,
-        terminals: Sequence[str | TokenClass],
+        terminals: Sequence[Hashable],
         words: Sequence[str],
     ) -> None:
         super().__init__()

@@ -13,15 +13,14 @@ from grambits import limits
 from grambits.codes.events import Pick
 from grambits.codes.tallies import Tallies
 from grambits.corpus.lexicon import Lexicon
-from grambits.engines.adjoining.parser import TagParser
-from grambits.engines.parser import Parser
 from grambits.engines.problem import Derivation, Tokens, build_problem
+from grambits.engines.protocol import Parser
 from grambits.engines.uses import Uses
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.classes import TokenClass
 from grambits.grammar.properties import never_finishes
 from grambits.grammar.rules import Grammar, Word
-from grambits.scanning.parser import parser_for
+from grambits.parsers import parser_for
 from grambits.scoring.pricing import PRICINGS
 from grambits.scoring.settings import Settings
 
@@ -78,14 +77,9 @@ class ChoiceCode:
 
     def parser(self, settings: Settings, *, may_be_empty: bool = False) -> Parser:
         """A parser for the problem. Unless the language `may_be_empty`, an empty one is refused."""
-        words = self.lexicon.words
-        if self.grammar.foot is None:
-            parser = parser_for(self.grammar, self.problem, self.terminals, words, settings)
-        else:
-            parser = TagParser(self.grammar, words, self.problem, settings)
-        if not parser.finishes and not may_be_empty:
+        if self.problem.start in self.problem.unproductive and not may_be_empty:
             raise never_finishes(self.grammar)
-        return parser
+        return parser_for(self.grammar, self.problem, self.terminals, self.lexicon.words, settings)
 
     def steps(self, derivation: Derivation, tokens: Tokens) -> Iterator[Step]:
         """Walk a derivation of `tokens` in leftmost order."""

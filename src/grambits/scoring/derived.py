@@ -11,8 +11,8 @@ from math import fsum, log2
 from grambits.codes.events import Pick
 from grambits.codes.tallies import Tallies
 from grambits.corpus.tokenised import TokenisedCorpus
-from grambits.engines.parser import Parser
 from grambits.engines.problem import Analysis
+from grambits.engines.protocol import Parser
 from grambits.engines.uses import Uses, count_uses, joined
 from grambits.inputs import located
 from grambits.scoring.choices import ChoiceCode, Costs

@@ -10,7 +10,7 @@ from typing import Unpack
 from grambits.codes.events import total_bits
 from grambits.codes.tallies import Tallies
 from grambits.corpus.tokenised import TokenisedCorpus
-from grambits.engines.parser import Parser
+from grambits.engines.protocol import Parser
 from grambits.grammar.classes import TokenClass
 from grambits.grammar.rules import Grammar, Rule
 from grambits.inputs import CorpusLike, GrammarLike, located, paired

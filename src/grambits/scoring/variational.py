@@ -16,7 +16,7 @@ from functools import partial
 from math import fsum, log
 
 from grambits.codes.tallies import LN2
-from grambits.engines.parser import Parser
+from grambits.engines.protocol import Parser
 from grambits.inputs import located
 from grambits.scoring.choices import Costs
 from grambits.scoring.coding import Coding

@@ -10,12 +10,10 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from grambits import limits
-from grambits.algebra.equations import Term, cheapest
 from grambits.algebra.semirings import BEST, COUNT, INFINITELY_MANY, SUM
 from grambits.engines.adjoining.binary import TreeRule
 from grambits.engines.adjoining.chart import TooManySteps, TreeSet
 from grambits.engines.adjoining.forest import Forest
-from grambits.engines.parser import Parser
 from grambits.engines.problem import (
     Analysis,
     ChartTooLarge,
@@ -69,7 +67,7 @@ def _within_limit(question: Callable[[Tokens], Answer], sentence: Tokens) -> Ans
         raise ChartTooLarge(sentence, f"{limits.TAG_STEPS:,} steps") from None
 
 
-class TagParser(Parser):
+class TagParser:
     """`problem` is the grammar of the derivations, and `words` spells its tokens.
 
     Neither of the context-free engines is built, so every question is answered here.
@@ -83,11 +81,6 @@ class TagParser(Parser):
         terminals = enumerate(problem.terminals, problem.nonterminals)
         self.terminal_of = {token: symbol for symbol, tokens in terminals for token in tokens}
         self.forests = _Forests(tree_set(grammar, self.costs), words)
-        terms = [
-            Term(head, [symbol for symbol in body if symbol < problem.nonterminals], cost)
-            for head, body, cost in zip(problem.heads, problem.bodies, self.costs, strict=True)
-        ]
-        self.finishes = cheapest(problem.nonterminals, terms)[problem.start] < math.inf
 
     def with_costs(
         self, costs: Sequence[float], terminals: Sequence[Mapping[int, float]] | None = None

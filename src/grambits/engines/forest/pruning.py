@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike, NDArray
 from grambits.engines.forest.coarse import BINARY, HIDDEN, UNARY, Chart, CoarseGrammar
 from grambits.engines.forest.forest import COPY, NO_ITEM, Forest, Ints
 from grambits.engines.forest.refinement import BYTES_AN_EDGE, Allowed, require_room
-from grambits.engines.parser import Parser
+from grambits.engines.parser import ChartParser
 from grambits.engines.problem import Tokens
 
 WORD_LAYER, TAG_LAYER, TOP_LAYER = 0, 1, -1
@@ -41,7 +41,7 @@ class Leaf(NamedTuple):
 
 
 def likely_spans(
-    parser: Parser, tokens: Tokens, columns: Ints, prune: float
+    parser: ChartParser, tokens: Tokens, columns: Ints, prune: float
 ) -> Iterator[tuple[float, NDArray[np.bool_]]]:
     """A threshold, and by start, end and column whether the posterior is above it.
 

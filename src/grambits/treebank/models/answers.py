@@ -47,8 +47,8 @@ def answers_of(
         return answers  # They stay without a parse, which is reported, and the others keep theirs.
     for index, found in rescued.items():
         answers[index] = Answer(*found) if found else NO_ANSWER
-    if k is not None:
-        whole = {index: found.tree for index, found in rescued.items() if found and found.is_whole}
+    whole = {index: found.tree for index, found in rescued.items() if found and found.is_whole}
+    if whole and k is not None:
         priced = zip(whole.items(), model.tree_bits([*whole.values()], settings), strict=True)
         for (index, tree), bits in priced:
             answers[index] = Answer(tree, True, [(tree, bits)])

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import inf
 from typing import Any
 
 from grambits import limits
+from grambits.algebra.semirings import SUM
 from grambits.corpus.tokenised import Sentence
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import SEEN_FIRST, Model, Rescued, Tags
@@ -71,3 +73,40 @@ class Pcfg(Model):
 
     def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:
         return tree_task(self, trees).summed_bits(settings)
+
+
+class ScannedPcfg(Pcfg):
+    """A grammar over characters whose scanner rules some derivations out.
+
+    A scanner reads plain text. So it cannot check a row of phrases, or a tree's brackets.
+    """
+
+    def ranked_trees(
+        self,
+        sentences: Sequence[Sentence],
+        tags: Sequence[Tags] | None,
+        settings: Settings,
+        k: int,
+        **options: Any,
+    ) -> list[list[tuple[Tree, float]]]:
+        task = sentence_task(self, sentences, tags, "seen")
+        found = task.parser(settings).cheapest(task.sentences, k * _MOST_DERIVATIONS_A_TREE)
+        rankings = []
+        for words, tokens, derivations in zip(sentences, task.sentences, found, strict=True):
+            bits: dict[Tree, float] = {}
+            for derivation in derivations:
+                tree = task.tree(derivation, words)
+                bits[tree] = SUM.plus(bits.get(tree, inf), task.bits(derivation, tokens))
+            rankings.append(sorted(bits.items(), key=lambda pair: pair[1])[:k])
+        return rankings
+
+    def last_resort(
+        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings
+    ) -> list[Rescued | None]:
+        return [None] * len(sentences)
+
+    def method(self, **options: Any) -> str:
+        if not (k := options.get("k")):
+            return ""
+        most = k * _MOST_DERIVATIONS_A_TREE
+        return f"most probable trees, approximate: summed over the best {most} derivations"

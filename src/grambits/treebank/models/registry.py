@@ -22,7 +22,7 @@ from grambits.treebank.data import Data
 from grambits.treebank.models.base import Header, Model, read_header
 from grambits.treebank.models.dop.model import Dop, read_dop
 from grambits.treebank.models.ngram import Ngram
-from grambits.treebank.models.pcfg import Pcfg
+from grambits.treebank.models.pcfg import Pcfg, ScannedPcfg
 from grambits.treebank.models.stag import Stag
 from grambits.trees.markovise import Labels
 
@@ -104,6 +104,8 @@ def as_model(
     options, labels = options or {}, {**hidden, **(labels or {})}
     if grammar.foot is not None:
         return Stag("stag", grammar, options)
+    if grammar.scanner:
+        return ScannedPcfg("pcfg", grammar, options, labels)
     if not any(rule.inner for rule in grammar.rules):
         return Pcfg("pcfg", grammar, options, labels)
     stsg, path, unit, warnings = stsg_of(grammar), grammar.path, grammar.unit, grammar.warnings

@@ -41,7 +41,8 @@ class Tagger:
         """The nonterminals that can be one word, by label."""
         for index, (head, body, *_) in enumerate(grammar.rules):
             is_word = len(body) == 1 and (not isinstance(body[0], int) or body[0] in self.rank)
-            if is_word and (model.shown[head] is not None or head in self.rank):
+            is_tag = is_word and (model.shown[head] is not None or head in self.rank)
+            if is_tag and grammar.scanner is None:  # A scanner needs every rule as it is written.
                 self.parents[body[0]].append((head, 2.0 ** -self.bits[index]))
                 self.tags[model.shown[head]][head] = None
             else:

@@ -7,14 +7,15 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from math import log2
+from math import fsum, log2
 from typing import Any, Literal, NamedTuple
 
 from grambits.corpus.tokenised import Sentence
-from grambits.engines.parser import Parser
-from grambits.engines.problem import Derivation, build_problem, indexing
+from grambits.engines.problem import Derivation, Tokens, build_problem, indexing
+from grambits.engines.protocol import Parser
 from grambits.grammar.properties import require_a_sentence
 from grambits.grammar.rules import Nonterminal, Symbol
+from grambits.parsers import parser_for
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import BITS_A_LONE_WORD, BITS_A_PHRASE, Model, Tags
 from grambits.treebank.models.tagging import Tagger
@@ -86,7 +87,8 @@ class Task:
             for index, (head, body, cost) in enumerate(rules):
                 if (label := self.shown[head]) is not None:
                     rules[index] = head, [Open(label), *body, CLOSE], cost
-        self.problem, _ = build_problem(
+        self.words = [token.text if isinstance(token, _Word) else "" for token in tokens]
+        self.problem, self.terminals = build_problem(
             len(self.shown), start, rules, matches.__getitem__, len(tokens)
         )
 
@@ -127,10 +129,9 @@ class Task:
         return len(self.shown) - 1
 
     def parser(self, settings: Settings) -> Parser:
-        parser = Parser(self.problem, settings.engine, settings.jobs, settings.scheduler)
-        if not parser.finishes:
+        if self.problem.start in self.problem.unproductive:
             require_a_sentence(self.grammar)
-        return parser
+        return parser_for(self.grammar, self.problem, self.terminals, self.words, settings)
 
     def summed_bits(self, settings: Settings) -> list[float]:
         distinct = list(dict.fromkeys(self.sentences))
@@ -146,6 +147,16 @@ class Task:
             None if derivation is None else self.tree(derivation, words)
             for derivation, words in zip(derivations, sentences, strict=True)
         ]
+
+    def bits(self, derivation: Derivation, tokens: Tokens) -> float:
+        """Return the cost of one derivation of these tokens."""
+        problem, rest = self.problem, iter(tokens)
+        return fsum(
+            problem.terminals[symbol - problem.nonterminals][next(rest)]
+            if rule is None
+            else problem.costs[rule]
+            for symbol, rule in problem.walk(derivation)
+        )
 
     def tree(self, derivation: Derivation, words: Sentence) -> Tree:
         """A derivation as a tree in the treebank's shape."""

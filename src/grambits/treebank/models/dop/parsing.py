@@ -24,6 +24,7 @@ from grambits.engines.forest.pruning import (
 )
 from grambits.engines.forest.ranking import cheapest_first
 from grambits.engines.forest.refinement import Refined
+from grambits.engines.parser import ChartParser
 from grambits.engines.problem import Tokens
 from grambits.grammar.fragments import NOTHING
 from grambits.scoring.settings import Settings
@@ -65,7 +66,7 @@ class Search:
         self.sentences, self.tags, self.prune, self.settings = sentences, tags, prune, settings
         backbone, self.columns = tables.backbone
         self.task = sentence_task(backbone, sentences, tags, "seen")
-        self.parser = self.task.parser(settings)
+        self.parser = ChartParser(self.task.problem, "compiled")
         self.parser.compiled("posteriors")  # Once, before threads share it.
 
     def trees(self, objective: str) -> list[Tree | None]:

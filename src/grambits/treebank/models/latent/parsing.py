@@ -19,7 +19,7 @@ from grambits.engines.forest.coarse import EMPTY, Chart
 from grambits.engines.forest.forest import COPY, KEY, LEFT, TARGET, Floats, Forest
 from grambits.engines.forest.pruning import WORD_LAYER, Leaf, likely_productions, likely_spans
 from grambits.engines.forest.ranking import cheapest_first
-from grambits.engines.parser import Parser
+from grambits.engines.parser import ChartParser
 from grambits.engines.problem import Tokens, build_problem
 from grambits.treebank.models.base import Tags, candidates_for
 from grambits.treebank.models.latent.product import Product
@@ -160,7 +160,7 @@ class Search:
             costs: Floats = np.log2(vocabulary.tag_weights) - np.log2(weights)
         return costs
 
-    def _parser(self) -> Parser:
+    def _parser(self) -> ChartParser:
         """All the words of a tag are one terminal, named by the tag's symbol in a tuple."""
         refiner, word = self.grammar.refiner, self.product.word
         rules: list[tuple[int, Sequence[int | tuple[int]], float]] = []
@@ -173,7 +173,7 @@ class Search:
             return {token: max(0.0, cost) for token, cost in enumerate(costs) if cost < math.inf}
 
         problem, _ = build_problem(len(self.columns), ROOT, rules, matches, len(self.costs))
-        return Parser(problem, "compiled")
+        return ChartParser(problem, "compiled")
 
 
 def _has_a_tree(chart: Chart) -> bool:

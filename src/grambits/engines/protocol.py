@@ -1,0 +1,42 @@
+"""The questions that every parser answers, whatever kind of grammar it runs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from grambits.engines.problem import Analysis, Count, Derivation, Outcome, Tokens
+from grambits.engines.uses import Uses
+
+
+class Parser(Protocol):
+    """A parser for one `Problem`. `grambits.parsers.parser_for` makes the right one."""
+
+    @property
+    def engine(self) -> str:
+        """The engine that was asked for and, after parsing, the one that was used."""
+
+    def with_costs(
+        self, costs: Sequence[float], terminals: Sequence[Mapping[int, float]] | None = None
+    ) -> Parser:
+        """Return a parser for the same rules at other costs, and perhaps other terminal costs."""
+
+    def parse(self, sentences: Sequence[Tokens], summed: bool = False) -> list[Outcome]:
+        """Return the cost of each sentence's cheapest derivation, or of all of them together."""
+
+    def best_derivations(self, sentences: Sequence[Tokens]) -> list[Derivation | None]:
+        """Return each sentence's cheapest derivation, or None if it has none."""
+
+    def analyses(self, sentences: Sequence[Tokens]) -> list[Analysis]:
+        """Return the same derivations as `best_derivations`, in the form that is counted."""
+
+    def counts(self, sentences: Sequence[Tokens]) -> list[Count]:
+        """Return each sentence's number of derivations."""
+
+    def cheapest(self, sentences: Sequence[Tokens], most: int) -> list[list[Derivation]]:
+        """Return up to `most` derivations of each sentence, cheapest first."""
+
+    def expected_uses(
+        self, sentences: Sequence[Tokens], repeats: Sequence[float]
+    ) -> tuple[list[float], Uses]:
+        """Return each sentence's summed cost, and what all the derivations use on average."""
