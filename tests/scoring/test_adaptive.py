@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from importlib.resources import files
 from math import log2
 
@@ -51,13 +52,66 @@ def test_parsing_again_moves_to_the_rule_that_is_used_anyway():
     assert list(derived(parse_grammar(grammar), tokenised).analyses[-1].rules) == [1, 2, 5]
 
 
-def test_rounds_never_raise_the_total_and_sentences_add_up():
-    generator, checked = random.Random(5), 0
-    for _ in range(60):
+def test_the_bits_of_the_sentences_add_up():
+    generator, ambiguous = random.Random(5), 0
+    for _ in range(30):
         grammar = random_grammar(generator, classes=True)
         tokenised = Corpus(random_sentences(generator, grammar, 20)).tokenised("words")
-        first, last = (derived(grammar, tokenised, c).adaptive() for c in ("uniform", "adaptive"))
-        assert last.choice_bits <= first.choice_bits
-        assert sum(last.each_choice_bits()) == pytest.approx(last.choice_bits, abs=1e-8)
-        checked += last.choice_bits < first.choice_bits
-    assert checked
+        found = derived(grammar, tokenised)
+        coding = found.adaptive()
+        assert sum(coding.each_choice_bits()) == pytest.approx(coding.choice_bits, abs=1e-8)
+        ambiguous += bool(found.ambiguous)
+    assert ambiguous >= 10
+
+
+def shuffled(grammar, generator):
+    """The same grammar with its rules in another order, and its nonterminals renumbered."""
+    new = generator.sample(range(len(grammar.names)), len(grammar.names))
+
+    def renumbered(symbol):
+        return new[symbol] if isinstance(symbol, int) else symbol
+
+    rules = [
+        rule._replace(head=new[rule.head], body=tuple(map(renumbered, rule.body)))
+        for rule in generator.sample(grammar.rules, len(grammar.rules))
+    ]
+    return replace(grammar, rules=tuple(rules), start=new[grammar.start])
+
+
+def totals_when_shuffled(grammar, sentences, generator, times, **settings):
+    return [
+        score(
+            shuffled(grammar, generator), generator.sample(sentences, len(sentences)), **settings
+        ).total_bits
+        for _ in range(times)
+    ]
+
+
+@pytest.mark.parametrize("settings", [{}, {"ambiguity": "sum"}, {"free_stop": True}], ids=str)
+def test_the_order_of_rules_names_and_sentences_leaves_the_total_alone(settings):
+    generator = random.Random(8)
+    for _ in range(25):
+        grammar = random_grammar(generator, classes=True)
+        sentences = random_sentences(generator, grammar, 12)
+        totals = totals_when_shuffled(
+            grammar, sentences, generator, 3, choices="adaptive", **settings
+        )
+        assert max(totals) - min(totals) < 1e-5, grammar.rules
+
+
+@pytest.mark.parametrize(
+    ("grammar", "sentences"),
+    [
+        # A phrase can attach to the verb or to the noun, at exactly the same uniform cost.
+        ("S -> V\nV -> 'v' N | V P\nN -> 'n' | N P\nP -> 'p' N", ["v n", "v n p n", "v n p n p n"]),
+        # A and B can be swapped, but the two places must agree on one of them.
+        ("S -> A | B | 'x' T\nT -> A | B\nA -> 'a' | 'b'\nB -> 'a' | 'b'", ["a", "x a"]),
+        # The expected counts of L and R are equal, though the rules are not alike.
+        ("S -> L 'c' | 'a' R\nL -> 'a' 'b' | 'x'\nR -> 'b' 'c' | 'y'", ["a b c", "x c", "a y"]),
+    ],
+)
+def test_exact_ties_leave_the_total_alone(grammar, sentences):
+    totals = totals_when_shuffled(
+        parse_grammar(grammar), sentences * 5, random.Random(0), 12, choices="adaptive"
+    )
+    assert max(totals) - min(totals) < 1e-9

@@ -135,7 +135,7 @@ def test_probabilities_total_at_most_one(seed):
 def test_the_signature_follows_what_changes_the_number(write):
     grammar = parse_grammar("S -> 'a' | 'b'")
     plain = score(grammar, ["a", "b"]).signature
-    assert plain.startswith("v2|words|auto|best|")
+    assert plain.startswith("v3|words|auto|best|")
     same = [
         score(parse_grammar("S -> %any"), ["a", "b"], engine="compiled"),
         score(grammar, write("c.jsonl", '["a"]\n"b"\n')),

@@ -11,13 +11,14 @@ from math import fsum, log2
 from grambits.codes.events import Pick
 from grambits.codes.tallies import Tallies
 from grambits.corpus.tokenised import TokenisedCorpus
-from grambits.engines.problem import Analysis
+from grambits.engines.problem import Analysis, Tokens
 from grambits.engines.protocol import Parser
 from grambits.engines.uses import Uses, count_uses, joined
 from grambits.inputs import located
 from grambits.scoring.choices import ChoiceCode, Costs
 from grambits.scoring.coding import NOISE_BITS, Coding
 from grambits.scoring.pricing import ADAPTIVE, UNIFORM
+from grambits.scoring.ties import surcharges
 
 ROUNDS = 10
 """How often the corpus is parsed again, at most."""
@@ -70,21 +71,54 @@ class Derived:
         return counts.add_one_bits(self.code.sizes) - self.before.add_one_bits(self.code.sizes)
 
     def adapted(self, parser: Parser) -> Derived:
-        """Parse again at the prices that the counts give, for as long as the total falls."""
+        """Return derivations that the adaptive code sends cheaply, whatever the order of rules.
+
+        The search starts from the counts that all derivations have on average. It parses again at
+        the prices that the counts give, for as long as the total falls.
+        """
         if not self.ambiguous:
             return self
-        best, sentences = self, [self.tokenised.distinct[index] for index in self.ambiguous]
+        code, first_costs = self.code, self._first_costs()
+        repeats = [self.tokenised.repeats[index] for index in self.ambiguous]
+        with located(self.tokenised):
+            averaging = parser.with_costs(*first_costs)
+            _, uses = averaging.expected_uses(self.ambiguous_sentences, repeats)
+        extra_bits = surcharges(code, first_costs.rules, uses.rules)
+
+        def parsed_after(counts: Tallies) -> Derived:
+            rules, terminals = code.costs_after(counts)
+            rules = [cost + extra for cost, extra in zip(rules, extra_bits, strict=True)]
+            return self._parsed_again(parser.with_costs(rules, terminals))
+
+        best = parsed_after(self.before.plus(self.settled, 1).plus(code.counts(uses), 1))
         for _ in range(ROUNDS):
-            parser = parser.with_costs(*self.code.costs_after(best.counts))
-            analyses = list(self.analyses)
-            with located(self.tokenised):
-                for index, found in zip(self.ambiguous, parser.analyses(sentences), strict=True):
-                    analyses[index] = found
-            again = replace(self, analyses=analyses, engine=parser.engine)
+            again = parsed_after(best.counts)
             if self.adaptive_bits(again.counts) > self.adaptive_bits(best.counts) - NOISE_BITS:
                 break
             best = again
         return best
+
+    @cached_property
+    def ambiguous_sentences(self) -> list[Tokens]:
+        return [self.tokenised.distinct[index] for index in self.ambiguous]
+
+    def _first_costs(self) -> Costs:
+        """Return the prices at the start of the corpus, at which all derivations can be summed."""
+        costs, grammar = self.code.costs_after(self.before), self.code.grammar
+        if len(costs.rules) == len(grammar.rules):
+            return costs
+        # With a free stop the sum can diverge, so the stop gets half of the start symbol's weight.
+        heads = zip(self.code.problem.heads, costs.rules, strict=True)
+        rules = [cost + 1 if head == grammar.start else cost for head, cost in heads]
+        return costs._replace(rules=rules)
+
+    def _parsed_again(self, parser: Parser) -> Derived:
+        analyses = list(self.analyses)
+        with located(self.tokenised):
+            found = parser.analyses(self.ambiguous_sentences)
+        for index, analysis in zip(self.ambiguous, found, strict=True):
+            analyses[index] = analysis
+        return replace(self, analyses=analyses, engine=parser.engine)
 
     def uniform(self) -> Coding:
         sizes, problem = self.code.sizes, self.code.problem

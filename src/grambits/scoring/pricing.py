@@ -24,10 +24,6 @@ class Pricing:
         """The cost of all the uses of a model that has `size` symbols."""
         return uses.total * log2(size)
 
-    def choice_bits(self, alternatives: Tally, uses: Tally) -> float:
-        """The cost of all the choices at one nonterminal. Both tallies count rules."""
-        return self.symbol_bits(alternatives.total, uses)
-
     def weight_bits(self, parameters: float, tokens: int) -> float:
         return 0.0
 
@@ -48,11 +44,6 @@ class _Weights(Pricing):
             return log2(total) - log2(weight) if weight else inf
 
         return list(map(bits, weights))
-
-    def choice_bits(self, alternatives: Tally, uses: Tally) -> float:
-        rules = [rule for rule, copies in alternatives.counts.items() for _ in range(int(copies))]
-        bits = dict(zip(rules, self.rule_bits(rules), strict=True))
-        return fsum([count * bits[rule] for rule, count in uses.counts.items()])
 
     def weight_bits(self, parameters: float, tokens: int) -> float:
         """Half of log₂ n for each free parameter (Rissanen 1978). An estimate, not a code."""

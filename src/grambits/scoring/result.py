@@ -12,9 +12,8 @@ from grambits.display import Displayed
 from grambits.grammar.rules import Grammar
 from grambits.scoring.pricing import PRICINGS
 from grambits.scoring.settings import Settings
-from grambits.scoring.statistics import Bits
 
-SCORE_VERSION = 2
+SCORE_VERSION = 3
 
 
 class SentenceScore(NamedTuple):
@@ -30,9 +29,13 @@ class SentenceScore(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Score(Bits, Displayed):
+class Score(Displayed):
     """The length of the message that sends `grammar`, and then `tokenised` by means of it."""
 
+    grammar_bits: float
+    weight_bits: float
+    disambiguation_bits: float
+    escape_bits: float
     header_bits: float
     choices: str
     """The code that was used: `auto` is resolved."""
@@ -56,6 +59,10 @@ class Score(Bits, Displayed):
         """A copy gets the bits of the sentences, and not the derivations that they come from."""
         bits = [sentence.bits for sentence in self.per_sentence]
         return vars(self) | {"sentence_bits": bits.copy}
+
+    @property
+    def total_bits(self) -> float:
+        return self.grammar_bits + self.weight_bits + self.disambiguation_bits + self.escape_bits
 
     @property
     def sentences(self) -> int:

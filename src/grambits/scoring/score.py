@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import Unpack
 
 from grambits.codes.events import total_bits
 from grambits.codes.tallies import Tallies
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.engines.protocol import Parser
-from grambits.grammar.classes import TokenClass
-from grambits.grammar.rules import Grammar, Rule
+from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, located, paired
-from grambits.program.message import clause_counts, grammar_bits
+from grambits.program.message import grammar_bits
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.coding import Coding, shortest
 from grambits.scoring.derived import Derived, cheapest_derivations
-from grambits.scoring.framing import header_events, spelled_symbols
+from grambits.scoring.framing import header_events
 from grambits.scoring.pricing import (
     ADAPTIVE,
     UNIFORM,
@@ -29,7 +26,6 @@ from grambits.scoring.pricing import (
 )
 from grambits.scoring.result import Score
 from grambits.scoring.settings import SettingOptions, Settings
-from grambits.scoring.statistics import Bits, Statistics
 from grambits.scoring.variational import summed
 
 
@@ -49,17 +45,17 @@ def is_said_to_be_empty(grammar: Grammar) -> bool:
 
 
 class Scorer:
-    """Scores grammars on one corpus: by parsing it or, after an edit, from statistics alone.
+    """Scores grammars on one corpus, to whose lexicon it adds the alphabet.
 
-    `tokenised` gets the alphabet. If a language `may_be_empty`, such a one escapes every sentence.
+    If a language `may_be_empty`, a grammar that derives nothing escapes every sentence.
+    Otherwise it is refused.
     """
 
     def __init__(
         self, tokenised: TokenisedCorpus, settings: Settings, *, may_be_empty: bool = True
     ) -> None:
-        self.tokenised = tokenised = tokenised.with_alphabet(settings.alphabet)
+        self.tokenised = tokenised.with_alphabet(settings.alphabet)
         self.settings, self.may_be_empty = settings, may_be_empty
-        self._members = cache(lambda token_class: frozenset(tokenised.lexicon.members(token_class)))
 
     def code(self, grammar: Grammar) -> ChoiceCode:
         choices = resolve(self.settings.choices, grammar)
@@ -121,46 +117,3 @@ class Scorer:
         if UNIFORM in pricings and shortest([first.uniform(), best.adaptive()]).pricing is UNIFORM:
             return first, UNIFORM
         return best, ADAPTIVE
-
-    def statistics(self, grammar: Grammar) -> Statistics:
-        """Of the grammar, and of the derivations that its message sends."""
-        code = self.code(grammar)
-        derived, _ = self.derive(code)
-        applied, matched = derived.uses()
-        uses: dict[Rule, float] = defaultdict(int)
-        for rule, times in zip(grammar.rules, applied, strict=False):  # The free stop is left over.
-            uses[rule] += times
-        matches = {
-            (token_class, token): times
-            for (terminal, token), times in matched.items()
-            if isinstance(token_class := code.terminals[terminal - len(grammar.names)], TokenClass)
-        }
-        statistics = self.of_rules(grammar.rules) + self.of_escapes(derived.failures)
-        return statistics + self.of_uses(uses) + self.of_matches(matches)
-
-    def of_rules(self, rules: Sequence[Rule]) -> Statistics:
-        """What these rules add to a grammar, whether they are used or not."""
-        alternatives = Tallies.of(Counter([(rule.head, rule) for rule in rules]))
-        return Statistics(clause_counts(rules, self.tokenised.lexicon), alternatives)
-
-    def of_uses(self, uses: Mapping[Rule, float]) -> Statistics:
-        """What so many uses of each rule add to the derivations."""
-        return Statistics(uses=Tallies.of({(rule.head, rule): n for rule, n in uses.items()}))
-
-    def of_matches(self, matches: Mapping[tuple[TokenClass, int], float]) -> Statistics:
-        """What it adds that classes match tokens, given by their ids, so many times."""
-        counts: dict[tuple[frozenset[int], int], float] = defaultdict(int)
-        for (token_class, token), count in matches.items():
-            if len(members := self._members(token_class)) > 1:
-                counts[members, token] += count
-        return Statistics(members=Tallies.of(counts))
-
-    def of_escapes(self, positions: Iterable[int]) -> Statistics:
-        """What it adds to spell out the sentences at these positions in the corpus."""
-        symbols = spelled_symbols(self.tokenised, positions)
-        return Statistics(spelled=Tallies.of({(0, s): n for s, n in Counter(symbols).items()}))
-
-    def bits(self, statistics: Statistics) -> Bits:
-        """Under `auto`, the shorter of the uniform and the adaptive message. Weights are unused."""
-        found = [statistics.bits(self.tokenised, p) for p in candidates(self.settings.choices)]
-        return min(found, key=lambda bits: bits.total_bits)

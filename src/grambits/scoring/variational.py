@@ -31,7 +31,6 @@ def summed(derived: Derived, parser: Parser) -> Coding:
     best, code, tokenised = derived.adaptive(), derived.code, derived.tokenised
     if not derived.ambiguous:
         return best
-    sentences = [tokenised.distinct[index] for index in derived.ambiguous]
     repeats = [tokenised.repeats[index] for index in derived.ambiguous]
     settled, uses = derived.before.plus(derived.settled, 1), derived.uses(derived.ambiguous)
     for replaced in range(ROUNDS + 1):
@@ -39,7 +38,7 @@ def summed(derived: Derived, parser: Parser) -> Coding:
         costs = code.costs_after(counts, _expected_price)
         parser = parser.with_costs(*costs)
         with located(tokenised):
-            sums, expected = parser.expected_uses(sentences, repeats)
+            sums, expected = parser.expected_uses(derived.ambiguous_sentences, repeats)
         # A settled sentence costs what the divergence takes off for it, so both are left out.
         summed_bits = fsum([times * bits for times, bits in zip(repeats, sums, strict=True)])
         bits = summed_bits + derived.adaptive_bits(counts) - code.cost_of(uses, costs)
