@@ -99,8 +99,14 @@ def each(
 
 
 def cores(execution: Execution) -> int:
-    """How many cores the caller may keep busy."""
-    return 1 if _in_worker.get() else execution.jobs or os.cpu_count() or 1
+    """Return how many cores the caller may keep busy."""
+    if _in_worker.get():
+        return 1
+    if execution.jobs:
+        return execution.jobs
+    from joblib import cpu_count  # Unlike the machine's count, it obeys affinity and quotas.
+
+    return int(cpu_count())
 
 
 def _run_batch(function: Callable[[Task], Result], batch: Sequence[Task]) -> list[Result]:

@@ -5,12 +5,13 @@ import shlex
 import signal
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
 
 from grambits.comparing.compare import compare
-from grambits.comparing.oracle import Oracle
+from grambits.comparing.oracle import Answer, Oracle
 from grambits.errors import GrambitsError
 from grambits.formats.loading import parse_grammar
 
@@ -34,6 +35,25 @@ def test_the_file_holds_exactly_the_text_and_no_shell_sees_it(write, tmp_path):
     assert Oracle(f"cmp {wanted} {{file}}", 30, 1).accepts([text, text + "\n"]) == [True, False]
     assert Oracle(f"echo {{file}} ; touch {tmp_path}/ran", 30, 1).accepts([text]) == [True]
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("suffix", [".c", ".tar.gz", ".c++"])
+def test_a_suffix_after_the_placeholder_is_that_of_the_file(write, suffix):
+    script = write("judge.sh", f'case "$1" in *{suffix}) grep -qx a "$1";; *) exit 0;; esac')
+    answers = Oracle(f"sh {script} {{file}}{suffix}", 30, 1).ask(["a", "b", "a"])
+    assert answers == {"a": Answer.YES, "b": Answer.NO}
+
+
+def test_a_subjects_name_is_no_placeholder_but_can_be_a_suffix():
+    assert Oracle("test {subject} = {file}", 30, 1, "{file}").ask(["a"]) == {"a": Answer.NO}
+    assert Oracle("grep -q a {file}.{subject}", 30, 1, "json").ask(["a"]) == {"a": Answer.YES}
+
+
+def test_a_deadline_ends_the_running_question_and_starts_no_other(write, tmp_path):
+    script = write("slow.sh", f'cat "$1" >> {tmp_path}/asked\ngrep -q a "$1" || sleep 60')
+    oracle = Oracle(f"sh {script} {{file}}", 60, 1)
+    assert oracle.ask(["a", "b", "c"], time.monotonic() + 1.5) == {"a": Answer.YES}
+    assert ((tmp_path / "asked").read_text(), oracle.timeouts) == ("ab", 0)
 
 
 def test_a_run_past_the_limit_is_invalid_and_leaves_no_process(write, tmp_path):

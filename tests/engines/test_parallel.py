@@ -8,7 +8,7 @@ from importlib import import_module
 import pytest
 
 from grambits import GrambitsError, derive, parallel, parse_grammar, sample, score
-from grambits.parallel import spread
+from grambits.parallel import Execution, cores, spread
 
 GRAMMAR = parse_grammar("S -> S S | 'a' S 'b' | 'a' | 'b' | 'c'")
 CORPUS = [*sample(GRAMMAR, 1500, free_choices=12), ("d",)]
@@ -78,3 +78,13 @@ def test_callers_on_many_threads(engine):
     sizes = [1 + n % 5 for n in range(60)]
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(work, sizes)) == [(size, [1]) for size in sizes]
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs processor affinity")
+def test_only_the_cores_that_the_process_may_use_are_counted():
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(allowed)})
+    try:
+        assert cores(Execution()) == 1
+    finally:
+        os.sched_setaffinity(0, allowed)
