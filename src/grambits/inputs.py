@@ -16,6 +16,7 @@ from grambits.files import AnyPath
 from grambits.formats.loading import load_grammar
 from grambits.formats.nltk import from_nltk
 from grambits.grammar.rules import Grammar
+from grambits.grammar.spaced_words import split_unless_in
 from grambits.tokens import Unit
 
 
@@ -55,7 +56,8 @@ def paired(grammar: GrammarLike, corpus: CorpusLike) -> tuple[Grammar, Tokenised
     """Both in one token unit: the corpus's if it has one, else the grammar's."""
     corpus = as_corpus(corpus)
     grammar = as_grammar(grammar, corpus.unit)
-    return grammar, corpus.tokenised(grammar.unit)
+    tokenised = corpus.tokenised(grammar.unit)
+    return split_unless_in(grammar, tokenised.lexicon.ids), tokenised
 
 
 def require_a_count(n: int) -> None:

@@ -1,7 +1,8 @@
-"""Split text into tokens. Corpora and the literals of grammars are split alike."""
+"""Split text into tokens: words, lower-cased words and punctuation, or characters."""
 
 from __future__ import annotations
 
+import re
 import sys
 import unicodedata
 from collections.abc import Iterable
@@ -11,6 +12,8 @@ from typing import Literal, get_args
 Unit = Literal["words", "text", "chars"]
 UNITS: tuple[Unit, ...] = get_args(Unit)
 
+_SPACE = re.compile(r"\s")
+
 
 def tokenise(text: str, unit: Unit) -> tuple[str, ...]:
     if unit == "chars":
@@ -19,6 +22,10 @@ def tokenise(text: str, unit: Unit) -> tuple[str, ...]:
     if unit == "words":
         return tuple(map(sys.intern, words))  # One copy of each word, however large the corpus.
     return tuple(part for word in words for part in _split_at_word_boundaries(word))
+
+
+def has_space(text: str) -> bool:
+    return _SPACE.search(text) is not None
 
 
 def joined(tokens: Iterable[str], unit: Unit) -> str:

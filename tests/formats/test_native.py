@@ -14,7 +14,7 @@ from grambits.formats.writing import to_cfg
         (r'"a\"b" "\\" "\u00e9\d"', ['a"b', "\\", "é\\d"]),
         (r"'\' '+' '\'", ["\\", "+", "\\"]),
         ("'' ε", []),
-        ("'New York' '#' # a comment", ["New", "York", "#"]),
+        ("'New York' '#' # a comment", ["New York", "#"]),
         ("'e\u0301'", ["é"]),
         ("'a''b' \\\n 'c'", ["a", "b", "c"]),
     ],

@@ -28,7 +28,7 @@ def test_the_same_rules_come_back(stored, weights, kind, smoothing):
     assert not again.warnings
 
 
-@pytest.mark.parametrize(("word", "tokens"), [("run?", "text"), ("New York", "words")])
+@pytest.mark.parametrize(("word", "tokens"), [("run?", "text"), ("", "words")])
 def test_a_model_that_would_read_back_as_another_is_not_written(word, tokens):
     with pytest.raises(GrambitsError, match="as one token"):
         estimate(Corpus([[word]]), "ngram", tokens=tokens).text()

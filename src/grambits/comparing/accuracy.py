@@ -17,6 +17,7 @@ from grambits.derivations.sampling import Sampler
 from grambits.errors import NOWHERE, GrambitsError
 from grambits.grammar.properties import productive
 from grambits.grammar.rules import Grammar
+from grambits.grammar.spaced_words import split_unless_in
 from grambits.inputs import located
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.settings import Settings
@@ -69,6 +70,7 @@ class Sampling:
         if self.max_depth is not None and grammar.origin and not grammar.as_written:
             # Folded characters would be one alternative, where Arvada's sampler sees many.
             grammar = grammar.origin.read(grammar.unit, as_written=True)
+        grammar = split_unless_in(grammar, lexicon.ids)
         return Sampler(grammar, lexicon, whole_classes=True, max_depth=self.max_depth)
 
 
@@ -126,6 +128,7 @@ def derives(grammar: Grammar, asked: TokenisedCorpus, settings: Settings) -> dic
     usable = without_zero_weights(grammar) if by_weights else grammar
     if not asked.sentences:
         return {}
+    usable = split_unless_in(usable, asked.lexicon.ids)
     code = ChoiceCode(usable, asked.lexicon, "uniform", settings.free_stop)
     with located(asked):
         outcomes = code.parser(settings, may_be_empty=True).parse(asked.distinct)

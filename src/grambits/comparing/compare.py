@@ -19,6 +19,7 @@ from grambits.corpus.corpus import Corpus
 from grambits.corpus.lexicon import Lexicon
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.grammar.rules import Grammar
+from grambits.grammar.spaced_words import split_unless_in
 from grambits.inputs import CorpusLike, GrammarLike
 from grambits.scoring.settings import Settings
 
@@ -142,6 +143,7 @@ class Method:
             cause = "the golden language is empty, so no corpus can be drawn"
             raise GrambitsError(cause, "give --corpus", Place(golden.path))
         words = self.reader.lexicon(golden.unit)
+        golden = split_unless_in(golden, words)
         sentences = self.sampling.corpus(golden, Lexicon([*words, *golden.words]))
         return Corpus(sentences, golden.unit, words)
 

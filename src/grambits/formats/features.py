@@ -16,7 +16,7 @@ from grambits.errors import GrambitsError, Place, at
 from grambits.files import refuse_stray_bytes
 from grambits.formats import printed_nltk
 from grambits.formats.file import GrammarFile
-from grambits.source.expressions import Expression, Source, Text
+from grambits.source.expressions import Expression, Source, Text, nltk_word
 from grambits.source.features.expansion import expand_features
 from grambits.source.features.rules import (
     Computed,
@@ -200,7 +200,8 @@ class _Features:
         for head, body, place in self.productions:
             self.variables.clear()
             parts: list[Part] = [
-                Plain(Text(part)) if isinstance(part, str) else self.goal(part) for part in body
+                Plain(nltk_word(part)) if isinstance(part, str) else self.goal(part)
+                for part in body
             ]
             rules.append(FeatureRule(self.goal(head), parts, place))
         self.variables.clear()

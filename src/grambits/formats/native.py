@@ -13,7 +13,7 @@ from grambits.formats.escapes import CONTROLS, HEX, HEX_CODES, Escapes, themselv
 from grambits.formats.file import GrammarFile, Guesses, compiled, has_marks
 from grambits.formats.syntax import Syntax, parse, pattern, refusal, terminal
 from grambits.grammar.classes import ANY, Unknown
-from grambits.source.expressions import Expression, Production, Source, Text
+from grambits.source.expressions import Expression, Production, Source, Text, nltk_word
 from grambits.tokens import UNITS
 
 _CODES = f"u{HEX}{{4}}"
@@ -29,7 +29,7 @@ class _Native(Syntax):
     def symbol(self, children: list[Token]) -> Expression:
         token = children[0]
         if token[0] in "'\"":
-            return Text(self.literals.literal(token))
+            return nltk_word(self.literals.literal(token))
         if token == "%any":
             return ANY
         return Text("") if token == "ε" else _name(token)
@@ -53,7 +53,7 @@ class _Native(Syntax):
 
 
 class _NltkWords(_Native):
-    r"""No word holds white space, so `'\times'` keeps its backslash, as it does for NLTK."""
+    r"""Words seldom hold a tab, so `'\times'` keeps its backslash, as it does for NLTK."""
 
     literals = Escapes(_QUOTES, _CODES, keep_others=True)
 

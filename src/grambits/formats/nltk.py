@@ -10,7 +10,7 @@ from grambits.formats import features
 from grambits.formats.file import GrammarFile
 from grambits.grammar.rules import Grammar, as_read
 from grambits.source.expansion import expand
-from grambits.source.expressions import Expression, Production, Source, Text
+from grambits.source.expressions import Expression, Production, Source, nltk_word
 from grambits.tokens import Unit
 
 
@@ -42,7 +42,7 @@ class _Origin(NamedTuple):
 
 
 def _item(symbol: Any) -> Expression:
-    return _name(symbol) if hasattr(symbol, "symbol") else Text(str(symbol))
+    return _name(symbol) if hasattr(symbol, "symbol") else nltk_word(str(symbol))
 
 
 def _name(nonterminal: Any) -> str:

@@ -8,7 +8,7 @@ import re
 from grambits.errors import GrambitsError, Place
 from grambits.files import refuse_stray_bytes
 from grambits.formats.file import GrammarFile
-from grambits.source.expressions import Expression, Production, Source, Text
+from grambits.source.expressions import Expression, Production, Source, nltk_word
 
 HEADER = r"Grammar with ([0-9]{1,12}) productions \(start state = (.+)\)[ \t]*$"
 
@@ -36,7 +36,7 @@ def _production(line: str, place: Place) -> Production:
         raise GrambitsError("this line is not a production", "write it like S -> 'a' B", place)
     head, body, probability = rule.groups()
     items: list[Expression] = [
-        Text(ast.literal_eval(word)) if word else name for word, name in _SYMBOL.findall(body)
+        nltk_word(ast.literal_eval(word)) if word else name for word, name in _SYMBOL.findall(body)
     ]
     try:
         return Production(head, items, place, float(probability) if probability else None)

@@ -23,7 +23,9 @@ from grambits.regular.charsets import class_regex, escaped, shortest_class_regex
 MOST_LISTED_MEMBERS = 1000
 """JSON has no classes. A larger one is written as a pattern, and lists only its ASCII members."""
 
-_NEEDS_ESCAPES = re.compile(r"""\\[\\'"]|\\u[0-9a-fA-F]{4}|[\s\x00-\x1f\x7f-\x9f]|^(?=.*").*'""")
+_NEEDS_ESCAPES = re.compile(
+    r"""\\[\\'"]|\\u[0-9a-fA-F]{4}|[^\S ]|[\x00-\x1f\x7f-\x9f]|^(?=.*").*'"""
+)
 _ROUNDING = 1e-12
 """Probabilities whose sum is this close to 1 have been normalised already."""
 

@@ -73,7 +73,7 @@ def fold(grammar: Grammar, body: Sequence[Symbol], name: str = "X") -> Grammar:
     if first_use is None:
         raise GrambitsError("no rule has these symbols in a row", "give part of a rule's body")
     names = (*grammar.names, Names(*grammar.names).fresh(name))
-    return _with_rules(
+    return with_rules(
         _without_scanner(grammar), [*rules, Rule(new, body, 1.0, first_use.place)], names
     )
 
@@ -100,7 +100,7 @@ def unfold(grammar: Grammar, rule: int, position: int) -> Grammar:
         for alternative in alternatives
     ]
     rules = [*grammar.rules[:rule], *copies, *grammar.rules[rule + 1 :]]
-    return _with_rules(_without_scanner(grammar), rules)
+    return with_rules(_without_scanner(grammar), rules)
 
 
 def reweight(grammar: Grammar, weights: Iterable[float] | None) -> Grammar:
@@ -181,10 +181,10 @@ def _renumbered(
     ]
     helpers = frozenset(numbers[old] for old in grammar.helpers.intersection(kept))
     grammar = replace(grammar, start=numbers[grammar.start], helpers=helpers)
-    return _with_rules(grammar, rules, names=tuple(grammar.names[old] for old in kept))
+    return with_rules(grammar, rules, names=tuple(grammar.names[old] for old in kept))
 
 
-def _with_rules(grammar: Grammar, rules: list[Rule], names: tuple[str, ...] = ()) -> Grammar:
+def with_rules(grammar: Grammar, rules: list[Rule], names: tuple[str, ...] = ()) -> Grammar:
     """Rules that have become equal are one, with the sum of their weights."""
     require_context_free(grammar, "this transform")
     distinct: dict[object, Rule] = {}

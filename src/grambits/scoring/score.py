@@ -10,6 +10,7 @@ from grambits.codes.tallies import Tallies
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.engines.protocol import Parser
 from grambits.grammar.rules import Grammar
+from grambits.grammar.spaced_words import split_unless_in
 from grambits.inputs import CorpusLike, GrammarLike, located, paired
 from grambits.program.message import grammar_bits
 from grambits.scoring.choices import ChoiceCode
@@ -58,6 +59,7 @@ class Scorer:
         self.settings, self.may_be_empty = settings, may_be_empty
 
     def code(self, grammar: Grammar) -> ChoiceCode:
+        grammar = split_unless_in(grammar, self.tokenised.lexicon.ids)
         choices = resolve(self.settings.choices, grammar)
         return ChoiceCode(grammar, self.tokenised.lexicon, choices, self.settings.free_stop)
 
@@ -66,7 +68,7 @@ class Scorer:
 
     def score(self, grammar: Grammar) -> Score:
         code = self.code(grammar)
-        return self.summary(grammar, self.codings(code, self.parser(code), Tallies()))
+        return self.summary(code.grammar, self.codings(code, self.parser(code), Tallies()))
 
     def codings(self, code: ChoiceCode, parser: Parser, before: Tallies) -> list[Coding]:
         """The corpus at each pricing that the settings allow. Adaptive models start at `before`."""

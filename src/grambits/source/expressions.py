@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from grambits.errors import Notice, Place
 from grambits.grammar.classes import TokenClass
 from grambits.grammar.scanner import Ending
-from grambits.tokens import Unit
+from grambits.tokens import Unit, has_space
 from grambits.trees.outline import Inner
 
 T = TypeVar("T")
@@ -30,6 +30,11 @@ class Text:
     text: str
     whole: bool = False
     flags: str = ""
+
+
+def nltk_word(text: str) -> Text:
+    """Return a literal that stays one word even if it holds white space, as NLTK's do."""
+    return Text(text, whole=has_space(text))
 
 
 class End(Text):

@@ -27,7 +27,7 @@ from grambits.formats.file import GrammarFile
 from grambits.grammar.rules import Grammar
 from grambits.parallel import each
 from grambits.scoring.settings import Settings
-from grambits.tokens import Unit, tokenise
+from grambits.tokens import Unit, has_space, tokenise
 from grambits.treebank.models.unseen import Unseen
 from grambits.trees.markovise import Labels
 from grambits.trees.tree import Tree
@@ -200,10 +200,10 @@ class Model:
 
     def text(self) -> str:
         for word in self.words:
-            if tokenise(word, self.unit) != (word,):
+            if not has_space(word) and tokenise(word, self.unit) != (word,):
                 raise GrambitsError(
                     f"{word!r} would not read back as one token under --tokens {self.unit}",
-                    "use --tokens words, and no white space inside a token",
+                    "use --tokens words, and no empty token",
                 )
         names: dict[str | None, list[str]] = {}
         for name, label in self.labels.items():
