@@ -22,14 +22,6 @@ Alternatives = list[tuple[Body[Leaf], float]]
 """Bodies with their weights."""
 
 
-def ignored_text(grammar: Grammar) -> Nonterminal | None:
-    """The helper that derives what may stand between tokens. It leads the start symbol's rule."""
-    if grammar.start not in grammar.helpers:
-        return None
-    first, *_ = grammar.rules[grammar.alternatives[grammar.start][0]].body or [None]
-    return first if isinstance(first, int) and first in grammar.helpers else None
-
-
 def by_depth(
     grammar: Grammar, alternatives: Sequence[Alternatives[Leaf]], max_depth: int
 ) -> list[Alternatives[Leaf]]:

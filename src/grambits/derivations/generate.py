@@ -15,6 +15,7 @@ from grambits.derivations.adjoining import sentences_in_order
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.properties import never_finishes, productive
 from grambits.grammar.rules import Grammar
+from grambits.grammar.transforms import without_zero_weights
 from grambits.inputs import CorpusLike, GrammarLike, as_grammar, paired, require_a_count
 from grambits.program.class_goals import own_lexicon
 from grambits.program.export import narrowed_program, predicate_names
@@ -125,11 +126,6 @@ def with_lexicon(
         return grammar, own_lexicon(grammar) if corpus is None else corpus
     grammar, tokenised = paired(grammar, corpus)
     return grammar, tokenised.with_alphabet(alphabet).lexicon
-
-
-def without_zero_weights(grammar: Grammar) -> Grammar:
-    """A rule of weight 0 derives nothing."""
-    return replace(grammar, rules=tuple(rule for rule in grammar.rules if rule.weight))
 
 
 def too_long(grammar: Grammar) -> GrambitsError:

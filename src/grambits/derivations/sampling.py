@@ -13,19 +13,25 @@ from itertools import accumulate, islice
 from grambits.algebra.equations import cheapest
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence
-from grambits.derivations.depth import Body, by_depth, ignored_text
+from grambits.derivations.depth import Body, by_depth
 from grambits.derivations.generate import (
     empty_classes,
     too_long,
     with_lexicon,
-    without_zero_weights,
 )
 from grambits.derivations.top_down import TopDown
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.adjoining import Deriver, spelling_derivations
 from grambits.grammar.classes import SURROGATES, TokenClass, as_characters
-from grambits.grammar.properties import never_finishes, nonterminals_in, productive, terms
+from grambits.grammar.properties import (
+    ignored_text,
+    never_finishes,
+    nonterminals_in,
+    productive,
+    terms,
+)
 from grambits.grammar.rules import Grammar
+from grambits.grammar.transforms import without_zero_weights
 from grambits.inputs import CorpusLike, GrammarLike, require_a_count
 from grambits.progress import track
 from grambits.scanning.spelling import speller_for
@@ -74,7 +80,9 @@ class Sampler:
         max_depth: int | None = None,
     ) -> None:
         self.grammar = grammar = without_zero_weights(grammar)
-        skip = None if max_depth is None else ignored_text(grammar)
+        skip = None
+        if max_depth is not None:
+            skip, grammar = ignored_text(grammar), replace(grammar, token_patterns=())
         self.speller = speller_for(grammar)
         if self.speller:
             self.grammar = grammar = self.speller.grammar

@@ -40,7 +40,7 @@ _OPENINGS = {
     r"(?:(?:lexer|parser)\s+)?grammar\s+\w+\s*;": "antlr",
     r"%(?:%|\{|token\b(?!s)|union|left|right|define|code)": "yacc",
     r"(?:%start\s.*+(?:\s++|#.*+)*)?(?:\((?!\*)|%all-fragments|%stay\s)": "stsg",
-    r"%(?:import|ignore|declare|extend|override)\b": "lark",
+    r"%(?:import|ignore|declare|extend|override|llguidance)\b": "lark",
     r"%[ \t]*start[ \t]+\S+[ \t]*(?:#.*)?$|%(?:tokens|as_written)\b": "native dcg",
     r"(?:[-+.0-9][-+.0-9eE]*+[ \t]++){1,2}\S++[ \t]++(?:--?>|→)": "weight-first",
     r":-|(?:[a-z]\w*+|'[^'\n]*+')(?:\(.*\)|,.*)?\s*+(?:-->|:-)": "dcg",
@@ -49,7 +49,7 @@ _OPENINGS = {
     r"<(?:\\.|[^>\\\n])+>[ \t]*+(?:->|=>|→|⇒)": "native bnf",
     r"(?:\[\w+\]|[0-9]+\.)?[^\S\n]*+(?:<[^>\n]+>|\w[\w \t-]*+)\s*+::?=": "bnf",
     r"(?:<[^>\n]+>|\w[\w \t-]*+)\s*+=": "bnf abnf",
-    r"(?:fragment\s+)?[?!]*\w++(?:\{[^}\n]*\})?(?:\.-?\d+)?\s*+:": "lark",
+    r"(?:fragment\s+)?[?!]*\w++(?:-\w++)*(?:\[[^\n]*?\])?(?:\{[^}\n]*\})?(?:\.-?\d+)?\s*+:": "lark",
 }
 _OPENING = "|".join(
     [f"^[ \t]*+(?:{BLOCK_COMMENT}|//.*)", *(f"^[ \t]*+({start})" for start in _OPENINGS)]

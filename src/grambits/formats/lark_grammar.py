@@ -12,7 +12,8 @@ import lark
 from lark import Token
 
 from grambits import limits
-from grambits.errors import GrambitsError, Place
+from grambits.errors import GrambitsError, Notice, Place
+from grambits.formats import llguidance
 from grambits.formats.escapes import CONTROLS, HEX_CODES, Escapes, span, themselves
 from grambits.formats.file import GrammarFile
 from grambits.formats.syntax import Syntax, counted, parse, pattern, productions
@@ -82,6 +83,9 @@ class _Lark(Syntax):
         item, least, most = children
         return counted(item, least, most or least)
 
+    def option(self, children: list[Any]) -> tuple[str, Expression | None]:
+        return str(children[0]), children[1]
+
     def use(self, children: list[Any]) -> Expression:
         return _Use(str(children[0]), children[1:])
 
@@ -98,14 +102,16 @@ class _Definition:
 class _Module:
     definitions: dict[Name, _Definition] = field(default_factory=dict)
     ignored: list[Production] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
 
 
 def read(file: GrammarFile) -> Source:
-    source = Source()
+    source = Source(ignores_as_lark=True)
     if unit := re.search(r"^// grambits: tokens (words|text)\b", file.text, re.M):
         source.unit = UNITS[UNITS.index(unit[1])]
         file = file._replace(text=_EXPORTED_WORD.sub(_as_literal, file.text))
     module = _module(file, [])
+    source.warnings += module.warnings
     for name, definition in module.definitions.items():
         if not definition.parameters:
             source.productions += definition.productions
@@ -163,17 +169,20 @@ def _module(file: GrammarFile, opened: list[str]) -> _Module:
         elif kind in ("override", "extend"):
             _define(module, file, kind, *parts[0][1:])
         elif kind == "ignore":
-            module.ignored += productions(file, "", parts[0].line, parts[1])
+            head = f"%ignore {len(module.ignored)}"
+            module.ignored += productions(file, head, parts[0].line, parts[1])
         elif kind == "declare":
             module.definitions |= {str(name): _Definition([], is_token=True) for name in parts}
+    if module.ignored and any(kind == "settings" for kind, *_ in statements):
+        module.warnings.append(llguidance.ignored_text_notice(module.ignored[0].place))
     return module
 
 
-def _define(
-    module: _Module, file: GrammarFile, kind: str, token: Token, parameters: Any, alternatives: Any
-) -> None:
+def _define(module: _Module, file: GrammarFile, kind: str, token: Token, *parts: Any) -> None:
     name, known = str(token), module.definitions
+    (_, *options), parameters, alternatives = parts
     written = productions(file, name, token.line, alternatives)
+    written = llguidance.with_options(written, dict(options), module.warnings)
     if kind != "definition" and name not in known:
         raise GrambitsError(f"there is no {name} to {kind}", "import it", file.place(token.line))
     if kind == "definition" and name in known and known[name].imported:

@@ -35,11 +35,24 @@ def productive(grammar: Grammar) -> set[Nonterminal]:
     return {nonterminal for nonterminal, cost in enumerate(costs) if cost < math.inf}
 
 
-def reachable(grammar: Grammar) -> set[Nonterminal]:
-    graph: list[list[int]] = [[] for _ in grammar.names]
+def uses(grammar: Grammar) -> list[list[Nonterminal]]:
+    """Return, for each nonterminal, the nonterminals in the bodies of its rules."""
+    graph: list[list[Nonterminal]] = [[] for _ in grammar.names]
     for rule in grammar.rules:
         graph[rule.head] += nonterminals_in(rule)
-    return graphs.reachable(graph, [grammar.start])
+    return graph
+
+
+def reachable(grammar: Grammar) -> set[Nonterminal]:
+    return graphs.reachable(uses(grammar), [grammar.start])
+
+
+def ignored_text(grammar: Grammar) -> Nonterminal | None:
+    """Return the helper that derives what may stand between tokens. It leads the start's rule."""
+    if grammar.start not in grammar.helpers or not grammar.alternatives[grammar.start]:
+        return None
+    first, *_ = grammar.rules[grammar.alternatives[grammar.start][0]].body or [None]
+    return first if isinstance(first, int) and first in grammar.helpers else None
 
 
 def require_a_sentence(grammar: Grammar) -> None:

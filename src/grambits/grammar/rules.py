@@ -49,7 +49,8 @@ class Grammar:
 
     `names` are distinct. `helpers` are the nonterminals that the user did not write, such as
     the one for `x*`; their rules have the place of the text that they stand for. A `scanner`
-    rules some derivations out. `no_scanner` says that the user asked for none.
+    rules some derivations out. `no_scanner` says that the user asked for none. `token_patterns`
+    are the regular expressions of a Lark file's tokens, which samples keep from running together.
 
     With a `foot`, the rules are the derivations of a tree-adjoining grammar: see `adjoining`.
 
@@ -66,6 +67,7 @@ class Grammar:
     scanner: Scanner | Lookarounds | None = None
     no_scanner: bool = False
     foot: Nonterminal | None = None
+    token_patterns: tuple[str, ...] = field(default=(), compare=False)
     helpers: frozenset[Nonterminal] = field(default=frozenset(), compare=False)
     path: str = field(default="", compare=False)
     format: str = field(default="", compare=False)

@@ -1,4 +1,4 @@
-"""What rules derivations out without changing a cost: ANTLR's lexer, or a pattern's lookarounds.
+"""What rules derivations out without changing a cost: ANTLR's lexer, or a pattern's context.
 
 This is only data. `source` makes it, and `scanning` applies it. Its nonterminals are numbered by
 its own `names`, so it still fits a grammar that has lost rules or nonterminals since.
@@ -83,12 +83,20 @@ class Scanner:
 
 @dataclass(frozen=True)
 class Lookarounds:
-    """`patterns` look past their text. Each has the nonterminal of its automaton's first state.
+    """The patterns whose matches depend on the text around them.
 
-    `skip` is the name of the ignored text, if there is any.
+    `patterns` look past their text. Each has the nonterminal of its automaton's first state.
+    `ignored` has the rules for Lark's ignored text, each with the regular expression whose one
+    match it must take.
     """
 
-    title: ClassVar[str] = "the lookarounds that look past a token"
     names: tuple[str, ...]
     patterns: tuple[tuple[int, str], ...]
-    skip: str | None = None
+    ignored: tuple[tuple[PlainRule, str], ...] = ()
+
+    @property
+    def title(self) -> str:
+        titles = ["the lookarounds that look past a token"] if self.patterns else []
+        if self.ignored:
+            titles.append("Lark's rule for where ignored text ends")
+        return " and ".join(titles)

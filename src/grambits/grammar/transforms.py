@@ -14,9 +14,14 @@ from grambits.grammar.rules import Grammar, Nonterminal, Rule, Symbol
 from grambits.names import Names
 
 
+def without_zero_weights(grammar: Grammar) -> Grammar:
+    """Return the grammar without its rules of weight 0, which derive nothing."""
+    return replace(grammar, rules=tuple(rule for rule in grammar.rules if rule.weight > 0))
+
+
 def trim(grammar: Grammar) -> Grammar:
     """Without the rules that no sentence uses: unproductive, unreachable, or of weight 0."""
-    useful = replace(grammar, rules=tuple(rule for rule in grammar.rules if rule.weight > 0))
+    useful = without_zero_weights(grammar)
     productive = properties.productive(useful)
     rules = [r for r in useful.rules if productive.issuperset(properties.nonterminals_in(r))]
     reachable = properties.reachable(replace(grammar, rules=tuple(rules)))

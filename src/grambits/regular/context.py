@@ -1,13 +1,17 @@
-"""Match a pattern whose lookarounds look past its own text.
+r"""Match a pattern whose match depends on the text around it.
 
 Whether a lookaround holds depends only on the position in the text. So those positions are found
-once, and the pattern is then an automaton that reads them with the text.
+once, and the pattern is then an automaton that reads them along with the text. In `if x`, the two
+tests behind `\b` say that a word ends at position 2, so `/if\b/` may stop there.
+
+The one match that Python finds is handled alike. What each position then tells is from which nodes
+of the pattern the rest of the text still leads to a match.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
 from grambits.regular.determinise import ACCEPT, Look
@@ -31,27 +35,32 @@ class _Lookahead:
                 yield position
 
     def _before(self, character: str, hopeful: frozenset[int]) -> frozenset[int]:
-        """The states from which a match lies ahead, given those after `character`."""
+        """Return the states from which a match lies ahead, given those after `character`."""
         step = self.automaton.step
         return self.accepting.union(n for n in self.numbers if step(n, character) in hopeful)
 
 
 Test = re.Pattern[str] | _Lookahead
 
-Context = frozenset[Test]
-"""The lookarounds that hold at one position."""
+Context = frozenset[Hashable]
+"""What holds at one position: the tests of lookarounds, and a `FirstMatcher`'s hopeful nodes."""
 
 Threads = tuple[tuple[int, bool], ...]
 """Nodes in the order in which a matcher tries them, each with whether it passed a lazy repeat."""
 
 
 def contexts(tests: Iterable[Test], text: str) -> list[Context]:
-    """One for each position, the end included."""
-    holding: list[list[Test]] = [[] for _ in range(len(text) + 1)]
+    """Return the tests that hold at each position of `text`, its end included."""
+
+    @cache  # Equal contexts are then one object, however long the text is.
+    def extended(context: Context, test: Test) -> Context:
+        return context | {test}
+
+    holding: list[Context] = [frozenset()] * (len(text) + 1)
     for test in tests:
         for position in _positions(test, text):
-            holding[position].append(test)
-    return list(map(frozenset, holding))
+            holding[position] = extended(holding[position], test)
+    return holding
 
 
 def _positions(test: Test, text: str) -> Iterator[int]:
@@ -68,6 +77,8 @@ def _test_of(look: Look) -> Test:
 
 
 class Matcher:
+    """Finds every match of a pattern that its lookarounds allow."""
+
     def __init__(self, regex: str) -> None:
         self.nodes, self.first = graph_of(regex)
         self._test_at = {n: _test_of(node.look) for n, node in enumerate(self.nodes) if node.look}
@@ -86,7 +97,7 @@ class Matcher:
         return self._closure(moved, after)
 
     def matches(self, text: str, span: range, around: Sequence[Context]) -> bool:
-        """Whether it matches just this part of a text, whose `contexts` are `around`."""
+        """Return whether it matches just this part of a text, whose `contexts` are `around`."""
         threads = self.start(around[span.start])
         for position in span:
             threads = self.step(threads, text[position], around[position + 1])
@@ -96,7 +107,19 @@ class Matcher:
         return any(number == ACCEPT for number, _ in threads)
 
     def _closure(self, threads: list[tuple[int, bool]], context: Context) -> Threads:
-        waiting, seen, resting, has_ended = threads[::-1], set(), [], False
+        resting, has_ended = [], False
+        for number, lazy in self._after_free_moves(threads, context):
+            # A matcher stops at a lazy match, and never tries the later ways of the repeat.
+            if not (lazy and has_ended):
+                resting.append((number, lazy))
+            has_ended |= lazy and number == ACCEPT
+        return tuple(resting if self._is_ordered else sorted(resting))
+
+    def _after_free_moves(
+        self, threads: list[tuple[int, bool]], context: Context
+    ) -> Iterator[tuple[int, bool]]:
+        """Yield the threads that wait for a character or accept, best first."""
+        waiting, seen = threads[::-1], set()
         while waiting:
             if (thread := waiting.pop()) in seen:
                 continue
@@ -104,14 +127,28 @@ class Matcher:
             number, lazy = thread
             node = self.nodes[number]
             if node.characters or number == ACCEPT:
-                # A matcher stops at a lazy match, and never tries the later ways of the repeat.
-                if not (lazy and has_ended):
-                    resting.append(thread)
-                has_ended |= lazy and number == ACCEPT
+                yield thread
             elif not node.look or (self._test_at[number] in context) == node.look.wanted:
                 lazy = lazy if node.lazy is None else node.lazy
                 waiting += [(target, lazy) for target in reversed(node.targets)]
-        return tuple(resting if self._is_ordered else sorted(resting))
+
+
+class FirstMatcher(Matcher):
+    """Finds only the match that Python finds, which is the end of the best thread that succeeds.
+
+    The contexts say which threads will succeed, so it follows that one and never backtracks.
+    """
+
+    def hopeful(self, character: str, after: Context) -> Context:
+        """Return the nodes that read `character` and go on to a match, for the context before."""
+        numbers = range(len(self.nodes))
+        return frozenset((self, n) for n in numbers if self.step(((n, False),), character, after))
+
+    def _closure(self, threads: list[tuple[int, bool]], context: Context) -> Threads:
+        for number, _ in self._after_free_moves(threads, context):
+            if number == ACCEPT or (self, number) in context:
+                return ((number, False),)
+        return ()
 
 
 matcher_of = lru_cache(maxsize=256)(Matcher)

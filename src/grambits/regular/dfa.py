@@ -47,6 +47,11 @@ class Automaton(TokenClass):
         is_single = others == [END] and not first.accepts and len(first.exits) == 1
         return first.exits[0][0] if is_single else None
 
+    @property
+    def is_prefix_free(self) -> bool:
+        """Whether none of its texts begins with another, so that a match can end in one place."""
+        return not any(state.accepts and state.exits for state in self.states)
+
     def __contains__(self, text: object) -> bool:
         state = self.start
         for character in str(text):

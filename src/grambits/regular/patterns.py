@@ -60,6 +60,17 @@ def graph_of(regex: str) -> tuple[list[Node], int]:
     return graph.nodes, graph.sequence(parsed, parsed.state.flags, ACCEPT)
 
 
+def python_pattern(regex: str) -> re.Pattern[str]:
+    """Return the pattern for Python's own matcher."""
+    return _compiled(_parsed(regex))
+
+
+def widths(regex: str) -> tuple[int, int]:
+    """Return the lengths of the shortest and the longest match."""
+    least, most = _parsed(regex).getwidth()
+    return least, most
+
+
 class Traits(NamedTuple):
     """`entangled`: its matches depend on its neighbours. `closed`: it ends with one character."""
 
@@ -196,13 +207,15 @@ def _test(argument: Any, flags: int) -> re.Pattern[str]:
     """A lookaround by itself, without its negation."""
     state = copy(argument[1].state)
     state.flags = flags if flags & re.ASCII else flags | re.UNICODE
+    return _compiled(_parser.SubPattern(state, [(_parser.ASSERT, argument)]))
+
+
+def _compiled(parsed: Any) -> re.Pattern[str]:
     try:
-        test: re.Pattern[str] = _compiler.compile(
-            _parser.SubPattern(state, [(_parser.ASSERT, argument)])
-        )
+        pattern: re.Pattern[str] = _compiler.compile(parsed)
     except re.error as error:
         raise GrambitsError(f"a pattern is not valid: {error}", "use Python's notation") from None
-    return test
+    return pattern
 
 
 @lru_cache(maxsize=4096)

@@ -1,23 +1,25 @@
-r"""Check a pattern's lookarounds against the text around it.
+r"""Check lookarounds, and where Lark's ignored text ends, against the text around them.
 
 The plain rules of `/if\b/` derive `if` anywhere. Here each character also says which lookarounds
-hold before and after it, and the pattern's states are copied for what its matcher has seen. So the
-copy of `state -> 'f'` takes only an `f` that has a word boundary after it.
+hold before and after it, and the pattern's rules are copied for what its matcher has seen. So the
+copy of `state -> 'f'` takes only an `f` that has a word boundary after it. In the same way, the
+copied rules of an ignored comment can stop only after the last character of its line.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import count, pairwise
+from itertools import count
 from typing import NamedTuple
 
 from grambits import limits
 from grambits.engines.problem import Problem, Tokens
 from grambits.grammar.rules import Grammar
 from grambits.grammar.scanner import Lookarounds
-from grambits.regular.context import Context, Matcher, Threads, contexts, matcher_of
+from grambits.regular.context import Context, FirstMatcher, Matcher, Threads, contexts, matcher_of
 from grambits.regular.determinise import too_large
+from grambits.scanning.marked import ignored_patterns
 from grambits.scanning.refinement import Annotated, Annotator, FineRule, Terminal
 
 
@@ -28,7 +30,7 @@ class _Character(NamedTuple):
 
 
 def matchers(grammar: Grammar) -> dict[int, Matcher]:
-    """For each nonterminal that stands for such a pattern."""
+    """Return the matcher of each nonterminal whose pattern looks past its own text."""
     if not isinstance(scanner := grammar.scanner, Lookarounds):
         return {}
     regexes = {scanner.names[number]: regex for number, regex in scanner.patterns}
@@ -40,69 +42,115 @@ class ContextAnnotator(Annotator):
         super().__init__()
         self.alternatives, self.problem, self.words = grammar.alternatives, problem, words
         self.matchers = matchers(grammar)
-        self.tests = {test for matcher in self.matchers.values() for test in matcher.tests}
+        self.ignored = {
+            index: FirstMatcher(regex) for index, regex in ignored_patterns(grammar).items()
+        }
+        every_matcher = [*self.matchers.values(), *self.ignored.values()]
+        self.tests = {test for matcher in every_matcher for test in matcher.tests}
         self.characters: list[_Character] = []
+        self._members: dict[int, tuple[int, ...]] = {}
 
     def annotate(self, sentence: Tokens) -> Annotated:
+        """The text is read backwards, since where a match ends depends on what follows."""
         text = "".join([self.words[token][:1] or " " for token in sentence])
+        lookarounds = reversed(contexts(self.tests, text))
+        after = next(lookarounds)
         tokens = []
-        for token, around in zip(sentence, pairwise(contexts(self.tests, text)), strict=True):
-            character = _Character(token, *around)
-            tokens.append(self.token(character, token))
-            if tokens[-1] == len(self.characters):
-                self.characters.append(character)
+        for token, holding in zip(reversed(sentence), lookarounds, strict=True):
+            number = self.numbers.get((token, holding, after))
+            if number is None:
+                number = self._add_character(token, holding, after)
+            tokens.append(number)
+            after = self.characters[number].before
+        tokens.reverse()
         return Annotated(tokens, range(len(tokens) + 1))
+
+    def _add_character(self, token: int, holding: Context, after: Context) -> int:
+        hopeful = (matcher.hopeful(self.words[token], after) for matcher in self.ignored.values())
+        self.characters.append(_Character(token, holding.union(*hopeful), after))
+        self._members.clear()
+        return self.token((token, holding, after), token)
 
     def rules(self) -> tuple[int, list[FineRule]]:
         problem = self.problem
+        fresh = count(problem.nonterminals)
 
         @cache
         def fine(symbol: int) -> int | Terminal:
             return symbol if symbol < problem.nonterminals else Terminal(self._of(symbol), symbol)
 
-        rules = [
-            FineRule(head, list(map(fine, body)), index)
-            for index, (head, body) in enumerate(zip(problem.heads, problem.bodies, strict=True))
-            if head not in self.matchers or index not in self.alternatives[head]
-        ]
-        fresh = count(problem.nonterminals)
+        rules = []
+        for index, (head, body) in enumerate(zip(problem.heads, problem.bodies, strict=True)):
+            if index in self.ignored:
+                *ignored, more = body
+                copy = next(fresh)
+                rules.append(FineRule(head, [copy, more], index))
+                rules += self._matched_rules(copy, tuple(ignored), self.ignored[index], fresh)
+            elif head not in self.matchers or index not in self.alternatives[head]:
+                rules.append(FineRule(head, list(map(fine, body)), index))
         for first, matcher in self.matchers.items():
-            rules += self._pattern_rules(first, matcher, fresh)
+            rules += self._matched_rules(first, (first,), matcher, fresh)
         return problem.start, rules
 
     def _of(self, terminal: int) -> tuple[int, ...]:
-        """The annotated characters that a plain terminal matches."""
-        members = self.problem.terminals[terminal - self.problem.nonterminals]
-        return tuple(n for n, character in enumerate(self.characters) if character.token in members)
+        """Return the annotated characters that a plain terminal matches."""
+        if terminal not in self._members:
+            members = self.problem.terminals[terminal - self.problem.nonterminals]
+            numbered = enumerate(self.characters)
+            self._members[terminal] = tuple(n for n, each in numbered if each.token in members)
+        return self._members[terminal]
 
-    def _pattern_rules(self, first: int, matcher: Matcher, fresh: Iterator[int]) -> list[FineRule]:
-        """The product of the pattern's plain states and its matcher. It begins with no threads."""
+    def _matched_rules(
+        self, first: int, symbols: tuple[int, ...], matcher: Matcher, fresh: Iterator[int]
+    ) -> list[FineRule]:
+        """Return rules by which `first` derives those texts of `symbols` that `matcher` accepts.
+
+        Each new nonterminal stands for the plain symbols that are still to come, together with the
+        matcher's threads. There are no threads before the first character.
+        """
         rules: list[FineRule] = []
-        states: list[tuple[int, Threads | None]] = [(first, None)]
+        states: list[tuple[tuple[int, ...], Threads]] = [(symbols, ())]
         heads = {states[0]: first}
         start, step = cache(matcher.start), cache(matcher.step)
-        for state, threads in states:
-            head = heads[state, threads]
-            for index in self.alternatives[state]:
-                if not (body := self.problem.bodies[index]):
-                    if threads and matcher.accepts(threads):
-                        rules.append(FineRule(head, (), index))
-                    continue
-                terminal, *rest = body
-                moves: dict[Threads, list[int]] = {}
-                for number in self._of(terminal):
-                    token, before, after = self.characters[number]
-                    moved = step(threads or start(before), self.words[token], after)
-                    if moved if rest else matcher.accepts(moved):
-                        moves.setdefault(moved if rest else (), []).append(number)
-                for moved, numbers in moves.items():
-                    targets = [(target, moved) for target in rest]
-                    for target in targets:
-                        if target not in heads:
-                            heads[target] = next(fresh)
-                            states.append(target)
-                    read = Terminal(tuple(numbers), terminal)
-                    rules.append(FineRule(head, [read, *map(heads.__getitem__, targets)], index))
+
+        def head_of(symbols: tuple[int, ...], threads: Threads) -> int:
+            if (symbols, threads) not in heads:
+                heads[symbols, threads] = next(fresh)
+                states.append((symbols, threads))
+            return heads[symbols, threads]
+
+        def bodies(symbols: tuple[int, ...], threads: Threads) -> Iterator[list[int | Terminal]]:
+            if not symbols:
+                if matcher.accepts(threads):
+                    yield []
+                return
+            if symbols[0] < self.problem.nonterminals:
+                yield [head_of(symbols, threads)]
+                return
+            terminal, rest = symbols[0], symbols[1:]
+            moves: dict[Threads, list[int]] = {}
+            for number in self._of(terminal):
+                token, before, after = self.characters[number]
+                moved = step(threads or start(before), self.words[token], after)
+                if rest and moved:
+                    moves.setdefault(moved, []).append(number)
+                elif matcher.accepts(moved):
+                    moves.setdefault((), []).append(number)
+            for moved, numbers in moves.items():
+                read = Terminal(tuple(numbers), terminal)
+                yield [read, head_of(rest, moved)] if rest else [read]
+
+        for state in states:
+            symbols, threads = state
+            for index, expanded in self._expansions(symbols):
+                rules += [FineRule(heads[state], body, index) for body in bodies(expanded, threads)]
             if len(states) > limits.PATTERN_STATES:
                 raise too_large()
         return rules
+
+    def _expansions(self, symbols: tuple[int, ...]) -> list[tuple[int | None, tuple[int, ...]]]:
+        """Return `symbols` with each rule applied to the first, or as they are after a terminal."""
+        if not symbols or symbols[0] >= self.problem.nonterminals:
+            return [(None, symbols)]
+        indices = self.alternatives[symbols[0]]
+        return [(index, (*self.problem.bodies[index], *symbols[1:])) for index in indices]

@@ -1,13 +1,14 @@
-"""A grammar's marked rules, fitted to the rules that it has now."""
+"""Fit a scanner's rules to those that its grammar has now, after trimming or renaming."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.rules import Grammar, Rule
-from grambits.grammar.scanner import Mark, MarkedRule, Scanner
+from grambits.grammar.scanner import Lookarounds, Mark, MarkedRule, Scanner
 from grambits.names import Names
 
 
@@ -18,7 +19,10 @@ def fitted(grammar: Grammar, scanner: Scanner) -> list[tuple[MarkedRule, int]]:
     """
     marked = scanner.rules
     if grammar.names != scanner.names:
-        marked = tuple(_renumbered(scanner, grammar.names))
+        renumbered = _renumbering(scanner.names, grammar.names)
+        marked = tuple(
+            MarkedRule(*renumbered(head, body), renumbered(*plain)) for head, body, plain in marked
+        )
     indices = {(rule.head, rule.body): index for index, rule in enumerate(grammar.rules)}
     replaced, copied = {rule.head for rule in marked}, {rule.plain for rule in marked}
     for plain, index in indices.items():
@@ -30,19 +34,30 @@ def fitted(grammar: Grammar, scanner: Scanner) -> list[tuple[MarkedRule, int]]:
     return [(rule, indices[rule.plain]) for rule in marked if rule.plain in indices]
 
 
-def _renumbered(scanner: Scanner, names: Sequence[str]) -> Iterator[MarkedRule]:
+def ignored_patterns(grammar: Grammar) -> dict[int, str]:
+    """Return the index of each rule for Lark's ignored text, with its regular expression."""
+    if not isinstance(scanner := grammar.scanner, Lookarounds) or not scanner.ignored:
+        return {}
+    renumbered = _renumbering(scanner.names, grammar.names)
+    regexes = {renumbered(*rule): regex for rule, regex in scanner.ignored}
+    plain_rules = enumerate((rule.head, rule.body) for rule in grammar.rules)
+    return {index: regexes[plain] for index, plain in plain_rules if plain in regexes}
+
+
+def _renumbering(
+    old_names: Sequence[str], names: Sequence[str]
+) -> Callable[[int, Iterable[Any]], tuple[int, tuple[Any, ...]]]:
+    """Return a function that numbers a head and a body by `names`. Lost names come after those."""
     current = {name: number for number, name in enumerate(names)}
-    kept = {old: current[name] for old, name in enumerate(scanner.names) if name in current}
+    kept = {old: current[name] for old, name in enumerate(old_names) if name in current}
 
     def number(old: int) -> int:
         return kept.get(old, len(names) + old)
 
-    for head, body, (plain_head, plain_body) in scanner.rules:
-        yield MarkedRule(
-            number(head),
-            tuple(number(part) if isinstance(part, int) else part for part in body),
-            (number(plain_head), tuple(number(p) if isinstance(p, int) else p for p in plain_body)),
-        )
+    def renumbered(head: int, body: Iterable[Any]) -> tuple[int, tuple[Any, ...]]:
+        return number(head), tuple(number(part) if isinstance(part, int) else part for part in body)
+
+    return renumbered
 
 
 def marked_grammar(grammar: Grammar, scanner: Scanner) -> tuple[Grammar, dict[str, Mark]]:

@@ -12,4 +12,4 @@ from grambits.scanning.token_spelling import TokenSpeller
 def speller_for(grammar: Grammar) -> Speller | None:
     if isinstance(grammar.scanner, Scanner):
         return TokenSpeller(grammar, grammar.scanner)
-    return PatternSpeller(grammar, grammar.scanner) if grammar.scanner else None
+    return PatternSpeller(grammar) if grammar.scanner or grammar.token_patterns else None

@@ -11,6 +11,7 @@ from grambits.grammar.transforms import with_known_words
 from grambits.source import oddities
 from grambits.source.expander import Expander
 from grambits.source.expressions import Name, Source
+from grambits.source.lark_tokens import ignored_rules, token_patterns
 from grambits.source.layout import with_tokens_from_code
 from grambits.source.marking import marked_rules
 from grambits.source.network import network_of
@@ -47,6 +48,7 @@ def expand(
         as_written=as_written,
         scanner=_scanner(expander, source, start, first) if scanner else None,
         no_scanner=not scanner,
+        token_patterns=token_patterns(source) if scanner and builder.skip is not None else (),
         helpers=frozenset(builder.helpers.values()),
         path=path,
     )
@@ -84,7 +86,7 @@ def _scanner(
     if source.lexer and expander.unit == "chars" and start not in source.tokens:
         rules = marked_rules(expander, source.lexer, start, first)
         return Scanner(names, network_of(source, source.lexer.rules), tuple(rules))
-    if builder.lookarounds and not source.lexer:
-        skip = None if builder.skip is None else names[builder.skip]
-        return Lookarounds(names, tuple(builder.lookarounds.items()), skip)
+    ignored = ignored_rules(expander, source)
+    if (builder.lookarounds or ignored) and not source.lexer:
+        return Lookarounds(names, tuple(builder.lookarounds.items()), ignored)
     return None

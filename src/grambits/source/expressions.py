@@ -126,6 +126,8 @@ class Source:
     tokens; a `lexer` knows it by its productions' heads. `library` names count only where used.
     `declared` tokens are left to a scanner elsewhere: at word level each is the word of its name.
     `unions` are tokens whose alternatives a lexer matches each on its own, and not as one pattern.
+    With `ignores_as_lark`, ignored text is the one match that Python finds. Ignored productions
+    that share a head are then alternatives of one pattern.
 
     Without a `start`, the rule named `usual_start` is the start symbol, and else the first rule.
     `start_notice` says why a start symbol is uncertain, to a user who has not named one.
@@ -138,6 +140,7 @@ class Source:
     tokens: set[Name] = field(default_factory=set)
     unions: set[Name] = field(default_factory=set)
     ignored: list[Production] = field(default_factory=list)
+    ignores_as_lark: bool = False
     library: set[Name] = field(default_factory=set)
     declared: set[Name] = field(default_factory=set)
     warnings: list[Notice] = field(default_factory=list)

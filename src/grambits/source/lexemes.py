@@ -46,7 +46,7 @@ Definitions = Mapping[Name, Sequence[Production]]
 def with_whole_tokens(source: Source, unit: Unit) -> Source:
     definitions = source.definitions()
     tokens = {name: rules for name, rules in definitions.items() if name in source.tokens}
-    reader = _Tokens(tokens)
+    reader = TokenRegexes(tokens)
     whole: dict[Name, Production] = {}
     warnings = list(source.warnings)
     for name, (first, *_) in tokens.items():
@@ -81,7 +81,7 @@ def left_of(node: Without, definitions: Definitions) -> Characters | Automaton:
         return characters_of(node, definitions)
     with suppress(GrambitsError):
         return characters_of(node, definitions)
-    reader = _Tokens(definitions)
+    reader = TokenRegexes(definitions)
     try:
         sides = [automaton_of(reader.regex(side)) for side in (node.item, node.excluded)]
     except CycleError:
@@ -117,7 +117,7 @@ def characters_of(root: Expression, definitions: Definitions) -> Characters:
         ) from None
 
 
-class _Tokens:
+class TokenRegexes:
     """Each method raises `CycleError` for a token that is recursive, and so is no pattern."""
 
     def __init__(self, definitions: Definitions) -> None:
@@ -181,7 +181,10 @@ class _Tokens:
             cause = f"{node} is part of a token or a difference, but is not defined as text"
             raise GrambitsError(cause, "define it, in a token as a token")
         branches = _alternatives(node, self.definitions)
-        joined = "|".join("".join(self.regexes[item] for item in items) for items in branches)
+        return self.union(["".join(self.regexes[item] for item in items) for items in branches])
+
+    def union(self, branches: list[str]) -> str:
+        joined = "|".join(branches)
         return check_length(f"(?:{joined})" if len(branches) > 1 else joined)
 
 
