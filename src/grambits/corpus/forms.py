@@ -6,9 +6,12 @@ import re
 from pathlib import Path
 from typing import Literal, get_args
 
+from grambits.corpus.records import JsonForm
+from grambits.corpus.tables import TableForm
 from grambits.files import AnyPath, suffix_of
+from grambits.trees.corpus_search import is_corpus_search
 
-Form = Literal["lines", "whole", "trees", "jsonl", "json", "csv", "tsv", "conllu"]
+Form = Literal["lines", "whole", "trees", JsonForm, TableForm, "conllu"]
 Input = Literal["auto", "sentences"] | Form
 """`sentences` is `auto`, except that only its name can make a file a treebank."""
 INPUTS: tuple[Input, ...] = ("auto", "sentences", *get_args(Form))
@@ -19,7 +22,7 @@ _SUFFIXES: dict[Form, str] = {
     "json": ".json",
     "csv": ".csv",
     "tsv": ".tsv .tab",
-    "conllu": ".conllu .conllx",
+    "conllu": ".conllu .conllx .conllup .cupt",
 }
 _FORMS = {suffix: form for form, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 
@@ -67,6 +70,8 @@ def holds_trees(text: str, expected: bool) -> bool:
         start = skipped.end()
     if not (opening := _TREE_OPENING.match(text, start)):
         return False
+    if is_corpus_search(text[start : start + 100_000], ""):
+        return True
     line = re.split("[\r\n]", text[start : start + 100_000], maxsplit=1)[0].rstrip()
     fills_the_line = line.endswith(")") or line.count("(") > line.count(")")
     if not fills_the_line or _SENTENCE_LABEL.fullmatch(opening["label"]):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grambits import limits
-from grambits.corpus import forms, records, tables
+from grambits.corpus import conllu, forms, records, tables
 from grambits.corpus.corpus import Corpus, RawSentence, refuse_too_many
 from grambits.corpus.forms import Form, Input
 from grambits.errors import GrambitsError, Notice, Place, listed
@@ -180,6 +180,8 @@ def _form_by_content(text: str, path: str, reading: Reading) -> Form:
         if not reading.expects_trees:
             warn(Notice("read as trees", "to read it as text, use --input lines", Place(path)))
         return "trees"
+    if conllu.stated_columns(text):
+        return "conllu"
     if reading.column is not None:
         if text.lstrip().startswith(("{", "[")):
             return "json"
@@ -187,7 +189,7 @@ def _form_by_content(text: str, path: str, reading: Reading) -> Form:
             return "csv"
         warn(Notice(f"read as lines, since it has no column {reading.column!r}", "", Place(path)))
     elif tables.looks_like_a_table(text) or records.looks_like_records(text):
-        remedy = "choose a column with --column, or confirm with --input lines"
+        remedy = "choose a column with --column, use --input conllu, or confirm with --input lines"
         warn(Notice("this looks like a table, but is read as lines", remedy, Place(path)))
     return "lines"
 
@@ -260,14 +262,12 @@ def _items(form: Form, text: str, path: str, reading: Reading) -> Iterable[Item]
         return [(text, Place(path))]
     refuse_too_many(max(text.count("\n"), text.count("\r")), limits.FILE_SENTENCES, "lines", path)
     match form:
-        case "jsonl":
-            return records.read_json_lines(text, path, reading.column)
-        case "json":
-            return records.read_json(text, path, reading.column)
-        case "csv" | "tsv":
-            return tables.read_table(text, path, reading.column, tabs=form == "tsv")
+        case "jsonl" | "json" | "token-lists" | "sentence-lists":
+            return records.read_records(text, path, reading.column, form)
+        case "csv" | "tsv" | "plain-tsv" | "quoted-tsv":
+            return tables.read_table(text, path, reading.column, form)
         case "conllu":
-            return tables.read_conllu(text, path)
+            return conllu.read_conllu(text, path, reading.column)
     return _lines(text, path, reading.blank_lines)
 
 

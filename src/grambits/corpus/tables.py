@@ -1,4 +1,4 @@
-"""Read one column of a table: CSV, TSV or CoNLL-U."""
+"""Read one column of a table: CSV or TSV."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from grambits import limits
+from grambits.corpus.tsv_quotes import Quoting, quoting_of
 from grambits.errors import GrambitsError, Notice, Place, listed
 from grambits.files import LINE_END
 from grambits.progress import warn
@@ -19,9 +20,10 @@ HEADINGS = ("sentence", "sentences", "text", "tokens", "words", "word", "utteran
 
 MOST_ROWS_ABOVE_THE_HEADINGS = 20
 
+TableForm = Literal["csv", "tsv", "plain-tsv", "quoted-tsv"]
+"""The last two say whether quotes are text, or enclose cells."""
+
 _DELIMITERS = ",;\t|"
-_QUOTED_TSV_CELL = re.compile(r'(?<![^\t\r\n])"[^"]*+(?:""[^"]*+)*"(?![^\t\r\n])')
-_CONLLU_WORD = re.compile(r"(\d+)([-.]\d+)?\t([^\t]+)\t")
 
 
 class _Layout(NamedTuple):
@@ -40,18 +42,27 @@ def chosen_names(names: Sequence[str], column: str | None) -> list[int]:
     return [index for index, name in enumerate(names) if name.strip().casefold() in wanted]
 
 
-def read_table(text: str, path: str, column: str | None, tabs: bool) -> Iterator[tuple[str, Place]]:
+def read_table(
+    text: str, path: str, column: str | None, form: TableForm
+) -> Iterator[tuple[str, Place]]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
+    tabs = form != "csv"
     delimiters = "\t" if tabs else _DELIMITERS
     if stated := re.match(r'"?sep=(.)"?(?=[\r\n])', text):  # Excel's own first line.
         text, delimiters = text[stated.end() :], stated[1]
-    layout = _headed(text, column, delimiters, path)
+    quoting = Quoting(is_plain=form == "plain-tsv")
+    if form == "tsv" or (form == "csv" and "\t" in text):
+        quoting = quoting_of(text, path)
+    table = _Table(text, quoting.is_plain)
+    layout = _headed(table, column, delimiters, path)
     if layout is None and tabs and "\t" not in text:  # CSV under the wrong name.
-        layout = _headed(text, column, _DELIMITERS, path)
-    layout = layout or _unheaded(text, column, delimiters, path)
+        layout = _headed(table, column, _DELIMITERS, path)
+    layout = layout or _unheaded(table, column, delimiters, path)
+    if quoting.doubt and layout.delimiter == "\t":
+        warn(quoting.doubt)
     above, empty = [], []
     headings: list[str] = []
-    for line, cells in _rows(text, layout.delimiter, path):
+    for line, cells in table.rows(layout.delimiter, path):
         if line < layout.line:
             above.append(layout.delimiter.join(filter(None, cells)))
         elif line == layout.line:
@@ -71,14 +82,14 @@ def read_table(text: str, path: str, column: str | None, tabs: bool) -> Iterator
         warn(Notice(cause, "only .jsonl can hold an empty sentence", Place(path, empty[0])))
 
 
-def _headed(text: str, column: str | None, delimiters: str, path: str) -> _Layout | None:
+def _headed(table: _Table, column: str | None, delimiters: str, path: str) -> _Layout | None:
     """The first row that names the column, under the delimiter that makes the most of it."""
     if column is not None and column.isdecimal():
         return None
     found: list[tuple[int, int, str, list[str]]] = []
     for delimiter in delimiters:
         widest = 0
-        for line, cells in _first_rows(text, delimiter):
+        for line, cells in table.first_rows(delimiter):
             filled = sum(map(bool, cells))
             # A title is narrower than the headings. Otherwise "text" is just a cell of the table.
             if chosen_names(cells, column) and (filled > widest or column is not None):
@@ -95,9 +106,9 @@ def _headed(text: str, column: str | None, delimiters: str, path: str) -> _Layou
     return _Layout(delimiter, line, len(cells), index)
 
 
-def _unheaded(text: str, column: str | None, delimiters: str, path: str) -> _Layout:
+def _unheaded(table: _Table, column: str | None, delimiters: str, path: str) -> _Layout:
     """Only a table of one column, or a column's number, will do without headings."""
-    firsts = {d: next(iter(_first_rows(text, d)), (0, [""])) for d in delimiters}
+    firsts = {d: next(iter(table.first_rows(d)), (0, [""])) for d in delimiters}
     delimiter = max(firsts, key=lambda delimiter: len(firsts[delimiter][1]))
     line, cells = firsts[delimiter]
     numbers = {str(index + 1): index for index in range(len(cells))}
@@ -115,32 +126,38 @@ def _unheaded(text: str, column: str | None, delimiters: str, path: str) -> _Lay
     return _Layout(delimiter, 0, len(cells), index)
 
 
-def _first_rows(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
-    """Read leniently, since the delimiter may be the wrong one."""
-    return [*islice(_rows(text[:100_000], delimiter, None), MOST_ROWS_ABOVE_THE_HEADINGS + 1)]
+class _Table(NamedTuple):
+    """If it `is_plain`, quotes between tabs are text."""
 
+    text: str
+    is_plain: bool
 
-def _rows(text: str, delimiter: str, path: str | None) -> Iterator[tuple[int, list[str]]]:
-    """Each row that holds anything, with the line where it starts."""
-    # Spreadsheets quote the cells of a TSV file as in CSV. Other tools leave quotes as they are.
-    is_plain = delimiter == "\t" and '"' in _QUOTED_TSV_CELL.sub("", text)
-    quote = None if is_plain else '"'
-    lines = (line.lstrip("\ufeff") for line in io.StringIO(text, newline=""))
-    reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, strict=path is not None)
-    line = 1
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)):
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        remedy = 'write a quote inside a cell as "", or use --input lines'
-        raise GrambitsError(f"this is not CSV: {error}", remedy, Place(path or "", line)) from None
+    def first_rows(self, delimiter: str) -> list[tuple[int, list[str]]]:
+        """Read leniently, since the delimiter may be the wrong one."""
+        start = self._replace(text=self.text[:100_000])
+        return [*islice(start.rows(delimiter, None), MOST_ROWS_ABOVE_THE_HEADINGS + 1)]
+
+    def rows(self, delimiter: str, path: str | None) -> Iterator[tuple[int, list[str]]]:
+        """Yield each row that holds anything, with the line where it starts."""
+        quote = None if delimiter == "\t" and self.is_plain else '"'
+        lines = (line.lstrip("\ufeff") for line in io.StringIO(self.text, newline=""))
+        reader = csv.reader(lines, delimiter=delimiter, quotechar=quote, strict=path is not None)
+        line = 1
+        try:
+            for cells in reader:
+                if any(map(str.strip, cells)):
+                    yield line, cells
+                line = reader.line_num + 1
+        except csv.Error as error:
+            remedy = 'write a quote inside a cell as "", or use --input lines'
+            place = Place(path or "", line)
+            raise GrambitsError(f"this is not CSV: {error}", remedy, place) from None
 
 
 def has_column(text: str, column: str) -> bool:
     """For a file whose name says nothing: whether its first row has this heading, or is so wide."""
-    rows = [cells for delimiter in _DELIMITERS for _, cells in _first_rows(text, delimiter)[:1]]
+    table = _Table(text, is_plain=False)
+    rows = [cells for delimiter in _DELIMITERS for _, cells in table.first_rows(delimiter)[:1]]
     return any(chosen_names(row, column) or (column.isdecimal() and len(row) > 1) for row in rows)
 
 
@@ -156,21 +173,3 @@ def looks_like_a_table(text: str) -> bool:
     rows = [line.strip() for line in lines if not line.startswith("#")]
     tabs = {row.count("\t") for row in (rows[:-1] if len(rows) > 2 else rows)}  # It may be cut.
     return len(tabs) == 1 and tabs != {0}
-
-
-def read_conllu(text: str, path: str) -> Iterator[tuple[tuple[str, ...], Place]]:
-    """The FORM of each syntactic word. Lines such as 1-2 and 5.1 are not words."""
-    words: list[str] = []
-    start = Place(path)
-    for number, line in enumerate([*LINE_END.split(text), ""], 1):
-        if not line.strip():
-            if words:
-                yield tuple(words), start
-            words = []
-        elif not line.lstrip("\ufeff").startswith("#"):
-            if not (word := _CONLLU_WORD.match(line)):
-                remedy = "give a word's number, a tab and the word, or use --input lines"
-                raise GrambitsError("this line is not CoNLL-U", remedy, Place(path, number))
-            if not word[2]:
-                start = start if words else Place(path, number)
-                words.append(word[3])

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 
-from grambits.errors import Notice
+from grambits.errors import Notice, Place
 from grambits.files import suffix_of
 from grambits.progress import warn
 from grambits.trees.labels import without_indices
@@ -28,8 +28,11 @@ _METADATA_LABEL = re.compile(
 _UNLABELLED_ROOT = re.compile(r"^[ \t]*\((0\s|NODE\s|\s*\()", re.M)
 _ID_AT_THE_END = re.compile(r"\)\s*\((\d+ )?ID\s[^()]*\)\s*\)[ \t\r]*$|\(ID-LOCAL\s", re.M)
 _COMMENT = re.compile(r"^[ \t]*/~?\*(?:(?!^[ \t]*/~?\*).)*?\*~?/", re.M | re.S)
+_NUMBERED_NODES = re.compile(r"\(\d+ ID\s|^[ \t]*\(0\s+(NODE\s+)?\(\d+ [^\W\d]", re.M)
+"""The output of a search numbers its nodes."""
+_REMOVED = re.compile(r"(?<=\s)RMV:")
 _NODE_NUMBER = re.compile(r"\(\d+(?=\s)[ \t]*")
-_TAG_AND_WORD = re.compile(r"\(([^\s()]++)\s++(?![*<{])(?=[^\s()]*?[^\W\d])([^\s()]++)\s*\)")
+_TAG_AND_WORD = re.compile(r"\(([^\s()]++)\s++(?![*<{]|RMV:)(?=[^\s()]*?[^\W\d])([^\s()]++)\s*\)")
 """Where the word has a letter, and is no trace and no markup."""
 _REFERENT = re.compile(r"(?<=\w)[;{].*")  # Keyaki: NP;*SBJ* and NP-SBJ{BOOK}
 
@@ -43,8 +46,12 @@ def is_corpus_search(text: str, path: str) -> bool:
 class CorpusSearchParser(PennParser):
     def __init__(self, text: str, path: str, cleaning: Cleaning) -> None:
         text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
-        if re.search(r"\(\d+ ID\s", text):
-            text = _NODE_NUMBER.sub("(", text)  # The output of a search numbers its nodes.
+        if _NUMBERED_NODES.search(text):
+            text = _NODE_NUMBER.sub("(", text)
+        if removed := _REMOVED.search(text):
+            cause = "remove_nodes has cut phrases out of these trees, so sentences lack words"
+            place = Place(path, 1 + text.count("\n", 0, removed.start()))
+            warn(Notice(cause, "to keep them, search with `remove_nodes: f`", place))
         super().__init__(text, path, cleaning)
         pairs = _TAG_AND_WORD.findall(self.text, 0, 100_000)
         words = [word for tag, word in pairs if not _METADATA_LABEL.fullmatch(tag)]
@@ -84,6 +91,8 @@ class CorpusSearchParser(PennParser):
     def is_empty(self, label: str, word: str) -> bool:
         if word == "0":
             return "NUM" not in label
+        if word.startswith("RMV:"):
+            return True
         if word.startswith("*"):
             return not label.startswith(("SYM", "PU", "PON", ",", "."))
         return super().is_empty(label, word)
