@@ -28,7 +28,7 @@ class Lookahead(NamedTuple):
 
 def lookahead(trie: Trie) -> Lookahead:
     limit = trie.nonterminals
-    bucket_of = _buckets(trie)
+    bucket_of = buckets_of(trie)
     first = first_sets(trie, bucket_of)
     follow = [0] * trie.nodes
     follow[trie.goal] = follow[trie.problem.start] = 1 << END
@@ -65,7 +65,7 @@ def first_sets(trie: Trie, bucket_of: list[int]) -> list[int]:
     return first
 
 
-def _buckets(trie: Trie) -> list[int]:
+def buckets_of(trie: Trie) -> list[int]:
     """Tokens that label the same edges are one kind. Early kinds, the common ones, stand alone."""
     limit = trie.nonterminals
     uses: list[list[int]] = [[] for _ in trie.problem.terminals]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -49,6 +49,17 @@ class Problem:
             if cost < math.inf
         ]
         return {symbol for symbol, cost in enumerate(cheapest(self.nonterminals, terms)) if cost}
+
+    def without_unmatched(self) -> Problem:
+        """Return a copy that forbids each rule in which some terminal matches no token."""
+        unmatched = {
+            symbol
+            for symbol, costs in enumerate(self.terminals, self.nonterminals)
+            if min(costs.values(), default=math.inf) == math.inf
+        }
+        rules = zip(self.bodies, self.costs, strict=True)
+        costs = [cost if unmatched.isdisjoint(body) else math.inf for body, cost in rules]
+        return replace(self, costs=costs)
 
     def walk(self, derivation: Derivation) -> Iterator[tuple[int, int | None]]:
         """Each symbol of a derivation, parents first, with its rule. A terminal has None."""
@@ -113,6 +124,14 @@ def too_many_steps() -> GrambitsError:
         f"a derivation applies more than {limits.DERIVATION_STEPS:,} rules",
         "split the sentence, or nest fewer empty rules",
     )
+
+
+class TooHardToScan(GrambitsError):
+    """One text takes the lexer past a `limit`."""
+
+    def __init__(self, limit: str) -> None:
+        super().__init__(f"a text would take over {limit}", "use --no-scanner")
+        self.limit = limit
 
 
 class ChartTooLarge(GrambitsError):

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from grambits import limits
-from grambits.errors import GrambitsError
+from grambits.engines.problem import TooHardToScan as TooHardToScan
 from grambits.grammar.scanner import Ending, ModeChange, Network, TokenType
 
 Text = Sequence[str]
@@ -20,21 +20,13 @@ Text = Sequence[str]
 Piece = tuple[TokenType, int]
 """A token's type, and where it ends."""
 
-_NO_PREDICATE = -1
-_END_OF_TEXT = ""
+NO_PREDICATE = -1
+END_OF_TEXT = ""
 _THREADS_PER_STEP = 20
 """Trying a character on so many threads takes about as long as one free move."""
 
 _LONG_DETOUR = 32
 """A search that runs this far past its last match is remembered, so that it is not repeated."""
-
-
-class TooHardToScan(GrambitsError):
-    """One text takes the lexer past a `limit`."""
-
-    def __init__(self, limit: str) -> None:
-        super().__init__(f"a text would take over {limit}", "use --no-scanner")
-        self.limit = limit
 
 
 @dataclass(eq=False, slots=True)
@@ -51,7 +43,7 @@ class Stack:
         return self.above[top]
 
 
-class _Thread(NamedTuple):
+class Thread(NamedTuple):
     """`rule` is the first node of its rule, and `predicate` the last one that it passed."""
 
     node: int
@@ -62,13 +54,13 @@ class _Thread(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class _State:
+class State:
     """`matches` end here, each with its predicate. `tested` are those passed on the way in."""
 
-    threads: tuple[_Thread, ...]
+    threads: tuple[Thread, ...]
     matches: tuple[tuple[Ending, int], ...]
     tested: frozenset[int]
-    moves: dict[str, _State] = field(default_factory=dict, repr=False)
+    moves: dict[str, State] = field(default_factory=dict, repr=False)
 
 
 class Token(NamedTuple):
@@ -96,9 +88,9 @@ class Lexer:
 
     def _drop_states(self) -> None:
         self._no_returns = Stack()
-        self._states: dict[object, _State] = {}
-        self._closures: dict[object, _State] = {}
-        self._starts: dict[int, _State] = {}
+        self._states: dict[object, State] = {}
+        self._closures: dict[object, State] = {}
+        self._starts: dict[int, State] = {}
         self._steps_kept: int = 0
 
     def forgetting(self, modes: Stack) -> Stack:
@@ -120,18 +112,18 @@ class Lexer:
                     stacks += map(self._forgotten.push, range(len(self.entries)))
         return list(dict.fromkeys(stacks))
 
-    def start(self, mode: int) -> _State:
+    def start(self, mode: int) -> State:
         if mode not in self._starts:
             entries = self.entries[mode] if mode < len(self.entries) else ()
-            threads = [_Thread(e, self._no_returns, e, False, _NO_PREDICATE) for e in entries]
+            threads = [Thread(e, self._no_returns, e, False, NO_PREDICATE) for e in entries]
             self._starts[mode] = self._closure(threads)
         return self._starts[mode]
 
-    def step(self, state: _State, character: str) -> _State:
-        at_end, nodes = character == _END_OF_TEXT, self.nodes
+    def step(self, state: State, character: str) -> State:
+        at_end, nodes = character == END_OF_TEXT, self.nodes
         self._spend(len(state.threads) // _THREADS_PER_STEP)
         moved = tuple(
-            _Thread(node.targets[0], *thread[1:])
+            Thread(node.targets[0], *thread[1:])
             for thread in state.threads
             if ((node := nodes[thread.node]).characters and character in node.characters)
             or (at_end and node.kind == "end")
@@ -141,7 +133,7 @@ class Lexer:
         state.moves[character] = after = self._closures[moved, at_end]
         return after
 
-    def _closure(self, threads: Sequence[_Thread], at_end: bool = False) -> _State:
+    def _closure(self, threads: Sequence[Thread], at_end: bool = False) -> State:
         """Make every free move. Once a rule has matched, its later lazy threads are dropped."""
         waiting, seen = list(reversed(threads)), set()
         resting, matches, tested = [], [], set()
@@ -154,27 +146,45 @@ class Lexer:
             number, returns, rule, is_lazy, predicate = thread
             kind, targets, _, ending = self.nodes[number]
             if kind == "read" or (kind == "end" and not at_end):
-                if not (is_lazy and {(rule, _NO_PREDICATE), (rule, predicate)} & matched):
+                if not (is_lazy and {(rule, NO_PREDICATE), (rule, predicate)} & matched):
                     resting.append(thread)
             elif kind == "stop" and returns.below:
-                waiting.append(_Thread(returns.top, returns.below, rule, is_lazy, predicate))
+                waiting.append(Thread(returns.top, returns.below, rule, is_lazy, predicate))
             elif ending:
                 matched.add((rule, predicate))
                 matches.append((ending, predicate))
             elif kind == "call":
-                waiting.append(_Thread(targets[0], returns.push(targets[1]), *thread[2:]))
+                waiting.append(Thread(targets[0], returns.push(targets[1]), *thread[2:]))
             else:
                 if kind == "predicate":
                     tested.add(predicate := number)
                 rest = (returns, rule, is_lazy or kind == "lazy", predicate)
-                waiting += [_Thread(target, *rest) for target in reversed(targets)]
+                waiting += [Thread(target, *rest) for target in reversed(targets)]
         key = (tuple(resting), tuple(matches), frozenset(tested))
-        return self._states.setdefault(key, _State(*key))
+        return self._states.setdefault(key, State(*key))
 
     def _spend(self, steps: int) -> None:
         self._steps_left -= steps
         if self._steps_left < 0:
             raise TooHardToScan(f"{self._most_steps:,} steps to find the lexer's states")
+
+
+def best_matches(walk: Sequence[tuple[State, int]]) -> list[tuple[Ending, int, int]]:
+    """Return the longest match of a walk, and the next best for as long as a predicate may fail.
+
+    The walk has states with their positions. Each match comes with its predicate and its end.
+    """
+    found = []
+    spent: set[int] = set()  # Predicates whose failure would also fail a better match.
+    for state, end in reversed(walk):
+        for ending, predicate in state.matches:
+            if predicate not in spent:
+                found.append((ending, predicate, end))
+                if predicate == NO_PREDICATE:
+                    return found
+                spent.add(predicate)
+        spent -= state.tested
+    return found
 
 
 class Scan:
@@ -183,7 +193,7 @@ class Scan:
     def __init__(self, lexer: Lexer, text: Text) -> None:
         lexer.begin_text()
         self.lexer, self.text = lexer, text
-        self._hopeless: set[tuple[_State, int]] = set()
+        self._hopeless: set[tuple[State, int]] = set()
         self._readings_left = limits.SCANNED_EXTRA + limits.SCANNED_PER_CHARACTER * len(text)
 
     def tokens(self, start: int, stacks: Iterable[Stack]) -> list[Token]:
@@ -214,40 +224,30 @@ class Scan:
             if not state.matches or not position < end < length:
                 return pieces
             (token_type, changes), predicate = state.matches[0]
-            if changes or not token_type or predicate != _NO_PREDICATE:
+            if changes or not token_type or predicate != NO_PREDICATE:
                 return pieces
             pieces.append((token_type, end))
             position = end
 
     def _matches(self, position: int, mode: int) -> list[tuple[Ending, int]]:
-        """The longest match with its end, and the next best for as long as one may fail."""
-        found = []
-        spent: set[int] = set()  # Predicates whose failure would also fail a better match.
+        """Return the matches that a token at `position` can be, each with its end."""
         walk = self._walk(position, mode)
         self._read(walk[-1][1] - position)
-        for state, end in reversed(walk):
-            for ending, predicate in state.matches:
-                if predicate not in spent:
-                    found.append((ending, end))
-                    if predicate == _NO_PREDICATE:
-                        return found
-                    spent.add(predicate)
-            spent -= state.tested
-        return found
+        return [(ending, end) for ending, _, end in best_matches(walk)]
 
     def _read(self, characters: int) -> None:
         self._readings_left -= characters
         if self._readings_left < 0:
             raise TooHardToScan(f"{limits.SCANNED_PER_CHARACTER} readings of each character")
 
-    def _walk(self, position: int, mode: int) -> list[tuple[_State, int]]:
+    def _walk(self, position: int, mode: int) -> list[tuple[State, int]]:
         """The states on the way from `position` that match or test, each with its position."""
         text, lexer, hopeless = self.text, self.lexer, self._hopeless
         state = lexer.start(mode)
         noted, length = [(state, position)], len(text)
         while state.threads:
             if position == length:
-                state = state.moves.get(_END_OF_TEXT) or lexer.step(state, _END_OF_TEXT)
+                state = state.moves.get(END_OF_TEXT) or lexer.step(state, END_OF_TEXT)
                 if state.matches:
                     noted.append((state, position))
                 break

@@ -49,7 +49,7 @@ class TokenAnnotator(Annotator):
         self.own_rules = len(grammar.rules)
         self.symbols = {own: n for n, own in enumerate(terminals, problem.nonterminals)}
         self.ends = [self.token(EOF)] * (
-            1 + _most_ends(grammar.start, [rule for rule, _ in self.marked])
+            1 + most_ends(grammar.start, [rule for rule, _ in self.marked])
         )
         self.lanes = 0
 
@@ -150,7 +150,7 @@ class TokenAnnotator(Annotator):
             yield FineRule(jump, [flight, self._terminal(("land", lane), ("last", lane))])
 
 
-def _most_ends(start: int, rules: list[MarkedRule]) -> int:
+def most_ends(start: int, rules: list[MarkedRule]) -> int:
     """How often a derivation may match `EOF`, which ANTLR lets it match again and again."""
     end = frozenset([EOF])
     heads = {rule.head for rule in rules if end in rule.body}

@@ -12,7 +12,6 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import typeof
 
 from grambits import limits
 from grambits.algebra.semirings import COUNT, SUM
@@ -20,6 +19,7 @@ from grambits.engines.automaton import Automaton
 from grambits.engines.compiled import deterministic, kernels
 from grambits.engines.compiled.chart import GAVE_UP, Batch
 from grambits.engines.compiled.deterministic import Rules, Stacks
+from grambits.engines.compiled.jit import call_kernel, release
 from grambits.engines.compiled.kernels import Results
 from grambits.engines.compiled.outside import Wanted
 from grambits.engines.compiled.semirings import Cheapest, Probabilities, Semiring, SummedCosts
@@ -29,7 +29,6 @@ from grambits.engines.compiled.workspace import (
     Room,
     Workspace,
     least_room,
-    release,
     size_in_bytes,
     workspace,
 )
@@ -181,7 +180,9 @@ class CompiledEngine:
         room = min(STEPS_PER_TOKEN * (len(batch.tokens) + len(sentences)), limits.DERIVATION_STEPS)
         stacks = Stacks(room, self.expansions is not None, *np.empty((3, room), np.int32))
         results = self._blank_results(batch)
-        _call(deterministic.run, (), automaton, self.tables, self.rules, stacks, batch, results)
+        call_kernel(
+            deterministic.run, (), automaton, self.tables, self.rules, stacks, batch, results
+        )
         return Round(list(range(len(sentences))), results, stacks.steps)
 
     def _in_chart(
@@ -241,7 +242,7 @@ class CompiledEngine:
             space.notes[: len(self.costs)] = 0 if type(semiring) is Probabilities else math.inf
             more = [extra()] if extra else []
             try:
-                _call(
+                call_kernel(
                     kernel,
                     (type(semiring), width),
                     semiring,
@@ -269,18 +270,6 @@ class CompiledEngine:
             if size_in_bytes(self.tables, grown, width, noted) <= limits.CHART_BYTES:
                 return grown
         raise ChartTooLarge(sentence)
-
-
-_entries: dict[tuple[object, ...], Callable[..., None]] = {}
-
-
-def _call(kernel: Any, variant: object, *arguments: object) -> None:
-    """`variant` decides the types. Numba would work them out on each call, for a millisecond."""
-    if (kernel, variant) not in _entries:
-        kernel(*arguments)
-        _entries[kernel, variant] = kernel.get_overload(tuple(map(typeof, arguments)))
-    else:
-        _entries[kernel, variant](*arguments)
 
 
 def _outcomes(rounds: Sequence[Round], count: int) -> list[Outcome]:

@@ -159,14 +159,6 @@ def workspace(
     )
 
 
-def release(space: Workspace) -> None:
-    """Free a workspace that proved too small. Numba keeps a raising kernel's arguments for ever."""
-    for array in space:
-        if isinstance(array, np.ndarray):
-            owner = array if array.base is None else array.base
-            owner.resize(0, refcheck=False)
-
-
 def _aligned(size: int) -> Numbers:
     memory = np.empty(size + DOUBLES_IN_A_CACHE_LINE)
     skip = -(memory.ctypes.data // memory.itemsize) % DOUBLES_IN_A_CACHE_LINE

@@ -1,0 +1,204 @@
+"""The memory of the pass, in which equal lists of integers are stored once (hash consing).
+
+A list is written to the `draft`, and `intern` turns it into a *record*: its offset in `words`.
+Two records of one kind are equal only if their offsets are. Each has a *note*, in which the result
+of working on it is kept, so no work is done twice:
+
+    start = memory.used.draft
+    push(memory, state)
+    push(memory, token)
+    transition = intern(memory, TRANSITION, start)
+    if not note(memory, transition): ...
+
+A set of small integers is a row of 64-bit words, with a bit for each.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grambits.engines.compiled.jit import inline
+from grambits.engines.compiled.tables import Integers
+
+Words = NDArray[np.int64]
+
+# The kinds of record, each with what it holds and what its note is.
+STATE = 0  # Items as (node, block, frames). The note is its prediction.
+GROUP = 1  # The items that a symbol leads to in one frame, in the same form.
+FRAME = 2  # A prediction, and then (symbol, group) pairs. The note is its number plus 1.
+WAITED = 3  # The set of symbols that a state waits for. The note is its prediction.
+PREDICTION = 4  # The set of symbols that can begin here. The note is their tokens.
+TOKENS = 5  # A set of tokens. The note is its row in the output plus 1.
+TRANSITION = 6  # A state or readings, and a token. The note is where they lead.
+READINGS = 7  # (cut, state) pairs. The note is the possible tokens.
+KINDS = 8
+
+HEADER = 2
+"""Before a record stand its length with its kind, and its note."""
+
+BYTES_PER_WORD = 16
+"""For each of the `words`, about so much is in use when all of the memory is full."""
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _integers_named(*names: str) -> np.dtype[Any]:
+    return np.dtype([(name, np.int64) for name in names])
+
+
+ITEM = _integers_named("node", "block", "frames", "done", "slot")
+COUNTS = _integers_named(
+    *("words", "records", "draft", "items", "agenda", "frames"),
+    *("rows", "first_row", "sentence", "position", "state", "work", "unknown_cut"),
+)
+
+
+class Full(Exception):
+    """The pass needs a larger memory."""
+
+
+class Memory(NamedTuple):
+    """`used` counts what is taken of each array, and says how far the pass has come."""
+
+    room: int
+    """The number of `words`, a power of 2."""
+    scratch_room: int
+    used: Any
+    words: Words
+    slots: Integers
+    """The hash table of the records."""
+    frames: Integers
+    """The record of each frame, by its number."""
+    rows: Integers
+    """The records of the sets of tokens that have been put out since `used.first_row`."""
+    draft: Words
+    items: Any
+    item_slots: Integers
+    agenda: Integers
+    waiting: Words
+    last_waiting: Integers
+    symbols: Integers
+
+
+def empty_memory(room: int, symbols: int) -> Memory:
+    """Return a memory of `room` words, for a grammar of so many symbols."""
+    used = np.zeros(1, COUNTS)[0]
+    scratch_room = room // 16
+    return Memory(
+        room,
+        scratch_room,
+        used,
+        words=np.empty(room, np.int64),
+        slots=np.zeros(room // 4, np.int32),
+        frames=np.empty(room // 8, np.int32),
+        rows=np.empty(room // 8, np.int32),
+        draft=np.empty(scratch_room, np.int64),
+        items=np.empty(scratch_room, ITEM),
+        item_slots=np.zeros(2 * scratch_room, np.int32),
+        agenda=np.empty(scratch_room, np.int32),
+        waiting=np.empty(scratch_room, np.int64),
+        last_waiting=np.zeros(symbols, np.int32),
+        symbols=np.empty(symbols, np.int32),
+    )
+
+
+def set_words(members: int) -> int:
+    """Return how many words a set takes whose members are below `members`."""
+    return (members + 63) // 64
+
+
+def packed(mask: int, words: int = 1) -> bytes:
+    """Return a number, or a set that is given as a bit mask, as so many words."""
+    return mask.to_bytes(8 * words, "little")
+
+
+@inline
+def push(memory: Memory, value: int) -> None:
+    if memory.used.draft == memory.scratch_room:
+        raise Full
+    memory.draft[memory.used.draft] = value
+    memory.used.draft += 1
+
+
+@inline
+def push_empty_set(memory: Memory, words: int) -> int:
+    """Return where the set begins in the draft."""
+    start: int = memory.used.draft
+    for _ in range(words):
+        push(memory, 0)
+    return start
+
+
+@inline
+def intern(memory: Memory, kind: int, start: int) -> int:
+    """Take the draft from `start` on, and return the record that equals it."""
+    length, last_slot = memory.used.draft - start, memory.room // 4 - 1
+    memory.used.draft = start
+    header = length * KINDS + kind
+    digest = np.uint64(header)
+    for index in range(length):
+        digest = (digest ^ np.uint64(memory.draft[start + index])) * _MIXER
+        digest ^= digest >> np.uint64(32)
+    slot = int(np.int64(digest)) & last_slot
+    while memory.slots[slot]:
+        record = int(memory.slots[slot])
+        if memory.words[record - HEADER] == header and _equals(memory, record, start, length):
+            return record
+        slot = (slot + 1) & last_slot
+
+    record = int(memory.used.words + HEADER)
+    if record + length > memory.room or memory.used.records == memory.room // 8:
+        raise Full
+    memory.used.words = record + length
+    memory.used.records += 1
+    memory.slots[slot] = record
+    memory.words[record - HEADER] = header
+    set_note(memory, record, 0)
+    for index in range(length):
+        memory.words[record + index] = memory.draft[start + index]
+    return record
+
+
+@inline
+def _equals(memory: Memory, record: int, start: int, length: int) -> bool:
+    index = 0
+    while index < length and memory.words[record + index] == memory.draft[start + index]:
+        index += 1
+    return index == length
+
+
+@inline
+def transition(memory: Memory, source: int, token: int) -> int:
+    """Return the record whose note says where `token` leads from `source`."""
+    start = memory.used.draft
+    push(memory, source << 32 | token)
+    return intern(memory, TRANSITION, start)
+
+
+@inline
+def end_of(memory: Memory, record: int) -> int:
+    return int(record + memory.words[record - HEADER] // KINDS)
+
+
+@inline
+def note(memory: Memory, record: int) -> int:
+    return int(memory.words[record - 1])
+
+
+@inline
+def set_note(memory: Memory, record: int, value: int) -> None:
+    memory.words[record - 1] = value
+
+
+@inline
+def has(words: Words, start: int, member: int) -> bool:
+    """Say whether the set that begins at `start` has `member`."""
+    return bool(words[start + (member >> 6)] >> (member & 63) & 1)
+
+
+@inline
+def add(words: Words, start: int, member: int) -> None:
+    words[start + (member >> 6)] |= 1 << (member & 63)

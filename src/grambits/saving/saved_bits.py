@@ -1,0 +1,109 @@
+"""Measure how many bits a grammar saves a shared model of the text, by ruling tokens out.
+
+Each token of a covered sentence, and its end, is sent with the model's probabilities renormalised
+over the tokens that the grammar leaves possible there. So the saving depends only on the language:
+it is 0 for a grammar of any string, and the same for any two grammars of one language.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grambits.engines.compiled.tables import Numbers
+from grambits.engines.possible.finder import Finder, Sentences
+from grambits.grammar.rules import Grammar
+from grambits.grammar.scanner import Scanner
+from grambits.inputs import located
+from grambits.parallel import Execution, each
+from grambits.parsers import parser_for
+from grambits.saving.text_model import Counts, TextModel, saved_at
+from grambits.scanning.cuts import LexerCuts
+from grambits.scanning.token_rules import token_rules
+from grambits.scoring.choices import ChoiceCode
+from grambits.scoring.framing import which_bits
+from grambits.scoring.pricing import resolve
+from grambits.scoring.settings import Settings
+
+
+@dataclass(frozen=True)
+class Saving:
+    """What one grammar saves on a corpus. Both lists are in the corpus's order, with repeats."""
+
+    sentence_bits: Sequence[float]
+    """A sentence that is not covered saves 0."""
+    covered: Sequence[bool]
+    which_bits: float
+    """The bits that say which sentences are not covered."""
+    model_bits: float
+    """The bits of the corpus under the shared model alone."""
+
+    @property
+    def bits(self) -> float:
+        """The saved bits."""
+        return math.fsum(self.sentence_bits) - self.which_bits
+
+    @property
+    def test_bits(self) -> float:
+        """The bits of the corpus with the grammar's help."""
+        return self.model_bits - self.bits
+
+
+def has_saved_bits(grammar: Grammar, settings: Settings) -> bool:
+    """Say whether saved bits are defined: not for a tree-adjoining grammar, nor a free stop."""
+    return grammar.foot is None and not settings.free_stop
+
+
+def saving(grammar: Grammar, model: TextModel, execution: Execution) -> Saving:
+    """Return what a context-free grammar saves on the corpus of `model`."""
+    tokenised = model.tokenised
+    code = language_code(grammar, model)
+    with located(tokenised):
+        is_wanted = _allowed_by_scanner(code, model, execution)
+        tasks = model.sentences.chosen(is_wanted).tasks()
+        measure = partial(_sentence_bits, finder_of(code), model.counts)
+        parts = each(measure, tasks, execution, "Ruling out")
+    distinct_bits = np.full(len(is_wanted), math.nan)
+    distinct_bits[is_wanted] = np.concatenate([[], *parts])
+    bits = distinct_bits[model.distinct_index]
+    covered = np.isfinite(bits)
+    which = which_bits(tokenised, len(bits) - int(covered.sum()))
+    return Saving(np.where(covered, bits, 0).tolist(), covered.tolist(), which, model.bits)
+
+
+def language_code(grammar: Grammar, model: TextModel) -> ChoiceCode:
+    """Return the grammar over the model's lexicon, with its rules of weight 0 forbidden."""
+    return ChoiceCode(grammar, model.tokenised.lexicon, resolve("auto", grammar))
+
+
+def finder_of(code: ChoiceCode) -> Finder:
+    """Return the finder of the tokens that are possible under the rules and ANTLR's lexer."""
+    scanner = code.grammar.scanner
+    if not isinstance(scanner, Scanner):
+        return Finder(code.problem)
+    problem, types, most_ends = token_rules(code.grammar, scanner, code.problem, code.terminals)
+    return Finder(problem, LexerCuts(scanner.network, code.lexicon, types, most_ends))
+
+
+def _allowed_by_scanner(
+    code: ChoiceCode, model: TextModel, execution: Execution
+) -> NDArray[np.bool_]:
+    """Return for each distinct sentence False if a scanner is there and `score` would miss it."""
+    sentences, grammar = model.tokenised.distinct, code.grammar
+    if grammar.scanner is None:
+        return np.ones(len(sentences), bool)
+    compiled = Execution(engine="compiled", jobs=execution.jobs, scheduler=execution.scheduler)
+    parser = parser_for(grammar, code.problem, code.terminals, code.lexicon.words, compiled)
+    return np.array([outcome.cost < math.inf for outcome in parser.parse(sentences)], bool)
+
+
+def _sentence_bits(finder: Finder, counts: Counts, sentences: Sentences) -> Numbers:
+    """Return what each sentence saves, or NaN if it is not covered."""
+    possible = finder.find(sentences)
+    bits = np.add.reduceat(saved_at(counts, sentences, possible), possible.starts[:-1])
+    return np.where(possible.covered(), bits, math.nan)
