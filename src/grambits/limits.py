@@ -20,6 +20,11 @@ TEMPLATE_USES = 10_000
 IMPORTED_FILES = 200
 FEATURE_STEPS = 1_000_000
 
+# An export can be far larger than its source: quadratic without left recursion, and exponential
+# where a lexer needs a type of token for each way in which patterns overlap.
+LEFT_CORNER_SYMBOLS = 1_000_000
+EXPORTED_TOKEN_TYPES = 500
+
 # An engine holds a cost for each word of the lexicon in each class.
 CLASS_MEMBERS = 10_000_000
 
