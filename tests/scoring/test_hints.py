@@ -18,7 +18,11 @@ def hint(grammar, sentences):
     [
         ("S -> 'the' 'cat' '.'", "The cat.", "try --tokens text"),
         ("S -> 'a' S | 'b'", "aab", "try --tokens chars"),
-        ('start: "the" "cat"', "the cat", "try --tokens words"),
+        ('start: "the" "cat"', "the cat", "try --ignore ' '"),
+        ('start: N "=" N\nN: /[a-z]+/', "a =b", "try --ignore ' '"),
+        ('start: N "=" N\nN: /[a-z]+/\n%ignore " "', "a =\tb", r"try --ignore '\s'"),
+        ('start: /[a-z]+/ "=" /[^=]+/', "a = b c", "try --ignore ' '"),
+        ("S -> 'a' '1' '=' 'b' '2'", "a1 = b2", "try --tokens chars --ignore ' '"),
         ('start: "cat"', "cat\n", "try --strip"),
         ('start: "cat"', "cat\r\n", "try --strip"),
         (LINES, "a\r\né", "CRLF line ends are in the way; try --normalise"),
@@ -36,6 +40,16 @@ def test_an_evident_reason_is_named(grammar, sentence, ending):
 
 def test_a_remedy_that_covers_nothing_is_not_offered():
     assert hint("S -> 'a' S | 'b'", ["ba"]) == hint(LINES, ["b\r\ne\u0301\n"]) == ""
+
+
+def test_spaces_inside_a_token_get_no_advice():
+    assert hint('start: N ";"\nN: /[a-z]+/', ["a b;"]) == ""
+
+
+def test_a_unit_that_loses_more_than_it_gains_is_not_offered():
+    grammar = "S -> 'a' 'b' | 'go' W\nW -> 'w' W | 'w'"
+    assert hint(grammar, ["ab"]).endswith("try --tokens chars")
+    assert not hint(grammar, ["ab", "go w", "go w w"]).endswith("try --tokens chars")
 
 
 def test_a_long_sentence_is_found_among_short_failures():

@@ -115,7 +115,9 @@ class _Origin(NamedTuple):
     scanner: bool
 
     @_collector_paused()
-    def read(self, unit: Unit | None, *, as_written: bool = False) -> Grammar:
+    def read(self, unit: Unit | None, *, as_written: bool = False, ignore: str = "") -> Grammar:
+        if ignore:
+            return self._replace(ignore=ignore).read(unit, as_written=as_written)
         as_written |= self.as_written
         if unit not in (None, *UNITS):
             raise GrambitsError(f"there is no token unit {unit}", f"use one of {', '.join(UNITS)}")

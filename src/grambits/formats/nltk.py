@@ -37,7 +37,8 @@ def from_nltk(grammar: Any, *, tokens: Unit | None = None, as_written: bool = Fa
 class _Origin(NamedTuple):
     source: Source
 
-    def read(self, unit: Unit | None, *, as_written: bool = False) -> Grammar:
+    def read(self, unit: Unit | None, *, as_written: bool = False, ignore: str = "") -> Grammar:
+        """An NLTK object takes no option for ignored text, so `ignore` has no effect."""
         return as_read(expand(self.source, tokens=unit, as_written=as_written), "nltk", self)
 
 

@@ -40,7 +40,7 @@ class Rule(NamedTuple):
 class Origin(Protocol):
     """What a grammar was read from, and with which options."""
 
-    def read(self, unit: Unit, *, as_written: bool = False) -> Grammar: ...
+    def read(self, unit: Unit, *, as_written: bool = False, ignore: str = "") -> Grammar: ...
 
 
 @dataclass(frozen=True)

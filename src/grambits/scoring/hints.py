@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
 from grambits.corpus.corpus import Corpus
@@ -15,7 +14,7 @@ from grambits.files import BYTE_ORDER_MARK
 from grambits.grammar.rules import Grammar
 from grambits.inputs import as_grammar
 from grambits.scoring.result import Score
-from grambits.scoring.score import measure
+from grambits.scoring.score import Scorer
 from grambits.scoring.settings import Choices, Settings
 from grambits.tokens import Unit, normalise, normalised, tokenise
 
@@ -26,31 +25,45 @@ LONGEST_TRIED = 50_000
 
 
 class _Suspect(NamedTuple):
-    """A cause, and how to mend a text that may have it."""
+    """A cause, and how to test it: by mending the text, or by reading the grammar another way."""
 
     cause: str
     remedy: str
     unit: Unit
     mend: Callable[[str], str] = str
+    ignore: str = ""
 
 
 def hints(
     grammar: Grammar, corpus: Corpus, covered: Iterable[bool], settings: Settings
 ) -> list[Notice]:
-    """Each remedy is tried on the shortest failures, and is offered only if it covers some."""
+    """Return at most one remedy, which covered more when it was tried on a few sentences."""
     failures: dict[str, Place] = {}
+    successes: dict[str, Place] = {}
     for text, place, is_covered in zip(corpus.texts, corpus.places, covered, strict=True):
-        if not is_covered and isinstance(text, str) and len(text) <= LONGEST_TRIED:
-            failures.setdefault(text, place)
-    texts = sorted(failures, key=len)
+        if isinstance(text, str) and len(text) <= LONGEST_TRIED:
+            (successes if is_covered else failures).setdefault(text, place)
+    if not failures:
+        return []
     choices: Choices = "weights" if grammar.weighted else "uniform"
     settings = replace(settings, choices=choices, ambiguity="best", scheduler=None)
-    for suspect, suspected in chain(_odd_texts(grammar, texts), _other_units(grammar, _few(texts))):
-        tried = _few(suspected)
-        helped = _covered(grammar, suspect.unit, list(map(suspect.mend, tried)), settings)
-        if any(helped):
-            return [Notice(suspect.cause, suspect.remedy, failures[tried[helped.index(True)]])]
-    return []
+    texts = sorted(failures, key=len)
+    for suspect, suspected in _odd_texts(grammar, texts):
+        if helped := _covered(grammar, suspect, _few(suspected), settings):
+            return [Notice(suspect.cause, suspect.remedy, failures[helped[0]])]
+
+    # Another unit can lose sentences too, so each of these is weighed by what it gains in all.
+    tried, kept = _few(texts), _few(sorted(successes, key=len))
+    best, most_gained = [], 0.0
+    for suspect in _other_readings(grammar, texts, settings):
+        now_covered = set(_covered(grammar, suspect, [*tried, *kept], settings))
+        helped = [text for text in tried if text in now_covered]
+        gained = len(helped) / len(tried) * len(failures)
+        if kept:
+            gained -= len(set(kept) - now_covered) / len(kept) * len(successes)
+        if gained > most_gained:
+            best, most_gained = [Notice(suspect.cause, suspect.remedy, failures[helped[0]])], gained
+    return best
 
 
 def score_hints(score: Score, corpus: Corpus) -> list[Notice]:
@@ -59,12 +72,12 @@ def score_hints(score: Score, corpus: Corpus) -> list[Notice]:
 
 
 def _few(texts: Sequence[str]) -> Sequence[str]:
-    """Of texts in order of length, the first, and the next few that are short."""
+    """Return the first text, and those of the next few that are short."""
     return [*texts[:1], *(t for t in texts[1:SENTENCES_TRIED] if len(t) <= CHARACTERS_TRIED)]
 
 
 def _odd_texts(grammar: Grammar, texts: Sequence[str]) -> Iterator[tuple[_Suspect, Sequence[str]]]:
-    """What editors and systems do to text unseen, each with the texts that show it."""
+    """Yield what editors and systems do to text unseen, each with the texts that show it."""
     unit = grammar.unit
     odd = [text for text in texts if normalised(text) != text]
     if unit != "chars":
@@ -102,35 +115,60 @@ def _oddities(texts: Sequence[str]) -> str:
     return " and ".join(name for name, is_shown in shown.items() if is_shown) + " are in the way"
 
 
-def _other_units(
-    grammar: Grammar, texts: Sequence[str]
-) -> Iterator[tuple[_Suspect, Sequence[str]]]:
-    """Units that pass a quick test, since trying one reads the grammar again."""
+def _other_readings(
+    grammar: Grammar, failures: Sequence[str], settings: Settings
+) -> Iterator[_Suspect]:
+    """Yield the options that pass a quick test, since trying one reads the grammar again."""
+    texts, spaces = _few(failures), set(filter(str.isspace, "".join(failures)))
+    pattern = " " if spaces == {" "} else r"\s"
+    spacing = "the corpus has white space where the grammar allows none"
     if grammar.unit == "chars":
-        if any(" " in text.strip() for text in texts) and not grammar.knows(" "):
-            cause = "the corpus has spaces between its tokens"
-            yield _Suspect(cause, "try --tokens words", "words"), texts
-        return
-    if not texts:
+        if spaces and _fails_at_a_space(grammar, texts, settings):
+            yield _Suspect(spacing, f"try --ignore '{pattern}'", "chars", ignore=pattern)
+            if not grammar.knows(" "):
+                yield _Suspect(spacing, "try --tokens words", "words")
         return
     strange = [text for text in texts if not all(map(grammar.knows, tokenise(text, grammar.unit)))]
+    letters = set("".join(grammar.words))
+
+    def is_spelled(text: str) -> bool:
+        return all(char in letters or grammar.knows(char) for char in text)
+
+    cause = "the grammar seems to be over characters"
+    if any(map(is_spelled, strange)):
+        yield _Suspect(cause, "try --tokens chars", "chars")
     if grammar.unit == "words":
         lowered = {normalise(word, "text") for word in grammar.words}
         if any(lowered.issuperset(tokenise(text, "text")) for text in strange):
-            cause = "letter case, or punctuation stuck to a word, is in the way"
-            yield _Suspect(cause, "try --tokens text", "text"), texts
-    letters = set("".join(grammar.words))
-    if any(all(char in letters or grammar.knows(char) for char in text) for text in strange):
-        cause = "the grammar seems to be over characters"
-        yield _Suspect(cause, "try --tokens chars", "chars"), texts
+            stuck = "letter case, or punctuation stuck to a word, is in the way"
+            yield _Suspect(stuck, "try --tokens text", "text")
+    if spaces and any(is_spelled("".join(text.split())) for text in strange):
+        yield _Suspect(cause, f"try --tokens chars --ignore '{pattern}'", "chars", ignore=pattern)
 
 
-def _covered(grammar: Grammar, unit: Unit, texts: Sequence[str], settings: Settings) -> list[bool]:
+def _fails_at_a_space(grammar: Grammar, texts: Sequence[str], settings: Settings) -> bool:
+    spaced = [text for text in texts if any(map(str.isspace, text))]
+    failures = _failures(grammar, spaced, settings) if spaced else {}
+    return any(spaced[index][at : at + 1].isspace() for index, at in failures.items())
+
+
+def _covered(
+    grammar: Grammar, suspect: _Suspect, texts: Sequence[str], settings: Settings
+) -> list[str]:
+    """Return the texts that are covered once the suspect's remedy is applied."""
     if not texts:
         return []
     try:
-        grammar = as_grammar(grammar, unit)
-        result = measure(grammar, Corpus(texts).tokenised(grammar.unit), settings)
+        if suspect.ignore and grammar.origin:
+            grammar = grammar.origin.read(suspect.unit, ignore=suspect.ignore)
+        grammar = as_grammar(grammar, suspect.unit)
+        failures = _failures(grammar, list(map(suspect.mend, texts)), settings)
     except GrambitsError:
-        return []  # The grammar makes no sense in that unit, so it is no remedy.
-    return [index not in result.failures for index in range(result.sentences)]
+        return []  # The grammar makes no sense when it is read so, so this is no remedy.
+    return [text for index, text in enumerate(texts) if index not in failures]
+
+
+def _failures(grammar: Grammar, texts: Sequence[str], settings: Settings) -> Mapping[int, int]:
+    """Return the token at which each text fails that is not covered, by the text's index."""
+    scorer = Scorer(Corpus(texts).tokenised(grammar.unit), settings)
+    return scorer.score(grammar).failures
