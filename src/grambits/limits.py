@@ -78,7 +78,6 @@ RANKED_TREES = 10_000
 
 # Searches that only add detail to a result. They stop short, and say so.
 AMBIGUITY_STEPS = 1_500_000
-PROBED_TOKENS = 20_000_000
 RESCUED_TOKENS = 200
 COUNTED_SUBTREES = 200_000
 COUNTING_STEPS = 50_000_000

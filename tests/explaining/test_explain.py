@@ -6,7 +6,6 @@ from math import fsum, log2
 import nltk
 import pytest
 
-from grambits import limits
 from grambits.errors import GrambitsError
 from grambits.explaining.explain import explain
 from grambits.formats.loading import parse_grammar
@@ -125,12 +124,6 @@ def test_what_was_expected_is_what_some_sentence_goes_on_with(engine):
             assert set(failure.expected) == wanted
             checked += 1
     assert checked > 100
-
-
-def test_past_the_limit_a_failure_is_listed_without_what_was_expected(monkeypatch):
-    monkeypatch.setattr(limits, "PROBED_TOKENS", 10)
-    result = explained("S -> 'a' S | 'b'", ["a a a a c", "c"])
-    assert [failure.expected for failure in result.failures] == [None, ['"a"', '"b"']]
 
 
 def test_against_pairs_rules_across_names_for_literals():

@@ -18,7 +18,11 @@ from grambits.scoring.hints import score_hints
 @click.command()
 @click.argument("grammar", type=options.PATH)
 @click.argument("corpus", type=options.PATH)
-@click.option("--against", type=options.PATH, help="Show where this grammar differs most.")
+@click.option(
+    "--against",
+    type=options.PATH,
+    help="Compare the bits, and what is ruled out, with this grammar.",
+)
 @click.option(
     "--top", type=click.IntRange(min=1), default=10, show_default=True, help="Rows in each list."
 )

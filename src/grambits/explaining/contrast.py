@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from grambits.comparing.intervals import TIE_BITS
 from grambits.explaining.usage import Inspector, Usage, nonterminal_usage, rule_texts, rule_usage
@@ -15,7 +15,7 @@ PARTS = ("grammar_bits", "weight_bits", "disambiguation_bits", "escape_bits", "t
 
 
 class Difference(NamedTuple):
-    """None where a grammar has no such rule or nonterminal."""
+    """The bits of both grammars for one thing. They are None for a rule or name that one lacks."""
 
     what: str
     bits: float | None
@@ -27,6 +27,34 @@ class Difference(NamedTuple):
         return (self.bits or 0.0) - (self.other_bits or 0.0)
 
 
+Side = Literal["this", "other"]
+
+
+class Looseness(NamedTuple):
+    """All the positions at which the same tokens are allowed by only the `looser` grammar.
+
+    It would save `bits` more if it ruled them out too. The first such position lies after
+    `position` tokens of the sentence with the index `sentence`.
+    """
+
+    looser: Side
+    bits: float
+    positions: int
+    extra_tokens: int
+    sentence: int
+    position: int
+    example: str | None
+    """One of those tokens, or None for the end of the sentence."""
+
+
+class RuledOut(NamedTuple):
+    """The saved bits of both grammars, and where they differ, with the most bits first."""
+
+    saved_bits: float
+    other_saved_bits: float
+    differences: Sequence[Looseness]
+
+
 class Contrast(NamedTuple):
     """Rules and nonterminals are paired by their text. Each list has the widest gap first."""
 
@@ -36,9 +64,12 @@ class Contrast(NamedTuple):
     rules: Sequence[Difference]
     sentences: Sequence[tuple[int, Difference]]
     """With the index of each."""
+    ruled_out: RuledOut | None = None
+    """None under a free stop, and past the limits on parsing."""
 
 
 def contrast(score: Score, rules: Sequence[Usage], other: Score) -> Contrast:
+    """Return how the bits of `score`, whose rules have these usages, differ from the `other`'s."""
     other_rules = rule_usage(Inspector(other))
     sentences = []
     for index in first_occurrences(score):
@@ -57,7 +88,7 @@ def contrast(score: Score, rules: Sequence[Usage], other: Score) -> Contrast:
 
 
 def first_occurrences(score: Score) -> list[int]:
-    """The index in the corpus of each distinct sentence."""
+    """Return the index in the corpus of each distinct sentence."""
     first: dict[int, int] = {}
     for index, distinct in enumerate(score.tokenised.distinct_index):
         first.setdefault(distinct, index)
@@ -65,7 +96,7 @@ def first_occurrences(score: Score) -> list[int]:
 
 
 def _spelled_out(grammar: Grammar, usages: Sequence[Usage]) -> list[Usage]:
-    """With each name for a literal, such as SPACE, replaced by it, so that more rules pair up."""
+    """Return the usages with names for literals, such as SPACE, replaced so that rules pair up."""
     literals: dict[Symbol, tuple[Symbol, ...]] = {
         rule.head: rule.body
         for rule in grammar.rules

@@ -12,9 +12,9 @@ from grambits.comparing.intervals import TIE_BITS
 from grambits.corpus.tokenised import Sentence
 from grambits.derivations.derive import DerivationTree
 from grambits.display import Displayed
+from grambits.engines.problem import blaming, indexing
 from grambits.errors import GrambitsError, Notice, Place
-from grambits.explaining.contrast import Contrast, contrast, first_occurrences
-from grambits.explaining.next_tokens import expected_after
+from grambits.explaining.contrast import Contrast, RuledOut, contrast, first_occurrences
 from grambits.explaining.usage import Inspector, Usage, nonterminal_usage, rule_usage
 from grambits.grammar.adjoining import require_context_free
 from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar, paired
@@ -37,13 +37,13 @@ class Priced(NamedTuple):
 
 
 class Failure(NamedTuple):
-    """`fails_at` is as in `SentenceScore`, and `expected` as in `expected_after`."""
+    """A sentence that is not covered, and what the grammar expects after `fails_at` tokens."""
 
     place: Place
     tokens: Sentence
     bits: float
     fails_at: int
-    expected: Sequence[str] | None
+    expected: Sequence[str]
 
 
 class Waste(NamedTuple):
@@ -106,6 +106,14 @@ def explain(
             waste = waste._replace(trees=inspector.cheapest_trees(waste.shortest.tokens, 2))
         except GrambitsError as error:  # Nothing else here needs SWI-Prolog.
             warnings.append(Notice(f"no trees are drawn: {error.cause}", error.remedy))
+    compared = None
+    if other:
+        compared = contrast(score, rules, measure(other, tokenised, settings))
+        try:
+            compared = compared._replace(ruled_out=_ruled_out(score, compared.other))
+        except GrambitsError as error:
+            cause = f"what the grammars rule out is not compared: {error.cause}"
+            warnings.append(Notice(cause, error.remedy, error.place))
     return Explanation(
         score=score,
         nonterminals=sorted(nonterminal_usage(grammar, rules), key=lambda usage: -usage.bits),
@@ -115,9 +123,16 @@ def explain(
         sentences=sorted(priced.values(), key=lambda sentence: -sentence.bits),
         failures=_failures(inspector.code, score),
         waste=waste,
-        against=contrast(score, rules, measure(other, tokenised, settings)) if other else None,
+        against=compared,
         warnings=warnings,
     )
+
+
+def _ruled_out(score: Score, other: Score) -> RuledOut | None:
+    # This loads the compiled engine, for which a small job should wait only if it must.
+    from grambits.explaining.ruled_out import ruled_out
+
+    return None if score.settings.free_stop else ruled_out(score, other)
 
 
 def _priced(score: Score) -> dict[int, Priced]:
@@ -162,8 +177,14 @@ def _saving(score: Score, usages: Sequence[Usage]) -> float | None:
 def _failures(code: ChoiceCode, score: Score) -> list[Failure]:
     tokenised = score.tokenised
     stops = score.failures
+    if not stops:
+        return []
+    from grambits.explaining.next_tokens import expected_after  # It loads the compiled engine.
+
     prefixes = [tokenised.distinct[tokenised.distinct_index[i]][:stop] for i, stop in stops.items()]
-    expected = expected_after(code, prefixes, score.settings)
+    places = [tokenised.places[index] for index in stops]
+    with blaming(places.__getitem__), indexing(prefixes):
+        expected = expected_after(code, prefixes, score.settings)
     return [
         Failure(
             tokenised.places[i], tokenised.sentences[i], score.per_sentence[i].bits, stop, allowed

@@ -5,18 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
 
-from grambits import limits
-from grambits.engines.parser import ChartParser
-from grambits.engines.problem import Problem
+from grambits.engines.possible.finder import Finder, Sentences, members
+from grambits.engines.problem import Problem, Tokens
 from grambits.explaining.usage import rule_texts
 from grambits.grammar.rules import Rule
-from grambits.grammar.scanner import Scanner
-from grambits.scanning.refinement import Refinement
-from grambits.scanning.tokens import TokenAnnotator
+from grambits.grammar.scanner import EOF, Scanner
+from grambits.parallel import Execution, each
+from grambits.scanning.cuts import LexerCuts
+from grambits.scanning.token_rules import token_rules
 from grambits.scoring.choices import ChoiceCode
-from grambits.scoring.settings import Settings
 
 END = "the end"
 
@@ -25,48 +24,44 @@ MOST_LISTED_WORDS = 5
 
 
 def expected_after(
-    code: ChoiceCode, prefixes: Sequence[tuple[int, ...]], settings: Settings
-) -> list[list[str] | None]:
-    """What can follow each prefix: words and classes in the native notation, names and `END`.
+    code: ChoiceCode, prefixes: Sequence[Tokens], execution: Execution
+) -> list[list[str]]:
+    """Return what can follow each prefix, whether the corpus has such a token or not.
 
-    Each kind of token is tried in turn. Past `limits.PROBED_TOKENS` the answer is None.
+    These are words and classes in the native notation, names of nonterminals, and `END`. With
+    ANTLR's lexer they are token types.
     """
-    if not prefixes:
-        return []
     if isinstance(scanner := code.grammar.scanner, Scanner):
-        words = code.lexicon.words
-        annotator = TokenAnnotator(code.grammar, scanner, code.problem, code.terminals, words)
-        prefixes = list(map(annotator.prefix, prefixes))
-        labels, endings = annotator.probes()
-        problem = Refinement(annotator, code.problem).problem
+        problem, types, most_ends = token_rules(
+            code.grammar, scanner, code.problem, code.terminals, over_lexicon=False
+        )
+        cuts = LexerCuts(scanner.network, code.lexicon, types, most_ends)
+        finder = Finder(problem, cuts, lists_types=True)
+        labels = {types[own]: own.name for own in sorted(types) if own != EOF and not own.ignored}
     else:
-        problem, labels = _with_probes(code)
-        endings = [*((probe,) for probe in range(code.problem.tokens, problem.tokens)), ()]
-    affordable, budget = [], limits.PROBED_TOKENS
-    for prefix in sorted(dict.fromkeys(prefixes), key=len):
-        if (budget := budget - (len(prefix) + 1) * len(endings)) >= 0:
-            affordable.append(prefix)
-
-    parser = ChartParser(problem, settings.engine, settings.jobs, settings.scheduler)
-    outcomes = iter(parser.parse([prefix + ending for prefix in affordable for ending in endings]))
-    expected = {}
-    for prefix in affordable:
-        allowed = [label for label in labels if next(outcomes).reached > len(prefix)]
-        if next(outcomes).cost < math.inf:
-            allowed.append(END)
-        expected[prefix] = allowed
-    return list(map(expected.get, prefixes))
+        problem, names = _with_a_token_for_each_terminal(code)
+        finder, labels = Finder(problem), dict(enumerate(names, code.problem.tokens))
+    labels[finder.end] = END
+    tasks = Sentences.of(prefixes).tasks()
+    parts = each(partial(_labels_after, finder, labels), tasks, execution, "Explaining")
+    return [expected for part in parts for expected in part]
 
 
-class _Probed(NamedTuple):
-    """Probe i is the token numbered i after the lexicon's."""
+def _labels_after(finder: Finder, labels: dict[int, str], prefixes: Sentences) -> list[list[str]]:
+    possible = finder.find(prefixes)
+    last_rows = possible.row_at[possible.starts[1:] - 1].tolist()
+    labels_of = {}
+    for row in set(last_rows):
+        tokens = set(members(possible.sets[row]).tolist())
+        labels_of[row] = [label for token, label in labels.items() if token in tokens]
+    return [labels_of[row] for row in last_rows]
 
-    problem: Problem
-    labels: list[str]
 
+def _with_a_token_for_each_terminal(code: ChoiceCode) -> tuple[Problem, list[str]]:
+    """Return the problem with new tokens after the lexicon's, and the label of each.
 
-def _with_probes(code: ChoiceCode) -> _Probed:
-    """Add a token that only it matches to each kind of terminal, members in the lexicon or not."""
+    Each stands for one terminal, or for all the one-token alternatives of a nonterminal.
+    """
     problem, grammar = code.problem, code.grammar
     size, bodies = problem.nonterminals, problem.bodies
     categories, grouped = [], set()
@@ -81,9 +76,9 @@ def _with_probes(code: ChoiceCode) -> _Probed:
 
     added = range(len(problem.terminals), len(problem.terminals) + len(categories))
     terminals = [*problem.terminals, *({} for _ in added)]
-    for probe, terminal in enumerate([*kinds, *added], problem.tokens):
-        terminals[terminal] = {**terminals[terminal], probe: 0.0}
-    probed = replace(
+    for token, terminal in enumerate([*kinds, *added], problem.tokens):
+        terminals[terminal] = {**terminals[terminal], token: 0.0}
+    extended = replace(
         problem,
         heads=[*problem.heads, *categories],
         bodies=[*bodies, *([size + terminal] for terminal in added)],
@@ -94,4 +89,4 @@ def _with_probes(code: ChoiceCode) -> _Probed:
     alone = replace(grammar, names=("S",), start=0)
     texts = rule_texts(alone, (Rule(0, (code.terminals[kind],)) for kind in kinds))
     labels = [text.removeprefix("S -> ") for text in texts]
-    return _Probed(probed, labels + [grammar.names[head] for head in categories])
+    return extended, labels + [grammar.names[head] for head in categories]

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from grambits.corpus.tokenised import Sentence
 from grambits.derivations.derive import DerivationTree, Node
 from grambits.errors import Place
-from grambits.explaining.contrast import Contrast, Difference
+from grambits.explaining.contrast import Contrast, Difference, Looseness, RuledOut
 from grambits.explaining.explain import Explanation, Failure, Priced, Waste
 from grambits.explaining.usage import Usage
 from grambits.report.comparison import LONGEST_EXCERPT, excerpt
@@ -25,12 +26,15 @@ CONTEXT_TOKENS = {"chars": 24, "words": 5, "text": 5}
 
 
 def explanation_text(explanation: Explanation, top: int) -> str:
-    """Each list is cut to `top` rows."""
+    """Return the report that `explain` prints. Each list is cut to `top` rows."""
     score = explanation.score
     sections = [_summary(score)]
     if explanation.against:
         parts, *details = _contrast_tables(score, explanation.against)
-        sections += [parts.text(), *(_cut(table, top) for table in details)]
+        sections.append(parts.text())
+        if explanation.against.ruled_out:
+            sections.append(_ruled_out_section(explanation.against.ruled_out, score, top))
+        sections += [_cut(table, top) for table in details]
         return "\n\n".join(filter(None, sections))
 
     sections += [
@@ -51,7 +55,7 @@ def explanation_text(explanation: Explanation, top: int) -> str:
 
 
 def explanation_json(explanation: Explanation, top: int) -> dict[str, Any]:
-    """Only the rankings of sentences are cut to `top`."""
+    """Return the fields of `explain --json`. Only lists of places are cut to `top`."""
     unit, waste, against = explanation.score.tokenised.unit, explanation.waste, explanation.against
 
     def sentence(found: Priced | Failure) -> dict[str, Any]:
@@ -91,6 +95,8 @@ def explanation_json(explanation: Explanation, top: int) -> dict[str, Any]:
                 "rules": _differences(against.rules),
                 "sentences": _differences([found for _, found in against.sentences[:top]]),
             },
+            "ruled_out": against.ruled_out
+            and _ruled_out_json(against.ruled_out, explanation.score, top),
         }
     return fields
 
@@ -167,15 +173,49 @@ def _sentence_section(title: str, sentences: Sequence[Priced], score: Score, top
 def _failure_section(failures: Sequence[Failure], score: Score, top: int) -> str:
     unit, lines = score.tokenised.unit, ["Not covered:"]
     for place, tokens, _, fails_at, expected in failures[:top]:
-        start = max(0, fails_at - CONTEXT_TOKENS[unit])
-        before = f"after {'…' if start else ''}{excerpt(tokens[start:fails_at], unit)}"
         lines.append(f"{place}: {failure_text(tokens, fails_at, score.grammar)}")
         if expected:
             wanted = enumerated(expected, "or", MOST_EXPECTED)
-            lines.append(f"  {before if fails_at else 'at the start'} it expects {wanted}")
+            lines.append(f"  {_where(tokens, fails_at, unit)} it expects {wanted}")
     if len(failures) > top:
         lines.append(f"… and {len(failures) - top} more")
     return "\n".join(map(printable, lines)) if failures else ""
+
+
+def _where(tokens: Sentence, position: int, unit: Unit) -> str:
+    """Return a phrase that names a position by the tokens before it."""
+    if not position:
+        return "at the start"
+    start = max(0, position - CONTEXT_TOKENS[unit])
+    return f"after {'…' if start else ''}{excerpt(tokens[start:position], unit)}"
+
+
+def _ruled_out_section(ruled_out: RuledOut, score: Score, top: int) -> str:
+    saved_bits, other_saved_bits, differences = ruled_out
+    summary = f"By ruling tokens out, this saves {saved_bits:.3f} bits and the other "
+    summary += f"{other_saved_bits:.3f}."
+    if not differences:
+        return f"{summary}\nThey allow the same tokens everywhere in the sentences that both cover."
+    tokenised = score.tokenised
+
+    def row(found: Looseness) -> list[Cell]:
+        token = "the end" if found.example is None else excerpt([found.example], tokenised.unit)
+        more = f" and {found.extra_tokens - 1} more" if found.extra_tokens > 1 else ""
+        where = _where(tokenised.sentences[found.sentence], found.position, tokenised.unit)
+        place = str(tokenised.places[found.sentence])
+        return [found.bits, found.positions, found.looser, token + more, place, where]
+
+    headers = ["bits", "times", "looser", "also allows", "first in", "where"]
+    table = Table("Where one allows more", headers, list(map(row, differences[:top])))
+    return f"{summary}\n{_cut(table, top, len(differences))}"
+
+
+def _ruled_out_json(ruled_out: RuledOut, score: Score, top: int) -> dict[str, Any]:
+    differences = []
+    for found in ruled_out.differences[:top]:
+        fields = found._asdict()
+        differences.append(fields | _placed(score.tokenised.places[fields.pop("sentence")]))
+    return ruled_out._asdict() | {"differences": differences}
 
 
 def _waste_sections(waste: Waste, score: Score) -> Iterator[str]:

@@ -8,13 +8,13 @@ it is 0 for a grammar of any string, and the same for any two grammars of one la
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
+from grambits.corpus.tokenised import Sentence
 from grambits.engines.compiled.tables import Numbers
 from grambits.engines.possible.finder import Finder, Sentences
 from grambits.grammar.rules import Grammar
@@ -22,6 +22,7 @@ from grambits.grammar.scanner import Scanner
 from grambits.inputs import located
 from grambits.parallel import Execution, each
 from grambits.parsers import parser_for
+from grambits.saving.listing import bits_by_listing
 from grambits.saving.text_model import Counts, TextModel, saved_at
 from grambits.scanning.cuts import LexerCuts
 from grambits.scanning.token_rules import token_rules
@@ -59,20 +60,42 @@ def has_saved_bits(grammar: Grammar, settings: Settings) -> bool:
     return grammar.foot is None and not settings.free_stop
 
 
-def saving(grammar: Grammar, model: TextModel, execution: Execution) -> Saving:
-    """Return what a context-free grammar saves on the corpus of `model`."""
-    tokenised = model.tokenised
+def saving(
+    grammar: Grammar,
+    model: TextModel,
+    execution: Execution,
+    covered: Sequence[bool] | None = None,
+) -> Saving:
+    """Return what a context-free grammar saves on the corpus of `model`.
+
+    With a scanner, the corpus is first parsed as `score` parses it. A caller who knows which
+    sentences are `covered` can spare that.
+    """
     code = language_code(grammar, model)
-    with located(tokenised):
-        is_wanted = _allowed_by_scanner(code, model, execution)
+    is_wanted = np.ones(len(model.tokenised.distinct), bool)
+    with located(model.tokenised):
+        if covered is not None:
+            is_wanted[model.distinct_index] = covered
+        elif grammar.scanner:
+            is_wanted[:] = _covered(code, model, execution)
         tasks = model.sentences.chosen(is_wanted).tasks()
         measure = partial(_sentence_bits, finder_of(code), model.counts)
         parts = each(measure, tasks, execution, "Ruling out")
     distinct_bits = np.full(len(is_wanted), math.nan)
     distinct_bits[is_wanted] = np.concatenate([[], *parts])
+    return _saving_of(model, distinct_bits)
+
+
+def listing_saving(listed: Iterable[Sentence], model: TextModel) -> Saving:
+    """Return what a grammar with one rule for each listed sentence saves. Nothing is parsed."""
+    return _saving_of(model, np.array(bits_by_listing(listed, model)))
+
+
+def _saving_of(model: TextModel, distinct_bits: Numbers) -> Saving:
+    """Each distinct sentence saves its `distinct_bits`, which are NaN if it is not covered."""
     bits = distinct_bits[model.distinct_index]
     covered = np.isfinite(bits)
-    which = which_bits(tokenised, len(bits) - int(covered.sum()))
+    which = which_bits(model.tokenised, len(bits) - int(covered.sum()))
     return Saving(np.where(covered, bits, 0).tolist(), covered.tolist(), which, model.bits)
 
 
@@ -90,16 +113,11 @@ def finder_of(code: ChoiceCode) -> Finder:
     return Finder(problem, LexerCuts(scanner.network, code.lexicon, types, most_ends))
 
 
-def _allowed_by_scanner(
-    code: ChoiceCode, model: TextModel, execution: Execution
-) -> NDArray[np.bool_]:
-    """Return for each distinct sentence False if a scanner is there and `score` would miss it."""
-    sentences, grammar = model.tokenised.distinct, code.grammar
-    if grammar.scanner is None:
-        return np.ones(len(sentences), bool)
+def _covered(code: ChoiceCode, model: TextModel, execution: Execution) -> list[bool]:
+    """Return for each distinct sentence whether the grammar's parser derives it."""
     compiled = Execution(engine="compiled", jobs=execution.jobs, scheduler=execution.scheduler)
-    parser = parser_for(grammar, code.problem, code.terminals, code.lexicon.words, compiled)
-    return np.array([outcome.cost < math.inf for outcome in parser.parse(sentences)], bool)
+    parser = parser_for(code.grammar, code.problem, code.terminals, code.lexicon.words, compiled)
+    return [outcome.cost < math.inf for outcome in parser.parse(model.tokenised.distinct)]
 
 
 def _sentence_bits(finder: Finder, counts: Counts, sentences: Sentences) -> Numbers:

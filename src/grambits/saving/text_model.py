@@ -47,13 +47,12 @@ class TextModel:
         mark = len(tokenised.lexicon)
         self.sentences = sentences = Sentences.of(tokenised.distinct)
         self.distinct_index = np.array(tokenised.distinct_index, np.intp)
-        before = sentences.tokens_before(mark)
-        after = np.insert(sentences.tokens, sentences.starts[1:], mark)
-        lengths = np.diff(sentences.starts) + 1
-        repeats = np.array(tokenised.repeats, np.int64).repeat(lengths)
+        before, after = sentences.tokens_before(mark), sentences.tokens_after(mark)
+        repeats = np.array(tokenised.repeats, np.int64).repeat(np.diff(sentences.starts) + 1)
 
         size = mark + 1
         pairs, pair_at = _numbered(before.astype(np.int64) * size + after, size * size)
+        self._pairs = pairs
         firsts, followers = np.divmod(pairs, size)
         pair_counts = _sums(pair_at, repeats, len(pairs))
         tokens = _sums(followers, pair_counts, size)
@@ -66,26 +65,22 @@ class TextModel:
             pairs=pair_counts,
             totals_after=_sums(firsts, pair_counts, size),
         )
-        pair_bits = -np.log2(self._probabilities(firsts, followers, pair_counts))
-        bits = np.add.reduceat(pair_bits[pair_at], np.cumsum(lengths) - lengths)
+        pair_bits = -np.log2(self.probabilities(firsts, followers))
+        bits = np.add.reduceat(pair_bits[pair_at], sentences.position_starts()[:-1])
         self.sentence_bits: list[float] = bits[self.distinct_index].tolist()
         self.bits = math.fsum(self.sentence_bits)
 
-    def after(self, previous: int) -> Numbers:
-        """Return P(x | previous) for each token x, and last for the end."""
-        counts = self.counts
-        pairs = np.zeros_like(counts.tokens)
-        own = slice(*counts.follower_start[previous : previous + 2])
-        pairs[counts.followers[own]] = counts.pairs[own]
-        return self._probabilities(np.full_like(pairs, previous), np.arange(len(pairs)), pairs)
-
-    def _probabilities(self, previous: Words, tokens: Words, pairs: Words) -> Numbers:
-        counts = self.counts
-        alone = counts.tokens[tokens] + counts.distinct / len(counts.tokens)
-        alone /= counts.total + counts.distinct
-        distinct = np.diff(counts.follower_start)[previous]
-        totals: Words = counts.totals_after[previous] + distinct
-        return np.asarray((pairs + distinct * alone) / totals)
+    def probabilities(self, previous: Integers | Words, tokens: Integers | Words) -> Numbers:
+        """Return P(x | y) for each x of `tokens` and the y of `previous` that stands beside it."""
+        counts, size = self.counts, len(self.counts.tokens)
+        alone = (counts.tokens[tokens] + counts.distinct / size) / (counts.total + counts.distinct)
+        keys = previous.astype(np.int64) * size + tokens
+        nearest = np.searchsorted(self._pairs[:-1], keys)
+        pairs = np.where(self._pairs[nearest] == keys, counts.pairs[nearest], 0)
+        distinct = counts.follower_start[previous + 1] - counts.follower_start[previous]
+        totals = counts.totals_after[previous] + distinct
+        # After a token that the corpus lacks, there is only P(x).
+        return np.where(totals > 0, (pairs + distinct * alone) / np.maximum(totals, 1), alone)
 
 
 def saved_at(counts: Counts, sentences: Sentences, possible: Possible) -> Numbers:

@@ -23,22 +23,30 @@ class TokenRules(NamedTuple):
 
 
 def token_rules(
-    grammar: Grammar, scanner: Scanner, problem: Problem, terminals: Sequence[Hashable]
+    grammar: Grammar,
+    scanner: Scanner,
+    problem: Problem,
+    terminals: Sequence[Hashable],
+    *,
+    over_lexicon: bool = True,
 ) -> TokenRules:
     """Return the marked rules with only their marks, and without the text of their tokens.
 
     `problem` has the plain rules over these `terminals`. A marked rule is dropped if the problem
-    forbids its plain rule, or cannot derive the text of one of its tokens.
+    forbids its plain rule, or if one of its tokens has no text. With `over_lexicon`, that text must
+    be made of the problem's tokens.
     """
     marked = fitted(grammar, scanner)
     heads = {rule.head for rule, _ in marked}
     plain_symbols = {own: symbol for symbol, own in enumerate(terminals, problem.nonterminals)}
-    matched = problem.without_unmatched()
+    matched = problem.without_unmatched() if over_lexicon else problem
 
     def is_derived(text: Hashable) -> bool:
         if isinstance(text, int):
             return text < problem.nonterminals and text not in matched.unproductive
-        return bool(problem.terminals[plain_symbols[text] - problem.nonterminals])
+        return not over_lexicon or bool(
+            problem.terminals[plain_symbols[text] - problem.nonterminals]
+        )
 
     rules: list[tuple[int, list[int | Mark], float]] = []
     types = {EOF: NO_TOKEN + 1}

@@ -93,17 +93,6 @@ class TokenAnnotator(Annotator):
         positions += [last.position] * (len(tokens) + 1 - len(positions))
         return Annotated(tokens, positions)
 
-    def prefix(self, sentence: Tokens) -> tuple[int, ...]:
-        """Annotated, but not ended."""
-        return tuple(token for token in self.annotate(sentence).tokens if token != self.ends[0])
-
-    def probes(self) -> tuple[list[str], list[tuple[int, ...]]]:
-        """The types that a parser can see. And what to put after a prefix for each, and to end."""
-        marks = {part for rule, _ in self.marked for part in rule.body if type(part) is frozenset}
-        types = sorted({own for mark in marks for own in mark if not own.ignored} - {EOF})
-        endings = [(self.token(own),) for own in types]
-        return [own.name for own in types], [*endings, tuple(self.ends)]
-
     def rules(self) -> tuple[int, list[FineRule]]:
         problem = self.problem
         fresh = count(1 + max(problem.nonterminals, *(rule.head for rule, _ in self.marked)))

@@ -65,6 +65,14 @@ class Sentences(NamedTuple):
         """Return for each position the token before it, or `mark` at the start of a sentence."""
         return np.insert(self.tokens, self.starts[:-1], mark)
 
+    def tokens_after(self, mark: int) -> Integers:
+        """Return for each position the token after it, or `mark` at the end of a sentence."""
+        return np.insert(self.tokens, self.starts[1:], mark)
+
+    def position_starts(self) -> Integers:
+        """Return where each sentence begins among the positions. It has one more than tokens."""
+        return (self.starts + np.arange(len(self.starts))).astype(np.int32)
+
 
 @dataclass(frozen=True)
 class Possible:
@@ -83,13 +91,20 @@ class Possible:
 
     def at(self, sentence: int, position: int) -> list[int]:
         """Return the tokens that are possible after so many tokens of a sentence."""
-        row = self.sets[self.row_at[self.starts[sentence] + position]]
-        return np.flatnonzero(np.unpackbits(row.view(np.uint8), bitorder="little")).tolist()
+        tokens: list[int] = members(
+            self.sets[self.row_at[self.starts[sentence] + position]]
+        ).tolist()
+        return tokens
 
     def covered(self) -> list[bool]:
         """Return for each sentence whether the end is possible after it."""
         words = self.sets[self.row_at[self.starts[1:] - 1], self.end // 64]
         return (words >> self.end % 64 & 1).astype(bool).tolist()  # type: ignore[no-any-return]
+
+
+def members(row: Words) -> Words:
+    """Return the tokens of a set, in order."""
+    return np.flatnonzero(np.unpackbits(row.view(np.uint8), bitorder="little"))
 
 
 class Finder:
@@ -133,8 +148,7 @@ class Finder:
                 first_in_memory = failed
         sets.append(self._take_rows(memory))
         self._kept[threading.get_ident()] = memory, known
-        first_positions = (sentences.starts + np.arange(count + 1)).astype(np.int32)
-        return Possible(self.end, first_positions, row_at, np.concatenate(sets))
+        return Possible(self.end, sentences.position_starts(), row_at, np.concatenate(sets))
 
     def _first_memory(self) -> tuple[Memory, _KnownCuts | None]:
         known = None
