@@ -56,6 +56,33 @@ def language(grammar, words, longest):
     return sorted(phrases[grammar.start], key=lambda sentence: (len(sentence), sentence))
 
 
+def continues(grammar, prefix, words):
+    """Whether some sentence over `words` begins with `prefix`, by saturating a chart.
+
+    The position after the prefix stands for all later ones, so any word leads from it to itself.
+    """
+    end, spans = len(prefix), set()
+
+    def matches(symbol, position):
+        candidates = prefix[position : position + 1] or words
+        return any(w == symbol if isinstance(symbol, str) else w in symbol for w in candidates)
+
+    while True:
+        found = set()
+        for rule in grammar.rules:
+            for start in range(end + 1):
+                reach = {start}
+                for symbol in rule.body:
+                    if isinstance(symbol, int):
+                        reach = {j for head, i, j in spans if head == symbol and i in reach}
+                    else:
+                        reach = {min(i + 1, end) for i in reach if matches(symbol, i)}
+                found |= {(rule.head, start, stop) for stop in reach}
+        if found == spans:
+            return (grammar.start, 0, end) in spans
+        spans = found
+
+
 def random_sentences(random, grammar, count, *, words="ab", longest=4):
     """Sentences of the grammar, perhaps repeated, but every fourth is any string at all."""
     derived, strings = language(grammar, words, longest), all_strings(words, longest)

@@ -11,7 +11,7 @@ from grambits.explaining.explain import explain
 from grambits.formats.loading import parse_grammar
 from grambits.report.trees import brackets
 from grambits.scoring.score import score
-from tests.oracle import all_strings, random_grammar
+from tests.oracle import all_strings, continues, random_grammar
 
 
 def explained(text, corpus, **options):
@@ -93,33 +93,11 @@ def test_what_was_expected_includes_what_the_corpus_lacks():
 
 @pytest.mark.parametrize("engine", ["prolog", "compiled"])
 def test_what_was_expected_is_what_some_sentence_goes_on_with(engine):
-    def continues(grammar, prefix):
-        """Whether the grammar derives `prefix` and then anything, by saturating a chart."""
-        end, spans = len(prefix), set()
-        while True:
-            found = set()
-            for rule in grammar.rules:
-                for start in range(end + 1):
-                    reach = {start}
-                    for symbol in rule.body:
-                        if isinstance(symbol, int):
-                            reach = {j for head, i, j in spans if head == symbol and i in reach}
-                        else:
-                            reach = {
-                                min(i + 1, end)
-                                for i in reach
-                                if prefix[i : i + 1] in ((), (symbol,))
-                            }
-                    found |= {(rule.head, start, stop) for stop in reach}
-            if found == spans:
-                return (grammar.start, 0, end) in spans
-            spans = found
-
     checked = 0
     for grammar in random_grammars(30, words="abc"):
         for failure in explain(grammar, all_strings("ab", 3), engine=engine).failures:
             prefix = failure.tokens[: failure.fails_at]
-            wanted = {f'"{word}"' for word in "abc" if continues(grammar, (*prefix, word))}
+            wanted = {f'"{word}"' for word in "abc" if continues(grammar, (*prefix, word), "abc")}
             wanted |= {"the end"} if score(grammar, [prefix]).covered else set()
             assert set(failure.expected) == wanted
             checked += 1
