@@ -114,7 +114,7 @@ class ChartParser:
         return self._in_chunks(partial(self._prolog.cheapest, most=most), sentences, shared=False)
 
     def expected_uses(
-        self, sentences: Sequence[Tokens], repeats: Sequence[float]
+        self, sentences: Sequence[Tokens], repeats: Sequence[float], one_bracketing: bool = False
     ) -> tuple[list[float], Uses]:
         engine = self.compiled("expectation")
         tasks = [(sentences[part], repeats[part]) for part in _chunks(sentences)]

@@ -37,6 +37,10 @@ class Parser(Protocol):
         """Return up to `most` derivations of each sentence, cheapest first."""
 
     def expected_uses(
-        self, sentences: Sequence[Tokens], repeats: Sequence[float]
+        self, sentences: Sequence[Tokens], repeats: Sequence[float], one_bracketing: bool = False
     ) -> tuple[list[float], Uses]:
-        """Return each sentence's summed cost, and what all the derivations use on average."""
+        """Return each sentence's summed cost, and what all the derivations use on average.
+
+        With `one_bracketing`, a parser may keep only one of the ways to bracket a row of operators.
+        They all apply the same rules, and one alone is found in linear time.
+        """

@@ -78,10 +78,10 @@ class ScannedParser:
         return analyses
 
     def expected_uses(
-        self, sentences: Sequence[Tokens], repeats: Sequence[float]
+        self, sentences: Sequence[Tokens], repeats: Sequence[float], one_bracketing: bool = False
     ) -> tuple[list[float], Uses]:
         fine, (costs, uses) = self._ask(
-            sentences, lambda inner, own: inner.expected_uses(own, repeats)
+            sentences, lambda inner, own: inner.expected_uses(own, repeats), one_bracketing
         )
         rules = [0.0] * len(self.problem.heads)
         for rule, times in zip(fine.plain_rules, uses.rules, strict=True):

@@ -82,7 +82,9 @@ class Derived:
         repeats = [self.tokenised.repeats[index] for index in self.ambiguous]
         with located(self.tokenised):
             averaging = parser.with_costs(*first_costs)
-            _, uses = averaging.expected_uses(self.ambiguous_sentences, repeats)
+            _, uses = averaging.expected_uses(
+                self.ambiguous_sentences, repeats, one_bracketing=True
+            )
         extra_bits = surcharges(code, first_costs.rules, uses.rules)
 
         def parsed_after(counts: Tallies) -> Derived:

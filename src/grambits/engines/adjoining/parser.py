@@ -108,7 +108,7 @@ class TagParser:
         return for_each(partial(self._cheapest, most), sentences, self.execution)
 
     def expected_uses(
-        self, sentences: Sequence[Tokens], repeats: Sequence[float]
+        self, sentences: Sequence[Tokens], repeats: Sequence[float], one_bracketing: bool = False
     ) -> tuple[list[float], Uses]:
         answers = for_each(self._expected_uses, sentences, self.execution)
         rules = [0.0] * len(self.costs)
