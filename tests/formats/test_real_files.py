@@ -35,8 +35,8 @@ def test_every_file_loads_and_exports_or_is_refused_for_its_reason(data):
         grammar = load_grammar(path)
         assert not any("undefined" in warning.cause for warning in grammar.warnings)
         assert to_cfg(parse_grammar(to_cfg(grammar))) == to_cfg(grammar)
-        assert len(parse_grammar(to_lark(grammar)).rules) >= len(grammar.rules)
-        assert len(parse_grammar(to_json(grammar)).rules) >= len(grammar.rules)
+        assert not parse_grammar(to_lark(grammar)).warnings
+        assert not parse_grammar(to_json(grammar)).warnings
 
 
 @pytest.mark.parametrize("language", ["json", "xml", "while"])

@@ -6,7 +6,9 @@ import pytest
 
 from grambits.errors import GrambitsError
 from grambits.formats.loading import parse_grammar
-from grambits.formats.top_down import in_characters, useful, without_left_recursion
+from grambits.formats.rewriting import useful
+from grambits.formats.top_down import without_left_recursion
+from grambits.formats.word_tokens import in_characters
 from grambits.formats.writing_top_down import to_antlr, to_gbnf
 from grambits.grammar.properties import productive
 
@@ -72,14 +74,12 @@ def test_words_get_one_space_between_them():
 def test_a_sum_by_hand():
     grammar = parse_grammar("%tokens chars\nE -> E '+' T | T\nT -> %[0-9] | '1!'")
     assert to_gbnf(grammar) == (
-        'root ::= t e-rest\nt ::= [0-9] |\n    "1!"\ne-rest ::= "+" t e-rest |\n    ""\n'
+        'root ::= t e-rest\nt ::= [0-9] | "1!"\ne-rest ::= "+" t e-rest | ""\n'
     )
     antlr = " ".join(to_antlr(grammar, "Sum").split())
-    assert antlr.startswith(
-        "grammar Sum; start : e EOF ; e : t e_rest ; t : characters | '1' '!' ;"
-    )
-    assert "characters : SET_2 | '1' ;" in antlr
-    assert "SET_2 : [02-9] ;" in antlr
+    assert antlr.startswith("grammar Sum; start : e EOF ; e : t e_rest ; t : one_of | '1' '!' ;")
+    assert "one_of : SET_1 | '1' ;" in antlr
+    assert "SET_1 : [02-9] ;" in antlr
 
 
 @pytest.mark.parametrize("writer", [to_antlr, to_gbnf])

@@ -42,6 +42,8 @@ every_case = pytest.mark.parametrize("case", CASES)
 def test_the_language_is_kept(case, writer, accepts):
     text, good, bad = CASES[case]
     grammar = parse_grammar(writer(parse_grammar(text)))
+    if writer is to_json:  # A large class keeps only its ASCII members.
+        good = list(filter(str.isascii, good))
     assert [sentence for sentence in good + bad if accepts(grammar, sentence)] == good
 
 

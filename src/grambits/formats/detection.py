@@ -11,7 +11,7 @@ from grambits.formats import model_file
 from grambits.formats.file import GrammarFile, compiled, has_marks
 from grambits.formats.rfc import PAGE_FOOTER
 
-_EXTENSIONS = {
+EXTENSIONS = {
     ".abnf": "abnf",
     ".bnf": "bnf",
     ".cfg": "native",
@@ -89,7 +89,7 @@ def candidates(file: GrammarFile) -> list[str]:
         raise GrambitsError("the file is empty", "it needs at least one rule", file.place(0))
     if file.path.endswith(".py"):  # Any of its lines may look like a rule.
         return ["json"]
-    hinted = _EXTENSIONS.get(PurePath(file.path).suffix.lower())
+    hinted = EXTENSIONS.get(PurePath(file.path).suffix.lower())
     formats = by_content(text) or ([hinted] if hinted else [])
     may_have_features = formats[:1] in ([], ["native"]) and "[" in text
     if hinted == "fcfg" or (may_have_features and re.search(_FEATURES, text, re.M)):

@@ -30,8 +30,8 @@ from grambits.source.expressions import (
 )
 from grambits.tokens import UNITS
 
-# Our export of a word, /the(?!\S)/
-_EXPORTED_WORD = re.compile(r"(?<= )/((?:\\\W|\\x22|[^\s\\/.^$*+?{}()\[\]|])+)\(\?!\\S\)/")
+# Our export of a word, such as /the(?!\S)/
+_EXPORTED_WORD = re.compile(r"(?<= )/((?:\\\W|\\x22|[^\s\\/.^$*+?{}()\[\]|])+)(?:\(\?![^/ ]+\))?/")
 _ESCAPES = Escapes(CONTROLS | {"f": "\f"} | themselves('\\"'), HEX_CODES, keep_others=True)
 _REGEX_ESCAPES = Escapes(CONTROLS | {"f": "\f"}, HEX_CODES, keep_others=True)
 _LIBRARY = Path(lark.__file__).parent / "grammars"

@@ -5,23 +5,41 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from decimal import Decimal
-from itertools import groupby
+from functools import cache
+from itertools import groupby, islice
 from math import fsum
 
 from grambits.errors import GrambitsError, Place
 from grambits.formats.file import compiled, has_marks
-from grambits.formats.fuzzing_book import NAME as JSON_NAME
+from grambits.formats.ignored_text import with_scanner_in_rules
 from grambits.formats.native import literals_in
+from grambits.formats.rewriting import useful
+from grambits.formats.word_tokens import WordTokens, in_characters, with_words_divided
 from grambits.grammar.adjoining import require_context_free
-from grambits.grammar.classes import ANY, Characters, Matching, Unknown, as_characters
+from grambits.grammar.classes import (
+    ANY,
+    NO_CHARACTERS,
+    Characters,
+    Matching,
+    TokenClass,
+    Unknown,
+    as_characters,
+)
 from grambits.grammar.rules import Grammar, Rule, Symbol
+from grambits.grammar.transforms import without_zero_weights
 from grambits.names import Names
+from grambits.regular import operations
 from grambits.regular.charsets import class_regex, escaped, shortest_class_regex
+from grambits.regular.dfa import Automaton
+from grambits.regular.operations import intersection
+from grambits.regular.patterns import automaton_of, traits
 
 MOST_LISTED_MEMBERS = 1000
-"""JSON has no classes. A larger one is written as a pattern, and lists only its ASCII members."""
+"""The Fuzzing Book has no classes, so their members are listed. A larger one is cut down."""
+
+_CHANGED_IN_LARK = re.compile(r'\\[xuU]|\\\\"|\n|^\(\?[a-z]+\)|\(\?P<')
+"""Lark decodes codes and quotes before Python sees them, and puts a pattern inside others."""
 
 _NEEDS_ESCAPES = re.compile(
     r"""\\[\\'"]|\\u[0-9a-fA-F]{4}|[^\S ]|[\x00-\x1f\x7f-\x9f]|^(?=.*").*'"""
@@ -103,86 +121,100 @@ def _probabilities(grammar: Grammar) -> Iterator[str]:
         yield format(Decimal(repr(float(share))), "f").removesuffix(".0")
 
 
+def for_text(grammar: Grammar) -> Grammar:
+    """Return the grammar for a tool that takes plain text, and has no weights or scanner.
+
+    A rule of weight 0 adds nothing to the language, and must not once its weight is gone.
+    """
+    require_context_free(grammar, "this format")
+    return with_words_divided(with_scanner_in_rules(without_zero_weights(grammar)))
+
+
 def to_lark(grammar: Grammar) -> str:
-    """A grammar for Lark's Earley parser, without weights."""
-    grammar = _without_weights(grammar)
+    """Return a grammar for Lark's Earley parser, without weights."""
+    grammar = for_text(grammar)
     names = legal_names(grammar, "start", lower_case_name)
+    tokens = None if grammar.unit == "chars" else WordTokens(grammar)
+
+    @cache
+    def spelled(symbol: Symbol) -> str:
+        if isinstance(symbol, int):
+            return names[symbol]
+        if tokens:
+            return lark_word(symbol, tokens)
+        if isinstance(symbol, str):
+            return quoted(symbol, '"', '"')
+        return f"/{regex_of(symbol, grammar)}/"
+
+    lines = []
+    if tokens:
+        lines += [f"// grambits: tokens {grammar.unit}", r"%ignore /\s+/", ""]
+    for head in start_first(grammar):
+        rules = [grammar.rules[index] for index in grammar.alternatives[head]]
+        bodies = (" ".join(map(spelled, joined_characters(grammar, rule))) for rule in rules)
+        # Lark refuses a name without a rule, and an empty alternative that is there twice.
+        alternatives = dict.fromkeys(bodies) or [spelled(NO_CHARACTERS)]
+        lines += (f"{names[head]}: " + "\n    | ".join(alternatives)).split("\n")
+    return "".join(line.rstrip(" ") + "\n" for line in lines)
+
+
+def lark_word(symbol: str | TokenClass, tokens: WordTokens) -> str:
+    """Return a pattern for Lark that matches a word, or one of a class, only as a whole token."""
+    if isinstance(symbol, str):
+        return f"/{escaped(symbol)}{tokens.guard(symbol)}/" + ("i" if tokens.is_text else "")
+    members, branches = tokens.members(symbol), []
+    for ending, guard in tokens.guards.items():
+        if (words := tokens.as_written(intersection(members, ending))).states:
+            written = [r"\S+", symbol.regex] if isinstance(symbol, Matching) else [r"\S+"]
+            same = (each for each in written if _means_in_lark(each, words))
+            regex = next(same, None) or operations.regex_of(words)
+            branches.append(f"(?:{between_slashes(regex)}){guard}")
+    return f"/{'|'.join(branches) or class_regex(NO_CHARACTERS)}/"
+
+
+def _means_in_lark(regex: str, words: Automaton) -> bool:
+    """Return whether a pattern matches just these words, even in the middle of Lark's text."""
+    if _CHANGED_IN_LARK.search(regex) or traits(regex).entangled:
+        return False
+    return automaton_of(regex) == words
+
+
+def to_json(grammar: Grammar) -> str:
+    """Return a grammar for the Fuzzing Book. Words are spelled out, with one space between two."""
+    grammar = in_characters(useful(for_text(grammar)))
+    plain = legal_names(grammar, "start", lambda name: re.sub("[<> ]", "_", name) or "_")
+    names, fresh = [f"<{name}>" for name in plain], Names(*plain).fresh
+    classes: dict[Symbol, str] = {}
+
+    def named(symbol: Symbol) -> str:
+        if symbol not in classes:
+            classes[symbol] = f"<{fresh(f'class_{len(classes) + 1}')}>"
+        return classes[symbol]
 
     def spelled(symbol: Symbol) -> str:
         if isinstance(symbol, int):
             return names[symbol]
-        if isinstance(symbol, str) and grammar.unit != "words":
-            return quoted(symbol, '"', '"')
-        regex = between_slashes(regex_of(symbol, grammar))
-        if grammar.unit == "words":  # Lark would take `thecat` for two words.
-            regex = (f"(?:{regex})" if isinstance(symbol, Matching) else regex) + r"(?!\S)"
-        return f"/{regex}/x" if "\n" in regex else f"/{regex}/"
+        if not isinstance(symbol, str):
+            return named(symbol)
+        return symbol.replace("<", named("<")) if re.search("<[^<>]*>", symbol) else symbol
 
-    lines = []
-    if grammar.unit != "chars":
-        lines += [f"// grambits: tokens {grammar.unit}", r"%ignore /\s+/", ""]
-    for head in start_first(grammar):
-        rules = [grammar.rules[index] for index in grammar.alternatives[head]]
-        bodies = [" ".join(map(spelled, joined_characters(grammar, rule))) for rule in rules]
-        nothing = [spelled(Characters(()))]  # Lark refuses a name without a rule.
-        lines += (f"{names[head]}: " + "\n    | ".join(bodies or nothing)).split("\n")
-    return "".join(line.rstrip(" ") + "\n" for line in lines)
-
-
-def to_json(grammar: Grammar) -> str:
-    """The Fuzzing Book's form, without weights. What it cannot say goes in a wrapper's keys."""
-    grammar = _without_weights(grammar)
-    plain = legal_names(grammar, "start", lambda name: re.sub("[<> ]", "_", name))
-    names, fresh = [f"<{name}>" for name in plain], Names(*plain).fresh
-    extra: dict[Symbol, str] = {}
-
-    def spelled(symbol: Symbol) -> Iterator[str]:
-        if isinstance(symbol, int):
-            yield names[symbol]
-        elif isinstance(symbol, str) and not JSON_NAME.search(symbol):
-            yield symbol
-        elif isinstance(symbol, str) and grammar.unit == "chars":
-            yield symbol.replace("<", named("<"))
-        else:
-            yield named(symbol)
-
-    def named(symbol: Symbol) -> str:
-        if symbol not in extra:
-            extra[symbol] = f"<{fresh(f'class_{len(extra) + 1}')}>"
-        return extra[symbol]
-
-    def as_text(items: list[str]) -> str:
-        """An operator that could be taken for one of the book's EBNF shortcuts gets a name."""
-        return re.sub(r"(?<=[>)])[?*+]", lambda operator: named(operator[0]), "".join(items))
-
-    rules: dict[str, list[object]] = {names[head]: [] for head in start_first(grammar)}
+    rules: dict[str, list[str]] = {names[head]: [] for head in start_first(grammar)}
     for rule in grammar.rules:
-        items = [item for symbol in joined_characters(grammar, rule) for item in spelled(symbol)]
-        rules[names[rule.head]].append(as_text(items) if grammar.unit == "chars" else items)
-    patterns = {}
-    for symbol, name in extra.items():
-        members = as_characters(symbol) if grammar.unit == "chars" else None
-        if members is None or members.size > MOST_LISTED_MEMBERS:
-            patterns[name] = regex_of(symbol, grammar)
-            members = (members or Characters(())).without(Characters(((0x80, 0x10FFFF),)))
-        rules[name] = [chr(code) for low, high in members.ranges for code in range(low, high + 1)]
-    if not patterns and grammar.unit == "chars":
-        return _json_object(rules, "") + "\n"
-    head = f'{{\n  "[start]": "<start>",\n  "[tokens]": "{grammar.unit}",\n'
-    if patterns:
-        head += f'  "[patterns]": {_json_object(patterns, "  ")},\n'
-    return f'{head}  "[grammar]": {_json_object(rules, "  ")}\n}}\n'
+        text = "".join(map(spelled, joined_characters(grammar, rule)))
+        # An operator that could be taken for one of the book's EBNF shortcuts gets a name.
+        rules[names[rule.head]].append(re.sub(r"(?<=[>)])[?*+]", lambda m: named(m[0]), text))
+    rules |= {name: _listed(symbol) for symbol, name in classes.items()}
+    lines = (json.dumps({name: each}, ensure_ascii=False)[1:-1] for name, each in rules.items())
+    return "{\n" + ",\n".join(f"  {line}" for line in lines) + "\n}\n"
 
 
-def _without_weights(grammar: Grammar) -> Grammar:
-    """A rule of weight 0 adds nothing to the language, and must not once its weight is gone."""
-    require_context_free(grammar, "this format")
-    return replace(grammar, rules=tuple(rule for rule in grammar.rules if rule.weight > 0))
-
-
-def _json_object(entries: dict[str, list[object]] | dict[str, str], indent: str) -> str:
-    lines = (json.dumps({key: value}, ensure_ascii=False)[1:-1] for key, value in entries.items())
-    return "{\n" + ",\n".join(f"{indent}  {line}" for line in lines) + f"\n{indent}}}"
+def _listed(symbol: Symbol) -> list[str]:
+    members = as_characters(symbol) or NO_CHARACTERS
+    ascii_members = members.within(Characters(((0, 0x7F),)))
+    if members.size > MOST_LISTED_MEMBERS and ascii_members.ranges:
+        members = ascii_members
+    codes = (code for low, high in members.ranges for code in range(low, high + 1))
+    return list(map(chr, islice(codes, MOST_LISTED_MEMBERS)))
 
 
 def joined_characters(grammar: Grammar, rule: Rule) -> Iterable[Symbol]:

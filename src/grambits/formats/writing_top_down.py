@@ -3,25 +3,47 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
-from itertools import pairwise
+from collections.abc import Callable
 from pathlib import PurePath
 
-from grambits.formats.top_down import in_characters, useful, without_left_recursion
-from grambits.formats.writing import joined_characters, legal_names, lower_case_name, start_first
-from grambits.grammar.classes import LAST_CHARACTER, SURROGATES, Characters, as_characters
+from grambits.formats.rewriting import useful
+from grambits.formats.top_down import without_left_recursion
+from grambits.formats.word_tokens import WordTokens, in_characters
+from grambits.formats.writing import (
+    for_text,
+    joined_characters,
+    legal_names,
+    lower_case_name,
+    start_first,
+)
+from grambits.grammar.classes import (
+    NO_CHARACTERS,
+    SURROGATES,
+    Characters,
+    TokenClass,
+    as_characters,
+)
 from grambits.grammar.rules import Grammar, Symbol
 from grambits.names import Names
+from grambits.regular.charsets import category
+from grambits.regular.determinise import Budget, partition
+from grambits.regular.dfa import Automaton
+from grambits.regular.operations import regex_of
 
-# ANTLR's own keywords, and methods that a generated parser already has. It renames Java's keywords.
 _KEYWORDS = "catch finally fragment grammar import lexer locals mode options parser returns throws"
-_TAKEN = "action channels clone consume finalize match notify reset rule sempred start tokens wait"
+_TAKEN = """accept action async atn await channels children clone consume depth eof exception
+    finalize match nonlocal notify precpred reset rule self sempred start state stop tokens wait
+    yield"""
+"""The members of a generated parser in Java or Python, and keywords that ANTLR does not rename."""
+
+_LONGEST_INLINE_SET = 60
+_SPACE = r"\s"
 _CONTROLS = {"\n": r"\n", "\r": r"\r", "\t": r"\t", "\\": "\\\\"}
 
 
 def to_gbnf(grammar: Grammar) -> str:
-    """A grammar for llama.cpp. Words are spelled out, with one space between two."""
-    grammar = without_left_recursion(in_characters(useful(grammar)))
+    """Return a grammar for llama.cpp. Words are spelled out, with one space between two."""
+    grammar = without_left_recursion(in_characters(useful(for_text(grammar))))
     names = [name.replace("_", "-") for name in legal_names(grammar, "root", lower_case_name)]
 
     def spelled(symbol: Symbol) -> str:
@@ -42,81 +64,90 @@ def to_gbnf(grammar: Grammar) -> str:
     for head in start_first(grammar):
         rules = (grammar.rules[index] for index in grammar.alternatives[head])
         bodies = [" ".join(map(spelled, joined_characters(grammar, r))) or '""' for r in rules]
-        # A line may end after a bar, but not before one.
-        lines.append(f"{names[head]} ::= " + " |\n    ".join(bodies) + "\n")
+        # Some readers of GBNF, such as llguidance, take a rule only on one line.
+        lines.append(f"{names[head]} ::= {' | '.join(bodies)}\n")
     return "".join(lines)
 
 
-def to_antlr(grammar: Grammar, name: str = "") -> str:
-    """A combined grammar for ANTLR 4, which wants it saved as `name`.g4.
+def antlr_name(name: str) -> str:
+    """Return the nearest name that ANTLR allows a grammar."""
+    name = re.sub(r"\W", "_", name, flags=re.A)
+    return name if name[:1].isalpha() and name not in _KEYWORDS.split() else f"G{name}"
 
-    Each word is a token. With classes, or over characters, each character is one, so that
-    ANTLR's lexer has no choice to make.
+
+def to_antlr(grammar: Grammar, name: str = "") -> str:
+    """Return a combined grammar for ANTLR 4, which wants it saved as `name`.g4.
+
+    Its lexer makes the grammar's own tokens, be they words or characters. The text is all ASCII,
+    since ANTLR reads it in the platform's encoding.
     """
-    name = re.sub(r"\W", "_", name or PurePath(grammar.path).stem, flags=re.A)
-    if not name[:1].isalpha() or name in _KEYWORDS.split():
-        name = f"G{name}"
-    grammar = useful(grammar)
-    if grammar.classes or any(re.search(r"\s", word) for word in grammar.words):
-        grammar = in_characters(grammar)
-    grammar = without_left_recursion(grammar)
+    grammar = without_left_recursion(useful(for_text(grammar)))
     fresh = Names(*_KEYWORDS.split(), *_TAKEN.split()).fresh
     names = [fresh(lower_case_name(old)) for old in grammar.names]
+    lexer, members = _character_lexer(grammar) if grammar.unit == "chars" else _word_lexer(grammar)
     terminals: dict[Symbol, str] = {word: _antlr_literal(word) for word in grammar.words}
-    rules = {"start": [f"{names[grammar.start]} EOF"]}
     classes: dict[str, list[str]] = {}
-    tokens = [r"SPACE : [ \t\r\n]+ -> skip ;", r"OTHER : ~[ \t\r\n]+ ;"]
-    if grammar.unit == "chars":
-        tokens, members = _character_tokens(grammar)
-        for symbol, alternatives in members.items():
-            terminals[symbol] = alternatives[0] if len(alternatives) == 1 else fresh("characters")
-            if len(alternatives) > 1:
-                classes[terminals[symbol]] = alternatives
+    for symbol, tokens in members.items():
+        tokens += [terminals[word] for word in grammar.words if word in symbol]
+        terminals[symbol] = tokens[0] if len(tokens) == 1 else fresh("one_of")
+        if len(tokens) != 1:
+            classes[terminals[symbol]] = tokens or ["EOF OTHER"]  # Nothing follows the end.
+    rules = {"start": [f"{names[grammar.start]} EOF"]}
     for head in start_first(grammar):
         bodies = (grammar.rules[index].body for index in grammar.alternatives[head])
         rules[names[head]] = [
             " ".join(names[part] if isinstance(part, int) else terminals[part] for part in body)
             for body in bodies
         ]
-    written = [
-        f"{head}\n    : " + "\n    | ".join(bodies) + "\n    ;"
-        for head, bodies in (rules | classes).items()
-    ]
-    text = "\n\n".join([f"grammar {name};", *written, "\n".join(tokens)])
-    return re.sub(" +$", "", text, flags=re.M).rstrip() + "\n"
+    parts = [f"grammar {antlr_name(name or PurePath(grammar.path).stem)};"]
+    if grammar.unit == "text":
+        parts.append("options { caseInsensitive = true; }")
+    for head_name, alternatives in (rules | classes).items():
+        parts.append(f"{head_name}\n    : " + "\n    | ".join(alternatives) + "\n    ;")
+    return re.sub(" +$", "", "\n\n".join([*parts, "\n".join(lexer)]), flags=re.M) + "\n"
 
 
-def _character_tokens(grammar: Grammar) -> tuple[list[str], dict[Symbol, list[str]]]:
-    """Lexer rules for sets that do not overlap, and the tokens that make up each class."""
-    rules: list[str] = []
-    members: dict[Symbol, list[str]] = {symbol: [] for symbol in grammar.classes}
-    for characters in _disjoint_sets(grammar):
-        first = chr(characters.ranges[0][0])
-        owners = [symbol for symbol in grammar.classes if first in symbol]
-        token = _antlr_literal(first)
-        if characters.size > 1 or not (owners or first in grammar.words):
-            token = f"SET_{len(rules) + 1}" if owners else "OTHER"
-            rules.append(f"{token} : [{_ranges(characters, _antlr_code)}] ;")
+_Lexer = tuple[list[str], dict[TokenClass, list[str]]]
+"""The lexer's rules, and the named tokens in each class. The parser's literals come before them."""
+
+
+def _character_lexer(grammar: Grammar) -> _Lexer:
+    words = NO_CHARACTERS.union(*map(_characters, grammar.words))
+    sets = {symbol: _characters(symbol).without(words) for symbol in grammar.classes}
+    atoms, atoms_of = partition(list(set(sets.values())), Budget())
+    rules = [f"SET_{number + 1} : {_antlr_set(atom)} ;" for number, atom in enumerate(atoms)]
+    members = {symbol: [f"SET_{n + 1}" for n in atoms_of[found]] for symbol, found in sets.items()}
+    return [*rules, "OTHER : . ;"], members
+
+
+def _word_lexer(grammar: Grammar) -> _Lexer:
+    """The rule for any other word is the longest match, so no token ends inside a word."""
+    tokens = WordTokens(grammar)
+    options = " options { caseInsensitive = false; }" if tokens.is_text else ""
+    fragments: dict[str, str] = {}
+
+    def spelled(characters: Characters) -> str:
+        if len(text := _antlr_set(characters)) > _LONGEST_INLINE_SET:
+            text = fragments.setdefault(text, f"SET_{len(fragments) + 1}")
+        return f"{text} "
+
+    def rule(name: str, words: Automaton) -> str:
+        return f"{name}{options} : {regex_of(tokens.as_written(words), spelled, '(').strip()} ;"
+
+    rules = []
+    members: dict[TokenClass, list[str]] = {symbol: [] for symbol in grammar.classes}
+    for number, (words, owners) in enumerate(tokens.overlaps(), 1):
+        rules.append(rule(f"WORD_{number}", words))
         for symbol in owners:
-            members[symbol].append(token)
-    return rules, members
-
-
-def _disjoint_sets(grammar: Grammar) -> Iterator[Characters]:
-    """All characters, in sets that no word or class of the grammar tells apart."""
-    sets = [SURROGATES, *map(_characters, grammar.words), *map(_characters, grammar.classes)]
-    bounds = {bound for found in sets for low, high in found.ranges for bound in (low, high + 1)}
-    ranges: dict[object, list[tuple[int, int]]] = {}
-    for low, after in pairwise(sorted({0, *bounds, LAST_CHARACTER + 1})):
-        first = chr(low)
-        if first not in SURROGATES:
-            key = first if first in grammar.words else tuple(first in c for c in grammar.classes)
-            ranges.setdefault(key, []).append((low, after - 1))
-    return map(Characters.of, ranges.values())
+            members[symbol].append(f"WORD_{number}")
+    if tokens.token.states:
+        rules.append(rule("OTHER_WORD", tokens.token))
+    rules += [f"SPACE : {_antlr_set(category(_SPACE, 0))}+ -> skip ;", "OTHER : . ;"]
+    return rules + [f"fragment {name}{options} : {s} ;" for s, name in fragments.items()], members
 
 
 def _characters(symbol: Symbol) -> Characters:
-    return as_characters(symbol) or Characters(())
+    return as_characters(symbol) or NO_CHARACTERS
 
 
 def _ranges(characters: Characters, code: Callable[[str], str]) -> str:
@@ -144,5 +175,17 @@ def _antlr_code(character: str) -> str:
     return f"\\u{code:04X}" if code < 0x10000 else f"\\u{{{code:X}}}"
 
 
+def _in_ascii(text: str) -> str:
+    return "".join(c if c.isascii() else _antlr_code(c) for c in text)
+
+
+def _antlr_set(characters: Characters) -> str:
+    listed = _in_ascii(f"[{_ranges(characters, _antlr_code)}]")
+    others = characters.complement().without(SURROGATES)
+    if not others.ranges:
+        return listed
+    return min(listed, _in_ascii(f"~[{_ranges(others, _antlr_code)}]"), key=len)
+
+
 def _antlr_literal(text: str) -> str:
-    return "'" + _escaped(text, "", _antlr_code).replace("'", r"\'") + "'"
+    return "'" + _in_ascii(_escaped(text, "", _antlr_code)).replace("'", r"\'") + "'"

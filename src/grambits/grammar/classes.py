@@ -68,9 +68,16 @@ class Characters(TokenClass):
         return Characters(tuple(gap for gap in zip(lows, highs, strict=True) if gap[0] <= gap[1]))
 
     def without(self, other: Characters) -> Characters:
-        return Characters.of(self.complement().ranges + other.ranges).complement()
+        return self.complement().union(other).complement()
+
+    def within(self, other: Characters) -> Characters:
+        return self.without(other.complement())
+
+    def union(self, *others: Characters) -> Characters:
+        return Characters.of(span for each in (self, *others) for span in each.ranges)
 
 
+NO_CHARACTERS = Characters(())
 SURROGATES = Characters(((0xD800, 0xDFFF),))
 
 

@@ -10,6 +10,7 @@ from grambits.algebra import graphs
 from grambits.algebra.equations import Term, cheapest
 from grambits.errors import GrambitsError
 from grambits.grammar.rules import Grammar, Nonterminal, Rule
+from grambits.grammar.scanner import Lookarounds, renumbering
 
 _MOST_NAMES = 8
 
@@ -53,6 +54,16 @@ def ignored_text(grammar: Grammar) -> Nonterminal | None:
         return None
     first, *_ = grammar.rules[grammar.alternatives[grammar.start][0]].body or [None]
     return first if isinstance(first, int) and first in grammar.helpers else None
+
+
+def ignored_patterns(grammar: Grammar) -> dict[int, str]:
+    """Return the index of each rule for Lark's ignored text, with its regular expression."""
+    if not isinstance(scanner := grammar.scanner, Lookarounds) or not scanner.ignored:
+        return {}
+    renumbered = renumbering(scanner.names, grammar.names)
+    regexes = {renumbered(*rule): regex for rule, regex in scanner.ignored}
+    plain_rules = enumerate((rule.head, rule.body) for rule in grammar.rules)
+    return {index: regexes[plain] for index, plain in plain_rules if plain in regexes}
 
 
 def require_a_sentence(grammar: Grammar) -> None:

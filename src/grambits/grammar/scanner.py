@@ -6,8 +6,9 @@ its own `names`, so it still fits a grammar that has lost rules or nonterminals 
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from grambits.grammar.classes import Characters, TokenClass
 
@@ -100,3 +101,19 @@ class Lookarounds:
         if self.ignored:
             titles.append("Lark's rule for where ignored text ends")
         return " and ".join(titles)
+
+
+def renumbering(
+    old_names: Sequence[str], names: Sequence[str]
+) -> Callable[[int, Iterable[Any]], tuple[int, tuple[Any, ...]]]:
+    """Return a function that numbers a head and a body by `names`. Lost names come after those."""
+    current = {name: number for number, name in enumerate(names)}
+    kept = {old: current[name] for old, name in enumerate(old_names) if name in current}
+
+    def number(old: int) -> int:
+        return kept.get(old, len(names) + old)
+
+    def renumbered(head: int, body: Iterable[Any]) -> tuple[int, tuple[Any, ...]]:
+        return number(head), tuple(number(part) if isinstance(part, int) else part for part in body)
+
+    return renumbered

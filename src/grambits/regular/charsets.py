@@ -37,6 +37,18 @@ def in_either_case(characters: Characters, flags: int) -> Characters:
     return Characters.of([*characters.ranges, *((ord(other), ord(other)) for other in others)])
 
 
+def in_lower_case(characters: Characters) -> Characters:
+    """Return those of the characters that `str.lower` leaves as they are."""
+    return characters.without(Characters.of((ord(c), ord(c)) for c in _capitals()))
+
+
+@lru_cache(maxsize=4096)
+def with_upper_case(characters: Characters) -> Characters:
+    """Return the characters together with those whose lower case is among them."""
+    capitals = (ord(c) for c in _capitals() if c.lower() in characters)
+    return characters.union(Characters.of((code, code) for code in capitals))
+
+
 def escaped(text: str) -> str:
     """`text` for a regular expression or its brackets, on one line and safe between slashes."""
     return "".join(map(_escaped_character, text))
@@ -73,6 +85,11 @@ def _escaped_character(character: str) -> str:
 @cache
 def _every_character() -> str:
     return array("I", range(LAST_CHARACTER + 1)).tobytes().decode("utf-32", "surrogatepass")
+
+
+@cache
+def _capitals() -> str:
+    return "".join(c for c in _cased_characters() if c.lower() != c)
 
 
 @cache

@@ -1,8 +1,11 @@
-"""The difference of two automata, and the way back from an automaton to a regular expression."""
+"""Differences and intersections of automata, and the way back to a regular expression."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from grambits import limits
+from grambits.grammar.classes import Characters
 from grambits.regular.charsets import shortest_class_regex
 from grambits.regular.determinise import Budget, partition, too_large
 from grambits.regular.dfa import Automaton, minimal
@@ -39,20 +42,31 @@ def difference(kept: Automaton, excluded: Automaton) -> Automaton:
     return minimal(moves, accepting, atoms)
 
 
-def regex_of(automaton: Automaton) -> str:
-    """State elimination: each state in turn is replaced by the paths through it."""
+def intersection(first: Automaton, second: Automaton) -> Automaton:
+    return difference(first, difference(first, second))
+
+
+def regex_of(
+    automaton: Automaton,
+    spelled: Callable[[Characters], str] = shortest_class_regex,
+    opening: str = "(?:",
+) -> str:
+    """Return a regular expression, by replacing each state in turn with the paths through it.
+
+    For another notation than Python's, `spelled` writes a set and `opening` begins a group.
+    """
     if not automaton.states:
         return r"[^\s\S]"
     start, end = -1, -2
     paths: dict[int, dict[int, str]] = {start: {0: ""}}
     for number, state in enumerate(automaton.states):
-        paths[number] = {target: shortest_class_regex(found) for found, target in state.exits}
+        paths[number] = {target: spelled(found) for found, target in state.exits}
         if state.accepts:
             paths[number][end] = ""
     budget = Budget()
     for state_number in reversed(range(len(automaton.states))):
         exits = paths.pop(state_number)
-        loop = f"(?:{exits.pop(state_number)})*" if state_number in exits else ""
+        loop = f"{opening}{exits.pop(state_number)})*" if state_number in exits else ""
         budget.spend(len(paths))
         for targets in paths.values():
             if (before := targets.pop(state_number, None)) is None:
@@ -60,7 +74,7 @@ def regex_of(automaton: Automaton) -> str:
             for target, after in exits.items():
                 path = before + loop + after
                 if target in targets:
-                    path = f"(?:{targets[target]}|{path})"
+                    path = f"{opening}{targets[target]}|{path})"
                 targets[target] = check_length(path)
                 budget.spend(len(path) // 10)
     return paths[start][end]

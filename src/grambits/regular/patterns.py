@@ -54,6 +54,18 @@ def in_any_context(regex: str) -> tuple[Automaton, bool]:
     return automaton, False
 
 
+def first_matches(regex: str) -> Automaton | None:
+    """Return an automaton whose longest match is the one that Python finds.
+
+    There is none for a pattern that looks past its own text.
+    """
+    parsed, graph = _parsed(regex), _Graph(Budget())
+    # Once a lazy thread has matched, the threads that Python would try after it are dropped.
+    start = graph.add(Node([graph.sequence(parsed, parsed.state.flags, ACCEPT)], lazy=True))
+    automaton, looks_outside = determinised(graph.nodes, start, graph.budget, alone=False)
+    return None if looks_outside or graph.has_end else automaton
+
+
 def graph_of(regex: str) -> tuple[list[Node], int]:
     """The pattern's nodes and the first of them, with every lookaround and anchor as a test."""
     parsed, graph = _parsed(regex), _Graph(Budget(), tests_end=True)

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.rules import Grammar, Rule
-from grambits.grammar.scanner import Lookarounds, Mark, MarkedRule, Scanner
+from grambits.grammar.scanner import Mark, MarkedRule, Scanner, renumbering
 from grambits.names import Names
 
 
@@ -19,7 +17,7 @@ def fitted(grammar: Grammar, scanner: Scanner) -> list[tuple[MarkedRule, int]]:
     """
     marked = scanner.rules
     if grammar.names != scanner.names:
-        renumbered = _renumbering(scanner.names, grammar.names)
+        renumbered = renumbering(scanner.names, grammar.names)
         marked = tuple(
             MarkedRule(*renumbered(head, body), renumbered(*plain)) for head, body, plain in marked
         )
@@ -32,32 +30,6 @@ def fitted(grammar: Grammar, scanner: Scanner) -> list[tuple[MarkedRule, int]]:
             remedy = "load the grammar with scanner=False before you edit it"
             raise GrambitsError(cause, remedy, Place(place.path or grammar.path, place.line))
     return [(rule, indices[rule.plain]) for rule in marked if rule.plain in indices]
-
-
-def ignored_patterns(grammar: Grammar) -> dict[int, str]:
-    """Return the index of each rule for Lark's ignored text, with its regular expression."""
-    if not isinstance(scanner := grammar.scanner, Lookarounds) or not scanner.ignored:
-        return {}
-    renumbered = _renumbering(scanner.names, grammar.names)
-    regexes = {renumbered(*rule): regex for rule, regex in scanner.ignored}
-    plain_rules = enumerate((rule.head, rule.body) for rule in grammar.rules)
-    return {index: regexes[plain] for index, plain in plain_rules if plain in regexes}
-
-
-def _renumbering(
-    old_names: Sequence[str], names: Sequence[str]
-) -> Callable[[int, Iterable[Any]], tuple[int, tuple[Any, ...]]]:
-    """Return a function that numbers a head and a body by `names`. Lost names come after those."""
-    current = {name: number for number, name in enumerate(names)}
-    kept = {old: current[name] for old, name in enumerate(old_names) if name in current}
-
-    def number(old: int) -> int:
-        return kept.get(old, len(names) + old)
-
-    def renumbered(head: int, body: Iterable[Any]) -> tuple[int, tuple[Any, ...]]:
-        return number(head), tuple(number(part) if isinstance(part, int) else part for part in body)
-
-    return renumbered
 
 
 def marked_grammar(grammar: Grammar, scanner: Scanner) -> tuple[Grammar, dict[str, Mark]]:

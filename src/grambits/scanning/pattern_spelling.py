@@ -16,13 +16,12 @@ from itertools import accumulate
 
 from grambits.algebra.equations import cheapest
 from grambits.algebra.graphs import reachable
-from grambits.grammar.properties import ignored_text, nonterminals_in, terms, uses
+from grambits.grammar.properties import ignored_patterns, ignored_text, nonterminals_in, terms, uses
 from grambits.grammar.rules import Grammar, Rule, Symbol
 from grambits.names import Names
 from grambits.regular.context import Matcher, contexts
 from grambits.regular.patterns import python_pattern
 from grambits.scanning.lookarounds import matchers
-from grambits.scanning.marked import ignored_patterns
 from grambits.scanning.speller import Draw, Speller
 
 _TOKEN, _CLOSE = "<token>", "</>"
