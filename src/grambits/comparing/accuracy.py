@@ -12,12 +12,12 @@ from grambits import limits
 from grambits.comparing.intervals import Estimate, f1, share
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence, TokenisedCorpus
-from grambits.derivations.generate import without_zero_weights
 from grambits.derivations.sampling import Sampler
 from grambits.errors import NOWHERE, GrambitsError
 from grambits.grammar.properties import productive
 from grambits.grammar.rules import Grammar
 from grambits.grammar.spaced_words import split_unless_in
+from grambits.grammar.transforms import without_zero_weights
 from grambits.inputs import located
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.settings import Settings
