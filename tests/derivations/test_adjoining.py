@@ -17,6 +17,7 @@ from grambits.formats.stag import to_stag
 from grambits.report.trees import brackets
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.settings import Settings
+from grambits.treebank.models.base import Job
 from grambits.treebank.models.registry import as_model
 from tests.oracle import all_strings
 from tests.program.test_deriving import DRIVER
@@ -291,9 +292,9 @@ def test_gold_tags_and_the_most_probable_trees():
     text = "(S (N fish)) [3]\n(S (V fish)) [2]\n(S (V)) [2]\n(V fish) [1]\n(N big (N *)) [1]"
     model = as_model(parse_grammar(text + "\n%stay N [9]"))
     settings = Settings()
-    assert str(*model.best_trees([("fish",)], None, settings)) == "(S (N fish))"
-    assert str(*model.best_trees([("fish",)], [["V"]], settings)) == "(S (V fish))"
-    [[(tree, cost)]] = model.ranked_trees([("fish",)], None, settings, 1)
+    assert str(*model.best_trees(Job([("fish",)], settings))) == "(S (N fish))"
+    assert str(*model.best_trees(Job([("fish",)], settings, [["V"]]))) == "(S (V fish))"
+    [[(tree, cost)]] = model.ranked_trees(Job([("fish",)], settings), 1)
     assert (str(tree), 2**-cost) == ("(S (V fish))", pytest.approx(4 / 7))
 
 

@@ -12,7 +12,7 @@ from grambits.errors import Place
 from grambits.formats.stsg import EMPTY
 from grambits.scoring.settings import EngineName, Settings
 from grambits.treebank.data import Data, are_trees, places_of, sentences_of
-from grambits.treebank.models.base import Model
+from grambits.treebank.models.base import Job, Model
 from grambits.treebank.splitting import as_known
 from grambits.trees.tree import ROOTS, Tree, under
 
@@ -93,7 +93,7 @@ def probability(
             trees = [_rooted(tree, model.root) for tree in map(Tree.with_words, data, sentences)]
             of, bits = "trees", model.tree_bits(trees, settings)
         else:
-            of, bits = "sentences", model.sentence_bits(sentences, settings)
+            of, bits = "sentences", model.sentence_bits(Job(sentences, settings))
     items = [*map(Priced, bits, map(len, sentences), places)]
     unknown = sum(word not in model.words for words in sentences for word in words)
     return Likelihood(of, items, unknown)

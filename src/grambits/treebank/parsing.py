@@ -13,8 +13,8 @@ from grambits.progress import warn
 from grambits.scoring.settings import EngineName, Settings
 from grambits.treebank.data import Data, as_trees, places_of
 from grambits.treebank.models.answers import NO_ANSWER, answers_of
-from grambits.treebank.models.base import Model, Tags
-from grambits.treebank.models.registry import require_options
+from grambits.treebank.models.base import Job, Model, Tags
+from grambits.treebank.models.coarse_to_fine import CoarseToFine
 from grambits.treebank.splitting import Split, as_known, split_words
 from grambits.trees.outline import Open
 from grambits.trees.tree import PARTIAL, TOP, Tree
@@ -50,13 +50,22 @@ def parse(
     max_length: int | None = None,
     engine: EngineName = "auto",
     jobs: int | None = None,
-    **options: Any,
+    objective: str | None = None,
+    prune: float | None = None,
 ) -> list[Parse]:
     """Parse sentences, or the words of trees. With `gold_tags` the trees' tags are kept.
 
     `split` says whether strings are split at spaces, are raw text, or have word/TAG.
     """
-    require_options(model.best_trees if k is None else model.candidates, options, model.kind)
+    for name, value in (("objective", objective), ("prune", prune)):
+        if value is not None and not isinstance(model, CoarseToFine):
+            raise GrambitsError(
+                f"--{name} does not apply to the model {model.kind}", "leave it out"
+            )
+    if objective and k:
+        raise GrambitsError(
+            "--objective does not apply to -k, which ranks by probability", "leave it out"
+        )
     if k is not None and not 1 <= k <= limits.RANKED_TREES:
         raise GrambitsError(f"k cannot be {k}", f"ask for 1 to {limits.RANKED_TREES:,} trees")
     if gold_tags and model.unit == "chars":
@@ -69,7 +78,7 @@ def parse(
     places, settings = places_of(data), Settings(engine=engine, jobs=jobs)
     usable = tags and [_usable(model, tags[index], places[index]) for index in chosen]
     with blaming(lambda index: places[chosen[index]]):
-        answers = answers_of(model, [*known.values()], usable, settings, k, options)
+        answers = answers_of(model, Job([*known.values()], settings, usable, objective, prune), k)
     found = dict(zip(chosen, answers, strict=True))
     parses = []
     for index, (words, place) in enumerate(zip(sentences, places, strict=True)):

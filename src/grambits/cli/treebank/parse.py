@@ -17,7 +17,7 @@ from grambits.errors import Notice
 from grambits.progress import announce
 from grambits.report.parses import parses_json, parses_text, rankings_text
 from grambits.treebank.data import Data
-from grambits.treebank.models.dop.model import OBJECTIVES, PRUNE
+from grambits.treebank.models.dop.model import PRUNE, Dop
 from grambits.treebank.splitting import SPLITS
 
 _FOR_EVERY_MODEL = {"gold_tags", "split", "max_length", "engine", "jobs"}
@@ -38,7 +38,7 @@ _FOR_EVERY_MODEL = {"gold_tags", "split", "max_length", "engine", "jobs"}
 )
 @click.option(
     "--objective",
-    type=click.Choice([*OBJECTIVES, "rules"]),
+    type=click.Choice([*Dop.titles, "rules"]),
     help="Fragments: the most expected correct brackets, the most probable parse or derivation, or"
     " the shortest derivation. latent: brackets, or the max-rule product.  [default: brackets]",
 )

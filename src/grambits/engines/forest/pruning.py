@@ -21,7 +21,7 @@ from grambits.engines.forest.coarse import BINARY, HIDDEN, UNARY, Chart, CoarseG
 from grambits.engines.forest.forest import COPY, NO_ITEM, Forest, Ints
 from grambits.engines.forest.refinement import BYTES_AN_EDGE, Allowed, require_room
 from grambits.engines.parser import ChartParser
-from grambits.engines.problem import Tokens
+from grambits.engines.problem import Problem, Tokens
 
 WORD_LAYER, TAG_LAYER, TOP_LAYER = 0, 1, -1
 
@@ -40,35 +40,48 @@ class Leaf(NamedTuple):
     tag: int = HIDDEN
 
 
-def likely_spans(
-    parser: ChartParser, tokens: Tokens, columns: Ints, prune: float
-) -> Iterator[tuple[float, NDArray[np.bool_]]]:
-    """A threshold, and by start, end and column whether the posterior is above it.
+class Pruner:
+    """Finds the productions of `grammar` that a PCFG, the `problem`, finds likely.
 
-    Looser ones follow, since pruning must not cost a sentence its last parse.
+    The posteriors of a span have a column for each label. `problem_columns` has that of each of
+    the problem's nonterminals, and `columns` that of each of the grammar's symbols.
     """
-    if not tokens:
-        return
-    require_room((len(tokens) + 1) ** 2 * (int(columns.max()) + 1) * _BYTES_A_POSTERIOR)
-    cost, posteriors = parser.posteriors(tokens, columns)
-    if cost < np.inf:
-        for least in dict.fromkeys((prune, prune * _LOOSENING, 0.0)):
-            yield least, posteriors > least
 
+    def __init__(
+        self, problem: Problem, problem_columns: Ints, grammar: CoarseGrammar, columns: Ints
+    ) -> None:
+        self.problem_columns, self.grammar, self.columns = problem_columns, grammar, columns
+        self.parser = ChartParser(problem, "compiled")
+        self.parser.compiled("posteriors")  # Once, before threads share it.
 
-def likely_productions(
-    grammar: CoarseGrammar, leaves: Sequence[Leaf], likely: NDArray[np.bool_], columns: Ints
-) -> Chart | None:
-    """Try a symbol over a span if `likely[start, end, columns[symbol]]`. None without a tree."""
-    is_used = likely.any(axis=2) | np.eye(len(leaves) + 1, k=1, dtype=bool)
-    if not is_used[0, len(leaves)]:
-        return None
-    stacks = _Stacks(leaves, is_used, unary_steps=max(TAG_LAYER, grammar.unary_chains[0]))
-    found = grammar.refiner.refine(stacks.forest(), stacks.allowed(likely, columns))
-    if found is None:
-        return None
-    spans, layers = stacks.span_of[found.owners], stacks.layer_of[found.owners]
-    return Chart(found.forest, found.symbols, stacks.starts[spans], stacks.ends[spans], layers)
+    def charts(
+        self, tokens: Tokens, leaves: Sequence[Leaf], prune: float
+    ) -> Iterator[tuple[float, Chart]]:
+        """Yield a threshold, and the chart of the spans whose posteriors are above it.
+
+        Looser ones follow, since pruning must not cost a sentence its last parse.
+        """
+        if not tokens:
+            return
+        labels = int(self.problem_columns.max()) + 1
+        require_room((len(tokens) + 1) ** 2 * labels * _BYTES_A_POSTERIOR)
+        cost, posteriors = self.parser.posteriors(tokens, self.problem_columns)
+        if cost < np.inf:
+            for least in dict.fromkeys((prune, prune * _LOOSENING, 0.0)):
+                if chart := self._chart(leaves, posteriors > least):
+                    yield least, chart
+
+    def _chart(self, leaves: Sequence[Leaf], likely: NDArray[np.bool_]) -> Chart | None:
+        """Try a symbol over a span if `likely[start, end, column]`. Return None without a tree."""
+        is_used = likely.any(axis=2) | np.eye(len(leaves) + 1, k=1, dtype=bool)
+        if not is_used[0, len(leaves)]:
+            return None
+        stacks = _Stacks(leaves, is_used, unary_steps=max(TAG_LAYER, self.grammar.unary_chains[0]))
+        found = self.grammar.refiner.refine(stacks.forest(), stacks.allowed(likely, self.columns))
+        if found is None:
+            return None
+        spans, layers = stacks.span_of[found.owners], stacks.layer_of[found.owners]
+        return Chart(found.forest, found.symbols, stacks.starts[spans], stacks.ends[spans], layers)
 
 
 class _Stacks:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from grambits.corpus.tokenised import Sentence
 from grambits.engines.problem import ChartTooLarge
-from grambits.scoring.settings import Settings
-from grambits.treebank.models.base import Model, Tags
+from grambits.treebank.models.base import Job, Model
 from grambits.trees.tree import Tree
 
 
@@ -23,33 +21,24 @@ class Answer(NamedTuple):
 NO_ANSWER = Answer(None, False)
 
 
-def answers_of(
-    model: Model,
-    sentences: Sequence[Sentence],
-    tags: Sequence[Tags] | None,
-    settings: Settings,
-    k: int | None,
-    options: Mapping[str, Any],
-) -> list[Answer]:
+def answers_of(model: Model, job: Job, k: int | None) -> list[Answer]:
     if k is None:
-        trees = model.best_trees(sentences, tags, settings, **options)
-        answers = [Answer(tree, True) if tree else NO_ANSWER for tree in trees]
+        answers = [Answer(tree, True) if tree else NO_ANSWER for tree in model.best_trees(job)]
     else:
-        rankings = model.ranked_trees(sentences, tags, settings, k, **options)
+        rankings = model.ranked_trees(job, k)
         answers = [Answer(own[0][0], True, own) if own else NO_ANSWER for own in rankings]
     failed = [index for index, answer in enumerate(answers) if answer is NO_ANSWER]
     if not failed:
         return answers
-    words, given = [sentences[index] for index in failed], tags and [tags[i] for i in failed]
     try:
-        rescued = dict(zip(failed, model.last_resort(words, given, settings), strict=True))
+        rescued = dict(zip(failed, model.last_resort(job.part(failed)), strict=True))
     except ChartTooLarge:
         return answers  # They stay without a parse, which is reported, and the others keep theirs.
     for index, found in rescued.items():
         answers[index] = Answer(*found) if found else NO_ANSWER
     whole = {index: found.tree for index, found in rescued.items() if found and found.is_whole}
     if whole and k is not None:
-        priced = zip(whole.items(), model.tree_bits([*whole.values()], settings), strict=True)
+        priced = zip(whole.items(), model.tree_bits([*whole.values()], job.settings), strict=True)
         for (index, tree), bits in priced:
             answers[index] = Answer(tree, True, [(tree, bits)])
     return answers

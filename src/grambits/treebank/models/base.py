@@ -1,50 +1,51 @@
-"""An estimated model, and its file: a weighted grammar below a few comment lines.
-
-    # grambits model 2: markov-pcfg {"smoothing": "none", "horizontal": 1, "vertical": 2}
-    # label ["NP", "NP^S", "NP^VP"]
-    # label [null, "NP^S/NN"]
-    ...
-    # end of model, checksum 1a2b3c4d
-
-A label line gives a label of the treebank, or null for hidden nodes, and the names that have it.
-"""
+"""What every model can do: parse sentences, give probabilities, and be written to a file."""
 
 from __future__ import annotations
 
-import json
-import re
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import inf
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self
 
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError, Notice, Place
-from grambits.files import AnyPath, refuse_stray_bytes, write_whole
-from grambits.formats import model_file
-from grambits.formats.file import GrammarFile
+from grambits.files import AnyPath, write_whole
 from grambits.grammar.rules import Grammar
-from grambits.parallel import each
 from grambits.scoring.settings import Settings
 from grambits.tokens import Unit, has_space, tokenise
+from grambits.treebank.models.header import with_header
 from grambits.treebank.models.unseen import Unseen
 from grambits.trees.markovise import Labels
 from grambits.trees.tree import Tree
 
-T = TypeVar("T")
 Tags = Sequence[str | None]
 
 SEEN_FIRST = "unseen events only where nothing else parses"
-RESCORED = "the best of 2k + 20 candidates"
-"""Shortcuts that several models' searches take, as `method` names them."""
+"""A shortcut that several models' searches take, as `method` names it."""
 
 BITS_A_PHRASE = 2.0**14
 """In a row of phrases: more than any costs, so that bits only decide between rows of one length."""
 BITS_A_LONE_WORD = 2 * BITS_A_PHRASE
 """So a word takes a tag if it has one."""
 
-_LABEL_LINE = re.compile(r"^[ \t]*#[ \t]*label[ \t]+(\[.*)", re.MULTILINE)
+
+@dataclass(frozen=True)
+class Job:
+    """Sentences for a model, perhaps with their tags. Only some models take the last two."""
+
+    sentences: Sequence[Sentence]
+    settings: Settings
+    tags: Sequence[Tags] | None = None
+    objective: str | None = None
+    prune: float | None = None
+
+    def tags_of(self, index: int) -> Tags:
+        return self.tags[index] if self.tags else [None] * len(self.sentences[index])
+
+    def part(self, indices: Sequence[int]) -> Job:
+        tags = self.tags and [self.tags[index] for index in indices]
+        return replace(self, sentences=[self.sentences[index] for index in indices], tags=tags)
 
 
 class Rescued(NamedTuple):
@@ -69,69 +70,54 @@ class Stage(NamedTuple):
         return self.grammar_bits + self.weight_bits + self.tree_bits
 
 
-@dataclass(frozen=True, repr=False)
-class Model:
-    """A weighted grammar, how it was estimated, and how its names show in a tree.
-
-    A subclass says how to parse and to price. `settings` chooses the engine and the cores.
-    """
+@dataclass(frozen=True, repr=False, eq=False)
+class Model(ABC):
+    """`options` say how it was estimated, and `labels` how its nonterminals show in a tree."""
 
     kind: str
-    grammar: Grammar
     options: Mapping[str, Any] = field(default_factory=dict)
     labels: Labels = field(default_factory=dict)
+    unit: Unit = "words"
+    path: str = ""
+    warnings: Sequence[Notice] = ()
 
-    def best_trees(
-        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings
-    ) -> list[Tree | None]:
-        """A tree in the treebank's shape for each sentence. A subclass may add keyword options."""
-        raise GrambitsError(
-            f"a model of the kind {self.kind} gives no trees",
-            "estimate one with --model pcfg",
-            Place(self.grammar.path),
-        )
+    @property
+    @abstractmethod
+    def grammar(self) -> Grammar:
+        """The plain rules, which `score` takes. They may be built only when asked for."""
 
-    def ranked_trees(
-        self,
-        sentences: Sequence[Sentence],
-        tags: Sequence[Tags] | None,
-        settings: Settings,
-        k: int,
-        **options: Any,
-    ) -> list[list[tuple[Tree, float]]]:
-        """For each sentence up to `k` distinct trees with their bits, the most probable first."""
-        candidates = self.candidates(sentences, tags, settings, k, **options)
-        bits = iter(self.tree_bits([tree for trees in candidates for tree in trees], settings))
+    @abstractmethod
+    def sentence_bits(self, job: Job) -> list[float]:
+        """Return -log₂ of each sentence's probability. An unknown word counts as its UNKNOWN."""
+
+    def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:
+        """Return the same for trees whose root is the model's or, by default, for their words."""
+        return self.sentence_bits(Job([tree.words() for tree in trees], settings))
+
+    def best_trees(self, job: Job) -> list[Tree | None]:
+        """Return a tree in the treebank's shape for each sentence that has one."""
+        cause = f"a model of the kind {self.kind} gives no trees"
+        raise GrambitsError(cause, "estimate one with --model pcfg", Place(self.path))
+
+    def candidates(self, job: Job, k: int) -> list[list[Tree]]:
+        """Return for each sentence distinct trees, among which the best `k` are looked for."""
+        raise GrambitsError(f"a model of the kind {self.kind} cannot rank trees", "leave out -k")
+
+    def ranked_trees(self, job: Job, k: int) -> list[list[tuple[Tree, float]]]:
+        """Return for each sentence up to `k` trees with their bits, the most probable first."""
+        candidates = self.candidates(job, k)
+        bits = iter(self.tree_bits([tree for trees in candidates for tree in trees], job.settings))
         priced = ([(tree, next(bits)) for tree in trees] for trees in candidates)
         return [sorted(trees, key=lambda pair: pair[1])[:k] for trees in priced]
 
-    def candidates(
-        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings, k: int
-    ) -> list[list[Tree]]:
-        """For each sentence distinct trees, among which the `k` most probable are looked for."""
-        raise GrambitsError(f"a model of the kind {self.kind} cannot rank trees", "leave out -k")
+    def last_resort(self, job: Job) -> list[Rescued | None]:
+        """Return what can be made of sentences to which `best_trees` gives nothing."""
+        return [None] * len(job.sentences)
 
-    def last_resort(
-        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings
-    ) -> list[Rescued | None]:
-        """For sentences to which `best_trees` gives nothing."""
-        return [None] * len(sentences)
-
-    def sentence_bits(self, sentences: Sequence[Sentence], settings: Settings) -> list[float]:
-        """-log₂ of each sentence's probability. An unknown word counts as its UNKNOWN."""
-        raise NotImplementedError
-
-    def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:
-        """Likewise for trees whose root is the model's. Without trees of its own: their words."""
-        return self.sentence_bits([tree.words() for tree in trees], settings)
-
-    def rules_text(self) -> str:
-        from grambits.formats.writing import to_cfg
-
-        return to_cfg(self.grammar, as_model=True)
-
-    def method(self, **options: Any) -> str:
-        """How `best_trees` chooses under these options, where that is not the exact best tree."""
+    def method(
+        self, *, k: int | None = None, objective: str | None = None, prune: float | None = None
+    ) -> str:
+        """Return how trees are chosen under these options, or "" for the exact best tree."""
         return ""
 
     @property
@@ -148,21 +134,6 @@ class Model:
         """What the estimator went through, if it has just run in rounds."""
         return ()
 
-    def bounded_below(
-        self, bits: list[float], sentences: Sequence[Sentence], settings: Settings
-    ) -> list[float]:
-        """Where a sum over seen events is empty, one tree with unseen events is a better bound."""
-        missing = [index for index, own in enumerate(bits) if own == inf]
-        if not missing or not any(self.unseen):
-            return bits
-        rescued = self.last_resort([sentences[index] for index in missing], None, settings)
-        pairs = zip(missing, rescued, strict=True)
-        trees = {index: found.tree for index, found in pairs if found and found.is_whole}
-        found = dict(zip(trees, self.tree_bits([*trees.values()], settings), strict=True))
-        return [found.get(index, own) for index, own in enumerate(bits)]
-
-    # Commands see the grammar only through these, so that a subclass can put off building it.
-
     @property
     def words(self) -> Collection[str]:
         return self.grammar.words
@@ -172,19 +143,11 @@ class Model:
         return self.shown[self.grammar.start] or ""
 
     @property
-    def unit(self) -> Unit:
-        return self.grammar.unit
-
-    @property
     def size(self) -> int:
         return len(self.grammar.rules)
 
-    @property
-    def warnings(self) -> Sequence[Notice]:
-        return self.grammar.warnings
-
     def knows(self, word: str) -> bool:
-        """Whether a word is the model's own, or one of its classes has it."""
+        """Return whether a word is the model's own, or one of its classes has it."""
         return self.grammar.knows(word)
 
     def has_label(self, label: str) -> bool:
@@ -198,6 +161,11 @@ class Model:
         shown[start] = shown[start] or names[start]
         return shown
 
+    def rules_text(self) -> str:
+        from grambits.formats.writing import to_cfg
+
+        return to_cfg(self.grammar, as_model=True)
+
     def text(self) -> str:
         for word in self.words:
             if not has_space(word) and tokenise(word, self.unit) != (word,):
@@ -205,12 +173,7 @@ class Model:
                     f"{word!r} would not read back as one token under --tokens {self.unit}",
                     "use --tokens words, and no empty token",
                 )
-        names: dict[str | None, list[str]] = {}
-        for name, label in self.labels.items():
-            names.setdefault(label, []).append(name)
-        lines = [f"# label {json.dumps([label, *group])}" for label, group in names.items()]
-        body = "\n".join([*lines, self.rules_text()])
-        return model_file.model_text(self.kind, json.dumps(dict(self.options)), body)
+        return with_header(self.kind, self.options, self.labels, self.rules_text())
 
     def save(self, path: AnyPath) -> None:
         write_whole(path, self.text())
@@ -219,67 +182,17 @@ class Model:
         return f"<Model {self.kind}: {self.size} rules>"
 
 
-def each_sentence(
-    answer: Callable[[int], T], sentences: Sequence[Sentence], settings: Settings
-) -> list[T]:
-    """The answer for each index, on all cores. A refusal says which sentence it is about."""
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class ListedModel(Model):
+    """A model that is held as its plain rules."""
 
-    def naming(index: int) -> T:
-        try:
-            return answer(index)
-        except GrambitsError as error:
-            cause = f"at the sentence that begins {' '.join(sentences[index][:8])!r}, {error.cause}"
-            raise GrambitsError(cause, error.remedy) from None
+    listed: Grammar
 
-    return each(naming, range(len(sentences)), settings, "Parsing")
+    @classmethod
+    def of(cls, kind: str, grammar: Grammar, options: Mapping[str, Any], labels: Labels) -> Self:
+        unit, path, warnings = grammar.unit, grammar.path, grammar.warnings
+        return cls(kind, options, labels, unit, path, warnings, listed=grammar)
 
-
-def candidates_for(k: int) -> int:
-    """So many by a rough measure that the `k` best by the exact one are likely to be among them."""
-    return 2 * k + 20
-
-
-def require_compiled(settings: Settings) -> None:
-    if settings.engine == "prolog":
-        raise GrambitsError("this model is parsed on the compiled engine", "drop --engine")
-
-
-def require_threshold(prune: float) -> None:
-    if not 0 <= prune < 1:
-        raise GrambitsError(f"--prune cannot be {prune}", "give a probability below 1")
-
-
-class Header(NamedTuple):
-    kind: str
-    options: dict[str, Any]
-    labels: Labels
-    place: Place
-
-
-def read_header(file: GrammarFile) -> Header | None:
-    """What the comments of a model file say, or None for a grammar that has none of them."""
-    if not (first := model_file.first_line(file)):
-        return None
-    place = file.place_of(first)
-    if not isinstance(options := _json(first[3]), dict) or not Unseen.stated(options).is_valid:
-        raise damaged_line(place)
-    labels: dict[str, str | None] = {}
-    for line in _LABEL_LINE.finditer(file.text):
-        match _json(line[1]):
-            case [str() | None as label, *names] if all(isinstance(name, str) for name in names):
-                refuse_stray_bytes(label or "", place)
-                labels |= dict.fromkeys(names, label)
-            case _:
-                raise damaged_line(file.place_of(line))
-    return Header(first[2], options, labels, place)
-
-
-def _json(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-
-
-def damaged_line(place: Place) -> GrambitsError:
-    return GrambitsError("this line of the model is damaged", "estimate the model again", place)
+    @property
+    def grammar(self) -> Grammar:
+        return self.listed

@@ -24,10 +24,9 @@ from grambits.grammar.classes import Unknown
 from grambits.grammar.rules import Grammar, Nonterminal, Rule
 from grambits.grammar.shapes import word_shape
 from grambits.names import Names
-from grambits.scoring.settings import Settings
 from grambits.tokens import Unit
 from grambits.treebank.data import Data, sentences_of
-from grambits.treebank.models.base import Model
+from grambits.treebank.models.base import Job, ListedModel
 from grambits.treebank.models.smoothing import (
     DEFAULT_SMOOTHING,
     Smoothing,
@@ -85,7 +84,7 @@ def estimate_ngram(
         unit=tokens,
         weighted=True,
     )
-    return Ngram("ngram", grammar, {"smoothing": smoothing, "order": order})
+    return Ngram.of("ngram", grammar, {"smoothing": smoothing, "order": order}, {})
 
 
 def _counts(sentences: Sequence[Sentence], order: int, smoothing: Smoothing) -> list[_Counts]:
@@ -132,9 +131,9 @@ class _State:
     back_off: float | None = None
 
 
-class Ngram(Model):
-    def sentence_bits(self, sentences: Sequence[Sentence], settings: Settings) -> list[float]:
-        return [self._bits(sentence) for sentence in sentences]
+class Ngram(ListedModel):
+    def sentence_bits(self, job: Job) -> list[float]:
+        return [self._bits(sentence) for sentence in job.sentences]
 
     def _bits(self, sentence: Sentence) -> float:
         state, bits = self.grammar.start, 0.0

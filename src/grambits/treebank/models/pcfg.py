@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from math import inf
-from typing import Any
 
 from grambits import limits
 from grambits.algebra.semirings import SUM
-from grambits.corpus.tokenised import Sentence
 from grambits.scoring.settings import Settings
-from grambits.treebank.models.base import SEEN_FIRST, Model, Rescued, Tags
+from grambits.treebank.models.base import SEEN_FIRST, Job, ListedModel, Rescued
 from grambits.treebank.models.task import Reach, leaves_out_unary, sentence_task, tree_task
 from grambits.trees.tree import Tree
 
@@ -18,19 +16,15 @@ _MOST_DERIVATIONS_A_TREE = 16
 """A cycle of hidden nodes gives one tree endless derivations, so the search for others must end."""
 
 
-class Pcfg(Model):
-    def best_trees(
-        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings
-    ) -> list[Tree | None]:
+class Pcfg(ListedModel):
+    def best_trees(self, job: Job) -> list[Tree | None]:
         """The most probable tree of each sentence."""
-        return sentence_task(self, sentences, tags, "seen").best_trees(sentences, settings)
+        return sentence_task(self, job, "seen").best_trees(job)
 
-    def candidates(
-        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings, k: int
-    ) -> list[list[Tree]]:
+    def candidates(self, job: Job, k: int) -> list[list[Tree]]:
         """The trees of the cheapest derivations. Hidden nodes can give one tree several."""
-        task = sentence_task(self, sentences, tags, "seen")
-        parser = task.parser(settings)
+        task = sentence_task(self, job, "seen")
+        parser, sentences = task.parser(job.settings), job.sentences
         trees: list[list[Tree]] = [[] for _ in sentences]
         short, most = list(range(len(sentences))), k
         while short and most <= k * _MOST_DERIVATIONS_A_TREE:
@@ -42,29 +36,31 @@ class Pcfg(Model):
             most *= 4
         return trees
 
-    def last_resort(
-        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings
-    ) -> list[Rescued | None]:
-        rescued: list[Rescued | None] = [None] * len(sentences)
-        left = [i for i, words in enumerate(sentences) if 0 < len(words) <= limits.RESCUED_TOKENS]
+    def last_resort(self, job: Job) -> list[Rescued | None]:
+        rescued: list[Rescued | None] = [None] * len(job.sentences)
+        left = [
+            i for i, words in enumerate(job.sentences) if 0 < len(words) <= limits.RESCUED_TOKENS
+        ]
         reaches: list[Reach] = ["unseen", "phrases"] if any(self.unseen) else ["phrases"]
         for reach in reaches:
             if not left:
                 break
-            words, given = [sentences[i] for i in left], tags and [tags[i] for i in left]
-            trees = sentence_task(self, words, given, reach).best_trees(words, settings)
+            part = job.part(left)
+            trees = sentence_task(self, part, reach).best_trees(part)
             for index, tree in zip(left, trees, strict=True):
                 if tree:
                     rescued[index] = Rescued(tree, is_whole=reach == "unseen")
             left = [index for index in left if rescued[index] is None]
         return rescued
 
-    def method(self, **options: Any) -> str:
-        title = "most probable trees" if options.get("k") else "most probable tree"
+    def method(
+        self, *, k: int | None = None, objective: str | None = None, prune: float | None = None
+    ) -> str:
+        title = "most probable trees" if k else "most probable tree"
         return f"{title}, approximate: {SEEN_FIRST}" if any(self.unseen) else ""
 
-    def sentence_bits(self, sentences: Sequence[Sentence], settings: Settings) -> list[float]:
-        return sentence_task(self, sentences, None, "unseen").summed_bits(settings)
+    def sentence_bits(self, job: Job) -> list[float]:
+        return sentence_task(self, job, "unseen").summed_bits(job.settings)
 
     @property
     def caveat(self) -> str:
@@ -81,18 +77,11 @@ class ScannedPcfg(Pcfg):
     A scanner reads plain text. So it cannot check a row of phrases, or a tree's brackets.
     """
 
-    def ranked_trees(
-        self,
-        sentences: Sequence[Sentence],
-        tags: Sequence[Tags] | None,
-        settings: Settings,
-        k: int,
-        **options: Any,
-    ) -> list[list[tuple[Tree, float]]]:
-        task = sentence_task(self, sentences, tags, "seen")
-        found = task.parser(settings).cheapest(task.sentences, k * _MOST_DERIVATIONS_A_TREE)
+    def ranked_trees(self, job: Job, k: int) -> list[list[tuple[Tree, float]]]:
+        task = sentence_task(self, job, "seen")
+        found = task.parser(job.settings).cheapest(task.sentences, k * _MOST_DERIVATIONS_A_TREE)
         rankings = []
-        for words, tokens, derivations in zip(sentences, task.sentences, found, strict=True):
+        for words, tokens, derivations in zip(job.sentences, task.sentences, found, strict=True):
             bits: dict[Tree, float] = {}
             for derivation in derivations:
                 tree = task.tree(derivation, words)
@@ -100,13 +89,13 @@ class ScannedPcfg(Pcfg):
             rankings.append(sorted(bits.items(), key=lambda pair: pair[1])[:k])
         return rankings
 
-    def last_resort(
-        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings
-    ) -> list[Rescued | None]:
-        return [None] * len(sentences)
+    def last_resort(self, job: Job) -> list[Rescued | None]:
+        return [None] * len(job.sentences)
 
-    def method(self, **options: Any) -> str:
-        if not (k := options.get("k")):
+    def method(
+        self, *, k: int | None = None, objective: str | None = None, prune: float | None = None
+    ) -> str:
+        if not k:
             return ""
         most = k * _MOST_DERIVATIONS_A_TREE
         return f"most probable trees, approximate: summed over the best {most} derivations"

@@ -19,8 +19,9 @@ from grambits.grammar.fragments import stsg_of
 from grambits.grammar.rules import Grammar
 from grambits.tokens import Unit
 from grambits.treebank.data import Data
-from grambits.treebank.models.base import Header, Model, read_header
+from grambits.treebank.models.base import Model
 from grambits.treebank.models.dop.model import Dop, read_dop
+from grambits.treebank.models.header import Header, read_header
 from grambits.treebank.models.ngram import Ngram
 from grambits.treebank.models.pcfg import Pcfg, ScannedPcfg
 from grambits.treebank.models.stag import Stag
@@ -93,7 +94,8 @@ def read_grammar(file: GrammarFile, header: Header | None, **reading: Any) -> Mo
 
 
 def read_ngram(file: GrammarFile, header: Header, **reading: Any) -> Model:
-    return Ngram(header.kind, parse_grammar(file.text, path=file.path, **reading), header.options)
+    grammar = parse_grammar(file.text, path=file.path, **reading)
+    return Ngram.of(header.kind, grammar, header.options, {})
 
 
 def as_model(
@@ -103,11 +105,11 @@ def as_model(
     hidden = dict.fromkeys(grammar.names[helper] for helper in sorted(grammar.helpers))
     options, labels = options or {}, {**hidden, **(labels or {})}
     if grammar.foot is not None:
-        return Stag("stag", grammar, options)
+        return Stag.of("stag", grammar, options, {})
     if grammar.scanner:
-        return ScannedPcfg("pcfg", grammar, options, labels)
+        return ScannedPcfg.of("pcfg", grammar, options, labels)
     if not any(rule.inner for rule in grammar.rules):
-        return Pcfg("pcfg", grammar, options, labels)
+        return Pcfg.of("pcfg", grammar, options, labels)
     stsg, path, unit, warnings = stsg_of(grammar), grammar.path, grammar.unit, grammar.warnings
     return Dop("stsg", options, labels, stsg=stsg, path=path, unit=unit, warnings=warnings)
 

@@ -82,7 +82,7 @@ def from_counts(
         options = {**options, **_unseen(counts, list(numbers), labels).as_options()}
         rules = [*_smoothed(counts, smoothing, numbers, labels)]
     rules.sort(key=lambda rule: (rule.head, -rule.weight))
-    return Pcfg(kind, Grammar(tuple(numbers), tuple(rules), weighted=True), options, labels)
+    return Pcfg.of(kind, Grammar(tuple(numbers), tuple(rules), weighted=True), options, labels)
 
 
 def _unseen(counts: Mapping[Production, int], names: Sequence[str], labels: Labels) -> Unseen:

@@ -8,11 +8,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from grambits import limits
 from grambits.algebra.semirings import SUM
-from grambits.corpus.tokenised import Sentence
 from grambits.engines.adjoining.binary import TreeRule
 from grambits.engines.adjoining.chart import Lattice, TreeSet
 from grambits.engines.adjoining.forest import Forest
@@ -22,7 +21,13 @@ from grambits.grammar.adjoining import Deriver, Label
 from grambits.grammar.properties import require_a_sentence
 from grambits.scoring.choices import rule_bits
 from grambits.scoring.settings import Settings
-from grambits.treebank.models.base import BITS_A_LONE_WORD, BITS_A_PHRASE, Model, Rescued, Tags
+from grambits.treebank.models.base import (
+    BITS_A_LONE_WORD,
+    BITS_A_PHRASE,
+    Job,
+    ListedModel,
+    Rescued,
+)
 from grambits.trees.outline import CLOSE, Open
 from grambits.trees.tree import TOP, Tree
 
@@ -42,29 +47,18 @@ class _Bracket:
     label: str | None = None
 
 
-class Stag(Model):
-    def best_trees(
-        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings
-    ) -> list[Tree | None]:
-        return for_each(self._best_tree, _tagged(sentences, tags), settings)
+class Stag(ListedModel):
+    def best_trees(self, job: Job) -> list[Tree | None]:
+        return for_each(self._best_tree, _tagged(job), job.settings)
 
-    def ranked_trees(
-        self,
-        sentences: Sequence[Sentence],
-        tags: Sequence[Tags] | None,
-        settings: Settings,
-        k: int,
-        **options: Any,
-    ) -> list[list[tuple[Tree, float]]]:
-        return for_each(partial(self._ranked_trees, k), _tagged(sentences, tags), settings)
+    def ranked_trees(self, job: Job, k: int) -> list[list[tuple[Tree, float]]]:
+        return for_each(partial(self._ranked_trees, k), _tagged(job), job.settings)
 
-    def last_resort(
-        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings
-    ) -> list[Rescued | None]:
-        return for_each(self._fewest_phrases, _tagged(sentences, tags), settings)
+    def last_resort(self, job: Job) -> list[Rescued | None]:
+        return for_each(self._fewest_phrases, _tagged(job), job.settings)
 
-    def sentence_bits(self, sentences: Sequence[Sentence], settings: Settings) -> list[float]:
-        return for_each(self._sentence_bits, _tagged(sentences, None), settings)
+    def sentence_bits(self, job: Job) -> list[float]:
+        return for_each(self._sentence_bits, _tagged(job), job.settings)
 
     def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:
         """Each node derives its own brackets, so a tree's text has just that tree's derivations."""
@@ -73,8 +67,10 @@ class Stag(Model):
     def rules_text(self) -> str:
         return to_stag(self.grammar)
 
-    def method(self, **options: Any) -> str:
-        return "" if options.get("k") else "the tree of the most probable derivation"
+    def method(
+        self, *, k: int | None = None, objective: str | None = None, prune: float | None = None
+    ) -> str:
+        return "" if k else "the tree of the most probable derivation"
 
     @cached_property
     def _costs(self) -> list[float]:
@@ -153,9 +149,8 @@ class Stag(Model):
         return sorted(found.items(), key=lambda pair: pair[1])[:k]
 
 
-def _tagged(sentences: Sequence[Sentence], tags: Sequence[Tags] | None) -> list[list[_Tagged]]:
-    tags = tags or [[None] * len(words) for words in sentences]
-    return [[*map(_Tagged, words, own)] for words, own in zip(sentences, tags, strict=True)]
+def _tagged(job: Job) -> list[list[_Tagged]]:
+    return [[*map(_Tagged, words, job.tags_of(i))] for i, words in enumerate(job.sentences)]
 
 
 def _text(tree: Tree) -> list[Hashable]:

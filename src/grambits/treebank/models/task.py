@@ -17,7 +17,7 @@ from grambits.grammar.properties import require_a_sentence
 from grambits.grammar.rules import Nonterminal, Symbol
 from grambits.parsers import parser_for
 from grambits.scoring.settings import Settings
-from grambits.treebank.models.base import BITS_A_LONE_WORD, BITS_A_PHRASE, Model, Tags
+from grambits.treebank.models.base import BITS_A_LONE_WORD, BITS_A_PHRASE, Job, Model
 from grambits.treebank.models.tagging import Tagger
 from grambits.treebank.models.unseen import unseen_rules
 from grambits.trees.outline import CLOSE, Close, Open, walk
@@ -128,9 +128,12 @@ class Task:
         self.shown.append(None)
         return len(self.shown) - 1
 
-    def parser(self, settings: Settings) -> Parser:
+    def require_a_sentence(self) -> None:
         if self.problem.start in self.problem.unproductive:
             require_a_sentence(self.grammar)
+
+    def parser(self, settings: Settings) -> Parser:
+        self.require_a_sentence()
         return parser_for(self.grammar, self.problem, self.terminals, self.words, settings)
 
     def summed_bits(self, settings: Settings) -> list[float]:
@@ -140,12 +143,12 @@ class Task:
         bits = {tokens: outcome.cost for tokens, outcome in zip(distinct, outcomes, strict=True)}
         return [bits[tokens] for tokens in self.sentences]
 
-    def best_trees(self, sentences: Sequence[Sentence], settings: Settings) -> list[Tree | None]:
+    def best_trees(self, job: Job) -> list[Tree | None]:
         with indexing(self.sentences):
-            derivations = self.parser(settings).best_derivations(self.sentences)
+            derivations = self.parser(job.settings).best_derivations(self.sentences)
         return [
             None if derivation is None else self.tree(derivation, words)
-            for derivation, words in zip(derivations, sentences, strict=True)
+            for derivation, words in zip(derivations, job.sentences, strict=True)
         ]
 
     def bits(self, derivation: Derivation, tokens: Tokens) -> float:
@@ -172,14 +175,9 @@ class Task:
         return Tree.of(next(rest) if isinstance(piece, int) else piece for piece in outline)
 
 
-def sentence_task(
-    model: Model, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, reach: Reach
-) -> Task:
+def sentence_task(model: Model, job: Job, reach: Reach) -> Task:
     """Where tags are given, a word matches only the nonterminals that have its tag as label."""
-    if tags is None:
-        inputs = [[*map(_Word, words)] for words in sentences]
-    else:
-        inputs = [[*map(_Word, *given)] for given in zip(sentences, tags, strict=True)]
+    inputs = [[*map(_Word, words, job.tags_of(i))] for i, words in enumerate(job.sentences)]
     return Task(model, inputs, reach)
 
 

@@ -3,44 +3,29 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, ClassVar
 
-from grambits.corpus.tokenised import Sentence
-from grambits.errors import GrambitsError, Notice, Place
+from grambits.errors import GrambitsError, Place
 from grambits.formats.file import GrammarFile
 from grambits.formats.loading import parse_grammar
 from grambits.formats.stsg import parse_stsg, to_stsg
-from grambits.grammar.classes import Unknown
 from grambits.grammar.fragments import NOTHING, Nodes, Stsg
 from grambits.grammar.reduction import Reduction, reduce
 from grambits.grammar.rules import Grammar
-from grambits.grammar.shapes import word_shape
 from grambits.progress import track
 from grambits.scoring.settings import Settings
 from grambits.tokens import Unit
-from grambits.treebank.models.base import (
-    RESCORED,
-    SEEN_FIRST,
-    Header,
-    Model,
-    Rescued,
-    Tags,
-    candidates_for,
-    require_compiled,
-    require_threshold,
-)
-from grambits.treebank.models.unseen import ShapeShares
+from grambits.treebank.models.base import SEEN_FIRST, Job, Rescued
+from grambits.treebank.models.coarse_to_fine import RESCORED, CoarseToFine, Search, candidates_for
+from grambits.treebank.models.dop.words import Words
+from grambits.treebank.models.header import Header
 from grambits.trees.tree import Tree
 
 if TYPE_CHECKING:
-    from grambits.treebank.models.dop.parsing import Search
     from grambits.treebank.models.dop.tables import Tables
-
-Objective = Literal["brackets", "parse", "derivation", "shortest"]
-OBJECTIVES: tuple[Objective, ...] = get_args(Objective)
 
 PRUNE = 1e-3
 """What the PCFG finds less likely than this is never shown to the fragments."""
@@ -49,118 +34,90 @@ SMALL_RULES = 1000
 SAMPLES = 200
 """The derivations that are drawn in search of the most probable tree."""
 
-_TITLES = {
-    "brackets": "most expected correct brackets",
-    "parse": "most probable parse",
-    "derivation": "most probable derivation",
-    "shortest": "shortest derivation",
-    "ranking": "most probable trees",
-}
-
-
-def _as_grammar(model: Dop) -> Grammar:
-    return parse_grammar(model.text(), format="stsg", tokens=model.unit, path=model.path)
-
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Dop(Model):
-    """`grammar` is built on demand: only a score needs it. NumPy is imported on use."""
+class Dop(CoarseToFine):
+    """A forest has no empty nodes. If the fragments have, the chart engine runs all of them."""
 
-    grammar: Grammar = field(init=False, default=cached_property(_as_grammar))  # type: ignore[assignment]
+    titles: ClassVar[Mapping[str, str]] = {
+        "brackets": "most expected correct brackets",
+        "parse": "most probable parse",
+        "derivation": "most probable derivation",
+        "shortest": "shortest derivation",
+    }
     stsg: Stsg
-    path: str = ""
-    unit: Unit = "words"
-    warnings: Sequence[Notice] = ()
 
-    def best_trees(
-        self,
-        sentences: Sequence[Sentence],
-        tags: Sequence[Tags] | None,
-        settings: Settings,
-        *,
-        objective: Objective | None = None,
-        prune: float | None = None,
-    ) -> list[Tree | None]:
-        objective = objective or self._default_objective
-        if objective not in OBJECTIVES:
-            cause = f"a model of fragments has no objective {objective}"
-            raise GrambitsError(cause, f"use one of {', '.join(OBJECTIVES)}")
-        if self._needs_the_chart(objective):
-            return self.tables.reduced().best_trees(sentences, tags, settings)
-        require_compiled(settings)
-        return self._search(sentences, tags, settings, self._threshold(prune)).trees(objective)
+    @cached_property
+    def grammar(self) -> Grammar:
+        return parse_grammar(self.text(), format="stsg", tokens=self.unit, path=self.path)
 
-    def candidates(
-        self,
-        sentences: Sequence[Sentence],
-        tags: Sequence[Tags] | None,
-        settings: Settings,
-        k: int,
-        *,
-        prune: float | None = None,
-    ) -> list[list[Tree]]:
-        if self._needs_the_chart("ranking"):
-            return self.tables.reduced().candidates(sentences, tags, settings, candidates_for(k))
-        require_compiled(settings)
-        return self._search(sentences, tags, settings, self._threshold(prune)).likely_trees(k)
+    def search(self, job: Job, prune: float) -> Search:
+        from grambits.treebank.models.dop import parsing  # It loads NumPy.
 
-    def last_resort(
-        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings
-    ) -> list[Rescued | None]:
-        backbone = replace(self.tables.backbone[0], options=self.options)
-        rescued = backbone.last_resort(sentences, tags, settings)
+        return parsing.Search(self.tables, self._words, job, prune, SAMPLES)
+
+    @property
+    def default_prune(self) -> float:
+        return PRUNE if self.size > SMALL_RULES else 0.0
+
+    @property
+    def default_objective(self) -> str:
+        return "derivation" if self._has_empty_nodes else "brackets"
+
+    def best_trees(self, job: Job) -> list[Tree | None]:
+        if self._has_empty_nodes and job.objective in (None, "derivation"):
+            return self.tables.reduced().best_trees(job)
+        return super().best_trees(job)
+
+    def candidates(self, job: Job, k: int) -> list[list[Tree]]:
+        if self._has_empty_nodes:
+            return self.tables.reduced().candidates(job, candidates_for(k))
+        return super().candidates(job, k)
+
+    def last_resort(self, job: Job) -> list[Rescued | None]:
+        rescued = replace(self.tables.backbone[0], options=self.options).last_resort(job)
         if not self._has_empty_nodes:
             return rescued
-        trees = self.tables.reduced().best_trees(sentences, tags, settings)
-        pairs = zip(trees, rescued, strict=True)
+        pairs = zip(self.tables.reduced().best_trees(job), rescued, strict=True)
         return [Rescued(tree, is_whole=True) if tree else other for tree, other in pairs]
 
-    def method(self, **options: Any) -> str:
-        objective = options.get("objective") or self._default_objective
-        if options.get("k"):
-            objective = "ranking"
-        in_a_forest = not self._needs_the_chart(objective)
-        prune = self._threshold(options.get("prune"))
+    def shortcuts(self, objective: str | None, prune: float) -> Sequence[str]:
+        in_a_forest = not self._has_empty_nodes or objective not in (None, "derivation")
         shortcuts = {
             f"pruned by the PCFG's posteriors at {prune:g}": in_a_forest and prune,
             f"the best tree of {SAMPLES} sampled derivations": objective == "parse",
             "the best derivation of Goodman's reduction": (
                 objective == "derivation" and self.stsg.sharing
             ),
-            RESCORED: objective == "ranking",
+            RESCORED: objective is None,
             SEEN_FIRST: any(self.unseen),
             "unary cycles cut short": in_a_forest and self.tables.pcfg.unary_chains[1],
             "empty nodes only where nothing else parses": in_a_forest and self._has_empty_nodes,
         }
-        taken = "; ".join(name for name, applies in shortcuts.items() if applies)
-        return f"{_TITLES[objective]}, {f'approximate: {taken}' if taken else 'exact'}"
+        return [name for name, applies in shortcuts.items() if applies]
 
-    def sentence_bits(self, sentences: Sequence[Sentence], settings: Settings) -> list[float]:
-        if not self.caveat:
-            reduced = replace(self.all_tables.reduced(), options={"new_tags": self.unseen.new_tags})
-            return reduced.sentence_bits(sentences, settings)
-        sums = self._search(sentences, None, settings, PRUNE**2).total_bits()
-        for index, words in enumerate(sentences):
-            sums[index] -= sum(math.log2(self._shares.of(w)) for w in words if w not in self.words)
-        return self.bounded_below(sums, sentences, settings)
+    def sentence_bits(self, job: Job) -> list[float]:
+        if self.caveat:
+            return super().sentence_bits(job)
+        reduced = replace(self.all_tables.reduced(), options={"new_tags": self.unseen.new_tags})
+        return reduced.sentence_bits(job)
 
     @property
     def caveat(self) -> str:
-        pruned = "unlikely constituents are pruned, so each probability is a lower bound"
-        return pruned if self._threshold(None) and not self._has_empty_nodes else ""
+        return super().caveat if self.default_prune and not self._has_empty_nodes else ""
 
     def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:
         """Equation 2 of Prescher and others: the sum over each tree's derivations."""
         steps = track(trees, len(trees), "Pricing")
-        derivations = (self.all_tables.derivations(tree, self._terminals) for tree in steps)
+        derivations = (self.all_tables.derivations(tree, self._words.terminals) for tree in steps)
         return [max(0.0, found.forest.total_bits()) if found else math.inf for found in derivations]
 
     def rules_text(self) -> str:
         return to_stsg(self.stsg)
 
-    @cached_property
+    @property
     def words(self) -> Collection[str]:
-        return frozenset([node for node in self.stsg.nodes if isinstance(node, str) and node])
+        return self._words.known
 
     @property
     def root(self) -> str:
@@ -172,37 +129,18 @@ class Dop(Model):
         return len(self.reduction.bits if self.stsg.sharing else self.stsg.fragments)
 
     def knows(self, word: str) -> bool:
-        return self.terminal(word) is not None
+        return self._words.terminal(word) is not None
 
     def has_label(self, label: str) -> bool:
         return label in self.tables.pcfg.shown
 
-    def terminal(self, word: str) -> int | None:
-        """The symbol of a word, or else of its UNKNOWN."""
-        numbers = self.stsg.nodes.numbers
-        return numbers.get(word) or numbers.get(Unknown(word_shape(word)))
-
-    def _terminals(self, word: str) -> dict[int, float]:
-        """The symbols of a word and of its UNKNOWN, each with the bits of the word's share."""
-        shares = {word: 1.0, Unknown(word_shape(word)): self._shares.of(word)}
-        numbers = self.stsg.nodes.numbers
-        return {numbers[leaf]: -math.log2(s) for leaf, s in shares.items() if s and leaf in numbers}
+    @cached_property
+    def _words(self) -> Words:
+        return Words(self.stsg.nodes, self.unseen)
 
     @cached_property
     def _has_empty_nodes(self) -> bool:
         return any(left == NOTHING for _, left, _ in self.reduction.usage)
-
-    @property
-    def _default_objective(self) -> Objective:
-        return "derivation" if self._has_empty_nodes else "brackets"
-
-    def _needs_the_chart(self, objective: str) -> bool:
-        """A forest has no empty nodes. The chart engine has, but it only ranks derivations."""
-        return self._has_empty_nodes and objective in ("derivation", "ranking")
-
-    @cached_property
-    def _shares(self) -> ShapeShares:
-        return ShapeShares(self.unseen, self.words)
 
     @cached_property
     def reduction(self) -> Reduction:
@@ -224,23 +162,6 @@ class Dop(Model):
         if not self.unseen.new_productions:
             return self.tables
         return Tables(self.reduction, self.labels, self.unseen, complete=True)
-
-    def _search(
-        self,
-        sentences: Sequence[Sentence],
-        tags: Sequence[Tags] | None,
-        settings: Settings,
-        prune: float,
-    ) -> Search:
-        from grambits.treebank.models.dop.parsing import Search
-
-        return Search(self.tables, self.terminal, sentences, tags, settings, prune, SAMPLES)
-
-    def _threshold(self, prune: float | None) -> float:
-        if prune is None:
-            return PRUNE if self.size > SMALL_RULES else 0.0
-        require_threshold(prune)
-        return prune
 
 
 def read_dop(

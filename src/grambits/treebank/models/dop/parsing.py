@@ -7,7 +7,7 @@ import random
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,25 +15,15 @@ from grambits.corpus.tokenised import Sentence
 from grambits.engines.forest.brackets import expected_items, expected_nodes, most_expected_brackets
 from grambits.engines.forest.coarse import Chart
 from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, Ints, sums_by
-from grambits.engines.forest.pruning import (
-    TAG_LAYER,
-    WORD_LAYER,
-    Leaf,
-    likely_productions,
-    likely_spans,
-)
+from grambits.engines.forest.pruning import TAG_LAYER, WORD_LAYER, Leaf, Pruner
 from grambits.engines.forest.ranking import cheapest_first
 from grambits.engines.forest.refinement import Refined
-from grambits.engines.parser import ChartParser
-from grambits.engines.problem import Tokens
 from grambits.grammar.fragments import NOTHING
-from grambits.scoring.settings import Settings
-from grambits.treebank.models.base import Tags, candidates_for, each_sentence
+from grambits.treebank.models.base import Job
 from grambits.treebank.models.dop.tables import Tables
+from grambits.treebank.models.dop.words import Words
 from grambits.treebank.models.task import sentence_task
 from grambits.trees.tree import Tree
-
-T = TypeVar("T")
 
 _RESCORED_TREES = 20
 
@@ -52,59 +42,41 @@ class Survivors(NamedTuple):
 class Search:
     """The sentences of one job, and the derivations of each that survive pruning."""
 
-    def __init__(
-        self,
-        tables: Tables,
-        terminal: Callable[[str], int | None],
-        sentences: Sequence[Sentence],
-        tags: Sequence[Tags] | None,
-        settings: Settings,
-        prune: float,
-        samples: int,
-    ) -> None:
-        self.tables, self.pcfg, self.terminal, self.samples = tables, tables.pcfg, terminal, samples
-        self.sentences, self.tags, self.prune, self.settings = sentences, tags, prune, settings
-        backbone, self.columns = tables.backbone
-        self.task = sentence_task(backbone, sentences, tags, "seen")
-        self.parser = ChartParser(self.task.problem, "compiled")
-        self.parser.compiled("posteriors")  # Once, before threads share it.
+    def __init__(self, tables: Tables, words: Words, job: Job, prune: float, samples: int) -> None:
+        self.tables, self.pcfg, self.words = tables, tables.pcfg, words
+        self.job, self.prune, self.samples = job, prune, samples
+        backbone, columns = tables.backbone
+        self.task = sentence_task(backbone, job, "seen")
+        self.task.require_a_sentence()
+        self.pruner = Pruner(self.task.problem, columns, self.pcfg, self.pcfg.columns)
 
-    def trees(self, objective: str) -> list[Tree | None]:
-        choices: dict[str, Callable[[Survivors], Tree | None]] = {
+    def best_tree(self, index: int, objective: str) -> Tree | None:
+        choices: dict[str, Callable[[Survivors], Tree]] = {
             "brackets": self._most_expected_brackets,
             "parse": self._most_probable_tree,
             "derivation": self._most_probable_derivation,
             "shortest": self._shortest_derivation,
         }
-        return self._each(choices[objective], None)
+        parsed = self._parsed(index)
+        return choices[objective](parsed) if parsed else None
 
-    def likely_trees(self, k: int) -> list[list[Tree]]:
-        return self._each(lambda parsed: self._likely_trees(parsed, k), [])
+    def total_bits(self, index: int) -> float:
+        if (parsed := self._parsed(index)) is None:
+            return math.inf
+        return parsed.derivations.forest.total_bits() + self.words.unknown_bits(parsed.words)
 
-    def total_bits(self) -> list[float]:
-        return self._each(lambda parsed: parsed.derivations.forest.total_bits(), math.inf)
-
-    def _each(self, answer: Callable[[Survivors], T], failure: T) -> list[T]:
-        def solve(index: int) -> T:
-            words = self.sentences[index]
-            tags = self.tags[index] if self.tags else [None] * len(words)
-            parsed = self._parsed(words, tags, self.task.sentences[index])
-            return answer(parsed) if parsed else failure
-
-        return each_sentence(solve, self.sentences, self.settings)
-
-    def _parsed(self, words: Sentence, tags: Tags, tokens: Tokens) -> Survivors | None:
-        leaves = [*map(self._leaf, words, tags)]
-        for least, likely in likely_spans(self.parser, tokens, self.columns, self.prune):
-            if chart := likely_productions(self.pcfg, leaves, likely, self.pcfg.columns):
-                chart = chart.keeping(chart.forest.posteriors() >= least)
-                if derivations := self.tables.fragments.refine(chart.forest):
-                    return Survivors(words, chart, derivations)
+    def _parsed(self, index: int) -> Survivors | None:
+        words = self.job.sentences[index]
+        leaves = [*map(self._leaf, words, self.job.tags_of(index))]
+        for least, chart in self.pruner.charts(self.task.sentences[index], leaves, self.prune):
+            chart = chart.keeping(chart.forest.posteriors() >= least)
+            if derivations := self.tables.fragments.refine(chart.forest):
+                return Survivors(words, chart, derivations)
         return None
 
     def _leaf(self, word: str, tag: str | None) -> Leaf:
         """A given tag is never refused: where it lacks the word, it stands without it."""
-        terminal = self.terminal(word) or NOTHING
+        terminal = self.words.terminal(word) or NOTHING
         if tag not in self.pcfg.tags:
             return Leaf(terminal, WORD_LAYER)
         site, column = self.pcfg.tags[tag], self.pcfg.shown[tag]
@@ -143,14 +115,16 @@ class Search:
         derivation = self.tables.shortest(parsed.derivations)
         return self._tree(parsed, self._productions(parsed, derivation))
 
-    def _likely_trees(self, parsed: Survivors, k: int) -> list[Tree]:
+    def likely_trees(self, index: int, most: int) -> list[Tree]:
         """By the PCFG over the chart that has the fragments' posteriors (Matsuzaki and others)."""
+        if (parsed := self._parsed(index)) is None:
+            return []
         projected = self._projected(parsed, slice(None))
         edges, sources = np.unique(projected, axis=0, return_inverse=True)
         forest = parsed.chart.forest.with_edges(edges)
         posteriors = sums_by(sources.ravel(), parsed.derivations.forest.posteriors())
         ranked = cheapest_first(forest._replace(bits=forest.choice_bits(posteriors)))
-        derivations = islice(ranked, candidates_for(k))
+        derivations = islice(ranked, most)
         return [*dict.fromkeys(self._tree(parsed, edges[own].tolist()) for own in derivations)]
 
     def _productions(self, parsed: Survivors, derivation: list[int]) -> Productions:

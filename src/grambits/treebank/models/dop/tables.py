@@ -120,7 +120,8 @@ class Tables:
         ]
         shown = (self.shown[self.reduction.coarse.get(s, s)] or None for s in numbers)
         labels = dict(zip(names, shown, strict=True))
-        return Pcfg("pcfg", Grammar(tuple(names), rules, weighted=True), {}, labels), list(numbers)
+        grammar = Grammar(tuple(names), rules, weighted=True)
+        return Pcfg.of("pcfg", grammar, {}, labels), list(numbers)
 
     def derivations(
         self, tree: Tree, terminals: Callable[[str], Mapping[int, float]]

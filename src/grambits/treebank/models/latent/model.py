@@ -2,38 +2,24 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from grambits.corpus.tokenised import Sentence
-from grambits.engines.forest.brackets import most_expected_brackets
-from grambits.errors import GrambitsError, Notice, Place
+from grambits.errors import GrambitsError, Place
 from grambits.formats.file import GrammarFile
 from grambits.formats.model_file import no_plain_rules
 from grambits.grammar.rules import Grammar
 from grambits.parallel import each
 from grambits.scoring.settings import Settings
-from grambits.tokens import Unit
-from grambits.treebank.models.base import (
-    RESCORED,
-    SEEN_FIRST,
-    Header,
-    Model,
-    Rescued,
-    Stage,
-    Tags,
-    each_sentence,
-    require_compiled,
-    require_threshold,
-)
+from grambits.treebank.models.base import SEEN_FIRST, Job, Rescued, Stage
+from grambits.treebank.models.coarse_to_fine import RESCORED, CoarseToFine
+from grambits.treebank.models.header import Header
 from grambits.treebank.models.latent.listing import without_states
-from grambits.treebank.models.latent.parsing import Search
+from grambits.treebank.models.latent.parsing import Search, bits_of_mean
 from grambits.treebank.models.latent.product import Product, Trained
 from grambits.treebank.models.latent.skeleton import ROOT
 from grambits.treebank.models.latent.storage import from_text, to_text
@@ -41,98 +27,42 @@ from grambits.trees.tree import Tree
 
 PRUNE = 3e-4
 """What the skeleton finds less likely than this is never shown to the grammars."""
-PRUNE_FOR_SUMS = 1e-6
-
-_TITLES = {"brackets": "most expected correct brackets", "rules": "max-rule product"}
-
-
-def _no_grammar(model: Latent) -> Grammar:
-    raise no_plain_rules(Place(model.path))
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Latent(Model):
+class Latent(CoarseToFine):
     """A probability is the mean over the grammars."""
 
-    grammar: Grammar = field(init=False, default=cached_property(_no_grammar))  # type: ignore[assignment]
+    titles: ClassVar[Mapping[str, str]] = {
+        "brackets": "most expected correct brackets",
+        "rules": "max-rule product",
+    }
     products: Sequence[Trained]
     measure: Callable[[], Sequence[Stage]] = tuple
-    path: str = ""
-    unit: Unit = "words"
-    warnings: Sequence[Notice] = ()
-
-    def best_trees(
-        self,
-        sentences: Sequence[Sentence],
-        tags: Sequence[Tags] | None,
-        settings: Settings,
-        *,
-        objective: str = "brackets",
-        prune: float = PRUNE,
-    ) -> list[Tree | None]:
-        if objective not in _TITLES:
-            cause = f"a latent model has no objective {objective}"
-            raise GrambitsError(cause, f"use {' or '.join(_TITLES)}")
-        searches = self._searches(sentences, tags, settings, prune)
-
-        def by_rules(index: int) -> Tree | None:
-            """Rules can be multiplied only within a product, so the first that has a tree wins."""
-            return next(filter(None, (search.max_rule_tree(index) for search in searches)), None)
-
-        def by_brackets(index: int) -> Tree | None:
-            views = [nodes for search in searches if (nodes := search.nodes(index)) is not None]
-            if not views:
-                return None
-            mean = (node._replace(times=node.times / len(views)) for node in chain(*views))
-            return most_expected_brackets(self.root, sentences[index], mean)
-
-        return each_sentence(by_rules if objective == "rules" else by_brackets, sentences, settings)
-
-    def candidates(
-        self,
-        sentences: Sequence[Sentence],
-        tags: Sequence[Tags] | None,
-        settings: Settings,
-        k: int,
-        *,
-        prune: float = PRUNE,
-    ) -> list[list[Tree]]:
-        searches = self._searches(sentences, tags, settings, prune)
-
-        def trees(index: int) -> list[Tree]:
-            return [*dict.fromkeys(t for search in searches for t in search.likely_trees(index, k))]
-
-        return each_sentence(trees, sentences, settings)
-
-    def last_resort(
-        self, sentences: Sequence[Sentence], tags: Sequence[Tags] | None, settings: Settings
-    ) -> list[Rescued | None]:
-        return without_states(self.products[0]).last_resort(sentences, tags, settings)
-
-    def method(self, **options: Any) -> str:
-        title = _TITLES[options.get("objective", "brackets")]
-        shortcuts = [f"pruned coarse to fine at {options.get('prune', PRUNE):g}", SEEN_FIRST]
-        if options.get("k"):
-            title, shortcuts = "most probable trees", [*shortcuts, RESCORED]
-        return f"{title}, approximate: {'; '.join(shortcuts)}"
-
-    def sentence_bits(self, sentences: Sequence[Sentence], settings: Settings) -> list[float]:
-        searches = self._searches(sentences, None, settings, PRUNE_FOR_SUMS)
-
-        def bits(index: int) -> float:
-            return _bits_of_mean([own for search in searches for own in search.total_bits(index)])
-
-        return self.bounded_below(each_sentence(bits, sentences, settings), sentences, settings)
 
     @property
-    def caveat(self) -> str:
-        return "unlikely constituents are pruned, so each probability is a lower bound"
+    def grammar(self) -> Grammar:
+        raise no_plain_rules(Place(self.path))
+
+    def search(self, job: Job, prune: float) -> Search:
+        return Search(self._ready, self.root, job, prune)
+
+    @property
+    def default_prune(self) -> float:
+        return PRUNE
+
+    def shortcuts(self, objective: str | None, prune: float) -> Sequence[str]:
+        shortcuts = [f"pruned coarse to fine at {prune:g}", SEEN_FIRST]
+        return shortcuts if objective else [*shortcuts, RESCORED]
+
+    def last_resort(self, job: Job) -> list[Rescued | None]:
+        return without_states(self.products[0]).last_resort(job)
 
     def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:
         products = self._ready
 
         def bits(tree: Tree) -> float:
-            return _bits_of_mean([own for product in products for own in product.tree_bits(tree)])
+            return bits_of_mean([own for product in products for own in product.tree_bits(tree)])
 
         return each(bits, trees, settings, "Pricing")
 
@@ -167,23 +97,6 @@ class Latent(Model):
     @cached_property
     def _ready(self) -> list[Product]:
         return [Product(trained, self.unseen) for trained in self.products]
-
-    def _searches(
-        self,
-        sentences: Sequence[Sentence],
-        tags: Sequence[Tags] | None,
-        settings: Settings,
-        prune: float,
-    ) -> list[Search]:
-        require_compiled(settings)
-        require_threshold(prune)
-        return [Search(product, sentences, tags, prune) for product in self._ready]
-
-
-def _bits_of_mean(bits: Sequence[float]) -> float:
-    if (least := min(bits)) == math.inf:
-        return least
-    return max(0.0, least - math.log2(math.fsum(2 ** (least - own) for own in bits) / len(bits)))
 
 
 def read_latent(file: GrammarFile, header: Header, **reading: Any) -> Latent:

@@ -8,20 +8,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from grambits.corpus.tokenised import Sentence
-from grambits.engines.forest.brackets import Expected, expected_items, expected_nodes
+from grambits.engines.forest.brackets import (
+    Expected,
+    expected_items,
+    expected_nodes,
+    most_expected_brackets,
+)
 from grambits.engines.forest.coarse import EMPTY, Chart
 from grambits.engines.forest.forest import COPY, KEY, LEFT, TARGET, Floats, Forest
-from grambits.engines.forest.pruning import WORD_LAYER, Leaf, likely_productions, likely_spans
+from grambits.engines.forest.pruning import WORD_LAYER, Leaf, Pruner
 from grambits.engines.forest.ranking import cheapest_first
-from grambits.engines.parser import ChartParser
-from grambits.engines.problem import Tokens, build_problem
-from grambits.treebank.models.base import Tags, candidates_for
+from grambits.engines.problem import Problem, Tokens, build_problem
+from grambits.treebank.models.base import Job
 from grambits.treebank.models.latent.product import Product
 from grambits.treebank.models.latent.skeleton import ROOT, mirrored
 from grambits.treebank.models.latent.vocabulary import Readings
@@ -49,31 +53,53 @@ class Judged(NamedTuple):
 
 
 class Search:
+    """The sentences of one job under several products, whose answers are combined."""
+
+    def __init__(self, products: Sequence[Product], root: str, job: Job, prune: float) -> None:
+        self.root, self.sentences = root, job.sentences
+        self.parts = [_ProductSearch(product, job, prune) for product in products]
+
+    def best_tree(self, index: int, objective: str) -> Tree | None:
+        if objective == "rules":
+            # Rules can be multiplied only within a product, so the first that has a tree wins.
+            return next(filter(None, (part.max_rule_tree(index) for part in self.parts)), None)
+        views = [nodes for part in self.parts if (nodes := part.nodes(index)) is not None]
+        if not views:
+            return None
+        mean = (node._replace(times=node.times / len(views)) for node in chain(*views))
+        return most_expected_brackets(self.root, self.sentences[index], mean)
+
+    def likely_trees(self, index: int, most: int) -> list[Tree]:
+        return [*dict.fromkeys(chain(*(part.likely_trees(index, most) for part in self.parts)))]
+
+    def total_bits(self, index: int) -> float:
+        return bits_of_mean([own for part in self.parts for own in part.total_bits(index)])
+
+
+def bits_of_mean(bits: Sequence[float]) -> float:
+    if (least := min(bits)) == math.inf:
+        return least
+    return max(0.0, least - math.log2(math.fsum(2 ** (least - own) for own in bits) / len(bits)))
+
+
+class _ProductSearch:
     """The sentences of one job under one product. Whatever it returns reads from left to right."""
 
-    def __init__(
-        self,
-        product: Product,
-        sentences: Sequence[Sentence],
-        tags: Sequence[Tags] | None,
-        prune: float,
-    ) -> None:
+    def __init__(self, product: Product, job: Job, prune: float) -> None:
         self.product, self.members, self.prune = product, product.members, prune
         self.grammar = product.seen.grammar
         step = -1 if product.branches_left else 1
-        self.sentences = [words[::step] for words in sentences]
-        given = tags or [[None] * len(words) for words in sentences]
+        self.sentences = [words[::step] for words in job.sentences]
         numbers: dict[tuple[str, str | None], int] = {}
         self.tokens: list[Tokens] = []
         """A token is the number of a word with its given tag."""
-        for words, own_tags in zip(sentences, given, strict=True):
-            pairs = [*zip(words, own_tags, strict=True)][::step]
+        for index, words in enumerate(job.sentences):
+            pairs = [*zip(words, job.tags_of(index), strict=True)][::step]
             self.tokens.append(tuple([numbers.setdefault(pair, len(numbers)) for pair in pairs]))
         self.readings = product.vocabulary.readings([word for word, _ in numbers])
         self.costs = self._tag_costs([tag for _, tag in numbers])
-        self.columns = np.arange(len(product.labels), dtype=np.int32)
-        self.parser = self._parser()
-        self.parser.compiled("posteriors")  # Once, before threads share it.
+        columns = np.arange(len(product.labels), dtype=np.int32)
+        self.pruner = Pruner(self._problem(), columns, self.grammar, columns)
 
     def nodes(self, index: int) -> list[Expected] | None:
         if (judged := self._judged(index)) is None:
@@ -94,10 +120,10 @@ class Search:
         bits[forest.edges[:, KEY] == COPY] = 0.0
         return self._tree(judged, forest._replace(bits=bits).cheapest())
 
-    def likely_trees(self, index: int, k: int) -> list[Tree]:
+    def likely_trees(self, index: int, most: int) -> list[Tree]:
         if (judged := self._judged(index)) is None:
             return []
-        derivations = islice(cheapest_first(judged.product()), candidates_for(k))
+        derivations = islice(cheapest_first(judged.product()), most)
         return [self._tree(judged, edges) for edges in derivations]
 
     def total_bits(self, index: int) -> list[float]:
@@ -132,12 +158,11 @@ class Search:
         """The skeleton's likely productions."""
         product, tokens = self.product, self.tokens[index]
         leaves, costs = [Leaf(product.word, WORD_LAYER)] * len(tokens), self.costs[list(tokens)]
-        for least, likely in likely_spans(self.parser, tokens, self.columns, self.prune):
-            if chart := likely_productions(self.grammar, leaves, likely, self.columns):
-                self._price_tags(chart, costs)
-                kept = chart.forest.posteriors() > least * _FOR_PRODUCTIONS
-                if _has_a_tree(chart := product.for_members(chart, product.seen, kept)):
-                    return chart
+        for least, chart in self.pruner.charts(tokens, leaves, self.prune):
+            self._price_tags(chart, costs)
+            kept = chart.forest.posteriors() > least * _FOR_PRODUCTIONS
+            if _has_a_tree(chart := product.for_members(chart, product.seen, kept)):
+                return chart
         return None
 
     def _price_tags(self, chart: Chart, costs: Floats) -> None:
@@ -160,7 +185,7 @@ class Search:
             costs: Floats = np.log2(vocabulary.tag_weights) - np.log2(weights)
         return costs
 
-    def _parser(self) -> ChartParser:
+    def _problem(self) -> Problem:
         """All the words of a tag are one terminal, named by the tag's symbol in a tuple."""
         refiner, word = self.grammar.refiner, self.product.word
         rules: list[tuple[int, Sequence[int | tuple[int]], float]] = []
@@ -172,8 +197,7 @@ class Search:
             costs = self.costs[:, self.product.tag_of[terminal]].tolist()
             return {token: max(0.0, cost) for token, cost in enumerate(costs) if cost < math.inf}
 
-        problem, _ = build_problem(len(self.columns), ROOT, rules, matches, len(self.costs))
-        return ChartParser(problem, "compiled")
+        return build_problem(len(self.product.labels), ROOT, rules, matches, len(self.costs))[0]
 
 
 def _has_a_tree(chart: Chart) -> bool:

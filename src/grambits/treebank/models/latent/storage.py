@@ -23,7 +23,7 @@ from grambits.engines.forest.coarse import EMPTY
 from grambits.engines.forest.dense import Singles
 from grambits.errors import GrambitsError, at
 from grambits.formats.file import GrammarFile
-from grambits.treebank.models.base import damaged_line
+from grambits.treebank.models.header import damaged_line
 from grambits.treebank.models.latent.annotation import STEPS_IN_A_COUNT, Annotation, from_steps
 from grambits.treebank.models.latent.product import Trained
 from grambits.treebank.models.latent.skeleton import ROOT, Role, Skeleton, Symbol
