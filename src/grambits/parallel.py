@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar, get_args
 
 from grambits.errors import GrambitsError, missing_extra
-from grambits.progress import track
+from grambits.progress import announce, track
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -169,7 +169,10 @@ def _follow(parent: int, folder: Path) -> None:
 def _on_cluster(
     function: Callable[[Task], Result], tasks: Sequence[Task], scheduler: str
 ) -> Iterator[Result]:
-    """Dask itself gives a dead worker's tasks to another, and gives up after three deaths."""
+    """Dask itself gives a dead worker's tasks to another, and gives up after three deaths.
+
+    A batch queue or an adaptive cluster starts without workers, so there is no limit on the wait.
+    """
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:
@@ -179,14 +182,15 @@ def _on_cluster(
         with Client(scheduler, timeout=SECONDS_TO_CONNECT, set_as_default=False) as client:
             # As the result of a task, the function goes once to each worker and outlives any.
             shared = client.submit(lambda same: same, function, pure=False)
+            is_waiting = False
             for future in client.map(call, [shared] * len(tasks), tasks, pure=False):
-                while True:
-                    client.wait_for_workers(1, timeout=SECONDS_TO_CONNECT)
-                    try:
-                        yield future.result(timeout=SECONDS_TO_CONNECT)
-                        break
-                    except TimeoutError:
-                        continue
+                while not future.done():
+                    was_waiting, is_waiting = is_waiting, not client.nthreads()
+                    if is_waiting and not was_waiting:
+                        announce(f"Waiting for a worker to join {scheduler}. Ctrl-C gives up.")
+                    with suppress(TimeoutError):
+                        future.exception(timeout=SECONDS_TO_CONNECT)
+                yield future.result()
     # A scheduler without grambits gives a RuntimeError, and such a worker an ImportError.
     except (OSError, ValueError, RuntimeError, ImportError, KilledWorker, CancelledError) as error:
         reason, *_ = str(error).split(". ")

@@ -1,6 +1,7 @@
 """Cores, threads and clusters change no result."""
 
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib import import_module
@@ -44,15 +45,21 @@ def test_a_cluster_and_a_worker_that_dies_once(scheduler, tmp_path):
     assert (tmp_path / "died").exists()
 
 
-def test_a_cluster_without_workers_is_an_error(monkeypatch):
+def test_a_cluster_without_workers_is_waited_for(monkeypatch):
     from distributed import LocalCluster
 
     monkeypatch.setattr(parallel, "SECONDS_TO_CONNECT", 1)
-    with (
-        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
-        pytest.raises(GrambitsError, match="did not finish"),
-    ):
-        list(spread(abs, [1], None, cluster.scheduler_address))
+    options = {"host": "127.0.0.1", "dashboard_address": None, "processes": False}
+    with LocalCluster(n_workers=0, protocol="tcp", **options) as cluster:
+        said = []
+
+        def add_a_worker_later(message):
+            said.append(message)
+            threading.Timer(1.5, cluster.scale, [1]).start()
+
+        monkeypatch.setattr(parallel, "announce", add_a_worker_later)
+        assert list(spread(abs, [-1, -2], None, cluster.scheduler_address)) == [1, 2]
+    assert len(said) == 1 and said[0].startswith("Waiting for a worker")
 
 
 def test_a_cluster_that_cannot_import_the_work_says_where_grambits_is_needed(scheduler):
