@@ -103,6 +103,20 @@ def _is_an_input(path: AnyPath) -> GrambitsError:
     return GrambitsError(cause, "give it another name", Place(os.fspath(path)))
 
 
+def path_name(path: object) -> str:
+    """Return a path as a string, and refuse anything else. `open` would take a number too."""
+    if not isinstance(path, str | os.PathLike):
+        raise GrambitsError(f"a path cannot be of type {type(path).__name__}", "name a file")
+    return os.fsdecode(path)
+
+
+def require_text(text: object) -> str:
+    if not isinstance(text, str):
+        cause = f"the text cannot be of type {type(text).__name__}"
+        raise GrambitsError(cause, "pass a string, or use the function that reads a file")
+    return text
+
+
 def suffix_of(path: AnyPath) -> str:
     """In lower case, and without that of a compression: `.csv` for `A.CSV.gz`."""
     name, suffix = os.path.splitext(os.fspath(path).lower())  # noqa: PTH122  # Five times faster.
@@ -111,7 +125,7 @@ def suffix_of(path: AnyPath) -> str:
 
 def read_bytes(path: AnyPath) -> bytes:
     """The content of a file, or of standard input for `-`. A compressed file is expanded."""
-    place = Place(os.fspath(path))
+    place = Place(path_name(path))
     try:
         # Standard input is closed too, so that a second reader is refused and not given nothing.
         with _opened(path) as file:
@@ -205,6 +219,7 @@ def write_whole(path: AnyPath, content: str | bytes) -> None:
 
     The old file's permissions are kept. A name such as `*.gz` gets that compression.
     """
+    path = path_name(path)
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     if compressor := _COMPRESSORS.get(Path(path).suffix.lower()):
         undated = {"mtime": 0} if compressor == "gzip" else {}

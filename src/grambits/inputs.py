@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from numbers import Integral
 from typing import Protocol
 
-from grambits.corpus.corpus import Corpus, RawSentence
+from grambits.corpus.corpus import Corpus, RawSentence, collection
 from grambits.corpus.reading import load_corpus
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.engines.problem import blaming, indexing
@@ -18,20 +19,34 @@ from grambits.formats.nltk import from_nltk
 from grambits.grammar.rules import Grammar
 from grambits.grammar.spaced_words import split_unless_in
 from grambits.tokens import Unit
+from grambits.trees.tree import Tree
 
 
 class NltkGrammar(Protocol):
     def productions(self) -> object: ...
 
 
-GrammarLike = Grammar | AnyPath | NltkGrammar
-CorpusLike = Corpus | AnyPath | Iterable[RawSentence]
+class HasGrammar(Protocol):
+    """A result such as a model, an inference or an unpacked file."""
+
+    @property
+    def grammar(self) -> Grammar: ...
+
+
+class HasCorpus(Protocol):
+    @property
+    def corpus(self) -> Corpus: ...
+
+
+GrammarLike = Grammar | AnyPath | NltkGrammar | HasGrammar
+CorpusLike = Corpus | AnyPath | Iterable[RawSentence | Tree] | HasCorpus
 
 
 def as_grammar(grammar: GrammarLike, unit: Unit | None = None) -> Grammar:
-    """A grammar, a path or an NLTK grammar, in `unit` if one is given."""
+    """Return the grammar that a caller means, in `unit` if one is given."""
     if isinstance(grammar, str | os.PathLike):
         return load_grammar(grammar, tokens=unit)
+    grammar = getattr(grammar, "grammar", grammar)
     if not isinstance(grammar, Grammar):
         grammar = from_nltk(grammar)
     if unit in (None, grammar.unit):
@@ -46,14 +61,21 @@ def as_grammar(grammar: GrammarLike, unit: Unit | None = None) -> Grammar:
 
 
 def as_corpus(corpus: CorpusLike) -> Corpus:
-    """A corpus, a path, or sentences as strings or as lists of tokens."""
+    """Return the corpus that a caller means. A string is a path."""
     if isinstance(corpus, str | os.PathLike):
         return load_corpus(corpus)
-    return corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+    held = held_corpus(corpus)
+    return Corpus(collection(corpus, "the corpus")) if held is None else held
+
+
+def held_corpus(source: object) -> Corpus | None:
+    """Return the corpus that `source` is, or that it has as a result."""
+    corpus = getattr(source, "corpus", source)
+    return corpus if isinstance(corpus, Corpus) else None
 
 
 def paired(grammar: GrammarLike, corpus: CorpusLike) -> tuple[Grammar, TokenisedCorpus]:
-    """Both in one token unit: the corpus's if it has one, else the grammar's."""
+    """Return both in one token unit: the corpus's if it has one, else the grammar's."""
     corpus = as_corpus(corpus)
     grammar = as_grammar(grammar, corpus.unit)
     tokenised = corpus.tokenised(grammar.unit)
@@ -61,8 +83,8 @@ def paired(grammar: GrammarLike, corpus: CorpusLike) -> tuple[Grammar, Tokenised
 
 
 def require_a_count(n: int) -> None:
-    if n < 0:
-        raise GrambitsError(f"n cannot be {n}", "ask for 0 or more")
+    if not isinstance(n, Integral) or n < 0:
+        raise GrambitsError(f"n cannot be {n!r}", "ask for 0 or more")
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import lzma
 import pytest
 
 from grambits import GrambitsError, limits, load_corpus
-from grambits.treebank.data import are_trees, read_data
+from grambits.treebank.data import are_trees, as_data
 
 SENTENCES = [("cats", "run"), ("café", "run")]
 LINES = "cats run\ncafé run\n"
@@ -141,7 +141,7 @@ def test_a_folder_is_limited_by_what_its_files_expand_to(tmp_path, monkeypatch):
 def test_lisp_is_text_unless_trees_are_needed(write, caplog):
     path = write("c.txt", "(define (f x) (g x))")
     assert (load_corpus(path).texts, caplog.text) == (("(define (f x) (g x))",), "")
-    assert are_trees(read_data(path))
+    assert are_trees(as_data(path))
 
 
 @pytest.mark.parametrize(

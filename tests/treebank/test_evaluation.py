@@ -145,18 +145,49 @@ def test_the_cutoff_gives_a_second_set_of_figures(write):
 
 
 @pytest.mark.parametrize(
-    ("line", "message"),
+    ("line", "message", "f1"),
     [
-        ("LABELLED 0", "my.prm:2: LABELLED is no parameter"),
-        ("CUTOFF_LEN many", "takes a number"),
-        ("DELETE_LABEL , .", "takes one label"),
-        ("EQ_LABEL ADVP", "takes two names"),
-        ("MAX_ERROR 0", "2 differ in words or punctuation"),
+        ("LABELLED 0", "my.prm:2: as in EVALB, this line is passed over", 50),
+        (" LABELED 0", "take out its indent", 50),
+        ("LABELED no", "sets LABELED to 0", 100),
+        ("DELETE_LABEL A B", "takes one label", 50),
+        ("EQ_LABEL A", "takes two names", 50),
     ],
 )
-def test_what_evalb_would_pass_over_or_give_up_on_is_refused(line, message, write):
-    with pytest.raises(GrambitsError, match=message):
-        compared("(S (N a))" * 2, "(S (N b))" * 2, params=write("my.prm", f"DEBUG 0\n{line}"))
+def test_a_line_that_evalb_cannot_use_gets_a_warning(line, message, f1, write, caplog):
+    params = write("my.prm", f"DEBUG 0\n{line}")
+    assert compared("(S (A (N a)))", "(S (B (N a)))", params=params).f1 == f1
+    assert message in caplog.text
+
+
+def test_where_evalb_gives_up_is_an_error(write):
+    with pytest.raises(GrambitsError, match="2 differ in words or punctuation"):
+        compared("(S (N a))" * 2, "(S (N b))" * 2, params=write("my.prm", "MAX_ERROR 0"))
+
+
+RIGHT, WRONG = "(S (NP (D a) (N b)) (VP (V c)))", "(S (NP (D a)) (VP (N b) (V c)))"
+
+
+@pytest.mark.parametrize(
+    ("gold", "parsed", "params", "figures"),
+    [
+        (f"(VROOT {RIGHT})", f"(VROOT {WRONG})", "DELETE_LABEL VROOT", (1, 3, 3, 3)),
+        (f"(S1 {RIGHT})", f"(S1 {WRONG})", "DELETE_LABEL TOP", (2, 4, 4, 3)),
+        (f"( {RIGHT})", f"(TOP {RIGHT})", "DELETE_LABEL TOP", (3, 4, 3, 3)),
+        ("(S-1 (A|x (N-HD a)))", "(S=2 (A|y (N a)))", "", (1, 2, 2, 0)),
+        ("(S (A (-NONE- *)) (N a))", "(S (-NONE- *) (N a))", "", (1, 2, 1, 2)),
+        (f"{RIGHT}\n{RIGHT}\n", f"{WRONG}\n\n", "", (1, 3, 3, 3)),
+    ],
+)
+def test_files_are_read_as_evalb_reads_them(write, run, gold, parsed, params, figures):
+    """The figures are the matched, gold and parsed brackets, and the right tags."""
+    files, params = (write("gold.mrg", gold), write("parsed.mrg", parsed)), write("p.prm", params)
+    result = evaluate(*files, params=params)
+    tags = sum(own.matched_tags for own in result.matches)
+    assert (result.matched_brackets, result.gold_brackets, result.parsed_brackets, tags) == figures
+    printed = run("treebank", "evaluate", *files, "--params", params, "--json")
+    assert json.loads(printed.stdout) == result.as_dict()
+    assert ("root without a label" in printed.stderr) == gold.startswith("( ")
 
 
 def test_the_command(run, write):

@@ -1,5 +1,7 @@
 """What a parser is given: split words, raw text and word/TAG."""
 
+from random import Random
+
 import pytest
 
 from grambits.errors import GrambitsError
@@ -24,7 +26,7 @@ def words(model, lines, split="auto"):
     [
         ("The dog didn't bark, it (a pug) slept.", "The dog did n't bark , it ( a pug ) slept ."),
         ('"Stop," he said.', "`` Stop , '' he said ."),
-        ("“I can’t”—or won’t…", "`` I ca n't '' -- or wo n't ..."),
+        ("“I can’t”—or won’t…", "`` I ca n't '' — or wo n't …"),
         ("AT&T's $1,000.50 is in the U.S.", "AT&T 's $ 1,000.50 is in the U.S. ."),
         ("Who barked?", "Who barked ?"),
     ],
@@ -32,6 +34,27 @@ def words(model, lines, split="auto"):
 def test_raw_text_is_split_as_in_the_penn_treebank(model, raw, split):
     assert words(model, [raw]) == [split]
     assert words(model, [raw], "spaces") == [raw]
+
+
+@pytest.mark.parametrize(
+    ("known", "split"),
+    [
+        ('" — n’t …', 'He " ca n’t " — " wo n’t " … go'),
+        ("“ ” -- n't ...", "He “ ca n't ” -- “ wo n't ” ... go"),
+        ("`` '' “ ” –", "He `` ca n’t '' – “ wo n't ” … go"),
+        ("x", 'He " ca n’t " — “ wo n\'t ” … go'),
+    ],
+)
+def test_quotes_and_dashes_stay_unless_the_model_spells_them_otherwise(known, split):
+    model = estimate([known], "ngram")
+    assert words(model, ['He "can’t"—“won\'t”… go'], "penn") == [split]
+
+
+def test_splitting_loses_and_changes_no_character():
+    model, chance = estimate(["x"], "ngram"), Random(0)
+    lines = ["".join(chance.choices("ab&.,-'`\"“”‘’—–… ()", k=12)) for _ in range(500)]
+    for line, split in zip(lines, words(model, lines, "penn"), strict=True):
+        assert split.replace(" ", "") == line.replace(" ", "") and "  " not in split
 
 
 @pytest.mark.parametrize(

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
-from typing import TypeVar
+from typing import Any
 
 from grambits import limits
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence, TokenisedCorpus
-from grambits.errors import NOWHERE, GrambitsError, Place
-from grambits.tokens import Unit, normalise, tokenise
-
-Item = TypeVar("Item")
+from grambits.errors import NOWHERE, GrambitsError, Place, listed
+from grambits.tokens import UNITS, Unit, normalise, tokenise
+from grambits.trees.objects import with_our_trees
+from grambits.trees.penn import Cleaning
+from grambits.trees.tree import Tree
 
 RawSentence = str | Sequence[str]
 """A sentence as a string, or already as tokens."""
@@ -21,19 +22,23 @@ RawSentence = str | Sequence[str]
 class Corpus:
     """Sentences, tokenised once for each unit that is asked for.
 
-    `tokens` fixes the unit. `lexicon` holds words that come first in V, in its order.
+    A tree stands for its words. `tokens` fixes the unit. `lexicon` holds words that come first
+    in V, in its order.
     """
 
     def __init__(
         self,
-        sentences: Iterable[RawSentence],
+        sentences: Iterable[RawSentence | Tree],
         tokens: Unit | None = None,
         lexicon: Iterable[str] = (),
         places: Sequence[Place] | None = None,
     ) -> None:
+        if tokens not in (None, *UNITS):
+            raise GrambitsError(f"there is no token unit {tokens}", f"use {listed(UNITS)}")
+        items = with_our_trees(collection(sentences, "the corpus"), Cleaning())
         self.texts = tuple(
-            text if isinstance(text, str) else _strings(text, "a sentence", Place("", line))
-            for line, text in enumerate(_collection(sentences, "the corpus"), 1)
+            item if isinstance(item, str) else _words(item, line)
+            for line, item in enumerate(items, 1)
         )
         self.unit = tokens
         self.given_words = _strings(lexicon, "the lexicon")
@@ -61,7 +66,7 @@ def refuse_too_many(count: int, most: int, what: str, path: str) -> None:
         raise GrambitsError(f"more than {most:,} {what}", "use a part of the file", Place(path))
 
 
-def _collection(items: Iterable[Item], what: str, place: Place = NOWHERE) -> Iterable[Item]:
+def collection(items: object, what: str, place: Place = NOWHERE) -> Iterable[Any]:
     """A string would come apart into its characters, and a mapping would lose its counts."""
     if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
         raise GrambitsError(
@@ -70,8 +75,12 @@ def _collection(items: Iterable[Item], what: str, place: Place = NOWHERE) -> Ite
     return items
 
 
+def _words(item: Sequence[str] | Tree, line: int) -> tuple[str, ...]:
+    return item.words() if isinstance(item, Tree) else _strings(item, "a sentence", Place("", line))
+
+
 def _strings(tokens: Iterable[str], what: str, place: Place = NOWHERE) -> tuple[str, ...]:
-    found = tuple(_collection(tokens, what, place))
+    found = tuple(collection(tokens, what, place))
     try:
         "".join(found)  # Fails unless all are strings, and is faster than asking each.
     except TypeError:

@@ -16,15 +16,17 @@ from grambits.files import (
     BYTE_ORDER_MARK,
     LINE_END,
     AnyPath,
+    path_name,
     read_leniently,
     refuse_stray_bytes,
+    require_text,
     suffix_of,
     visible_files,
 )
 from grambits.progress import warn
 from grambits.tokens import Unit, normalised, tokenise
 from grambits.trees.corpus_search import CorpusSearchParser, is_corpus_search
-from grambits.trees.penn import Cleaning, PennParser
+from grambits.trees.penn import Cleaning, penn_parser
 from grambits.trees.tree import Tree
 
 Item = tuple[RawSentence | Tree, Place]
@@ -78,7 +80,7 @@ def _normalised(item: RawSentence | Tree, strip: bool) -> RawSentence | Tree:
 def corpus_of_items(
     items: list[Item], tokens: Unit | None = None, lexicon: Iterable[str] = ()
 ) -> Corpus:
-    texts = [with_words(item).words() if isinstance(item, Tree) else item for item, _ in items]
+    texts = [with_words(item) if isinstance(item, Tree) else item for item, _ in items]
     return Corpus(texts, tokens, lexicon, [place for _, place in items])
 
 
@@ -116,7 +118,10 @@ def read_trees(
     labels are cut at the first `-`, `=` or `|`. `drop_indices` cuts the numbers off what is kept.
     """
     cleaning = Cleaning(keep_empty, keep_function_tags, drop_indices)
-    reading = Reading("trees", encoding=encoding, cleaning=cleaning)
+    return trees_in(paths, Reading("trees", encoding=encoding, cleaning=cleaning))
+
+
+def trees_in(paths: Iterable[AnyPath], reading: Reading) -> list[Tree]:
     items = (item for path in paths for item, _ in read_items(path, reading))
     return [item for item in items if isinstance(item, Tree)]
 
@@ -130,14 +135,19 @@ def parse_trees(
     path: str = "",
 ) -> list[Tree]:
     """The trees of a text, cleaned as by `read_trees`."""
+    return _trees(require_text(text), path, Cleaning(keep_empty, keep_function_tags, drop_indices))
+
+
+def _trees(text: str, path: str, cleaning: Cleaning) -> list[Tree]:
     refuse_too_many(text.count("("), limits.FILE_BRACKETS, "opening brackets", path)
-    parser = CorpusSearchParser if is_corpus_search(text, path) else PennParser
-    return parser(text, path, Cleaning(keep_empty, keep_function_tags, drop_indices)).trees()
+    if is_corpus_search(text, path) and not cleaning.as_written:
+        return CorpusSearchParser(text, path, cleaning).trees()
+    return penn_parser(text, path, cleaning).trees()
 
 
 def read_items(path: AnyPath, reading: Reading) -> list[Item]:
     """The sentences or trees of a file or a folder. There is at least one."""
-    name = os.fspath(path)
+    name = path_name(path)
     if reading.input not in forms.INPUTS:
         raise GrambitsError(f"there is no input {reading.input}", f"use {listed(forms.INPUTS, 20)}")
     items = [*_folder(name, reading)] if os.path.isdir(name) else _file(name, reading)  # noqa: PTH112
@@ -255,8 +265,7 @@ def _text(path: AnyPath, reading: Reading) -> str:
 
 def _items(form: Form, text: str, path: str, reading: Reading) -> Iterable[Item]:
     if form == "trees":
-        trees = parse_trees(text, path=path, **reading.cleaning._asdict())
-        return [(tree, tree.place) for tree in trees]
+        return [(tree, tree.place) for tree in _trees(text, path, reading.cleaning)]
     refuse_stray_bytes(text, Place(path, 1), "corpus")
     if form == "whole":
         return [(text, Place(path))]

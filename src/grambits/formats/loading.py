@@ -121,7 +121,9 @@ class _Origin(NamedTuple):
         as_written |= self.as_written
         if unit not in (None, *UNITS):
             raise GrambitsError(f"there is no token unit {unit}", f"use one of {', '.join(UNITS)}")
-        file, doubts = unwrapped(self.file._replace(unit=unit, format=self.format))
+        model_format = model_file.format_of(self.file)
+        file = self.file._replace(unit=unit, format=self.format or model_format)
+        file, doubts = (file, []) if model_format else unwrapped(file)
         model_file.require_rules(file)
         try:
             format, source = _reading(file)

@@ -22,6 +22,8 @@ EDITED = "# end of model, edited"
 _FIRST_LINE = re.compile(r"^[ \t]*#[ \t]*grambits\s+model\s+(\d+):?[ \t]*(\S*)(.*)", re.MULTILINE)
 _LAST_LINE = re.compile(r"# end of model, (?:edited|checksum ([0-9a-f]{8}))(?:\s*#.*+)*\s*")
 _COMMENT = re.compile(r"\n[ \t]*#(?![ \t]*label\s*\[).*")
+_FRAGMENT = re.compile(r"^[ \t]*\(", re.MULTILINE)
+"""A line of the native format begins with a name, so this is a tree fragment."""
 _AGAIN = "copy it again, or estimate it again"
 
 
@@ -52,6 +54,18 @@ def first_line(file: GrammarFile) -> re.Match[str] | None:
         cause = "the model is damaged: it does not match its checksum"
         raise GrambitsError(cause, remedy, file.place_of(last))
     return first
+
+
+def format_of(file: GrammarFile) -> str | None:
+    """Return the format of the rules if the file begins as a model does.
+
+    Guessing could be misled by its labels and words: `(* not)` looks like a comment of EBNF.
+    """
+    if not (first := _FIRST_LINE.match(file.text.lstrip())):
+        return None
+    if first[2] == "stag":
+        return "stag"
+    return "stsg" if _FRAGMENT.search(file.text) else "native"
 
 
 def require_rules(file: GrammarFile) -> None:

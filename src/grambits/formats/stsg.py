@@ -235,11 +235,20 @@ def unquoted(token: str) -> str:
 
 @lru_cache(maxsize=2**12)
 def spelled(text: str, is_ambiguous: bool = False) -> str:
-    is_composed = normalise(text, "words") == text  # Otherwise only escapes keep it as it is.
+    """Return a label or a word as it is or, where that would be misread, as a JSON string."""
     is_special = re.search(rf'[\s()#{_CONTROLS}]|^"|^{UNKNOWN}|^{EMPTY}$', text)
-    if is_composed and not is_special and not is_ambiguous:
+    if _is_composed(text) and not is_special and not is_ambiguous:
         return text
-    quoted = json.dumps(text, ensure_ascii=not is_composed)
+    quoted = _with_escapes(json.dumps(text, ensure_ascii=False))
+    # The reader composes accents, even with the letter that ends an escape.
+    return quoted if _is_composed(quoted) else _with_escapes(json.dumps(text))
+
+
+def _is_composed(text: str) -> bool:
+    return normalise(text, "words") == text
+
+
+def _with_escapes(quoted: str) -> str:
     return re.sub(rf"[\s(){_CONTROLS}]", lambda match: f"\\u{ord(match[0]):04x}", quoted)
 
 

@@ -2,36 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from typing import TypeGuard
 
-from grambits.corpus.corpus import Corpus, RawSentence
-from grambits.corpus.forms import Input
+from grambits.corpus.corpus import Corpus, RawSentence, collection
 from grambits.corpus.reading import Reading, corpus_of_items, read_items, with_words
 from grambits.errors import GrambitsError, Place
 from grambits.files import AnyPath
-from grambits.tokens import Unit
+from grambits.inputs import CorpusLike, held_corpus
+from grambits.tokens import Unit, normalise
+from grambits.trees.objects import is_nltk_tree, with_our_trees
 from grambits.trees.penn import Cleaning
 from grambits.trees.tree import Tree
 
 Data = Sequence[Tree] | Corpus | Sequence[RawSentence]
 """Trees or sentences. A sentence is a string or a list of tokens."""
 
+DataLike = CorpusLike | Iterable[object]
+"""Also a path, NLTK's trees, or the answers of `parse`."""
 
-def read_data(
-    *paths: AnyPath,
-    input: Input = "auto",
-    column: str | None = None,
-    encoding: str | None = None,
-    strip: bool = False,
-    blank_lines: bool = False,
-    **cleaning: bool,
-) -> Data:
-    """Trees, if all the files hold trees. Otherwise sentences."""
-    reading = Reading(input, column, encoding, strip, Cleaning(**cleaning), True, blank_lines)
+
+def read_data(paths: Iterable[AnyPath], reading: Reading) -> Data:
+    """Return trees, if all the files hold trees, and otherwise sentences."""
+    reading = reading._replace(expects_trees=True)
     items = [item for path in paths for item in read_items(path, reading)]
     trees = [with_words(item) for item, _ in items if isinstance(item, Tree)]
-    return trees if len(trees) == len(items) and input != "sentences" else corpus_of_items(items)
+    if len(trees) == len(items) and reading.input != "sentences":
+        return trees
+    return corpus_of_items(items)
+
+
+def as_data(source: DataLike, cleaning: Cleaning = Cleaning()) -> Data:  # noqa: B008
+    """Return the trees or sentences of whatever a caller gave. Files are read with `cleaning`."""
+    if isinstance(source, str | os.PathLike):
+        return read_data([source], Reading(cleaning=cleaning))
+    if (corpus := held_corpus(source)) is not None:
+        return corpus
+    if is_nltk_tree(source):
+        raise GrambitsError("this is one tree", "pass a list of trees")
+    items = with_our_trees(collection(source, "the input"), cleaning)
+    if not are_trees(items):
+        return Corpus(items, places=places_of(items))
+    return [tree if tree.place.line else _as_if_read(tree) for tree in items]
+
+
+def _as_if_read(tree: Tree) -> Tree:
+    """Return a tree that a program has built with its accents composed, as all input has them."""
+    words = tree.words()
+    composed = tuple([normalise(word, "words") for word in words])
+    return tree if composed == words else tree.with_words(composed)
 
 
 def are_trees(data: Data) -> TypeGuard[Sequence[Tree]]:
@@ -39,22 +59,22 @@ def are_trees(data: Data) -> TypeGuard[Sequence[Tree]]:
 
 
 def corpus_of(data: Data) -> Corpus:
-    if isinstance(data, Corpus):
-        return data
-    if isinstance(data, str):
-        raise GrambitsError("this is one string", "give a list of sentences, or call read_trees")
-    texts = [item.words() if isinstance(item, Tree) else item for item in data]
-    return Corpus(texts, places=places_of(data))
+    return data if isinstance(data, Corpus) else Corpus(data, places=places_of(data))
 
 
-def as_trees(data: Data) -> Sequence[Tree]:
+def require_trees(data: Data) -> Sequence[Tree]:
     if not are_trees(data):
         raise GrambitsError(
             "these are sentences, and trees are needed",
             "give trees in Penn brackets, such as (S (N cats) (V run))",
             Place(corpus_of(data).places[0].path if len(data) else ""),
         )
-    return [*map(with_words, data)]
+    return data
+
+
+def as_trees(data: Data) -> Sequence[Tree]:
+    """Return trees that all have words."""
+    return [*map(with_words, require_trees(data))]
 
 
 def sentences_of(data: Data, unit: Unit) -> Sequence[tuple[str, ...]]:

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from grambits.errors import GrambitsError, Place
+from grambits.errors import Notice, Place
 from grambits.files import LINE_END, AnyPath, read_leniently, refuse_stray_bytes
+from grambits.progress import warn
 from grambits.tokens import normalise
 from grambits.trees.labels import EMPTY_ELEMENT
-from grambits.trees.tree import ROOTS
+from grambits.trees.tree import ROOTS, escape
 
 Pairs = frozenset[tuple[str, str]]
 """Names that count as equal, each pair both ways round. As in EVALB, it is not transitive."""
 
+_NUMBERS = ("DEBUG", "MAX_ERROR", "CUTOFF_LEN", "LABELED")
 _VALUES = {
-    **dict.fromkeys(("DEBUG", "MAX_ERROR", "CUTOFF_LEN", "LABELED"), "a number"),
-    **dict.fromkeys(("DELETE_LABEL", "DELETE_LABEL_FOR_LENGTH", "QUOTE_LABEL"), "one label"),
-    **dict.fromkeys(("EQ_LABEL", "EQ_WORD"), "two names"),
+    **dict.fromkeys(("DELETE_LABEL", "DELETE_LABEL_FOR_LENGTH", "QUOTE_LABEL"), 1),
+    **dict.fromkeys(("EQ_LABEL", "EQ_WORD"), 2),
 }
+"""How many names each of the other parameters takes."""
 
 
 @dataclass(frozen=True)
@@ -49,13 +52,20 @@ class Parameters:
 
 
 def read_parameters(path: AnyPath, encoding: str | None = None) -> Parameters:
-    """A file such as COLLINS.prm. What it does not set is as in EVALB."""
+    """Read a file such as COLLINS.prm. What it does not set is as in EVALB."""
     given: defaultdict[str, list[list[str]]] = defaultdict(list)
     for number, line in enumerate(LINE_END.split(read_leniently(path, encoding)), 1):
         if line.strip() and not line.lstrip().startswith("#"):
             refuse_stray_bytes(line, place := Place(os.fspath(path), number))
             key, *values = normalise(line, "words").split()
-            given[key].append(_checked(key, values, place))
+            if line[0].isspace():
+                warn(Notice("as in EVALB, this line is passed over", "take out its indent", place))
+            elif key in _NUMBERS:
+                given[key].append([_number(key, values, place)])
+            elif len(values) == _VALUES.get(key):
+                given[key].append([*map(escape, values)])
+            else:
+                warn(Notice("as in EVALB, this line is passed over", _remedy(key), place))
 
     def labels(key: str) -> frozenset[str]:
         return frozenset(label for [label] in given[key])
@@ -81,13 +91,15 @@ def read_parameters(path: AnyPath, encoding: str | None = None) -> Parameters:
     )
 
 
-def _checked(key: str, values: list[str], place: Place) -> list[str]:
-    """EVALB passes over a line that it cannot use, and then gives other numbers than were meant."""
-    if key not in _VALUES:
-        raise GrambitsError(f"{key} is no parameter of EVALB", f"use {', '.join(_VALUES)}", place)
-    match _VALUES[key], values:
-        case "a number", [digits, *_] if digits.isdecimal() and len(digits) < 20:
-            return values
-        case ("one label", [_]) | ("two names", [_, _]):
-            return values
-    raise GrambitsError(f"{key} takes {_VALUES[key]}", "put each on a line of its own", place)
+def _number(key: str, values: list[str], place: Place) -> str:
+    """Return the digits that the value begins with. EVALB takes any other value for 0."""
+    if values and (digits := re.match(r"[-+]?[0-9]{1,18}", values[0])):
+        return digits[0]
+    warn(Notice(f"as in EVALB, this sets {key} to 0", "give it a number", place))
+    return "0"
+
+
+def _remedy(key: str) -> str:
+    if key in _VALUES:
+        return f"{key} takes {'one label' if _VALUES[key] == 1 else 'two names'}"
+    return f"the parameters are {', '.join([*_NUMBERS, *_VALUES])}"

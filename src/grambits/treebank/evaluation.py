@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -10,12 +11,16 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from grambits.algebra.randomisation import SIGNIFICANCE, paired_p_value
+from grambits.corpus.reading import Reading, trees_in
 from grambits.display import Displayed
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.files import AnyPath
+from grambits.treebank.data import DataLike, as_data, require_trees
 from grambits.treebank.evalb import Parameters, read_parameters
 from grambits.treebank.matching import NO_PHRASE, Match, match, other_words
-from grambits.trees.tree import Tree
+from grambits.trees.labels import EMPTY_ELEMENT
+from grambits.trees.penn import BLANK_LINE, Cleaning
+from grambits.trees.tree import ROOTS, Tree
 
 _FIGURES = (
     *("precision", "recall", "f1", "exact_match", "tagging_accuracy"),
@@ -56,6 +61,7 @@ class Evaluation(Displayed):
     cutoff: int | None = None
     against: PairedTest | None = None
     warnings: Sequence[Notice] = field(default=(), repr=False)
+    as_evalb: bool = False
 
     @cached_property
     def _counted(self) -> list[Match]:
@@ -100,7 +106,7 @@ class Evaluation(Displayed):
     @property
     def f1(self) -> float:
         """Sentences that have no bracket and need none are right, unless they have no parse."""
-        is_right = self.sentences and not self.unparsed
+        is_right = self.sentences and not self.unparsed and not self.as_evalb
         brackets = self.gold_brackets + self.parsed_brackets
         return _percent(2 * self.matched_brackets, brackets, 100.0 if is_right else 0.0)
 
@@ -146,7 +152,8 @@ class Evaluation(Displayed):
         """Of the sentences up to the parameter file's CUTOFF_LEN."""
         if self.cutoff is None:
             return None
-        return Evaluation([own for own in self.matches if own.length <= self.cutoff])
+        short = [own for own in self.matches if own.length <= self.cutoff]
+        return Evaluation(short, as_evalb=self.as_evalb)
 
     def figures(self) -> dict[str, float]:
         return {name: getattr(self, name) for name in _FIGURES}
@@ -166,26 +173,33 @@ class Evaluation(Displayed):
 
 
 def evaluate(
-    gold: Sequence[Tree],
-    parsed: Sequence[Tree],
+    gold: DataLike,
+    parsed: DataLike,
     *,
     max_length: int | None = None,
     params: AnyPath | Parameters | None = None,
-    against: Sequence[Tree] | None = None,
+    against: DataLike | None = None,
     seed: int = 0,
 ) -> Evaluation:
     """Compare trees in order. `parsed` may have or lack the sentences beyond `max_length` words.
 
     Punctuation is what the gold tags say, and a parsed tree without words is a failure that costs
-    recall. With `params`, an EVALB parameter file, the figures are EVALB's instead. `against` has
-    another parser's trees, and adds a paired test of the difference in F1.
+    recall. With `params`, an EVALB parameter file, the figures are EVALB's instead, and files are
+    not cleaned. `against` has another parser's trees, and adds a paired test of the lead in F1.
     """
     if not isinstance(params, Parameters):
         params = Parameters() if params is None else read_parameters(params)
-    first = _evaluation(_pairs(gold, parsed, max_length), params)
+    cleaning = Cleaning(as_written=params.as_evalb)
+    wanted = [tree for tree in _trees(gold, cleaning) if tree.label != BLANK_LINE]
+    kept = [
+        i for i, tree in enumerate(wanted) if not max_length or _length(tree, params) <= max_length
+    ]
+    if not kept:
+        raise GrambitsError("there is no gold tree to compare with", "raise --max-length")
+    first = _evaluation(_pairs(wanted, _trees(parsed, cleaning), kept), params)
     if against is None:
         return first
-    other = _evaluation(_pairs(gold, against, max_length), params)
+    other = _evaluation(_pairs(wanted, _trees(against, cleaning), kept), params)
     ours, theirs = (
         [(2 * own.matched, len(own.gold) + len(own.parsed)) for own in evaluation.matches]
         for evaluation in (first, other)
@@ -193,6 +207,18 @@ def evaluate(
     p_value = paired_p_value(ours, theirs, lambda sums: sums[:, 0] / sums[:, 1].clip(1), seed)
     test = PairedTest(other, first.f1 - other.f1, p_value)
     return replace(first, against=test, warnings=[*first.warnings, *other.warnings])
+
+
+def _trees(source: DataLike, cleaning: Cleaning) -> Sequence[Tree]:
+    if isinstance(source, str | os.PathLike):
+        return trees_in([source], Reading("trees", cleaning=cleaning))
+    return require_trees(as_data(source, cleaning))
+
+
+def _length(tree: Tree, parameters: Parameters) -> int:
+    """Return the number of words that a parser was given, which lacks any empty elements."""
+    tags = tree.tags()
+    return len(tags) - tags.count(EMPTY_ELEMENT) if parameters.as_evalb else len(tags)
 
 
 def _evaluation(pairs: Sequence[tuple[Tree, Tree]], parameters: Parameters) -> Evaluation:
@@ -211,20 +237,27 @@ def _evaluation(pairs: Sequence[tuple[Tree, Tree]], parameters: Parameters) -> E
             "or punctuation differ"
         )
         warnings.append(Notice(cause, "without --params they all count", parsed.place))
-    return Evaluation(matches, parameters.cutoff, warnings=warnings)
+    if roots := [
+        gold
+        for gold, parsed in pairs
+        if not gold.label and parsed.label in ROOTS and parsed.children
+    ]:
+        cause = "as in EVALB, a root without a label is a bracket, which the parser's root misses"
+        warnings.append(Notice(cause, "give both the same label, or drop --params", roots[0].place))
+    return Evaluation(matches, parameters.cutoff, warnings=warnings, as_evalb=parameters.as_evalb)
 
 
 def _pairs(
-    gold: Sequence[Tree], parsed: Sequence[Tree], max_length: int | None
+    gold: Sequence[Tree], parsed: Sequence[Tree], kept: Sequence[int]
 ) -> list[tuple[Tree, Tree]]:
-    kept = [i for i, tree in enumerate(gold) if not max_length or len(tree.words()) <= max_length]
-    if not kept:
-        raise GrambitsError("there is no gold tree to compare with", "raise --max-length")
+    """Return each gold tree whose index is `kept`, with its parse."""
+    last_line = parsed[-1].place.line if parsed else 0
+    parsed = [tree for tree in parsed if tree.label != BLANK_LINE]
     if len(parsed) == len(gold):
         return [(gold[index], parsed[index]) for index in kept]
     if len(parsed) == len(kept):
         return [(gold[index], tree) for index, tree in zip(kept, parsed, strict=True)]
-    if aligned := _by_line(gold, parsed):
+    if aligned := _by_line(gold, parsed, last_line):
         return [(gold[index], aligned[index]) for index in kept]
     raise GrambitsError(
         f"there are {len(gold):,} gold trees and {len(parsed):,} parsed ones",
@@ -232,16 +265,16 @@ def _pairs(
     )
 
 
-def _by_line(gold: Sequence[Tree], parsed: Sequence[Tree]) -> list[Tree]:
-    """A parse for each line, as EVALB reads: a blank one is a failure, and several are its parts.
+def _by_line(gold: Sequence[Tree], parsed: Sequence[Tree], last_line: int) -> list[Tree]:
+    """Return a parse for each line: a blank one is a failure, and several trees are its parts.
 
-    The last lines must be the same, since a file that was cut short is no run of failures.
+    There must be enough lines, since a file that was cut short is no run of failures.
     """
     lines = range(1, len(gold) + 1)
     if [tree.place.line for tree in gold] != [*lines] or not parsed:
         return []
-    path, last_line = parsed[-1].place
-    if last_line != len(gold):
+    path, last_tree = parsed[-1].place
+    if not last_tree <= len(gold) <= last_line:
         return []
     on_line = {line: [*trees] for line, trees in groupby(parsed, lambda tree: tree.place.line)}
     return [Tree(NO_PHRASE, on_line.get(line, ()), Place(path, line)) for line in lines]

@@ -22,7 +22,7 @@ from grambits.progress import track
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import Model
 from grambits.treebank.models.dop.model import Dop
-from grambits.treebank.models.registry import KINDS, estimate
+from grambits.treebank.models.registry import KINDS, ModelLike, as_model, estimate
 from grambits.treebank.models.smoothing import Smoothing
 from grambits.trees.markovise import restore
 from grambits.trees.outline import CLOSE, Open
@@ -71,7 +71,7 @@ class Experiment:
 
 
 def experiment(
-    source: Model,
+    source: ModelLike,
     *,
     models: Sequence[str] = DEFAULT_MODELS,
     sizes: Sequence[int] = DEFAULT_SIZES,
@@ -88,7 +88,8 @@ def experiment(
         raise GrambitsError("there is nothing to try", "give a model, and sizes and trials above 0")
     if max(sizes) * trials > limits.DRAWN_TREES:
         raise GrambitsError(f"that is over {limits.DRAWN_TREES:,} trees", "lower sizes or trials")
-    source = replace(source, options={})  # Only the listed rules are drawn, so no unseen events.
+    # Only the listed rules are drawn, so there are no unseen events.
+    source = replace(as_model(source), options={})
     sampler, chance = TreeSampler(source), random.Random(seed)
     seen = [*dict.fromkeys(sampler.draw(chance) for _ in range(_DRAWS_TO_FIND_THEM))]
     pairs = zip(seen, _probabilities(source, seen), strict=False)

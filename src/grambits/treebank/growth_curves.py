@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from grambits.errors import GrambitsError
 from grambits.names import Numbers
 from grambits.tokens import Unit
-from grambits.treebank.data import Data, are_trees, sentences_of
+from grambits.treebank.data import DataLike, are_trees, as_data, sentences_of
 from grambits.treebank.models.dop.fragment_counts import fragment_counts
 from grambits.treebank.models.ngram import ngrams
 from grambits.treebank.models.relative_frequency import productions
@@ -55,10 +55,16 @@ class Growth:
 
 
 def growth(
-    data: Data, *, steps: int = 10, order: int = 3, tokens: Unit = "words", seed: int | None = None
+    data: DataLike,
+    *,
+    steps: int = 10,
+    order: int = 3,
+    tokens: Unit = "words",
+    seed: int | None = None,
 ) -> Growth:
     """Count at `steps` evenly spaced sizes, in the order given or shuffled by `seed`."""
     require_order("order", order, 1)
+    data = as_data(data)
     if steps < 1 or not len(data):
         raise GrambitsError("there is nothing to count", "give at least one sentence and one step")
     indices = list(range(len(data)))

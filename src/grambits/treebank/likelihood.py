@@ -11,8 +11,9 @@ from grambits.engines.problem import blaming
 from grambits.errors import Place
 from grambits.formats.stsg import EMPTY
 from grambits.scoring.settings import EngineName, Settings
-from grambits.treebank.data import Data, are_trees, places_of, sentences_of
-from grambits.treebank.models.base import Job, Model
+from grambits.treebank.data import DataLike, are_trees, as_data, places_of, sentences_of
+from grambits.treebank.models.base import Job
+from grambits.treebank.models.registry import ModelLike, as_model
 from grambits.treebank.splitting import as_known
 from grambits.trees.tree import ROOTS, Tree, under
 
@@ -71,8 +72,8 @@ class Likelihood:
 
 
 def probability(
-    model: Model,
-    data: Data,
+    model: ModelLike,
+    data: DataLike,
     *,
     of_sentences: bool = False,
     engine: EngineName = "auto",
@@ -82,11 +83,14 @@ def probability(
 
     A word that the model does not know counts as the UNKNOWN of its shape.
     """
-    settings = Settings(engine=engine, jobs=jobs)
+    model, settings = as_model(model), Settings(engine=engine, jobs=jobs)
+    data = as_data(data, model.cleaning)
     if are_trees(data) and model.kind in ("stsg", "stag") and EMPTY not in model.words:
         # An empty node may be written as in the grammar: (E ε).
         data = [Tree.of((p for p in tree.outline() if p != EMPTY), tree.place) for tree in data]
-    sentences = [as_known(model, words) for words in sentences_of(data, model.unit)]
+    given = sentences_of(data, model.unit)
+    model = model.for_sentences(given)
+    sentences = [as_known(model, words) for words in given]
     places = places_of(data)
     with blaming(places.__getitem__):
         if are_trees(data) and not of_sentences and model.unit != "chars":

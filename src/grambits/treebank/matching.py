@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate, compress
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from grambits.errors import GrambitsError
@@ -15,8 +16,10 @@ from grambits.trees.tree import Tree, escape
 QUOTES = ("'", '"', "/")
 """The words that QUOTE_LABEL is about."""
 
-NO_PHRASE = ""
+NO_PHRASE = "no phrase"
 """The label of a node that only holds the parts of a parse together."""
+
+_EVALB_FUNCTION_TAGS = re.compile("[-=].*")
 
 Status = Literal["parsed", "unparsed", "mismatched"]
 
@@ -56,16 +59,25 @@ class _Side:
                 self.phrases[index] = (label, start, len(self.words))
             elif isinstance(piece, Open):
                 unclosed.append(len(self.phrases))
-                self.phrases.append((piece.label, len(self.words), 0))
+                label = piece.label
+                if parameters.as_evalb:
+                    label = _EVALB_FUNCTION_TAGS.sub("", label)
+                self.phrases.append((label, len(self.words), 0))
             else:
                 self.words.append(
                     escape(piece if isinstance(piece, str) else str(piece.children[0]))
                 )
                 self.tags.append("" if isinstance(piece, str) else piece.label)
-        self.counts = [tag not in parameters.deleted_tags for tag in self.tags]
+        self.counts = [int(tag not in parameters.deleted_tags) for tag in self.tags]
+        """How often each word counts: 0 or 1, unless `_restore_quotes` puts it back twice."""
 
     def kept(self, items: Sequence[str]) -> list[str]:
-        return list(compress(items, self.counts))
+        return [item for item, n in zip(items, self.counts, strict=True) for _ in range(n)]
+
+    def quotes(self, parameters: Parameters) -> list[int]:
+        """Return the positions of the words that QUOTE_LABEL is about."""
+        pairs = enumerate(zip(self.words, self.tags, strict=True))
+        return [at for at, (word, tag) in pairs if word in QUOTES and tag in parameters.quote_tags]
 
     def brackets(self, parameters: Parameters) -> list[Bracket]:
         """Parents first, repeats included, over the words that count."""
@@ -134,12 +146,21 @@ def _same_words(gold: Sequence[str], parsed: Sequence[str], parameters: Paramete
 
 def _restore_quotes(gold: _Side, parsed: _Side, parameters: Parameters) -> None:
     """Keep in both trees a quote that one tags as punctuation and the other, say, as possessive."""
-    if gold.words != parsed.words:
-        return
-    for index, word in enumerate(gold.words):
-        tags = {gold.tags[index], parsed.tags[index]}
-        if word in QUOTES and tags <= parameters.quote_tags:
-            gold.counts[index] = parsed.counts[index] = gold.counts[index] or parsed.counts[index]
+    our_quotes, their_quotes = gold.quotes(parameters), parsed.quotes(parameters)
+    # EVALB pairs quotes by the number of words that count before them, and moves one that it has
+    # put back one place on. So it may put the same quote back again.
+    our_places = {at: sum(gold.counts[:at]) for at in our_quotes}
+    their_places = {at: sum(parsed.counts[:at]) for at in their_quotes}
+    for theirs in their_quotes:
+        place, is_deleted = their_places[theirs], parsed.tags[theirs] in parameters.deleted_tags
+        for ours in our_quotes:
+            differs = is_deleted != (gold.tags[ours] in parameters.deleted_tags)
+            if our_places[ours] == place and differs:
+                side, places, at = (
+                    (parsed, their_places, theirs) if is_deleted else (gold, our_places, ours)
+                )
+                side.counts[at] += 1
+                places.update({later: places[later] + 1 for later in places if later >= at})
 
 
 def _partners(

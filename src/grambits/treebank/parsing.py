@@ -11,10 +11,11 @@ from grambits.engines.problem import blaming
 from grambits.errors import GrambitsError, Notice, Place, listed
 from grambits.progress import warn
 from grambits.scoring.settings import EngineName, Settings
-from grambits.treebank.data import Data, as_trees, places_of
+from grambits.treebank.data import DataLike, as_data, as_trees, places_of
 from grambits.treebank.models.answers import NO_ANSWER, answers_of
 from grambits.treebank.models.base import Job, Model, Tags
 from grambits.treebank.models.coarse_to_fine import CoarseToFine
+from grambits.treebank.models.registry import ModelLike, as_model
 from grambits.treebank.splitting import Split, as_known, split_words
 from grambits.trees.outline import Open
 from grambits.trees.tree import PARTIAL, TOP, Tree
@@ -41,8 +42,8 @@ class Parse(NamedTuple):
 
 
 def parse(
-    model: Model,
-    data: Data,
+    model: ModelLike,
+    data: DataLike,
     *,
     gold_tags: bool = False,
     split: Split = "auto",
@@ -57,6 +58,8 @@ def parse(
 
     `split` says whether strings are split at spaces, are raw text, or have word/TAG.
     """
+    model = as_model(model)
+    data = as_data(data, model.cleaning)
     for name, value in (("objective", objective), ("prune", prune)):
         if value is not None and not isinstance(model, CoarseToFine):
             raise GrambitsError(
@@ -71,6 +74,7 @@ def parse(
     if gold_tags and model.unit == "chars":
         raise GrambitsError("tags belong to words, and the grammar is over characters")
     sentences, tags = split_words(model, data, split)
+    model = model.for_sentences(sentences)
     if gold_tags and tags is None:
         tags = [tree.tags() for tree in as_trees(data)]
     chosen = [i for i, words in enumerate(sentences) if not max_length or len(words) <= max_length]

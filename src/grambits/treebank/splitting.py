@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from grambits.corpus.corpus import Corpus
@@ -18,15 +18,23 @@ from grambits.trees.tree import escape
 Split = Literal["auto", "spaces", "penn", "tagged"]
 SPLITS: tuple[Split, ...] = get_args(Split)
 
-_OTHER_SPELLINGS = {
+_OTHER_BRACKETS = {
     "[": ("-LSB-", "-LCB-"),
     "]": ("-RSB-", "-RCB-"),
     "{": ("-LCB-",),
     "}": ("-RCB-",),
+}
+_OTHER_MARKS = {
     "``": ("“", '"'),
     "''": ("”", '"'),
+    "`": ("‘", "'"),
+    "--": ("—", "–"),
+    "...": ("…",),
 }
-_TYPEWRITTEN = str.maketrans({"“": " `` ", "”": '"', "‘": " ` ", "’": "'", "…": "...", "—": "--"})
+_TYPEWRITTEN = str.maketrans(
+    {"“": " `` ", "”": '" ', "‘": " ` ", "’": "'", "…": " ... ", "—": " -- "}
+)
+_PENN_LENGTHS = {'"': 2, "“": 2, "”": 2, "—": 2, "…": 3}
 _KEPT_AMPERSAND = "\ue000"  # NLTK would split AT&T, which the treebank does not.
 _LOOSE_PUNCTUATION = frozenset({",", ".", "?", "!", ";", ":", "n't", "'s", "``", "''"})
 _STUCK_PUNCTUATION = re.compile(
@@ -71,7 +79,8 @@ def as_known(model: Model, sentence: Sentence) -> Sentence:
 
 def _respelled(word: str, known: Collection[str]) -> str:
     with_backslashes = word.replace("/", "\\/").replace("*", "\\*")
-    spellings = (escape(word), with_backslashes, *_OTHER_SPELLINGS.get(word, ()))
+    others = _OTHER_BRACKETS.get(word) or _OTHER_MARKS.get(word, ())
+    spellings = (escape(word), with_backslashes, *others)
     return next((spelling for spelling in spellings if spelling in known), word)
 
 
@@ -122,10 +131,29 @@ def _penn_words(lines: Sequence[str], known: Collection[str]) -> Iterator[list[s
 
     tokeniser = NLTKWordTokenizer()
     for line in lines:
-        line = normalise(line, "words").translate(_TYPEWRITTEN)
-        tokens = tokeniser.tokenize(re.sub(r"(?<=\w)&(?=\w)", _KEPT_AMPERSAND, line))
-        words = [token.replace(_KEPT_AMPERSAND, "&") for token in tokens]
+        line = normalise(line, "words")
+        typed = re.sub(r"(?<=\w)&(?=\w)", _KEPT_AMPERSAND, line).translate(_TYPEWRITTEN)
+        tokens = tokeniser.tokenize(typed)
+        pairs = _with_originals([token.replace(_KEPT_AMPERSAND, "&") for token in tokens], line)
+        words = [_known_spelling(original, penn, known) for original, penn in pairs]
         match words:
             case [*_, last, "."] if last not in known and f"{last}." in known:
                 words[-2] += "."  # The treebank ends a sentence with both: U.S. .
         yield words
+
+
+def _with_originals(tokens: Iterable[str], line: str) -> Iterator[tuple[str, str]]:
+    """Yield each of a line's tokens after the text that it was made from."""
+    characters = iter("".join(line.split()))
+    for token in tokens:
+        original, length = "", 0
+        while length < len(token) and (character := next(characters, "")):
+            original += character
+            length += _PENN_LENGTHS.get(character, 1)
+        yield original, token
+
+
+def _known_spelling(original: str, penn: str, known: Collection[str]) -> str:
+    """Return the user's own quote or dash, unless the model knows it only in another spelling."""
+    spellings = (original, penn, *_OTHER_MARKS.get(penn, ()), penn.replace("'", "’"))
+    return next((spelling for spelling in spellings if spelling in known), original)

@@ -25,9 +25,22 @@ _NUMBERED_WORD = re.compile(r"(\d{1,9})=(.+)")
 
 
 class Cleaning(NamedTuple):
+    """`as_written` overrides the others: then nothing is dropped, cut or renamed."""
+
     keep_empty: bool = False
     keep_function_tags: bool = False
     drop_indices: bool = False
+    as_written: bool = False
+
+
+CLEANING_OPTIONS = ("keep_empty", "keep_function_tags", "drop_indices")
+
+BLANK_LINE = "blank line"
+"""The label of the childless tree that a blank line at the end of a file is, read as written."""
+
+
+def penn_parser(text: str, path: str, cleaning: Cleaning) -> PennParser:
+    return (_AsWritten if cleaning.as_written else PennParser)(text, path, cleaning)
 
 
 class PennParser(BracketParser[Cleaned]):
@@ -187,6 +200,21 @@ class PennParser(BracketParser[Cleaned]):
 
     def refusal(self, cause: str, remedy: str) -> GrambitsError:
         return GrambitsError(cause, remedy, self.start)
+
+
+class _AsWritten(PennParser):
+    """Reads as EVALB does, for which a blank line is a sentence without a parse."""
+
+    def trees(self) -> list[Tree]:
+        trees, lines = super().trees(), self.text.removesuffix("\n").split("\n")
+        blank = range(self.text.rstrip().count("\n") + 2, len(lines) + 1) if trees else ()
+        return [*trees, *(Tree(BLANK_LINE, (), Place(self.start.path, line)) for line in blank)]
+
+    def root(self, tree: Cleaned) -> Tree:
+        return tree if isinstance(tree, Tree) and tree.words() else Tree(TOP)
+
+    def branch(self, label: str, children: list[Cleaned]) -> Cleaned:
+        return Tree(label, [*filter(None, children)])
 
 
 def _is_trace(word: str) -> bool:

@@ -97,7 +97,7 @@ class Tree:
 
     def __str__(self) -> str:
         """Penn brackets on one line."""
-        return bracketed(self.outline(), escape, _word_text)
+        return bracketed(self.outline(), escape, word_text)
 
     def __repr__(self) -> str:
         return f"<Tree {self}>"
@@ -107,7 +107,7 @@ def _branch(item: Tree | str) -> tuple[str, Sequence[Tree | str]] | None:
     return None if isinstance(item, str) else (item.label, item.children)
 
 
-def _word_text(word: str) -> str:
+def word_text(word: str) -> str:
     """A space keeps a final backslash from escaping the bracket after it."""
     return f"{escape(word)} " if word.endswith("\\") else escape(word)
 

@@ -11,7 +11,7 @@ from grambits.corpus.corpus import Corpus
 from grambits.engines.forest.brackets import PRICE, _best_nesting
 from grambits.errors import GrambitsError
 from grambits.treebank import estimate, parse_trees
-from grambits.treebank.models.dop.model import OBJECTIVES
+from grambits.treebank.models.dop.model import Dop
 from tests.treebank.dop import listing
 from tests.treebank.dop.listing import as_tree, as_tuple
 
@@ -119,7 +119,7 @@ def test_of_crossing_spans_the_best_set_is_kept():
     assert sorted(_best_nesting(gains)) == [(0, 2), (0, 4), (2, 4)]
 
 
-@pytest.mark.parametrize("objective", OBJECTIVES)
+@pytest.mark.parametrize("objective", Dop.titles)
 def test_pruning_never_costs_the_last_parse(objective, write):
     # The PCFG under these fragments prefers X for `a b`, which only the fragment over `a c` has.
     model = treebank.load_model(
@@ -128,7 +128,7 @@ def test_pruning_never_costs_the_last_parse(objective, write):
     assert str(best(model, "a b", objective=objective, prune=0.1)) == "(S (Y a b))"
 
 
-@pytest.mark.parametrize("objective", OBJECTIVES)
+@pytest.mark.parametrize("objective", Dop.titles)
 def test_gold_tags_are_kept_even_on_words_that_never_had_them(objective):
     trees = parse_trees("(S (NP (N cats)) (VP (V run))) (S (VP (V run)) (NP (N dogs)))")
     gold = parse_trees("(S (NP (N run)) (VP (V new))) (S (Q cats) (V run))")
@@ -199,7 +199,7 @@ def test_double_dop_is_more_accurate_than_disco_dop(data):
     assert treebank.evaluate(test, [parse.tree for parse in parses], max_length=40).f1 >= 83.0
 
 
-@pytest.mark.parametrize("objective", OBJECTIVES)
+@pytest.mark.parametrize("objective", Dop.titles)
 @pytest.mark.parametrize(
     "train",
     [

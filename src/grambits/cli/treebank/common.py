@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import partial, wraps
+from operator import or_
 from typing import Any
 
 import click
 
 from grambits.cli import options
-from grambits.cli.inputs import encoding_of
 from grambits.cli.output import emit, emit_json, warn
+from grambits.corpus.forms import Input
+from grambits.corpus.reading import Reading
 from grambits.errors import Notice, Place
 from grambits.report.pictures import is_picture, save_picture
+from grambits.tokens import Unit
 from grambits.treebank import Model, load_model
-from grambits.treebank.data import Data, read_data
-
-CLEANING = ("keep_empty", "keep_function_tags", "drop_indices")
+from grambits.trees.penn import Cleaning
 
 cleaning = options.together(
     click.option("--keep-empty", is_flag=True, help="Keep empty elements, as words."),
@@ -26,11 +28,7 @@ cleaning = options.together(
     ),
 )
 reading = options.together(cleaning, options.corpus_form)
-"""What `take_data` takes."""
-
 model_reading = options.together(options.tokens, options.format, options.start, options.encodings)
-"""What `take_model` takes."""
-
 applying = options.together(
     model_reading, reading, options.engine, options.jobs, options.output, options.as_json
 )
@@ -48,33 +46,56 @@ plot = click.option(
 )
 
 
-def take_model(path: str, given: dict[str, Any]) -> Model:
-    """Read a model, and take its options out of `given`. Input is cleaned as its trees were."""
-    chosen = {name: given.pop(name) for name in ("tokens", "format", "start")}
-    model = load_model(path, encoding=encoding_of("grammar", given), **chosen)
-    warnings = model.warnings
-    if chosen["tokens"] == "text" and model.options:  # Its words were given, and are now merged.
-        remedy = "`treebank parse` splits raw text without it"
-        warnings = [notice for notice in warnings if notice.kind != "duplicate"]
-        if len(warnings) < len(model.warnings):
-            warnings.append(Notice("--tokens text lower-cases the model", remedy, Place(path)))
-    warn(warnings)
-    given.update({name: True for name in CLEANING if model.options.get(name)})
-    return model
+@dataclass(frozen=True)
+class Inputs:
+    """The options that say how a command reads its model and its trees or sentences."""
+
+    tokens: Unit | None = None
+    format: str | None = None
+    start: str | None = None
+    encoding: str | None = None
+    grammar_encoding: str | None = None
+    corpus_encoding: str | None = None
+    keep_empty: bool = False
+    keep_function_tags: bool = False
+    drop_indices: bool = False
+    input: Input = "auto"
+    column: str | None = None
+    strip: bool = False
+
+    def model(self, path: str) -> Model:
+        encoding = self.grammar_encoding or self.encoding
+        model = load_model(
+            path, tokens=self.tokens, format=self.format, start=self.start, encoding=encoding
+        )
+        warnings = model.warnings
+        if self.tokens == "text" and model.options:  # Its words were given, and are now merged.
+            remedy = "`treebank parse` splits raw text without it"
+            warnings = [notice for notice in warnings if notice.kind != "duplicate"]
+            if len(warnings) < len(model.warnings):
+                warnings.append(Notice("--tokens text lower-cases the model", remedy, Place(path)))
+        warn(warnings)
+        return model
+
+    def reading(self, model: Model | None = None) -> Reading:
+        """Return how the input is read. It is cleaned as the trees of the `model` were."""
+        cleaning = Cleaning(self.keep_empty, self.keep_function_tags, self.drop_indices)
+        if model:
+            cleaning = Cleaning(*map(or_, cleaning, model.cleaning))
+        encoding = self.corpus_encoding or self.encoding
+        return Reading(self.input, self.column, encoding, self.strip, cleaning)
 
 
-def take_data(paths: Sequence[str], given: dict[str, Any], **more: Any) -> Data:
-    """Read trees or sentences, and take the options for that out of `given`."""
-    encoding = encoding_of("corpus", given)
-    for name in ("encoding", "grammar_encoding", "corpus_encoding"):
-        given.pop(name, None)
-    chosen = {name: given.pop(name) for name in (*CLEANING, "input", "column", "strip")}
-    return read_data(*paths, encoding=encoding, **chosen, **more)
+def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
+    """Hand a command those of its options that are fields of `Inputs` as one argument."""
+    names = {field.name for field in fields(Inputs)}
 
+    @wraps(command)
+    def gathered(**given: Any) -> None:
+        inputs = Inputs(**{name: given[name] for name in given.keys() & names})
+        command(inputs=inputs, **{name: given[name] for name in given.keys() - names})
 
-def stated(given: dict[str, Any]) -> dict[str, Any]:
-    """The options that the user gave. The library has the defaults."""
-    return {name: value for name, value in given.items() if value is not None}
+    return gathered
 
 
 def deliver(

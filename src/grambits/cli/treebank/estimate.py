@@ -14,7 +14,7 @@ from grambits.cli.output import emit, emit_json, warn
 from grambits.cli.treebank import common
 from grambits.errors import GrambitsError, Notice
 from grambits.report.treebank import estimate_text
-from grambits.treebank.data import Data
+from grambits.treebank.data import Data, read_data
 from grambits.treebank.models.registry import KINDS, require_options
 from grambits.treebank.models.smoothing import DEFAULT_SMOOTHING, SMOOTHINGS
 
@@ -74,12 +74,14 @@ _ORDER = click.IntRange(min=1)
 @options.jobs
 @options.output
 @options.as_json
+@common.with_inputs
 def estimate(
     trees: Sequence[str],
     grammar: str | None,
+    inputs: common.Inputs,
     output: str | None,
     as_json: bool,
-    **given: Any,
+    **chosen: Any,
 ) -> None:
     """Read a weighted grammar off trees or sentences.
 
@@ -93,11 +95,16 @@ def estimate(
     """
     if as_json and output in (None, "-"):
         raise click.UsageError("--json prints the summary, so give -o for the model")
-    start = None if grammar is None else common.take_model(grammar, given)
-    cleaning = {name: True for name in common.CLEANING if given[name]}
-    data = common.take_data(trees, given)
-    fit = None if start is None else _fit(start, data, common.stated(given))
-    model = fit.model if fit else treebank.estimate(data, **common.stated(given))
+    start = None if grammar is None else inputs.model(grammar)
+    if start is None:  # An n-gram model takes the first, and every model refuses the others.
+        chosen |= {"tokens": inputs.tokens, "format": inputs.format, "start": inputs.start}
+    # Each kind of model has its own options and defaults.
+    chosen = {name: value for name, value in chosen.items() if value is not None}
+    reading = inputs.reading(start)
+    data = read_data(trees, reading)
+    fit = None if start is None else _fit(start, data, chosen)
+    model = fit.model if fit else treebank.estimate(data, **chosen)
+    cleaning = {name: True for name, is_set in reading.cleaning._asdict().items() if is_set}
     model = replace(model, options={**model.options, **cleaning})
     emit(model.text(), output)
     summary = {"model": model.kind, **model.options, "sentences": len(data)}

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from functools import partial
-from typing import Any
-
 import click
 
 from grambits import treebank
 from grambits.cli import options
 from grambits.cli.output import emit, emit_json, warn
 from grambits.cli.treebank import common
+from grambits.corpus.reading import trees_in
+from grambits.errors import Notice
 from grambits.report.evaluation import evaluation_text
 from grambits.treebank.evalb import read_parameters
+from grambits.trees.penn import Cleaning
 
 
 @click.command()
@@ -27,6 +27,7 @@ from grambits.treebank.evalb import read_parameters
 @options.corpus_encoding
 @options.output
 @options.as_json
+@common.with_inputs
 def evaluate(
     gold: str,
     parsed: str,
@@ -37,7 +38,7 @@ def evaluate(
     max_length: int | None,
     output: str | None,
     as_json: bool,
-    **given: Any,
+    inputs: common.Inputs,
 ) -> None:
     """Compare parses with gold trees by labelled brackets.
 
@@ -48,13 +49,17 @@ def evaluate(
       grambits treebank evaluate test.mrg parsed.mrg --max-length 40
       grambits treebank evaluate test.mrg new.mrg --against old.mrg --params COLLINS.prm
     """
-    read = partial(treebank.read_trees, **given)
+    reading = inputs.reading()._replace(input="trees")
+    if params is not None:
+        if inputs.keep_function_tags:
+            warn([Notice("as in EVALB, function tags are cut", "to keep them, drop --params")])
+        reading = reading._replace(cleaning=Cleaning(as_written=True))
     evaluation = treebank.evaluate(
-        read(gold),
-        read(parsed),
+        trees_in([gold], reading),
+        trees_in([parsed], reading),
         max_length=max_length,
-        params=None if params is None else read_parameters(params, given["encoding"]),
-        against=None if against is None else read(against),
+        params=None if params is None else read_parameters(params, inputs.encoding),
+        against=None if against is None else trees_in([against], reading),
         seed=seed,
     )
     warn(evaluation.warnings)

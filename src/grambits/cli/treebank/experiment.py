@@ -8,11 +8,10 @@ import click
 
 from grambits import treebank
 from grambits.cli import options
-from grambits.cli.output import warn
 from grambits.cli.treebank import common
 from grambits.report.experiment import draw_experiment, experiment_text
 from grambits.treebank.experiments import DEFAULT_MODELS, DEFAULT_SIZES, DEFAULT_TRIALS
-from grambits.treebank.models.smoothing import SMOOTHINGS
+from grambits.treebank.models.smoothing import SMOOTHINGS, Smoothing
 
 
 def _items(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
@@ -43,16 +42,36 @@ def _sizes(context: click.Context, option: click.Parameter, values: tuple[str, .
     help=f"The numbers of trees.  [default: {','.join(map(str, DEFAULT_SIZES))}]",
 )
 @click.option(
-    "--trials", type=click.IntRange(min=1), help=f"Treebanks to draw.  [default: {DEFAULT_TRIALS}]"
+    "--trials",
+    type=click.IntRange(min=1),
+    default=DEFAULT_TRIALS,
+    show_default=True,
+    help="Treebanks to draw.",
 )
-@click.option("--seed", type=int, help="Seed of the draws.  [default: 0]")
-@click.option("--smoothing", type=click.Choice(SMOOTHINGS), help="As in estimate.  [default: none]")
+@options.seed
+@click.option(
+    "--smoothing",
+    type=click.Choice(SMOOTHINGS),
+    default="none",
+    show_default=True,
+    help="As in estimate.",
+)
 @common.plot
 @options.together(options.tokens, options.format, options.start, options.encoding)
 @options.output
 @options.as_json
+@common.with_inputs
 def experiment(
-    grammar: str, plot: str | None, output: str | None, as_json: bool, **given: Any
+    grammar: str,
+    models: list[str] | None,
+    sizes: list[int] | None,
+    trials: int,
+    seed: int,
+    smoothing: Smoothing,
+    inputs: common.Inputs,
+    plot: str | None,
+    output: str | None,
+    as_json: bool,
 ) -> None:
     """Measure bias and loss on treebanks drawn from a known grammar.
 
@@ -62,8 +81,12 @@ def experiment(
     Example:
       grambits treebank experiment source.pcfg --model dop1,dop-star --sizes 10,100 --plot loss.svg
     """
-    reading = {name: given.pop(name) for name in ("tokens", "format", "start", "encoding")}
-    source = treebank.load_model(grammar, **reading)
-    warn(source.warnings)
-    result = treebank.experiment(source, **common.stated(given))
+    result = treebank.experiment(
+        inputs.model(grammar),
+        models=models or DEFAULT_MODELS,
+        sizes=sizes or DEFAULT_SIZES,
+        trials=trials,
+        seed=seed,
+        smoothing=smoothing,
+    )
     common.deliver(result, experiment_text, draw_experiment, plot, output, as_json)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import click
 
@@ -11,12 +10,17 @@ from grambits import treebank
 from grambits.cli import options
 from grambits.cli.treebank import common
 from grambits.report.treebank import draw_growth, growth_text
+from grambits.treebank.data import read_data
 
 
 @click.command()
 @click.argument("trees", nargs=-1, required=True, type=options.PATH)
-@click.option("--steps", type=click.IntRange(min=1), help="Sizes to count at.  [default: 10]")
-@click.option("--order", type=click.IntRange(min=1), help="The longest n-gram.  [default: 3]")
+@click.option(
+    "--steps", type=click.IntRange(min=1), default=10, help="Sizes to count at.  [default: 10]"
+)
+@click.option(
+    "--order", type=click.IntRange(min=1), default=3, help="The longest n-gram.  [default: 3]"
+)
 @click.option("--seed", type=int, help="Shuffle the sentences first, by this seed.")
 @common.plot
 @options.tokens
@@ -24,8 +28,16 @@ from grambits.report.treebank import draw_growth, growth_text
 @common.reading
 @options.output
 @options.as_json
+@common.with_inputs
 def growth(
-    trees: Sequence[str], plot: str | None, output: str | None, as_json: bool, **given: Any
+    trees: Sequence[str],
+    steps: int,
+    order: int,
+    seed: int | None,
+    inputs: common.Inputs,
+    plot: str | None,
+    output: str | None,
+    as_json: bool,
 ) -> None:
     """Show how words, n-grams and rules grow with a corpus.
 
@@ -33,6 +45,7 @@ def growth(
     Example:
       grambits treebank growth wsj/ --plot growth.svg
     """
-    data = common.take_data(trees, given)
-    counted = treebank.growth(data, **common.stated(given))
+    data = read_data(trees, inputs.reading())
+    tokens = inputs.tokens or "words"
+    counted = treebank.growth(data, steps=steps, order=order, tokens=tokens, seed=seed)
     common.deliver(counted, growth_text, draw_growth, plot, output, as_json)

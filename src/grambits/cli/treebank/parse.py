@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict, Unpack
 
 import click
 
@@ -14,13 +14,23 @@ from grambits.cli.treebank import common
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.reading import BlankLine
 from grambits.errors import Notice
+from grambits.parallel import EngineName
 from grambits.progress import announce
 from grambits.report.parses import parses_json, parses_text, rankings_text
-from grambits.treebank.data import Data
+from grambits.treebank.data import Data, read_data
 from grambits.treebank.models.dop.model import PRUNE, Dop
-from grambits.treebank.splitting import SPLITS
+from grambits.treebank.splitting import SPLITS, Split
 
-_FOR_EVERY_MODEL = {"gold_tags", "split", "max_length", "engine", "jobs"}
+
+class _Options(TypedDict):
+    gold_tags: bool
+    split: Split
+    k: int | None
+    objective: str | None
+    prune: float | None
+    max_length: int | None
+    engine: EngineName
+    jobs: int | None
 
 
 @click.command()
@@ -30,6 +40,7 @@ _FOR_EVERY_MODEL = {"gold_tags", "split", "max_length", "engine", "jobs"}
 @click.option(
     "--split",
     type=click.Choice(SPLITS),
+    default="auto",
     help="The words are set off by spaces, are raw text to split as the Penn Treebank does, or are"
     " word/TAG.  [default: detected]",
 )
@@ -51,8 +62,14 @@ _FOR_EVERY_MODEL = {"gold_tags", "split", "max_length", "engine", "jobs"}
 )
 @common.max_length
 @common.applying
+@common.with_inputs
 def parse(
-    model_path: str, input_path: str, output: str | None, as_json: bool, **given: Any
+    model_path: str,
+    input_path: str,
+    inputs: common.Inputs,
+    output: str | None,
+    as_json: bool,
+    **chosen: Unpack[_Options],
 ) -> None:
     """Parse sentences, or the words of trees.
 
@@ -64,11 +81,11 @@ def parse(
       grambits treebank parse model.pcfg test.mrg --gold-tags --max-length 40 -o parsed.mrg
       echo "The dog didn't bark." | grambits treebank parse model.pcfg - -k 3
     """
-    model = common.take_model(model_path, given)
-    data, numbers, lines = _numbered(common.take_data([input_path], given, blank_lines=True))
-    parses = treebank.parse(model, data, **common.stated(given))
-    chosen = {name: given[name] for name in given.keys() - _FOR_EVERY_MODEL}
-    method = model.method(**common.stated(chosen))
+    model = inputs.model(model_path)
+    reading = inputs.reading(model)._replace(blank_lines=True)
+    data, numbers, lines = _numbered(read_data([input_path], reading))
+    parses = treebank.parse(model, data, **chosen)
+    method = model.method(k=chosen["k"], objective=chosen["objective"], prune=chosen["prune"])
     if method:
         announce(method)
     warn([answer.failure for answer in parses if answer.failure])
@@ -79,7 +96,7 @@ def parse(
         emit_json({"trees": parses_json(numbered), "method": method or "exact"}, output)
     else:
         emit(
-            parses_text(numbered, lines) if given["k"] is None else rankings_text(numbered), output
+            parses_text(numbered, lines) if chosen["k"] is None else rankings_text(numbered), output
         )
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import click
 
 from grambits import treebank
@@ -11,7 +9,9 @@ from grambits.cli import options
 from grambits.cli.output import emit, emit_json, warn
 from grambits.cli.treebank import common
 from grambits.errors import Notice
+from grambits.parallel import EngineName
 from grambits.report.treebank import likelihood_text
+from grambits.treebank.data import read_data
 
 
 @click.command()
@@ -21,8 +21,16 @@ from grambits.report.treebank import likelihood_text
     "--sentences", "of_sentences", is_flag=True, help="Take the words of trees, not the trees."
 )
 @common.applying
+@common.with_inputs
 def probability(
-    model_path: str, input_path: str, output: str | None, as_json: bool, **given: Any
+    model_path: str,
+    input_path: str,
+    of_sentences: bool,
+    inputs: common.Inputs,
+    engine: EngineName,
+    jobs: int | None,
+    output: str | None,
+    as_json: bool,
 ) -> None:
     """Give the probability of trees or sentences, and the perplexity.
 
@@ -30,9 +38,11 @@ def probability(
     Example:
       grambits treebank probability model.pcfg test.mrg
     """
-    model = common.take_model(model_path, given)
-    data = common.take_data([input_path], given)
-    likelihood = treebank.probability(model, data, **given)
+    model = inputs.model(model_path)
+    data = read_data([input_path], inputs.reading(model))
+    likelihood = treebank.probability(
+        model, data, of_sentences=of_sentences, engine=engine, jobs=jobs
+    )
     if likelihood.of == "sentences" and model.caveat:
         warn([Notice(model.caveat)])
     if as_json:

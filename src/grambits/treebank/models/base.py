@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -17,6 +17,7 @@ from grambits.tokens import Unit, has_space, tokenise
 from grambits.treebank.models.header import with_header
 from grambits.treebank.models.unseen import Unseen
 from grambits.trees.markovise import Labels
+from grambits.trees.penn import CLEANING_OPTIONS, Cleaning
 from grambits.trees.tree import Tree
 
 Tags = Sequence[str | None]
@@ -130,6 +131,11 @@ class Model(ABC):
         return Unseen.stated(self.options)
 
     @property
+    def cleaning(self) -> Cleaning:
+        """How its trees were read, which is how its input must be."""
+        return Cleaning(*(bool(self.options.get(name)) for name in CLEANING_OPTIONS))
+
+    @property
     def stages(self) -> Sequence[Stage]:
         """What the estimator went through, if it has just run in rounds."""
         return ()
@@ -160,6 +166,10 @@ class Model(ABC):
         shown = [self.labels.get(name, name) for name in names]
         shown[start] = shown[start] or names[start]
         return shown
+
+    def for_sentences(self, sentences: Iterable[Sentence]) -> Model:
+        """Return the model whose words are split as those of these sentences are."""
+        return self
 
     def rules_text(self) -> str:
         from grambits.formats.writing import to_cfg

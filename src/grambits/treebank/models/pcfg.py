@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from math import inf
 
 from grambits import limits
 from grambits.algebra.semirings import SUM
+from grambits.corpus.tokenised import Sentence
+from grambits.errors import Notice, Place
+from grambits.grammar.spaced_words import split_unless_in
+from grambits.progress import warn
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import SEEN_FIRST, Job, ListedModel, Rescued
 from grambits.treebank.models.task import Reach, leaves_out_unary, sentence_task, tree_task
@@ -17,6 +22,12 @@ _MOST_DERIVATIONS_A_TREE = 16
 
 
 class Pcfg(ListedModel):
+    def for_sentences(self, sentences: Iterable[Sentence]) -> Pcfg:
+        if "smoothing" in self.options:  # It was read off trees, whose words are what they are.
+            return self
+        grammar = split_unless_in(self.grammar, {word for words in sentences for word in words})
+        return self if grammar is self.grammar else replace(self, listed=grammar)
+
     def best_trees(self, job: Job) -> list[Tree | None]:
         """The most probable tree of each sentence."""
         return sentence_task(self, job, "seen").best_trees(job)
@@ -91,6 +102,12 @@ class ScannedPcfg(Pcfg):
 
     def last_resort(self, job: Job) -> list[Rescued | None]:
         return [None] * len(job.sentences)
+
+    def rules_text(self) -> str:
+        assert self.grammar.scanner
+        cause = f"a model file does not carry {self.grammar.scanner.title}"
+        warn(Notice(cause, "it may derive more sentences", Place(self.path)))
+        return super().rules_text()
 
     def method(
         self, *, k: int | None = None, objective: str | None = None, prune: float | None = None

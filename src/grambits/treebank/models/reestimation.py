@@ -14,9 +14,9 @@ from grambits.inputs import located
 from grambits.progress import track
 from grambits.scoring.choices import ChoiceCode, rule_bits
 from grambits.scoring.settings import Settings
-from grambits.treebank.data import Data, corpus_of
+from grambits.treebank.data import DataLike, as_data, corpus_of
 from grambits.treebank.models.base import Model
-from grambits.treebank.models.registry import as_model
+from grambits.treebank.models.registry import ModelLike, as_model, model_of
 
 
 class Fit(NamedTuple):
@@ -30,10 +30,14 @@ class Fit(NamedTuple):
     converged: bool
     left_out: Sequence[Place]
 
+    @property
+    def grammar(self) -> Grammar:
+        return self.model.grammar
+
 
 def inside_outside(
-    grammar: Grammar | Model,
-    data: Data,
+    grammar: ModelLike,
+    data: DataLike,
     *,
     iterations: int = 100,
     tolerance: float = 1e-6,
@@ -44,8 +48,9 @@ def inside_outside(
 
     `seed` scales each starting weight by a random factor from 1 to 2, to break symmetries.
     """
-    model = grammar if isinstance(grammar, Model) else as_model(grammar)
-    tokenised = corpus_of(data).tokenised(model.grammar.unit)
+    model = as_model(grammar)
+    tokenised = corpus_of(as_data(data, model.cleaning)).tokenised(model.unit)
+    model = model.for_sentences(tokenised.sentences)
     weights = [2.0**-bits for bits in rule_bits(model.grammar, "weights")]
     if seed is not None:
         chance = random.Random(seed)
@@ -72,7 +77,7 @@ def inside_outside(
         parser = parser.with_costs(rule_bits(current, "weights"))
     pairs = zip(tokenised.places, tokenised.distinct_index, strict=True)
     left_out = [place for place, index in pairs if costs[index] == inf]
-    fitted = as_model(current, {"iterations": len(history) - 1}, model.labels)
+    fitted = model_of(current, {"iterations": len(history) - 1}, model.labels)
     return Fit(fitted, history, converged, left_out)
 
 

@@ -7,25 +7,30 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from grambits.errors import GrambitsError
-from grambits.files import AnyPath
+from grambits.files import AnyPath, path_name
 from grambits.formats.detection import has_adjunction
 from grambits.formats.file import GrammarFile
 from grambits.formats.loading import parse_grammar
+from grambits.formats.model_file import format_of
 from grambits.formats.stsg import is_stsg
 from grambits.grammar.fragments import stsg_of
 from grambits.grammar.rules import Grammar
+from grambits.inputs import GrammarLike, as_grammar
 from grambits.tokens import Unit
-from grambits.treebank.data import Data
+from grambits.treebank.data import DataLike, as_data
 from grambits.treebank.models.base import Model
 from grambits.treebank.models.dop.model import Dop, read_dop
 from grambits.treebank.models.header import Header, read_header
 from grambits.treebank.models.ngram import Ngram
 from grambits.treebank.models.pcfg import Pcfg, ScannedPcfg
+from grambits.treebank.models.smoothing import Smoothing
 from grambits.treebank.models.stag import Stag
 from grambits.trees.markovise import Labels
+
+ModelLike = Model | GrammarLike
 
 
 class Kind(NamedTuple):
@@ -51,11 +56,27 @@ KINDS = {
 }
 
 
-def estimate(data: Data, model: str = "pcfg", **options: Any) -> Model:
+class EstimatorOptions(TypedDict, total=False):
+    """Each kind of model takes some of these, as keyword-only parameters of its estimator."""
+
+    smoothing: Smoothing
+    horizontal: int
+    vertical: int
+    split_tags: bool
+    max_depth: int
+    order: int
+    tokens: Unit
+    rounds: int
+    grammars: int
+    seed: int
+    jobs: int | None
+
+
+def estimate(data: DataLike, model: str = "pcfg", **options: Unpack[EstimatorOptions]) -> Model:
     """Read a model off trees or, for `ngram`, sentences. `options` are those of its kind."""
     if model not in KINDS:
         raise GrambitsError(f"there is no model {model}", f"use one of {', '.join(KINDS)}")
-    if not len(data):
+    if not len(data := as_data(data)):
         raise GrambitsError("there is nothing to estimate from", "give at least one tree")
     estimator: Callable[..., Model] = resolve_name(f"{__package__}.{KINDS[model].estimator}")
     if "jobs" not in inspect.signature(estimator).parameters:
@@ -73,7 +94,7 @@ def load_model(
     encoding: str | None = None,
 ) -> Model:
     """Read a model file. Any other grammar serves too, with its weights or else uniformly."""
-    file = GrammarFile.read(os.fspath(path), encoding)
+    file = GrammarFile.read(path_name(path), encoding)
     header = read_header(file)
     reader: Callable[..., Model] = read_grammar
     if header and header.kind not in ("stsg", "stag"):
@@ -85,12 +106,13 @@ def load_model(
 
 
 def read_grammar(file: GrammarFile, header: Header | None, **reading: Any) -> Model:
-    if reading["format"] in (None, "stsg") and is_stsg(file.text) and not has_adjunction(file):
+    has_fragments = format_of(file) == "stsg" or is_stsg(file.text)
+    if reading["format"] in (None, "stsg") and has_fragments and not has_adjunction(file):
         return read_dop(file, header, reading["tokens"], reading["start"])
     grammar = parse_grammar(file.text, path=file.path, **reading)
     if header is None:
-        return as_model(grammar)
-    return replace(as_model(grammar, header.options, header.labels), kind=header.kind)
+        return model_of(grammar)
+    return replace(model_of(grammar, header.options, header.labels), kind=header.kind)
 
 
 def read_ngram(file: GrammarFile, header: Header, **reading: Any) -> Model:
@@ -98,10 +120,18 @@ def read_ngram(file: GrammarFile, header: Header, **reading: Any) -> Model:
     return Ngram.of(header.kind, grammar, header.options, {})
 
 
-def as_model(
+def as_model(source: ModelLike) -> Model:
+    """Return the model that a caller means. Any grammar is one, as for `load_model`."""
+    if isinstance(source, str | os.PathLike):
+        return load_model(source)
+    model = getattr(source, "model", source)  # `inside_outside` returns a fit that has one.
+    return model if isinstance(model, Model) else model_of(as_grammar(source))
+
+
+def model_of(
     grammar: Grammar, options: dict[str, Any] | None = None, labels: Labels | None = None
 ) -> Model:
-    """A grammar as a model. The nonterminals that stand for its EBNF are hidden."""
+    """Return a grammar as a model. The nonterminals that stand for its EBNF are hidden."""
     hidden = dict.fromkeys(grammar.names[helper] for helper in sorted(grammar.helpers))
     options, labels = options or {}, {**hidden, **(labels or {})}
     if grammar.foot is not None:
