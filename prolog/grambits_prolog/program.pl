@@ -2,20 +2,25 @@
 
 /** <module> The questions that Python asks about the clauses of a grammar
 
-Text is the clauses as they are measured, and their settings. It is read, and never loaded.
+Text is the clauses as they are measured, and their settings. It is read, and never loaded. The
+predicates that derive from it are those that an export carries.
 */
 
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [min_member/2]).
-:- use_module(grambits_dcg).
+:- set_prolog_flag(optimise, true).
+
+:- dynamic grambits/1, '--->'/2.
+:- include(helpers/adjoining).
+:- include(helpers/deriving).
 
 %!  cheapest(+Text, +Sentences, -Answers) is semidet.
 %
 %   An answer is `[Bits, Keys]`, the least of all derivations of a sentence.
 
 cheapest(Text, Sentences, Answers) :-
-    use_text(Text, Terms),
-    memberchk(grambits(lexicon(Lexicon)), Terms),
+    use_text(Text),
+    grambits(lexicon(Lexicon)),
     maplist(least(Lexicon), Sentences, Answers).
 
 least(Lexicon, Strings, Least) :-
@@ -29,30 +34,32 @@ least(Lexicon, Strings, Least) :-
 %   class is empty.
 
 replay(Text, Keys, MostSteps, Answer) :-
-    use_text(Text, _),
+    use_text(Text),
     catch(( generated(Keys, MostSteps, Sentences), Answer = [sentences, Sentences] ),
           key_error(Problem, Symbol, Left),
           ( length(Left, Count),
             ( atom(Symbol) -> Name = Symbol ; Name = '' ),
-            ( grambits_dcg:choices(Symbol, Choices) -> true ; Choices = 0 ),
+            trie_new(Known),
+            gb_choices(Symbol, Known, Choices),
             Answer = [Problem, Name, Choices, Count]
           )).
 
-use_text(Text, Terms) :-
-    setup_call_cleanup(open_string(Text, In), read_terms(In, Terms), close(In)),
-    use_grammar(Terms, in_run).
+use_text(Text) :-
+    retractall(grambits(_)),
+    retractall('--->'(_, _)),
+    setup_call_cleanup(open_string(Text, In), add_terms(In), close(In)).
 
-read_terms(In, Terms) :-
+add_terms(In) :-
     read_term(In, Term, []),
     (   Term == end_of_file
-    ->  Terms = []
-    ;   Terms = [Term|Later],
-        read_terms(In, Later)
+    ->  true
+    ;   ( Term = (Name --> Goals) -> assertz('--->'(Name, Goals)) ; assertz(Term) ),
+        add_terms(In)
     ).
 
 %   A narrowed class has the first and last word of each run of its members in the sorted lexicon.
-in_run(one_of([Low, High|Bounds]), Word) :-
+one_of([Low, High|Bounds], [Word], []) :-
     (   Word @=< High
     ->  Low @=< Word
-    ;   in_run(one_of(Bounds), Word)
+    ;   one_of(Bounds, [Word], [])
     ).

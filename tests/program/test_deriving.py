@@ -8,7 +8,8 @@ import pytest
 from grambits import derive, parse_grammar, sample, shortest
 from grambits.grammar.properties import productive
 from grambits.papers.smith import reproduce
-from grambits.program.export import atom, narrowed_program, to_prolog
+from grambits.program.export import to_prolog
+from grambits.program.writing import atom, narrowed_program
 from grambits.report.trees import brackets
 from grambits.swipl import ask
 from tests.oracle import random_grammar

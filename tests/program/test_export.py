@@ -10,8 +10,9 @@ from grambits.grammar.classes import Characters, Unknown
 from grambits.grammar.rules import Grammar, Rule
 from grambits.grammar.shapes import SHAPES, word_shape
 from grambits.program.complexity import complexity
-from grambits.program.export import atom, to_prolog
+from grambits.program.export import to_prolog
 from grambits.program.message import grammar_bits
+from grambits.program.writing import atom
 from grambits.scoring.score import score
 from grambits.trees.outline import Inner
 from tests.oracle import all_strings, random_grammar
@@ -32,7 +33,8 @@ def swipl(*arguments):
 def accepted(write):
     def accepted(grammar, sentences):
         facts = "".join(f"'?'([{', '.join(map(atom, tokens))}]).\n" for tokens in sentences)
-        goal = "grambits(start(S)), '?'(L), (phrase(S, L) -> write(1) ; write(0)), fail ; true"
+        agreed = "(phrase(S, L) -> sentence(L), write(1) ; \\+ sentence(L), write(0))"
+        goal = f"grambits(start(S)), '?'(L), {agreed}, fail ; true"
         output = swipl("-g", goal, write("g.pl", to_prolog(grammar) + facts))
         return [digit == "1" for digit in output]
 
@@ -56,13 +58,16 @@ def test_an_undefined_nonterminal_runs_no_built_in(accepted):
     assert accepted(parse_grammar("S -> succ | 'x' | append"), ["x", ""]) == [True, False]
 
 
-def test_any_name_that_prolog_knows_is_safe(accepted):
+def test_any_name_that_prolog_knows_is_safe(accepted, write):
     goal = "forall((current_predicate(_:N/2) ; current_op(_, _, N)), writeln(N))"
     names = sorted({*swipl("-g", "use_module(library(pcre))", "-g", goal).splitlines(), *NASTY})
-    names += ["LENGTH", "length_2"]
+    names += ["LENGTH", "length_2", "gb_rules", "gb_body", "fail", "true"]
     rules = [Rule(0, (number, "y")) for number in range(1, len(names) + 1)]
     rules += [Rule(number, ("x",)) for number in range(1, len(names) + 1)]
-    assert accepted(Grammar(("", *names), tuple(rules)), ["xy", "x"]) == [True, False]
+    grammar = Grammar(("", *names), tuple(rules))
+    assert accepted(grammar, ["xy", "x"]) == [True, False]
+    goal = "derivation(W, _, _), generated([0], 9, [W]), print(W)"
+    assert swipl("-g", goal, write("g.pl", to_prolog(grammar))) == "[x,y]"
 
 
 def test_any_word_stays_text(accepted):

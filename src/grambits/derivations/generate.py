@@ -18,7 +18,7 @@ from grambits.grammar.rules import Grammar
 from grambits.grammar.transforms import without_zero_weights
 from grambits.inputs import CorpusLike, GrammarLike, as_grammar, paired, require_a_count
 from grambits.program.class_goals import own_lexicon
-from grambits.program.export import narrowed_program, predicate_names
+from grambits.program.writing import narrowed_program, predicate_names
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.settings import Settings
 from grambits.swipl import ask

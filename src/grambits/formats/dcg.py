@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-import sys
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from grambits.formats.dcg_arguments import BRACES, ArgumentReader
 from grambits.formats.file import GrammarFile
 from grambits.grammar.classes import ANY, Matching
 from grambits.program.class_goals import goal_class
-from grambits.program.reading import Clause, Number, Program, String, read_program
+from grambits.program.reading import Clause, Number, Program, String, character, read_program
 from grambits.program.symbols import ARROW, BAR, COMMA, OR, Name, Variable
 from grambits.program.terms import Term, alternatives, clause_terms, frontier
 from grambits.source.expressions import Expression, Group, Pattern, Production, Source, Text
@@ -125,17 +124,10 @@ class _Reader:
 
     def word(self, word: str) -> Expression:
         if self.over_codes and isinstance(word, Number):
-            word = _character(word)
+            word = character(word)
         if word not in self.words:
             self.words[word] = Text(str(word), whole=True)
         return self.words[word]
-
-
-def _character(number: str) -> str:
-    code = int(number) if re.fullmatch("[0-9]{1,7}", number) else -1
-    if not (0 <= code < 0xD800 or 0xDFFF < code <= sys.maxunicode):
-        raise GrambitsError(f"{number[:20]} is no character code", "put it in quotes")
-    return chr(code)
 
 
 def _group_leaves(goal: Term, place: Place) -> Sequence[tuple[Term, bool]]:

@@ -10,7 +10,7 @@ from grambits.corpus.reading import load_corpus
 from grambits.corpus.tokenised import Sentence
 from grambits.derivations.generate import replay
 from grambits.formats.loading import load_grammar, parse_grammar
-from grambits.program.export import narrowed_program
+from grambits.program.writing import narrowed_program
 from grambits.scoring.result import Score
 from grambits.scoring.score import score
 from grambits.swipl import ask

@@ -1,210 +1,203 @@
-"""Write a grammar as a Prolog file that plain SWI-Prolog loads and runs."""
+"""Write a grammar as a Prolog file that plain SWI-Prolog loads and runs.
+
+The file has a header, the table directives, one clause for each rule, and then what is not
+measured: facts about the grammar, and the helpers from `grambits_prolog/helpers`.
+"""
 
 from __future__ import annotations
 
-import re
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from importlib.resources import files
+from itertools import chain
 
-from grambits.corpus.lexicon import Lexicon
-from grambits.errors import GrambitsError
-from grambits.grammar.classes import Unknown
-from grambits.grammar.columns import Columns
-from grambits.grammar.rules import Grammar
+from grambits.algebra.graphs import components, is_cycle
+from grambits.errors import GrambitsError, Place
+from grambits.grammar.classes import Matching, Unknown
+from grambits.grammar.properties import nonterminals_in, shortest_lengths
+from grambits.grammar.rules import Grammar, Nonterminal
 from grambits.grammar.shapes import SHAPES
-from grambits.names import Names
-from grambits.program.class_goals import own_lexicon, runs_goal, whole_goal
-from grambits.program.symbols import COMMA, HELPERS, Name, ProgramSymbol, Variable
-from grambits.program.terms import Term, clause_terms
+from grambits.program.class_goals import own_lexicon, whole_goal
+from grambits.program.symbols import HELPERS, MATCHING, ONE_OF, UNKNOWN, ProgramSymbol
 from grambits.program.translation import clauses
+from grambits.program.writing import ClauseWriter, atom, facts
 
 _WIDTH = 100
-_PLAIN_ATOM = re.compile("[a-z][a-zA-Z0-9_]*")
-_OPERATORS = frozenset(
-    """as discontiguous div divmod dynamic initialization is meta_predicate mod module_transparent
-    multifile public rdiv rem table tdiv thread_initialization thread_local tnot volatile xor
-    """.split()  # noqa: SIM905
-)
-_RESERVED = _OPERATORS | frozenset(
-    """atom_chars atom_codes atom_length call char_code char_conversion clause close copy_term
-    current_char_conversion current_prolog_flag get_byte get_char get_code keysort length
-    message_queue_create message_queue_property mutex_create mutex_property number_chars
-    number_codes peek_byte peek_char peek_code phrase predicate_property put_byte put_char put_code
-    read read_term set_prolog_flag set_stream_position sort stream_property subsumes_term
-    term_variables thread_get_message thread_peek_message thread_property thread_send_message
-    thread_signal unify_with_occurs_check with_mutex write write_canonical write_term writeq
+_TAKEN_MODULES = ("", "user", "system", "prolog", "lists", "pairs", "apply", "error", "pcre")
 
-    expand_answer file_search_path goal_expansion message_property prolog_file_type
-    prolog_load_file resource term_expansion
+_RELOADING = """\
+% When a file is loaded again, SWI-Prolog may drop the tabling or keep the old answers.
+:- initialization(forall(lists:member(Name, [{names}]),
+                         ( table(Name//0), functor(Goal, Name, 2), abolish_table_subgoals(Goal) ))).
+"""
+_ADJOINING = """\
+% These are the derivations of a tree-adjoining grammar. What the first goal of a node derives goes
+% around that node, which takes the place of the foot. No DCG can do that, so these rules are facts.
+:- op(1200, xfx, --->).
 
-    atomic_list_concat char_type end_of_file load_files memberchk prolog_load_context re_match
-    string_chars use_grammar use_module
-    """.split()  # noqa: SIM905
-)
-"""Names that a nonterminal, which is a predicate of two arguments, must not take: ISO's built-ins,
-SWI-Prolog's hooks, and what the export itself calls. Other built-ins may be redefined."""
+{start}(Words, Rest) :- lists:append(First, Rest, Words), gb_forget, gb_filled(First).
+"""
 
 
-def to_prolog(grammar: Grammar) -> str:
-    """A DCG with one clause a rule. Reading it back gives the same language and score."""
-    names = list(map(atom, predicate_names(grammar)))
+def to_prolog(
+    grammar: Grammar, *, plain: bool = False, module: str | None = None, codes: bool = False
+) -> str:
+    """Return a DCG with one clause for each rule, which reads back with the same score.
+
+    With `plain` it has only the clauses and what they need to run. With `module` it is a module of
+    that name, which exports the start symbol. With `codes` a character is its code, not an atom.
+    """
+    if module in _TAKEN_MODULES:
+        raise GrambitsError(f"a module cannot be called {atom(module)}", "choose another name")
+    if codes:
+        _require_characters(grammar)
+    return "\n".join(_Export(grammar, plain, module, codes).sections())
+
+
+def tabled(grammar: Grammar) -> set[Nonterminal]:
+    """Return the left-recursive nonterminals, and those that are mutually recursive with them.
+
+    The former would never end without a table. The latter would be parsed again for each answer
+    of a table, which takes exponential time in a grammar of natural language.
+    """
+    lengths = shortest_lengths(grammar)
+    calls: list[set[int]] = [set() for _ in grammar.names]
+    first_calls: list[set[int]] = [set() for _ in grammar.names]
+    for rule in grammar.rules:
+        calls[rule.head].update(nonterminals_in(rule))
+        for symbol in rule.body:
+            if isinstance(symbol, int):
+                first_calls[rule.head].add(symbol)
+            if not isinstance(symbol, int) or lengths[symbol] > 0:
+                break
+    cycles = [part for part in components(first_calls) if is_cycle(first_calls, part)]
+    left_recursive = set(chain(*cycles))
+    return set(chain(*(part for part in components(calls) if left_recursive.intersection(part))))
+
+
+def _require_characters(grammar: Grammar) -> None:
+    has_long_words = any(len(word) != 1 for word in grammar.words)
+    if has_long_words or any(isinstance(found, Matching | Unknown) for found in grammar.classes):
+        cause = "--codes needs every token to be one character"
+        raise GrambitsError(cause, "add --tokens chars, or leave --codes out", Place(grammar.path))
+
+
+class _Export:
+    def __init__(self, grammar: Grammar, plain: bool, module: str | None, codes: bool) -> None:
+        self.grammar, self.module, self.codes = grammar, module, codes
+        self.is_adjoining = grammar.foot is not None
+        self.plain = plain and not self.is_adjoining  # Its rules cannot run without the helpers.
+        self.writer = ClauseWriter(grammar, codes)
+        self.start = self.writer.names[grammar.start]
+        self.programs = _programs(grammar)
+        self.used = {grammar.start}.union(*self.programs.values())
+        self.helpers = [name for name in HELPERS if name in self.used]
+        self.tabled = set() if self.is_adjoining else tabled(grammar)
+
+    def sections(self) -> Iterator[str]:
+        body = [*self.rules(), *self.support()]
+        directives = ""
+        if self.module is not None:
+            directives += f":- module({atom(self.module)}, [{self.start}//0]).\n"
+        if not (self.plain and all(map(str.isascii, [directives, *body]))):
+            directives = ":- encoding(utf8).\n" + directives
+        if self.codes:
+            directives += ":- set_prolog_flag(double_quotes, codes).\n"
+        return filter(None, [directives, self.header(), self.tabling(), *body])
+
+    def header(self) -> str:
+        lines = [] if self.plain else self.usage()
+        if self.tabled or self.is_adjoining or self.used & {MATCHING, UNKNOWN}:
+            other = "export without --plain, and use" if self.plain else "use"
+            lines.append("phrase/2 needs a whole list here: with an open one it may not answer.")
+            lines.append(f"To generate or complete sentences, {other} sentence/1.")
+        if self.grammar.scanner:
+            title = self.grammar.scanner.title
+            lines.append(f"These rules may derive more than the grammar: they lack {title}.")
+        return "".join(f"% {line}".rstrip() + "\n" for line in lines)
+
+    def usage(self) -> list[str]:
+        words = "Words = [some, words]"
+        if self.codes:
+            words = 'string_codes("some text", Words)'
+        elif self.grammar.unit == "chars":
+            words = 'string_chars("some text", Words)'
+        inside = "" if self.module is None else f"{atom(self.module)}:"
+        return [
+            "A grammar exported by grambits. Load it with `swipl FILE`, and ask, for example:",
+            "",
+            f"    ?- {words}, phrase({self.start}, Words).",
+            f"    ?- {words}, {inside}derivation(Words, Tree, Bits).",
+            f"    ?- {inside}sentence(Words).",
+            "",
+            "Every token is a character code."
+            if self.codes
+            else "Every token is an atom, so write the digit 1 as '1'.",
+            "phrase/2 searches depth first. sentence/1 finds every sentence, shortest first.",
+        ]
+
+    def tabling(self) -> str:
+        names = [self.writer.names[head] for head in self.programs if head in self.tabled]
+        if not names:
+            return ""
+        return (
+            "% Tabling makes left recursion and cycles end.\n"
+            f":- table {_listed([f'{name}//0' for name in names], 9)}.\n"
+        ) + _RELOADING.format(names=_listed(names, 45))
+
+    def rules(self) -> Iterator[str]:
+        names = self.writer.names
+        if self.is_adjoining:
+            yield _ADJOINING.format(start=self.start)
+        for head, program in self.programs.items():
+            written = self.grammar.names[head]
+            comment = "" if names[head] == written.lower() else f"% {atom(written)}\n"
+            yield comment + self.writer.clauses(program, "--->" if self.is_adjoining else "-->")
+        undefined = [n for n in range(len(names)) if n in self.used and n not in self.programs]
+        if undefined and not self.is_adjoining:
+            failing = "".join(f"{names[number]} --> {{fail}}.\n" for number in undefined)
+            yield "% These have no rules, so they derive nothing.\n" + failing
+
+    def support(self) -> Iterator[str]:
+        grammar, settings = self.grammar, list(self.writer.settings())
+        if not self.plain:
+            if grammar.classes:
+                settings.append(self.writer.lexicon(own_lexicon(grammar)))
+            yield "% The rest is not part of the grammar, and is not measured.\n" + facts(settings)
+        elif UNKNOWN in self.used:  # Its helper asks which words are known.
+            yield facts(settings)
+        elif self.helpers or settings[1:] != ["tokens(words)"] or not self.is_all_defined():
+            yield "% grambits reads these comments.\n" + facts(settings, indent="% ")
+        for name in self.helpers:
+            yield _helper("one_of_codes" if self.codes and name == ONE_OF else name.text)
+        if not self.plain:
+            source = "adjoining" if self.is_adjoining else "loaded"
+            yield from map(_helper, (source, "deriving", "untabling"))
+
+    def is_all_defined(self) -> bool:
+        return all(symbol in self.programs for symbol in self.used if isinstance(symbol, int))
+
+
+def _programs(grammar: Grammar) -> Mapping[Nonterminal, Sequence[ProgramSymbol]]:
+    """Return the clauses of each nonterminal that has any, with the start symbol first."""
     defined = [head for head, indices in enumerate(grammar.alternatives) if indices]
     defined.sort(key=lambda head: (head != grammar.start, grammar.alternatives[head][0]))
-    programs = {
+    return {
         head: clauses([grammar.rules[index] for index in grammar.alternatives[head]], whole_goal)
         for head in defined
     }
-    used = {grammar.start}.union(*programs.values())
-    undefined = [name for n, name in enumerate(names) if n in used and n not in programs]
-    listing = []
-    for head, program in programs.items():
-        renamed = names[head] != grammar.names[head].lower()
-        comment = f"% {atom(grammar.names[head])}\n" if renamed else ""
-        listing.append(comment + "".join(_written(program, names)))
-    sections = [_header(grammar, names[grammar.start])]
-    if grammar.foot is None:
-        sections += [*_declarations([names[head] for head in defined], undefined), *listing]
-    else:
-        frame = _carried("helpers/adjoining")
-        sections.append(frame.format(clauses="\n".join(listing), start=names[grammar.start]))
-    lexicon = own_lexicon(grammar) if grammar.classes else None
-    sections.append(
-        "% The rest is not part of the grammar, and is not measured.\n"
-        + _facts(_settings(grammar, names, lexicon))
-    )
-    sections += [_helper(name) for name in HELPERS if name in used]
-    sections.append(_carried("helpers/module").format(module=_carried("grambits_dcg")))
-    return "\n".join(sections)
 
 
-def narrowed_program(grammar: Grammar, lexicon: Lexicon, free_stop: bool) -> str:
-    """The clauses as they are measured, with their settings: what program.pl derives from."""
-    names = list(map(atom, predicate_names(grammar)))
-    program = clauses(grammar.rules, cache(partial(runs_goal, Columns(sorted(lexicon.words)))))
-    settings = [*_settings(grammar, names, lexicon)]
-    if free_stop:
-        settings.append("free_stop")
-    return "".join(_written(program, names)) + _facts(settings)
-
-
-def atom(text: str) -> str:
-    """`text` as an atom that stands for nothing else."""
-    if _PLAIN_ATOM.fullmatch(text) and text not in _OPERATORS:
-        return text
-    return "'" + "".join(map(_quoted_character, text)) + "'"
-
-
-def _quoted_character(char: str) -> str:
-    if "\ud800" <= char <= "\udfff":
-        raise GrambitsError("a word holds half a surrogate pair, which Prolog cannot")
-    if char in "\\'\n\r\t":
-        return "\\'" if char == "'" else repr(char)[1:-1]
-    return char if char.isprintable() else f"\\x{ord(char):x}\\"
-
-
-def predicate_names(grammar: Grammar) -> list[str]:
-    """Distinct names that are safe as predicates: `NP` is `np`, and `length` is `length_2`."""
-    taken = Names(*_RESERVED)
-    stems = (re.sub(r"\W+", "_", name.lower()).strip("_") for name in grammar.names)
-    return [taken.fresh(stem or "symbol") for stem in stems]
-
-
-def _header(grammar: Grammar, start: str) -> str:
-    words = 'string_chars("some text", Words)'
-    if grammar.unit != "chars":
-        words = "Words = [some, words]"
-    header = _carried("helpers/header").format(words=words, start=start)
-    if grammar.scanner:
-        header += (
-            f"% These rules may derive more than the grammar: they lack {grammar.scanner.title}.\n"
-        )
-    return header
-
-
-def _declarations(defined: Sequence[str], undefined: Sequence[str]) -> Iterator[str]:
-    yield "% Tabling makes left recursion and cycles end.\n" + _declared("table", defined)
-    if undefined:
-        yield "% These have no rules, so they derive nothing.\n" + _declared("dynamic", undefined)
-
-
-def _declared(property: str, names: Sequence[str]) -> str:
-    listed = ", ".join(f"{name}//0" for name in names)
-    lines = textwrap.wrap(listed, _WIDTH - len(f":- {property} ."), break_long_words=False)
-    return "".join(f":- {property} {line.removesuffix(',')}.\n" for line in lines)
-
-
-def _written(program: Iterable[ProgramSymbol], names: Sequence[str]) -> Iterator[str]:
-    """The text of clauses, in pieces."""
-    for head, _, *goals in clause_terms(program):
-        waiting: list[Term | str] = [".\n", *reversed(_separated(goals)), " --> ", head]
-        while waiting:
-            piece = waiting.pop()
-            if isinstance(piece, str):
-                yield piece
-            else:
-                waiting += reversed(_pieces(piece, names))
-
-
-def _pieces(term: Term, names: Sequence[str]) -> list[Term | str]:
-    symbol, arguments = term.symbol, term.arguments
-    if isinstance(symbol, int):
-        return [names[symbol]]
-    if isinstance(symbol, str):
-        return [atom(symbol)]
-    if isinstance(symbol, Variable):
-        return ["_"]
-    if not isinstance(symbol, Name):
-        return ["[", *_separated(arguments), "]"]
-    if symbol != COMMA:
-        return [f"{symbol.text}(", *_separated(arguments), ")"]
-    goals = []
-    while term.symbol == COMMA:
-        goal, term = term.arguments
-        goals.append(goal)
-    return ["(", *_separated([*goals, term]), ")"]
-
-
-def _separated(items: Sequence[Term | str]) -> list[Term | str]:
-    return [piece for item in items for piece in (", ", item)][1:]
-
-
-def _facts(settings: Iterable[str]) -> str:
-    return "".join(f"grambits({setting}).\n" for setting in settings)
-
-
-def _settings(grammar: Grammar, names: Sequence[str], lexicon: Lexicon | None) -> Iterator[str]:
-    yield f"start({names[grammar.start]})"
-    yield f"tokens({grammar.unit})"
-    if grammar.foot is not None:
-        yield f"foot({names[grammar.foot]})"
-    if grammar.as_written:
-        yield "as_written"
-    for name, indices in zip(names, grammar.alternatives, strict=True):
-        if grammar.weighted and indices:
-            weights = [_number(grammar.rules[index].weight) for index in indices]
-            yield f"weights({name}, [{', '.join(weights)}])"
-    if lexicon is not None:
-        yield f"lexicon([{', '.join(map(atom, lexicon.words))}])"
-    unknowns = {found.known for found in grammar.classes if isinstance(found, Unknown)}
-    for word in sorted(frozenset().union(*unknowns)):
-        yield f"known({atom(word)})"
-
-
-def _number(weight: float) -> str:
-    """Standard Prolog needs a fraction before an exponent."""
-    text = repr(float(weight)).removesuffix(".0")
-    return text if "." in text else text.replace("e", ".0e")
-
-
-def _helper(name: Name) -> str:
-    endings = (shape.partition("-") for shape in SHAPES if not shape.endswith("hyphen"))
-    listed = ", ".join(f"{case}-{ending}" for case, _, ending in endings if ending)
-    wrapped = textwrap.fill(listed, _WIDTH, initial_indent=" " * 24, subsequent_indent=" " * 24)
-    return _carried(f"helpers/{name.text}").replace("ENDINGS", wrapped.lstrip())
+def _listed(items: Sequence[str], indent: int) -> str:
+    """Return `items` with commas between them, on lines that start at the column `indent`."""
+    text = ", ".join(items)
+    lines = textwrap.wrap(text, _WIDTH - indent - 3, break_long_words=False, break_on_hyphens=False)
+    return ("\n" + " " * indent).join(lines)
 
 
 @cache
-def _carried(name: str) -> str:
-    return (files("grambits_prolog") / f"{name}.pl").read_text("utf-8")
+def _helper(name: str) -> str:
+    text = (files("grambits_prolog") / "helpers" / f"{name}.pl").read_text("utf-8")
+    shapes = [shape for shape in SHAPES if "-" in shape and not shape.endswith("hyphen")]
+    return text.replace("ENDINGS", _listed(shapes, 24))

@@ -3,14 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from grambits import limits, swipl
-from grambits.errors import GrambitsError, Place
+from grambits.errors import GrambitsError, Place, at
 from grambits.files import SURROGATE, refuse_stray_bytes
-from grambits.program.symbols import HELPERS, MARKS, SETTING, Name, ProgramSymbol, Variable
+from grambits.program.symbols import (
+    ARROW,
+    CLOSE,
+    HELPERS,
+    MARKS,
+    OPEN,
+    SETTING,
+    STOP,
+    SUPPORT_PREFIX,
+    Name,
+    ProgramSymbol,
+    Variable,
+)
 from grambits.program.terms import Term, terms
 from grambits.tokens import UNITS, Unit
 
@@ -70,7 +83,14 @@ _SETTINGS = (
     Name("known", 1),
     Name("lexicon", 1),
     Name("foot", 1),
+    Name("site", 1),
+    "codes",
 )
+_SUPPORT = {
+    *(SETTING, *HELPERS),
+    *(Name("derivation", 3), Name("derivation", 5), Name("sentence", 1), Name("generated", 3)),
+}
+_NO_RULES = [ARROW, Name("{}", 1), Name("fail", 0), STOP]
 _CARRIED_MODULE = re.compile(r"^:- module\(grambits_\w+,.*?^end_of_file\.$", re.M | re.S)
 _REFUSALS = {
     "brackets": (f"a clause has more than {limits.CLAUSE_BRACKETS:,} brackets", "split it"),
@@ -85,8 +105,8 @@ def read_program(text: str, path: str = "") -> Program:
         cause = f"the program has more than {limits.PROGRAM_CHARACTERS:,} characters"
         raise GrambitsError(cause, "split it", Place(path))
     text = re.sub(r"\A#!.*", "", re.sub("\r\n?", "\n", text))
-    if "\ngrambits(start(" in text:
-        text = _blanked(text, [found.span() for found in _CARRIED_MODULE.finditer(text)])
+    if re.search(r"^(% )?grambits\(start\(", text, re.M):
+        text = _export_as_clauses(text)
     if long := re.search(rf"\b\d\w{{{limits.NUMBER_DIGITS}}}", text):
         cause = f"a number has more than {limits.NUMBER_DIGITS:,} digits"
         raise GrambitsError(cause, "shorten it", Place(path, text.count("\n", 0, long.start()) + 1))
@@ -102,15 +122,59 @@ def read_program(text: str, path: str = "") -> Program:
         Clause([symbols[index] for index in indices], Place(path, line), text[start:stop])
         for line, start, stop, *indices in found
     ]
-    if not any(clause.symbols[:2] == [SETTING, Name("start", 1)] for clause in clauses):
-        return Program(clauses, ())
+    is_export = any(clause.symbols[:2] == [SETTING, Name("start", 1)] for clause in clauses)
+    return _export(clauses) if is_export else Program(clauses, ())
+
+
+def character(number: str) -> str:
+    """Return the character that has this code."""
+    code = int(number) if re.fullmatch("[0-9]{1,7}", number) else -1
+    if not (0 <= code < 0xD800 or 0xDFFF < code <= sys.maxunicode):
+        raise GrambitsError(f"{number[:20]} is no character code", "put it in quotes")
+    return chr(code)
+
+
+def _export_as_clauses(text: str) -> str:
+    """Return the text of an export with its settings as facts, and all its rules as DCG rules.
+
+    A plain export has its settings in comments, and that of a tree-adjoining grammar has `--->`.
+    One of version 2 carries a module, which is taken out.
+    """
+    text = re.sub(r"^% (grambits\(.*\)\.)[ \t]*$", r"\1", text, flags=re.M)
+    text = re.sub(r"^(\S+) ---> ", r"\1 --> ", text, flags=re.M)
+    return _blanked(text, [found.span() for found in _CARRIED_MODULE.finditer(text)])
+
+
+def _export(clauses: Sequence[Clause]) -> Program:
     facts = [clause for clause in clauses if clause.symbols[0] == SETTING]
     settings = [(terms(fact.symbols)[0].arguments[0], fact.place) for fact in facts]
     for setting, place in settings:
         if setting.symbol not in _SETTINGS:
             raise GrambitsError("this is no setting of an export", "check its spelling", place)
-    support = {SETTING, *HELPERS}
-    return Program([clause for clause in clauses if clause.symbols[0] not in support], settings)
+    rules = [clause for clause in clauses if not _is_support(clause.symbols)]
+    if any(setting.symbol == "codes" for setting, _ in settings):
+        rules = [rule._replace(symbols=[*_as_characters(rule)]) for rule in rules]
+    return Program(rules, settings)
+
+
+def _is_support(symbols: Sequence[ProgramSymbol]) -> bool:
+    """Whether an export has this clause only so that Prolog can run its rules."""
+    if symbols[0] in _SUPPORT or symbols[1:] == _NO_RULES:
+        return True
+    return any(isinstance(name, Name) and name.text.startswith(SUPPORT_PREFIX) for name in symbols)
+
+
+def _as_characters(rule: Clause) -> Iterator[ProgramSymbol]:
+    """Yield the symbols that a rule over codes would have in an export over characters."""
+    is_rule = ARROW in rule.symbols
+    for symbol in rule.symbols:
+        if is_rule and isinstance(symbol, String):
+            yield from (OPEN, *symbol, CLOSE)
+        elif is_rule and isinstance(symbol, Number):
+            with at(rule.place):
+                yield character(symbol)
+        else:
+            yield symbol
 
 
 def _blanked(text: str, spans: Sequence[Sequence[int]]) -> str:

@@ -49,6 +49,9 @@ INNER = Name("inner", 2)
 HELPERS = (ONE_OF, MATCHING, UNKNOWN, INNER)
 """The goals that an export defines for itself."""
 
+SUPPORT_PREFIX = "gb_"
+"""The predicates that serve an export's `derivation/3` and its like have names that start so."""
+
 COMMA = Name(",", 2)
 OR = Name(";", 2)
 SETTING = Name("grambits", 1)

@@ -1,13 +1,14 @@
 :- use_module(library(plunit)).
-:- use_module('../grambits_prolog/grambits_dcg').
+:- use_module('../grambits_prolog/program').
+:- forall(member(Name, [derivation/3, derivation/5, sentence/1, generated/3]),
+          ( program:export(Name), import(program:Name) )).
 
 grammar(Terms) :-
-    use_grammar([grambits(start(s)), grambits(lexicon([a, b, c]))|Terms], between_bounds).
+    All = [grambits(start(s)), grambits(lexicon([a, b, c]))|Terms],
+    with_output_to(string(Text), forall(member(Term, All), format("~k.~n", [Term]))),
+    program:use_text(Text).
 
-between_bounds(one_of([Low, High]), Word) :-
-    Low @=< Word, Word @=< High.
-
-:- begin_tests(grambits_dcg).
+:- begin_tests(deriving).
 
 test(left_recursion, all(T-K-B == [s(s(a), s(s(a), s(a)))-[0, 1, 0, 1, 1]-5.0,
                                    s(s(s(a), s(a)), s(a))-[0, 0, 1, 1, 1]-5.0])) :-
@@ -59,12 +60,14 @@ test(a_free_stop_needs_no_key, all(S-K == [[[b, a]]-[1, 0]])) :-
 
 test(adjunction, all(W-T-K == [[]-s([])-[0], [a, b, c]-s(a, s(b, s([]), c))-[1, 0]])) :-
     grammar([(s --> site), (site --> foot), (foot --> []), grambits(foot(foot)),
+             grambits(site(site)),
              (site --> inner(s, ([a], inner(s, (site, [b], foot, [c])))))]),
     limit(2, sentence(W)),
     derivation(W, [], T, K, _),
     generated(K, 100, [W]).
 
 test(only_plain_rules, error(domain_error(plain_rule, _))) :-
-    grammar([(s --> [a] ; [b])]).
+    grammar([(s --> [a], !)]),
+    sentence(_).
 
-:- end_tests(grambits_dcg).
+:- end_tests(deriving).
