@@ -33,9 +33,9 @@ from .packing.pack import Packed as Packed
 from .packing.pack import pack as pack
 from .packing.unpack import Unpacked as Unpacked
 from .packing.unpack import unpack as unpack
-from .program.complexity import Complexity as Complexity
-from .program.complexity import complexity as complexity
 from .program.export import to_prolog as to_prolog
+from .scoring.complexity import Complexity as Complexity
+from .scoring.complexity import complexity as complexity
 from .scoring.result import Score as Score
 from .scoring.score import score as score
 from .studying.result import Study as Study

@@ -7,7 +7,7 @@ from grambits import limits
 from grambits.corpus.corpus import Corpus
 from grambits.errors import GrambitsError
 from grambits.formats.loading import parse_grammar
-from grambits.program.complexity import MEASURES, complexity
+from grambits.scoring.complexity import MEASURES, complexity
 
 APPEND = """% Joins two lists.
 app([], L, L).

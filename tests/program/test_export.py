@@ -9,10 +9,10 @@ from grambits.formats.loading import load_grammar, parse_grammar
 from grambits.grammar.classes import Characters, Unknown
 from grambits.grammar.rules import Grammar, Rule
 from grambits.grammar.shapes import SHAPES, word_shape
-from grambits.program.complexity import complexity
 from grambits.program.export import to_prolog
 from grambits.program.message import grammar_bits
 from grambits.program.writing import atom
+from grambits.scoring.complexity import complexity
 from grambits.scoring.score import score
 from grambits.trees.outline import Inner
 from tests.oracle import all_strings, random_grammar

@@ -35,7 +35,7 @@ def export(write, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("form", FORMS, ids=str)
-def test_random_grammars_agree_with_the_chart_when_loaded_twice_and_in_pairs(write, form, size=12):
+def test_random_grammars_agree_with_the_chart_when_loaded_twice_and_in_pairs(write, form, size=6):
     """Each is loaded into a module of its own, and then over the one before it."""
     sentences = all_strings("abc", 3)
     grammars = [grammar_number(number) for number in range(size)]

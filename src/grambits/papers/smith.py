@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from grambits.corpus.tokenised import Sentence
 from grambits.derivations.generate import replay
 from grambits.formats.loading import load_grammar, parse_grammar
 from grambits.program.writing import narrowed_program
+from grambits.scoring.complexity import complexity
 from grambits.scoring.result import Score
 from grambits.scoring.score import score
 from grambits.swipl import ask
@@ -26,12 +28,29 @@ class Printed(NamedTuple):
 
 TABLE_1 = (Printed(91.0, 2.0, 93.0), Printed(55.5, 29.6, 85.1), Printed(94.9, 6.0, 100.9))
 PRINTED_KEYS_2 = (0, 2, 3, 0, 4, 1, 4, 5, 0, 2, 1)
+DESCRIBED_PARTS = ("names", "words")
+"""The paper says how these are coded. It is silent on how the shape of a clause is."""
 
 
 class TableRow(NamedTuple):
+    """`parts` are those of the grammar's complexity, in bits."""
+
     score: Score
     keys: list[int]
     printed: Printed
+    parts: Mapping[str, float]
+
+    @property
+    def described_bits(self) -> float:
+        return sum(self.parts[part] for part in DESCRIBED_PARTS)
+
+    @property
+    def undescribed_bits(self) -> float:
+        return self.score.grammar_bits - self.described_bits
+
+    @property
+    def gap(self) -> float:
+        return self.score.grammar_bits - self.printed.grammar_bits
 
 
 @dataclass(frozen=True)
@@ -53,7 +72,7 @@ def reproduce() -> Reproduction:
         derivations = ask("program", "cheapest", program, tokenised.sentences)
         keys = [key for _, own_keys in derivations for key in own_keys]
         found = score(grammar, corpus, choices="uniform", free_stop=free_stop)
-        rows.append(TableRow(found, keys, printed))
+        rows.append(TableRow(found, keys, printed, complexity(grammar, corpus).parts))
     general = rows[1].score
     [generated] = replay(general.grammar, PRINTED_KEYS_2, tokenised.lexicon, free_stop=True)
     with_stop = score(parse_grammar("S -> v S |\nv -> %any"), corpus, choices="uniform")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from grambits.papers.smith import PRINTED_KEYS_2, Reproduction
+from grambits.papers.smith import DESCRIBED_PARTS, PRINTED_KEYS_2, Reproduction
 from grambits.report.terminal import table
 
 NAMES = ("1 listing", "2 V*", "3 phrases")
@@ -17,6 +17,7 @@ def reproduction_json(result: Reproduction) -> dict[str, Any]:
     return {
         "rows": [
             {"grammar": number, **row.score.as_dict(), "keys": row.keys}
+            | {"parts": row.parts, "undescribed_bits": row.undescribed_bits, "gap": row.gap}
             | {"paper": row.printed._asdict()}
             for number, row in enumerate(result.rows, 1)
         ]
@@ -32,7 +33,7 @@ def reproduction_text(result: Reproduction) -> str:
             *(ours.total_bits, f"{paper.total_bits:5.1f}"),
             " ".join(map(str, keys)),
         )
-        for name, (ours, keys, paper) in zip(NAMES, result.rows, strict=True)
+        for name, (ours, keys, paper, _) in zip(NAMES, result.rows, strict=True)
     ]
     headers = ("grammar", "complexity", "paper", "choices", "paper", "total", "paper", "keys")
     our_order = _order([row.score.total_bits for row in result.rows])
@@ -46,9 +47,25 @@ def reproduction_text(result: Reproduction) -> str:
             "Smith, Witten, Cleary and Legg (1994), Table 1, in bits",
             table(headers, rows),
             f"Best first: {our_order} here, and {their_order} in the paper.",
+            "The parts of each complexity",
+            _parts_table(result),
             "\n".join(["Why the numbers differ", *notes]),
         ]
     )
+
+
+def _parts_table(result: Reproduction) -> str:
+    shown = (*DESCRIBED_PARTS, "kinds", "header", "variables")
+    rows = [
+        (name, *(row.parts[part] for part in shown), row.score.grammar_bits, row.gap)
+        for name, row in zip(NAMES, result.rows, strict=True)
+    ]
+    return table(("grammar", *shown, "complexity", "gap to paper"), rows)
+
+
+def _each(values: Iterable[float]) -> str:
+    first, second, third = values
+    return f"{first:.1f}, {second:.1f} and {third:.1f}"
 
 
 def _order(totals: Sequence[float]) -> str:
@@ -57,13 +74,19 @@ def _order(totals: Sequence[float]) -> str:
 
 def _differences(result: Reproduction) -> list[str]:
     listing, general, stopping = result.rows[0].score, result.rows[1], result.with_stop
+    rows, generated = result.rows, " ".join(result.from_printed_keys)
     words, keys = len(general.score.tokenised.lexicon), len(PRINTED_KEYS_2)
     outcome = "loses to" if stopping.total_bits > listing.total_bits else "still beats"
     return [
-        "The paper publishes neither its translation into Prolog nor its estimator, so its "
-        "complexities cannot be recomputed from it. Ours follow its description, and no constant "
-        "is fitted to its table.",
-        f'Its {keys} keys for grammar 2 generate "{" ".join(result.from_printed_keys)}", which is '
+        "The paper describes how names and words are coded, and we follow it. They cost "
+        f"{_each(row.described_bits for row in rows)} bits. No constant is fitted to its table.",
+        "The paper does not describe the rest: how the receiver learns where lists, arrows and "
+        "full stops stand (kinds), and how many names there are (header). Our code for that costs "
+        f"{_each(row.undescribed_bits for row in rows)} bits, where its table leaves "
+        f"{_each(row.undescribed_bits - row.gap for row in rows)}. So if its names and words cost "
+        f"what ours do, this part is the whole gap of {_each(row.gap for row in rows)} bits. It "
+        "does not print its Prolog clauses either, so that cannot be checked.",
+        f'The paper\'s {keys} keys for grammar 2 generate "{generated}", which is '
         f"not its corpus. The corpus has {general.score.tokens} tokens, so the choices cost "
         f"{general.score.disambiguation_bits:.1f} bits.",
         f"{keys} choices among {words} words cost {keys * math.log2(words):.1f} bits. Its text "
