@@ -23,7 +23,7 @@ NOWHERE = Place()
 
 Kind = Literal[
     "note", "reading", "undefined", "duplicate", "start",
-    "unreachable", "unproductive", "cycle", "probability", "ambiguous",
+    "unreachable", "unproductive", "cycle", "probability", "ambiguous", "token", "empty",
 ]  # fmt: skip
 """What a notice is about. `reading` is how a file was understood, and `note` anything else."""
 

@@ -77,6 +77,7 @@ DRAWN_TREES = 10_000_000
 RANKED_TREES = 10_000
 
 # Searches that only add detail to a result. They stop short, and say so.
+TOKEN_SEARCH_STEPS = 50_000
 AMBIGUITY_STEPS = 1_500_000
 RESCUED_TOKENS = 200
 COUNTED_SUBTREES = 200_000

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from grambits.algebra.equations import probabilities
 from grambits.algebra.graphs import components, is_cycle
 from grambits.checking.adjoining import ambiguous_among_shortest
-from grambits.checking.scanned import shortest_allowed_ambiguous
+from grambits.checking.scanned import scanner_findings, shortest_allowed_ambiguous
 from grambits.errors import Notice
 from grambits.grammar import properties
 from grambits.grammar.rules import Grammar
@@ -46,6 +46,7 @@ def check(grammar: GrammarLike) -> Check:
     grammar = as_grammar(grammar)
     lengths = properties.shortest_lengths(grammar)
     findings = [*grammar.warnings, *_useless(grammar, lengths), *_cycles(grammar, lengths)]
+    findings += scanner_findings(grammar)
     start = grammar.place_of(grammar.start)
     lost = _lost_probability(grammar)
     if lost is None:

@@ -26,7 +26,8 @@ def check(grammars: tuple[str, ...], **given: Any) -> None:
     """Say what is wrong or odd in grammars, by line.
 
     Looks for undefined, unreachable and unproductive symbols, duplicates, cycles, a suspicious
-    start symbol, probability lost to derivations that never end, and an ambiguous sentence.
+    start symbol, probability lost to derivations that never end, an ambiguous sentence, a token
+    that the lexer never makes, and a language that the scanner leaves empty.
     The status is 1 only if a grammar cannot be read.
 
     \b

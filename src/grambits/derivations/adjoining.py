@@ -19,6 +19,7 @@ from grambits.formats.stag import tree_texts
 from grambits.grammar.adjoining import Deriver, Elementary
 from grambits.grammar.properties import nonterminals_in, productive, reachable
 from grambits.grammar.rules import Grammar, Rule
+from grambits.grammar.transforms import without_zero_weights
 from grambits.scoring.choices import ChoiceCode
 from grambits.trees.outline import Open, with_depths
 
@@ -83,7 +84,7 @@ def sentences_in_order(
 ) -> Iterator[Sentence]:
     """Up to `most`, by length and then in lexicon order."""
     assert grammar.foot is not None
-    rules = [rule for rule in grammar.rules if rule.weight]
+    rules = list(without_zero_weights(grammar).rules)
     if free_stop:
         rules.append(Rule(grammar.start, ()))
     finishing = productive(replace(grammar, rules=tuple(rules)))

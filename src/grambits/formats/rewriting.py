@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from dataclasses import replace
 
-from grambits.errors import GrambitsError, Place
+from grambits.errors import NOWHERE, GrambitsError, Place
 from grambits.grammar.adjoining import require_context_free
-from grambits.grammar.classes import Characters, as_symbol
+from grambits.grammar.classes import NO_CHARACTERS, as_symbol
 from grambits.grammar.properties import shortest_lengths
 from grambits.grammar.rules import Grammar, Nonterminal, Rule, Symbol
-from grambits.grammar.transforms import trim
+from grambits.grammar.transforms import trim, without_zero_weights
 from grambits.names import Names
 from grambits.regular.dfa import Automaton, State
 
@@ -20,10 +20,10 @@ Body = tuple[Symbol, ...]
 def useful(grammar: Grammar) -> Grammar:
     """Return only the rules that some sentence uses, without weights or inner nodes."""
     require_context_free(grammar, "this format")
-    rules = dict.fromkeys(
-        Rule(rule.head, rule.body)
-        for rule in grammar.rules
-        if rule.weight > 0 and Characters(()) not in rule.body
+    rules = (
+        Rule(rule.head, rule.body, place=rule.place)
+        for rule in without_zero_weights(grammar).rules
+        if NO_CHARACTERS not in rule.body
     )
     trimmed = trim(replace(grammar, rules=tuple(rules), weighted=False))
     if not trimmed.rules:
@@ -77,10 +77,11 @@ class Rewriting:
 
     def grammar(self, start: Nonterminal) -> Grammar:
         heads, seen, rules = [start], {start}, []
+        places = {(rule.head, rule.body): rule.place for rule in self.old.rules}
         for head in heads:
             for body in self._makers[head]() if head in self._makers else self.bodies(head):
-                self.count(head, body)
-                rules.append(Rule(head, body))
+                self.count(body)
+                rules.append(Rule(head, body, place=places.get((head, body), NOWHERE)))
                 unseen = dict.fromkeys(s for s in body if isinstance(s, int) and s not in seen)
                 seen.update(unseen)
                 heads += unseen
@@ -88,7 +89,7 @@ class Rewriting:
         names = tuple(self.names)
         return useful(replace(self.old, names=names, rules=tuple(rules), start=start, scanner=None))
 
-    def count(self, head: Nonterminal, body: Body) -> None:
+    def count(self, body: Body) -> None:
         """Hear of each rule as it is made, in order to refuse a grammar that grows too large."""
 
 

@@ -50,7 +50,7 @@ class _LeftCorners(Rewriting):
         ]
         self.rest, self.completions = cache(self._rest), cache(self._completions)
 
-    def count(self, head: Nonterminal, body: Body) -> None:
+    def count(self, body: Body) -> None:
         self.spend(1 + len(body))
 
     def spend(self, symbols: int) -> None:

@@ -26,7 +26,7 @@ from grambits.grammar.classes import (
 from grambits.grammar.rules import Grammar, Symbol
 from grambits.names import Names
 from grambits.regular.charsets import category
-from grambits.regular.determinise import Budget, partition
+from grambits.regular.determinise import partition
 from grambits.regular.dfa import Automaton
 from grambits.regular.operations import regex_of
 
@@ -114,7 +114,7 @@ _Lexer = tuple[list[str], dict[TokenClass, list[str]]]
 def _character_lexer(grammar: Grammar) -> _Lexer:
     words = NO_CHARACTERS.union(*map(_characters, grammar.words))
     sets = {symbol: _characters(symbol).without(words) for symbol in grammar.classes}
-    atoms, atoms_of = partition(list(set(sets.values())), Budget())
+    atoms, atoms_of = partition(list(set(sets.values())))
     rules = [f"SET_{number + 1} : {_antlr_set(atom)} ;" for number, atom in enumerate(atoms)]
     members = {symbol: [f"SET_{n + 1}" for n in atoms_of[found]] for symbol, found in sets.items()}
     return [*rules, "OTHER : . ;"], members

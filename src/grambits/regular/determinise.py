@@ -210,16 +210,20 @@ class _Construction:
 
 
 def partition(
-    sets: list[Characters], budget: Budget
+    sets: list[Characters], budget: Budget | None = None
 ) -> tuple[list[Characters], dict[Characters, list[int]]]:
-    """The atoms, lowest first: the largest sets that no one of `sets` divides. And each set's."""
+    """Return the atoms, which are the largest sets that none of `sets` divides, lowest first.
+
+    With them come, for each of `sets`, the numbers of its atoms.
+    """
     spans = [span for characters in [*sets, SURROGATES] for span in characters.ranges]
     cuts = sorted({cut for low, high in spans for cut in (low, high + 1)})
     owners: list[list[int]] = [[] for _ in cuts]
     for number, characters in enumerate(sets):
         for low, high in characters.ranges:
             pieces = owners[bisect_left(cuts, low) : bisect_left(cuts, high + 1)]
-            budget.spend(len(pieces))
+            if budget:
+                budget.spend(len(pieces))
             for piece in pieces:
                 piece.append(number)
     atoms: dict[tuple[int, ...], list[tuple[int, int]]] = {}

@@ -18,6 +18,10 @@ Draw = Callable[[int, int], Sequence[str]]
 """The words of a random derivation from a nonterminal, with so many free choices at most."""
 
 
+class RuledOut(GrambitsError):
+    """No sentence that was drawn is one that the scanner allows."""
+
+
 class Speller(ABC):
     """Derivations are drawn from `grammar`, which has marks among its words."""
 
@@ -34,5 +38,5 @@ class Speller(ABC):
             if (text := self.text(words, draw)) is not None:
                 return tuple(text)
         cause = f"the scanner rules out each of {DRAWS:,} sentences that were drawn"
-        remedy = "check that the lexer can make the tokens, or use --no-scanner"
-        raise GrambitsError(cause, remedy, Place(self.grammar.path))
+        remedy = "see why with `grambits check`, or use --no-scanner"
+        raise RuledOut(cause, remedy, Place(self.grammar.path))
