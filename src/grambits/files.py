@@ -107,7 +107,9 @@ def path_name(path: object) -> str:
     """Return a path as a string, and refuse anything else. `open` would take a number too."""
     if not isinstance(path, str | os.PathLike):
         raise GrambitsError(f"a path cannot be of type {type(path).__name__}", "name a file")
-    return os.fsdecode(path)
+    if "\0" in (name := os.fsdecode(path)):
+        raise GrambitsError(f"{name[:40]!r} is no path", "name a file")
+    return name
 
 
 def require_text(text: object) -> str:

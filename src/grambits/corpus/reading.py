@@ -93,7 +93,7 @@ def with_words(tree: Tree) -> Tree:
 
 def load_lexicon(path: AnyPath, encoding: str | None, unit: Unit | None) -> list[str]:
     """The words of a file in order. JSON can also give tokens that are white space."""
-    is_json = forms.form_by_name(path) in ("json", "jsonl")
+    is_json = forms.form_by_name(path_name(path)) in ("json", "jsonl")
     words: list[str] = []
     for text in corpus_of_items(read_items(path, Reading(encoding=encoding))).texts:
         if not isinstance(text, str):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Unpack
+from importlib import import_module
+from typing import Any, NamedTuple, Unpack
 
 from grambits.comparing.gathering import common_unit
 from grambits.comparing.intervals import TIE_BITS
@@ -78,6 +79,10 @@ class Explanation(Displayed):
         """The sentences that would be cheaper to spell, the worst first."""
         worse = (s for s in self.sentences if s.bits > s.spelled_bits + TIE_BITS)
         return sorted(worse, key=lambda sentence: sentence.spelled_bits - sentence.bits)
+
+    def as_dict(self, top: int = 10) -> dict[str, Any]:
+        """Return what `--json --top TOP` prints. Like the text, it is made by the report."""
+        return dict(import_module("grambits.report.explanation").explanation_json(self, top))
 
 
 def explain(

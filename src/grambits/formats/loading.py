@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import os
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,7 +10,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from grambits.errors import GrambitsError, Notice
-from grambits.files import AnyPath
+from grambits.files import AnyPath, path_name, require_text
 from grambits.formats import model_file
 from grambits.formats.detection import candidates
 from grambits.formats.file import GrammarFile, split_start
@@ -72,7 +71,7 @@ def load_grammar(
     for text that may stand between tokens. Without `scanner`, ANTLR's lexer and the lookarounds
     of patterns rule no derivation out.
     """
-    path, own_start = split_start(os.fspath(path))
+    path, own_start = split_start(path_name(path))
     file = GrammarFile.read(path, encoding)
     return _Origin(file, format, own_start or start, as_written, ignore, scanner).read(tokens)
 
@@ -89,9 +88,8 @@ def parse_grammar(
     path: str = "",
 ) -> Grammar:
     """Like `load_grammar`, for text. `path` names it in messages, and locates what it imports."""
-    return _Origin(GrammarFile.of(text, path), format, start, as_written, ignore, scanner).read(
-        tokens
-    )
+    file = GrammarFile.of(require_text(text), path)
+    return _Origin(file, format, start, as_written, ignore, scanner).read(tokens)
 
 
 @contextmanager

@@ -139,8 +139,8 @@ def _number(grammar: Grammar, nonterminal: str | Nonterminal) -> Nonterminal:
     if isinstance(nonterminal, str):
         if nonterminal in grammar.names:
             return grammar.names.index(nonterminal)
-    elif 0 <= nonterminal < len(grammar.names):
-        return nonterminal
+    elif nonterminal in range(len(grammar.names)):
+        return int(nonterminal)
     raise GrambitsError(f"there is no nonterminal {nonterminal}", "see the grammar's `names`")
 
 

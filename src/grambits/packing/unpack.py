@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Protocol
 
 from grambits import limits
 from grambits.algebra.equations import cheapest
@@ -14,7 +14,7 @@ from grambits.corpus.corpus import Corpus
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import ASCII, Alphabet, Sentence
 from grambits.errors import GrambitsError, Place
-from grambits.files import AnyPath, read_bytes
+from grambits.files import AnyPath, path_name, read_bytes
 from grambits.grammar.properties import nonterminals_in, terms
 from grambits.grammar.rules import Grammar, Symbol
 from grambits.packing.container import Envelope, damaged, unseal
@@ -39,16 +39,23 @@ class Unpacked:
         return Corpus(self.sentences, self.grammar.unit, self.lexicon)
 
 
-def unpack(packed: bytes | AnyPath) -> Unpacked:
-    """Open a packed file, given as its content or its path."""
-    data, path = (packed, "") if isinstance(packed, bytes) else (read_bytes(packed), packed)
+class HasData(Protocol):
+    @property
+    def data(self) -> bytes: ...
+
+
+def unpack(packed: bytes | AnyPath | HasData) -> Unpacked:
+    """Open a packed file, given as its content, its path, or the result of `pack`."""
+    content = getattr(packed, "data", packed)
+    path = "" if isinstance(content, bytes) else path_name(packed)
+    data = content if isinstance(content, bytes) else read_bytes(path)
     try:
         return _read(unseal(data))
     except GrambitsError as found:
         error = found
     except ValueError:
         error = damaged()
-    raise GrambitsError(error.cause, error.remedy, Place(os.fspath(path)))
+    raise GrambitsError(error.cause, error.remedy, Place(path))
 
 
 def _read(envelope: Envelope) -> Unpacked:

@@ -48,6 +48,8 @@ def inside_outside(
 
     `seed` scales each starting weight by a random factor from 1 to 2, to break symmetries.
     """
+    if iterations < 0:
+        raise GrambitsError(f"iterations cannot be {iterations}", "ask for 0 or more")
     model = as_model(grammar)
     tokenised = corpus_of(as_data(data, model.cleaning)).tokenised(model.unit)
     model = model.for_sentences(tokenised.sentences)

@@ -1,0 +1,42 @@
+"""The writers and the edits as the package offers them: for any grammar that `score` takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar, cast
+
+from grambits.formats import writing, writing_top_down
+from grambits.grammar import transforms
+from grambits.grammar.rules import Grammar
+from grambits.inputs import GrammarLike, as_grammar
+from grambits.program import export
+
+Rest = ParamSpec("Rest")
+Result = TypeVar("Result")
+
+
+def _for_any(
+    function: Callable[Concatenate[Grammar, Rest], Result],
+) -> Callable[Concatenate[GrammarLike, Rest], Result]:
+    @wraps(function)
+    def converting(grammar: GrammarLike, *rest: Rest.args, **named: Rest.kwargs) -> Result:
+        return function(as_grammar(grammar), *rest, **named)
+
+    converting.__module__ = __name__  # Pickle looks for it there.
+    return cast("Callable[Concatenate[GrammarLike, Rest], Result]", converting)
+
+
+to_antlr = _for_any(writing_top_down.to_antlr)
+to_cfg = _for_any(writing.to_cfg)
+to_gbnf = _for_any(writing_top_down.to_gbnf)
+to_json = _for_any(writing.to_json)
+to_lark = _for_any(writing.to_lark)
+to_prolog = _for_any(export.to_prolog)
+
+fold = _for_any(transforms.fold)
+merge = _for_any(transforms.merge)
+rename = _for_any(transforms.rename)
+reweight = _for_any(transforms.reweight)
+trim = _for_any(transforms.trim)
+unfold = _for_any(transforms.unfold)
