@@ -13,3 +13,13 @@ class Displayed:
 
     def _repr_html_(self) -> str:
         return str(import_module("grambits.report.notebook").html_of(self))
+
+
+class WithVerdict(Displayed):
+    @property
+    def verdict(self) -> list[str]:
+        """What the result shows, as sentences with the most important first."""
+        return list(import_module("grambits.report.verdict").verdict_of(self))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.verdict[0]}>"

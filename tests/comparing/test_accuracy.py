@@ -150,3 +150,53 @@ def test_a_draw_that_does_not_end_is_dropped():
     endless = parse_grammar("S -> " + "A " * 1001 + "\nA -> 'a' | 'b'")
     result = compare(endless, ["a"], golden=grammar, max_depth=3, samples=1)
     assert any("no draw ends within 1,000 choices" in notice.cause for notice in result.warnings)
+
+
+SPACED = ["begin\n  a = bc;\n  d = e;\nend", "begin\n  f = g;\nend"]
+EXPLICIT = 'start: "begin\\n" ("  " N " = " N ";\\n")+ "end"\nN: /[a-z]+/'
+
+
+@pytest.mark.parametrize(
+    "golden",
+    [
+        'start: "begin" (N "=" N ";")+ "end"\nN: /[a-z]+/\n%ignore /[ \\n]/',
+        "grammar g; s: 'begin' (N '=' N ';')+ 'end' EOF; N: [a-z]+; WS: [ \\n]+ -> skip;",
+        'root ::= "begin" ws ([a-z]+ ws "=" ws [a-z]+ ws ";" ws)+ "end"\nws ::= [ \\n]*',
+    ],
+    ids=["lark", "antlr", "gbnf"],
+)
+def test_golden_samples_are_spaced_as_the_corpus_is(golden):
+    found = accuracy(EXPLICIT, golden, SPACED, samples=100)
+    assert (found.recall.value, found.wrongly_rejected) == (1, None)
+    assert found.recall_samples > 50
+    one_line = accuracy(EXPLICIT.replace(")+", ")"), golden, SPACED, samples=100)
+    assert 0.2 < one_line.recall.value < 0.8
+
+
+def test_without_a_corpus_random_spacing_is_a_warning():
+    golden = parse_grammar('start: "a" "b"\n%ignore " "')
+    (warning,) = compare(parse_grammar('start: "a b"'), golden=golden, samples=20).warnings
+    assert "spaced at random" in warning.cause
+
+
+HONEST = "S -> 'a' S 'b' [1] | 'c' S 'd' [1] | 'x' [1]"
+ANY_STRING = "Any -> %any Any [1] | [1]"
+CHAIN = "".join(f"H{n} -> S [1] | H{n + 1} [1]\n" for n in range(30))
+
+
+@pytest.mark.parametrize(
+    ("rules", "hides"),
+    [
+        (HONEST, False),
+        (f"T -> S [1] | Any [1e-9]\n{HONEST}\n{ANY_STRING}", True),
+        (f"{CHAIN}H30 -> Any [1]\n{HONEST}\n{ANY_STRING}", True),
+    ],
+    ids=["honest", "weight", "chain"],
+)
+def test_any_string_cannot_hide_from_the_verdict(rules, hides):
+    golden = parse_grammar("S -> 'a' S 'b' | 'c' S 'd' | 'e' S 'f' | 'x'")
+    result = compare({"g": parse_grammar(rules)}, golden=golden, samples=100)
+    assert result.best.accuracy.precision.value == 1
+    assert result.row(result.best)["hides_loose_rules"] == hides
+    assert result.verdict[0].startswith("The precision and F1 of g are too high") == hides
+    assert (result.best.accuracy.wrongly_accepted is not None) == hides

@@ -2,12 +2,13 @@
 
 import csv
 import lzma
+from math import log2
 from pathlib import Path
 
 import nltk
 import pytest
 
-from grambits import limits
+from grambits import limits, score
 from grambits.comparing.compare import compare
 from grambits.errors import GrambitsError
 from grambits.formats.loading import parse_grammar
@@ -91,6 +92,65 @@ def test_overlap_with_the_test_corpus_is_a_warning():
     assert not compare(grammar, ["b"], test=["a b"]).warnings
     (warning,) = compare(grammar, ["b"], test=["a b", "b", "b"]).warnings
     assert warning.cause.startswith("2 of the 3 test sentences")
+
+
+NESTED = ["a b", "a a b b", "a a a b b b"]
+
+
+def test_a_test_set_alone_gives_the_worked_saved_bits():
+    grammars = {
+        "nested": "S -> 'a' S 'b' | 'a' 'b'",
+        "runs": "S -> A B\nA -> 'a' A | 'a'\nB -> 'b' B | 'b'",
+        "two": "S -> 'a' 'b' | 'a' 'a' 'b' 'b'",
+        "any": "S -> %any S |",
+    }
+    result = compare({name: parse_grammar(text) for name, text in grammars.items()}, test=NESTED)
+    rows = {row["grammar"]: row for row in result.as_dict()["ranking"]}
+    # The listing has seen no sentence, so it only says that all three are missed.
+    expected = {"nested": 8.1069, "runs": 2.0977, "two": 2.0698, "any": 0, "[no grammar]": 0}
+    expected["[listing]"] = -log2(3)
+    assert {name: rows[name]["saved_bits"] for name in rows} == pytest.approx(expected, abs=1e-4)
+    assert rows["runs"]["test_bits"] == pytest.approx(14.1069 - 2.0977, abs=1e-4)
+    assert (result.winner.name, result.warnings) == ("nested", [])
+    assert rows["nested"]["total_bits"] == score(result.best.score.grammar, NESTED).total_bits
+
+
+def test_without_a_test_set_saved_bits_are_on_the_corpus():
+    result = compare(parse_grammar("S -> 'a' S 'b' | 'a' 'b'"), NESTED)
+    assert result.row(result.best)["saved_bits"] == pytest.approx(8.1069, abs=1e-4)
+
+
+WEIGHTED = "S -> 'a' S [3] | 'b' [1]"
+
+
+@pytest.mark.parametrize(
+    ("texts", "options", "ranked_by", "code"),
+    [
+        ([WEIGHTED, "S -> 'a' S | 'b'"], {}, "saved_bits", "saved"),
+        ([WEIGHTED, WEIGHTED], {}, "test_bits", "weights|best"),
+        (["S -> 'a' S | 'b'"], {"choices": "uniform"}, "test_bits", "uniform|best"),
+        (["S -> 'a' S | 'b'"], {"ambiguity": "sum"}, "test_bits", "adaptive|sum"),
+        (["S -> 'a' S | 'b'"], {"free_stop": True}, "test_bits", "adaptive|best"),
+    ],
+)
+@pytest.mark.parametrize("corpus", [["b"], None])
+def test_which_code_decides_and_the_signature_says_so(texts, options, ranked_by, code, corpus):
+    found = compare(list(map(parse_grammar, texts)), corpus, test=["a b"], **options).as_dict()
+    assert found["ranked_by"] == ranked_by
+    assert f"|test|{code}|" in found["signature"]
+    assert {row["signature"] for row in found["ranking"]} == {found["signature"]}
+
+
+def test_a_tree_adjoining_grammar_keeps_its_held_out_bits():
+    grammar = PAPER.parent / "tag" / "often.stag"
+    result = compare(grammar, test=grammar.with_suffix(".txt"))
+    assert (result.as_dict()["ranked_by"], result.best.saved_bits) == ("test_bits", None)
+
+
+def test_the_signature_covers_the_test_set():
+    grammar = parse_grammar("S -> 'a' S | 'b'")
+    signatures = {compare(grammar, ["b"], test=test).signature for test in (None, ["a b"], ["b"])}
+    assert len(signatures) == 3
 
 
 def test_a_corpus_without_tokens_has_no_bits_per_token():

@@ -56,8 +56,24 @@ def test_a_deadline_ends_the_running_question_and_starts_no_other(write, tmp_pat
     assert ((tmp_path / "asked").read_text(), oracle.timeouts) == ("ab", 0)
 
 
+def test_an_oracle_that_accepts_everything_is_named_first():
+    grammar = parse_grammar("S -> 'a' | 'b'")
+    result = compare(grammar, ["a"], oracle="test -e {file}")
+    assert result.verdict[0].startswith("Precision and F1 may be too high: the oracle accepts all")
+    assert "{file}.c" in result.warnings[0].remedy
+    assert not compare(grammar, ["a"], oracle="grep -q [ab] {file}").warnings
+
+
+def test_an_oracle_that_accepts_a_known_negative_is_named():
+    grammar = parse_grammar("S -> 'a'")
+    result = compare(grammar, ["a"], oracle="grep -q a {file}", negatives=["a a", "b"])
+    assert "the oracle accepts 1 known negative, such as 'a a'" in result.verdict[0]
+
+
 def test_a_run_past_the_limit_is_invalid_and_leaves_no_process(write, tmp_path):
-    script = write("slow.sh", f'grep -q a "$1" && exit\nsleep 60 & echo $! > {tmp_path}/pid\nwait')
+    script = write(
+        "slow.sh", f'grep -qx b "$1" || exit 0\nsleep 60 & echo $! > {tmp_path}/pid\nwait'
+    )
     grammar = parse_grammar("S -> 'a' | 'b'")
     result = compare(grammar, ["a"], oracle=f"sh {script} {{file}}", oracle_timeout=2)
     assert result.best.accuracy.wrongly_accepted == ("b",)
@@ -90,7 +106,7 @@ def test_a_time_limit_must_be_a_positive_number():
 
 def test_ctrl_c_leaves_no_process_and_no_folder(write, tmp_path):
     script = write("slow.sh", f"echo $$ > {tmp_path}/pipe\nsleep 60")
-    files = [write("g.cfg", "S -> 'a'"), "--corpus", write("c.txt", "a")]
+    files = [write("g.cfg", "S -> 'a'"), "--corpus", write("c.txt", "a"), "--jobs", "1"]
     command = [sys.executable, "-m", "grambits", "compare", *files, "--oracle", f"sh {script}"]
     (scratch := tmp_path / "scratch").mkdir()
     os.mkfifo(tmp_path / "pipe")

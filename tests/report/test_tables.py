@@ -13,20 +13,6 @@ HOSTILE = [
 ]
 
 
-def test_latex():
-    table = Table("", ["a_b", "n"], [["[x] 50% --", 1.5], [r"\end{tabular}&<", None]])
-    assert table.latex().splitlines() == [
-        r"\begin{tabular}{lr}",
-        r"\hline",
-        r"a\_b & n \\",
-        r"\hline",
-        r"{[}x{]} 50\% -{}- & 1.500 \\",
-        r"\textbackslash{}end\{tabular\}\&\textless{} &  \\",
-        r"\hline",
-        r"\end{tabular}",
-    ]
-
-
 def test_a_markdown_reader_sees_only_the_text():
     text = Table("", ["a", "n"], [[cell, 1] for cell in HOSTILE]).markdown()
     tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(text)

@@ -55,7 +55,8 @@ def test_a_run_has_the_figures_of_compare():
     run = study(RUNS, **inputs, subjects=["s3"]).runs[1]
     alone = compare(run.grammar, "seeds/s3", test="tests/s3.txt", golden="golden/s3.cfg")
     assert run[:4] == ("s3", "good", "2", "runs/s3/good-2.cfg")
-    assert run.figures.items() <= alone.row(alone.best).items()
+    shared = {name: run.figures[name] for name in run.figures.keys() - {"saved_share", "brevity"}}
+    assert shared.items() <= alone.row(alone.best).items()
     assert {"total_bits", "test_bits", "precision", "recall", "f1"} <= run.figures.keys()
 
 
@@ -114,13 +115,58 @@ def test_a_golden_grammar_without_sentences_does_not_cost_the_other_subjects_the
 
 
 def test_without_a_judge_the_tools_are_ranked_by_bits():
-    assert studied("tests/{subject}.txt", golden=None).ranked_by == "total_bits"
+    assert studied("tests/{subject}.txt", golden=None).ranked_by == "brevity"
     result = studied("seeds/{subject}", test="tests/{subject}.txt", golden=None)
-    assert (result.ranked_by, result.tools[0].tool) == ("test_bits", "good")
+    assert (result.ranked_by, result.tools[0].tool) == ("saved_share", "good")
 
 
-def test_the_oracle_gets_the_subject_as_text(write):
-    subject = "it's; a $name"
+def test_saved_bits_are_a_share_so_a_large_subject_weighs_no_more(write):
+    write("golden/s0.cfg", "S -> 'b' 'b' | 'c' 'c'")
+    write("tests/s0.txt", "b b\nc c\n" * 500)
+    result = studied("seeds/{subject}", test="tests/{subject}.txt")
+    golden = {run.subject: run.figures["saved_bits"] for run in result.golden_runs}
+    assert golden["s0"] > 100 * golden["s1"] > 0
+    for run in result.runs:
+        share = max(0, run.figures["saved_bits"]) / golden[run.subject]
+        assert run.figures["saved_share"] == approx(share)
+    shares = [row(result, subject, "good")["saved_share"] for subject in SUBJECTS]
+    assert result.as_dict()["tools"][0]["saved_share"] == approx(mean(shares))
+    unjudged = studied(test="tests/{subject}.txt", golden=None)
+    assert max(run.figures["saved_share"] for run in unjudged.runs) == 1
+
+
+def test_the_table_has_the_golden_grammar_the_best_in_bold_and_its_settings(run):
+    command = "study", RUNS, "--golden", GOLDEN, "--samples", 40, "--seed", 7, "--max-depth", 5
+    text = run(*command, "--markdown").stdout
+    good, poor, golden = (line.split(" | ") for line in text.splitlines()[6:9])
+    assert (good[4], poor[4], golden[4]) == ("**0.929**", "0.500", "1.000")
+    assert text.count(r"| \[golden\] |") == 1 + len(SUBJECTS)
+    assert "bits |" not in text
+    assert r"Signature: v3\|words\|auto\|best\|" in text
+    assert text.endswith("Sampler: Arvada's, with depth 5, up to 40 distinct samples. Seed: 7.\n")
+
+
+def test_the_signature_covers_every_subject(write):
+    before = studied("tests/{subject}.txt").signature
+    write("tests/s4.txt", "d")
+    assert studied("tests/{subject}.txt").signature != before
+
+
+def test_a_tool_that_hides_any_string_is_not_first_unremarked(write):
+    write("one/golden/ab.cfg", "S -> 'a' S 'b' | 'c' S 'd' | 'e' S 'f' | 'x'")
+    write("one/ab/honest.cfg", "S -> 'a' S 'b' | 'c' S 'd' | 'x'")
+    write(
+        "one/ab/cheat.cfg",
+        "T -> S [1] | Any [1e-9]\nS -> 'a' S 'b' [1] | 'x' [1]\nAny -> %any Any [1] | [1]",
+    )
+    result = study("one/{subject}/{tool}.cfg", golden="one/golden/{subject}.cfg", subjects=["ab"])
+    assert result.tools[0].tool == "cheat"
+    assert result.verdict[0].startswith("The precision and F1 of cheat in 1 run are too high")
+    assert "cheat†" in str(result)
+
+
+@pytest.mark.parametrize("subject", ["it's; a $name", "{file}"])
+def test_the_oracle_gets_the_subject_as_text(write, subject):
     write(f"runs/{subject}/good-1.cfg", grammar("ax"))
     judge = write("judge.py", f"import sys; sys.exit((sys.argv[1], input()) != ({subject!r}, 'a'))")
     oracle = f"{sys.executable} -S {judge} {{subject}}"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
+from typing import Unpack
 
 import click
 
@@ -18,23 +18,29 @@ from grambits.report.comparison import comparison_csv, comparison_sheet, compari
 @judging.evidence
 @click.option("--curve", is_flag=True, help="Also show the totals as the corpus grows.")
 @click.option("--details", is_flag=True, help="Print every table: sizes, intervals and examples.")
-@judging.notations
-def compare(grammars: tuple[str, ...], curve: bool, details: bool, **given: Any) -> None:
+@judging.destination
+def compare(
+    grammars: tuple[str, ...],
+    curve: bool,
+    details: bool,
+    destination: judging.Destination,
+    **given: Unpack[judging.Options],
+) -> None:
     """Rank grammars, or folders of them, on one corpus.
 
-    With --test they are ranked by the bits of the held-out sentences.
+    With --test they are ranked by saved bits: how much each rules out on held-out sentences.
 
     \b
     Examples:
       grambits compare a.lark b.g4:program --corpus samples/
-      grambits compare inferred/ --corpus train/ --test test.jsonl --golden true.lark
+      grambits compare inferred/ --test test.jsonl --golden true.lark
       grambits compare inferred/ --corpus train/ --oracle "xmllint {file}" --html report.html
     """
-    keywords, destination = judging.split(given)
+    judging.check_usage(given)
     if destination.html:  # A missing extra shows before the work.
         from grambits.report.comparison_page import comparison_page
 
-    result = compare_grammars(grammars, curve=curve or bool(destination.html), **keywords)
+    result = compare_grammars(grammars, curve=curve or bool(destination.html), **given)
     warn(result.warnings)
     text = partial(comparison_text, details=details, curve=curve)
     destination.write(result, text, comparison_csv, comparison_sheet)

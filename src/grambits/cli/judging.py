@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import click
 
@@ -12,7 +13,11 @@ from grambits.cli import options
 from grambits.cli.inputs import read_settings
 from grambits.cli.output import emit, emit_json
 from grambits.comparing.accuracy import SAMPLES
+from grambits.comparing.compare import require_evidence
+from grambits.comparing.options import Options as LibraryOptions
 from grambits.comparing.oracle import ORACLE_SECONDS
+from grambits.errors import GrambitsError
+from grambits.report.latex import sheet_latex
 from grambits.report.tables import Sheet
 
 if TYPE_CHECKING:
@@ -27,17 +32,19 @@ evidence = options.together(
     click.option(
         "--corpus",
         type=options.PATH,
-        help="The sentences to explain.  [default: drawn from --golden]",
+        help="The sentences to explain.  [default: --test, or else drawn from --golden]",
     ),
     click.option(
-        "--test", type=options.PATH, help="Held-out sentences, for recall and their bits."
+        "--test", type=options.PATH, help="Held-out sentences, for recall and saved bits."
     ),
     click.option(
         "--negatives", type=options.PATH, help="Invalid sentences, which none should derive."
     ),
     click.option("--golden", type=options.PATH, help="The true grammar, for precision."),
     click.option(
-        "--oracle", metavar='"CMD {file}"', help="A command that exits with 0 on valid text."
+        "--oracle",
+        metavar='"CMD {file}"',
+        help="A command that exits with 0 on valid text. Write {file}.c for a suffix.",
     ),
     click.option(
         "--oracle-timeout",
@@ -64,18 +71,32 @@ evidence = options.together(
     options.scoring,
 )
 
-notations = options.together(
-    options.as_json,
-    click.option("--csv", "as_csv", is_flag=True, help="Print CSV."),
-    click.option("--markdown", "as_markdown", is_flag=True, help="Print Markdown."),
-    click.option("--latex", "as_latex", is_flag=True, help="Print LaTeX tables."),
-    click.option("--html", type=options.OUTPUT, help="Also write one page with charts."),
-    options.output,
-)
+
+class Options(LibraryOptions, total=False):
+    """What `evidence` gives a command, as the library's keywords."""
+
+    corpus: str | None
+    test: str | None
+    negatives: str | None
+    golden: str | None
+    oracle: str | None
+    oracle_timeout: float
+    samples: int
+    max_depth: int | None
+    seed: int
+
+
+def check_usage(given: Options) -> None:
+    """Raise a usage error for options that do not go together."""
+    try:
+        require_evidence(given["corpus"], given["test"], given["golden"], given["oracle"])
+    except GrambitsError as error:
+        raise click.UsageError(str(error)) from None
+    read_settings(given)
 
 
 class Destination(NamedTuple):
-    """What to write, and where."""
+    """What to write, and where. `notation` is one of `NOTATIONS`, or `text`."""
 
     notation: str
     output: str | None
@@ -88,33 +109,34 @@ class Destination(NamedTuple):
         csv: Callable[[Result], str],
         sheet: Callable[[Result], Sheet],
     ) -> None:
-        """All but the page."""
+        """Write everything but the page."""
         if self.notation == "json":
             emit_json(result.as_dict(), self.output)
-        elif self.notation in ("markdown", "latex"):
-            emit(
-                sheet(result).markdown() if self.notation == "markdown" else sheet(result).latex(),
-                self.output,
-            )
+        elif self.notation == "markdown":
+            emit(sheet(result).markdown(), self.output)
+        elif self.notation == "latex":
+            emit(sheet_latex(sheet(result)), self.output)
         elif self.html != "-" or self.output:
             emit(csv(result) if self.notation == "csv" else text(result), self.output)
 
 
-def split(given: Mapping[str, Any]) -> tuple[dict[str, Any], Destination]:
-    """The keywords for the library, and the rest. Raises for options that do not go together."""
-    chosen = [name for name in NOTATIONS if given[f"as_{name}"]]
-    html, output = given["html"], given["output"]
-    if len(chosen) > 1:
-        raise click.UsageError("give only one of --json, --csv, --markdown and --latex")
-    if html is not None and html == (output or "-") and (chosen or output):
-        raise click.UsageError("the page and the tables cannot go to the same place")
-    if given["golden"] is not None and given["oracle"] is not None:
-        raise click.UsageError("give only one of --golden and --oracle")
-    if given["corpus"] is None and given["golden"] is None:
-        raise click.UsageError("give --corpus, or --golden to draw one from")
-    read_settings(given)
-    others = {"html", "output", *(f"as_{name}" for name in NOTATIONS)}
-    keywords = {
-        name: given[name] for name in given if name not in others and given[name] is not None
-    }
-    return keywords, Destination(chosen[0] if chosen else "text", output, html)
+def destination(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options for output, as one `Destination`."""
+
+    @wraps(command)
+    def with_destination(html: str | None, output: str | None, **others: object) -> None:
+        chosen = [name for name in NOTATIONS if others.pop(f"as_{name}")]
+        if len(chosen) > 1:
+            raise click.UsageError("give only one of --json, --csv, --markdown and --latex")
+        if html is not None and html == (output or "-") and (chosen or output):
+            raise click.UsageError("the page and the tables cannot go to the same place")
+        command(destination=Destination(chosen[0] if chosen else "text", output, html), **others)
+
+    return options.together(
+        options.as_json,
+        click.option("--csv", "as_csv", is_flag=True, help="Print CSV."),
+        click.option("--markdown", "as_markdown", is_flag=True, help="Print Markdown."),
+        click.option("--latex", "as_latex", is_flag=True, help="Print LaTeX tables."),
+        click.option("--html", type=options.OUTPUT, help="Also write one page with charts."),
+        options.output,
+    )(with_destination)

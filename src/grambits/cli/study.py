@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Unpack
 
 import click
 
@@ -16,8 +16,13 @@ from grambits.studying.study import study as run_study
 @click.argument("patterns", metavar="PATTERN...", nargs=-1, required=True, type=options.PATH)
 @click.option("--subject", "subjects", multiple=True, help="Only this one. It may be repeated.")
 @judging.evidence
-@judging.notations
-def study(patterns: tuple[str, ...], **given: Any) -> None:
+@judging.destination
+def study(
+    patterns: tuple[str, ...],
+    subjects: tuple[str, ...],
+    destination: judging.Destination,
+    **given: Unpack[judging.Options],
+) -> None:
     """Compare tools on a whole benchmark, and print a paper's table.
 
     PATTERN says where the inferred grammars are, with {subject}, {tool}, {run} and *. The other
@@ -28,11 +33,11 @@ def study(patterns: tuple[str, ...], **given: Any) -> None:
       grambits study 'runs/{subject}/{tool}-{run}.lark' --corpus 'seeds/{subject}' \\
         --test 'tests/{subject}' --golden 'golden/{subject}.g4' --html study.html
     """
-    keywords, destination = judging.split(given)
+    judging.check_usage(given)
     if destination.html:  # A missing extra shows before the work.
         from grambits.report.study_page import study_page
 
-    result = run_study(patterns, **keywords)
+    result = run_study(patterns, subjects=subjects, **given)
     warn(result.warnings)
     destination.write(result, study_text, study_csv, study_sheet)
     if destination.html:  # Last, so that a wrong path does not lose the result.

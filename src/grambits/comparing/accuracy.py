@@ -12,7 +12,7 @@ from grambits import limits
 from grambits.comparing.intervals import Estimate, f1, share
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence, TokenisedCorpus
-from grambits.derivations.sampling import Sampler
+from grambits.derivations.sampling import FREE_CHOICES, Sampler
 from grambits.errors import NOWHERE, GrambitsError
 from grambits.grammar.properties import productive
 from grambits.grammar.rules import Grammar
@@ -24,6 +24,9 @@ from grambits.scoring.settings import Settings
 from grambits.tokens import Unit
 
 SAMPLES = 1000
+FEWEST_SCRAMBLES = 4
+"""A grammar that derives no more invalid scrambles than this may do so by chance."""
+
 FEW_CHOICES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24)
 """Sentences that are finished after so many choices are short, and so good counterexamples."""
 
@@ -51,6 +54,14 @@ class Sampling:
             remedy = f"use 0 to {limits.SAMPLE_DEPTH}"
             raise GrambitsError(f"the depth cannot be {self.max_depth}", remedy)
 
+    @property
+    def description(self) -> str:
+        """What a reader must know to set a precision beside one from this sampler."""
+        method = f"top-down, finishing after {FREE_CHOICES} choices"
+        if self.max_depth is not None:
+            method = f"Arvada's, with depth {self.max_depth}"
+        return f"{method}, up to {self.samples} distinct samples"
+
     def draws(self, grammar: Grammar, lexicon: Lexicon) -> Draws:
         sampler = self._sampler(grammar, lexicon)
         short: list[Sentence] = []
@@ -76,7 +87,10 @@ class Sampling:
 
 @dataclass(frozen=True)
 class Accuracy:
-    """Each share is over so many distinct samples. None is what was not measured, or not found."""
+    """Each share is over so many distinct samples. None is what was not measured, or not found.
+
+    `scrambles` are texts that were made by scrambling the corpus, and that the judge refuses.
+    """
 
     is_judged: bool = False
     recall: Estimate | None = None
@@ -85,6 +99,8 @@ class Accuracy:
     precision_samples: int = 0
     negatives: int = 0
     negatives_derived: int = 0
+    scrambles: int = 0
+    scrambles_derived: int = 0
     wrongly_accepted: Sentence | None = None
     wrongly_rejected: Sentence | None = None
 
@@ -95,6 +111,21 @@ class Accuracy:
         # Whatever the precision would be, no recall means no F1.
         has_no_recall = self.is_judged and self.recall and not self.recall.value
         return Estimate(0.0, 0.0, 0.0) if has_no_recall else None
+
+    @property
+    def is_mostly_invalid(self) -> bool:
+        """Whether clearly fewer than half of the grammar's samples are valid."""
+        return self.precision is not None and self.precision.high < 0.5
+
+    @property
+    def hides_loose_rules(self) -> bool:
+        """Whether the grammar derives most invalid scrambles, though its samples look sound.
+
+        Samples follow the grammar's own weights and shape, so they can miss a rule for any string
+        that has a tiny weight or lies at the end of a long chain.
+        """
+        derives_most = self.scrambles_derived > max(self.scrambles / 2, FEWEST_SCRAMBLES)
+        return derives_most and self.precision is not None and self.precision.value >= 0.5
 
     def with_recall(self, is_derived: Mapping[Sentence, bool]) -> Accuracy:
         """Given some valid sentences, and whether the grammar derives each."""

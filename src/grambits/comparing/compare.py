@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Unpack
 
 from grambits.comparing.accuracy import SAMPLES, Sampling, is_empty
 from grambits.comparing.comparison import Comparison, xz_bits
 from grambits.comparing.contenders import Given, Listing, NoGrammar
-from grambits.comparing.contest import Contest
+from grambits.comparing.contest import Contest, criterion, is_by_weights
 from grambits.comparing.curve import curve as curve_of
-from grambits.comparing.gathering import Grammars, Reader, Unranked, common_unit, gather
+from grambits.comparing.examiner import Examiner
+from grambits.comparing.gathering import Grammars, Unranked, common_unit, gather
+from grambits.comparing.judge import Judge, require_one_judge
+from grambits.comparing.options import Options, Reader, split_options
 from grambits.comparing.oracle import ORACLE_SECONDS, Oracle
 from grambits.comparing.standings import Standings
 from grambits.corpus.corpus import Corpus
@@ -37,28 +41,30 @@ def compare(
     max_depth: int | None = None,
     seed: int = 0,
     curve: bool = False,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Comparison:
-    """Rank `grammars` and the two baselines, fewest bits first.
+    """Rank `grammars` and the two baselines, best first.
 
     `grammars` are grammars, files and folders, or a mapping from names to grammars and files.
-    With `test` they are ranked by its bits, and else by their total on `corpus`. A `golden` grammar
-    or an `oracle` command adds precision, over up to `samples` distinct sentences of each grammar.
-    `negatives` are known to be invalid. Without a `corpus`, one is drawn from `golden`. `curve`
-    adds the totals on less of the corpus. `options` are those of `score`, `load_grammar` and
-    `load_corpus`.
+    With `test` they are ranked by the bits that they save on it, and else by their total on
+    `corpus`. A `golden` grammar or an `oracle` command adds precision, over up to `samples`
+    distinct sentences of each grammar. `negatives` are known to be invalid. Without a `corpus` the
+    totals are on `test`, or else on sentences drawn from `golden`. `curve` adds the totals on less
+    of the corpus. `options` are those of `score`, `load_grammar` and `load_corpus`.
     """
-    method = Method.of(Sampling(samples, seed, max_depth), oracle_timeout, options)
-    contest, found = method.read(grammars, Evidence(corpus, test, negatives, golden, oracle))
+    require_evidence(corpus, test, golden, oracle)
+    method = Method(*split_options(options), Sampling(samples, seed, max_depth))
+    command = None if oracle is None else Oracle(oracle, oracle_timeout, method.settings.jobs)
+    contest, found = method.read(grammars, Evidence(corpus, test, negatives, golden, command))
     _require_a_grammar(found)
     # xz can take as long as all the parsing, and needs no interpreter, so it runs meanwhile.
     background = ThreadPoolExecutor(1)
-    xz = background.submit(xz_bits, contest.train)
+    xz = background.submit(xz_bits, contest.examiner.corpus)
     background.shutdown(wait=contest.settings.jobs == 1)
 
     first = next(given.grammar for given in found if isinstance(given, Given))
     baselines = [kind(first.as_written, first.no_scanner) for kind in (Listing, NoGrammar)]
-    entries, errors, warnings = contest.results(found, baselines)
+    entries, errors, warnings, doubts = contest.results(found, baselines)
     _require_a_grammar([*errors, *(entry for entry in entries if not entry.is_baseline)])
     # A worker sends back its own copy of the corpus.
     tokenised = entries[-1].score.tokenised
@@ -70,25 +76,34 @@ def compare(
         by_total = sorted(entries, key=lambda entry: round(entry.total_bits, 6))
         totals = [(entry.contender, entry.total_bits) for entry in by_total]
         growth = curve_of(totals, contest.corpus, contest.unit, contest.settings)
-    standings = Standings.of(entries, seed)
-    return Comparison(standings, errors, warnings, growth, xz.result(), contest.is_drawn)
+    return Comparison(
+        standings=Standings.of(entries, contest.ranked_by, contest.is_by_weights, seed),
+        errors=errors,
+        warnings=warnings,
+        doubts=doubts,
+        sampling=method.sampling,
+        curve=growth,
+        xz_bits=xz.result(),
+        is_drawn=contest.examiner.is_drawn,
+    )
 
 
-@dataclass(frozen=True)
-class Evidence:
+def require_evidence(corpus: object, test: object, golden: object, oracle: object) -> None:
+    """Raise an error unless there are sentences to measure, and at most one judge."""
+    require_one_judge(golden, oracle)
+    if corpus is None and test is None and golden is None:
+        remedy = "give --corpus or --test, or --golden to draw one from"
+        raise GrambitsError("there is no corpus", remedy)
+
+
+class Evidence(NamedTuple):
     """What is known of the true language, as the caller gave it."""
 
     corpus: CorpusLike | None = None
     test: CorpusLike | None = None
     negatives: CorpusLike | None = None
     golden: GrammarLike | None = None
-    oracle: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.golden is not None and self.oracle is not None:
-            raise GrambitsError("precision has one judge", "drop --golden or --oracle")
-        if self.corpus is None and self.golden is None:
-            raise GrambitsError("there is no corpus", "give --corpus, or --golden to draw one from")
+    oracle: Oracle | None = None
 
 
 @dataclass(frozen=True)
@@ -98,43 +113,43 @@ class Method:
     reader: Reader
     settings: Settings
     sampling: Sampling
-    oracle_timeout: float
-
-    @classmethod
-    def of(cls, sampling: Sampling, oracle_timeout: float, options: Mapping[str, Any]) -> Method:
-        names = {field.name for field in fields(Settings)}
-        settings = Settings(**{name: options[name] for name in options if name in names})
-        reader = Reader({name: options[name] for name in options if name not in names})
-        return cls(reader, settings, sampling, oracle_timeout)
 
     def read(self, grammars: Grammars, known: Evidence) -> tuple[Contest, list[Given | Unranked]]:
+        """Return the contest that the evidence sets up, and the grammars that enter it."""
         corpus, test, negatives = (
             None if source is None else self.reader.corpus(source)
             for source in (known.corpus, known.test, known.negatives)
         )
+        # The same object as both would mean that there is no training corpus.
+        corpus = copy(corpus) if corpus else test
         reader = self.reader.in_unit(corpus.unit if corpus else None)
         found = gather(grammars, reader, self.settings)
-        unit = reader.options.get("tokens")
-        if named := [(given.name, given.grammar) for given in found if isinstance(given, Given)]:
-            unit = common_unit(named)
+        read = {given.name: given.grammar for given in found if isinstance(given, Given)}
+        unit = common_unit(read.items()) if read else reader.tokens
         golden = None if known.golden is None else reader.in_unit(unit).grammar(known.golden)
         unit = golden.unit if golden else unit or "chars"
-        oracle = None
-        if known.oracle is not None:
-            oracle = Oracle(known.oracle, self.oracle_timeout, self.settings.jobs)
+        is_drawn = corpus is None
         if corpus is None:
             assert golden is not None
             corpus = self._drawn(golden)
+        examiner = Examiner(
+            corpus=corpus.tokenised(unit),
+            is_drawn=is_drawn,
+            test=test.tokenised(unit) if test else None,
+            negatives=list(dict.fromkeys(negatives.tokenised(unit).sentences)) if negatives else [],
+            judge=Judge.of(golden, known.oracle, self.settings),
+            sampling=self.sampling,
+            settings=self.settings,
+        )
+        entrants = list(read.values())
         contest = Contest(
             unit=unit,
             corpus=corpus,
-            is_drawn=known.corpus is None,
             test=test,
-            negatives=negatives,
-            golden=golden,
-            oracle=oracle,
-            sampling=self.sampling,
+            examiner=examiner,
             settings=self.settings,
+            ranked_by=criterion(entrants, self.settings, has_test=test is not None),
+            is_by_weights=is_by_weights(entrants, self.settings),
         )
         return contest, found
 
@@ -142,7 +157,7 @@ class Method:
         if is_empty(golden):
             cause = "the golden language is empty, so no corpus can be drawn"
             raise GrambitsError(cause, "give --corpus", Place(golden.path))
-        words = self.reader.lexicon(golden.unit)
+        words = self.reader.words(golden.unit)
         golden = split_unless_in(golden, words)
         sentences = self.sampling.corpus(golden, Lexicon([*words, *golden.words]))
         return Corpus(sentences, golden.unit, words)

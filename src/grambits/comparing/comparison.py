@@ -7,32 +7,37 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from grambits.comparing.accuracy import Sampling
 from grambits.comparing.curve import Curve
 from grambits.comparing.entry import Entry, per_token
 from grambits.comparing.gathering import Unranked
 from grambits.comparing.intervals import Lead
 from grambits.comparing.standings import Standings
-from grambits.comparing.verdict import verdict
 from grambits.corpus.tokenised import TokenisedCorpus
-from grambits.display import Displayed
+from grambits.display import WithVerdict
 from grambits.errors import Notice
 from grambits.tokens import joined
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison(Displayed):
-    """`is_drawn` says that the corpus was drawn from the golden grammar."""
+class Comparison(WithVerdict):
+    """`is_drawn` says that the corpus was drawn from the golden grammar.
+
+    `doubts` are the warnings which say that the judge accepts invalid text.
+    """
 
     standings: Standings
     errors: Sequence[Unranked]
     warnings: Sequence[Notice]
+    doubts: Sequence[Notice]
+    sampling: Sampling
     curve: Curve | None
     xz_bits: int
     is_drawn: bool
 
     @property
     def ranking(self) -> Sequence[Entry]:
-        """The grammars and the two baselines, fewest bits first."""
+        """The grammars and the two baselines, best first."""
         return self.standings.ranking
 
     @property
@@ -42,8 +47,8 @@ class Comparison(Displayed):
 
     @property
     def winner(self) -> Entry | None:
-        """The first grammar, if it beats both baselines."""
-        return self.best if self.standings.winners else None
+        """The grammar that the verdict calls best, if there is one."""
+        return self.standings.winner
 
     @property
     def is_judged(self) -> bool:
@@ -55,8 +60,9 @@ class Comparison(Displayed):
         return self.standings.leads
 
     @property
-    def verdict(self) -> list[str]:
-        return verdict(self.standings, self.curve)
+    def signature(self) -> str:
+        """Comparisons with equal signatures have the same corpora and the same codes."""
+        return self.best.signature
 
     @property
     def tokenised(self) -> TokenisedCorpus:
@@ -65,9 +71,6 @@ class Comparison(Displayed):
     @property
     def xz_bits_per_token(self) -> float | None:
         return per_token(self.xz_bits, self.tokenised.tokens)
-
-    def __repr__(self) -> str:
-        return f"<Comparison: {self.verdict[0]}>"
 
     def row(self, entry: Entry) -> dict[str, Any]:
         """An entry of the ranking that `--json` prints."""
@@ -81,7 +84,8 @@ class Comparison(Displayed):
             "verdict": " ".join(self.verdict),
             "winner": self.winner.name if self.winner else None,
             "provisional": bool(self.winner and standings.challengers),
-            "ranked_by": "test_bits" if standings.is_by_test else "total_bits",
+            "ranked_by": standings.ranked_by,
+            "signature": self.signature,
             "ranking": list(map(self.row, self.ranking)),
             "errors": [
                 {"grammar": name, "error": str(error), "line": error.place.line or None}

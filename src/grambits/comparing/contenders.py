@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from grambits.codes.tallies import Tallies, Tally
 from grambits.corpus.tokenised import Sentence, TokenisedCorpus
@@ -18,6 +18,10 @@ from grambits.scoring.pricing import UNIFORM, WEIGHTS, candidates
 from grambits.scoring.result import Score
 from grambits.scoring.score import Scorer
 from grambits.scoring.settings import Settings
+
+if TYPE_CHECKING:
+    from grambits.saving.saved_bits import Saving
+    from grambits.saving.text_model import TextModel
 
 
 class HeldOut(NamedTuple):
@@ -33,6 +37,13 @@ class HeldOut(NamedTuple):
     choices: str
     ambiguity: str
 
+    @classmethod
+    def of(cls, saving: Saving, model: TextModel) -> HeldOut:
+        """Return the bits under the shared model of the text, less those that were saved."""
+        pairs = zip(model.sentence_bits, saving.sentence_bits, strict=True)
+        bits = [alone - saved for alone, saved in pairs]
+        return cls(saving.test_bits, saving.covered, model.tokenised.tokens, bits, "saved", "none")
+
 
 class Contender:
     """A way to send a corpus."""
@@ -44,7 +55,7 @@ class Contender:
         raise NotImplementedError
 
     def _test_coding(self, test: Scorer, training: Scorer) -> Coding:
-        """The choices of the test sentences. The corpora share a lexicon."""
+        """Return the choices of the test sentences. The corpora share a lexicon."""
         raise NotImplementedError
 
     def _escape_bits(self, coding: Coding) -> float:

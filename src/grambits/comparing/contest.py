@@ -6,35 +6,39 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from grambits.comparing.accuracy import (
-    Accuracy,
-    Draws,
-    Sampling,
-    derives,
-    is_empty,
-    questions,
-    shortest,
-)
-from grambits.comparing.contenders import Contender, Given
+from grambits.comparing.accuracy import Draws, is_empty
+from grambits.comparing.contenders import Contender, Given, HeldOut, Listing
 from grambits.comparing.entry import Entry
+from grambits.comparing.examiner import Examiner
 from grambits.comparing.gathering import Unranked
-from grambits.comparing.oracle import Oracle
+from grambits.comparing.spacing import gap_symbols
 from grambits.corpus.corpus import Corpus
-from grambits.corpus.tokenised import Sentence, TokenisedCorpus
+from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.errors import GrambitsError, Notice
 from grambits.grammar.rules import Grammar
 from grambits.parallel import PROCESSES, each
 from grambits.scoring.hints import hints
+from grambits.scoring.result import Score
 from grambits.scoring.settings import Settings
-from grambits.tokens import Unit, joined
+from grambits.tokens import Unit
+
+if TYPE_CHECKING:  # These load the compiler, which `--help` and the learner should not wait for.
+    from grambits.saving.saved_bits import Saving
+    from grambits.saving.text_model import TextModel
+
+Criterion = Literal["total_bits", "saved_bits", "test_bits"]
+"""What decides a ranking. `test_bits` are those of each grammar's own choices or weights."""
 
 
 class Results(NamedTuple):
+    """`doubts` are the warnings which say that the judge accepts invalid text."""
+
     entries: list[Entry]
     errors: list[Unranked]
     warnings: list[Notice]
+    doubts: list[Notice]
 
 
 class _Unjudged(NamedTuple):
@@ -49,45 +53,39 @@ class _Unjudged(NamedTuple):
 class Contest:
     """What grammars are measured against. It is all read, so any machine can do the rest.
 
-    `is_drawn` says that the corpus was drawn from the golden grammar.
+    The totals are on `corpus`, which is `test` itself if the user gave only a test set.
     """
 
     unit: Unit
     corpus: Corpus
-    is_drawn: bool
     test: Corpus | None
-    negatives: Corpus | None
-    golden: Grammar | None
-    oracle: Oracle | None
-    sampling: Sampling
+    examiner: Examiner
     settings: Settings
-
-    @property
-    def train(self) -> TokenisedCorpus:
-        return self.corpus.tokenised(self.unit)
-
-    @property
-    def is_judged(self) -> bool:
-        return self.golden is not None or self.oracle is not None
+    ranked_by: Criterion
+    is_by_weights: bool
+    """Whether every grammar has weights, so that they are compared as language models."""
 
     def results(self, found: Sequence[Given | Unranked], baselines: Sequence[Contender]) -> Results:
-        """The entries are in the order given, and then come the baselines'."""
-        warnings = [*self._input_warnings(), *self._valid[1]]
+        """Return an entry for each grammar in the order given, and then one for each baseline."""
+        examiner, doubts = self.examiner, []
+        warnings = [*self._input_warnings(found), *examiner.warnings()]
+        _ = self._model  # Workers get it ready-made.
         attempts = each(self._attempt, found, self.settings, "Scoring grammars", PROCESSES)
         errors = [attempt for attempt in attempts if isinstance(attempt, Unranked)]
         measured = [attempt for attempt in attempts if isinstance(attempt, _Unjudged)]
         measured += map(self._measure, baselines)
         entries = [entry for entry, _, _ in measured]
-        if self.is_judged:
-            is_valid = self._judge(chain(self._seen, *(chain(*own.draws) for own in measured)))
-            warnings += self._doubts_about_the_judge(is_valid)
+        if examiner.judge:
+            is_valid = examiner.validity(chain(*(chain(*own.draws) for own in measured)))
+            doubts = examiner.leniency(is_valid)
+            warnings += [*doubts, *examiner.strictness(is_valid)]
             entries = [
                 replace(entry, accuracy=entry.accuracy.with_precision(draws, is_valid))
                 for entry, draws, _ in measured
             ]
         warnings += [notice for own in measured for notice in own.warnings]
         # The golden grammar may be ranked too, and would warn twice.
-        return Results(entries, errors, list(dict.fromkeys(warnings)))
+        return Results(entries, errors, list(dict.fromkeys(warnings)), doubts)
 
     def _attempt(self, contender: Given | Unranked) -> _Unjudged | Unranked:
         if isinstance(contender, Unranked):
@@ -98,116 +96,125 @@ class Contest:
             return Unranked(contender.name, error)
 
     def _measure(self, contender: Contender) -> _Unjudged:
-        score = contender.score(self.train, self.settings)
-        covered = [(self.corpus, [n not in score.failures for n in range(score.sentences)])]
-        held_out = None
-        if self.test:
-            held_out = contender.held_out(score, self.test.tokenised(self.unit))
-            covered.append((self.test, list(held_out.covered)))
-        accuracy = self._coverage(score.grammar, contender.is_baseline, covered)
+        score = contender.score(self.corpus.tokenised(self.unit), self.settings)
+        covered = {self.corpus: [index not in score.failures for index in range(score.sentences)]}
+        saving, warnings = self._saving(contender, score, covered.get(self.test or self.corpus))
+        held_out = self._held_out(contender, score, saving)
+        if self.test and held_out:
+            covered[self.test] = list(held_out.covered)
+        by_sentence = [
+            dict(zip(corpus.tokenised(self.unit).sentences, flags, strict=True))
+            for corpus, flags in covered.items()
+        ]
+        accuracy = self.examiner.coverage(score.grammar, contender.is_baseline, by_sentence)
+        signature = "|".join([score.signature, *self._test_signature])
+        entry = Entry(contender, score, signature, saving, held_out, accuracy)
         if contender.is_baseline:
-            listed = Draws(self._seen if score.grammar.rules else ())
-            return _Unjudged(Entry(contender, score, held_out, accuracy), listed, ())
+            return _Unjudged(entry, Draws(self.examiner.seen if score.grammar.rules else ()), ())
+
         obstacles = [
             notice
-            for corpus, flags in covered[1 if self.is_drawn else 0 :]
+            for corpus, flags in covered.items()
+            if not self.examiner.is_drawn
             for notice in hints(score.grammar, corpus, flags, self.settings)
         ]
         if is_empty(score.grammar) and not self.settings.free_stop:
             notice = Notice(f"the language of {contender.name} is empty", "add a rule that stops")
             draws, problems = Draws(), [] if score.grammar.warnings else [notice]
         else:
-            draws, problems = self._draws(score.grammar, f"the precision of {contender.name}")
-        entry = Entry(contender, score, held_out, accuracy, obstacles)
-        return _Unjudged(entry, draws, [*obstacles, *score.grammar.warnings, *problems])
+            purpose = f"the precision of {contender.name}"
+            draws, problems = self.examiner.draws(score.grammar, purpose)
+        warnings += [*obstacles, *score.grammar.warnings, *problems]
+        return _Unjudged(replace(entry, obstacles=obstacles), draws, warnings)
 
-    def _coverage(
-        self, grammar: Grammar, is_listed: bool, covered: Sequence[tuple[Corpus, list[bool]]]
-    ) -> Accuracy:
-        """What the grammar makes of the sentences that are known to be valid or invalid."""
-        if is_listed:
-            bodies = {rule.body for rule in grammar.rules}
-            is_derived = {sentence: sentence in bodies for sentence in self._questions.sentences}
-        else:
-            is_derived = derives(grammar, self._questions, self.settings)
-        in_corpora = [
-            dict(zip(corpus.tokenised(self.unit).sentences, flags, strict=True))
-            for corpus, flags in covered
-        ]
-        valid, _ = self._valid
-        missed = [sentence for sentence in chain(*valid) if not is_derived[sentence]]
-        missed += [sentence for own in in_corpora for sentence in own if not own[sentence]]
-        invalid = [sentence for sentence in self._invalid if is_derived[sentence]]
-        accuracy = Accuracy(
-            is_judged=self.is_judged,
-            negatives=len(self._invalid),
-            negatives_derived=len(invalid),
-            wrongly_accepted=shortest(invalid),
-            wrongly_rejected=shortest(missed),
-        )
-        if self.test:
-            return accuracy.with_recall(in_corpora[-1])
-        if valid.counted:
-            return accuracy.with_recall({drawn: is_derived[drawn] for drawn in valid.counted})
-        return accuracy
+    def _saving(
+        self, contender: Contender, score: Score, covered: Sequence[bool] | None
+    ) -> tuple[Saving | None, list[Notice]]:
+        """Return the saved bits. Where they decide nothing, a limit on them is only a warning.
 
-    def _draws(self, grammar: Grammar, purpose: str) -> tuple[Draws, list[Notice]]:
-        if not self.is_judged:
-            return Draws(), []
+        `covered` says which of the measured sentences are covered, if that is known already.
+        """
+        from grambits.saving.saved_bits import Saving, has_saved_bits, listing_saving, saving
+
+        model = self._model
+        if not has_saved_bits(score.grammar, self.settings):
+            return None, []
+        if isinstance(contender, Listing):
+            return listing_saving(self._training.sentences, model), []
+        if not isinstance(contender, Given):  # Without a grammar, no bits say what is missed.
+            count = len(model.sentence_bits)
+            return Saving([0.0] * count, [False] * count, 0.0, model.bits), []
         try:
-            return self.sampling.draws(grammar, self.train.lexicon), []
+            return saving(score.grammar, model, self.settings, covered), []
         except GrambitsError as error:
-            return Draws(), [Notice(f"{purpose} is not measured: {error.cause}", "", error.place)]
+            if self.ranked_by == "saved_bits":
+                raise
+            cause = f"the saved bits of {contender.name} are not measured: {error.cause}"
+            return None, [Notice(cause, error.remedy, error.place)]
+
+    def _held_out(
+        self, contender: Contender, score: Score, saving: Saving | None
+    ) -> HeldOut | None:
+        if self.test is None:
+            return None
+        if saving and self.ranked_by == "saved_bits":
+            return HeldOut.of(saving, self._model)
+        if self.test is self.corpus:
+            score = contender.score(self._training, self.settings)
+        return contender.held_out(score, self.test.tokenised(self.unit))
 
     @cached_property
-    def _valid(self) -> tuple[Draws, list[Notice]]:
-        """The golden grammar's sentences, if they are needed."""
-        if self.golden is None or (self.test and not self.sampling.seeks_counterexamples):
-            return Draws(), []
-        return self._draws(self.golden, "recall on the golden grammar")
+    def _model(self) -> TextModel:
+        from grambits.saving.text_model import TextModel
+
+        return TextModel((self.test or self.corpus).tokenised(self.unit), self.settings.alphabet)
 
     @cached_property
-    def _invalid(self) -> list[Sentence]:
-        negatives = self.negatives.tokenised(self.unit).sentences if self.negatives else ()
-        return list(dict.fromkeys(negatives))
+    def _training(self) -> TokenisedCorpus:
+        """The sentences that a contender may know by heart. Those of the test set never are."""
+        return (Corpus([]) if self.corpus is self.test else self.corpus).tokenised(self.unit)
 
     @cached_property
-    def _questions(self) -> TokenisedCorpus:
-        return questions(chain(*self._valid[0], self._invalid), self.unit)
+    def _test_signature(self) -> list[str]:
+        if self.test is None:
+            return []
+        code = ["saved"]
+        if self.ranked_by == "test_bits":
+            settings = self.settings if self.is_by_weights else self.settings.held_out()
+            choices = "weights" if self.is_by_weights else settings.choices
+            code = [choices, "sum" if settings.summed else "best"]
+        return ["test", *code, self.test.tokenised(self.unit).digest]
 
-    @cached_property
-    def _seen(self) -> list[Sentence]:
-        """The first distinct sentences of the corpus. They are the listing's samples."""
-        return list(dict.fromkeys(self.train.sentences))[: self.sampling.samples]
-
-    def _judge(self, sentences: Iterator[Sentence]) -> dict[Sentence, bool]:
-        asked = questions(sentences, self.unit)
-        if self.golden is not None:
-            return derives(self.golden, asked, replace(self.settings, choices="auto"))
-        assert self.oracle is not None
-        answers = self.oracle.accepts([joined(sentence, self.unit) for sentence in asked.sentences])
-        return dict(zip(asked.sentences, answers, strict=True))
-
-    def _input_warnings(self) -> Iterator[Notice]:
-        if self.golden is not None:
-            yield from self.golden.warnings
-        seen = set(self.train.sentences)
+    def _input_warnings(self, found: Sequence[Given | Unranked]) -> Iterator[Notice]:
+        seen = set(self._training.sentences)
         test = self.test.tokenised(self.unit).sentences if self.test else ()
         if overlap := sum(sentence in seen for sentence in test):
             yield Notice(
                 f"{overlap} of the {len(test)} test sentences are also in the corpus",
                 "recall and held-out bits flatter a grammar that memorised them",
             )
-        if overlap := len(seen.union(test).intersection(self._invalid)):
-            cause = f"{overlap} of the negatives are also in the corpus or the test set"
-            yield Notice(cause, "check --negatives")
+        golden = self.examiner.judge and self.examiner.judge.golden
+        if golden and self.examiner.is_drawn and gap_symbols(golden):
+            grammars = [given.grammar for given in found if isinstance(given, Given)]
+            if not all(map(gap_symbols, grammars)):
+                cause = "the golden grammar's samples are spaced at random, which can cost recall"
+                yield Notice(cause, "give --corpus or --test, to show the real spacing")
 
-    def _doubts_about_the_judge(self, is_valid: dict[Sentence, bool]) -> Iterator[Notice]:
-        refused = shortest(sentence for sentence in self._seen if not is_valid[sentence])
-        if refused is not None:
-            place = self.train.places[self.train.sentences.index(refused)]
-            cause = "this sentence of the corpus is judged invalid"
-            yield Notice(cause, "check --golden or --oracle", place)
-        if self.oracle and (timeouts := self.oracle.timeouts):
-            cause = f"the oracle timed out on {timeouts} sentences, which count as invalid"
-            yield Notice(cause, "raise --oracle-timeout")
+
+def criterion(grammars: Sequence[Grammar], settings: Settings, has_test: bool) -> Criterion:
+    """Return what decides the ranking of these grammars."""
+    from grambits.saving.saved_bits import has_saved_bits
+
+    if not has_test:
+        return "total_bits"
+    is_explicit = settings.choices != "auto" or settings.ambiguity != "auto"
+    can_save = all(has_saved_bits(grammar, settings) for grammar in grammars)
+    if is_explicit or settings.free_stop or not can_save or is_by_weights(grammars, settings):
+        return "test_bits"
+    return "saved_bits"
+
+
+def is_by_weights(grammars: Sequence[Grammar], settings: Settings) -> bool:
+    """Return whether the grammars are compared as language models."""
+    has_weights = bool(grammars) and all(grammar.weighted for grammar in grammars)
+    return settings.choices == "weights" or (settings.choices == "auto" and has_weights)

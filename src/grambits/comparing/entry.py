@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grambits.comparing.accuracy import Accuracy
 from grambits.comparing.contenders import Contender, HeldOut
@@ -13,16 +13,22 @@ from grambits.errors import Notice
 from grambits.scoring.result import Score
 from grambits.tokens import joined
 
+if TYPE_CHECKING:
+    from grambits.saving.saved_bits import Saving
+
 
 @dataclass(frozen=True)
 class Entry:
     """All that was measured of one contender.
 
+    `signature` covers the test set too. `saving` is on the test set, or else on the corpus.
     `obstacles` are evident reasons, such as a final newline, why it does not cover some sentences.
     """
 
     contender: Contender = field(repr=False)
     score: Score
+    signature: str
+    saving: Saving | None = field(default=None, repr=False)
     held_out: HeldOut | None = field(default=None, repr=False)
     accuracy: Accuracy = field(default_factory=Accuracy)
     obstacles: Sequence[Notice] = field(default=(), repr=False)
@@ -38,6 +44,18 @@ class Entry:
     @property
     def total_bits(self) -> float:
         return self.score.total_bits
+
+    @property
+    def saved_bits(self) -> float | None:
+        """None for a tree-adjoining grammar, and under a free stop."""
+        return self.saving.bits if self.saving else None
+
+    @property
+    def coverage(self) -> tuple[int, int]:
+        """How many sentences are covered, and how many there are, in the text that decides."""
+        if self.held_out:
+            return sum(self.held_out.covered), len(self.held_out.covered)
+        return self.score.covered, self.score.sentences
 
     @property
     def deciding_bits(self) -> float:
@@ -63,6 +81,7 @@ class Entry:
     def as_dict(self) -> dict[str, Any]:
         """What was asked for has its fields, even where it could not be measured."""
         row = {"grammar": self.name, **self.score.as_dict(), **self.sizes}
+        row |= {"signature": self.signature, "saved_bits": self.saved_bits}
         row |= {"baseline": self.is_baseline, "bits_per_token": self.bits_per_token}
         accuracy = self.accuracy
         if self.held_out:
@@ -76,6 +95,9 @@ class Entry:
         if accuracy.is_judged:
             row |= _with_interval("precision", accuracy.precision)
             row["precision_samples"] = accuracy.precision_samples
+            row["scrambles"] = accuracy.scrambles
+            row["scrambles_derived"] = accuracy.scrambles_derived
+            row["hides_loose_rules"] = accuracy.hides_loose_rules
         if accuracy.is_judged and accuracy.recall:
             row |= _with_interval("f1", accuracy.f1)
         if accuracy.negatives:

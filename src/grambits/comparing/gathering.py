@@ -1,24 +1,21 @@
-"""Read the inputs of a comparison from files, folders and objects."""
+"""Find the grammars of a comparison in files, folders and objects, and name them."""
 
 from __future__ import annotations
 
-import inspect
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from grambits.comparing.contenders import Given, Listing, NoGrammar
-from grambits.corpus.corpus import Corpus
-from grambits.corpus.reading import load_corpus, load_lexicon
+from grambits.comparing.options import Reader
 from grambits.errors import GrambitsError, Place
 from grambits.files import note_input, visible_files
 from grambits.formats.file import split_start
-from grambits.formats.loading import load_grammar
 from grambits.grammar.rules import Grammar
-from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar
+from grambits.inputs import GrammarLike
 from grambits.parallel import PROCESSES, each
 from grambits.scoring.settings import Settings
 from grambits.tokens import Unit
@@ -36,61 +33,23 @@ class Unranked(NamedTuple):
     error: GrambitsError
 
 
-class Reader:
-    """Reads what is not yet read. Each option goes to `load_grammar`, `load_corpus` or both."""
-
-    def __init__(self, options: Mapping[str, Any]) -> None:
-        self.options = {name: value for name, value in options.items() if value is not None}
-        known = {*_options_of(load_grammar), *_options_of(load_corpus)}
-        if strange := sorted(options.keys() - known - {"grammar_encoding", "corpus_encoding"}):
-            raise GrambitsError(f"there is no option {strange[0]}", "check its spelling")
-
-    def in_unit(self, unit: Unit | None) -> Reader:
-        return Reader({**self.options, "tokens": self.options.get("tokens", unit)})
-
-    def grammar(self, source: GrammarLike) -> Grammar:
-        if isinstance(source, str | os.PathLike):
-            return load_grammar(source, **self._for(load_grammar, "grammar_encoding"))
-        return as_grammar(source, self.options.get("tokens"))
-
-    def corpus(self, source: CorpusLike) -> Corpus:
-        if isinstance(source, str | os.PathLike):
-            return load_corpus(source, **self._for(load_corpus, "corpus_encoding"))
-        if not (corpus := as_corpus(source)):
-            raise GrambitsError("the corpus has no sentences", "give one or more")
-        return corpus
-
-    def lexicon(self, unit: Unit) -> list[str]:
-        path, encoding = map(self._for(load_corpus, "corpus_encoding").get, ("lexicon", "encoding"))
-        return [] if path is None else load_lexicon(path, encoding, unit)
-
-    def _for(self, load: Callable[..., object], own_encoding: str) -> dict[str, Any]:
-        chosen = {name: self.options[name] for name in _options_of(load) if name in self.options}
-        if own_encoding in self.options:
-            chosen["encoding"] = self.options[own_encoding]
-        return chosen
-
-    def attempt(self, named: tuple[str, GrammarLike]) -> Given | Unranked:
-        name, source = named
-        try:
-            if isinstance(source, str | os.PathLike) and Path(source).is_dir():
-                cause = "this is a folder" if visible_files(source) else "the folder has no files"
-                raise GrambitsError(cause, "name a grammar file", Place(name))
-            return Given(name, self.grammar(source))
-        except GrambitsError as error:
-            return Unranked(name, error)
-
-
-@cache
-def _options_of(load: Callable[..., object]) -> list[str]:
-    return inspect.getfullargspec(load).kwonlyargs
+def _attempt(reader: Reader, named: tuple[str, GrammarLike]) -> Given | Unranked:
+    name, source = named
+    try:
+        if isinstance(source, str | os.PathLike) and Path(source).is_dir():
+            cause = "this is a folder" if visible_files(source) else "the folder has no files"
+            raise GrambitsError(cause, "name a grammar file", Place(name))
+        return Given(name, reader.grammar(source))
+    except GrambitsError as error:
+        return Unranked(name, error)
 
 
 def gather(grammars: Grammars, reader: Reader, settings: Settings) -> list[Given | Unranked]:
+    """Return each grammar that is named or lies in a named folder, or why it cannot be read."""
     sources = list(_distinct(_named(grammars)).items())
     # The files are on this machine, so a cluster cannot read them.
     here = replace(settings, scheduler=None)
-    return each(reader.attempt, sources, here, "Reading grammars", READERS)
+    return each(partial(_attempt, reader), sources, here, "Reading grammars", READERS)
 
 
 def common_unit(named: Iterable[tuple[str, Grammar]]) -> Unit:

@@ -63,7 +63,7 @@ class Oracle:
         # Each argument is kept as the pieces between which the file's path goes.
         self._arguments = [
             [piece.replace("{subject}", subject) for piece in argument.split("{file}")]
-            for argument in arguments_of(command)
+            for argument in _arguments_of(command)
         ]
         after_paths = [piece for pieces in self._arguments for piece in pieces[1:]]
         self.suffixes = {found[0] for found in map(_SUFFIX.match, after_paths) if found}
@@ -124,7 +124,7 @@ class Oracle:
             raise GrambitsError(f"the oracle cannot be run: {error}", "check --oracle") from None
 
 
-def arguments_of(command: str) -> list[str]:
+def _arguments_of(command: str) -> list[str]:
     try:
         arguments = shlex.split(command)
     except ValueError as error:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from grambits.comparing.accuracy import Sampling
 from grambits.comparing.comparison import Comparison
 from grambits.comparing.curve import Curve
 from grambits.comparing.entry import Entry
 from grambits.comparing.intervals import Estimate
-from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError, Notice
 from grambits.report.score import quoted
 from grambits.report.tables import AMPLE_NAME, Row, Sheet, Table, shortened
@@ -21,7 +21,7 @@ MOST_COUNTEREXAMPLES = 3
 LONGEST_EXCERPT = 70
 MARK = "?"
 
-_EXPENDABLE = (("grammar bits", "weights", "choices", "escapes"), ("covered",))
+_EXPENDABLE = (("grammar bits", "weights", "choices", "escapes"), ("covered",), ("total",))
 
 
 def comparison_text(comparison: Comparison, *, details: bool = False, curve: bool = True) -> str:
@@ -52,8 +52,15 @@ def comparison_sheet(comparison: Comparison) -> Sheet:
         {**_bits(comparison, rank, entry), **_sizes(comparison, entry), **_shares(entry)}
         for rank, entry in enumerate(comparison.ranking, 1)
     ]
-    ranking = Table.of("", [*rows, _xz(comparison)])
-    return Sheet(comparison.verdict, [ranking, *_further_tables(comparison)], notes(comparison))
+    ranking = Table.of("", [*rows, _xz(comparison)], keys=2)
+    remarks = notes(comparison)
+    if comparison.is_judged:
+        remarks.append(sampler_note(comparison.sampling))
+    return Sheet(comparison.verdict, [ranking, *_further_tables(comparison)], remarks)
+
+
+def sampler_note(sampling: Sampling) -> str:
+    return f"Sampler: {sampling.description}. Seed: {sampling.seed}."
 
 
 def tables(comparison: Comparison) -> list[Table]:
@@ -72,10 +79,13 @@ def notes(comparison: Comparison) -> list[str]:
     standings, tokenised, lines = comparison.standings, comparison.tokenised, []
     if any(map(standings.unbeaten_by, standings.grammars)):
         lines.append(f"{MARK} Does not beat both baselines, so its place says little.")
+    if standings.is_by_test:
+        _, tested = comparison.best.coverage
+        lines.append(f"Saved bits and coverage are on {counted(tested, 'test sentence')}.")
     sentences = counted(len(tokenised.sentences), "sentence")
     if comparison.is_drawn:
         sentences += " drawn from the golden grammar"
-    tokens, signature = counted(tokenised.tokens, "token"), comparison.best.score.signature
+    tokens, signature = counted(tokenised.tokens, "token"), comparison.signature
     return [*lines, f"{sentences}, {tokens} ({tokenised.unit}). Signature: {signature}"]
 
 
@@ -85,15 +95,18 @@ def curves_shown(comparison: Comparison, curve: Curve) -> list[str]:
     return [e.name for at, e in entries if at < MOST_CURVES or e.is_baseline or e.name in leaders]
 
 
-def excerpt(sentence: Sentence, unit: Unit) -> str:
+def excerpt(sentence: Sequence[str], unit: Unit) -> str:
     text = joined(sentence[: LONGEST_EXCERPT + 1], unit)
     return quoted(text[:LONGEST_EXCERPT]) + "…" if len(text) > LONGEST_EXCERPT else quoted(text)
 
 
 def _summary(comparison: Comparison, rank: int, entry: Entry) -> Row:
     accuracy, bits = entry.accuracy, _bits(comparison, rank, entry).items()
+    left_out = {"code"}
+    if comparison.standings.ranked_by == "saved_bits":
+        left_out |= {"test bits", *_EXPENDABLE[0]}
     return {
-        **{name: _rounded(cell) for name, cell in bits if name != "code"},
+        **{name: _rounded(cell) for name, cell in bits if name not in left_out},
         "recall": _share_of(accuracy.recall, accuracy.recall_samples),
         "precision": _share_of(accuracy.precision, accuracy.precision_samples),
         "F1": accuracy.f1.value if accuracy.f1 else None,
@@ -151,16 +164,23 @@ def error_text(path: str, error: GrambitsError) -> str:
 def _bits(comparison: Comparison, rank: int, entry: Entry) -> Row:
     score, standings = entry.score, comparison.standings
     is_marked = not entry.is_baseline and standings.unbeaten_by(entry)
+    figures = {
+        "saved bits": entry.saved_bits,
+        "test bits": entry.held_out.bits if entry.held_out else None,
+        "total": score.total_bits,
+    }
+    deciding = {"saved_bits": "saved bits", "test_bits": "test bits", "total_bits": "total"}
+    first = deciding[standings.ranked_by]
     return {
         "#": f"{rank}{MARK}" if is_marked else str(rank),
         "grammar": standings.labels[entry.name],
-        "test bits": entry.held_out.bits if entry.held_out else None,
-        "total": score.total_bits,
+        first: figures.pop(first),
+        **figures,
         "grammar bits": score.grammar_bits,
         "weights": score.weight_bits if score.choices == "weights" else None,
         "choices": score.disambiguation_bits,
         "escapes": score.escape_bits,
-        "covered": Numeral(f"{score.covered}/{score.sentences}"),
+        "covered": Numeral("{}/{}".format(*entry.coverage)),
         "code": score.choices,
     }
 

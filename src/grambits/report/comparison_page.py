@@ -12,7 +12,7 @@ from grambits.corpus.tokenised import Sentence
 from grambits.derivations.derive import DerivationTree, Node
 from grambits.errors import GrambitsError, missing_extra
 from grambits.explaining.usage import Inspector
-from grambits.report.comparison import curves_shown, excerpt, notes, tables
+from grambits.report.comparison import curves_shown, excerpt, notes, sampler_note, tables
 from grambits.report.explanation import with_literals
 from grambits.report.pages import filled
 
@@ -58,6 +58,8 @@ def comparison_page(comparison: Comparison) -> str:
     except GrambitsError as error:  # Nothing else here needs SWI-Prolog.
         drawings, warnings = [], [*warnings, f"no trees are drawn: {error}"]
     *marks, facts = notes(comparison)
+    if comparison.is_judged:
+        marks.append(sampler_note(comparison.sampling))
     return filled(
         "comparison.html",
         title="Grammars compared in bits",
@@ -69,7 +71,9 @@ def comparison_page(comparison: Comparison) -> str:
         bars=bars,
         parts={k: part for k, part in PARTS.items() if any(getattr(e.score, part) for e in bars)},
         longest=max(entry.total_bits for entry in bars) or 1,
+        ranked_by=comparison.standings.ranked_by,
         longest_test=bars[-1].deciding_bits or 1,
+        most_saved=max(entry.saved_bits or 0 for entry in bars) or 1,
         chart=curve_svg(curve, pens) if curve else "",
         pens=pens,
         tables=tables(comparison),

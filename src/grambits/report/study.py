@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-from grambits.report.tables import Row, Sheet, Table
-from grambits.report.terminal import Cell, Numeral, wrapped
-from grambits.studying.result import MEASURES, Mean, Study, Summary
+from collections.abc import Sequence
+
+from grambits.report.comparison import sampler_note
+from grambits.report.tables import Best, Row, Sheet, Table
+from grambits.report.terminal import Numeral, wrapped
+from grambits.studying.result import GOLDEN, MEASURES, TIE, Mean, Study, Summary
 
 MOST_FAILURES = 10
-SHARES = ("precision", "recall", "f1")
+SHARES = ("precision", "recall", "f1", "saved_share", "brevity")
+MARK = "†"
 
-_EXPENDABLE = (
-    ["nonterminals"],
-    ["rules"],
-    ["precision samples", "recall samples"],
-    ["symbols"],
-    ["negatives derived"],
-    ["bits"],
-)
-_NOTE = (
-    "A subject's row has the mean ± standard deviation over runs. A tool's row has the mean of its "
-    "subjects' rows, and p of a paired test against the first tool."
-)
+_COLUMNS = (*SHARES, "negatives_derived", "symbols")
+"""Raw bits are not among them, since they grow with a subject's text."""
+_EXPENDABLE = (["symbols"], ["negatives derived"], ["brevity"])
 
 
 def study_text(study: Study) -> str:
@@ -30,7 +25,8 @@ def study_text(study: Study) -> str:
         failures[MOST_FAILURES:] = [f"… and {len(failures) - MOST_FAILURES} more; --json has all"]
     failures += [f"Not measured: {subject}: {error}" for subject, error in study.errors.items()]
     verdict, below = ("\n".join(map(wrapped, lines)) for lines in (study.verdict, failures))
-    return "\n\n".join(filter(None, [verdict, *tables, below, wrapped(_NOTE)]))
+    notes = "\n".join(map(wrapped, _notes(study)))
+    return "\n\n".join(filter(None, [verdict, *tables, below, notes]))
 
 
 def study_csv(study: Study) -> str:
@@ -46,12 +42,16 @@ def study_sheet(study: Study) -> Sheet:
         if run.failed
     )
     errors = ({"subject": name, "error": str(error)} for name, error in study.errors.items())
-    tables = [*_means(study), Table.of("Failures", failures), Table.of("Not measured", errors)]
-    return Sheet(study.verdict, [table for table in tables if table.rows], [_NOTE])
+    tables = [
+        *_means(study),
+        Table.of("Failures", failures, keys=3),
+        Table.of("Not measured", errors),
+    ]
+    return Sheet(study.verdict, [table for table in tables if table.rows], _notes(study))
 
 
 def figure(measure: str, mean: Mean, *, with_deviation: bool = False) -> Numeral:
-    digits = 3 if measure in SHARES else 0 if measure.endswith(("bits", "samples")) else 1
+    digits = 3 if measure in SHARES else 1
     text = f"{mean.value:.{digits}f}"
     if with_deviation and mean.deviation is not None:
         text += f"±{mean.deviation:.{min(digits, 2)}f}"
@@ -59,19 +59,63 @@ def figure(measure: str, mean: Mean, *, with_deviation: bool = False) -> Numeral
 
 
 def _means(study: Study) -> list[Table]:
-    p_values: dict[str, Cell] = {lead.rival: Numeral(f"{lead.p_value:.4f}") for lead in study.leads}
-    tools = [{**_row(summary), "p": p_values.get(summary.tool)} for summary in study.tools]
-    return [Table.of("Tools", tools), Table.of("Subjects", map(_row, study.rows))]
+    p_values = {lead.rival: Numeral(f"{lead.p_value:.4f}") for lead in study.leads}
+    rows = _rows(study, study.tools, [study.golden] if study.golden else [])
+    tools = [{**row, "p": p_values.get(tool)} for tool, row in rows]
+    subjects = []
+    for subject in study.subjects:
+        own, golden = (
+            [row for row in summaries if row.subject == subject]
+            for summaries in (study.rows, study.golden_rows)
+        )
+        subjects += [row for _, row in _rows(study, own, golden)]
+    return [Table.of("Tools", tools, keys=2), Table.of("Subjects", subjects, keys=2)]
 
 
-def _row(summary: Summary) -> Row:
-    is_over_runs = summary.subject is not None
-    return {
-        "subject": summary.subject or None,
-        "tool": summary.tool,
-        "failed": Numeral(f"{summary.failures}/{summary.runs}"),
-        **{
-            MEASURES[name]: figure(name, mean, with_deviation=is_over_runs)
-            for name, mean in summary.means.items()
-        },
-    }
+def _rows(
+    study: Study, rivals: Sequence[Summary], golden: Sequence[Summary]
+) -> list[tuple[str, Row]]:
+    """Return each tool's name and row. The best share among the rivals is marked in each column."""
+    names = [name for name in _COLUMNS if name in study.measures]
+    if study.ranked_by != "brevity":
+        names.remove("brevity")
+    best = {name: max(rival.means[name].value for rival in rivals) for name in names}
+    rows: list[tuple[str, Row]] = []
+    for summary in [*rivals, *golden]:
+        is_rival, tool = summary not in golden, summary.tool
+        is_suspect = any(
+            run.tool == tool and summary.subject in (None, run.subject)
+            for run in study.suspect_runs
+        )
+        row: dict[str, str | None] = {
+            "subject": summary.subject or None,
+            "tool": tool + MARK if is_suspect else tool,
+            "failed": Numeral(f"{summary.failures}/{summary.runs}") if is_rival else None,
+        }
+        for name in names:
+            if mean := summary.means.get(name):
+                cell = figure(name, mean, with_deviation=summary.subject is not None)
+                is_best = is_rival and name in SHARES and mean.value > max(best[name] - TIE, 0)
+                row[MEASURES[name]] = Best(cell) if is_best else cell
+        rows.append((tool, row))
+    return rows
+
+
+def _notes(study: Study) -> list[str]:
+    notes = [
+        "A subject's row has the mean ± standard deviation over runs. A tool's row has the mean of "
+        "its subjects' rows, and p of a paired test against the first tool."
+    ]
+    has_test = "test_bits" in study.measures
+    if "saved_share" in study.measures:
+        whose = f"those of {GOLDEN}" if study.golden_rows else "the most that any run saves"
+        text = "test set" if has_test else "corpus"
+        notes.append(f"The saved share is a run's saved bits on the {text}, divided by {whose}.")
+    if study.ranked_by == "brevity":
+        bits = "test bits" if has_test else "total"
+        notes.append(f"Brevity is the least {bits} on a subject, divided by the run's own.")
+    if study.suspect_runs:
+        notes.append(f"{MARK} Derives most scrambled text, so its precision and F1 are too high.")
+    notes.append(f"Signature: {study.signature}")
+    is_sampled = "precision" in study.measures
+    return [*notes, sampler_note(study.sampling) if is_sampled else f"Seed: {study.sampling.seed}."]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from grambits.report.pages import filled
-from grambits.report.study import SHARES, figure, study_sheet
+from grambits.report.study import figure, study_sheet
 from grambits.studying.result import MEASURES, Study, Summary
 from grambits.wording import counted
 
@@ -31,7 +31,6 @@ class Tile(NamedTuple):
 def study_page(study: Study) -> str:
     measure, sheet = study.ranked_by, study_sheet(study)
     means = [tool.means[measure] for tool in study.tools]
-    full = 1 if measure in SHARES else max(mean.value for mean in means) or 1
     rows = {(row.subject, row.tool): row for row in study.rows}
     counts = {"subject": len(study.subjects), "tool": len(study.tools), "run": len(study.runs)}
     return filled(
@@ -43,9 +42,8 @@ def study_page(study: Study) -> str:
         notes=sheet.notes,
         warnings=list(map(str, study.warnings)),
         measure=MEASURES[measure],
-        is_share=measure in SHARES,
         bars=[
-            Bar(own.tool, figure(measure, mean), mean.value / full, own.failures, own.runs)
+            Bar(own.tool, figure(measure, mean), min(mean.value, 1.0), own.failures, own.runs)
             for own, mean in zip(study.tools, means, strict=True)
         ],
         grid={
@@ -56,13 +54,11 @@ def study_page(study: Study) -> str:
 
 
 def _tiles(study: Study, rows: Sequence[Summary]) -> list[Tile]:
-    """A share has its own scale. Bits differ too much between subjects to share one."""
     measure, merits = study.ranked_by, [round(study.merit(row), 9) for row in rows]
-    low, high = (0, 1) if measure in SHARES else (min(merits), max(merits))
     return [
         Tile(
             figure(measure, row.means[measure], with_deviation=True),
-            (merit - low) / (high - low) if high > low else 0.0,
+            min(merit, 1.0),
             merit == max(merits) and row.failures < row.runs,
             row.failures > 0,
         )

@@ -6,47 +6,46 @@ import csv
 import html
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from grambits.report.terminal import WIDTH, Cell, cell_text, numeric_columns, printable, table
+from grambits.report.terminal import (
+    WIDTH,
+    Cell,
+    Numeral,
+    cell_text,
+    numeric_columns,
+    printable,
+    table,
+)
 
 NARROWEST_NAME, AMPLE_NAME = 12, 32
 """To fit a terminal, names are cut to the ample width before any column goes."""
 
 Row = Mapping[str, Cell]
 
-_LATEX = {
-    **{char: "\\" + char for char in "#$%&_{}"},
-    **{char: "{" + char + "}" for char in "[]*"},
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "`": r"\textasciigrave{}",
-    '"': r"\texttt{\char34}",
-    "–": "--",
-    "±": r"$\pm$",
-    "…": r"\ldots{}",
-}
+
+class Best(Numeral):
+    """The best number in its column. It is set in bold where a notation has that."""
 
 
 class Table(NamedTuple):
+    """The first `keys` columns say what a row is about."""
+
     title: str
     headers: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+    keys: int = 1
 
     @classmethod
-    def of(cls, title: str, rows: Iterable[Row]) -> Table:
-        """With the first row's columns, but for those that are empty throughout."""
+    def of(cls, title: str, rows: Iterable[Row], keys: int = 1) -> Table:
+        """Return a table with the first row's columns, but for those that are empty throughout."""
         rows = list(rows)
         headers = list(rows[0]) if rows else []
         cells = [list(map(row.get, headers)) for row in rows]
-        return cls(title, headers, cells).without_empty_columns()
+        return cls(title, headers, cells, keys).without_empty_columns()
 
     @property
     def numeric(self) -> list[bool]:
@@ -59,7 +58,8 @@ class Table(NamedTuple):
     def without(self, *headers: str) -> Table:
         kept = [at for at, header in enumerate(self.headers) if header not in headers]
         rows = [[row[at] for at in kept] for row in self.rows]
-        return Table(self.title, [self.headers[at] for at in kept], rows)
+        keys = sum(at < self.keys for at in kept)
+        return Table(self.title, [self.headers[at] for at in kept], rows, keys)
 
     def fitted(self, names: Sequence[str], expendable: Iterable[Sequence[str]]) -> Table:
         """For a terminal: the columns `names` are cut, and `expendable` groups go in that order."""
@@ -93,25 +93,18 @@ class Table(NamedTuple):
         return title + table(list(map(printable, self.headers)), self.rows)
 
     def markdown(self) -> str:
-        headers, *rows = (map(markdown_text, line) for line in self._lines())
+        headers, *rows = self._lines(markdown_text, "**{}**")
         rule = ["--:" if is_numeric else "---" for is_numeric in self.numeric]
         return "\n".join(f"| {' | '.join(line)} |" for line in (headers, rule, *rows))
-
-    def latex(self) -> str:
-        """It needs no package."""
-        headers, *rows = (" & ".join(map(latex_text, line)) + r" \\" for line in self._lines())
-        columns = "".join("r" if is_numeric else "l" for is_numeric in self.numeric)
-        body = [r"\hline", headers, r"\hline", *rows, r"\hline"]
-        return "\n".join([rf"\begin{{tabular}}{{{columns}}}", *body, r"\end{tabular}"])
 
     def html(self) -> str:
         styles = [f"text-align: {'right' if is_right else 'left'}" for is_right in self.numeric]
 
         def line(tag: str, cells: list[str]) -> str:
-            pairs = zip(styles, map(html.escape, cells), strict=True)
+            pairs = zip(styles, cells, strict=True)
             return "<tr>" + "".join(f'<{tag} style="{a}">{b}</{tag}>' for a, b in pairs) + "</tr>"
 
-        headers, *rows = self._lines()
+        headers, *rows = self._lines(html.escape, "<b>{}</b>")
         body = "\n".join(line("td", row) for row in rows)
         return f"<table>\n<thead>{line('th', headers)}</thead>\n<tbody>\n{body}\n</tbody>\n</table>"
 
@@ -122,8 +115,12 @@ class Table(NamedTuple):
         csv.writer(text, lineterminator="\n").writerows(map(_csv_cell, line) for line in lines)
         return text.getvalue()
 
-    def _lines(self) -> list[list[str]]:
-        return [[cell_text(cell).lstrip() for cell in line] for line in (self.headers, *self.rows)]
+    def _lines(self, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+        def marked_up(cell: Cell) -> str:
+            text = escape(cell_text(cell).lstrip())
+            return bold.format(text) if isinstance(cell, Best) else text
+
+        return [list(map(marked_up, line)) for line in (self.headers, *self.rows)]
 
 
 class Sheet(NamedTuple):
@@ -140,15 +137,6 @@ class Sheet(NamedTuple):
                 sections.append(f"**{markdown_text(own.title)}**")
             sections.append(own.markdown())
         return "\n\n".join([*sections, *map(markdown_text, self.notes)])
-
-    def latex(self) -> str:
-        """The words are comments, for the author to put in their own."""
-
-        def comment(text: str) -> str:
-            return f"% {latex_text(printable(text))}\n" if text else ""
-
-        tables = "\n\n".join(comment(own.title) + own.latex() for own in self.tables)
-        return "".join(map(comment, [*self.verdict, *self.notes])) + tables
 
     def html(self) -> str:
         def text(tag: str, words: str) -> str:
@@ -175,11 +163,6 @@ def shortened(name: str, width: int) -> str:
 def markdown_text(text: str) -> str:
     escaped = re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", printable(text))
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-
-
-def latex_text(text: str) -> str:
-    parts = re.split("(?<=-)(?=-)", text)  # Braces keep two hyphens from becoming a dash.
-    return "{}".join("".join(_LATEX.get(char, char) for char in part) for part in parts)
 
 
 def _csv_cell(cell: Cell) -> Cell:

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
+import hashlib
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import fsum, sqrt
 from typing import Any, NamedTuple
 
 from grambits.algebra.randomisation import SIGNIFICANCE, paired_p_value
-from grambits.comparing.verdict import caution
-from grambits.display import Displayed
+from grambits.comparing.accuracy import Sampling
+from grambits.display import WithVerdict
 from grambits.errors import GrambitsError, Notice
-from grambits.wording import counted, enumerated
 
 MEASURES = {
     "total_bits": "bits",
     "test_bits": "test bits",
+    "saved_bits": "saved bits",
     "precision": "precision",
     "recall": "recall",
     "f1": "F1",
+    "saved_share": "saved share",
+    "brevity": "brevity",
     "precision_samples": "precision samples",
     "recall_samples": "recall samples",
     "negatives_derived": "negatives derived",
@@ -33,7 +37,11 @@ MEASURES = {
 FEWEST_SUBJECTS = 6
 """With fewer, even a tool that wins on every one has p above 0.05."""
 
-_TIE = 1e-9
+TIE = 1e-9
+GOLDEN = "[golden]"
+"""The golden grammar's name where it stands among the tools."""
+
+_DIGEST = re.compile(r"\|[0-9a-f]{12}\b")
 
 
 class Run(NamedTuple):
@@ -102,18 +110,21 @@ class ToolLead(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Study(Displayed):
+class Study(WithVerdict):
     """`errors` has the subjects that could not be measured, for any tool.
 
-    `obstacles` are evident reasons, such as a final newline, why sentences are not covered:
-    one for each run that has any.
+    `golden_runs` has the figures of each subject's golden grammar. `doubts` are the warnings which
+    say that a judge accepts invalid text. `obstacles` name a grammar and an evident reason, such as
+    a final newline, why it does not cover some sentences.
     """
 
     runs: Sequence[Run]
+    golden_runs: Sequence[Run]
     errors: Mapping[str, GrambitsError]
     warnings: Sequence[Notice]
-    obstacles: Sequence[Notice]
-    seed: int
+    doubts: Sequence[Notice]
+    obstacles: Sequence[tuple[str, Notice]]
+    sampling: Sampling
 
     @cached_property
     def measures(self) -> list[str]:
@@ -121,37 +132,63 @@ class Study(Displayed):
         measured = [run.figures for run in self.runs if run.figures]
         return [name for name in MEASURES if all(name in figures for figures in measured)]
 
-    @property
+    @cached_property
     def ranked_by(self) -> str:
-        return next(name for name in ("f1", "test_bits", "total_bits") if name in self.measures)
+        """F1 if it was measured, and else a share of the bits that decide each comparison."""
+        if "f1" in self.measures:
+            return "f1"
+        codes = {run.figures.get("test_choices") for run in self.runs if not run.error}
+        return "saved_share" if codes == {"saved"} else "brevity"
+
+    @cached_property
+    def signature(self) -> str:
+        """The settings in the subjects' signatures, and one hash of all their corpora."""
+        by_subject = {run.subject: run.figures["signature"] for run in self.runs if run.figures}
+        settings = dict.fromkeys(_DIGEST.sub("", own) for own in by_subject.values())
+        digest = hashlib.sha256(" ".join(sorted(by_subject.values())).encode()).hexdigest()
+        return f"{' + '.join(settings)}|{digest[:12]}"
+
+    @cached_property
+    def suspect_runs(self) -> list[Run]:
+        """The runs whose samples hide that they derive nearly anything."""
+        return [run for run in self.runs if run.figures.get("hides_loose_rules")]
 
     @cached_property
     def rows(self) -> list[Summary]:
         """One for each subject and tool."""
-        groups: defaultdict[tuple[str, str], list[Run]] = defaultdict(list)
-        for run in self.runs:
-            if run.figures:
-                groups[run.subject, run.tool].append(run)
-        rows = []
-        for (subject, tool), runs in groups.items():
-            means = {name: Mean.of([run.figures[name] for run in runs]) for name in self.measures}
-            rows.append(Summary(subject, tool, len(runs), sum(run.failed for run in runs), means))
-        return rows
+        return self._by_subject(self.runs)
 
     @cached_property
     def tools(self) -> list[Summary]:
         """Best first. Each subject weighs the same."""
-        tools = []
-        for tool, rows in self._rows_by_tool.items():
-            means = {n: Mean.of([row.means[n].value for row in rows]) for n in self.measures}
-            runs, failures = sum(row.runs for row in rows), sum(row.failures for row in rows)
-            tools.append(Summary(None, tool, runs, failures, means))
+        tools = map(_over_subjects, self._rows_by_tool.values())
         return sorted(tools, key=lambda summary: -round(self.merit(summary), 9))
 
+    @cached_property
+    def golden_rows(self) -> list[Summary]:
+        return self._by_subject(self.golden_runs)
+
+    @property
+    def golden(self) -> Summary | None:
+        """The golden grammars' means, if each subject has them."""
+        is_complete = len(self.golden_rows) == len(self.subjects)
+        return _over_subjects(self.golden_rows) if is_complete else None
+
     def merit(self, summary: Summary) -> float:
-        """What the tools are ranked by, with a sign that makes more better."""
-        value = summary.means[self.ranked_by].value
-        return value if self.ranked_by == "f1" else -value
+        """Return the figure that ranks the tools. More is better."""
+        return summary.means[self.ranked_by].value
+
+    def _by_subject(self, runs: Sequence[Run]) -> list[Summary]:
+        groups: defaultdict[tuple[str, str], list[Run]] = defaultdict(list)
+        for run in runs:
+            if run.figures:
+                groups[run.subject, run.tool].append(run)
+        rows = []
+        for (subject, tool), own in groups.items():
+            names = [name for name in self.measures if name in own[0].figures]
+            means = {name: Mean.of([run.figures[name] for run in own]) for name in names}
+            rows.append(Summary(subject, tool, len(own), sum(run.failed for run in own), means))
+        return rows
 
     @cached_property
     def leads(self) -> list[ToolLead]:
@@ -164,8 +201,8 @@ class Study(Displayed):
             [[self.merit(row)] for row in self._rows_by_tool[t]] for t in (winner, rival)
         )
         gains = [a - b for [a], [b] in zip(ours, theirs, strict=True)]
-        wins, losses = sum(gain > _TIE for gain in gains), sum(gain < -_TIE for gain in gains)
-        p_value = paired_p_value(ours, theirs, lambda sums: sums[:, 0], self.seed)
+        wins, losses = sum(gain > TIE for gain in gains), sum(gain < -TIE for gain in gains)
+        p_value = paired_p_value(ours, theirs, lambda sums: sums[:, 0], self.sampling.seed)
         record = wins, len(gains) - wins - losses, losses
         return ToolLead(
             winner, rival, fsum(gains) / len(gains), *record, p_value, p_value < SIGNIFICANCE
@@ -183,61 +220,16 @@ class Study(Displayed):
         """Those that were measured."""
         return list(dict.fromkeys(run.subject for run in self.runs if run.figures))
 
-    @property
-    def verdict(self) -> list[str]:
-        """Sentences, the most important first."""
-        return [*self._cautions(), *self._standing(), *self._omissions()]
-
-    def __repr__(self) -> str:
-        return f"<Study: {self.verdict[0]}>"
-
-    def _cautions(self) -> Iterator[str]:
-        by_cause: defaultdict[str, list[Notice]] = defaultdict(list)
-        for notice in self.obstacles:
-            by_cause[notice.cause].append(notice)
-        for notices in by_cause.values():
-            yield caution(notices[0], counted(len(notices), "grammar"))
-
-    def _standing(self) -> Iterator[str]:
-        first, measure = self.tools[0], MEASURES[self.ranked_by]
-        digits, subjects = 3 if self.ranked_by == "f1" else 1, len(self.subjects)
-        facts = (
-            f"{first.means[self.ranked_by].value:.{digits}f} over {counted(subjects, 'subject')}"
-        )
-        if not self.leads:
-            yield f"Mean {measure} of {first.tool}: {facts}."
-            return
-        if tied := [lead.rival for lead in self.leads if lead.lead < _TIE]:
-            yield f"{enumerated([first.tool, *tied])} tie for first by mean {measure}: {facts}."
-            return
-        yield f"{first.tool} is first by mean {measure}: {facts}."
-        lead, *others = self.leads
-        claim = (
-            f"It leads {lead.rival} by {lead.lead:.{digits}f}, "
-            f"with {counted(lead.wins, 'subject')} won, {lead.ties} tied and {lead.losses} lost"
-        )
-        if subjects < FEWEST_SUBJECTS:
-            yield f"{claim}. Fewer than {FEWEST_SUBJECTS} subjects cannot tell that from chance."
-            return
-        judgement = "is more than chance" if lead.significant else "may be chance"
-        yield f"{claim}, which {judgement} (paired test, p = {lead.p_value:.2g})."
-        if doubtful := [other.rival for other in others if not other.significant]:
-            yield f"Its lead over {enumerated(doubtful)} may be chance."
-
-    def _omissions(self) -> Iterator[str]:
-        if failures := sum(tool.failures for tool in self.tools):
-            runs = counted(sum(tool.runs for tool in self.tools), "run")
-            cause = "a missing, empty or broken grammar"
-            yield f"{failures} of {runs} failed, with {cause}. Every mean includes them."
-        if self.errors:
-            names = enumerated(list(self.errors))
-            yield f"Not measured, for any tool: {counted(len(self.errors), 'subject')} ({names})."
-
     def as_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         return {
             "verdict": " ".join(self.verdict),
             "ranked_by": self.ranked_by,
+            "signature": self.signature,
+            "sampler": self.sampling.description,
+            "seed": self.sampling.seed,
+            "golden": self.golden.as_dict() if self.golden else None,
+            "golden_rows": [summary.as_dict() for summary in self.golden_rows],
             "tools": [summary.as_dict() for summary in self.tools],
             "leads": [lead._asdict() for lead in self.leads],
             "rows": [summary.as_dict() for summary in self.rows],
@@ -245,3 +237,11 @@ class Study(Displayed):
             "errors": [{"subject": name, "error": str(e)} for name, e in self.errors.items()],
             "warnings": list(map(str, self.warnings)),
         }
+
+
+def _over_subjects(rows: Sequence[Summary]) -> Summary:
+    """Return the means of one tool's rows."""
+    names = [name for name in MEASURES if all(name in row.means for row in rows)]
+    means = {name: Mean.of([row.means[name].value for row in rows]) for name in names}
+    runs, failures = sum(row.runs for row in rows), sum(row.failures for row in rows)
+    return Summary(None, rows[0].tool, runs, failures, means)

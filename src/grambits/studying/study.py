@@ -3,26 +3,27 @@
 from __future__ import annotations
 
 import os
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 from grambits.comparing.accuracy import SAMPLES, Sampling, is_empty
-from grambits.comparing.compare import Evidence, Method
+from grambits.comparing.compare import Evidence, Method, require_evidence
 from grambits.comparing.contenders import Given, NoGrammar
 from grambits.comparing.contest import Contest
 from grambits.comparing.entry import Entry
 from grambits.comparing.gathering import Unranked
-from grambits.comparing.oracle import ORACLE_SECONDS, arguments_of
+from grambits.comparing.intervals import TIE_BITS
+from grambits.comparing.options import Options, split_options
+from grambits.comparing.oracle import ORACLE_SECONDS, Oracle
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.files import AnyPath, note_input, visible_files
 from grambits.formats.file import split_start
 from grambits.parallel import PROCESSES, cores, each
 from grambits.progress import track
 from grambits.studying.layout import Pattern, Slot, find_runs
-from grambits.studying.result import MEASURES, Run, Study
+from grambits.studying.result import GOLDEN, MEASURES, Run, Study
 
 SUBJECT_WORKERS = PROCESSES._replace(least_seconds=4.0, most_batches=1000)
 """A subject brings its own corpus, so small batches cost nothing and end together."""
@@ -41,16 +42,16 @@ def study(
     samples: int = SAMPLES,
     max_depth: int | None = None,
     seed: int = 0,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Study:
-    """What `compare` measures, for each file that fits the patterns `grammars`.
+    """Return what `compare` measures, for each file that fits the patterns `grammars`.
 
     Those may hold `{subject}`, `{tool}` and `{run}`. The other paths and `oracle` may hold
     `{subject}`. `subjects` leaves out all others. The options are those of `compare`.
     """
-    Evidence(corpus, test, negatives, golden, oracle)  # Refuses what every subject would.
+    require_evidence(corpus, test, golden, oracle)
     sampling = Sampling(samples, seed, max_depth, seeks_counterexamples=False)
-    method = Method.of(sampling, oracle_timeout, options)
+    method = Method(*split_options(options), sampling)
     paths = {"corpus": corpus, "test": test, "negatives": negatives, "golden": golden}
     inputs = {name: Pattern(path, "subject") for name, path in paths.items() if path is not None}
     texts = [grammars] if isinstance(grammars, str | os.PathLike) else grammars
@@ -60,7 +61,7 @@ def study(
     slots = list(find_runs(patterns, inputs.values(), only).values())
 
     _note_inputs([*patterns, *inputs.values()])
-    bench, settings = _Bench(method, inputs, oracle), method.settings
+    bench, settings = _Bench(method, inputs, oracle, oracle_timeout), method.settings
     # With fewer subjects than cores, each comparison shares out its own work instead.
     workers = SUBJECT_WORKERS._replace(
         fewest_tasks=2 if settings.scheduler else max(2, cores(settings))
@@ -75,9 +76,14 @@ def study(
     if len(errors) == len(outcomes):
         raise next(iter(errors.values()))
     warnings = dict.fromkeys(notice for own in outcomes for notice in own.warnings)
-    obstacles = [notice for own in outcomes for notice in own.obstacles]
     return Study(
-        [run for own in outcomes for run in own.runs], errors, [*warnings], obstacles, seed
+        runs=[run for own in outcomes for run in own.runs],
+        golden_runs=[run for own in outcomes for run in own.golden_runs],
+        errors=errors,
+        warnings=list(warnings),
+        doubts=[notice for own in outcomes for notice in own.doubts],
+        obstacles=[obstacle for own in outcomes for obstacle in own.obstacles],
+        sampling=sampling,
     )
 
 
@@ -111,8 +117,10 @@ class _Outcome(NamedTuple):
     """`error` says why the subject as a whole could not be measured."""
 
     runs: Sequence[Run]
+    golden_runs: Sequence[Run] = ()
     warnings: Sequence[Notice] = ()
-    obstacles: Sequence[Notice] = ()
+    doubts: Sequence[Notice] = ()
+    obstacles: Sequence[tuple[str, Notice]] = ()
     error: GrambitsError | None = None
 
 
@@ -121,15 +129,15 @@ class _Bench:
     method: Method
     inputs: Mapping[str, Pattern]
     oracle: str | None
+    oracle_timeout: float
 
     def read_and_measure(self, slots: Sequence[Slot]) -> _Outcome:
         return _measure(self.read(slots))
 
     def read(self, slots: Sequence[Slot]) -> _Subject:
         subject, command = slots[0].subject, None
-        if self.oracle is not None:  # The name stays inside its argument, whatever it holds.
-            arguments = arguments_of(self.oracle)
-            command = shlex.join(argument.replace("{subject}", subject) for argument in arguments)
+        if self.oracle is not None:
+            command = Oracle(self.oracle, self.oracle_timeout, self.method.settings.jobs, subject)
         grammars = {slot.path: slot.path for slot in slots if slot.exists}
         try:
             paths = {name: pattern.path_for(subject) for name, pattern in self.inputs.items()}
@@ -143,43 +151,81 @@ def _measure(subject: _Subject) -> _Outcome:
     try:
         if isinstance(contest, GrambitsError):
             raise contest
-        (*entries, nothing), errors, warnings = contest.results(found, [NoGrammar()])
-        if contest.golden and not nothing.accuracy.recall:
+        golden = contest.examiner.judge and contest.examiner.judge.golden
+        entrants = [*found, Given(GOLDEN, golden)] if golden else found
+        (*entries, nothing), errors, warnings, doubts = contest.results(entrants, [NoGrammar()])
+        if golden and not nothing.accuracy.recall:
             cause = "no sentence can be drawn from the golden grammar"
-            raise GrambitsError(cause, "give --test", Place(contest.golden.path))
+            raise GrambitsError(cause, "give --test", Place(golden.path))
     except GrambitsError as error:
         return _Outcome([Run(*slot[:4], {}, str(error)) for slot in slots], error=error)
     measured = {entry.name: entry for entry in entries}
     problems = {name: str(error) for name, error in errors}
+    yardstick = _Yardstick.of([nothing, *entries], measured.get(GOLDEN))
     runs = []
     for slot in slots:
-        if slot.path in measured:
-            entry = measured[slot.path]
+        if entry := measured.get(slot.path):
             problem = _flaw(entry, contest)
         else:
-            entry = nothing
             problem = problems.get(slot.path, f"{slot.path}: the file is missing")
-        runs.append(Run(*slot[:4], _figures(entry), problem))
+        runs.append(Run(*slot[:4], yardstick.figures(entry or nothing), problem))
+
+    name, golden_runs = slots[0].subject, []
+    if golden and GOLDEN in measured:
+        figures = yardstick.figures(measured[GOLDEN])
+        golden_runs.append(Run(name, GOLDEN, None, golden.path, figures, None))
+    elif golden:
+        warnings.append(Notice(f"the golden grammar has no row: {problems[GOLDEN]}"))
     if not any(slot.exists for slot in slots):
         cause = "no tool has a grammar for this subject, so all fail on it"
         warnings.append(Notice(cause, "name the subjects that count with --subject"))
-    about = Place(slots[0].subject)
-    warnings = [own if own.place.path else own._replace(place=about) for own in warnings]
-    return _Outcome(runs, warnings, [notice for entry in entries for notice in entry.obstacles[:1]])
+
+    def placed(notices: Iterable[Notice]) -> list[Notice]:
+        return [own if own.place.path else own._replace(place=Place(name)) for own in notices]
+
+    obstacles = [(entry.name, notice) for entry in entries for notice in entry.obstacles[:1]]
+    return _Outcome(runs, golden_runs, placed(warnings), placed(doubts), obstacles)
 
 
 def _flaw(entry: Entry, contest: Contest) -> str | None:
-    """Why a grammar that could be scored still counts as a failure."""
+    """Return why a grammar that could be scored still counts as a failure, if it does."""
     if is_empty(entry.score.grammar) and not contest.settings.free_stop:
         return f"{entry.name}: the language is empty"
-    if contest.is_judged and not entry.accuracy.precision:
+    if entry.accuracy.is_judged and not entry.accuracy.precision:
         return f"{entry.name}: no sentence can be drawn"
     return None
 
 
-def _figures(entry: Entry) -> dict[str, Any]:
-    """The row of `compare`. A share that a failure leaves undefined is 0, to stay in the means."""
-    row = entry.as_dict()
-    for name in ("grammar", "baseline", "engine", "wrongly_accepted", "wrongly_rejected"):
-        row.pop(name, None)
-    return row | {name: 0.0 for name in MEASURES if name in row and row[name] is None}
+class _Yardstick(NamedTuple):
+    """The bits on one subject that make those of a run a share, so that subjects weigh the same.
+
+    `saved` are those of the golden grammar, or else the most that any run saves. `least` are the
+    fewest deciding bits of any row.
+    """
+
+    saved: float
+    least: float
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry], golden: Entry | None) -> _Yardstick:
+        saved = (golden and golden.saved_bits) or 0.0
+        if saved < TIE_BITS:
+            saved = max(entry.saved_bits or 0.0 for entry in entries)
+        return cls(saved, min(entry.deciding_bits for entry in entries))
+
+    def figures(self, entry: Entry) -> dict[str, Any]:
+        """Return the row of `compare`, with the shares.
+
+        What a failure leaves undefined is 0, so that it stays in the means.
+        """
+        row = entry.as_dict()
+        for name in ("grammar", "baseline", "engine", "wrongly_accepted", "wrongly_rejected"):
+            row.pop(name, None)
+        if entry.saved_bits is None:
+            del row["saved_bits"]
+        else:
+            # A grammar that loses bits is no worse than a failure, which saves none.
+            has_saved = min(entry.saved_bits, self.saved) > TIE_BITS
+            row["saved_share"] = entry.saved_bits / self.saved if has_saved else 0.0
+        row["brevity"] = self.least / entry.deciding_bits if entry.deciding_bits else 1.0
+        return row | {name: 0.0 for name in MEASURES if name in row and row[name] is None}
