@@ -35,12 +35,18 @@ MOST_CORPUS_TOKENS = 100_000
 ATTEMPTS = 4
 """New spacing can let two tokens run together. Such a sample is spaced again, or dropped."""
 
+_Sited = tuple[int, tuple[int, ...] | None]
+"""A symbol of a body, with its site if it is a gap."""
+
 
 class Gap(NamedTuple):
-    """`sentence[start:stop]`, which `symbol` derives. `site` is a rule and a position in it."""
+    """`sentence[start:stop]`, which `symbol` derives.
+
+    `site` has the symbols that lead up to it in its rule, since the last gap there.
+    """
 
     symbol: int
-    site: tuple[int, int]
+    site: tuple[int, ...]
     start: int
     stop: int
 
@@ -88,8 +94,9 @@ class Spacing:
         code = ChoiceCode(self.golden, asked.lexicon)
         with located(asked):
             found = code.parser(self.settings, may_be_empty=True).best_derivations(asked.distinct)
+        bodies = [list(_with_sites(body, self.symbols)) for body in code.problem.bodies]
         return {
-            sentence: list(_gaps_in(derivation, code.problem, self.symbols))
+            sentence: list(_gaps_in(derivation, code.problem, bodies))
             for sentence, derivation in zip(asked.sentences, found, strict=True)
             if derivation
         }
@@ -120,15 +127,29 @@ def _is_visible(symbol: Symbol) -> bool:
     )
 
 
-def _gaps_in(derivation: Derivation, problem: Problem, symbols: set[int]) -> Iterator[Gap]:
-    """Yield the outermost nodes of `symbols`, from left to right."""
+def _with_sites(body: Sequence[int], symbols: set[int]) -> Iterator[_Sited]:
+    since = 0
+    for position, symbol in enumerate(body):
+        if symbol in symbols:
+            yield symbol, tuple(body[since : position + 1])
+            since = position + 1
+        else:
+            yield symbol, None
+
+
+def _gaps_in(
+    derivation: Derivation, problem: Problem, bodies: Sequence[Sequence[_Sited]]
+) -> Iterator[Gap]:
+    """Yield the outermost gaps, from left to right."""
     rules, position = iter(derivation), 0
-    agenda = [(problem.start, (-1, 0))]
+    agenda: list[_Sited] = [(problem.start, None)]
     while agenda:
         symbol, site = agenda.pop()
         if symbol >= problem.nonterminals:
             position += 1
-        elif symbol in symbols:
+        elif site is None:
+            agenda += bodies[next(rules)][::-1]
+        else:
             start, inside = position, [symbol]
             while inside:
                 if inside.pop() >= problem.nonterminals:
@@ -136,16 +157,12 @@ def _gaps_in(derivation: Derivation, problem: Problem, symbols: set[int]) -> Ite
                 else:
                     inside += problem.bodies[next(rules)][::-1]
             yield Gap(symbol, site, start, position)
-        else:
-            rule = next(rules)
-            agenda += [(part, (rule, at)) for at, part in enumerate(problem.bodies[rule])][::-1]
 
 
 def _contexts(sentence: Sentence, gaps: Sequence[Gap], index: int) -> list[Hashable]:
     """Return descriptions of where a gap stands, from the most exact to the least.
 
-    Ignored text stands in the rule of the token before it. So the site of the next gap tells
-    which token comes after it.
+    A gap's site tells which token comes before it, so the next gap's tells which comes after.
     """
     symbol, site, start, stop = gaps[index]
     next_site = gaps[index + 1].site if index + 1 < len(gaps) else None

@@ -82,6 +82,8 @@ def notes(comparison: Comparison) -> list[str]:
     if standings.is_by_test:
         _, tested = comparison.best.coverage
         lines.append(f"Saved bits and coverage are on {counted(tested, 'test sentence')}.")
+    elif comparison.best.saving:
+        lines.append("Saved bits are on the corpus here, so memorising it saves most.")
     sentences = counted(len(tokenised.sentences), "sentence")
     if comparison.is_drawn:
         sentences += " drawn from the golden grammar"
