@@ -50,7 +50,7 @@ def test_the_library_gives_what_the_command_prints(run, everything):
     result = compare(["./g/", "=1+1.cfg"], "corpus.txt", engine="compiled", **options)
     assert json.loads(run(*everything, "--json", "--engine", "compiled").stdout) == result.as_dict()
     assert run(*everything).stdout == f"{result}\n"
-    assert result._repr_html_().count("<table>") == 4
+    assert result._repr_html_().count("<table>") == 7
     assert "&lt;script&gt;" in result._repr_html_()
 
 

@@ -60,7 +60,7 @@ def test_a_comparison_with_every_column_fits_an_article(typeset):
     options = {"test": ["bx"], "negatives": ["1"], "golden": golden, "samples": 30, "curve": True}
     grammars = dict.fromkeys(NAMES, loose) | {"missing": "no/such/" * 20}
     latex = typeset(comparison_sheet(compare(grammars, ["ax", "x"], **options)))
-    assert "negatives derived" in latex
+    assert "negatives" in latex
 
 
 def test_a_long_study_fits_an_article(typeset, write, tmp_path):

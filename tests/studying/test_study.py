@@ -216,6 +216,12 @@ def test_the_command_writes_every_notation(run, write, tmp_path):
         assert "=<b>" not in markup
 
 
+@pytest.mark.parametrize("arguments", [(5, "c.txt"), (None, "c.txt"), (RUNS, ["a b"])])
+def test_what_is_no_path_is_refused(arguments):
+    with pytest.raises(GrambitsError):
+        study(*arguments)
+
+
 def test_exit_statuses(run):
     run("study", RUNS, status=2)
     run("study", "runs/s0/{tool}.cfg", "--golden", GOLDEN, status=1)

@@ -21,7 +21,8 @@ MOST_COUNTEREXAMPLES = 3
 LONGEST_EXCERPT = 70
 MARK = "?"
 
-_EXPENDABLE = (("grammar bits", "weights", "choices", "escapes"), ("covered",), ("total",))
+_PARTS = ("grammar bits", "weights", "choices", "escapes")
+_EXPENDABLE = (_PARTS, ("covered",), ("total",))
 
 
 def comparison_text(comparison: Comparison, *, details: bool = False, curve: bool = True) -> str:
@@ -31,7 +32,7 @@ def comparison_text(comparison: Comparison, *, details: bool = False, curve: boo
         shown, remarks = tables(comparison), []
     else:
         rows = (_summary(comparison, rank, e) for rank, e in enumerate(comparison.ranking, 1))
-        shown = [Table.of("", rows).fitted(["grammar"], _EXPENDABLE)]
+        shown = [Table.of("", rows, 2, _EXPENDABLE).fitted(["grammar"])]
         if curve and comparison.curve:
             shown.append(_curve_for_a_terminal(comparison, comparison.curve))
         remarks = [*_remarks(comparison)]
@@ -47,16 +48,38 @@ def comparison_csv(comparison: Comparison) -> str:
 
 
 def comparison_sheet(comparison: Comparison) -> Sheet:
-    """For a paper or a notebook, where a grammar has one row."""
-    rows = [
-        {**_bits(comparison, rank, entry), **_sizes(comparison, entry), **_shares(entry)}
-        for rank, entry in enumerate(comparison.ranking, 1)
+    """Return the report for a paper or a notebook: the ranking, and narrow tables of details."""
+    results, parts, sizes, intervals = [], [], [], []
+    for rank, entry in enumerate(comparison.ranking, 1):
+        bits = {name: _rounded(cell) for name, cell in _bits(comparison, rank, entry).items()}
+        accuracy, name = entry.accuracy, {"grammar": bits["grammar"]}
+        parts.append(name | {part: bits.pop(part) for part in (*_PARTS, "code")})
+        if comparison.standings.ranked_by == "saved_bits":
+            del bits["test bits"]
+        shares = {
+            "recall": (accuracy.recall, f" of {accuracy.recall_samples}"),
+            "precision": (accuracy.precision, f" of {accuracy.precision_samples}"),
+            "F1": (accuracy.f1, ""),
+        }
+        values = {own: share and share.value for own, (share, _) in shares.items()}
+        results.append({**bits, **values, "negatives": _negatives(entry)})
+        ranges = {
+            own: share and f"{share.low:.3f}–{share.high:.3f}{samples}"
+            for own, (share, samples) in shares.items()
+        }
+        intervals.append({**name, **ranges})
+        sizes.append(_sizes(comparison, entry))
+    shown = [
+        Table.of("", results, keys=2),
+        Table.of("95% intervals and distinct samples", intervals),
+        Table.of("Parts of the total", parts),
+        Table.of("Sizes", [*sizes, _xz(comparison)], expendable=[["format"]]),
     ]
-    ranking = Table.of("", [*rows, _xz(comparison)], keys=2)
+    shown = [table for table in shown if len(table.headers) > 1]
     remarks = notes(comparison)
     if comparison.is_judged:
         remarks.append(sampler_note(comparison.sampling))
-    return Sheet(comparison.verdict, [ranking, *_further_tables(comparison)], remarks)
+    return Sheet(comparison.verdict, [*shown, *_further_tables(comparison)], remarks)
 
 
 def sampler_note(sampling: Sampling) -> str:
@@ -106,7 +129,7 @@ def _summary(comparison: Comparison, rank: int, entry: Entry) -> Row:
     accuracy, bits = entry.accuracy, _bits(comparison, rank, entry).items()
     left_out = {"code"}
     if comparison.standings.ranked_by == "saved_bits":
-        left_out |= {"test bits", *_EXPENDABLE[0]}
+        left_out |= {"test bits", *_PARTS}
     return {
         **{name: _rounded(cell) for name, cell in bits if name not in left_out},
         "recall": _share_of(accuracy.recall, accuracy.recall_samples),
@@ -147,14 +170,14 @@ def _curve(comparison: Comparison, curve: Curve) -> Table:
         for point, (size, leader) in enumerate(zip(curve.sizes, curve.leaders, strict=True))
     ]
     headers = ["sentences", *(printable(labels[name]) for name in names), "first"]
-    return Table("Totals as the corpus grows", headers, points)
+    return Table("Totals as the corpus grows", headers, points, expendable=[["first"]])
 
 
 def _curve_for_a_terminal(comparison: Comparison, curve: Curve) -> Table:
     table = _curve(comparison, curve)
     headers = [shortened(header, AMPLE_NAME) for header in table.headers]
     last_rows_first = [[header] for header in reversed(headers[2:-1])]
-    return table._replace(headers=headers).fitted(["first"], last_rows_first)
+    return table._replace(headers=headers, expendable=last_rows_first).fitted(["first"])
 
 
 def error_text(path: str, error: GrambitsError) -> str:

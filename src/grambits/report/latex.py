@@ -1,7 +1,7 @@
 """Tables for LaTeX. They are ASCII, need no package, and fit the page of a 10 pt article.
 
-Nothing is left out to make a table fit. Long text is wrapped, and a table that is still too wide
-or too long becomes several, each of which repeats the columns that name a row.
+To fit, a table first loses its expendable columns, and then its names are wrapped. One that is
+still too wide or too long becomes several, each of which repeats the columns that name a row.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from grambits.report.tables import Best, Sheet, Table
 from grambits.report.terminal import Cell, cell_text, printable
 
 TEXT_POINTS = 345
-WIDEST_NAME_POINTS = 80
+WIDEST_NAME_POINTS, NARROWEST_NAME_POINTS = 100, 45
 PADDING_POINTS = 3
 """On each side of a cell."""
 LINES_PER_TABLE = 45
@@ -35,7 +35,7 @@ _SPECIAL = {
     "†": r"$\dagger$",
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030c\u0327", "`'^~\"vc", strict=True))
-_LONG_WORD = re.compile(r"\S{10,}")
+_WORD = re.compile(r"\S+")
 
 
 def sheet_latex(sheet: Sheet) -> str:
@@ -69,11 +69,11 @@ def _character(char: str) -> str:
     return latex_text(ascii(char)[1:-1])
 
 
-def _wrappable(text: str) -> str:
-    """Return `latex_text`, with leave to break a long word anywhere if nothing else helps."""
+def _wrappable(text: str, widest: float = TEXT_POINTS) -> str:
+    """Return `latex_text`, with leave to break a word anywhere if it passes `widest` points."""
     pieces, end = [], 0
-    for word in _LONG_WORD.finditer(text):
-        if _points(word[0]) > WIDEST_NAME_POINTS and not word[0].startswith("v3|"):
+    for word in _WORD.finditer(text):
+        if _points(word[0]) > widest:
             pieces.append(latex_text(text[end : word.start()]))
             pieces.append(r"\penalty900{}".join(map(latex_text, word[0])))
             end = word.end()
@@ -84,11 +84,13 @@ def _points(text: str) -> float:
     """Return a little more than the width of `text` in Computer Modern at 8 pt."""
     points = 0.0
     for char in printable(text):
-        if char in "mwMW@%&#…±":
+        if char in "mwMW@%&#…":
             points += 8.8 if char in "MW…" else 7.1
-        elif char.isupper() or char in "+=<>":
+        elif char.isupper() or char in "+=<>±":
             points += 6.7
-        elif char in "fijlrst .,:;!'()[]-":
+        elif char in "il.,:;!'[]":
+            points += 2.4
+        elif char in "fjrst ()-":
             points += 3.4
         elif _character(char).startswith(r"\textbackslash") and char != "\\":
             points += _points(ascii(char)[1:-1])
@@ -98,16 +100,29 @@ def _points(text: str) -> float:
 
 
 def _cell_points(cell: Cell) -> float:
-    return _points(cell_text(cell)) * (1.16 if isinstance(cell, Best) else 1)
+    return _points(cell_text(cell)) * (1.15 if isinstance(cell, Best) else 1)
+
+
+def _natural_widths(table: Table) -> list[float]:
+    return [max(map(_cell_points, own)) for own in zip(table.headers, *table.rows, strict=True)]
+
+
+def _fits(table: Table, widest_name: float) -> bool:
+    widths = _natural_widths(table)
+    widths[: table.keys] = [min(width, widest_name) for width in widths[: table.keys]]
+    return sum(width + 2 * PADDING_POINTS for width in widths) <= TEXT_POINTS
 
 
 def _tabulars(table: Table) -> Iterator[str]:
-    columns = range(len(table.headers))
-    natural = [
-        max(_cell_points(line[at]) for line in (table.headers, *table.rows)) for at in columns
-    ]
+    for headers in table.expendable:
+        if not _fits(table, WIDEST_NAME_POINTS):
+            table = table.without(*headers)
+    limits = range(WIDEST_NAME_POINTS, NARROWEST_NAME_POINTS - 1, -5)
+    usual = min(WIDEST_NAME_POINTS, TEXT_POINTS // 2 // max(table.keys, 1))
+    widest_name = next((limit for limit in limits if _fits(table, limit)), usual)
+    columns, natural = range(len(table.headers)), _natural_widths(table)
     keys, others = columns[: table.keys], columns[table.keys :]
-    widths = [min(natural[at], WIDEST_NAME_POINTS) for at in keys]
+    widths = [min(natural[at], widest_name) for at in keys]
     room = TEXT_POINTS - sum(width + 2 * PADDING_POINTS for width in widths)
     widths += [min(natural[at], room - 2 * PADDING_POINTS) for at in others]
 
@@ -144,7 +159,8 @@ def _tabular(table: Table, columns: Sequence[int], wrapped: dict[int, float]) ->
     def cell(value: Cell, at: int) -> str:
         text = cell_text(value).lstrip()
         if at in wrapped:
-            return rf"\parbox[t]{{{int(wrapped[at])}pt}}{{\raggedright {_wrappable(text)}\strut}}"
+            breakable = _wrappable(text, wrapped[at])
+            return rf"\parbox[t]{{{int(wrapped[at])}pt}}{{\raggedright {breakable}\strut}}"
         return rf"\textbf{{{latex_text(text)}}}" if isinstance(value, Best) else latex_text(text)
 
     headers, *rows = (

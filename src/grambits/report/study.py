@@ -15,11 +15,11 @@ MARK = "†"
 
 _COLUMNS = (*SHARES, "negatives_derived", "symbols")
 """Raw bits are not among them, since they grow with a subject's text."""
-_EXPENDABLE = (["symbols"], ["negatives derived"], ["brevity"])
+_EXPENDABLE = (["symbols"], ["negatives derived"])
 
 
 def study_text(study: Study) -> str:
-    tables = [table.fitted(["subject", "tool"], _EXPENDABLE).text() for table in _means(study)]
+    tables = [table.fitted(["subject", "tool"]).text() for table in _means(study)]
     failures = [f"Failed: {run.error}" for run in study.runs if run.failed]
     if len(failures) > MOST_FAILURES:
         failures[MOST_FAILURES:] = [f"… and {len(failures) - MOST_FAILURES} more; --json has all"]
@@ -69,7 +69,10 @@ def _means(study: Study) -> list[Table]:
             for summaries in (study.rows, study.golden_rows)
         )
         subjects += [row for _, row in _rows(study, own, golden)]
-    return [Table.of("Tools", tools, keys=2), Table.of("Subjects", subjects, keys=2)]
+    return [
+        Table.of("Tools", tools, 2, _EXPENDABLE),
+        Table.of("Subjects", subjects, 2, _EXPENDABLE),
+    ]
 
 
 def _rows(

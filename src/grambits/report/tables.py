@@ -32,20 +32,30 @@ class Best(Numeral):
 
 
 class Table(NamedTuple):
-    """The first `keys` columns say what a row is about."""
+    """The first `keys` columns say what a row is about.
+
+    The groups of columns in `expendable` are left out, in that order, where space is short.
+    """
 
     title: str
     headers: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     keys: int = 1
+    expendable: Sequence[Sequence[str]] = ()
 
     @classmethod
-    def of(cls, title: str, rows: Iterable[Row], keys: int = 1) -> Table:
+    def of(
+        cls,
+        title: str,
+        rows: Iterable[Row],
+        keys: int = 1,
+        expendable: Sequence[Sequence[str]] = (),
+    ) -> Table:
         """Return a table with the first row's columns, but for those that are empty throughout."""
         rows = list(rows)
         headers = list(rows[0]) if rows else []
         cells = [list(map(row.get, headers)) for row in rows]
-        return cls(title, headers, cells, keys).without_empty_columns()
+        return cls(title, headers, cells, keys, expendable).without_empty_columns()
 
     @property
     def numeric(self) -> list[bool]:
@@ -59,12 +69,12 @@ class Table(NamedTuple):
         kept = [at for at, header in enumerate(self.headers) if header not in headers]
         rows = [[row[at] for at in kept] for row in self.rows]
         keys = sum(at < self.keys for at in kept)
-        return Table(self.title, [self.headers[at] for at in kept], rows, keys)
+        return self._replace(headers=[self.headers[at] for at in kept], rows=rows, keys=keys)
 
-    def fitted(self, names: Sequence[str], expendable: Iterable[Sequence[str]]) -> Table:
-        """For a terminal: the columns `names` are cut, and `expendable` groups go in that order."""
+    def fitted(self, names: Sequence[str]) -> Table:
+        """Return the table for a terminal, with the columns `names` cut as far as is needed."""
         fitting = self
-        for group in expendable:
+        for group in self.expendable:
             if fitting._cut(names, AMPLE_NAME)._width <= WIDTH:
                 break
             fitting = fitting.without(*group)

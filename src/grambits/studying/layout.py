@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from grambits.errors import GrambitsError, Place
-from grambits.files import AnyPath
+from grambits.files import AnyPath, path_name
 
 _PIECES = re.compile(r"(\{\w*\}|\*)")
 _START = re.compile(r"(.+)(:[\w<>{}-]+)", re.DOTALL)
@@ -24,7 +24,7 @@ class Pattern:
     """
 
     def __init__(self, pattern: AnyPath, *fields: str) -> None:
-        self.text = os.fspath(pattern)
+        self.text = path_name(pattern)
         self.fields = {piece[1:-1] for piece in _PIECES.findall(self.text) if piece != "*"}
         if strange := sorted(self.fields - set(fields)):
             known = ", ".join(f"{{{field}}}" for field in fields)

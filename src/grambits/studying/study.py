@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,7 +53,9 @@ def study(
     method = Method(*split_options(options), sampling)
     paths = {"corpus": corpus, "test": test, "negatives": negatives, "golden": golden}
     inputs = {name: Pattern(path, "subject") for name, path in paths.items() if path is not None}
-    texts = [grammars] if isinstance(grammars, str | os.PathLike) else grammars
+    texts = (
+        grammars if isinstance(grammars, Iterable) and not isinstance(grammars, str) else [grammars]
+    )
     patterns = [Pattern(text, "subject", "tool", "run") for text in texts]
     _require_subjects_to_agree(patterns, inputs.values())
     only = [subjects] if isinstance(subjects, str) else list(subjects)
