@@ -1,6 +1,7 @@
 """`grambits explain`."""
 
 import json
+import re
 
 import pytest
 
@@ -43,3 +44,12 @@ def test_against(run, arguments):
     total = against["differences"]["parts"][-1]
     assert total["extra_bits"] == result["total_bits"] - against["total_bits"] > 0
     assert "Against other.cfg, which covers 2" in run(*arguments, "--against", "other.cfg").stdout
+
+
+def test_against_names_a_token_that_only_the_looser_grammar_allows(run, write):
+    tight, loose = write("t.cfg", "S -> 'a' 'b'"), write("l.cfg", "S -> 'a' 'b' | 'a' 'a' 'b'")
+    command = "explain", tight, write("pairs.txt", "a b\n"), "--against", loose
+    assert re.search(r'other +"a" .*pairs.txt:1 +after "a"', run(*command).stdout)
+    [found] = json.loads(run(*command, "--json").stdout)["against"]["ruled_out"]["differences"]
+    assert [found[key] for key in ("looser", "example", "line", "position")] == ["other", "a", 1, 1]
+    assert "allow the same tokens" in run(*command[:-1], tight).stdout

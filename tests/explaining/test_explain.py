@@ -104,6 +104,44 @@ def test_what_was_expected_is_what_some_sentence_goes_on_with(engine):
     assert checked > 100
 
 
+def test_against_says_where_each_grammar_allows_more():
+    corpus = ["a b", "a a b b", "a b", "a a a b b b"]
+    nested = parse_grammar("S -> 'a' S 'b' | 'a' 'b'")
+    found = explained("S -> A B\nA -> 'a' | 'a' A\nB -> 'b' | 'b' B", corpus, against=nested)
+    saved_bits, other_saved_bits, differences = found.against.ruled_out
+    assert {(d.looser, d.example, d.positions, d.sentence, d.position) for d in differences} == {
+        ("this", "b", 4, 0, 2),
+        ("this", None, 3, 1, 3),
+    }
+    # One language lies inside the other, so nothing else makes up the difference.
+    assert fsum(d.bits for d in differences) == pytest.approx(other_saved_bits - saved_bits)
+
+
+def test_only_sentences_that_both_cover_show_what_one_allows():
+    other = parse_grammar("S -> 'a' 'x' | 'a' 'y' | 'b'")
+    found = explained("S -> 'a' 'x' | 'c'", ["b", "c", "a y", "a x"], against=other)
+    rows = {(d.looser, d.example, d.sentence, d.position) for d in found.against.ruled_out[2]}
+    assert rows == {("this", "c", 3, 0), ("other", "b", 3, 0), ("other", "y", 3, 1)}
+    disjoint = explained("S -> 'c'", ["b", "c"], against=other).against.ruled_out
+    assert disjoint.differences == []
+    assert explained("S -> 'c'", ["c"], against=other, free_stop=True).against.ruled_out is None
+
+
+def test_the_example_is_allowed_by_only_the_looser_grammar():
+    grammars, checked = random_grammars(20), 0
+    for this, other in zip(grammars[::2], grammars[1::2], strict=True):
+        corpus = all_strings("ab", 4)
+        for found in explain(this, corpus, against=other).against.ruled_out.differences:
+            prefix = corpus[found.sentence][: found.position]
+            if found.example is None:
+                allows = [bool(score(own, [prefix]).covered) for own in (this, other)]
+            else:
+                allows = [continues(own, (*prefix, found.example), "ab") for own in (this, other)]
+            assert allows == [found.looser == "this", found.looser == "other"]
+            checked += 1
+    assert checked > 10
+
+
 def test_against_pairs_rules_across_names_for_literals():
     other = parse_grammar('start: "a" SPACE "b" | "c"\nSPACE: " "')
     options = {"against": other, "choices": "uniform", "alphabet": "corpus"}
