@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-import heapq
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from grambits import limits
 from grambits.algebra.equations import Term, solve
 from grambits.algebra.graphs import components, is_cycle
 from grambits.algebra.semirings import BEST, SUM, Semiring
-from grambits.engines.problem import too_many_steps
+from grambits.engines.cheapest_first import Way, derivations_by_cost
 
 NO_RULE = -1
 
@@ -80,54 +76,20 @@ class Forest(NamedTuple):
         return values
 
     def derivations(self, costs: Sequence[float]) -> Iterator[list[int]]:
-        """Cheapest first, each as its rules in leftmost order.
-
-        The regret of an edge is what it costs beyond the best edge of its item. A derivation is
-        finished without regret, and each edge that it passes over waits in a heap.
-        """
+        """Yield the rules of each derivation in leftmost order, the cheapest derivation first."""
         costs = [max(cost, LEAST_COST) for cost in costs]
         best = self.inside(costs, BEST)
 
-        @cache
-        def ways(item: int) -> list[tuple[float, int, tuple[int, ...]]]:
-            found = []
+        def ways(item: int) -> list[Way]:
+            found: list[Way] = []
             for rule, parts in self.edges[item]:
                 cost = sum([best[part] for part in parts], 0.0 if rule == NO_RULE else costs[rule])
                 if cost < math.inf:
                     found.append((cost - best[item], rule, parts))
             return sorted(found)
 
-        # The items that are left and the rules so far are linked lists, which the forks share.
-        order = count()
-        heap: list[tuple[float, int, float, int, Any, Any]] = []
-        if best[self.root] < math.inf:
-            heap.append((0.0, next(order), 0.0, 0, (self.root, None), None))
-        while heap:
-            _, _, regret, choice, left, applied = heapq.heappop(heap)
-            for _ in range(limits.DERIVATION_STEPS):
-                if left is None:
-                    break
-                own = ways(left[0])
-                if choice + 1 < len(own):
-                    priority = regret + own[choice + 1][0]
-                    heapq.heappush(heap, (priority, next(order), regret, choice + 1, left, applied))
-                more, rule, parts = own[choice]
-                regret, choice, left = regret + more, 0, left[1]
-                for part in reversed(parts):
-                    left = (part, left)
-                if rule != NO_RULE:
-                    applied = (rule, applied)
-            else:
-                raise too_many_steps()
-            yield _listed(applied)[::-1]
-
-
-def _listed(linked: Any) -> list[int]:
-    values = []
-    while linked is not None:
-        value, linked = linked
-        values.append(value)
-    return values
+        for rules in derivations_by_cost(self.root, ways):
+            yield [rule for rule in rules if rule != NO_RULE]
 
 
 def forest_below(root: int, edges: Sequence[Sequence[Edge]]) -> Forest:
