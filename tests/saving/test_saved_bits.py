@@ -201,6 +201,12 @@ def test_a_lexer_rules_out_more_than_its_plain_rules():
     assert saved(scanned, ["let x"]).bits > saved(plain, ["let x"]).bits
 
 
+def test_an_empty_corpus():
+    model = TextModel(Corpus([]).tokenised("words"))
+    assert saving(parse_grammar("S -> 'a'"), model, Execution()).test_bits == 0
+    assert listing_saving([()], model).test_bits == 0
+
+
 def test_an_empty_language_and_an_empty_sentence():
     assert saved(parse_grammar("S -> 'c'"), NESTED).bits == pytest.approx(-log2(3))
     assert saved(parse_grammar("S -> 'a' |"), [(), ()]).sentence_bits == [0, 0]

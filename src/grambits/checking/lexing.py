@@ -13,13 +13,14 @@ from collections.abc import Iterator
 
 from grambits import limits
 from grambits.algebra.graphs import reachable
+from grambits.engines.problem import TooHardToScan
 from grambits.errors import Notice
 from grambits.grammar.classes import Characters
 from grambits.grammar.properties import productive
 from grambits.grammar.rules import Grammar
 from grambits.grammar.scanner import EOF, Ending, Network, Scanner, TokenType
 from grambits.regular.determinise import partition
-from grambits.scanning.lexer import END_OF_TEXT, Lexer, State, TooHardToScan, best_matches
+from grambits.scanning.lexer import END_OF_TEXT, Lexer, State, best_matches
 from grambits.scanning.marked import fitted
 
 _VISIBLE = Characters(((0x21, 0x7E),))

@@ -20,9 +20,12 @@ def bits_by_listing(listed: Iterable[Sentence], model: TextModel) -> list[float]
     tokenised = model.tokenised
     ids, mark = tokenised.lexicon.ids, len(tokenised.lexicon)
     numbered = dict(zip(dict.fromkeys(tokenised.sentences), tokenised.distinct, strict=True))
+    listed = set(listed)
+    if listed.isdisjoint(numbered):
+        return [math.nan] * len(numbered)
     in_order = sorted(
         numbered.get(sentence) or tuple(map(ids.__getitem__, sentence))
-        for sentence in set(listed)
+        for sentence in listed
         if sentence in numbered or ids.keys() >= set(sentence)
     )
     sentences = Sentences.of(in_order)

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from grambits import limits
-from grambits.engines.problem import TooHardToScan as TooHardToScan
+from grambits.engines.problem import TooHardToScan
 from grambits.grammar.scanner import Ending, ModeChange, Network, TokenType
 
 Text = Sequence[str]

@@ -17,10 +17,10 @@ from grambits.engines.problem import (
     Outcome,
     Problem,
     Tokens,
+    TooHardToScan,
 )
 from grambits.engines.uses import Uses
 from grambits.parallel import Execution
-from grambits.scanning.lexer import TooHardToScan
 from grambits.scanning.refinement import Annotated, Annotator, Refinement
 
 Answer = TypeVar("Answer")

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, product
 from typing import NamedTuple
 
+from grambits.engines.problem import TooHardToScan
 from grambits.grammar.properties import productive
 from grambits.grammar.rules import Grammar
 from grambits.grammar.scanner import EOF, Mark, Scanner
-from grambits.scanning.lexer import Lexer, Scan, Stack, Token, TooHardToScan
+from grambits.scanning.lexer import Lexer, Scan, Stack, Token
 from grambits.scanning.marked import marked_grammar
 from grambits.scanning.speller import Draw, Speller
 
