@@ -57,7 +57,7 @@ def read_conllu(text: str, path: str, column: str | None) -> Iterator[tuple[Sequ
             words = []
         if not words:
             start = place
-        words.append(word)
+        words.append(word.strip(" ") or word)
         last_id = word_id
 
 
@@ -85,7 +85,6 @@ def _word_and_id(
             return cells[position], 0
         if names.index("ID") < len(cells) and (found := _ID.fullmatch(cells[names.index("ID")])):
             return cells[position], None if found[2] else int(found[1])
-    remedy = (
-        f"give {', '.join(names[: max(2, position + 1)])} with tabs between, or use --input lines"
-    )
+    wanted = ", ".join(names[: max(2, position + 1)])
+    remedy = f"give {wanted} with tabs between them, or use --input lines"
     raise GrambitsError("this line is not CoNLL-U", remedy, place)

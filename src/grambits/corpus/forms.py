@@ -70,7 +70,7 @@ def holds_trees(text: str, expected: bool) -> bool:
         start = skipped.end()
     if not (opening := _TREE_OPENING.match(text, start)):
         return False
-    if is_corpus_search(text[start : start + 100_000], ""):
+    if is_corpus_search(text[: start + 100_000], ""):
         return True
     line = re.split("[\r\n]", text[start : start + 100_000], maxsplit=1)[0].rstrip()
     fills_the_line = line.endswith(")") or line.count("(") > line.count(")")

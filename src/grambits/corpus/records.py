@@ -138,9 +138,8 @@ class _Reader:
             cause = f"{spaced[0][:40]!r} is read as one token, but may be a sentence"
             warn(Notice(cause, remedy, Place(self.path)))
         if self.taken_for_sentences and not any(map(has_space, self.taken_for_sentences)):
-            cause = (
-                f"{self.taken_for_sentences[0][:40]!r} is read as a sentence, but may be a token"
-            )
+            first = self.taken_for_sentences[0]
+            cause = f"{first[:40]!r} is read as a sentence, but may be a token"
             warn(Notice(cause, remedy, Place(self.path)))
 
 

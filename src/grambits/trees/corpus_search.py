@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 
 from grambits.errors import Notice, Place
-from grambits.files import suffix_of
+from grambits.files import LINE_END, suffix_of
 from grambits.progress import warn
 from grambits.trees.labels import without_indices
 from grambits.trees.penn import Cleaned, Cleaning, PennParser
@@ -28,8 +28,9 @@ _METADATA_LABEL = re.compile(
 _UNLABELLED_ROOT = re.compile(r"^[ \t]*\((0\s|NODE\s|\s*\()", re.M)
 _ID_AT_THE_END = re.compile(r"\)\s*\((\d+ )?ID\s[^()]*\)\s*\)[ \t\r]*$|\(ID-LOCAL\s", re.M)
 _COMMENT = re.compile(r"^[ \t]*/~?\*(?:(?!^[ \t]*/~?\*).)*?\*~?/", re.M | re.S)
-_NUMBERED_NODES = re.compile(r"\(\d+ ID\s|^[ \t]*\(0\s+(NODE\s+)?\(\d+ [^\W\d]", re.M)
+_NUMBERED_NODES = re.compile(r"\(\d+ (ID\s|[^\W\d][^\s()]*\s+\(\d+ [^\s()]+\s+[^\s)])")
 """The output of a search numbers its nodes."""
+_SEARCH_OUTPUT = re.compile(r"^/~\*|\A/\*\s+PREFACE:", re.M)
 _REMOVED = re.compile(r"(?<=\s)RMV:")
 _NODE_NUMBER = re.compile(r"\(\d+(?=\s)[ \t]*")
 _TAG_AND_WORD = re.compile(r"\(([^\s()]++)\s++(?![*<{]|RMV:)(?=[^\s()]*?[^\W\d])([^\s()]++)\s*\)")
@@ -38,14 +39,14 @@ _REFERENT = re.compile(r"(?<=\w)[;{].*")  # Keyaki: NP;*SBJ* and NP-SBJ{BOOK}
 
 
 def is_corpus_search(text: str, path: str) -> bool:
-    if suffix_of(path) == ".psd":
+    if suffix_of(path) == ".psd" or _SEARCH_OUTPUT.search(text, 0, 100_000):
         return True
     return "ID" in text and bool(_UNLABELLED_ROOT.search(text) and _ID_AT_THE_END.search(text))
 
 
 class CorpusSearchParser(PennParser):
     def __init__(self, text: str, path: str, cleaning: Cleaning) -> None:
-        text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+        text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), LINE_END.sub("\n", text))
         if _NUMBERED_NODES.search(text):
             text = _NODE_NUMBER.sub("(", text)
         if removed := _REMOVED.search(text):
