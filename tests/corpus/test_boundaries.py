@@ -39,6 +39,7 @@ and he said that he was there
         ("c.tsv", 'id\ttext\n1\t"a\nb"\n2\tc\n', {}, ("a\nb", "c"), ""),
         ("c.tsv", 'text\n"a\nb"\nc\n', {}, ("a\nb", "c"), "read as one cell"),
         ("c.tsv", 'text\n"a\nb"\nc\n', {"input": "plain-tsv"}, ('"a', 'b"', "c"), ""),
+        ("c.tsv", '"id"\t"text"\n"1"\t"a\n2\tb"\n', {}, ("a\n2\tb",), "read as one cell"),
         ("c.tsv", 'id\ttext\n1\t"Go."\n', {}, ("Go.",), "--input plain-tsv"),
         ("c.jsonl", '{"sentences": ["a b", "c"]}\n{"sentences": ["d"]}', {}, ("a b", "c", "d"), ""),
         ("c.jsonl", '{"id": 1, "sentences": [["a", "b"], ["c"]]}', {}, (("a", "b"), ("c",)), ""),

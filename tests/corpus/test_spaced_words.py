@@ -32,6 +32,13 @@ def test_for_lines_of_text_the_literal_is_split():
     assert grambits.pack(whole, lines).data == grambits.pack(split, lines).data
 
 
+def test_the_treebank_commands_split_it_likewise():
+    grammar = grambits.parse_grammar(TEXT)
+    for sentence in ("to Port Elm", ["to", "Port Elm"]):
+        assert treebank.probability(grammar, [sentence]).bits == 1
+        assert treebank.parse(grammar, [sentence])[0].parsed
+
+
 def test_rules_that_become_equal_are_one():
     grammar = grambits.parse_grammar("S -> 'a b' | 'a' 'b'")
     assert [found.count for found in grambits.derive(grammar, ["a b"])] == [1]

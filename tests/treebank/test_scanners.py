@@ -12,6 +12,7 @@ from grambits.treebank.models.registry import as_model
 KEYWORD = "grammar k; s : ID EOF ; IF : 'if' ; ID : [a-z]+ ;"
 LONGEST = "grammar k; s : (A | B)+ EOF ; A : 'i' | 'if' ; B : [fx] ; WS : ' ' -> skip ;"
 BOUNDARY = "start: IF? NAME\nIF: /if\\b/\nNAME: /[ifx ]+/\n"
+COMMENT = 'start: (I | F)+\nI: "i"\nF: "f"\n%ignore /x[if ]*/\n'
 TEXTS = ["".join(letters) for size in (1, 2, 3) for letters in product("ifx ", repeat=size)]
 
 
@@ -24,7 +25,8 @@ def test_a_keyword_is_no_identifier():
 
 
 @pytest.mark.parametrize(
-    ("text", "format"), [(KEYWORD, "antlr"), (LONGEST, "antlr"), (BOUNDARY, "lark")]
+    ("text", "format"),
+    [(KEYWORD, "antlr"), (LONGEST, "antlr"), (BOUNDARY, "lark"), (COMMENT, "lark")],
 )
 def test_probabilities_and_rankings_are_those_of_the_score(text, format):
     grammar = grambits.parse_grammar(text, format=format)
@@ -39,3 +41,8 @@ def test_probabilities_and_rankings_are_those_of_the_score(text, format):
     for parse, own in zip(treebank.parse(model, TEXTS, k=5), bits, strict=True):
         assert parse.parsed == (own < inf)
         assert sum(2**-cost for _, cost in parse.ranked) == pytest.approx(2**-own)
+
+
+def test_no_treebank_is_drawn_past_a_scanner():
+    with pytest.raises(grambits.GrambitsError, match="cannot be drawn under ANTLR's lexer"):
+        treebank.experiment(grambits.parse_grammar("grammar k; s : A EOF ; B : 'a' ; A : 'a' ;"))

@@ -41,13 +41,15 @@ def quoting_of(text: str, path: str) -> Quoting:
 
     cells = list(_QUOTED_CELL.finditer(text))
     spanning = [cell for cell in cells if re.search("[\t\n]", cell[1])]
-    if tabs and spanning and all(row.count("\t") == tabs for row in _rows_of(spanning, text)):
+    has_whole_rows = all(row.count("\t") == tabs for row in _rows_of(spanning, text))
+    # A tool that quotes without need quotes the headings too.
+    quotes_all = re.match(r'"[^"\t\n]*"[\t\n]', text)
+    if tabs and spanning and has_whole_rows and not quotes_all:
         cause = "this quotation closes in another cell, so quotes are read as text"
         return Quoting(True, doubt(cause, spanning[0]))
     for cell in spanning:
         if "\n" in cell[1] and ("\t" in cell[1] or not tabs):
             return Quoting(False, doubt("the lines of this quotation are read as one cell", cell))
-    # A tool that quotes without need quotes the headings too.
     if '"' not in lines[0] and not any(re.search('["\t\n]', cell[1]) for cell in cells):
         return Quoting(False, doubt("the quotes around this cell are taken off", cells[0]))
     return Quoting(is_plain=False)

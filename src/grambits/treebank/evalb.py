@@ -34,7 +34,7 @@ class Parameters:
     """
 
     deleted_tags: frozenset[str] = frozenset({",", ":", ".", "``", "''", EMPTY_ELEMENT})
-    deleted_phrases: frozenset[str] = frozenset(ROOTS)
+    deleted_phrases: frozenset[str] = frozenset({"", *ROOTS})
     deleted_for_length: frozenset[str] = frozenset()
     quote_tags: frozenset[str] = frozenset()
     equal_labels: Pairs = frozenset({("ADVP", "PRT"), ("PRT", "ADVP")})

@@ -237,11 +237,8 @@ def _evaluation(pairs: Sequence[tuple[Tree, Tree]], parameters: Parameters) -> E
             "or punctuation differ"
         )
         warnings.append(Notice(cause, "without --params they all count", parsed.place))
-    if roots := [
-        gold
-        for gold, parsed in pairs
-        if not gold.label and parsed.label in ROOTS and parsed.children
-    ]:
+    roots = [gold for gold, parsed in pairs if not gold.label and parsed.label in ROOTS]
+    if roots and parameters.as_evalb:
         cause = "as in EVALB, a root without a label is a bracket, which the parser's root misses"
         warnings.append(Notice(cause, "give both the same label, or drop --params", roots[0].place))
     return Evaluation(matches, parameters.cutoff, warnings=warnings, as_evalb=parameters.as_evalb)

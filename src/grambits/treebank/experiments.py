@@ -127,6 +127,9 @@ class TreeSampler:
         grammar = source.grammar
         require_a_sentence(grammar)
         self.labels, self.place = source.labels, Place(grammar.path)
+        if grammar.scanner:
+            cause = f"trees cannot be drawn under {grammar.scanner.title}"
+            raise GrambitsError(cause, "export the grammar with --to cfg first", self.place)
         if grammar.classes or (isinstance(source, Dop) and source.stsg.sharing):
             raise GrambitsError(
                 "trees are drawn only from listed rules or fragments, without classes of words",

@@ -6,11 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from grambits.errors import GrambitsError
 from grambits.treebank.evalb import Parameters
-from grambits.trees.outline import CLOSE, Open, walk
+from grambits.trees.outline import Outline, flatten, walk
 from grambits.trees.tree import Tree, escape
 
 QUOTES = ("'", '"', "/")
@@ -48,26 +48,13 @@ class _Side:
     """A tree's words, tags and phrases, and which of the words count."""
 
     def __init__(self, tree: Tree, parameters: Parameters) -> None:
-        self.words: list[str] = []
-        self.tags: list[str] = []
-        self.phrases: list[Bracket] = []
-        unclosed: list[int] = []
         root: Tree | str = tree
-        for piece in walk(root, _phrase):
-            if piece is CLOSE:
-                label, start, _ = self.phrases[index := unclosed.pop()]
-                self.phrases[index] = (label, start, len(self.words))
-            elif isinstance(piece, Open):
-                unclosed.append(len(self.phrases))
-                label = piece.label
-                if parameters.as_evalb:
-                    label = _EVALB_FUNCTION_TAGS.sub("", label)
-                self.phrases.append((label, len(self.words), 0))
-            else:
-                self.words.append(
-                    escape(piece if isinstance(piece, str) else str(piece.children[0]))
-                )
-                self.tags.append("" if isinstance(piece, str) else piece.label)
+        outline: Outline[str, Any] = walk(root, _phrase)
+        leaves, self.phrases = flatten(outline)
+        self.words = [
+            escape(leaf if isinstance(leaf, str) else leaf.children[0]) for leaf in leaves
+        ]
+        self.tags = ["" if isinstance(leaf, str) else leaf.label for leaf in leaves]
         self.counts = [int(tag not in parameters.deleted_tags) for tag in self.tags]
         """How often each word counts: 0 or 1, unless `_restore_quotes` puts it back twice."""
 
@@ -80,13 +67,13 @@ class _Side:
         return [at for at, (word, tag) in pairs if word in QUOTES and tag in parameters.quote_tags]
 
     def brackets(self, parameters: Parameters) -> list[Bracket]:
-        """Parents first, repeats included, over the words that count."""
-        at = [0, *accumulate(self.counts)]
-        return [
-            (label, at[start], at[stop])
-            for label, start, stop in self.phrases
-            if at[start] < at[stop] and label not in parameters.deleted_phrases
-        ]
+        """Return the brackets over the words that count, parents first and repeats included."""
+        at, brackets = [0, *accumulate(self.counts)], []
+        for written, start, stop, _ in self.phrases:
+            label = _EVALB_FUNCTION_TAGS.sub("", written) if parameters.as_evalb else written
+            if at[start] < at[stop] and label not in parameters.deleted_phrases:
+                brackets.append((label, at[start], at[stop]))
+        return brackets
 
 
 def _phrase(node: Tree | str) -> tuple[str | None, Sequence[Tree | str]] | None:

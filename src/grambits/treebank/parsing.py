@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from grambits import limits
 from grambits.corpus.tokenised import Sentence
-from grambits.engines.problem import blaming
+from grambits.engines.problem import ChartTooLarge, blaming
 from grambits.errors import GrambitsError, Notice, Place, listed
 from grambits.progress import warn
 from grambits.scoring.settings import EngineName, Settings
 from grambits.treebank.data import DataLike, as_data, as_trees, places_of
-from grambits.treebank.models.answers import NO_ANSWER, answers_of
-from grambits.treebank.models.base import Job, Model, Tags
+from grambits.treebank.models.base import NO_ANSWER, Answer, Job, Model, Tags
 from grambits.treebank.models.coarse_to_fine import CoarseToFine
 from grambits.treebank.models.registry import ModelLike, as_model
 from grambits.treebank.splitting import Split, as_known, split_words
@@ -60,15 +60,11 @@ def parse(
     """
     model = as_model(model)
     data = as_data(data, model.cleaning)
-    for name, value in (("objective", objective), ("prune", prune)):
-        if value is not None and not isinstance(model, CoarseToFine):
-            raise GrambitsError(
-                f"--{name} does not apply to the model {model.kind}", "leave it out"
-            )
+    if (objective or prune is not None) and not isinstance(model, CoarseToFine):
+        option = "--objective" if objective else "--prune"
+        raise GrambitsError(f"{option} does not apply to the model {model.kind}", "leave it out")
     if objective and k:
-        raise GrambitsError(
-            "--objective does not apply to -k, which ranks by probability", "leave it out"
-        )
+        raise GrambitsError("--objective does not apply to a ranking", "leave out it or -k")
     if k is not None and not 1 <= k <= limits.RANKED_TREES:
         raise GrambitsError(f"k cannot be {k}", f"ask for 1 to {limits.RANKED_TREES:,} trees")
     if gold_tags and model.unit == "chars":
@@ -82,7 +78,7 @@ def parse(
     places, settings = places_of(data), Settings(engine=engine, jobs=jobs)
     usable = tags and [_usable(model, tags[index], places[index]) for index in chosen]
     with blaming(lambda index: places[chosen[index]]):
-        answers = answers_of(model, Job([*known.values()], settings, usable, objective, prune), k)
+        answers = _answers(model, Job([*known.values()], settings, usable, objective, prune), k)
     found = dict(zip(chosen, answers, strict=True))
     parses = []
     for index, (words, place) in enumerate(zip(sentences, places, strict=True)):
@@ -99,6 +95,21 @@ def parse(
         else:
             parses.append(Parse(flat_tree(words, given), False, failure))
     return parses
+
+
+def _answers(model: Model, job: Job, k: int | None) -> list[Answer]:
+    """Return the model's trees, and its last resort where its search finds none."""
+    if k is None:
+        answers = [Answer(tree, True) if tree else NO_ANSWER for tree in model.best_trees(job)]
+    else:
+        rankings = model.ranked_trees(job, k)
+        answers = [Answer(own[0][0], True, own) if own else NO_ANSWER for own in rankings]
+    if failed := [index for index, answer in enumerate(answers) if answer is NO_ANSWER]:
+        # Past a limit they stay without a parse, which is reported, and the others keep theirs.
+        with suppress(ChartTooLarge):
+            for index, answer in model.rescued(job, failed, priced=k is not None).items():
+                answers[index] = answer
+    return answers
 
 
 def _usable(model: Model, tags: Tags, place: Place) -> Tags:

@@ -211,7 +211,7 @@ class _AsWritten(PennParser):
         return [*trees, *(Tree(BLANK_LINE, (), Place(self.start.path, line)) for line in blank)]
 
     def root(self, tree: Cleaned) -> Tree:
-        return tree if isinstance(tree, Tree) and tree.words() else Tree(TOP)
+        return tree if isinstance(tree, Tree) and tree.words() else Tree("")
 
     def branch(self, label: str, children: list[Cleaned]) -> Cleaned:
         return Tree(label, [*filter(None, children)])

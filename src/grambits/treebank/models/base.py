@@ -49,11 +49,15 @@ class Job:
         return replace(self, sentences=[self.sentences[index] for index in indices], tags=tags)
 
 
-class Rescued(NamedTuple):
-    """A tree that has unseen events or, if not whole, any root above the best row of phrases."""
+class Answer(NamedTuple):
+    """A tree that is not whole has any root above a row of phrases and words."""
 
-    tree: Tree
-    is_whole: bool
+    tree: Tree | None = None
+    is_whole: bool = False
+    ranking: Sequence[tuple[Tree, float]] = ()
+
+
+NO_ANSWER = Answer()
 
 
 class Stage(NamedTuple):
@@ -111,9 +115,19 @@ class Model(ABC):
         priced = ([(tree, next(bits)) for tree in trees] for trees in candidates)
         return [sorted(trees, key=lambda pair: pair[1])[:k] for trees in priced]
 
-    def last_resort(self, job: Job) -> list[Rescued | None]:
+    def last_resort(self, job: Job) -> list[Answer]:
         """Return what can be made of sentences to which `best_trees` gives nothing."""
-        return [None] * len(job.sentences)
+        return [NO_ANSWER] * len(job.sentences)
+
+    def rescued(self, job: Job, failed: Sequence[int], priced: bool) -> dict[int, Answer]:
+        """Return the last resort of some sentences. If `priced`, a whole tree has a ranking."""
+        answers = dict(zip(failed, self.last_resort(job.part(failed)), strict=True))
+        whole = {index: tree for index, (tree, is_whole, _) in answers.items() if tree and is_whole}
+        if whole and priced:
+            bits = self.tree_bits([*whole.values()], job.settings)
+            for (index, tree), own in zip(whole.items(), bits, strict=True):
+                answers[index] = Answer(tree, True, [(tree, own)])
+        return answers
 
     def method(
         self, *, k: int | None = None, objective: str | None = None, prune: float | None = None

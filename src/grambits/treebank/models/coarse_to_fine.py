@@ -64,12 +64,10 @@ class CoarseToFine(Model):
         """Where the sum over seen events is empty, one tree with unseen ones is a better bound."""
         bits = _each_sentence(self.search(job, PRUNE_FOR_SUMS).total_bits, job)
         missing = [index for index, own in enumerate(bits) if own == inf]
-        if not missing or not any(self.unseen):
-            return bits
-        pairs = zip(missing, self.last_resort(job.part(missing)), strict=True)
-        trees = {index: found.tree for index, found in pairs if found and found.is_whole}
-        found = dict(zip(trees, self.tree_bits([*trees.values()], job.settings), strict=True))
-        return [found.get(index, own) for index, own in enumerate(bits)]
+        if missing and any(self.unseen):
+            for index, answer in self.rescued(job, missing, priced=True).items():
+                bits[index] = answer.ranking[0][1] if answer.ranking else inf
+        return bits
 
     @property
     def caveat(self) -> str:

@@ -13,7 +13,7 @@ from grambits.errors import Notice, Place
 from grambits.grammar.spaced_words import split_unless_in
 from grambits.progress import warn
 from grambits.scoring.settings import Settings
-from grambits.treebank.models.base import SEEN_FIRST, Job, ListedModel, Rescued
+from grambits.treebank.models.base import NO_ANSWER, SEEN_FIRST, Answer, Job, ListedModel
 from grambits.treebank.models.task import Reach, leaves_out_unary, sentence_task, tree_task
 from grambits.trees.tree import Tree
 
@@ -29,11 +29,11 @@ class Pcfg(ListedModel):
         return self if grammar is self.grammar else replace(self, listed=grammar)
 
     def best_trees(self, job: Job) -> list[Tree | None]:
-        """The most probable tree of each sentence."""
+        """Return the most probable tree of each sentence."""
         return sentence_task(self, job, "seen").best_trees(job)
 
     def candidates(self, job: Job, k: int) -> list[list[Tree]]:
-        """The trees of the cheapest derivations. Hidden nodes can give one tree several."""
+        """Return the trees of the cheapest derivations. Hidden nodes can give one tree several."""
         task = sentence_task(self, job, "seen")
         parser, sentences = task.parser(job.settings), job.sentences
         trees: list[list[Tree]] = [[] for _ in sentences]
@@ -47,8 +47,8 @@ class Pcfg(ListedModel):
             most *= 4
         return trees
 
-    def last_resort(self, job: Job) -> list[Rescued | None]:
-        rescued: list[Rescued | None] = [None] * len(job.sentences)
+    def last_resort(self, job: Job) -> list[Answer]:
+        rescued = [NO_ANSWER] * len(job.sentences)
         left = [
             i for i, words in enumerate(job.sentences) if 0 < len(words) <= limits.RESCUED_TOKENS
         ]
@@ -60,8 +60,8 @@ class Pcfg(ListedModel):
             trees = sentence_task(self, part, reach).best_trees(part)
             for index, tree in zip(left, trees, strict=True):
                 if tree:
-                    rescued[index] = Rescued(tree, is_whole=reach == "unseen")
-            left = [index for index in left if rescued[index] is None]
+                    rescued[index] = Answer(tree, is_whole=reach == "unseen")
+            left = [index for index in left if rescued[index] is NO_ANSWER]
         return rescued
 
     def method(
@@ -100,8 +100,8 @@ class ScannedPcfg(Pcfg):
             rankings.append(sorted(bits.items(), key=lambda pair: pair[1])[:k])
         return rankings
 
-    def last_resort(self, job: Job) -> list[Rescued | None]:
-        return [None] * len(job.sentences)
+    def last_resort(self, job: Job) -> list[Answer]:
+        return [NO_ANSWER] * len(job.sentences)
 
     def rules_text(self) -> str:
         assert self.grammar.scanner

@@ -47,7 +47,7 @@ class Kind(NamedTuple):
 KINDS = {
     "pcfg": Kind("relative_frequency:estimate_pcfg"),
     "markov-pcfg": Kind("relative_frequency:estimate_markov_pcfg", in_experiments=False),
-    "ngram": Kind("ngram:estimate_ngram", "registry:read_ngram", False, in_experiments=False),
+    "ngram": Kind("ngram:estimate_ngram", may_be_tried=False, in_experiments=False),
     "dop1": Kind("dop.estimators:estimate_dop1"),
     "dop-equal": Kind("dop.estimators:estimate_dop_equal"),
     "dop-star": Kind("dop.star:estimate_dop_star"),
@@ -112,12 +112,9 @@ def read_grammar(file: GrammarFile, header: Header | None, **reading: Any) -> Mo
     grammar = parse_grammar(file.text, path=file.path, **reading)
     if header is None:
         return model_of(grammar)
+    if header.kind == "ngram":
+        return Ngram.of(header.kind, grammar, header.options, {})
     return replace(model_of(grammar, header.options, header.labels), kind=header.kind)
-
-
-def read_ngram(file: GrammarFile, header: Header, **reading: Any) -> Model:
-    grammar = parse_grammar(file.text, path=file.path, **reading)
-    return Ngram.of(header.kind, grammar, header.options, {})
 
 
 def as_model(source: ModelLike) -> Model:

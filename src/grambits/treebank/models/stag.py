@@ -24,9 +24,10 @@ from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import (
     BITS_A_LONE_WORD,
     BITS_A_PHRASE,
+    NO_ANSWER,
+    Answer,
     Job,
     ListedModel,
-    Rescued,
 )
 from grambits.trees.outline import CLOSE, Open
 from grambits.trees.tree import TOP, Tree
@@ -54,7 +55,7 @@ class Stag(ListedModel):
     def ranked_trees(self, job: Job, k: int) -> list[list[tuple[Tree, float]]]:
         return for_each(partial(self._ranked_trees, k), _tagged(job), job.settings)
 
-    def last_resort(self, job: Job) -> list[Rescued | None]:
+    def last_resort(self, job: Job) -> list[Answer]:
         return for_each(self._fewest_phrases, _tagged(job), job.settings)
 
     def sentence_bits(self, job: Job) -> list[float]:
@@ -104,9 +105,9 @@ class Stag(ListedModel):
     def _forest(self, sentence: Sequence[_Tagged]) -> Forest | None:
         return self._over_words.forest(self._lattice(sentence))
 
-    def _fewest_phrases(self, sentence: Sequence[_Tagged]) -> Rescued | None:
+    def _fewest_phrases(self, sentence: Sequence[_Tagged]) -> Answer:
         if not 0 < len(sentence) <= limits.RESCUED_TOKENS:
-            return None
+            return NO_ANSWER
         phrase_rule, word_rule = len(self._costs), len(self._costs) + 1
         rows = self._over_words.rows(self._lattice(sentence), phrase_rule, word_rule)
         parts: list[list[int]] = []
@@ -117,7 +118,7 @@ class Stag(ListedModel):
                 parts[-1].append(rule)
         # Any word will do for a lone one, until all are put in their places.
         row = [Tree.of(self._deriver.outline(part)) if part else "word" for part in parts]
-        return Rescued(Tree(TOP, row).with_words([word for word, _ in sentence]), is_whole=False)
+        return Answer(Tree(TOP, row).with_words([word for word, _ in sentence]), is_whole=False)
 
     def _bits(self, forest: Forest | None) -> float:
         return max(0.0, forest.inside(self._costs, SUM)[forest.root]) if forest else math.inf

@@ -18,7 +18,7 @@ from grambits.grammar.rules import Grammar
 from grambits.progress import track
 from grambits.scoring.settings import Settings
 from grambits.tokens import Unit
-from grambits.treebank.models.base import SEEN_FIRST, Job, Rescued
+from grambits.treebank.models.base import SEEN_FIRST, Answer, Job
 from grambits.treebank.models.coarse_to_fine import RESCORED, CoarseToFine, Search, candidates_for
 from grambits.treebank.models.dop.words import Words
 from grambits.treebank.models.header import Header
@@ -74,12 +74,12 @@ class Dop(CoarseToFine):
             return self.tables.reduced().candidates(job, candidates_for(k))
         return super().candidates(job, k)
 
-    def last_resort(self, job: Job) -> list[Rescued | None]:
+    def last_resort(self, job: Job) -> list[Answer]:
         rescued = replace(self.tables.backbone[0], options=self.options).last_resort(job)
         if not self._has_empty_nodes:
             return rescued
         pairs = zip(self.tables.reduced().best_trees(job), rescued, strict=True)
-        return [Rescued(tree, is_whole=True) if tree else other for tree, other in pairs]
+        return [Answer(tree, is_whole=True) if tree else other for tree, other in pairs]
 
     def shortcuts(self, objective: str | None, prune: float) -> Sequence[str]:
         in_a_forest = not self._has_empty_nodes or objective not in (None, "derivation")

@@ -15,7 +15,7 @@ from grambits.formats.model_file import no_plain_rules
 from grambits.grammar.rules import Grammar
 from grambits.parallel import each
 from grambits.scoring.settings import Settings
-from grambits.treebank.models.base import SEEN_FIRST, Job, Rescued, Stage
+from grambits.treebank.models.base import SEEN_FIRST, Answer, Job, Stage
 from grambits.treebank.models.coarse_to_fine import RESCORED, CoarseToFine
 from grambits.treebank.models.header import Header
 from grambits.treebank.models.latent.listing import without_states
@@ -55,7 +55,7 @@ class Latent(CoarseToFine):
         shortcuts = [f"pruned coarse to fine at {prune:g}", SEEN_FIRST]
         return shortcuts if objective else [*shortcuts, RESCORED]
 
-    def last_resort(self, job: Job) -> list[Rescued | None]:
+    def last_resort(self, job: Job) -> list[Answer]:
         return without_states(self.products[0]).last_resort(job)
 
     def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:
