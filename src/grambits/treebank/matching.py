@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from grambits.errors import GrambitsError
 from grambits.treebank.evalb import Parameters
-from grambits.trees.outline import Outline, flatten, walk
+from grambits.trees.outline import Inner, flatten, walk
 from grambits.trees.tree import Tree, escape
 
 QUOTES = ("'", '"', "/")
@@ -49,8 +49,9 @@ class _Side:
 
     def __init__(self, tree: Tree, parameters: Parameters) -> None:
         root: Tree | str = tree
-        outline: Outline[str, Any] = walk(root, _phrase)
-        leaves, self.phrases = flatten(outline)
+        outline: list[Any] = [*walk(root, _phrase)]
+        flat: tuple[list[Any], list[Inner[str]]] = flatten(outline)
+        leaves, self.phrases = flat
         self.words = [
             escape(leaf if isinstance(leaf, str) else leaf.children[0]) for leaf in leaves
         ]

@@ -64,7 +64,7 @@ def parse(
         option = "--objective" if objective else "--prune"
         raise GrambitsError(f"{option} does not apply to the model {model.kind}", "leave it out")
     if objective and k:
-        raise GrambitsError("--objective does not apply to a ranking", "leave out it or -k")
+        raise GrambitsError("--objective does not apply to a ranking", "drop it, or drop -k")
     if k is not None and not 1 <= k <= limits.RANKED_TREES:
         raise GrambitsError(f"k cannot be {k}", f"ask for 1 to {limits.RANKED_TREES:,} trees")
     if gold_tags and model.unit == "chars":
