@@ -1,4 +1,4 @@
-"""Counts as values: they are added and subtracted, and never changed."""
+"""Counts as values: they are added up, and never changed."""
 
 from __future__ import annotations
 
@@ -11,34 +11,26 @@ LN2 = log(2)
 
 
 class Tally:
-    """How often one model has seen each symbol. No count is 0.
+    """How often one model has seen each symbol. No count is 0, and expected ones are fractions."""
 
-    A difference of two tallies has counts below 0, and expected counts are fractions.
-    """
-
-    def __init__(self, counts: Mapping[Any, float], total: float | None = None) -> None:
-        self.counts = counts
-        self.total = sum(counts.values()) if total is None else total
-        self._bits: dict[float, float] = {}
+    def __init__(self, counts: Mapping[Any, float]) -> None:
+        self.counts, self.total = counts, sum(counts.values())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tally) and self.counts == other.counts
 
-    def plus(self, other: Tally, sign: int) -> Tally:
+    def plus(self, other: Tally) -> Tally:
         counts = dict(self.counts)
         for symbol, count in other.counts.items():
-            if left := counts.pop(symbol, 0) + sign * count:
-                counts[symbol] = left
-        return Tally(counts, self.total + sign * other.total)
+            counts[symbol] = counts.get(symbol, 0) + count
+        return Tally(counts)
 
     def add_one_bits(self, size: float) -> float:
-        """log₂ (t+A-1)! / (A-1)! Π c!, in any order. It is kept, as an edit spares most models."""
+        """Return log₂ (t+A-1)! / (A-1)! Π c!, which is what the symbols cost in any order."""
         if size < 2:
             return 0.0
-        if size not in self._bits:
-            terms = [-lgamma(count + 1) for count in self.counts.values() if count != 1]
-            self._bits[size] = fsum([lgamma(self.total + size), -lgamma(size), *terms]) / LN2
-        return self._bits[size]
+        terms = [-lgamma(count + 1) for count in self.counts.values() if count != 1]
+        return fsum([lgamma(self.total + size), -lgamma(size), *terms]) / LN2
 
 
 class Tallies(dict[Any, Tally]):
@@ -56,12 +48,8 @@ class Tallies(dict[Any, Tally]):
     def __missing__(self, model: Hashable) -> Tally:
         return _EMPTY
 
-    def plus(self, other: Tallies, sign: int) -> Tallies:
-        tallies = Tallies(self)
-        for model, change in other.items():
-            if (tally := tallies.pop(model, _EMPTY).plus(change, sign)).counts:
-                tallies[model] = tally
-        return tallies
+    def plus(self, other: Tallies) -> Tallies:
+        return Tallies(self | {model: self[model].plus(own) for model, own in other.items()})
 
     def add_one_bits(self, sizes: Sequence[int]) -> float:
         return fsum([tally.add_one_bits(sizes[model]) for model, tally in self.items()])

@@ -74,7 +74,7 @@ class Sampling:
         return Draws(sampler.distinct(self.samples, self.seed), list(dict.fromkeys(short)))
 
     def corpus(self, grammar: Grammar, lexicon: Lexicon) -> list[Sentence]:
-        """Independent draws, repeats included, and not the same ones as `draws` makes."""
+        """Return independent draws, repeats included. They differ from those of `draws`."""
         return self._sampler(grammar, lexicon).sentences(self.samples, self.seed + 1)
 
     def _sampler(self, grammar: Grammar, lexicon: Lexicon) -> Sampler:
@@ -128,7 +128,7 @@ class Accuracy:
         return derives_most and self.precision is not None and self.precision.value >= 0.5
 
     def with_recall(self, is_derived: Mapping[Sentence, bool]) -> Accuracy:
-        """Given some valid sentences, and whether the grammar derives each."""
+        """Return a copy with the recall on some valid sentences."""
         recall = share(list(is_derived.values()))
         return replace(self, recall=recall, recall_samples=len(is_derived))
 
@@ -147,14 +147,14 @@ class Accuracy:
 
 
 def questions(sentences: Iterable[Sentence], unit: Unit) -> TokenisedCorpus:
-    """The distinct sentences, ready for `derives`."""
+    """Return the distinct sentences, ready for `derives`."""
     distinct = list(dict.fromkeys(sentences))
     lexicon = Lexicon(chain.from_iterable(distinct))
     return TokenisedCorpus(distinct, [NOWHERE] * len(distinct), unit, lexicon)
 
 
 def derives(grammar: Grammar, asked: TokenisedCorpus, settings: Settings) -> dict[Sentence, bool]:
-    """Whether the grammar derives each sentence. A rule of weight 0 is used if weights are not."""
+    """Return whether each sentence is derived. A rule of weight 0 counts only if weights do not."""
     by_weights = grammar.weighted and settings.choices in ("auto", "weights")
     usable = without_zero_weights(grammar) if by_weights else grammar
     if not asked.sentences:
@@ -168,10 +168,10 @@ def derives(grammar: Grammar, asked: TokenisedCorpus, settings: Settings) -> dic
 
 
 def is_empty(grammar: Grammar) -> bool:
-    """Whether the grammar derives no sentence at all."""
+    """Return whether the grammar derives no sentence at all."""
     return grammar.start not in productive(grammar)
 
 
 def shortest(sentences: Iterable[Sentence]) -> Sentence | None:
-    """Of equally long ones the first in code-point order, which is usually the easiest to read."""
+    """Return the shortest. Code-point order breaks a tie, which usually gives the most readable."""
     return min(sentences, key=lambda sentence: (len(sentence), sentence), default=None)

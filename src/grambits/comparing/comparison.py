@@ -73,12 +73,12 @@ class Comparison(WithVerdict):
         return per_token(self.xz_bits, self.tokenised.tokens)
 
     def row(self, entry: Entry) -> dict[str, Any]:
-        """An entry of the ranking that `--json` prints."""
+        """Return an entry of the ranking that `--json` prints."""
         beats = not entry.is_baseline and not self.standings.unbeaten_by(entry)
         return entry.as_dict() | {"beats_baselines": beats}
 
     def as_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         standings = self.standings
         return {
             "verdict": " ".join(self.verdict),
@@ -100,7 +100,7 @@ class Comparison(WithVerdict):
 
 
 def xz_bits(tokenised: TokenisedCorpus) -> int:
-    """What `xz` makes of the tokens, written a sentence a line."""
+    """Return the size under `xz` of the tokens, written a sentence a line."""
     texts = [joined(sentence, tokenised.unit) for sentence in tokenised.sentences]
     end = "\0" if any("\n" in text for text in texts) else "\n"
     return 8 * len(lzma.compress((end.join(texts) + end).encode(errors="surrogatepass")))

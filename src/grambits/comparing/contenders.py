@@ -100,7 +100,7 @@ class Given(Contender):
 
 @dataclass(frozen=True)
 class _Baseline(Contender):
-    """Its fields only make its signature that of the grammars beside it."""
+    """A baseline copies these two fields from the grammars, so that it gets their signature."""
 
     as_written: bool = False
     no_scanner: bool = False
@@ -148,7 +148,7 @@ class NoGrammar(_Baseline):
 def _with_one_lexicon(
     train: TokenisedCorpus, test: TokenisedCorpus
 ) -> tuple[TokenisedCorpus, TokenisedCorpus]:
-    """Both over the training lexicon, and then the test's new words."""
+    """Return both corpora over one lexicon: the training words, and then the test's new words."""
     test = test.with_words(train.lexicon.words)
     if len(test.lexicon) > len(train.lexicon):
         train = train.with_words(test.lexicon.words)
@@ -158,7 +158,7 @@ def _with_one_lexicon(
 def _codings_by_listing(
     scorer: Scorer, listed: Sequence[Sentence], sent_before: Sequence[Sentence]
 ) -> list[Coding]:
-    """At each pricing that the settings allow a grammar without weights."""
+    """Return the corpus as choices among `listed`, at each pricing that the settings allow."""
     tokenised = scorer.tokenised
     keys = {sentence: key for key, sentence in enumerate(dict.fromkeys(listed))}
     free = [()] if scorer.settings.free_stop and listed else []

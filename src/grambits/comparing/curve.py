@@ -45,7 +45,7 @@ class Curve(NamedTuple):
 def curve(
     ranked: Sequence[tuple[Contender, float]], corpus: Corpus, unit: Unit, settings: Settings
 ) -> Curve:
-    """`ranked` has the contenders, best first, each with its total on the whole corpus."""
+    """Return the curve of `ranked`: the contenders, best first, with their final totals."""
     tokenised = corpus.tokenised(unit)
     given = Corpus([], unit, corpus.given_words).tokenised(unit).lexicon.words
     sizes = _sizes(len(corpus))
@@ -78,7 +78,7 @@ def curve(
 
 
 def _sizes(sentences: int) -> list[int]:
-    """1, 2, 5, 10, 20 and so on, and then the whole corpus."""
+    """Return 1, 2, 5, 10, 20 and so on, and then the whole corpus."""
     steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
     return [*takewhile(lambda size: size < sentences, steps), sentences]
 
@@ -90,5 +90,5 @@ def _totals(
 
 
 def _turn(low: int, high: int, holds: Callable[[int], bool]) -> int:
-    """A size that `holds` while the one before does not, given that `high` does and `low` not."""
+    """Return a size at which `holds` turns true. It is false at `low`, and true at `high`."""
     return bisect_left(range(high), True, low + 1, high, key=holds)

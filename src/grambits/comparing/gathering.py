@@ -79,14 +79,14 @@ def _named(grammars: Grammars) -> Iterator[tuple[str, GrammarLike]]:
 
 
 def _files(path: str) -> list[str]:
-    """A folder's files, each spelled with the folder as it was given."""
+    """Return a folder's files, each spelled with the folder as it was given."""
     files = visible_files(path) if Path(path).is_dir() else []
     prefix = path.rstrip(os.sep) + os.sep
     return [prefix + str(file.relative_to(path)) for file in files] or [path]
 
 
 def _distinct(named: Iterable[tuple[str, GrammarLike]]) -> dict[str, GrammarLike]:
-    """A file that is named twice counts once. Other names that clash are numbered."""
+    """Return the sources by name. A file named twice counts once, and other clashes get numbers."""
     sources: dict[str, GrammarLike] = {}
     for name, source in named:
         free, copy = name, 1

@@ -25,7 +25,7 @@ class Estimate(NamedTuple):
 
 
 def share(outcomes: Sequence[bool]) -> Estimate:
-    """The share of successes, with its score interval (Wilson 1927)."""
+    """Return the share of successes, with its score interval (Wilson 1927)."""
     n, hits = len(outcomes), sum(outcomes)
     centre = (hits + Z**2 / 2) / (n + Z**2)
     reach = Z * math.sqrt(hits * (n - hits) / n + Z**2 / 4) / (n + Z**2)
@@ -33,7 +33,7 @@ def share(outcomes: Sequence[bool]) -> Estimate:
 
 
 def f1(precision: Estimate, recall: Estimate) -> Estimate:
-    """The harmonic mean of the values, of the low ends and of the high ends."""
+    """Return the harmonic mean of the values, of the low ends and of the high ends."""
     pairs = zip(precision, recall, strict=True)
     return Estimate(*(2 * p * r / (p + r) if p + r else 0.0 for p, r in pairs))
 

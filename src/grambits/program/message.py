@@ -113,7 +113,7 @@ _LAST_KIND = Tallies.of({(STOP.kind, END.kind): 1})
 
 def program_bits(counts: Tallies, lexicon: Lexicon) -> float:
     """The length of `program_message`, from counts alone."""
-    counts = counts.plus(_LAST_KIND, 1)
+    counts = counts.plus(_LAST_KIND)
     names, extra = counts["names"].counts, counts["extra words"].counts
     most_variables = max(counts["variables"].counts, default=-1) + 1
     return fsum(

@@ -26,7 +26,7 @@ _EXPENDABLE = (_PARTS, ("covered",), ("total",))
 
 
 def comparison_text(comparison: Comparison, *, details: bool = False, curve: bool = True) -> str:
-    """The verdict and one table that fit a terminal. `details` gives every table in full."""
+    """Return the verdict and one table that fit a terminal. `details` gives every table in full."""
     words = "\n".join(map(wrapped, comparison.verdict))
     if details:
         shown, remarks = tables(comparison), []
@@ -41,7 +41,7 @@ def comparison_text(comparison: Comparison, *, details: bool = False, curve: boo
 
 
 def comparison_csv(comparison: Comparison) -> str:
-    """The ranking with the fields of the JSON, and then a row for each error."""
+    """Return the ranking with the fields of the JSON, and then a row for each error."""
     rows: list[Row] = [comparison.row(entry) | {"error": ""} for entry in comparison.ranking]
     rows += [{"grammar": name, "error": str(error)} for name, error in comparison.errors]
     return Table("", list(rows[0]), [list(map(row.get, rows[0])) for row in rows]).csv()
@@ -87,7 +87,7 @@ def sampler_note(sampling: Sampling) -> str:
 
 
 def tables(comparison: Comparison) -> list[Table]:
-    """Every figure. The first table names the grammars as they were given."""
+    """Return tables with every figure. The first table names the grammars as they were given."""
     ranking, labels = comparison.ranking, comparison.standings.labels
     bits = [{**_bits(comparison, rank, e), "grammar": e.name} for rank, e in enumerate(ranking, 1)]
     sizes = [*(_sizes(comparison, entry) for entry in ranking), _xz(comparison)]
@@ -115,7 +115,7 @@ def notes(comparison: Comparison) -> list[str]:
 
 
 def curves_shown(comparison: Comparison, curve: Curve) -> list[str]:
-    """The first few, the baselines, and any that is first at some size."""
+    """Return the names of the first few, the baselines, and any that is first at some size."""
     entries, leaders = enumerate(comparison.ranking), curve.leaders
     return [e.name for at, e in entries if at < MOST_CURVES or e.is_baseline or e.name in leaders]
 
@@ -140,7 +140,7 @@ def _summary(comparison: Comparison, rank: int, entry: Entry) -> Row:
 
 
 def _remarks(comparison: Comparison) -> Iterator[str]:
-    """What the details have in tables of their own."""
+    """Yield the counterexamples and errors, for which `--details` has tables."""
     if comparison.is_judged or comparison.best.accuracy.negatives:
         unit, labels = comparison.tokenised.unit, comparison.standings.labels
         for entry in comparison.standings.grammars[:MOST_COUNTEREXAMPLES]:
@@ -181,7 +181,7 @@ def _curve_for_a_terminal(comparison: Comparison, curve: Curve) -> Table:
 
 
 def error_text(path: str, error: GrambitsError) -> str:
-    """Without the path, which stands beside it."""
+    """Return the message without the path, which stands beside it in the table."""
     place = error.place._replace(path="") if error.place.path == path else error.place
     return str(Notice(error.cause, error.remedy, place))
 

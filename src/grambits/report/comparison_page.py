@@ -92,7 +92,7 @@ def _pens(comparison: Comparison, names: Sequence[str]) -> dict[str, Pen]:
 
 
 def _example(entries: Sequence[Entry]) -> Sentence | None:
-    """A sentence of a good length that the best grammar covers, and most of the others too."""
+    """Return a sentence of a good length that the best grammar covers, and most others too."""
     tokenised = entries[0].score.tokenised
     leaves = LEAVES[tokenised.unit]
 

@@ -40,7 +40,7 @@ class Coding:
     def of(
         tokenised: TokenisedCorpus, pricing: Pricing, engine: str, outcomes: Sequence[Outcome]
     ) -> Coding:
-        """From the outcome of each sentence of the corpus."""
+        """Return the coding that has these outcomes for the sentences of the corpus."""
         failures = {i: reached for i, (cost, reached) in enumerate(outcomes) if cost == inf}
         # Rounding can take a certain sentence a hair below no bits at all.
         bits = [cost if 0 < cost < inf else 0.0 for cost, _ in outcomes]
@@ -50,7 +50,7 @@ class Coding:
     def spelled(self) -> Tallies:
         """What the model of the escapes has seen at the end."""
         counts = Counter(spelled_symbols(self.tokenised, self.failures))
-        return self.spelled_before.plus(Tallies({0: Tally(counts)}), 1)
+        return self.spelled_before.plus(Tallies({0: Tally(counts)}))
 
     @property
     def spelling_bits(self) -> float:
@@ -62,7 +62,7 @@ class Coding:
         return which_bits(self.tokenised, len(self.failures)) + self.spelling_bits
 
     def sentence_bits(self) -> list[float]:
-        """The bits of each sentence's choices or, if it is escaped, of its spelling."""
+        """Return the bits of each sentence's choices or, if it is escaped, of its spelling."""
         bits = list(self.each_choice_bits())
         size = len(self.tokenised.lexicon) + 1
         lengths = [len(self.tokenised.sentences[index]) + 1 for index in self.failures]
@@ -77,7 +77,7 @@ class Coding:
 
 
 def shortest(codings: Sequence[Coding]) -> Coding:
-    """The first of those that take the fewest bits."""
+    """Return the first of those that take the fewest bits."""
     best, *others = codings
     for other in others:
         least = best.choice_bits + best.escape_bits
@@ -89,7 +89,7 @@ def shortest(codings: Sequence[Coding]) -> Coding:
 def one_model_bits(
     size: int, seen: Tallies, symbols: Sequence[int], lengths: Sequence[int]
 ) -> list[float]:
-    """What one add-one model charges for each stretch of `symbols`. It is model 0 of `seen`."""
+    """Return what model 0 of `seen` charges for each run of `symbols`, given their lengths."""
     import numpy as np
 
     from grambits.codes.running import running_bits, sums

@@ -42,7 +42,7 @@ class Derived:
     settled: Tallies
 
     def uses(self, indices: Iterable[int] | None = None) -> Uses:
-        """Of these distinct sentences, or of all, with their repeats."""
+        """Return what these distinct sentences use, or else all of them, counting repeats."""
         indices = range(len(self.analyses)) if indices is None else indices
         derived = [index for index in indices if self.analyses[index].rules]
         sentences, repeats = self.tokenised.distinct, self.tokenised.repeats
@@ -56,18 +56,16 @@ class Derived:
     @cached_property
     def counts(self) -> Tallies:
         """What the models have seen at the end."""
-        return self.before.plus(self.settled, 1).plus(
-            self.code.counts(self.uses(self.ambiguous)), 1
-        )
+        return self.before.plus(self.settled).plus(self.code.counts(self.uses(self.ambiguous)))
 
     @cached_property
     def failures(self) -> dict[int, int]:
-        """As in `Coding`."""
+        """The token at which each missed sentence fails, by its position in the corpus."""
         analyses = enumerate(map(self.analyses.__getitem__, self.tokenised.distinct_index))
         return {position: found.reached for position, found in analyses if not found.rules}
 
     def adaptive_bits(self, counts: Tallies) -> float:
-        """The bits of the choices that take the models from `before` to `counts`."""
+        """Return the bits of the choices that take the models from `before` to `counts`."""
         return counts.add_one_bits(self.code.sizes) - self.before.add_one_bits(self.code.sizes)
 
     def adapted(self, parser: Parser) -> Derived:
@@ -92,7 +90,7 @@ class Derived:
             rules = [cost + extra for cost, extra in zip(rules, extra_bits, strict=True)]
             return self._parsed_again(parser.with_costs(rules, terminals))
 
-        best = parsed_after(self.before.plus(self.settled, 1).plus(code.counts(uses), 1))
+        best = parsed_after(self.before.plus(self.settled).plus(code.counts(uses)))
         for _ in range(ROUNDS):
             again = parsed_after(best.counts)
             if self.adaptive_bits(again.counts) > self.adaptive_bits(best.counts) - NOISE_BITS:
@@ -137,13 +135,13 @@ class Derived:
         return Coding(self.tokenised, ADAPTIVE, self.engine, self.failures, bits, each, self.counts)
 
     def picks(self) -> Iterator[Pick]:
-        """The choices of the whole corpus, in the order of the message."""
+        """Return the choices of the whole corpus, in the order of the message."""
         pairs = zip(self.analyses, self.tokenised.distinct, strict=True)
         picks = [self.code.picks(found.rules, ids) if found.rules else [] for found, ids in pairs]
         return chain.from_iterable(map(picks.__getitem__, self.tokenised.distinct_index))
 
     def fixed_bits(self, costs: Costs) -> list[float]:
-        """What each distinct sentence's derivation takes at these costs."""
+        """Return what each distinct sentence's derivation takes at these costs."""
         first, bits = self.code.problem.nonterminals, []
         for found, tokens in zip(self.analyses, self.tokenised.distinct, strict=True):
             matches = zip(found.terminals, tokens, strict=False)
@@ -185,7 +183,7 @@ class Derived:
 def cheapest_derivations(
     code: ChoiceCode, tokenised: TokenisedCorpus, parser: Parser, before: Tallies
 ) -> Derived:
-    """At the code's own costs or, after the counts `before`, at those that they give."""
+    """Return the cheapest derivations at the prices after `before`, or else at the code's own."""
     if before:
         parser = parser.with_costs(*code.costs_after(before))
     with located(tokenised):

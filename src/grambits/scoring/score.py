@@ -31,7 +31,7 @@ from grambits.scoring.variational import summed
 
 
 def score(grammar: GrammarLike, corpus: CorpusLike, **settings: Unpack[SettingOptions]) -> Score:
-    """The length in bits of a message from which `corpus` can be rebuilt (Smith et al. 1994)."""
+    """Return the bits of a message from which `corpus` can be rebuilt (Smith et al. 1994)."""
     return measure(*paired(grammar, corpus), Settings(**settings))
 
 
@@ -40,7 +40,7 @@ def measure(grammar: Grammar, tokenised: TokenisedCorpus, settings: Settings) ->
 
 
 def is_said_to_be_empty(grammar: Grammar) -> bool:
-    """`S -> S` is how an empty language is read. Any other is taken for a mistake."""
+    """Return whether the start has only `S -> S`, which is how an empty language is written."""
     bodies = [grammar.rules[index].body for index in grammar.alternatives[grammar.start]]
     return bodies == [(grammar.start,)]
 
@@ -71,7 +71,7 @@ class Scorer:
         return self.summary(code.grammar, self.codings(code, self.parser(code), Tallies()))
 
     def codings(self, code: ChoiceCode, parser: Parser, before: Tallies) -> list[Coding]:
-        """The corpus at each pricing that the settings allow. Adaptive models start at `before`."""
+        """Return the corpus at each allowed pricing. Adaptive models start at `before`."""
         pricings, is_summed = candidates(self.settings.choices, code.grammar), self.settings.summed
         if ADAPTIVE not in pricings:
             return [self._parsed(parser, pricings[0])]
@@ -91,7 +91,7 @@ class Scorer:
         return Coding.of(self.tokenised, pricing, parser.engine, in_order)
 
     def summary(self, grammar: Grammar, codings: Sequence[Coding]) -> Score:
-        """The score of the shortest coding. Where there were two, the header says which."""
+        """Return the score of the shortest coding. Where there were two, the header says which."""
         tokenised, coding = self.tokenised, shortest(codings)
         header = header_events(tokenised, adaptive=True if len(codings) > 1 else None)
         return Score(
@@ -110,7 +110,7 @@ class Scorer:
         )
 
     def derive(self, code: ChoiceCode) -> tuple[Derived, Pricing]:
-        """The derivations that the message sends under the ambiguity `best`, and their pricing."""
+        """Return the derivations that the message sends under `best`, and their pricing."""
         parser, pricings = self.parser(code), candidates(self.settings.choices, code.grammar)
         first = cheapest_derivations(code, self.tokenised, parser, Tallies())
         if ADAPTIVE not in pricings:

@@ -32,9 +32,9 @@ def summed(derived: Derived, parser: Parser) -> Coding:
     if not derived.ambiguous:
         return best
     repeats = [tokenised.repeats[index] for index in derived.ambiguous]
-    settled, uses = derived.before.plus(derived.settled, 1), derived.uses(derived.ambiguous)
+    settled, uses = derived.before.plus(derived.settled), derived.uses(derived.ambiguous)
     for replaced in range(ROUNDS + 1):
-        counts = settled.plus(code.counts(uses), 1)
+        counts = settled.plus(code.counts(uses))
         costs = code.costs_after(counts, _expected_price)
         parser = parser.with_costs(*costs)
         with located(tokenised):

@@ -38,7 +38,7 @@ class Pattern:
         return _filled(self.text, names)
 
     def matches(self, **known: str) -> list[tuple[str, dict[str, str]]]:
-        """Each path that fits, with the names that the fields have in it."""
+        """Return each path that fits, with the names that the fields have in it."""
         found = list(_matches(self.text, known))
         if not found and (split := _START.fullmatch(self.text)):
             found = [
@@ -47,7 +47,7 @@ class Pattern:
         return found
 
     def path_for(self, subject: str) -> str:
-        """The one file or folder of a subject."""
+        """Return the one file or folder of a subject."""
         if "*" not in self.text:
             return self.filled({"subject": subject})
         paths = [path for path, _ in self.matches(subject=subject)]
@@ -96,7 +96,7 @@ class Slot(NamedTuple):
 def find_runs(
     patterns: Sequence[Pattern], inputs: Iterable[Pattern], only: Sequence[str]
 ) -> dict[str, list[Slot]]:
-    """For each subject, a slot for every run that is expected, whether its file is there or not.
+    """Return for each subject a slot for every expected run, whether its file is there or not.
 
     A subject is one that has a grammar, or has all of `inputs`, unless `only` names the subjects.
     Each tool should have as many runs for a subject as it has for any.
@@ -130,7 +130,7 @@ def find_runs(
 
 
 def _complete_subjects(inputs: Iterable[Pattern]) -> set[str]:
-    """Those that every input has. So a subject on which all the tools failed still counts."""
+    """Return the subjects that every input has, so that one counts even if all tools failed."""
     names = [
         {found["subject"] for _, found in pattern.matches()}
         for pattern in inputs
@@ -140,6 +140,6 @@ def _complete_subjects(inputs: Iterable[Pattern]) -> set[str]:
 
 
 def in_order(name: str | None) -> tuple[list[str], str]:
-    """A sort key under which run 2 comes before run 10."""
+    """Return a sort key under which run 2 comes before run 10."""
     parts = re.split(r"(\d+)", name or "")
     return [part.zfill(20) if part.isdigit() else part for part in parts], name or ""
