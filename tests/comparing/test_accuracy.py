@@ -59,6 +59,11 @@ def test_a_grammar_that_cannot_be_sampled_is_still_ranked():
     assert "precision of grammar 1 is not measured" in result.warnings[0].cause
 
 
+def test_a_golden_grammar_of_any_string_is_not_doubted():
+    golden = parse_grammar("S -> %any S |")
+    assert not compare(parse_grammar("S -> 'a'"), ["a"], golden=golden, samples=10).warnings
+
+
 def test_a_judge_that_rejects_the_corpus_is_a_warning():
     grammar = parse_grammar("S -> 'a'")
     (warning,) = compare(grammar, ["a", "b"], golden=grammar).warnings

@@ -103,19 +103,18 @@ class Examiner:
 
     def leniency(self, is_valid: Mapping[Sentence, bool]) -> list[Notice]:
         """Return the signs that the judge accepts invalid text, which makes precision too high."""
-        assert self.judge is not None
-        oracle, remedy = self.judge.oracle, "check --golden"
-        name = "the oracle" if oracle else "the golden grammar"
-        if oracle:
+        oracle = self.judge and self.judge.oracle
+        # A golden grammar of any string is the truth as it was given, so only an oracle is doubted.
+        if oracle and all(is_valid.values()):
+            cause = f"the oracle accepts all {len(is_valid)} texts that it was given, even nonsense"
             remedy = "check that it exits with a status other than 0 on invalid text"
             if oracle.suffixes == {""}:
                 remedy = "if it needs a suffix to read the file, write one as in {file}.c"
-        if all(is_valid.values()):
-            cause = f"{name} accepts all {len(is_valid)} texts that it was given, even nonsense"
             return [Notice(cause, remedy)]
         accepted = [sentence for sentence in self.negatives if is_valid[sentence]]
         if (example := shortest(accepted)) is None:
             return []
+        name = "the oracle" if oracle else "the golden grammar"
         text = joined(example, self.corpus.unit)[:60]
         cause = f"{name} accepts {counted(len(accepted), 'known negative')}, such as {text!r}"
         return [Notice(cause, "check it, and --negatives")]
