@@ -1,4 +1,4 @@
-:- module(clauses, [text_clauses/3]).
+:- module(clauses, [text_clauses/4]).
 
 /** <module> Read the clauses of a program without running any of it
 
@@ -6,53 +6,79 @@ Nothing that is read is called, expanded or asserted. Only operator declarations
 and they end with the temporary module that holds them.
 */
 
+:- use_module(library(apply), [maplist/4]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(modules), [in_temporary_module/3]).
 :- use_module(symbols, [clause_symbols/2]).
 
 :- set_prolog_flag(optimise, true).
 
-%!  text_clauses(+Text, +MostBrackets, -Answer:list) is det.
+%!  text_clauses(+Text, +MostBrackets, +AsLoaded:boolean, -Answer:list) is det.
 %
 %   Answer is `["read", Table, Clauses, Comments]` or `["refused", Line, Reason]`.
 %   Table lists the distinct symbols. A clause is `[Line, From, To|Symbols]`, with its symbols as
 %   indices into Table. A comment is `[From, To]`. From and To count characters.
+%   If AsLoaded, `end_of_file.` ends the text, and the directives are among the clauses.
 
-text_clauses(Text, MostBrackets, Answer) :-
+text_clauses(Text, MostBrackets, AsLoaded, Answer) :-
     catch(( check_brackets(Text, MostBrackets),
             in_temporary_module(Module,
                                 set_module(Module:base(system)),
-                                clauses:read_text(Text, Module, Answer))
+                                clauses:read_text(Text, AsLoaded, Module, Answer))
           ),
           refused(Line, Reason),
           Answer = ["refused", Line, Reason]).
 
-read_text(Text, Module, ["read", Table, Clauses, Comments]) :-
+read_text(Text, AsLoaded, Module, ["read", Table, Clauses, Comments]) :-
     setup_call_cleanup(
         ( open_string(Text, In), trie_new(Trie) ),
-        ( read_clauses(In, Module, numbers(Trie, 0), Clauses, Comments),
+        ( read_clauses(In, Text-AsLoaded, Module, numbers(Trie, 0), Clauses, Comments),
           findall(Number-Symbol, trie_gen(Trie, Symbol, Number), Pairs)
         ),
         ( close(In), trie_destroy(Trie) )),
     keysort(Pairs, Sorted),
     findall(Symbol, member(_-Symbol, Sorted), Table).
 
-read_clauses(In, _, _, [], []) :-
+read_clauses(In, _, _, _, [], []) :-
     at_end_of_stream(In), !.
-read_clauses(In, Module, Numbers, Clauses, Comments) :-
-    next_term(In, Module, Term, Span, Found),
+read_clauses(In, Text-AsLoaded, Module, Numbers, Clauses, Comments) :-
+    next_term(In, Module, Term, Line-From-To, Found),
     comment_spans(Found, Comments, MoreComments),
-    (   Term == end_of_file
+    forall(( directive(Term, Goal), operator(Goal, Operator) ), declare(Operator, Module)),
+    (   ( Term == end_of_file ; AsLoaded == false, directive(Term, _) )
     ->  Clauses = MoreClauses
-    ;   directive(Term, Goal)
-    ->  forall(operator(Goal, Operator), declare(Operator, Module)),
-        Clauses = MoreClauses
-    ;   clause_symbols(Term, Symbols),
-        Span = Line-From-To,
+    ;   ( AsLoaded == true -> with_codes(Text, From-To, Module, Term, Marked) ; Marked = Term ),
+        clause_symbols(Marked, Symbols),
         symbol_numbers(Symbols, Numbers, Indices),
         Clauses = [[Line, From, To|Indices]|MoreClauses]
     ),
-    read_clauses(In, Module, Numbers, MoreClauses, MoreComments).
+    (   Term == end_of_file, AsLoaded == true
+    ->  MoreClauses = [], MoreComments = []
+    ;   read_clauses(In, Text-AsLoaded, Module, Numbers, MoreClauses, MoreComments)
+    ).
+
+%   Marked is Term with '$codes'(String) for each text in back quotes. A second reading tells which.
+with_codes(Text, From-To, Module, Term, Marked) :-
+    Length is To - From,
+    sub_string(Text, From, Length, _, Clause),
+    (   sub_string(Clause, _, _, _, "`"),
+        catch(term_string(Again, Clause,
+                          [module(Module), double_quotes(string), back_quotes(codes)]),
+              error(_, _), fail)
+    ->  marked(Term, Again, Marked)
+    ;   Marked = Term
+    ).
+
+marked(Term, Again, Marked) :-
+    (   string(Term), is_list(Again)
+    ->  Marked = '$codes'(Term)
+    ;   compound(Term), \+ is_dict(Term)
+    ->  compound_name_arguments(Term, Name, Arguments),
+        compound_name_arguments(Again, _, Others),
+        maplist(marked, Arguments, Others, Inside),
+        compound_name_arguments(Marked, Name, Inside)
+    ;   Marked = Term
+    ).
 
 % Without quasi_quotations/1, reading would call the parser that a quotation names.
 next_term(In, Module, Term, Line-From-To, Comments) :-

@@ -8,7 +8,7 @@
 %!  clause_symbols(@Clause, -Symbols:list) is det.
 %
 %   Symbols are the head of Clause, its neck, its goals and a stop. Each is one of
-%   `[name, Text, Arity]`, `[atom, Text]`, `[string, Text]`, `[number, Text]`,
+%   `[name, Text, Arity]`, `[atom, Text]`, `[string, Text]`, `[codes, Text]`, `[number, Text]`,
 %   `[variable, Number]` and `[mark, Text]`.
 
 clause_symbols(Clause, Symbols) :-
@@ -75,6 +75,8 @@ term(Term) -->
     ->  [[mark, '['], [mark, ']']]
     ;   { Term = [_|_] }
     ->  [[mark, '[']], elements(Term), [[mark, ']']]
+    ;   { Term = '$codes'(Text), string(Text) }
+    ->  [[codes, Text]]
     ;   { compound(Term) }
     ->  { compound_name_arguments(Term, Name, Arguments),
           length(Arguments, Arity),

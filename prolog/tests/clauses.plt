@@ -4,7 +4,7 @@
 :- begin_tests(clauses).
 
 answer(Text, Answer) :-
-    text_clauses(Text, 3, Answer).
+    text_clauses(Text, 3, false, Answer).
 
 test(positions_and_shared_symbols,
      all(A == [["read", [[name, a, 0], [mark, '.']], [[1, 0, 2, 0, 1], [2, 7, 9, 0, 1]],

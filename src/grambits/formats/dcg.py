@@ -9,42 +9,55 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from grambits.errors import GrambitsError, Notice, Place, at
-from grambits.formats.dcg_arguments import BRACES, ArgumentReader
+from grambits.formats.dcg_arguments import NOT_PLAIN, ArgumentReader
+from grambits.formats.dcg_conditions import ConditionReader
+from grambits.formats.dcg_directives import loaded
+from grambits.formats.dcg_library import library_rules
 from grambits.formats.file import GrammarFile
-from grambits.grammar.classes import ANY, Matching
+from grambits.grammar.classes import ANY, Characters, Matching
 from grambits.program.class_goals import goal_class
-from grambits.program.reading import Clause, Number, Program, String, character, read_program
+from grambits.program.reading import Clause, Codes, Number, Program, String, character, read_program
 from grambits.program.symbols import ARROW, BAR, COMMA, OR, Name, Variable
 from grambits.program.terms import Term, alternatives, clause_terms, frontier
+from grambits.source.cuts.lookahead import without_marks
 from grambits.source.expressions import Expression, Group, Pattern, Production, Source, Text
 from grambits.trees.outline import Inner
 
 _CHARACTER_CODE = re.compile(r"(?<![\w'])0'")
+_CODE_TYPE = Name("code_type", 2)
 _PLAIN = "use only nonterminals, lists, strings, `,`, `;` and facts in braces"
-_CONTROLS = {
-    "call": "a call",
-    "phrase": "a call",
-    "!": "a cut",
-    "->": "a condition",
-    "*->": "a condition",
-    "\\+": "a negation",
-}
+_CONTROLS = {"call": "a call", "phrase": "a call", "!": "a cut inside brackets"}
 
 
 def read(file: GrammarFile) -> Source:
-    program = read_program(file.text, file.path)
-    rules = [clause for clause in program.clauses if ARROW in clause.symbols]
-    reader = _Reader(over_codes=any(map(_is_over_codes, program.clauses)))
+    program = read_program(file.text, file.path, as_loaded=True)
+    clauses, has_libraries, warnings = loaded(program)
+    rules = [clause for clause in clauses if ARROW in clause.symbols]
     for rule in rules:
         _check_head(rule)
-    if any(map(_has_arguments, rules)):
-        arguments = ArgumentReader(program.clauses, reader.goal, reader.word)
-        source = arguments.source()
-        source.warnings += _other_clauses(program, rules, arguments.consulted)
+    uses_libraries = has_libraries and _calls_a_library(rules)
+    has_codes = any(map(_is_over_codes, clauses)) or _tests_codes(clauses, rules)
+    reader = _Reader(over_codes=uses_libraries or has_codes)
+    consulted: Collection[object] = ()
+    if uses_libraries or any(map(_has_arguments, rules)):
+        over_characters = reader.over_codes or (file.unit or program.unit) == "chars"
+        conditions = ConditionReader(clauses, over_characters)
+        arguments = ArgumentReader(rules, conditions, uses_libraries, reader.goal, reader.word)
+        source = arguments.source(over_characters)
+        consulted = {*conditions.called, *conditions.tests.known}
+        has_classes = any(
+            isinstance(item, Characters) for rule in source.productions for item in rule.items
+        )
+        spells = has_classes or (reader.over_codes and bool(arguments.committing or uses_libraries))
+        is_text = spells and not program.settings and all(len(word) == 1 for word in reader.words)
+        source.unit = "chars" if is_text else program.unit
+        if arguments.committing:
+            source = without_marks(source, file.unit or source.unit)
     else:
         source = Source([production for rule in rules for production in reader.productions(rule)])
-        source.warnings += _other_clauses(program, rules, ())
-    source.unit, source.as_written = program.unit, bool(program.setting("as_written", 0))
+        source.unit = program.unit
+    source.warnings += warnings + _other_clauses(clauses, rules, consulted)
+    source.as_written = bool(program.setting("as_written", 0))
     source.usual_start = None
     for (start,), place in program.setting("start", 1):
         source.start = _setting_name(start, place)
@@ -63,7 +76,21 @@ def _check_head(rule: Clause) -> None:
 
 
 def _has_arguments(rule: Clause) -> bool:
-    return rule.symbols[1] is not ARROW or BRACES in rule.symbols
+    return rule.symbols[1] is not ARROW or not NOT_PLAIN.isdisjoint(rule.symbols)
+
+
+def _calls_a_library(rules: Sequence[Clause]) -> bool:
+    called = {symbol for rule in rules for symbol in rule.symbols}
+    return not called.difference(rule.symbols[0] for rule in rules).isdisjoint(library_rules())
+
+
+def _tests_codes(clauses: Sequence[Clause], rules: Sequence[Clause]) -> bool:
+    """Whether a rule, or a predicate that one calls, has `code_type/2` or quoted codes."""
+    named = {symbol for rule in rules for symbol in rule.symbols}
+    symbols = (
+        symbol for clause in clauses if clause.symbols[0] in named for symbol in clause.symbols
+    )
+    return any(symbol == _CODE_TYPE or isinstance(symbol, Codes) for symbol in symbols)
 
 
 def _is_over_codes(rule: Clause) -> bool:
@@ -164,11 +191,11 @@ def _no_nonterminal(symbol: object, place: Place) -> GrambitsError:
 
 
 def _other_clauses(
-    program: Program, rules: Sequence[Clause], consulted: Collection[Name]
+    clauses: Sequence[Clause], rules: Sequence[Clause], consulted: Collection[object]
 ) -> list[Notice]:
     """Ordinary clauses are passed over, unless Prolog would take one for a nonterminal's."""
     names = {symbol for rule in rules for symbol in rule.symbols if isinstance(symbol, Name)}
-    others = [clause for clause in program.clauses if ARROW not in clause.symbols]
+    others = [clause for clause in clauses if ARROW not in clause.symbols]
     others = [clause for clause in others if clause.symbols[0] not in consulted]
     for (head, *_), place, _ in others:
         if isinstance(head, Name) and Name(head.text, head.arity - 2) in names:

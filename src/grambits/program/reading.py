@@ -32,6 +32,14 @@ class String(str):
     """A word that was written in double quotes."""
 
 
+class Codes(String):
+    """Quoted text that Prolog reads as a list of codes."""
+
+
+class Chars(String):
+    """Quoted text that Prolog reads as a list of characters."""
+
+
 class Number(str):
     """A word that was written as a number."""
 
@@ -71,6 +79,7 @@ _SYMBOLS: dict[str, Any] = {
     "name": Name,
     "atom": str,
     "string": String,
+    "codes": Codes,
     "number": Number,
     "variable": Variable,
     "mark": _MARKS.get,
@@ -99,8 +108,11 @@ _REFUSALS = {
 }
 
 
-def read_program(text: str, path: str = "") -> Program:
-    """`text` may hold stray bytes, which are harmless in comments."""
+def read_program(text: str, path: str = "", *, as_loaded: bool = False) -> Program:
+    """Return the clauses of `text`. It may hold stray bytes, which are harmless in comments.
+
+    If `as_loaded`, `end_of_file.` ends the text, and the directives are among the clauses.
+    """
     if len(text) > limits.PROGRAM_CHARACTERS:
         cause = f"the program has more than {limits.PROGRAM_CHARACTERS:,} characters"
         raise GrambitsError(cause, "split it", Place(path))
@@ -111,7 +123,9 @@ def read_program(text: str, path: str = "") -> Program:
         cause = f"a number has more than {limits.NUMBER_DIGITS:,} digits"
         raise GrambitsError(cause, "shorten it", Place(path, text.count("\n", 0, long.start()) + 1))
     readable = SURROGATE.sub("x", text)
-    status, *answer = swipl.ask("clauses", "text_clauses", readable, limits.CLAUSE_BRACKETS)
+    status, *answer = swipl.ask(
+        "clauses", "text_clauses", readable, limits.CLAUSE_BRACKETS, as_loaded
+    )
     if status == "refused":
         raise _refusal(text, Place(path, answer[0]), answer[1])
     table, found, comments = answer
@@ -178,7 +192,7 @@ def _as_characters(rule: Clause) -> Iterator[ProgramSymbol]:
 
 
 def _blanked(text: str, spans: Sequence[Sequence[int]]) -> str:
-    """`text` with spaces in `spans`, so that positions and lines stay as they are."""
+    """Return `text` with spaces in `spans`, so that positions and lines stay as they are."""
     pieces: list[str] = []
     done = 0
     for start, stop in spans:

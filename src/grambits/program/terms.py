@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from grambits.program.symbols import CLOSE, COMMA, INNER, OPEN, OR, STOP, Name, ProgramSymbol
+from grambits.program.symbols import (
+    CLOSE,
+    COMMA,
+    INNER,
+    OPEN,
+    OR,
+    STOP,
+    Name,
+    ProgramSymbol,
+    Variable,
+)
 from grambits.trees.outline import Inner, flatten, walk
 
 
@@ -18,7 +28,7 @@ class Term:
 
 
 def terms(symbols: Iterable[ProgramSymbol]) -> list[Term]:
-    """The terms in a row of symbols. Raises ValueError unless each is complete."""
+    """Return the terms in a row of symbols. Raises ValueError unless each is complete."""
     top = Term(OPEN)
     path = [top]
     for symbol in symbols:
@@ -38,9 +48,9 @@ def terms(symbols: Iterable[ProgramSymbol]) -> list[Term]:
 
 
 def frontier(goals: Sequence[Term]) -> tuple[list[tuple[Term, bool]], list[Inner[Term]]]:
-    """The goals and list elements of a DCG body, each with whether it is an element.
+    """Return the goals and list elements of a DCG body, each with whether it is an element.
 
-    Then the nodes that its `inner` goals put above them.
+    The second result has the nodes that its `inner` goals put above them.
     """
     return flatten(piece for goal in goals for piece in walk((goal, False), _branch))
 
@@ -57,7 +67,7 @@ def _branch(item: tuple[Term, bool]) -> tuple[Term | None, list[tuple[Term, bool
 
 
 def alternatives(goal: Term) -> Iterator[Term]:
-    """The goals that `;` joins."""
+    """Yield the goals that `;` joins."""
     waiting = [goal]
     while waiting:
         goal = waiting.pop()
@@ -68,7 +78,7 @@ def alternatives(goal: Term) -> Iterator[Term]:
 
 
 def clause_terms(symbols: Iterable[ProgramSymbol]) -> Iterator[list[Term]]:
-    """For each clause: its head, its neck and its goals."""
+    """Yield the head, the neck and the goals of each clause."""
     clause: list[Term] = []
     for term in terms(symbols):
         if term.symbol is STOP:
@@ -76,3 +86,16 @@ def clause_terms(symbols: Iterable[ProgramSymbol]) -> Iterator[list[Term]]:
             clause = []
         else:
             clause.append(term)
+
+
+def subterms(*roots: Term) -> Iterator[Term]:
+    """Yield the terms and all that is in them, in the order in which they are written."""
+    waiting = list(reversed(roots))
+    while waiting:
+        yield (term := waiting.pop())
+        waiting += reversed(term.arguments)
+
+
+def variables_of(*roots: Term) -> list[Variable]:
+    symbols = dict.fromkeys(term.symbol for term in subterms(*roots))
+    return [symbol for symbol in symbols if isinstance(symbol, Variable)]

@@ -15,15 +15,16 @@ from typing import NamedTuple
 
 from grambits.algebra.graphs import components, is_cycle
 from grambits.errors import GrambitsError, at
+from grambits.source.features.bodies import Body, Item, has_tests, tested
 from grambits.source.features.rules import (
     Bindings,
-    Different,
     FeatureRule,
     Goal,
     Part,
     Plain,
     Predicate,
     Terminal,
+    Test,
     Unbound,
     Value,
     depth,
@@ -35,9 +36,6 @@ MOST_DEEPENINGS = 3
 """A recursive predicate whose answers get deeper in more rounds is taken to go on for ever."""
 
 KEEP_IT_FINITE = "let arguments range over atoms, or only build a tree"
-
-Body = tuple[tuple[bool, Value], ...]
-"""Each item is True and a token, which unification may still change, or False and an expression."""
 
 _STEPS_PER_INSTANCE = 3
 _Way = tuple[Bindings, Body]
@@ -105,7 +103,7 @@ def _filed_under(value: Value) -> list[Value]:
 
 
 def _sought_under(value: Value) -> list[Value]:
-    """The keys of all that may unify with a value that is no variable."""
+    """Return the keys of all that may unify with a value that is no variable."""
     if not isinstance(value, tuple):
         return [_Kind.VARIABLE, value]
     if variables_in(value):
@@ -130,14 +128,14 @@ class Solver:
         self.tables: defaultdict[Predicate, _Table] = defaultdict(_Table)
         for predicate, name in plain.items():
             self.tables[predicate].names[(), ()] = name
-            self.tables[predicate].add(Answer((), ((False, name),), ()))
+            self.tables[predicate].add(Answer((), ((Item.EXPRESSION, name),), ()))
         self.canonical: defaultdict[int, Unbound] = defaultdict(Unbound)
         self.unifier, self.round = Unifier(), 0
         self.instances: list[dict[Instance, None]] = [{} for _ in rules]
         self._solve(rules)
 
     def bodies(self, goal: Goal) -> list[Body]:
-        """What each answer to `goal` derives."""
+        """Return what each answer to `goal` derives."""
         ways = self._joined([goal], map(range, self._counts([goal])))
         return [self.unifier.resolved(body, bindings) for bindings, body in ways]
 
@@ -163,7 +161,7 @@ class Solver:
         return [len(self.tables[p.predicate].answers) for p in parts if isinstance(p, Goal)]
 
     def _joined(self, parts: Sequence[Part], ranges: Iterator[range]) -> Iterator[_Way]:
-        """The ways to meet each goal with one of the answers in its range, depth first."""
+        """Yield the ways to meet each goal with one of the answers in its range, depth first."""
         among = [next(ranges) if isinstance(part, Goal) else range(0) for part in parts]
         stack: list[Iterator[_Way]] = [iter([({}, ())])]
         while stack:
@@ -173,16 +171,25 @@ class Solver:
             elif done == len(parts):
                 yield way
             else:
-                stack.append(self._extended(*way, parts[done], among[done]))
+                stack.append(self._passing(way, self._extended(*way, parts[done], among[done])))
+
+    def _passing(self, before: _Way, ways: Iterator[_Way]) -> Iterator[_Way]:
+        """Yield the ways that fail no test, without the tests that are now decided."""
+        for bindings, body in ways:
+            if not has_tests(body):
+                yield bindings, body
+                continue
+            old = self.unifier.resolved(before[1], before[0])
+            if (left := tested(old, self.unifier.resolved(body, bindings))) is not None:
+                yield bindings, left
 
     def _extended(self, bindings: Bindings, body: Body, part: Part, among: range) -> Iterator[_Way]:
         if isinstance(part, Plain):
-            yield bindings, (*body, (False, part.expression))
+            yield bindings, (*body, (Item.EXPRESSION, part.expression))
         elif isinstance(part, Terminal):
-            yield bindings, (*body, (True, part.arguments[0]))
-        elif isinstance(part, Different):
-            if _differ(*self.unifier.resolved(part.arguments, bindings)):
-                yield bindings, body
+            yield bindings, (*body, (Item.TOKEN, part.arguments[0]))
+        elif isinstance(part, Test):
+            yield bindings, (*body, (Item.TEST, (part.check, *part.arguments)))
         else:
             arguments = self.unifier.resolved(part.arguments, bindings)
             for values, more, variables in self.tables[part.predicate].candidates(arguments, among):
@@ -204,12 +211,13 @@ class Solver:
             arguments, body = self.unifier.resolved((arguments, body), renaming)
         key = (arguments, body if is_in_line else ())
         if key not in table.names:
-            self._check_depth(predicate, table, depth(arguments))
+            tests = sum(item is Item.TEST for item, _ in key[1])
+            self._check_depth(predicate, table, depth(arguments) + tests)
             if is_in_line or predicate.is_condition:
                 table.names[key], stands_for = None, body
             else:
                 table.names[key] = self.namer(predicate, arguments)
-                stands_for = ((False, table.names[key]),)
+                stands_for = ((Item.EXPRESSION, table.names[key]),)
             table.add(Answer(arguments, stands_for, [*dict.fromkeys(variables_in(key))]))
         return Instance(table.names[key], body)
 
@@ -223,7 +231,7 @@ class Solver:
 
 
 def _new_combinations(counts: list[int], seen: list[int] | None) -> Iterator[list[range]]:
-    """For each goal a range of its answers, so that each new combination is tried once."""
+    """Yield a range of answers for each goal, so that each new combination is tried once."""
     if seen is None:
         yield [*map(range, counts)]
         return
@@ -231,13 +239,6 @@ def _new_combinations(counts: list[int], seen: list[int] | None) -> Iterator[lis
         if old < count:
             later = counts[first_new + 1 :]
             yield [*map(range, seen[:first_new]), range(old, count), *map(range, later)]
-
-
-def _differ(first: Value, second: Value) -> bool:
-    if variables_in((first, second)):
-        cause = "two values must differ, but one of them is not known yet"
-        raise GrambitsError(cause, "put a goal that binds it first")
-    return first != second
 
 
 def _recursive(rules: Sequence[FeatureRule]) -> set[Predicate]:

@@ -11,13 +11,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Protocol
+from typing import Protocol, cast
 
 from grambits.errors import GrambitsError, Notice, Place, at
 from grambits.grammar.classes import ANY
 from grambits.names import Names
 from grambits.source.expressions import Expression, Production, Source
-from grambits.source.features.answers import Body, Solver
+from grambits.source.features.answers import Solver
+from grambits.source.features.bodies import Body, Item, classes_of
 from grambits.source.features.dropping import dropped_positions
 from grambits.source.features.rules import (
     Computed,
@@ -27,7 +28,6 @@ from grambits.source.features.rules import (
     Unbound,
     Value,
     subterms,
-    variables_in,
 )
 
 _CHECK_ARGUMENTS = "check the arguments of its goals"
@@ -35,19 +35,37 @@ _CHECK_ARGUMENTS = "check the arguments of its goals"
 
 class Notation(Protocol):
     def name(self, predicate: Predicate, arguments: Mapping[int, Value]) -> str:
-        """What to call an answer. `arguments` are those that were not dropped, by position."""
+        """Return what to call an answer. `arguments` are those that were not dropped, by position."""
 
     def token(self, value: Value) -> Expression: ...
 
 
-def expand_features(rules: Sequence[FeatureRule], start: Goal, notation: Notation) -> Source:
-    """The plain rules. A nonterminal's bare name derives any of its answers, for `--start`."""
-    return _Expansion(rules, start, notation).source()
+def expand_features(
+    rules: Sequence[FeatureRule],
+    start: Goal,
+    notation: Notation,
+    *,
+    committing: Mapping[Predicate, Place] | None = None,
+    over_characters: bool = False,
+) -> Source:
+    """Return plain rules. A nonterminal's bare name derives any of its answers, for `--start`.
+
+    The `committing` predicates have a cut, whose effect must not depend on their arguments.
+    If `over_characters`, a token that only has to differ from some characters is a class.
+    """
+    return _Expansion(rules, start, notation, committing or {}, over_characters).source()
 
 
 class _Expansion:
-    def __init__(self, rules: Sequence[FeatureRule], start: Goal, notation: Notation) -> None:
-        self.notation = notation
+    def __init__(
+        self,
+        rules: Sequence[FeatureRule],
+        start: Goal,
+        notation: Notation,
+        committing: Mapping[Predicate, Place],
+        over_characters: bool,
+    ) -> None:
+        self.notation, self.over_characters = notation, over_characters
         entry = FeatureRule(Goal(Predicate("", 0), ()), [start], rules[0].place)
         dropped = dropped_positions([entry, *rules])
         parts = [start, *(part for rule in rules for part in (rule.head, *rule.body))]
@@ -56,6 +74,10 @@ class _Expansion:
             for predicate in dict.fromkeys(p.predicate for p in parts if isinstance(p, Goal))
         }
         self.rules, self.start = [*map(self.reduced_rule, rules)], self.reduced(start)
+        for predicate, place in committing.items():
+            if self.kept[predicate]:
+                cause = "a cut or a condition here depends on the value of an argument"
+                raise GrambitsError(cause, "write rules that exclude each other instead", place)
         # One without arguments keeps its name, since a `Plain` part may use it.
         nonterminals = sorted((p for p in self.kept if not p.is_condition), key=lambda p: p.arity)
         self.names = Names()
@@ -93,7 +115,7 @@ class _Expansion:
             with at(place):
                 for name, body in instances:
                     if name is not None:
-                        source.productions.append(Production(name, self.items(body), place))
+                        source.productions += self.productions(name, body, place)
             if place not in applied and not predicate.is_condition:
                 applied.add(place)
                 cause = f"this rule of {predicate.name} never applies"
@@ -113,16 +135,20 @@ class _Expansion:
     def any_answer(self, goal: Goal, place: Place) -> list[Production]:
         name = self.bare[goal.predicate]
         with at(place):
-            return [Production(name, self.items(body), place) for body in self.solver.bodies(goal)]
+            bodies = self.solver.bodies(goal)
+            return [rule for body in bodies for rule in self.productions(name, body, place)]
 
-    def items(self, body: Body) -> list[Expression]:
-        variables = variables_in(body)
-        if len(set(variables)) < len(variables):
-            cause = "a variable that is any token is used twice, which is not context-free"
-            raise GrambitsError(cause, "write _ for any one token, or list its values in facts")
-        return [self.item(is_token, value) for is_token, value in body]
-
-    def item(self, is_token: bool, value: Value) -> Expression:
-        if is_token:
-            return ANY if isinstance(value, Unbound) else self.notation.token(value)
-        return value  # type: ignore[return-value]
+    def productions(self, name: str, body: Body, place: Place) -> list[Production]:
+        """Return the rule with this body, or none if no character passes one of its tests."""
+        classes = classes_of(body, self.over_characters)
+        if not all(members.ranges for members in classes.values()):
+            return []
+        items: list[Expression] = []
+        for item, value in body:
+            if item is Item.EXPRESSION:
+                items.append(cast(Expression, value))
+            elif item is Item.TOKEN and isinstance(value, Unbound):
+                items.append(classes.get(value, ANY))
+            elif item is Item.TOKEN:
+                items.append(self.notation.token(value))
+        return [Production(name, items, place)]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from grambits.errors import Place
+from grambits.grammar.classes import Characters
 from grambits.source.expressions import Expression
 
 
@@ -48,8 +49,28 @@ class Terminal(NamedTuple):
     arguments: tuple[Value]
 
 
-class Different(NamedTuple):
-    arguments: tuple[Value, Value]
+@dataclass(frozen=True)
+class Constant:
+    """A number or a string, which does not unify with the atom that has the same text."""
+
+    kind: Literal["number", "string"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Check:
+    """One character must be among `members`. Without them, two values must differ.
+
+    A check that `waits` gives the same result whether its values are bound before it or after it.
+    """
+
+    members: Characters | None = None
+    waits: bool = False
+
+
+class Test(NamedTuple):
+    arguments: tuple[Value, ...]
+    check: Check
 
 
 class Plain(NamedTuple):
@@ -59,7 +80,7 @@ class Plain(NamedTuple):
     arguments: tuple[()] = ()
 
 
-Part = Goal | Terminal | Different | Plain
+Part = Goal | Terminal | Test | Plain
 
 
 class FeatureRule(NamedTuple):
@@ -69,7 +90,7 @@ class FeatureRule(NamedTuple):
 
 
 def subterms(value: Value) -> Iterator[Value]:
-    """`value` and all that is in it, functors included."""
+    """Yield `value` and all that is in it, functors included."""
     waiting = [value]
     while waiting:
         yield (value := waiting.pop())

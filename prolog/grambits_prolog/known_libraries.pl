@@ -1,0 +1,74 @@
+% The languages of library(dcg/basics) and library(dcg/high_order), for the reader of DCGs.
+% This file is read like a user's grammar, and never loaded. A name with a space in it is private.
+% A goal such as `N is 0` only says that N is computed, so that no rule may depend on its value.
+
+white --> [C], {code_type(C, white)}.
+whites --> white, !, whites.
+whites --> [].
+
+blank --> [C], {code_type(C, space)}.
+blanks --> blank, !, blanks.
+blanks --> [].
+
+nonblank(C) --> [C], {code_type(C, graph)}.
+nonblanks([C|Cs]) --> nonblank(C), !, nonblanks(Cs).
+nonblanks([]) --> [].
+
+eos --> \+ [_].
+eol --> "\n" ; "\r\n" ; eos.
+blanks_to_nl --> "\n" ; [C], {code_type(C, space), C \== 0'\n}, blanks_to_nl ; eos.
+remainder(Cs) --> string(Cs), eos.
+
+string([C|Cs]) --> [C], string(Cs).
+string([]) --> [].
+
+string_without(Ends, [C|Cs]) --> [C], {\+ memberchk(C, Ends)}, !, string_without(Ends, Cs).
+string_without(_, []) --> [].
+
+alpha_to_lower(Lower) --> [C], {code_type(C, alpha), Lower is 0}.
+
+digit(C) --> [C], {code_type(C, digit)}.
+digits([C|Cs]) --> digit(C), !, digits(Cs).
+digits([]) --> [].
+
+xdigit(Weight) --> [C], {code_type(C, xdigit(Weight))}.
+xdigits([Weight|Weights]) --> xdigit(Weight), !, xdigits(Weights).
+xdigits([]) --> [].
+
+integer(N) --> 'any sign', digit(_), digits(_), {N is 0}.
+xinteger(N) --> 'any sign', xdigit(_), xdigits(_), {N is 0}.
+number(N) --> integer(_), ( 'number fraction' -> [] ; [] ), 'any exponent', {N is 0}.
+float(N) --> integer(_), ( 'number fraction' -> 'any exponent' ; 'number exponent' ), {N is 0}.
+
+'any sign' --> "-" ; "+" ; [].
+'number fraction' --> ".", digit(_), digits(_).
+'number exponent' --> ( "e" ; "E" ), integer(_).
+'any exponent' --> 'number exponent' ; \+ "e", \+ "E".
+
+csym(Name) --> [C], {code_type(C, csymf)}, 'rest of name'(csym), {Name is 0}.
+prolog_var_name(Name) -->
+    [C], {code_type(C, prolog_var_start)}, 'rest of name'(prolog_identifier_continue), {Name is 0}.
+'rest of name'(Type) --> [C], {code_type(C, Type)}, !, 'rest of name'(Type).
+'rest of name'(_) --> [].
+
+optional(Match, Default) --> ( Match -> [] ; Default -> [] ).
+
+sequence(Element, [X|Xs]) --> call(Element, X), sequence(Element, Xs).
+sequence(_, []) --> [].
+
+% Prolog takes the first way to match an element after which a separator follows. That is the only
+% way that can succeed, if the next token always tells where the element ends.
+sequence(Element, Separator, List) -->
+    (   'ends by next token'(call(Element, X))
+    *-> 'rest of sequence'(Element, Separator, Xs), {append([X], Xs, List)}
+    ;   {List is 0}
+    ).
+sequence(Start, Element, Separator, End, List) -->
+    Start, sequence(Element, Separator, List), End, !.
+
+'rest of sequence'(Element, Separator, List) -->
+    (   Separator
+    ->  'ends by next token'(call(Element, X)),
+        'rest of sequence'(Element, Separator, Xs), {append([X], Xs, List)}
+    ;   {List is 0}
+    ).

@@ -1,0 +1,155 @@
+"""Give a DCG the nonterminals of `library(dcg/basics)` and `library(dcg/high_order)`.
+
+Their rules are in `known_libraries.pl`. An argument that is a goal or a list of characters is put
+into a copy of the rules: `sequence(digit, Ds)` calls the new nonterminal `'sequence(digit)'(Ds)`.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
+from importlib.resources import files
+
+from grambits.errors import GrambitsError
+from grambits.formats.dcg_characters import CUT, elements
+from grambits.names import Names
+from grambits.program.reading import Codes, String, read_program
+from grambits.program.symbols import COMMA, OPEN, OR, Name, ProgramSymbol, Variable
+from grambits.program.terms import Term, clause_terms, subterms, variables_of
+
+BRACES = Name("{}", 1)
+SOFT_IF_THEN = Name("*->", 2)
+ENDS_BY_NEXT_TOKEN = Name("ends by next token", 1)
+
+_CALL, _LIBRARY_CALL = Name("call", 2), Name("library call", 1)
+_CONTROLS = {COMMA, OR, SOFT_IF_THEN, ENDS_BY_NEXT_TOKEN, Name("->", 2), Name("\\+", 1)}
+_FIXED_ARGUMENTS = {
+    Name("string_without", 2): 1,
+    Name("rest of name", 1): 1,
+    Name("optional", 2): 2,
+    Name("sequence", 2): 1,
+    Name("sequence", 3): 2,
+    Name("rest of sequence", 3): 2,
+    Name("sequence", 5): 4,
+}
+"""So many of the first arguments go into the copy."""
+
+_LISTS = {
+    *(Name(text, 1) for text in ("digits", "xdigits", "nonblanks", "string")),
+    *(Name(text, 2) for text in ("string_without", "sequence")),
+}
+"""The last argument is a list. The first clause reads one element, and then the others."""
+
+Rule = tuple[Term, list[Term]]
+"""The head and the goals of a grammar rule."""
+
+
+@cache
+def library_rules() -> Mapping[ProgramSymbol, list[Rule]]:
+    text = (files("grambits_prolog") / "known_libraries.pl").read_text("utf-8")
+    rules = defaultdict(list)
+    for clause in read_program(text).clauses:
+        head, _, *goals = next(clause_terms(clause.symbols))
+        rules[head.symbol].append((head, goals))
+    return dict(rules)
+
+
+class Library:
+    """`defined` are the file's own nonterminals, which hide the library's. `add` takes a rule."""
+
+    def __init__(self, defined: Collection[ProgramSymbol], add: Callable[[Rule], None]) -> None:
+        self.defined, self.add = defined, add
+        self.copies: dict[object, Name] = {}
+        self.variables = 0
+
+    def knows(self, goal: Term) -> bool:
+        name = goal.symbol
+        return name == _LIBRARY_CALL or (name in library_rules() and name not in self.defined)
+
+    def resolved(self, goal: Term) -> Term:
+        """Return a goal that does the same with copies of the library's rules."""
+        goal = goal.arguments[0] if goal.symbol == _LIBRARY_CALL else goal
+        name = goal.symbol
+        assert isinstance(name, Name)
+        count = _FIXED_ARGUMENTS.get(name, 0)
+        fixed, others = goal.arguments[:count], goal.arguments[count:]
+        if name == Name("string_without", 2) and type(fixed[0].symbol) is String:
+            fixed = [Term(Codes(fixed[0].symbol))]
+        if name in _LISTS and (others[-1].symbol is OPEN or elements(others[-1]) is not None):
+            return self.unrolled(name, fixed, others[-1])
+        shared = [*map(Term, variables_of(*fixed))]
+        numbers = {variable.symbol: number for number, variable in enumerate(shared)}
+        parts = [(part.symbol, len(part.arguments)) for part in subterms(*fixed)]
+        key = (name, *((type(part), numbers.get(part, part), size) for part, size in parts))
+        if key not in self.copies:
+            self.copies[key] = copy = Name(self.title(name, fixed), len(shared) + len(others))
+            for head, goals in library_rules()[name]:
+                values = dict(zip((a.symbol for a in head.arguments), fixed, strict=False))
+                arguments = [self.filled(argument, values) for argument in head.arguments[count:]]
+                self.add((Term(copy, shared + arguments), [self.goal(g, values) for g in goals]))
+        return Term(self.copies[key], shared + others)
+
+    def title(self, name: Name, fixed: list[Term]) -> str:
+        """Return a name for a copy, which no other nonterminal has."""
+        taken = {n.text for n in (*self.defined, *self.copies.values()) if isinstance(n, Name)}
+        title = name.text.replace(" ", "_")
+        closures = [_as_goal(argument).symbol for argument in fixed]
+        if named := [
+            goal.text for goal in closures if isinstance(goal, Name) and goal.text.isidentifier()
+        ]:
+            title += f"({named[0]})"
+        return Names(*taken).fresh(title)
+
+    def unrolled(self, name: Name, fixed: list[Term], listed: Term) -> Term:
+        """Return the goals for a list whose first elements are given, as in `digits([D|Ds])`."""
+        head, goals = library_rules()[name][0]
+        given, tail = elements(listed), Term(OPEN)
+        if given is None:
+            *given, _, rest = listed.arguments
+            tail = Term(_LIBRARY_CALL, [Term(name, [*fixed, rest])])
+        *parameters, pattern = head.arguments
+        for element in reversed(given):
+            written = (term.symbol for term in (*parameters, pattern.arguments[0]))
+            values = dict(zip(written, [*fixed, element], strict=True))
+            for goal in reversed(goals[:-1]):
+                if goal.symbol != CUT:
+                    tail = Term(COMMA, [self.goal(goal, values), tail])
+        return tail
+
+    def goal(self, goal: Term, values: dict[ProgramSymbol, Term]) -> Term:
+        """Return a goal of the library with `values` for its variables."""
+        name, arguments = goal.symbol, goal.arguments
+        if name in _CONTROLS:
+            return Term(name, [self.goal(argument, values) for argument in arguments])
+        filled = self.filled(goal, values)
+        if name == _CALL:
+            return _as_goal(_with_argument(*filled.arguments))
+        if isinstance(name, Variable):
+            return _as_goal(filled)
+        return Term(_LIBRARY_CALL, [filled]) if name in library_rules() else filled
+
+    def filled(self, term: Term, values: dict[ProgramSymbol, Term]) -> Term:
+        if not isinstance(term.symbol, Variable):
+            return Term(term.symbol, [self.filled(argument, values) for argument in term.arguments])
+        if term.symbol not in values:
+            self.variables += 1
+            values[term.symbol] = Term(Variable(-self.variables))  # No clause has these numbers.
+        return values[term.symbol]
+
+
+def _with_argument(closure: Term, argument: Term) -> Term:
+    name = _as_goal(closure).symbol
+    if not isinstance(name, Name):
+        raise GrambitsError("the element of a sequence is no nonterminal", "name one there")
+    return Term(Name(name.text, name.arity + 1), [*closure.arguments, argument])
+
+
+def _as_goal(term: Term) -> Term:
+    """Return an argument as it would have been read in a body, where an atom is a name."""
+    if type(term.symbol) is str:
+        return Term(Name(term.symbol, 0))
+    name = OR if term.symbol == Name("|", 2) else term.symbol
+    if name in _CONTROLS or name == BRACES:
+        return Term(name, [*map(_as_goal, term.arguments)])
+    return term
