@@ -1,5 +1,6 @@
 % The languages of library(dcg/basics) and library(dcg/high_order), for the reader of DCGs.
 % This file is read like a user's grammar, and never loaded. A name with a space in it is private.
+% Alternatives stand in the libraries' order, since a cut after them keeps the first.
 % A goal such as `N is 0` only says that N is computed, so that no rule may depend on its value.
 
 white --> [C], {code_type(C, white)}.
@@ -16,11 +17,11 @@ nonblanks([]) --> [].
 
 eos --> \+ [_].
 eol --> "\n" ; "\r\n" ; eos.
-blanks_to_nl --> "\n" ; [C], {code_type(C, space), C \== 0'\n}, blanks_to_nl ; eos.
+blanks_to_nl --> ( "\n" -> [] ; blank -> blanks_to_nl ; eos ).
 remainder(Cs) --> string(Cs), eos.
 
-string([C|Cs]) --> [C], string(Cs).
 string([]) --> [].
+string([C|Cs]) --> [C], string(Cs).
 
 string_without(Ends, [C|Cs]) --> [C], {\+ memberchk(C, Ends)}, !, string_without(Ends, Cs).
 string_without(_, []) --> [].
@@ -38,12 +39,12 @@ xdigits([]) --> [].
 integer(N) --> 'any sign', digit(_), digits(_), {N is 0}.
 xinteger(N) --> 'any sign', xdigit(_), xdigits(_), {N is 0}.
 number(N) --> integer(_), ( 'number fraction' -> [] ; [] ), 'any exponent', {N is 0}.
-float(N) --> integer(_), ( 'number fraction' -> 'any exponent' ; 'number exponent' ), {N is 0}.
+float(N) -->
+    integer(_), ( 'number fraction' -> 'any exponent' ; ( "e" ; "E" ), integer(_) ), {N is 0}.
 
 'any sign' --> "-" ; "+" ; [].
 'number fraction' --> ".", digit(_), digits(_).
-'number exponent' --> ( "e" ; "E" ), integer(_).
-'any exponent' --> 'number exponent' ; \+ "e", \+ "E".
+'any exponent' --> ( ( "e" ; "E" ) -> integer(_) ; [] ).
 
 csym(Name) --> [C], {code_type(C, csymf)}, 'rest of name'(csym), {Name is 0}.
 prolog_var_name(Name) -->

@@ -60,7 +60,7 @@ def test_ordinary_clauses_get_a_warning():
         ("s --> [X], {noun(X)}.", "noun/1 is not among the file's facts"),
         ("s --> [a], (! ; s).", "cut inside"),
         ("s --> \\+ s.", "recursive"),
-        ("s --> (s -> s ; s).", "several lengths"),
+        ("s --> (s -> s ; s).", "several lengths|recursive"),
         ("s, [a] --> [b].", "pushes"),
         ("s --> [X, X].", "used twice"),
         ("s --> X.", "variable"),

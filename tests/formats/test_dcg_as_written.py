@@ -28,12 +28,29 @@ GRAMMARS = [
     ("s --> [Q], {member(Q, `'\"`)}, [C], {C \\= Q}, [Q].", "'\"a"),
     (CHARS + 's --> [C], {member(C, "ab")}, [D], {D @>= b, \\+ char_type(D, space)}.', "abc "),
     (CHARS + 's --> k("ab").\nk([a, b]) --> "x".\nk(ab) --> "y".', "xy"),
-    ("s --> n(1), n(sg).\nn('1') --> `a`.\nn(1) --> `b`.\nn(\"sg\") --> `c`.\nn(sg) --> `d`.", "abcd"),
+    (
+        "s --> n(1), n(sg).\nn('1') --> `a`.\nn(1) --> `b`.\nn(\"sg\") --> `c`.\nn(sg) --> `d`.",
+        "abcd",
+    ),
     ('s --> n(`a`).\nn("a") --> "x".\nn([97]) --> "y".\nn(a) --> "z".', "xyz"),
-    ('s --> "a".\n:- if(fail).\ns --> "b".\n:- elif(\\+ false).\ns --> "c".\n:- else.\ns --> "d".\n:- endif.', "abcd"),
-    (':- if(exists_source(x)).\n:- dynamic x/1.\n:- endif.\ns --> "a".\nend_of_file.\nno (Prolog', "ab"),
+    (
+        's --> "a".\n:- if(fail).\ns --> "b".\n:- elif(\\+ false).\n'
+        's --> "c".\n:- else.\ns --> "d".\n:- endif.',
+        "abcd",
+    ),
+    (
+        ':- if(exists_file(x)).\n:- dynamic x/1.\n:- endif.\ns --> "a".\nend_of_file.\nno (',
+        "ab",
+    ),
     ("s --> digits(_), digit(_) ; digits(_), [_].", "1a"),
     ("s --> digits([_|_]), blanks, digits([_, _]), digit(_).", "1 "),
+    ("s --> nonblanks(W), blanks, digits(D), {W \\= []}, {D \\== [], number_codes(_, D)}.", "a1 "),
+    (CHARS + 's --> integer(_), "x", blanks_to_nl.', "-1x\n"),
+    ('s --> string(_), "ab", !, s.\ns --> "b" ; "a", [_].', "ab"),
+    ('s --> w, !, [_].\nw --> "a", w ; "ab" ; [].', "ab"),
+    ('s --> blanks, t, !, s.\ns --> [].\nt --> number(_) ; "." ; "e".', "1.e "),
+    ('s --> e, !, "1".\ne --> "(", e, ")" ; integer(_), ",".', "()1,"),
+    (CHARS + "s --> [C], {char_code(C, N), N > 97, between(90, 99, N)}.", "abcd"),
     ("s --> integer(_), integer(_).", "1-+"),
     ('s --> number(_), ( "." ; "e" ; "1" ; [] ).', "1.e-"),
     ("s --> float(_), string(_).", "1.E+"),
@@ -41,7 +58,10 @@ GRAMMARS = [
     ('s --> string_without(",;", _), [_], string_without(`a`, [_|_]), remainder(_).', "a,;"),
     ("s --> blanks_to_nl, [_], eol, ( [] ; [_] ).", " \n\ra"),
     ('s --> "a", eos, ( "b" ; [] ) ; string(`bb`), blank.', "ab "),
-    ("s --> prolog_var_name(_), alpha_to_lower(_) ; alpha_to_lower(_), prolog_var_name(_).", "aA_1"),
+    (
+        "s --> prolog_var_name(_), alpha_to_lower(_) ; alpha_to_lower(_), prolog_var_name(_).",
+        "aA_1",
+    ),
     ('s --> blanks, digit(_), digits(_).\nblank --> "x".\ndigit(_) --> "y".', "xy1 "),
     ("s --> sequence(digit, _), digit(_), sequence(nonblank, [_]).", "1a"),
     ('s --> sequence(integer, ",", _), ( "," ; "1" ; "a" ; [] ).', "1,a-"),
@@ -53,7 +73,7 @@ GRAMMARS = [
     ('s --> w, w.\nw --> [C], {code_type(C, alpha)}, !, w.\nw --> "1".\nw --> [].', "a1"),
     ('s --> ( "ab" -> "c" ; "a" -> [_] ; "c" ), \\+ "aa", ( "a", s ; [] ).', "abc"),
     ('s --> "a", !, "b" ; "ac" ; [C], {C > 0\'b, !}, [_] ; "c".', "abc"),
-]  # fmt: skip
+]
 
 
 def texts_of(alphabet, most=400):
@@ -103,7 +123,10 @@ def random_dcg(random):
         first, second, third = (goal(names, depth + 1) for _ in range(3))
         element = random.choice(["digit", "integer", "nonblank", "e"])
         shapes = [f"({first} -> {second} ; {third})", f"({first} ; {second})", f"(\\+ {first})"]
-        shapes += [f"optional({first}, [])", f"sequence({element}, {random.choice(terminals)}, _)"]
+        shapes += [
+            f"optional({first}, [])",
+            f"sequence({element}, {random.choice(terminals[:5])}, _)",
+        ]
         return random.choice([*shapes, f'sequence({first}, {element}, ",", {second}, _)'])
 
     lines = ['e(_) --> "a" ; "a", p ; "1".' if random.random() < 0.5 else 'e(_) --> "a", q.']
@@ -175,13 +198,14 @@ def test_a_rule_that_greed_rules_out_is_named():
     [
         ("s --> integer(N), {N > 0}.", "depends on the value"),
         ("s --> integer(3).", "depends on the value"),
-        ("s --> digits(Ds), {Ds \\= []}.", "depends on the value of an argument"),
+        ("s --> digits(Ds), {Ds \\= `0`}.", "depends on the value of an argument"),
         ('s --> {C \\= 0\'a}, [C], "b".', "not known yet"),
         ('s --> n(C), [C].\nn(C) --> {C \\= 0\'a}, "b".', "not known yet"),
         ("s --> [C], {C mod 2 =:= 0'a}.", "does more here"),
         ('s --> [C], {member(C, "ab")}.', "is a string"),
         ('s --> sequence(e, ",", _).\ne(_) --> "a" ; "a,".', "several places"),
-        ('s --> e, !.\ne --> "a" ; "a", e.', "several lengths"),
+        ('s --> e, !.\ne --> "a" ; "a", e, "b".', "several lengths"),
+        ('s --> e(N), e(N), !.\ne(1) --> "a".\ne(2) --> "a" ; "aa".', "several lengths"),
         ('s --> e, "+", !, s.\ns --> e.\ne --> "x" ; "(", s, ")".', "recursive"),
         (':- if(shell(ls)).\ns --> "a".\n:- endif.', "nothing is run"),
         (':- if(true).\ns --> "a".', "no :- endif"),

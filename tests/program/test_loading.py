@@ -160,3 +160,11 @@ def test_an_export_of_version_2_is_still_read():
 def test_refusals(form, cause):
     with pytest.raises(GrambitsError, match=cause):
         to_prolog(parse_grammar("S -> 'word'"), **form)
+
+
+def test_the_command_takes_the_three_options(run, write):
+    source = write("bits.pl", 'bits --> "0", bits.\nbits --> "1", bits.\nbits --> [].\n')
+    options = "--tokens", "chars", "--plain", "--codes", "--module", "m"
+    path = write("m.pl", run("export", source, *options).stdout)
+    assert swipl("-g", f"use_module('{path}'), phrase(bits, `01`), write(yes)") == "yes"
+    assert "are for Prolog" in run("export", source, "--to", "lark", "--plain", status=2).stderr

@@ -43,7 +43,8 @@ def read(file: GrammarFile) -> Source:
         over_characters = reader.over_codes or (file.unit or program.unit) == "chars"
         conditions = ConditionReader(clauses, over_characters)
         arguments = ArgumentReader(rules, conditions, uses_libraries, reader.goal, reader.word)
-        source = arguments.source(over_characters)
+        expansion = arguments.expansion(over_characters)
+        source = expansion.source()
         consulted = {*conditions.called, *conditions.tests.known}
         has_classes = any(
             isinstance(item, Characters) for rule in source.productions for item in rule.items
@@ -52,7 +53,7 @@ def read(file: GrammarFile) -> Source:
         is_text = spells and not program.settings and all(len(word) == 1 for word in reader.words)
         source.unit = "chars" if is_text else program.unit
         if arguments.committing:
-            source = without_marks(source, file.unit or source.unit)
+            source = without_marks(source, file.unit or source.unit, expansion.unordered())
     else:
         source = Source([production for rule in rules for production in reader.productions(rule)])
         source.unit = program.unit

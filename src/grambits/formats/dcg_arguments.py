@@ -14,8 +14,8 @@ from grambits.program.reading import Clause, Number
 from grambits.program.symbols import BAR, COMMA, OPEN, OR, Variable
 from grambits.program.terms import Term, clause_terms, subterms, variables_of
 from grambits.source.cuts.marked import NOT, ONCE, SETTLED
-from grambits.source.expressions import Expression, Source
-from grambits.source.features.expansion import expand_features
+from grambits.source.expressions import Expression
+from grambits.source.features.expansion import Expansion
 from grambits.source.features.rules import (
     Constant,
     FeatureRule,
@@ -50,7 +50,7 @@ class ArgumentReader:
             head, _, *goals = next(clause_terms(rule.symbols))
             self.waiting.append(((head, goals), rule.place))
         self.nonterminals = {rule.symbols[0] for rule in rules}
-        self.library = Library(self.nonterminals, self.add_later) if has_libraries else None
+        self.library = Library(rules, self.add_later) if has_libraries else None
         self.rules: list[FeatureRule] = []
         self.guards: list[FeatureRule] = []
         self.committing: dict[Predicate, Place] = {}
@@ -58,19 +58,19 @@ class ArgumentReader:
         """What a clause must check, because an earlier one of its nonterminal has a cut."""
         self.head = Predicate("", 0)
 
-    def source(self, over_characters: bool) -> Source:
+    def expansion(self, over_characters: bool) -> Expansion:
         for rule, place in self.waiting:
             self.conditions.begin(place)
             with at(place):
                 self.add(*rule)
         self.conditions.add_called()
         first = self.conditions.goal(self.waiting[0][0][0], is_condition=False).predicate
-        return expand_features(
+        return Expansion(
             [*self.rules, *self.guards, *self.conditions.rules],
             _any_call(first),
             self,
-            committing=self.committing,
-            over_characters=over_characters,
+            self.committing.items(),
+            over_characters,
         )
 
     def add_later(self, rule: Rule) -> None:
@@ -80,7 +80,7 @@ class ArgumentReader:
     def add(self, head: Term, goals: list[Term]) -> None:
         goal, place = self.conditions.goal(head, is_condition=False), self.conditions.place
         self.head = goal.predicate
-        for branch in _branches(goals):
+        for branch in _branches(self.library.with_list_tests(goals) if self.library else goals):
             steps = [[[*self.earlier_fail[self.head]]]]
             *committed, rest = _split_at_cuts(branch)
             for number, before in enumerate(committed):

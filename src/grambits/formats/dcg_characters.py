@@ -16,6 +16,7 @@ from grambits.regular.charsets import unicode_set
 
 CUT, NEGATION, IF_THEN = Name("!", 0), Name("\\+", 1), Name("->", 2)
 TYPE_TESTS = (Name("char_type", 2), Name("code_type", 2))
+DIFFERENT = {Name(name, 2) for name in ("\\=", "\\==", "dif")}
 BETWEEN = Name("between", 3)
 MEMBERS = (Name("member", 2), Name("memberchk", 2))
 

@@ -14,6 +14,7 @@ from grambits.errors import GrambitsError, Place, at
 from grambits.formats.dcg_characters import (
     BETWEEN,
     CUT,
+    DIFFERENT,
     IF_THEN,
     MEMBERS,
     NEGATION,
@@ -41,13 +42,15 @@ from grambits.source.features.rules import (
 
 NIL, CONS = ("[]",), "[|]"
 
-_EQUALS = Name("=", 2)
-_DIFFERENT = {Name(name, 2) for name in ("\\=", "\\==", "dif")}
+_EQUALS, _CHAR_CODE = Name("=", 2), Name("char_code", 2)
 _BUILD_FIRST = (
-    *("is", "=..", "name", "atom_chars", "atom_codes", "atom_string"),
+    *("is", "#=", "=..", "name", "atom_chars", "atom_codes", "atom_string"),
     *("number_chars", "number_codes", "string_chars", "string_codes"),
 )
-_BUILD_SECOND = ("atomic_list_concat", "length", "reverse", "downcase_atom", "upcase_atom")
+_BUILD_SECOND = (
+    *("atomic_list_concat", "downcase_atom", "upcase_atom"),
+    *("length", "reverse", "flatten", "sort", "msort", "keysort", "sum_list"),
+)
 _BUILD_LAST = ("append", "atom_concat", "string_concat", "atomic_list_concat")
 _BUILDERS = {
     **{Name(name, 2): 0 for name in _BUILD_FIRST},
@@ -93,12 +96,15 @@ class ConditionReader:
         self.rules: list[FeatureRule] = []
         self.variables: defaultdict[Variable, Unbound] = defaultdict(Unbound)
         self.tokens: set[object] = set()
+        self.converted: dict[object, Variable] = {}
+        """For a variable that `char_code/2` binds, the one that has the same character."""
         self.place = Place()
 
     def begin(self, place: Place) -> None:
         self.place = place
         self.variables.clear()
         self.tokens.clear()
+        self.converted.clear()
 
     def add_called(self) -> None:
         """Add the clauses of each predicate that a condition has called."""
@@ -116,7 +122,13 @@ class ConditionReader:
             return in_sequence([*map(self.condition, arguments)])
         if name in self.predicates:
             return self.call(term)
-        if name == BETWEEN and not self.over_codes and (numbers := _numbers(*arguments[:2])):
+        if name == _CHAR_CODE:
+            return self.char_code(*arguments)
+        if (
+            name == BETWEEN
+            and not self.is_code(arguments[2].symbol)
+            and (numbers := _numbers(*arguments[:2]))
+        ):
             return self.member(arguments[2], numbers)
         if name in TYPE_TESTS and arguments[1].arguments:
             return self.type_with_a_value(term)
@@ -140,11 +152,26 @@ class ConditionReader:
         """Return `term` as a test of one character, if that is all it is."""
         found = self.tests.of(term)
         has_numbers = any(isinstance(part.symbol, Number) for part in subterms(term))
-        if found is None or (has_numbers and not self.over_codes):
+        if found is None or (has_numbers and not self.is_code(found[0])):
             return None
         variable, members = found
         waits = term.symbol in (*TYPE_TESTS, BETWEEN)
-        return [[Test((self.variables[variable],), Check(members, waits))]]
+        return [
+            [Test((self.variables[self.converted.get(variable, variable)],), Check(members, waits))]
+        ]
+
+    def is_code(self, variable: object) -> bool:
+        return self.over_codes or variable in self.converted
+
+    def char_code(self, character: Term, code: Term) -> Ways:
+        """The side that is new is computed from the other, and a test of it tests the other."""
+        new, given = (code, character) if code.symbol not in self.variables else (character, code)
+        if isinstance(given.symbol, Variable) and new.symbol not in self.variables:
+            self.converted[new.symbol] = given.symbol
+        elif given.symbol not in self.tokens and new.symbol in self.tokens:
+            new, given = given, new
+        fact = ((Computed("char_code"),), Unbound())
+        return [[self.built_in(fact, [self.value(new), self.value(given)])]]
 
     def type_with_a_value(self, term: Term) -> Ways:
         character, written = term.arguments
@@ -191,7 +218,7 @@ class ConditionReader:
             return []
         if name == Name("nonvar", 1) and arguments[0].symbol in self.tokens:
             return [[]]
-        if name in _DIFFERENT:
+        if name in DIFFERENT:
             return [[Test(tuple(values), Check(waits=name == Name("dif", 2)))]]
         if name == _EQUALS or (name == Name("==", 2) and self.is_token_and_constant(*arguments)):
             return [[self.equal(*values)]]

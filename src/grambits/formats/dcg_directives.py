@@ -115,8 +115,12 @@ def _either(*truths: bool | None) -> bool | None:
 
 def _refuse_doubtful(doubtful: Sequence[tuple[Clause, Place]], clauses: Sequence[Clause]) -> None:
     """A condition that cannot be decided matters only if it guards a rule, or what one may call."""
-    called = {symbol for clause in clauses for symbol in clause.symbols[1:]} if doubtful else set()
+    needed = {clause.symbols[0] for clause in clauses if ARROW in clause.symbols}
+    size = 0
+    while doubtful and size < len(needed):
+        size = len(needed)
+        needed.update(*(clause.symbols for clause in clauses if clause.symbols[0] in needed))
     for clause, place in doubtful:
-        if ARROW in clause.symbols or clause.symbols[0] in called:
+        if clause.symbols[0] in needed:
             cause = "the grammar depends on the condition of this :- if, and nothing is run"
             raise GrambitsError(cause, "write true or false there", place)

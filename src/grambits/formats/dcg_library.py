@@ -7,15 +7,15 @@ into a copy of the rules: `sequence(digit, Ds)` calls the new nonterminal `'sequ
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 
 from grambits.errors import GrambitsError
-from grambits.formats.dcg_characters import CUT, elements
+from grambits.formats.dcg_characters import CUT, DIFFERENT, elements
 from grambits.names import Names
-from grambits.program.reading import Codes, String, read_program
-from grambits.program.symbols import COMMA, OPEN, OR, Name, ProgramSymbol, Variable
+from grambits.program.reading import Chars, Clause, Codes, String, read_program
+from grambits.program.symbols import BAR, COMMA, OPEN, OR, Name, ProgramSymbol, Variable
 from grambits.program.terms import Term, clause_terms, subterms, variables_of
 
 BRACES = Name("{}", 1)
@@ -39,7 +39,7 @@ _LISTS = {
     *(Name(text, 1) for text in ("digits", "xdigits", "nonblanks", "string")),
     *(Name(text, 2) for text in ("string_without", "sequence")),
 }
-"""The last argument is a list. The first clause reads one element, and then the others."""
+"""The last argument is a list. The longer clause reads one element, and then the others."""
 
 Rule = tuple[Term, list[Term]]
 """The head and the goals of a grammar rule."""
@@ -56,16 +56,36 @@ def library_rules() -> Mapping[ProgramSymbol, list[Rule]]:
 
 
 class Library:
-    """`defined` are the file's own nonterminals, which hide the library's. `add` takes a rule."""
+    """The file's own `rules` hide those of the library. `add` takes each rule that is copied."""
 
-    def __init__(self, defined: Collection[ProgramSymbol], add: Callable[[Rule], None]) -> None:
-        self.defined, self.add = defined, add
+    def __init__(self, rules: Sequence[Clause], add: Callable[[Rule], None]) -> None:
+        self.defined, self.add = {rule.symbols[0] for rule in rules}, add
+        self.over_chars = any(isinstance(part, Chars) for rule in rules for part in rule.symbols)
         self.copies: dict[object, Name] = {}
         self.variables = 0
 
     def knows(self, goal: Term) -> bool:
         name = goal.symbol
         return name == _LIBRARY_CALL or (name in library_rules() and name not in self.defined)
+
+    def with_list_tests(self, goals: list[Term]) -> list[Term]:
+        """Return `goals` with each `digits(Ds), {Ds \\= []}` written as `digits([_|Ds])`."""
+        rewritten: list[Term] = []
+        lists: dict[ProgramSymbol, int] = {}
+        for goal in goals:
+            if goal.symbol in _LISTS and self.knows(goal):
+                lists[goal.arguments[-1].symbol] = len(rewritten)
+            elif any(part.symbol == CUT for part in subterms(goal)):
+                lists.clear()  # A test must not move to before a cut.
+            elif goal.symbol == BRACES:
+                test, others = _first_goal(goal.arguments[0])
+                if (variable := _said_to_have_elements(test)) and variable in lists:
+                    reading = rewritten[position := lists.pop(variable)]
+                    listed = Term(OPEN, [self.fresh(), Term(BAR), reading.arguments[-1]])
+                    rewritten[position] = Term(reading.symbol, [*reading.arguments[:-1], listed])
+                    goal = Term(BRACES, [others])
+            rewritten.append(goal)
+        return rewritten
 
     def resolved(self, goal: Term) -> Term:
         """Return a goal that does the same with copies of the library's rules."""
@@ -103,7 +123,7 @@ class Library:
 
     def unrolled(self, name: Name, fixed: list[Term], listed: Term) -> Term:
         """Return the goals for a list whose first elements are given, as in `digits([D|Ds])`."""
-        head, goals = library_rules()[name][0]
+        head, goals = max(library_rules()[name], key=lambda rule: len(rule[1]))
         given, tail = elements(listed), Term(OPEN)
         if given is None:
             *given, _, rest = listed.arguments
@@ -122,6 +142,8 @@ class Library:
         name, arguments = goal.symbol, goal.arguments
         if name in _CONTROLS:
             return Term(name, [self.goal(argument, values) for argument in arguments])
+        if isinstance(name, String) and self.over_chars:  # The library's literals are codes.
+            return Term(BRACES, [Term(Name("fail", 0))])
         filled = self.filled(goal, values)
         if name == _CALL:
             return _as_goal(_with_argument(*filled.arguments))
@@ -133,9 +155,22 @@ class Library:
         if not isinstance(term.symbol, Variable):
             return Term(term.symbol, [self.filled(argument, values) for argument in term.arguments])
         if term.symbol not in values:
-            self.variables += 1
-            values[term.symbol] = Term(Variable(-self.variables))  # No clause has these numbers.
+            values[term.symbol] = self.fresh()
         return values[term.symbol]
+
+    def fresh(self) -> Term:
+        self.variables += 1
+        return Term(Variable(-self.variables))  # No clause has these numbers.
+
+
+def _first_goal(goal: Term) -> Sequence[Term]:
+    return goal.arguments if goal.symbol == COMMA else (goal, Term(Name("true", 0)))
+
+
+def _said_to_have_elements(test: Term) -> Variable | None:
+    if test.symbol not in DIFFERENT or elements(test.arguments[1]) != []:
+        return None
+    return variable if isinstance(variable := test.arguments[0].symbol, Variable) else None
 
 
 def _with_argument(closure: Term, argument: Term) -> Term:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.files import suffix_of
@@ -27,7 +27,7 @@ from grambits.grammar.fragments import stsg_of
 from grambits.grammar.rules import Grammar
 from grambits.program.export import to_prolog
 
-WRITERS: dict[str, Callable[[Grammar], str]] = {
+WRITERS: dict[str, Callable[..., str]] = {
     "prolog": to_prolog,
     "cfg": to_cfg,
     "lark": to_lark,
@@ -61,11 +61,14 @@ def format_of(path: str) -> str | None:
     return format
 
 
-def export(grammar: Grammar, format: str, path: str | None = None) -> Export:
-    """Return the text for the file at `path`, with warnings of what it cannot carry."""
+def export(grammar: Grammar, format: str, path: str | None = None, **options: Any) -> Export:
+    """Return the text for the file at `path`, with warnings of what it cannot carry.
+
+    `options` go to the format's writer.
+    """
     place = Place(grammar.path)
     name = PurePath(path or "").stem
-    text = to_antlr(grammar, name) if format == "antlr" else WRITERS[format](grammar)
+    text = to_antlr(grammar, name) if format == "antlr" else WRITERS[format](grammar, **options)
     warnings = [Notice(cause, effect, place) for cause, effect in _losses(grammar, format)]
     if format == "cfg" and grammar.unit == "words" and _is_beyond_nltk(grammar, text):
         cause = "NLTK has no classes, escapes, settings or names in <>, so it cannot load this file"

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from grambits.papers.smith import DESCRIBED_PARTS, PRINTED_KEYS_2, Reproduction
-from grambits.report.terminal import table
+from grambits.report.terminal import Cell, table
 
 NAMES = ("1 listing", "2 V*", "3 phrases")
 
@@ -56,8 +56,8 @@ def reproduction_text(result: Reproduction) -> str:
 
 def _parts_table(result: Reproduction) -> str:
     shown = (*DESCRIBED_PARTS, "kinds", "header", "variables")
-    rows = [
-        (name, *(row.parts[part] for part in shown), row.score.grammar_bits, row.gap)
+    rows: list[list[Cell]] = [
+        [name, *(row.parts[part] for part in shown), row.score.grammar_bits, row.gap]
         for name, row in zip(NAMES, result.rows, strict=True)
     ]
     return table(("grammar", *shown, "complexity", "gap to paper"), rows)

@@ -10,13 +10,14 @@ tokens must not be, and a nonterminal gets a copy for the states in which it sta
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 from grambits import limits
 from grambits.errors import GrambitsError, Notice, at
+from grambits.source.cuts.first_match import keep_first_matches
 from grambits.source.cuts.marked import Absent, Body, MarkedRules, Symbol
 from grambits.source.cuts.token_sets import TokenSets
 from grambits.source.expressions import Expression, Group, Production, Source
@@ -55,11 +56,11 @@ _Step = tuple[int | _Copy | None, _State]
 """What stands for one symbol of a rule, if anything, and the state after it."""
 
 
-def without_marks(source: Source, unit: Unit) -> Source:
+def without_marks(source: Source, unit: Unit, unordered: Collection[str]) -> Source:
+    """Return plain rules for marked ones. The `unordered` nonterminals have lost Prolog's order."""
     marked = MarkedRules(source, unit)
-    sets = TokenSets(marked)
-    sets.check_commitments()
-    return _Product(marked, sets).source(source)
+    keep_first_matches(marked, unordered)
+    return _Product(marked, TokenSets(marked)).source(source)
 
 
 def _can_end(state: _State) -> bool:
@@ -170,8 +171,8 @@ class _Product:
         if isinstance(symbol, int):
             moves = self.guards.moves(state)
             return [(mask & symbol, after) for mask, after in moves if mask & symbol]
-        if symbol not in self.marked.rules:  # It stays, so that the user is warned of it.
-            return [(_FREE, _FREE)]
+        if symbol not in self.marked.rules:  # One of the user's stays, and will get a warning.
+            return [] if symbol in self.marked.helpers else [(_FREE, _FREE)]
         return [(after, after) for after in self.ends.setdefault((symbol, state), {})]
 
     def source(self, original: Source) -> Source:

@@ -97,6 +97,8 @@ class MarkedRules:
         self.rules: dict[str, list[tuple[Body, Place]]] = {}
         self.commitments: list[Commitment] = []
         self.helpers: set[str] = set()
+        self.guards: set[str] = set()
+        """Those of the helpers that are marked `NOT` or `ONCE`."""
         for head, items, place, _, _ in source.productions:
             self._add(head, items, place)
 
@@ -112,6 +114,8 @@ class MarkedRules:
             if isinstance(item, Text) and item in MARKS:
                 self.helpers.add(guard := str(next(waiting)))
                 marked.append((item, len(body)))
+                if item is not SETTLED:
+                    self.guards.add(guard)
                 body.append(Absent(guard) if item is NOT else guard)
             else:
                 body += self._symbols(item, place)

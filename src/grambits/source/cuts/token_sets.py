@@ -2,7 +2,7 @@
 
 A token *extends* a nonterminal if it derives both some text and a longer one, which goes on with
 that token. A cut after `digit` loses nothing, since no token extends it. A cut after
-`number -> digit | digit number` keeps one length out of several, which no plain rule can do.
+`number -> digit | digit number` keeps one length out of several, so its order matters.
 Each set here may be too large, and is never too small.
 """
 
@@ -12,13 +12,15 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
-from grambits.errors import GrambitsError
-from grambits.source.cuts.marked import ONCE, Absent, Body, MarkedRules, Symbol
+from grambits.source.cuts.marked import ONCE, SETTLED, Absent, Body, MarkedRules, Symbol
 
 
 class TokenSets:
-    def __init__(self, marked: MarkedRules) -> None:
+    """A guard matches whatever comes after it. `guards_end_anywhere` lets any token follow one."""
+
+    def __init__(self, marked: MarkedRules, guards_end_anywhere: bool = False) -> None:
         self.marked = marked
+        self.once = {use.body[use.position] for use in marked.commitments if use.mark is ONCE}
         self.nullable: defaultdict[str, int] = defaultdict(int)
         self.first: defaultdict[str, int] = defaultdict(int)
         self.inside: defaultdict[str, int] = defaultdict(int)
@@ -28,19 +30,16 @@ class TokenSets:
         self._solve(self.inside, self._inside)
         self._solve(self.extending, self._extending)
         self.following: defaultdict[str, int] = defaultdict(int)
+        if guards_end_anywhere:
+            around_elements = {use.head for use in marked.commitments if use.mark is SETTLED}
+            for guard in marked.guards - around_elements:
+                self.following[guard] = marked.alphabet.everything
         while self._add_followers():
             pass
 
-    def check_commitments(self) -> None:
-        """Refuse a cut that may rule out a way of matching which would have succeeded."""
-        for mark, head, body, position, place in self.marked.commitments:
-            extending = self.extending[str(body[position])]
-            if mark is ONCE and extending:
-                cause = "the rule commits to the first of several lengths that its goals can match"
-                raise GrambitsError(cause, "drop the cut, or make those goals greedy", place)
-            if extending & self.after(head, body, position):
-                cause = "an element of the sequence can end in several places"
-                raise GrambitsError(cause, "write the sequence out as rules", place)
+    def extending_at(self, symbol: Symbol) -> int:
+        """Return the tokens that extend a symbol where it is used. None extend a first match."""
+        return self.extending[symbol] if isinstance(symbol, str) and symbol not in self.once else 0
 
     def after(self, head: str, body: Body, position: int) -> int:
         """Return the tokens that can come next after this position in a rule."""
@@ -107,7 +106,7 @@ class TokenSets:
         return extending
 
     def _extending_after(self, symbol: Symbol, rests: Sequence[Body]) -> int:
-        own = self.extending[symbol] if isinstance(symbol, str) else 0
+        own = self.extending_at(symbol)
         if own & _union([*map(self.first_of, rests)]):
             return self._inside([(symbol,), *rests])
         return self._extending(rests) | (own if any(map(self.can_vanish, rests)) else 0)

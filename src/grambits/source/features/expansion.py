@@ -9,7 +9,7 @@ The agreement in these rules becomes a choice between two names:
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Protocol, cast
 
@@ -35,35 +35,29 @@ _CHECK_ARGUMENTS = "check the arguments of its goals"
 
 class Notation(Protocol):
     def name(self, predicate: Predicate, arguments: Mapping[int, Value]) -> str:
-        """Return what to call an answer. `arguments` are those that were not dropped, by position."""
+        """Return a name for an answer. `arguments` are those that were kept, by position."""
 
     def token(self, value: Value) -> Expression: ...
 
 
-def expand_features(
-    rules: Sequence[FeatureRule],
-    start: Goal,
-    notation: Notation,
-    *,
-    committing: Mapping[Predicate, Place] | None = None,
-    over_characters: bool = False,
-) -> Source:
-    """Return plain rules. A nonterminal's bare name derives any of its answers, for `--start`.
+def expand_features(rules: Sequence[FeatureRule], start: Goal, notation: Notation) -> Source:
+    """Return plain rules. A nonterminal's bare name derives any of its answers, for `--start`."""
+    return Expansion(rules, start, notation).source()
 
-    The `committing` predicates have a cut, whose effect must not depend on their arguments.
+
+class Expansion:
+    """The `committing` predicates have a cut, whose effect must not depend on their arguments.
+
     If `over_characters`, a token that only has to differ from some characters is a class.
     """
-    return _Expansion(rules, start, notation, committing or {}, over_characters).source()
 
-
-class _Expansion:
     def __init__(
         self,
         rules: Sequence[FeatureRule],
         start: Goal,
         notation: Notation,
-        committing: Mapping[Predicate, Place],
-        over_characters: bool,
+        committing: Iterable[tuple[Predicate, Place]] = (),
+        over_characters: bool = False,
     ) -> None:
         self.notation, self.over_characters = notation, over_characters
         entry = FeatureRule(Goal(Predicate("", 0), ()), [start], rules[0].place)
@@ -74,7 +68,7 @@ class _Expansion:
             for predicate in dict.fromkeys(p.predicate for p in parts if isinstance(p, Goal))
         }
         self.rules, self.start = [*map(self.reduced_rule, rules)], self.reduced(start)
-        for predicate, place in committing.items():
+        for predicate, place in committing:
             if self.kept[predicate]:
                 cause = "a cut or a condition here depends on the value of an argument"
                 raise GrambitsError(cause, "write rules that exclude each other instead", place)
@@ -102,6 +96,15 @@ class _Expansion:
     def new_name(self, predicate: Predicate, arguments: tuple[Value, ...]) -> str:
         by_position = dict(zip(self.kept[predicate], arguments, strict=True))
         return self.names.fresh(self.notation.name(predicate, by_position))
+
+    def unordered(self) -> set[str]:
+        """Return the names whose rules follow the order of answers, and not that of clauses."""
+        varying = {predicate for predicate in self.bare if self.kept[predicate]}
+        names = set()
+        for (head, body, _), instances in zip(self.rules, self.solver.instances, strict=True):
+            if any(isinstance(goal, Goal) and goal.predicate in varying for goal in (head, *body)):
+                names.update(name for name, _ in instances if name is not None)
+        return names
 
     def source(self) -> Source:
         source = Source(start=self.bare[self.start.predicate], unit="words")
