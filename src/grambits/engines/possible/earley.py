@@ -53,7 +53,7 @@ _NEXT_BLOCKS, _NEXT_SLOT = 0x9E3779B1, 0x85EBCA6B
 
 @subroutine
 def first_state(tables: Tables, memory: Memory) -> int:
-    memory.used.items = 0
+    _begin_gathering(memory)
     _gather(tables, memory, tables.first_node, 0, 1)
     return _predicted(tables, memory, _gathered(memory, STATE))
 
@@ -93,7 +93,7 @@ def _predicted(tables: Tables, memory: Memory, state: int) -> int:
 @subroutine
 def union(tables: Tables, memory: Memory, state: int, other: int) -> int:
     """Return the state that has the items of both."""
-    memory.used.items = 0
+    _begin_gathering(memory)
     _gather_all(tables, memory, state)
     _gather_all(tables, memory, other)
     return _predicted(tables, memory, _gathered(memory, STATE))
@@ -136,7 +136,7 @@ def _prediction(tables: Tables, memory: Memory, waited: int) -> int:
 def _next_state(tables: Tables, memory: Memory, state: int, token: int) -> int:
     count = _list_waiting(tables, memory, state, token)
     frame = _frame(tables, memory, note(memory, state), count)
-    memory.used.items = memory.used.agenda = 0
+    _begin_gathering(memory)
     for match in range(tables.match_start[token], tables.match_start[token + 1]):
         _gather_waiting(tables, memory, tables.match_symbol[match])
         _gather_after(tables, memory, tables.match_symbol[match], frame)
@@ -180,7 +180,7 @@ def _frame(tables: Tables, memory: Memory, prediction: int, count: int) -> int:
     for index in range(count):
         symbol = memory.symbols[index]
         if symbol < tables.nonterminals:
-            memory.used.items = memory.used.agenda = 0
+            _begin_gathering(memory)
             _gather_waiting(tables, memory, symbol)
             _complete(tables, memory, MOST_TAIL_ITEMS)
             push(memory, symbol)
@@ -208,12 +208,21 @@ def _complete(tables: Tables, memory: Memory, most_items: int) -> None:
 
 
 @inline
+def _begin_gathering(memory: Memory) -> None:
+    memory.used.items = memory.used.agenda = 0
+    memory.used.gathering += 1
+
+
+@inline
 def _gather_after(tables: Tables, memory: Memory, symbol: int, number: int) -> None:
     """Gather the items that are reached once `symbol` is found, from the frame with `number`."""
     frame = memory.frames[number]
     for pair in range(frame + 1, end_of(memory, frame), 2):
         if memory.words[pair] == symbol:
-            _gather_all(tables, memory, memory.words[pair + 1])
+            group = memory.words[pair + 1]
+            if note(memory, group) != memory.used.gathering:  # Many frames share a group.
+                set_note(memory, group, memory.used.gathering)
+                _gather_all(tables, memory, group)
             break
     prediction = memory.words[frame]
     for use in range(tables.use_start[symbol], tables.use_start[symbol + 1]):

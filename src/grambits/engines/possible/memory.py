@@ -27,7 +27,8 @@ Words = NDArray[np.int64]
 
 # The kinds of record, each with what it holds and what its note is.
 STATE = 0  # Items as (node, block, frames). The note is its prediction.
-GROUP = 1  # The items that a symbol leads to in one frame, in the same form.
+GROUP = 1  # The items that a symbol leads to in one frame, in the same form. The note says
+# in which gathering it was last used.
 FRAME = 2  # A prediction, and then (symbol, group) pairs. The note is its number plus 1.
 WAITED = 3  # The set of symbols that a state waits for. The note is its prediction.
 PREDICTION = 4  # The set of symbols that can begin here. The note is their tokens.
@@ -51,7 +52,7 @@ def _integers_named(*names: str) -> np.dtype[Any]:
 
 ITEM = _integers_named("node", "block", "frames", "done", "slot")
 COUNTS = _integers_named(
-    *("words", "records", "draft", "items", "agenda", "frames"),
+    *("words", "records", "draft", "items", "agenda", "frames", "gathering"),
     *("rows", "first_row", "sentence", "position", "state", "work", "unknown_cut"),
 )
 
