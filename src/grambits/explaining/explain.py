@@ -66,7 +66,7 @@ class Explanation(Displayed):
     unused: Sequence[Usage] = field(repr=False)
     """The rules that no best derivation applies."""
     saving_bits: float | None
-    """By how much the total falls without them."""
+    """By how much the total falls without the unused rules."""
     sentences: Sequence[Priced] = field(repr=False)
     failures: Sequence[Failure] = field(repr=False)
     waste: Waste | None = field(repr=False)
@@ -76,7 +76,7 @@ class Explanation(Displayed):
 
     @property
     def badly_predicted(self) -> list[Priced]:
-        """The sentences that would be cheaper to spell, the worst first."""
+        """Return the sentences that would be cheaper to spell, the worst first."""
         worse = (s for s in self.sentences if s.bits > s.spelled_bits + TIE_BITS)
         return sorted(worse, key=lambda sentence: sentence.spelled_bits - sentence.bits)
 
@@ -92,7 +92,7 @@ def explain(
     against: GrammarLike | None = None,
     **options: Unpack[SettingOptions],
 ) -> Explanation:
-    """The score by nonterminal, rule and sentence, and where it differs from that of `against`."""
+    """Return the score by nonterminal, rule and sentence, and how it differs from `against`."""
     settings, corpus = Settings(**options), as_corpus(corpus)
     grammar, tokenised = paired(grammar, corpus)
     require_context_free(grammar, "explain")
@@ -141,7 +141,7 @@ def _ruled_out(score: Score, other: Score) -> RuledOut | None:
 
 
 def _priced(score: Score) -> dict[int, Priced]:
-    """The distinct covered sentences, by their position in `TokenisedCorpus.distinct`."""
+    """Return the distinct covered sentences, by their position in `TokenisedCorpus.distinct`."""
     tokenised = score.tokenised
     covered = [index for index in first_occurrences(score) if score.per_sentence[index].covered]
     token_bits = math.log2(len(tokenised.lexicon) + 1)

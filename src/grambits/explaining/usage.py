@@ -47,7 +47,7 @@ class Inspector:
         self.parser = self.scorer.parser(self.code)
 
     def cheapest_trees(self, sentence: Sentence, count: int) -> list[DerivationTree]:
-        """Adaptive prices change as they go, so uniform ones stand in."""
+        """Return the cheapest trees. Adaptive prices keep changing, so uniform ones stand in."""
         ids = tuple(map(self.code.lexicon.ids.__getitem__, sentence))
         (found,) = self.parser.cheapest([ids], count)
         tree_of = TreeMaker(self.code)
@@ -55,7 +55,7 @@ class Inspector:
 
 
 def rule_usage(inspector: Inspector) -> list[Usage]:
-    """For each rule in order, its part in the best derivations and in the grammar's bits."""
+    """Return for each rule its part in the best derivations and in the grammar's bits."""
     score, code = inspector.score, inspector.code
     grammar, (derived, pricing) = score.grammar, inspector.scorer.derive(code)
     uses = list(map(int, derived.uses().rules))
@@ -91,7 +91,7 @@ def nonterminal_usage(grammar: Grammar, rules: Sequence[Usage]) -> list[Usage]:
 
 
 def rule_texts(grammar: Grammar, rules: Iterable[Rule]) -> list[str]:
-    """In the native notation, without weights."""
+    """Return the rules in the native notation, without weights."""
     plain = tuple(Rule(rule.head, rule.body) for rule in rules)
     lines = to_cfg(replace(grammar, rules=plain, weighted=False)).split("\n")[:-1]
     texts = lines[len(lines) - len(plain) :]

@@ -13,7 +13,7 @@ MOST_STACKS = 8
 """Where more stacks of modes meet in one node, only their current modes are remembered."""
 
 MOST_EMPTY_TOKENS = 100
-"""In a row. ANTLR's lexer would go on making them for ever."""
+"""So many tokens without text may stand in a row. ANTLR would go on making them for ever."""
 
 
 class Node(NamedTuple):
@@ -95,11 +95,11 @@ class Run(NamedTuple):
     tokens: list[Piece]
     target: Node
     is_last: bool
-    """Of those that leave `source`."""
+    """Whether it is the last of the runs that leave `source`."""
 
 
 def runs(lattice: Lattice) -> Iterator[Run]:
-    """The lattice in pieces, in the order of their sources."""
+    """Yield the runs that make up the lattice, in the order of their sources."""
     edges = lattice.edges
     entries = Counter(target for onward in edges.values() for _, target in onward)
     passed = {node for node, onward in edges.items() if len(onward) == entries[node] == 1}

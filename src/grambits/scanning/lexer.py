@@ -31,7 +31,7 @@ _LONG_DETOUR = 32
 
 @dataclass(eq=False, slots=True)
 class Stack:
-    """Of modes, or of nodes to go back to. Equal stacks are one object, whatever their depth."""
+    """A stack of modes, or of nodes to return to. Equal stacks are one object."""
 
     top: int = 0
     below: Stack | None = None
@@ -44,7 +44,10 @@ class Stack:
 
 
 class Thread(NamedTuple):
-    """`rule` is the first node of its rule, and `predicate` the last one that it passed."""
+    """One way through the network.
+
+    `rule` is the first node of its rule, and `predicate` is the last predicate that it passed.
+    """
 
     node: int
     returns: Stack
@@ -55,7 +58,10 @@ class Thread(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class State:
-    """`matches` end here, each with its predicate. `tested` are those passed on the way in."""
+    """All the threads after some text, best first.
+
+    `matches` end here, each with its predicate. `tested` has the predicates of the last step.
+    """
 
     threads: tuple[Thread, ...]
     matches: tuple[tuple[Ending, int], ...]
@@ -70,7 +76,7 @@ class Token(NamedTuple):
 
 
 class Lexer:
-    """`first_modes` is the stack of modes at the start of a text, which may take `most_steps`."""
+    """Makes the states of a network as they are needed, in at most `most_steps` for one text."""
 
     def __init__(self, network: Network, most_steps: int) -> None:
         self.nodes, self.entries = network
@@ -94,11 +100,11 @@ class Lexer:
         self._steps_kept: int = 0
 
     def forgetting(self, modes: Stack) -> Stack:
-        """The same mode, from which `popMode` may lead to any."""
+        """Return a stack that keeps only the current mode, so `popMode` may lead to any mode."""
         return self._forgotten.push(modes.top)
 
     def changed(self, modes: Stack, changes: Iterable[ModeChange]) -> list[Stack]:
-        """The stacks that commands can lead to: none if they pop the last mode."""
+        """Return the stacks that the commands can lead to, or none if they pop the last mode."""
         stacks = [modes]
         for command, mode in changes:
             unders = [stack.below for stack in stacks if stack.below]
@@ -197,7 +203,7 @@ class Scan:
         self._readings_left = limits.SCANNED_EXTRA + limits.SCANNED_PER_CHARACTER * len(text)
 
     def tokens(self, start: int, stacks: Iterable[Stack]) -> list[Token]:
-        """The tokens that can begin at `start`: at most one, unless there are predicates."""
+        """Return the tokens that can begin at `start`. Without predicates there is at most one."""
         found = []
         waiting = [(start, modes) for modes in stacks]
         seen = set(waiting)
@@ -216,7 +222,7 @@ class Scan:
         return found
 
     def certain_tokens(self, position: int, mode: int) -> list[Piece]:
-        """The quick way, up to the last token or one that has a predicate or a mode command."""
+        """Return the next tokens quickly, until the last or one with a predicate or mode change."""
         pieces: list[Piece] = []
         length = len(self.text)
         while True:
@@ -241,7 +247,7 @@ class Scan:
             raise TooHardToScan(f"{limits.SCANNED_PER_CHARACTER} readings of each character")
 
     def _walk(self, position: int, mode: int) -> list[tuple[State, int]]:
-        """The states on the way from `position` that match or test, each with its position."""
+        """Return the states after `position` that match or test a predicate, with their ends."""
         text, lexer, hopeless = self.text, self.lexer, self._hopeless
         state = lexer.start(mode)
         noted, length = [(state, position)], len(text)
