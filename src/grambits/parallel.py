@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import math
 import os
+import re
 import signal
 import threading
 import time
@@ -193,7 +194,7 @@ def _on_cluster(
                 yield future.result()
     # A scheduler without grambits gives a RuntimeError, and such a worker an ImportError.
     except (OSError, ValueError, RuntimeError, ImportError, KilledWorker, CancelledError) as error:
-        reason, *_ = str(error).split(". ")
+        reason, *_ = re.split(r"\.\s", str(error))
         raise GrambitsError(
             f"the cluster at {scheduler} did not finish the work ({reason})",
             "check the address, and that both the scheduler and its workers have grambits",

@@ -20,45 +20,61 @@ from grambits.progress import warn
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 
 stated_columns = re.compile(r"\s*#\s*global\.columns\s*=([^\r\n]*)").match
-_ID = re.compile(r"\s*(\d{1,9})([-.]\d+)?\s*")
+_NOT_A_WORD = re.compile(r"\d+[-.]\d+")
 
 
 def read_conllu(text: str, path: str, column: str | None) -> Iterator[tuple[Sequence[str], Place]]:
-    """Yield the words of each sentence. Rows such as 1-2 and 5.1 are not words."""
-    names: Sequence[str] = COLUMNS
-    position: int | None = None
+    """Yield the words of each sentence."""
     words: list[str] = []
     start, last_id, is_warned = Place(path), 0, False
-    for number, line in enumerate([*LINE_END.split(text), ""], 1):
-        line = line.lstrip(BYTE_ORDER_MARK)
-        cells = line.split("\t")
-        if not line.strip():
-            if words:
-                yield words, start
-            words, last_id = [], 0
-            continue
-        if stated := stated_columns(line):
-            names, position = stated[1].upper().split(), None
-            continue
-        if line.startswith("#") and ("ID" in names[:1] or len(cells) < len(names)):
-            continue  # A comment, unless it is a whole row whose first cell is the word.
-        place = Place(path, number)
-        if position is None:
-            position = _position(names, column, place)
-        word, word_id = _word_and_id(cells, names, position, place)
-        if word_id is None:
-            continue
+    for line, word, word_id in _rows(text, path, column):
         if word_id and word_id != last_id + 1 and not is_warned:
             cause = f"this word has the number {word_id}, where {last_id + 1} was expected"
-            warn(Notice(cause, "a sentence ends at a blank line, or where its numbers fall", place))
+            remedy = "a sentence ends at a blank line, or where its numbers fall"
+            warn(Notice(cause, remedy, Place(path, line)))
             is_warned = True
-        if words and 0 < word_id <= last_id:
+        if words and (not word or 0 < word_id <= last_id):
             yield words, start
             words = []
-        if not words:
-            start = place
-        words.append(word.strip(" ") or word)
+        if word:
+            start = start if words else Place(path, line)
+            words.append(word)
         last_id = word_id
+
+
+def _rows(text: str, path: str, column: str | None) -> Iterator[tuple[int, str, int]]:
+    """Yield the line, the word and the ID of each row but those such as 1-2 and 5.1.
+
+    A blank line has the word "". The ID is 0 where there is none.
+    """
+    names: Sequence[str] = COLUMNS
+    position: int | None = None
+    id_position: int | None = 0
+    for number, line in enumerate([*LINE_END.split(text), ""], 1):
+        line = line.lstrip(BYTE_ORDER_MARK)
+        if not line or line.isspace():
+            yield number, "", 0
+            continue
+        cells = line.split("\t")
+        if line[0] == "#":
+            if stated := stated_columns(line):
+                names, position = stated[1].upper().split(), None
+                id_position = names.index("ID") if "ID" in names else None
+            # Where the first cell is no ID, a whole row may begin with the word #.
+            if stated or id_position == 0 or len(cells) < len(names):
+                continue
+        if position is None:
+            position = _position(names, column, Place(path, number))
+        try:
+            word, word_id = cells[position], "0" if id_position is None else cells[id_position]
+        except IndexError:
+            word = word_id = ""
+        if word and word_id.strip().isdecimal() and len(word_id) < 10:
+            yield number, word.strip(" ") or word, int(word_id)
+        elif not _NOT_A_WORD.fullmatch(word_id):
+            wanted = ", ".join(names[: max(2, position + 1)])
+            remedy = f"give {wanted} with tabs between them, or use --input lines"
+            raise GrambitsError("this line is not CoNLL-U", remedy, Place(path, number))
 
 
 def _position(names: Sequence[str], column: str | None, place: Place) -> int:
@@ -74,17 +90,3 @@ def _position(names: Sequence[str], column: str | None, place: Place) -> int:
     if column is not None:  # It may be meant for another corpus of the same command.
         warn(Notice(f"there is no column {column!r}, so FORM is read", "", Place(place.path)))
     return names.index("FORM")
-
-
-def _word_and_id(
-    cells: Sequence[str], names: Sequence[str], position: int, place: Place
-) -> tuple[str, int | None]:
-    """The number is 0 if the file has no column ID, and None if the row is not a word."""
-    if position < len(cells) and cells[position]:
-        if "ID" not in names:
-            return cells[position], 0
-        if names.index("ID") < len(cells) and (found := _ID.fullmatch(cells[names.index("ID")])):
-            return cells[position], None if found[2] else int(found[1])
-    wanted = ", ".join(names[: max(2, position + 1)])
-    remedy = f"give {wanted} with tabs between them, or use --input lines"
-    raise GrambitsError("this line is not CoNLL-U", remedy, place)

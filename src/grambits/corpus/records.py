@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Literal
@@ -54,7 +55,7 @@ class _Reader:
     def __init__(self, path: str, column: str | None, form: JsonForm) -> None:
         self.path, self.column, self.form = path, column, form
         self.is_stated = form in ("token-lists", "sentence-lists")
-        self.taken_for_tokens: list[str] = []
+        self.taken_for_tokens: Counter[str] = Counter()
         self.taken_for_sentences: list[str] = []
 
     def lines(self, text: str) -> _Values:
@@ -128,13 +129,14 @@ class _Reader:
         if name == "sentences":
             self.taken_for_sentences += items
         elif name not in _NAMES_OF_TOKENS:
-            self.taken_for_tokens += items
+            self.taken_for_tokens.update(items)
         return name == "sentences"
 
     def warn_of_doubts(self) -> None:
         remedy = "say which with --input token-lists or --input sentence-lists"
-        spaced = [token for token in self.taken_for_tokens if has_space(token.strip())]
-        if spaced and 2 * len(spaced) >= len(self.taken_for_tokens):
+        tokens = self.taken_for_tokens
+        spaced = [token for token in tokens if has_space(token.strip())]
+        if spaced and 2 * sum(tokens[token] for token in spaced) >= tokens.total():
             cause = f"{spaced[0][:40]!r} is read as one token, but may be a sentence"
             warn(Notice(cause, remedy, Place(self.path)))
         if self.taken_for_sentences and not any(map(has_space, self.taken_for_sentences)):
@@ -144,7 +146,7 @@ class _Reader:
 
 
 def _are_strings(items: list[Any]) -> bool:
-    return all(isinstance(item, str) for item in items)
+    return set(map(type, items)) <= {str}
 
 
 def _sentence(value: Any, place: Place) -> RawSentence:
