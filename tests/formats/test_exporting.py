@@ -161,6 +161,12 @@ def test_antlr_gets_ascii_and_names_that_its_parsers_can_have():
     assert "my_grammar.g4" in warning.remedy
 
 
+def test_names_and_ranges_that_a_tool_would_misread_are_avoided():
+    grammar = parse_grammar('start: /[A-_]/\n%ignore " "')
+    assert not re.search("^start ::=", export(grammar, "gbnf").text, re.M)
+    assert r"[A-Z\u005B-_]" in to_antlr(grammar)
+
+
 def test_a_transform_that_blows_up_is_refused(monkeypatch):
     monkeypatch.setattr("grambits.limits.LEFT_CORNER_SYMBOLS", 1000)
     monkeypatch.setattr("grambits.limits.EXPORTED_TOKEN_TYPES", 20)

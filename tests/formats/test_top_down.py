@@ -74,7 +74,7 @@ def test_words_get_one_space_between_them():
 def test_a_sum_by_hand():
     grammar = parse_grammar("%tokens chars\nE -> E '+' T | T\nT -> %[0-9] | '1!'")
     assert to_gbnf(grammar) == (
-        'root ::= t e-rest\nt ::= [0-9] | "1!"\ne-rest ::= "+" t e-rest | ""\n'
+        'root ::= t e-rest\nt ::= [0-9] |\n    "1!"\ne-rest ::= "+" t e-rest |\n    ""\n'
     )
     antlr = " ".join(to_antlr(grammar, "Sum").split())
     assert antlr.startswith("grammar Sum; start : e EOF ; e : t e_rest ; t : one_of | '1' '!' ;")

@@ -37,6 +37,7 @@ _TAKEN = """accept action async atn await channels children clone consume depth 
 """The members of a generated parser in Java or Python, and keywords that ANTLR does not rename."""
 
 _LONGEST_INLINE_SET = 60
+_CAPITALS = Characters(((ord("A"), ord("Z")),))
 _SPACE = r"\s"
 _CONTROLS = {"\n": r"\n", "\r": r"\r", "\t": r"\t", "\\": "\\\\"}
 
@@ -44,7 +45,7 @@ _CONTROLS = {"\n": r"\n", "\r": r"\r", "\t": r"\t", "\\": "\\\\"}
 def to_gbnf(grammar: Grammar) -> str:
     """Return a grammar for llama.cpp. Words are spelled out, with one space between two."""
     grammar = without_left_recursion(in_characters(useful(for_text(grammar))))
-    names = [name.replace("_", "-") for name in legal_names(grammar, "root", lower_case_name)]
+    names = [name.replace("_", "-") for name in legal_names(grammar, "root", _gbnf_name)]
 
     def spelled(symbol: Symbol) -> str:
         if isinstance(symbol, int):
@@ -64,9 +65,15 @@ def to_gbnf(grammar: Grammar) -> str:
     for head in start_first(grammar):
         rules = (grammar.rules[index] for index in grammar.alternatives[head])
         bodies = [" ".join(map(spelled, joined_characters(grammar, r))) or '""' for r in rules]
-        # Some readers of GBNF, such as llguidance, take a rule only on one line.
-        lines.append(f"{names[head]} ::= {' | '.join(bodies)}\n")
+        # A line may end after a bar, but not before one.
+        lines.append(f"{names[head]} ::= " + " |\n    ".join(bodies) + "\n")
     return "".join(lines)
+
+
+def _gbnf_name(name: str) -> str:
+    """llguidance takes a file with a rule named `start` for a Lark grammar."""
+    name = lower_case_name(name)
+    return "start_rule" if name == "start" else name
 
 
 def antlr_name(name: str) -> str:
@@ -180,11 +187,15 @@ def _in_ascii(text: str) -> str:
 
 
 def _antlr_set(characters: Characters) -> str:
-    listed = _in_ascii(f"[{_ranges(characters, _antlr_code)}]")
+    def listed(members: Characters) -> str:
+        """ANTLR warns of a range that has a capital at only one end."""
+        parts = (members.within(_CAPITALS), members.without(_CAPITALS))
+        return "[" + _in_ascii("".join(_ranges(part, _antlr_code) for part in parts)) + "]"
+
     others = characters.complement().without(SURROGATES)
     if not others.ranges:
-        return listed
-    return min(listed, _in_ascii(f"~[{_ranges(others, _antlr_code)}]"), key=len)
+        return listed(characters)
+    return min(listed(characters), "~" + listed(others), key=len)
 
 
 def _antlr_literal(text: str) -> str:
