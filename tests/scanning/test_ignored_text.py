@@ -63,9 +63,15 @@ def test_text_that_can_end_in_one_place_needs_no_scanner():
     assert grammar.scanner is None
 
 
+def test_a_repeat_stops_after_a_turn_that_reads_nothing():
+    grammar = parse_grammar('start: "x"\n%ignore /#(a*|b)*/')
+    assert covered(grammar, ["#aax", "#bx", "#abx"]) == [True, False, False]
+
+
 def test_random_ignored_patterns_agree_with_lark():
     parts = ['"-"', '"-"+', '"a"?', "/[ab]*/", "/(a|ab)/", "/(-b|-)/", "/.*?b/", "/(?!a)/", "/$/"]
     parts += ['("a" | "ab")', '("b" "-"?)*', "/(?<!a)-/", "/a??/", "DASHES", '"b"~1..2']
+    parts += ["/(a*|b)*/", "/(-??a?)+/"]
     texts = ["".join(letters) for letters in all_strings("ab-", 5)][1::3]
     generator = random.Random(1)
 

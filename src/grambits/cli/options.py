@@ -62,7 +62,7 @@ start = click.option("--start", metavar="NAME", help="The start symbol.  [for on
 scanner = click.option(
     "--scanner/--no-scanner",
     default=True,
-    help="Apply ANTLR's lexer and a pattern's lookarounds, or read plain context-free rules.",
+    help="Apply ANTLR's lexer, Lark's rule for %ignore, and lookarounds; or read plain rules.",
 )
 as_written = click.option("--as-written", is_flag=True, help="Do not fold characters into classes.")
 ignore = click.option(

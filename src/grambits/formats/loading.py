@@ -68,8 +68,8 @@ def load_grammar(
 
     `tokens` and `start` override the file's own, and a path such as `json.g4:value` overrides
     `start`. `as_written` turns the folding of characters off. `ignore` is a regular expression
-    for text that may stand between tokens. Without `scanner`, ANTLR's lexer and the lookarounds
-    of patterns rule no derivation out.
+    for text that may stand between tokens. Without `scanner`, ANTLR's lexer, Lark's rule for
+    ignored text, and the lookarounds of patterns rule no derivation out.
     """
     path, own_start = split_start(path_name(path))
     file = GrammarFile.read(path, encoding)

@@ -14,7 +14,15 @@ import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
-from grambits.regular.determinise import ACCEPT, Look
+from grambits.regular.determinise import (
+    ACCEPT,
+    Look,
+    Thread,
+    Threads,
+    Undecided,
+    after_free_moves,
+    still_tried,
+)
 from grambits.regular.dfa import Automaton
 from grambits.regular.patterns import graph_of
 
@@ -45,8 +53,8 @@ Test = re.Pattern[str] | _Lookahead
 Context = frozenset[Hashable]
 """What holds at one position: the tests of lookarounds, and a `FirstMatcher`'s hopeful nodes."""
 
-Threads = tuple[tuple[int, bool], ...]
-"""Nodes in the order in which a matcher tries them, each with whether it passed a lazy repeat."""
+_DECIDED: Undecided = frozenset()
+"""In a context every lookaround is decided at once."""
 
 
 def contexts(tests: Iterable[Test], text: str) -> list[Context]:
@@ -86,14 +94,14 @@ class Matcher:
         self._is_ordered = any(node.lazy for node in self.nodes)
 
     def start(self, context: Context) -> Threads:
-        return self._closure([(self.first, False)], context)
+        return self._closure(((self.first, False, _DECIDED),), context)
 
     def step(self, threads: Threads, character: str, after: Context) -> Threads:
-        moved = [
-            (node.targets[0], lazy)
-            for number, lazy in threads
+        moved = tuple(
+            (node.targets[0], lazy, _DECIDED)
+            for number, lazy, _ in threads
             if (node := self.nodes[number]).characters and character in node.characters
-        ]
+        )
         return self._closure(moved, after)
 
     def matches(self, text: str, span: range, around: Sequence[Context]) -> bool:
@@ -104,33 +112,18 @@ class Matcher:
         return self.accepts(threads)
 
     def accepts(self, threads: Threads) -> bool:
-        return any(number == ACCEPT for number, _ in threads)
+        return any(number == ACCEPT for number, _, _ in threads)
 
-    def _closure(self, threads: list[tuple[int, bool]], context: Context) -> Threads:
-        resting, has_ended = [], False
-        for number, lazy in self._after_free_moves(threads, context):
-            # A matcher stops at a lazy match, and never tries the later ways of the repeat.
-            if not (lazy and has_ended):
-                resting.append((number, lazy))
-            has_ended |= lazy and number == ACCEPT
-        return tuple(resting if self._is_ordered else sorted(resting))
+    def _closure(self, threads: Threads, context: Context) -> Threads:
+        return still_tried(self._after_free_moves(threads, context), self._is_ordered)
 
-    def _after_free_moves(
-        self, threads: list[tuple[int, bool]], context: Context
-    ) -> Iterator[tuple[int, bool]]:
-        """Yield the threads that wait for a character or accept, best first."""
-        waiting, seen = threads[::-1], set()
-        while waiting:
-            if (thread := waiting.pop()) in seen:
-                continue
-            seen.add(thread)
-            number, lazy = thread
-            node = self.nodes[number]
-            if node.characters or number == ACCEPT:
-                yield thread
-            elif not node.look or (self._test_at[number] in context) == node.look.wanted:
-                lazy = lazy if node.lazy is None else node.lazy
-                waiting += [(target, lazy) for target in reversed(node.targets)]
+    def _after_free_moves(self, threads: Threads, context: Context) -> Iterator[Thread]:
+        def passed(number: int, undecided: Undecided) -> Undecided | None:
+            look = self.nodes[number].look
+            holds = not look or (self._test_at[number] in context) == look.wanted
+            return undecided if holds else None
+
+        return after_free_moves(self.nodes, threads, passed)
 
 
 class FirstMatcher(Matcher):
@@ -141,13 +134,14 @@ class FirstMatcher(Matcher):
 
     def hopeful(self, character: str, after: Context) -> Context:
         """Return the nodes that read `character` and go on to a match, for the context before."""
-        numbers = range(len(self.nodes))
-        return frozenset((self, n) for n in numbers if self.step(((n, False),), character, after))
+        threads = ((number, False, _DECIDED) for number in range(len(self.nodes)))
+        alive = (thread for thread in threads if self.step((thread,), character, after))
+        return frozenset((self, number) for number, _, _ in alive)
 
-    def _closure(self, threads: list[tuple[int, bool]], context: Context) -> Threads:
-        for number, _ in self._after_free_moves(threads, context):
+    def _closure(self, threads: Threads, context: Context) -> Threads:
+        for number, _, _ in self._after_free_moves(threads, context):
             if number == ACCEPT or (self, number) in context:
-                return ((number, False),)
+                return ((number, False, _DECIDED),)
         return ()
 
 

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -77,6 +77,44 @@ def too_large() -> GrambitsError:
         f"a pattern needs more than {limits.PATTERN_STATES:,} states, or too long to find them",
         "write it as rules, or lower its repeat counts",
     )
+
+
+def after_free_moves(
+    nodes: list[Node], threads: Threads, passed: Callable[[int, Undecided], Undecided | None]
+) -> Iterator[Thread]:
+    """Yield the threads that then wait for a character or accept, best first.
+
+    `passed` gives a thread's undecided lookaheads after a free node, or None if it stops there.
+    """
+    waiting, seen = list(reversed(threads)), set()
+    while waiting:
+        if (thread := waiting.pop()) in seen:
+            continue
+        seen.add(thread)
+        number, lazy, undecided = thread
+        node = nodes[number]
+        if node.characters or number == ACCEPT:
+            yield thread
+        elif (left := passed(number, undecided)) is not None:
+            lazy = lazy if node.lazy is None else node.lazy
+            waiting += [(target, lazy, left) for target in reversed(node.targets)]
+
+
+def still_tried(threads: Iterable[Thread], is_ordered: bool) -> Threads:
+    """Return the threads that a matcher goes on with. Without lazy repeats, that is all of them.
+
+    A matcher stops at a lazy match, and never tries the later ways of the repeat. If the match is
+    in doubt, that holds for the ways that are in the same doubt.
+    """
+    if not is_ordered:
+        return tuple(sorted(threads))
+    kept, doubts = [], list[Undecided]()
+    for number, lazy, undecided in threads:
+        if not (lazy and any(doubt <= undecided for doubt in doubts)):
+            kept.append((number, lazy, undecided))
+            if lazy and number == ACCEPT:
+                doubts.append(undecided)
+    return tuple(kept)
 
 
 def determinised(
@@ -165,32 +203,12 @@ class _Construction:
         return frozenset(left)
 
     def closure(self, threads: Threads, behind: Behind) -> Threads:
-        """The threads that wait for a character or accept, after every free move."""
-        waiting = list(reversed(threads))
-        seen, resting = set(), []
-        while waiting:
-            if (thread := waiting.pop()) in seen:
-                continue
-            seen.add(thread)
-            number, lazy, undecided = thread
-            node = self.nodes[number]
-            if node.characters or number == ACCEPT:
-                resting.append(thread)
-            elif (left := self.passed(number, undecided, behind)) is not None:
-                lazy = lazy if node.lazy is None else node.lazy
-                waiting += [(target, lazy, left) for target in reversed(node.targets)]
-                self.budget.spend(len(node.targets) * (1 + len(left)))
-        if not self.is_ordered:
-            return tuple(sorted(resting))
-        # A matcher stops at a lazy match, and never tries the later ways of the repeat. If the
-        # match is in doubt, that holds for the ways that are in the same doubt.
-        kept, doubts = [], list[Undecided]()
-        for number, lazy, undecided in resting:
-            if not (lazy and any(doubt <= undecided for doubt in doubts)):
-                kept.append((number, lazy, undecided))
-                if lazy and number == ACCEPT:
-                    doubts.append(undecided)
-        return tuple(kept)
+        def passed(number: int, undecided: Undecided) -> Undecided | None:
+            if (left := self.passed(number, undecided, behind)) is not None:
+                self.budget.spend(len(self.nodes[number].targets) * (1 + len(left)))
+            return left
+
+        return still_tried(after_free_moves(self.nodes, threads, passed), self.is_ordered)
 
     def passed(self, number: int, undecided: Undecided, behind: Behind) -> Undecided | None:
         """A thread's undecided lookaheads after a free node, or None if the node stops it."""

@@ -183,13 +183,29 @@ class _Graph:
         start, order = then, -1 if lazy else 1
         if most == _parser.MAXREPEAT:
             start = self.add(Node())
-            self.nodes[start].targets = [self.sequence(items, flags, start), then][::order]
+            once = self.sequence(items, flags, start)
+            if not lazy and items.getwidth()[0] == 0:
+                once = self.leaving_if_empty(once, start, then)
+            self.nodes[start].targets = [once, then][::order]
         else:
             for _ in range(most - least):
                 start = self.add(Node([self.sequence(items, flags, start), then][::order]))
         for _ in range(least):
             start = self.sequence(items, flags, start)
         return start
+
+    def leaving_if_empty(self, once: int, loop: int, then: int) -> int:
+        """Return a copy of a loop's body that leaves the loop if it reads nothing, as Python does.
+
+        The body's nodes are those after `loop`. Once a character is read, the copy goes on in them.
+        """
+        free = [n for n in range(loop + 1, len(self.nodes)) if not self.nodes[n].characters]
+        copies = {number: self.add(copy(self.nodes[number])) for number in free}
+        moved = copies | {loop: then}
+        for number in copies.values():
+            node = self.nodes[number]
+            node.targets = [moved.get(target, target) for target in node.targets]
+        return moved.get(once, once)
 
     def anchor(self, name: str, flags: int, then: int) -> int:
         if name == "AT_END_STRING":

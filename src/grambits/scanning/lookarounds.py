@@ -18,8 +18,8 @@ from grambits.engines.problem import Problem, Tokens
 from grambits.grammar.properties import ignored_patterns
 from grambits.grammar.rules import Grammar
 from grambits.grammar.scanner import Lookarounds
-from grambits.regular.context import Context, FirstMatcher, Matcher, Threads, contexts, matcher_of
-from grambits.regular.determinise import too_large
+from grambits.regular.context import Context, FirstMatcher, Matcher, contexts, matcher_of
+from grambits.regular.determinise import Threads, too_large
 from grambits.scanning.refinement import Annotated, Annotator, FineRule, Terminal
 
 
