@@ -1,7 +1,7 @@
 % The languages of library(dcg/basics) and library(dcg/high_order), for the reader of DCGs.
 % This file is read like a user's grammar, and never loaded. A name with a space in it is private.
 % Alternatives stand in the libraries' order, since a cut after them keeps the first.
-% A goal such as `N is 0` only says that N is computed, so that no rule may depend on its value.
+% 'value of'(Name, X) says that Name computes X, so that no rule may depend on its value.
 
 white --> [C], {code_type(C, white)}.
 whites --> white, !, whites.
@@ -26,7 +26,7 @@ string([C|Cs]) --> [C], string(Cs).
 string_without(Ends, [C|Cs]) --> [C], {\+ memberchk(C, Ends)}, !, string_without(Ends, Cs).
 string_without(_, []) --> [].
 
-alpha_to_lower(Lower) --> [C], {code_type(C, alpha), Lower is 0}.
+alpha_to_lower(Lower) --> [C], {code_type(C, alpha), 'value of'(alpha_to_lower, Lower)}.
 
 digit(C) --> [C], {code_type(C, digit)}.
 digits([C|Cs]) --> digit(C), !, digits(Cs).
@@ -36,19 +36,22 @@ xdigit(Weight) --> [C], {code_type(C, xdigit(Weight))}.
 xdigits([Weight|Weights]) --> xdigit(Weight), !, xdigits(Weights).
 xdigits([]) --> [].
 
-integer(N) --> 'any sign', digit(_), digits(_), {N is 0}.
-xinteger(N) --> 'any sign', xdigit(_), xdigits(_), {N is 0}.
-number(N) --> integer(_), ( 'number fraction' -> [] ; [] ), 'any exponent', {N is 0}.
+integer(N) --> 'any sign', digit(_), digits(_), {'value of'(integer, N)}.
+xinteger(N) --> 'any sign', xdigit(_), xdigits(_), {'value of'(xinteger, N)}.
+number(N) -->
+    integer(_), ( 'number fraction' -> [] ; [] ), 'any exponent', {'value of'(number, N)}.
 float(N) -->
-    integer(_), ( 'number fraction' -> 'any exponent' ; ( "e" ; "E" ), integer(_) ), {N is 0}.
+    integer(_), ( 'number fraction' -> 'any exponent' ; ( "e" ; "E" ), integer(_) ),
+    {'value of'(float, N)}.
 
 'any sign' --> "-" ; "+" ; [].
 'number fraction' --> ".", digit(_), digits(_).
 'any exponent' --> ( ( "e" ; "E" ) -> integer(_) ; [] ).
 
-csym(Name) --> [C], {code_type(C, csymf)}, 'rest of name'(csym), {Name is 0}.
+csym(Name) --> [C], {code_type(C, csymf)}, 'rest of name'(csym), {'value of'(csym, Name)}.
 prolog_var_name(Name) -->
-    [C], {code_type(C, prolog_var_start)}, 'rest of name'(prolog_identifier_continue), {Name is 0}.
+    [C], {code_type(C, prolog_var_start)}, 'rest of name'(prolog_identifier_continue),
+    {'value of'(prolog_var_name, Name)}.
 'rest of name'(Type) --> [C], {code_type(C, Type)}, !, 'rest of name'(Type).
 'rest of name'(_) --> [].
 
@@ -60,16 +63,13 @@ sequence(_, []) --> [].
 % Prolog takes the first way to match an element after which a separator follows. That is the only
 % way that can succeed, if the next token always tells where the element ends.
 sequence(Element, Separator, List) -->
-    (   'ends by next token'(call(Element, X))
-    *-> 'rest of sequence'(Element, Separator, Xs), {append([X], Xs, List)}
-    ;   {List is 0}
-    ).
+    ( 'ends by next token'(call(Element, _)) *-> 'rest of sequence'(Element, Separator) ; [] ),
+    {'value of'(sequence, List)}.
 sequence(Start, Element, Separator, End, List) -->
     Start, sequence(Element, Separator, List), End, !.
 
-'rest of sequence'(Element, Separator, List) -->
+'rest of sequence'(Element, Separator) -->
     (   Separator
-    ->  'ends by next token'(call(Element, X)),
-        'rest of sequence'(Element, Separator, Xs), {append([X], Xs, List)}
-    ;   {List is 0}
+    ->  'ends by next token'(call(Element, _)), 'rest of sequence'(Element, Separator)
+    ;   []
     ).

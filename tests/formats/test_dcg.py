@@ -56,7 +56,7 @@ def test_ordinary_clauses_get_a_warning():
     ("clause", "cause"),
     [
         ("s --> np(sg).", "np has arguments"),
-        ("s --> call(s).", "a call"),
+        ("s --> call(_).", "a call"),
         ("s --> [X], {noun(X)}.", "noun/1 is not among the file's facts"),
         ("s --> [a], (! ; s).", "cut inside"),
         ("s --> \\+ s.", "recursive"),

@@ -51,6 +51,11 @@ GRAMMARS = [
     ('s --> blanks, t, !, s.\ns --> [].\nt --> number(_) ; "." ; "e".', "1.e "),
     ('s --> e, !, "1".\ne --> "(", e, ")" ; integer(_), ",".', "()1,"),
     (CHARS + "s --> [C], {char_code(C, N), N > 97, between(90, 99, N)}.", "abcd"),
+    (
+        's --> call(end), !.\ns --> "a", ("b" | call(end)), call(d, _), s.\nd(1) --> "a" ; [].\n'
+        "end([], []).",
+        "ab",
+    ),
     ("s --> integer(_), integer(_).", "1-+"),
     ('s --> number(_), ( "." ; "e" ; "1" ; [] ).', "1.e-"),
     ("s --> float(_), string(_).", "1.E+"),
@@ -197,7 +202,7 @@ def test_a_rule_that_greed_rules_out_is_named():
     ("text", "cause"),
     [
         ("s --> integer(N), {N > 0}.", "depends on the value"),
-        ("s --> integer(3).", "depends on the value"),
+        ("s --> integer(3).", "depends on the value of `integer`"),
         ("s --> digits(Ds), {Ds \\= `0`}.", "depends on the value of an argument"),
         ('s --> {C \\= 0\'a}, [C], "b".', "not known yet"),
         ('s --> n(C), [C].\nn(C) --> {C \\= 0\'a}, "b".', "not known yet"),

@@ -7,56 +7,66 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from grambits.errors import GrambitsError, Notice, Place, at
 from grambits.formats.dcg_arguments import NOT_PLAIN, ArgumentReader
+from grambits.formats.dcg_characters import NEGATION
 from grambits.formats.dcg_conditions import ConditionReader
 from grambits.formats.dcg_directives import loaded
-from grambits.formats.dcg_library import library_rules
+from grambits.formats.dcg_library import CALLS, library_rules
 from grambits.formats.file import GrammarFile
 from grambits.grammar.classes import ANY, Characters, Matching
 from grambits.program.class_goals import goal_class
 from grambits.program.reading import Clause, Codes, Number, Program, String, character, read_program
-from grambits.program.symbols import ARROW, BAR, COMMA, OR, Name, Variable
+from grambits.program.symbols import (
+    ARROW,
+    BAR,
+    CLOSE,
+    COMMA,
+    OPEN,
+    OR,
+    STOP,
+    Name,
+    ProgramSymbol,
+    Variable,
+)
 from grambits.program.terms import Term, alternatives, clause_terms, frontier
 from grambits.source.cuts.lookahead import without_marks
 from grambits.source.expressions import Expression, Group, Pattern, Production, Source, Text
 from grambits.trees.outline import Inner
 
 _CHARACTER_CODE = re.compile(r"(?<![\w'])0'")
+_TWO_EMPTY_LISTS = [OPEN, CLOSE, OPEN, CLOSE, STOP]
+_NO_TOKEN_FOLLOWS: list[ProgramSymbol] = [ARROW, NEGATION, OPEN, Variable(0), CLOSE, STOP]
 _CODE_TYPE = Name("code_type", 2)
 _PLAIN = "use only nonterminals, lists, strings, `,`, `;` and facts in braces"
-_CONTROLS = {"call": "a call", "phrase": "a call", "!": "a cut inside brackets"}
+_CONTROLS = {"phrase": "a call", "!": "a cut inside brackets"}
 
 
 def read(file: GrammarFile) -> Source:
     program = read_program(file.text, file.path, as_loaded=True)
     clauses, has_libraries, warnings = loaded(program)
+    clauses = _with_ends_as_rules(clauses)
     rules = [clause for clause in clauses if ARROW in clause.symbols]
     for rule in rules:
         _check_head(rule)
-    uses_libraries = has_libraries and _calls_a_library(rules)
+    uses_libraries = has_libraries and _may_call_a_library(rules)
     has_codes = any(map(_is_over_codes, clauses)) or _tests_codes(clauses, rules)
     reader = _Reader(over_codes=uses_libraries or has_codes)
-    consulted: Collection[object] = ()
     if uses_libraries or any(map(_has_arguments, rules)):
-        over_characters = reader.over_codes or (file.unit or program.unit) == "chars"
-        conditions = ConditionReader(clauses, over_characters)
+        conditions = ConditionReader(clauses, reader.over_codes or file.unit == "chars")
         arguments = ArgumentReader(rules, conditions, uses_libraries, reader.goal, reader.word)
-        expansion = arguments.expansion(over_characters)
-        source = expansion.source()
-        consulted = {*conditions.called, *conditions.tests.known}
-        has_classes = any(
-            isinstance(item, Characters) for rule in source.productions for item in rule.items
-        )
-        spells = has_classes or (reader.over_codes and bool(arguments.committing or uses_libraries))
-        is_text = spells and not program.settings and all(len(word) == 1 for word in reader.words)
-        source.unit = "chars" if is_text else program.unit
+        expansion = arguments.expansion(conditions.over_codes)
+        source, consulted = expansion.source(), {*conditions.called, *conditions.tests.known}
+        is_greedy = reader.over_codes and bool(uses_libraries or arguments.committing)
+        is_text = (is_greedy or _has_classes(source)) and all(len(w) == 1 for w in reader.words)
+        source.unit = "chars" if is_text and not program.settings else program.unit
         if arguments.committing:
             source = without_marks(source, file.unit or source.unit, expansion.unordered())
     else:
-        source = Source([production for rule in rules for production in reader.productions(rule)])
-        source.unit = program.unit
+        productions = [production for rule in rules for production in reader.productions(rule)]
+        source, consulted = Source(productions, unit=program.unit), set()
     source.warnings += warnings + _other_clauses(clauses, rules, consulted)
     source.as_written = bool(program.setting("as_written", 0))
     source.usual_start = None
@@ -80,9 +90,33 @@ def _has_arguments(rule: Clause) -> bool:
     return rule.symbols[1] is not ARROW or not NOT_PLAIN.isdisjoint(rule.symbols)
 
 
-def _calls_a_library(rules: Sequence[Clause]) -> bool:
-    called = {symbol for rule in rules for symbol in rule.symbols}
-    return not called.difference(rule.symbols[0] for rule in rules).isdisjoint(library_rules())
+def _has_classes(source: Source) -> bool:
+    return any(isinstance(item, Characters) for rule in source.productions for item in rule.items)
+
+
+def _with_ends_as_rules(clauses: list[Clause]) -> list[Clause]:
+    """Return `clauses` with the idiom `eos([], []).` as a rule, if a rule has `call(eos)`."""
+    closures = {
+        second
+        for clause in clauses
+        if ARROW in clause.symbols
+        for first, second in pairwise(clause.symbols)
+        if first in CALLS
+    }
+    others, ends = [], []
+    for clause in clauses:
+        head, *rest = clause.symbols
+        if isinstance(head, Name) and head.text in closures and rest == _TWO_EMPTY_LISTS:
+            ends.append(clause._replace(symbols=[Name(head.text, 0), *_NO_TOKEN_FOLLOWS]))
+        else:
+            others.append(clause)
+    return others + ends
+
+
+def _may_call_a_library(rules: Sequence[Clause]) -> bool:
+    named = {symbol for rule in rules for symbol in rule.symbols}
+    undefined = named.difference(rule.symbols[0] for rule in rules)
+    return not undefined.isdisjoint([*library_rules(), *CALLS])
 
 
 def _tests_codes(clauses: Sequence[Clause], rules: Sequence[Clause]) -> bool:

@@ -9,7 +9,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from grambits.errors import GrambitsError, Place, at
 from grambits.formats.dcg_characters import CUT, IF_THEN, NEGATION
 from grambits.formats.dcg_conditions import CONS, ConditionReader, Ways, in_sequence, options
-from grambits.formats.dcg_library import BRACES, ENDS_BY_NEXT_TOKEN, SOFT_IF_THEN, Library, Rule
+from grambits.formats.dcg_library import (
+    BRACES,
+    CALLS,
+    ENDS_BY_NEXT_TOKEN,
+    SOFT_IF_THEN,
+    Library,
+    Rule,
+    called,
+)
 from grambits.program.reading import Clause, Number
 from grambits.program.symbols import BAR, COMMA, OPEN, OR, Variable
 from grambits.program.terms import Term, clause_terms, subterms, variables_of
@@ -28,7 +36,7 @@ from grambits.source.features.rules import (
     Value,
 )
 
-NOT_PLAIN = {BRACES, CUT, IF_THEN, SOFT_IF_THEN, NEGATION}
+NOT_PLAIN = {*CALLS, BRACES, CUT, IF_THEN, SOFT_IF_THEN, NEGATION}
 
 _NEVER = Goal(Predicate("fail", 0, is_condition=True), ())
 
@@ -103,6 +111,8 @@ class ArgumentReader:
         return guard
 
     def body(self, term: Term) -> Ways:
+        if term.symbol in CALLS:
+            term = called(*term.arguments)
         if self.library and self.library.knows(term):
             term = self.library.resolved(term)
         symbol, arguments = term.symbol, term.arguments

@@ -43,6 +43,8 @@ from grambits.source.features.rules import (
 NIL, CONS = ("[]",), "[|]"
 
 _EQUALS, _CHAR_CODE = Name("=", 2), Name("char_code", 2)
+_VALUE_OF = Name("value of", 2)
+"""A goal of the known libraries."""
 _BUILD_FIRST = (
     *("is", "#=", "=..", "name", "atom_chars", "atom_codes", "atom_string"),
     *("number_chars", "number_codes", "string_chars", "string_codes"),
@@ -178,7 +180,7 @@ class ConditionReader:
         members = type_members(written)
         if members is None:
             raise _must_be_run(term)
-        value = self.built_in([(Computed("char_type"),)], [self.value(written.arguments[0])])
+        value = self.computed("char_type", written.arguments[0])
         return [[Test((self.value(character),), Check(members, waits=True)), value]]
 
     def choice(self, term: Term) -> Ways:
@@ -218,6 +220,8 @@ class ConditionReader:
             return []
         if name == Name("nonvar", 1) and arguments[0].symbol in self.tokens:
             return [[]]
+        if name == _VALUE_OF:
+            return [[self.computed(str(arguments[0].symbol), arguments[1])]]
         if name in DIFFERENT:
             return [[Test(tuple(values), Check(waits=name == Name("dif", 2)))]]
         if name == _EQUALS or (name == Name("==", 2) and self.is_token_and_constant(*arguments)):
@@ -236,6 +240,9 @@ class ConditionReader:
 
     def is_token_and_constant(self, first: Term, second: Term) -> bool:
         return first.symbol in self.tokens and isinstance(second.symbol, str)
+
+    def computed(self, by: str, result: Term) -> Goal:
+        return self.built_in([(Computed(by),)], [self.value(result)])
 
     def member(self, term: Term, listed: Sequence[Term]) -> Ways:
         return [[self.equal(self.value(term), self.value(element))] for element in listed]

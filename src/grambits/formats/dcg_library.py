@@ -19,10 +19,11 @@ from grambits.program.symbols import BAR, COMMA, OPEN, OR, Name, ProgramSymbol, 
 from grambits.program.terms import Term, clause_terms, subterms, variables_of
 
 BRACES = Name("{}", 1)
+CALLS = {Name("call", arity) for arity in range(1, 9)}
 SOFT_IF_THEN = Name("*->", 2)
 ENDS_BY_NEXT_TOKEN = Name("ends by next token", 1)
 
-_CALL, _LIBRARY_CALL = Name("call", 2), Name("library call", 1)
+_LIBRARY_CALL = Name("library call", 1)
 _CONTROLS = {COMMA, OR, SOFT_IF_THEN, ENDS_BY_NEXT_TOKEN, Name("->", 2), Name("\\+", 1)}
 _FIXED_ARGUMENTS = {
     Name("string_without", 2): 1,
@@ -30,7 +31,7 @@ _FIXED_ARGUMENTS = {
     Name("optional", 2): 2,
     Name("sequence", 2): 1,
     Name("sequence", 3): 2,
-    Name("rest of sequence", 3): 2,
+    Name("rest of sequence", 2): 2,
     Name("sequence", 5): 4,
 }
 """So many of the first arguments go into the copy."""
@@ -145,8 +146,8 @@ class Library:
         if isinstance(name, String) and self.over_chars:  # The library's literals are codes.
             return Term(BRACES, [Term(Name("fail", 0))])
         filled = self.filled(goal, values)
-        if name == _CALL:
-            return _as_goal(_with_argument(*filled.arguments))
+        if name in CALLS:
+            return called(*filled.arguments)
         if isinstance(name, Variable):
             return _as_goal(filled)
         return Term(_LIBRARY_CALL, [filled]) if name in library_rules() else filled
@@ -173,11 +174,14 @@ def _said_to_have_elements(test: Term) -> Variable | None:
     return variable if isinstance(variable := test.arguments[0].symbol, Variable) else None
 
 
-def _with_argument(closure: Term, argument: Term) -> Term:
-    name = _as_goal(closure).symbol
-    if not isinstance(name, Name):
-        raise GrambitsError("the element of a sequence is no nonterminal", "name one there")
-    return Term(Name(name.text, name.arity + 1), [*closure.arguments, argument])
+def called(closure: Term, *arguments: Term) -> Term:
+    """Return the goal that `call(Closure, Arguments...)` runs."""
+    goal = _as_goal(closure)
+    if not isinstance(name := goal.symbol, Name):
+        raise GrambitsError("the rule has a call of an unknown goal", "name a nonterminal there")
+    return _as_goal(
+        Term(Name(name.text, name.arity + len(arguments)), [*goal.arguments, *arguments])
+    )
 
 
 def _as_goal(term: Term) -> Term:
