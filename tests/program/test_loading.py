@@ -1,6 +1,5 @@
 """An export is loaded, reloaded, edited, compiled and combined like any other Prolog file."""
 
-from itertools import pairwise
 from random import Random
 
 import pytest
@@ -86,18 +85,26 @@ def test_any_character_is_a_code(write):
 
 
 def test_a_plain_export_is_just_the_clauses():
-    grammar = parse_grammar("S -> 'a' S 'b' | T\nT ->")
-    assert to_prolog(grammar, plain=True) == "s --> [a], s, [b].\ns --> t.\n\nt --> [].\n"
+    grammar = parse_grammar("S -> T | 'a' S 'b'\nT ->")
+    assert to_prolog(grammar, plain=True) == "s --> t.\ns --> [a], s, [b].\n\nt --> [].\n"
 
 
 def test_an_edit_shows_after_make(export):
     path = export("g", SUMS)
     edited = path.read_text().replace("e --> [x].", "e --> [x].\ne --> [y] ; [z], e.")
     path.with_name("edited").write_text(edited)
-    ask = "(phrase(e, [y,+,x]) -> findall(T-B, derivation([y,+,x], T, B), L), print(L) ; write(no))"
+    ask = "findall(T-B, derivation([y,+,x], T, B), L), (phrase(e, [y]) -> print(L) ; write(no))"
+    ask = f"\\+ \\+ ({ask})"
     later = "get_time(Now), Then is Now + 9, set_time_file('g.pl', _, [modified(Then)])"
     goal = f"consult(g), {ask}, copy_file(edited, 'g.pl'), {later}, make, {ask}"
     assert swipl("-g", goal) == "no[e(e(y),+,x)-4.0]"
+
+
+def test_a_clause_that_is_asserted_counts_at_once(export):
+    path = export("g", "S -> 'a'")
+    path.write_text(":- dynamic s//0.\n" + path.read_text())
+    goal = "setof(W, sentence(W), A), assertz(s([b|R], R)), setof(W, sentence(W), B), print(A-B)"
+    assert swipl("-g", goal, path) == "[[a]]-[[a],[b]]"
 
 
 def test_a_compiled_export_needs_no_source(export):
@@ -115,14 +122,18 @@ def test_two_modules_answer_for_themselves(export):
     assert swipl("-g", goal + ", print(A-B-C)") == "[a]-[a]-[x]"
 
 
-def test_the_later_export_wins(export):
-    texts = [SUMS, "E -> 'x' E | 'y' | U", "E -> U 'y'\nU -> U 'x' | 'x'", "E -> 'x' '+' | U", SUMS]
-    for number, text in enumerate(texts):
-        export(f"g{number}", text)
-    ask = "findall(W, (member(W, [[x], [x,y], [x,+]]), phrase(e, W)), L), print(L), nl"
-    for (first, _), (second, answer) in pairwise(enumerate(["", "[x,y]", "[x,y]", "[x,+]", "[x]"])):
-        goal = f"{QUIET}, consult(g{first}), \\+ \\+ ({ask}), consult(g{second}), {ask}"
-        assert swipl("-g", goal).split()[1] == f"[{answer}]"
+def test_the_latest_export_wins(export):
+    series = [
+        ("E -> 'x' '+' | U", "[x,+]"),
+        (SUMS, "[x]"),
+        ("E -> 'x' E | 'y' | U", "[x,y]"),
+        ("E -> U '+'\nU -> U 'x' | 'x'", "[x,+]"),
+        ("E -> E 'y' | U\nU -> 'x' 'y'", "[x,y]"),
+        ("E -> 'x' | U '+'", "[x]"),
+    ]
+    ask = "forall((member(W, [[x], [x,y], [x,+]]), phrase(e, W)), (print(W), nl))"
+    loads = [f"consult('{export(number, text)}'), {ask}" for number, (text, _) in enumerate(series)]
+    assert swipl("-g", ", ".join([QUIET, *loads])).split() == [answer for _, answer in series]
 
 
 @pytest.mark.parametrize("plain", [False, True])
@@ -131,7 +142,8 @@ def test_open_lists_are_answered(export, plain):
     goal = "phrase(s, L), phrase(s, [a,a|T]), print(L-T)"
     assert swipl("-g", goal, path) == "[]-[b,b]"
     assert "open one" not in path.read_text()
-    assert "use sentence/1" in export("h", SUMS, plain=plain).read_text()
+    for text in (SUMS, "S -> 'a' S 'b' |"):
+        assert "use sentence/1" in export("h", text, plain=plain).read_text()
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,28 @@
 % derivation/3, derivation/5, sentence/1 and generated/3 work from the clauses as they now stand.
 % Their helpers begin with gb_. A symbol is the name of a nonterminal, word(Word) or class(Goal).
 
-:- table gb_rules/2, gb_members/2, gb_name_derives/4, gb_rest_derives/4, gb_longest(_, _, max).
-:- initialization(table((gb_rules/2, gb_members/2, gb_name_derives/4, gb_rest_derives/4,
-                         gb_longest(_, _, max)))).
+:- table gb_tabled_at/1, gb_rules/2, gb_symbols/2, gb_members/2, gb_name_derives/4,
+         gb_rest_derives/4, gb_longest(_, _, max).
+:- initialization(table((gb_tabled_at/1, gb_rules/2, gb_symbols/2, gb_members/2, gb_name_derives/4,
+                         gb_rest_derives/4, gb_longest(_, _, max)))).
 
-% Each question starts with empty tables, so that none outlives a change of the clauses.
-gb_forget :-
-    abolish_table_subgoals(gb_rules(_, _)),
-    abolish_table_subgoals(gb_members(_, _)),
-    abolish_table_subgoals(gb_longest(_, _, _)).
+% Each question first empties the tables, if a clause has changed since they were made.
+gb_refresh :-
+    gb_generation(Now),
+    (   gb_tabled_at(Then), Then == Now
+    ->  true
+    ;   forall(lists:member(Goal, [gb_tabled_at(_), gb_rules(_, _), gb_symbols(_, _),
+                                   gb_members(_, _), gb_longest(_, _, _)]),
+               abolish_table_subgoals(Goal)),
+        gb_tabled_at(_)
+    ).
+
+gb_tabled_at(Generation) :-
+    gb_generation(Generation).
+
+gb_generation(Generation) :-
+    context_module(Module),
+    module_property(Module, last_modified_generation(Generation)).
 
 % Parts are the symbols and inner nodes of a DCG body.
 gb_parts(Goals, Parts) :-
@@ -65,9 +78,9 @@ gb_rules(Name, Rules) :-
             ),
             Rules).
 
-gb_rule(Name, Rule) :-
+gb_symbols(Name, Symbols) :-
     gb_rules(Name, Rules),
-    lists:member(Rule, Rules).
+    lists:member(rule(Symbols, _, _, _, _), Rules).
 
 % A choice among one has no key.
 gb_key(Key, Count) -->
@@ -112,7 +125,7 @@ gb_derives(Name, Tokens, Length, _) :-
     gb_name_derives(Tokens, Name, Length, _).
 
 gb_name_derives(Tokens, Name, Length, Gap) :-
-    gb_rule(Name, rule(Symbols, _, _, _, _)),
+    gb_symbols(Name, Symbols),
     ( Symbols == [] -> Length = 0 ; gb_symbols_derive(Tokens, Symbols, Length, Gap) ).
 
 gb_rest_derives(Tokens, Symbols, Length, Gap) :-
@@ -169,7 +182,7 @@ derivation(Words, Tree, Bits) :-
     derivation(Words, Lexicon, Tree, _, Bits).
 
 derivation(Words, Lexicon, Tree, Keys, Bits) :-
-    gb_forget,
+    gb_refresh,
     once(gb_start_derives(Words, Tokens)),
     grambits(start(Start)),
     length(Tokens, Length),
@@ -188,7 +201,8 @@ gb_tree(Name, span(Tokens, Length, Gap), Above, Lexicon, Tree, Bits) -->
     { atom(Name),
       ( grambits(site(Name)) -> Own = Gap ; Own = none ),
       \+ memberchk(Name-Length-Own, Above),
-      gb_rule(Name, rule(Symbols, Subtrees, Tree, Keys, OwnBits))
+      gb_rules(Name, Rules),
+      lists:member(rule(Symbols, Subtrees, Tree, Keys, OwnBits), Rules)
     },
     ( { Keys = [Key] } -> [Key] ; [] ),
     gb_trees(Symbols, span(Tokens, Length, Own), [Name-Length-Own|Above], Lexicon, Subtrees, Below),
@@ -219,7 +233,7 @@ gb_split(Symbol, Symbols, Tokens, Length, Gap, First) :-
 %   to right, each among those after which the sentence can still be finished.
 
 sentence(Words) :-
-    gb_forget,
+    gb_refresh,
     ( is_list(Words) -> true ; gb_length(0, Length), length(Words, Length) ),
     gb_filled(Words).
 
@@ -241,7 +255,7 @@ gb_length(Least, Length) :-
 
 % Length is the most tokens that Name derives, counted up to Cap. It fails if Name never finishes.
 gb_longest(Cap, Name, Length) :-
-    gb_rule(Name, rule(Symbols, _, _, _, _)),
+    gb_symbols(Name, Symbols),
     gb_total_length(Symbols, Cap, 0, Total),
     Length is min(Cap, Total).
 
@@ -259,7 +273,7 @@ gb_total_length([Symbol|Symbols], Cap, Total0, Total) :-
 %   @throws key_error(Problem, Symbol, KeysLeft)
 
 generated(Keys, MostSteps, Sentences) :-
-    gb_forget,
+    gb_refresh,
     trie_new(Known),
     gb_generated(Keys, Known, MostSteps, Sentences).
 

@@ -1,4 +1,5 @@
 % A predicate that replaces a tabled one of another file would go on giving that one's answers.
-:- initialization(forall(( source_file(grambits(_), File), source_file(Head, File),
-                           functor(Head, _, 2), \+ predicate_property(Head, tabled) ),
-                         ( ignore(unwrap_predicate(Head, table)), abolish_table_subgoals(Head) ))).
+:- initialization(forall(( current_predicate(Name/2), functor(Goal, Name, 2),
+                           \+ predicate_property(Goal, tabled),
+                           current_predicate_wrapper(Goal, table, _, _) ),
+                         ( table(Name//0), untable(Name//0) ))).

@@ -36,7 +36,7 @@ def whole_goal(token_class: TokenClass) -> Sequence[ProgramSymbol]:
 
 
 def narrowed_goal(lexicon: Lexicon) -> ClassGoal:
-    """Writes the first and last word of each run of members in the sorted lexicon.
+    """Return a function that writes a class as the bounds of its runs in the sorted lexicon.
 
     The goals are remembered, since the grammars that a learner tries share their classes.
     """
@@ -62,9 +62,9 @@ def runs_goal(ordered: Columns, token_class: TokenClass) -> Sequence[ProgramSymb
 
 
 def own_lexicon(grammar: Grammar) -> Lexicon:
-    """Without a corpus: the grammar's words, and the printable ASCII of its character classes.
+    """Return the lexicon to use without a corpus: the grammar's words and its classes' characters.
 
-    A class that has none of those brings its first characters.
+    A class brings its printable ASCII, or its first characters if it has none of that.
     """
     extra: list[str] = []
     for members in grammar.classes:
@@ -80,7 +80,7 @@ def _characters(members: TokenClass) -> Iterable[str]:
 
 
 def goal_class(goal: Term, place: Place) -> TokenClass | None:
-    """The class whose whole goal this is, if there is one."""
+    """Return the class that `goal` stands for in an export, or None if it is another goal."""
     if goal.symbol == ONE_OF:
         pairs = goal_bounds(goal)
         if pairs is not None and all(len(low) == len(high) == 1 for low, high in pairs):
@@ -98,7 +98,7 @@ def _matching(regex: str) -> Matching:
 
 
 def goal_bounds(goal: Term) -> list[tuple[str, str]] | None:
-    """The first and last word of each run of `one_of`, unless the goal is malformed."""
+    """Return the first and last word of each run of `one_of`, unless the goal is malformed."""
     listed = goal.arguments[0]
     words = [bound.symbol for bound in listed.arguments if isinstance(bound.symbol, str)]
     if listed.symbol is not OPEN or len(words) != len(listed.arguments) or len(words) % 2:

@@ -36,7 +36,7 @@ _ADJOINING = """\
 % around that node, which takes the place of the foot. No DCG can do that, so these rules are facts.
 :- op(1200, xfx, --->).
 
-{start}(Words, Rest) :- lists:append(First, Rest, Words), gb_forget, gb_filled(First).
+{start}(Words, Rest) :- lists:append(First, Rest, Words), gb_refresh, gb_filled(First).
 """
 
 
@@ -76,6 +76,13 @@ def tabled(grammar: Grammar) -> set[Nonterminal]:
     return set(chain(*(part for part in components(calls) if left_recursive.intersection(part))))
 
 
+def _recurses_first(grammar: Grammar) -> bool:
+    """Whether always taking the first rule goes round a cycle, as Prolog does on an open list."""
+    first_rules = [[grammar.rules[index] for index in own[:1]] for own in grammar.alternatives]
+    calls = [[name for rule in rules for name in nonterminals_in(rule)] for rules in first_rules]
+    return any(is_cycle(calls, part) for part in components(calls))
+
+
 def _require_characters(grammar: Grammar) -> None:
     has_long_words = any(len(word) != 1 for word in grammar.words)
     if has_long_words or any(isinstance(found, Matching | Unknown) for found in grammar.classes):
@@ -108,9 +115,10 @@ class _Export:
 
     def header(self) -> str:
         lines = [] if self.plain else self.usage()
-        if self.tabled or self.is_adjoining or self.used & {MATCHING, UNKNOWN}:
+        invents_words = bool(self.used & {MATCHING, UNKNOWN})
+        if self.tabled or self.is_adjoining or invents_words or _recurses_first(self.grammar):
             other = "export without --plain, and use" if self.plain else "use"
-            lines.append("phrase/2 needs a whole list here: with an open one it may not answer.")
+            lines.append("Give phrase/2 a whole list: with an open one it may not answer here.")
             lines.append(f"To generate or complete sentences, {other} sentence/1.")
         if self.grammar.scanner:
             title = self.grammar.scanner.title
@@ -173,7 +181,9 @@ class _Export:
             yield _helper("one_of_codes" if self.codes and name == ONE_OF else name.text)
         if not self.plain:
             source = "adjoining" if self.is_adjoining else "loaded"
-            yield from map(_helper, (source, "deriving", "untabling"))
+            yield from map(_helper, (source, "deriving"))
+        if self.tabled or not self.plain:
+            yield _helper("untabling")
 
     def is_all_defined(self) -> bool:
         return all(symbol in self.programs for symbol in self.used if isinstance(symbol, int))

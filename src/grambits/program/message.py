@@ -92,7 +92,7 @@ def grammar_message(grammar: Grammar, lexicon: Lexicon) -> ProgramMessage:
 
 
 def clause_counts(rules: Iterable[Rule], lexicon: Lexicon) -> Tallies:
-    """The symbols of the rules' clauses, by model. A kind's model is the kind before it."""
+    """Count the symbols of the clauses by model. A kind's model is the kind before it."""
     kinds, names, words, variables = _columns(clauses(rules, narrowed_goal(lexicon)))
     extra = [word for word in words if word not in lexicon.ids]
     tallies = Tallies.of(Counter(pairwise(kinds)))
@@ -112,7 +112,7 @@ _LAST_KIND = Tallies.of({(STOP.kind, END.kind): 1})
 
 
 def program_bits(counts: Tallies, lexicon: Lexicon) -> float:
-    """The length of `program_message`, from counts alone."""
+    """Return the length of `program_message`, from counts alone."""
     counts = counts.plus(_LAST_KIND)
     names, extra = counts["names"].counts, counts["extra words"].counts
     most_variables = max(counts["variables"].counts, default=-1) + 1
@@ -129,5 +129,5 @@ def program_bits(counts: Tallies, lexicon: Lexicon) -> float:
 
 
 def grammar_bits(grammar: Grammar, lexicon: Lexicon) -> float:
-    """The same to the last bit under any names and in any order of the rules."""
+    """Return the bits of the clauses, which do not depend on names or on the order of rules."""
     return program_bits(clause_counts(grammar.rules, lexicon), lexicon)

@@ -14,7 +14,7 @@ NAME, WORD, VARIABLE = range(3)
 
 @dataclass(frozen=True)
 class Name:
-    """Of a head, a goal or a compound term. Its arguments follow it."""
+    """The name of a head, a goal or a compound term. Its arguments follow it."""
 
     text: str
     arity: int
@@ -23,7 +23,7 @@ class Name:
 
 @dataclass(frozen=True)
 class Variable:
-    """Numbered by first appearance in its clause."""
+    """Variables are numbered by first appearance in their clause."""
 
     number: int
     kind: ClassVar[int] = VARIABLE

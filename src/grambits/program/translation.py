@@ -26,7 +26,7 @@ ClassGoal = Callable[[TokenClass], Sequence[ProgramSymbol]]
 
 
 def clauses(rules: Iterable[Rule], class_goal: ClassGoal) -> list[ProgramSymbol]:
-    """One clause a rule."""
+    """Return the symbols of one clause for each rule."""
     program: list[ProgramSymbol] = []
     for rule in rules:
         program += rule.head, ARROW
@@ -41,7 +41,7 @@ def clauses(rules: Iterable[Rule], class_goal: ClassGoal) -> list[ProgramSymbol]
 def _add_goals(
     program: list[ProgramSymbol], body: Sequence[Symbol], class_goal: ClassGoal, variables: int
 ) -> int:
-    """Add the goals for `body`, after so many variables. Return how many there are now."""
+    """Add the goals for `body`, and return the clause's number of `variables` after them."""
     if not body:
         program += OPEN, CLOSE
     in_list = False
@@ -76,7 +76,7 @@ class _Node(NamedTuple):
 
 
 def _node(label: int, children: list[_Node | Symbol]) -> _Node:
-    """Neighbouring words share one list."""
+    """Return a node in which neighbouring words share one list."""
     node = _Node(label, [])
     for listed, run in groupby(children, lambda child: isinstance(child, str | AnyToken)):
         if listed:

@@ -43,7 +43,7 @@ _RESERVED = _OPERATORS | frozenset(
     prolog_load_file resource term_expansion
 
     atomic_list_concat char_type dcg_translate_rule end_of_file forall memberchk re_match
-    same_term source_file string_chars string_codes unwrap_predicate use_module
+    module_property same_term string_chars string_codes use_module
     """.split()  # noqa: SIM905
 )
 """Names that a nonterminal, which is a predicate of two arguments, must not take: ISO's built-ins,

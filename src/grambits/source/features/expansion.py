@@ -99,7 +99,9 @@ class Expansion:
 
     def unordered(self) -> set[str]:
         """Return the names whose rules follow the order of answers, and not that of clauses."""
-        varying = {predicate for predicate in self.bare if self.kept[predicate]}
+        varying = {
+            predicate for predicate in self.bare if len(self.solver.tables[predicate].answers) > 1
+        }
         names = set()
         for (head, body, _), instances in zip(self.rules, self.solver.instances, strict=True):
             if any(isinstance(goal, Goal) and goal.predicate in varying for goal in (head, *body)):
