@@ -113,6 +113,7 @@ def test_a_compiled_export_needs_no_source(export):
     path.unlink()
     goal = "use_module('g.qlf'), phrase(e, [x,+,x]), sums:derivation([x], T, _), print(T)"
     assert swipl("-g", goal) == "e(x)"
+    assert swipl("-g", "consult('g.qlf'), consult('g.qlf'), sums:sentence(W), print(W)") == "[x]"
 
 
 def test_two_modules_answer_for_themselves(export):

@@ -3,15 +3,16 @@
 
 :- table gb_tabled_at/1, gb_rules/2, gb_symbols/2, gb_members/2, gb_name_derives/4,
          gb_rest_derives/4, gb_longest(_, _, max).
-:- initialization(table((gb_tabled_at/1, gb_rules/2, gb_symbols/2, gb_members/2, gb_name_derives/4,
-                         gb_rest_derives/4, gb_longest(_, _, max)))).
 
-% Each question first empties the tables, if a clause has changed since they were made.
+% Each question first empties the tables, if a clause has changed since they were made. It also
+% declares them again, since SWI-Prolog 9.0 drops all tabling when it reloads a file.
 gb_refresh :-
     gb_generation(Now),
-    (   gb_tabled_at(Then), Then == Now
+    (   current_predicate_wrapper(gb_tabled_at(_), table, _, _), gb_tabled_at(Then), Then == Now
     ->  true
-    ;   forall(lists:member(Goal, [gb_tabled_at(_), gb_rules(_, _), gb_symbols(_, _),
+    ;   table((gb_tabled_at/1, gb_rules/2, gb_symbols/2, gb_members/2, gb_name_derives/4,
+               gb_rest_derives/4, gb_longest(_, _, max))),
+        forall(lists:member(Goal, [gb_tabled_at(_), gb_rules(_, _), gb_symbols(_, _),
                                    gb_members(_, _), gb_longest(_, _, _)]),
                abolish_table_subgoals(Goal)),
         gb_tabled_at(_)
