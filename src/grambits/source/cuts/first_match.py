@@ -46,7 +46,8 @@ class _Rewriter:
         if name in self.unordered or len(self.choices) > _MOST_CHOICES:
             cause = "the rule commits to the first of several lengths that its goals can match"
             raise GrambitsError(cause, "drop the cut, or move it to after one token", self.place)
-        rules, earlier = [], []
+        rules = []
+        earlier: list[Absent] = []
         for body in self.marked.bodies(name):
             rules.append(((*earlier, *self.first(body + rest)), self.place))
             earlier.append(Absent(guard := self.helper()))

@@ -102,7 +102,7 @@ class Expansion:
         varying = {
             predicate for predicate in self.bare if len(self.solver.tables[predicate].answers) > 1
         }
-        names = set()
+        names: set[str] = set()
         for (head, body, _), instances in zip(self.rules, self.solver.instances, strict=True):
             if any(isinstance(goal, Goal) and goal.predicate in varying for goal in (head, *body)):
                 names.update(name for name, _ in instances if name is not None)
