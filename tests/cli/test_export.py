@@ -9,7 +9,7 @@ import pytest
         (["--to", "stsg"], "(S a (S)) [3]"),
         (["--to", "lark"], r"start: /a(?!\S)/ start"),
         (["--to", "gbnf"], '" a" s'),
-        (["--to", "json"], '"<start>": [["a", "<start>"], []]'),
+        (["--to", "json"], '"<start>": ["<S_first>", ""],\n  "<S>": [" a<S>", ""],'),
     ],
 )
 def test_each_target(options, expected, run, write, tmp_path):

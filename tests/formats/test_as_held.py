@@ -3,7 +3,7 @@
 import nltk
 import pytest
 
-from grambits import limits
+from grambits import limits, score
 from grambits.errors import GrambitsError
 from grambits.formats.loading import parse_grammar
 from grambits.formats.nltk import from_nltk
@@ -169,7 +169,8 @@ def test_latex_commands_are_words_as_they_are_for_nltk():
 def test_an_escaped_quote_on_a_long_line():
     words = [f"w{number}" for number in range(300)]
     grammar = parse_grammar('%tokens text\nW -> "\\" " | "' + '" | "'.join(words) + '"')
-    assert list(grammar.words) == ['"', *words]
+    assert list(grammar.words) == ['" ', *words]
+    assert score(grammar, ['"']).covered == 1
 
 
 def test_a_feature_grammar_that_nltk_printed(accepts):
