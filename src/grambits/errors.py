@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from types import UnionType
 from typing import Literal, NamedTuple
 
 
@@ -65,6 +66,12 @@ def at(place: Place) -> Iterator[None]:
             error.place = Place(place.path, error.place.line or place.line)
             error.args = (error.cause, error.remedy, error.place)
         raise
+
+
+def require_type(name: str, value: object, kind: type | UnionType, wanted: str) -> None:
+    """Raise an error unless the argument `name` is of `kind`, which `wanted` puts into words."""
+    if not isinstance(value, kind):
+        raise GrambitsError(f"{name} cannot be of type {type(value).__name__}", f"pass {wanted}")
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:

@@ -15,11 +15,12 @@ from contextlib import suppress
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import partial
+from numbers import Integral
 from operator import call
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar, get_args
 
-from grambits.errors import GrambitsError, missing_extra
+from grambits.errors import GrambitsError, missing_extra, require_type
 from grambits.progress import announce, track
 
 Task = TypeVar("Task")
@@ -40,6 +41,8 @@ class Execution:
     def __post_init__(self) -> None:
         if self.engine not in (names := get_args(EngineName)):
             raise GrambitsError(f"engine cannot be {self.engine!r}", f"use one of {names}")
+        require_type("jobs", self.jobs, Integral | None, "a whole number")
+        require_type("scheduler", self.scheduler, str | None, "its address")
 
 
 class Workers(NamedTuple):
@@ -103,7 +106,7 @@ def cores(execution: Execution) -> int:
     """Return how many cores the caller may keep busy."""
     if _in_worker.get():
         return 1
-    if execution.jobs:
+    if execution.jobs and execution.jobs > 0:
         return execution.jobs
     from joblib import cpu_count  # Unlike the machine's count, it obeys affinity and quotas.
 

@@ -222,6 +222,39 @@ def test_what_is_no_path_is_refused(arguments):
         study(*arguments)
 
 
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("subjects", None),
+        ("subjects", [1, "s0"]),
+        ("samples", "40"),
+        ("samples", 1.5),
+        ("max_depth", 1.5),
+        ("seed", [1]),
+        ("jobs", "2"),
+        ("oracle", ["true"]),
+        ("oracle_timeout", None),
+        ("scheduler", 8786),
+        ("format", 1),
+        ("start", 1),
+        ("ignore", b" "),
+        ("column", 1),
+        ("encoding", 8),
+        ("grammar_encoding", 8),
+        ("corpus_encoding", 8),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_named(name, value):
+    arguments = {"oracle": "true", name: value}
+    with pytest.raises(GrambitsError, match=f"{name.removesuffix('s')}s? cannot be of type"):
+        study(RUNS, "seeds/{subject}", **arguments)
+
+
+def test_an_oracle_runs_when_jobs_is_minus_one_as_joblib_writes_all_cores():
+    result = study(RUNS, "seeds/{subject}", oracle="true", subjects=["s0"], jobs=-1)
+    assert row(result, "s0", "poor")["precision"] == 1
+
+
 def test_exit_statuses(run):
     run("study", RUNS, status=2)
     run("study", "runs/s0/{tool}.cfg", "--golden", GOLDEN, status=1)

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from numbers import Integral
 from typing import NamedTuple
 
 from grambits import limits
@@ -13,7 +14,7 @@ from grambits.comparing.intervals import Estimate, f1, share
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence, TokenisedCorpus
 from grambits.derivations.sampling import FREE_CHOICES, Sampler
-from grambits.errors import NOWHERE, GrambitsError
+from grambits.errors import NOWHERE, GrambitsError, require_type
 from grambits.grammar.properties import productive
 from grambits.grammar.rules import Grammar
 from grambits.grammar.spaced_words import split_unless_in
@@ -48,6 +49,9 @@ class Sampling:
     seeks_counterexamples: bool = True
 
     def __post_init__(self) -> None:
+        require_type("samples", self.samples, Integral, "a whole number")
+        require_type("seed", self.seed, int, "an int")
+        require_type("max_depth", self.max_depth, Integral | None, "a whole number")
         if self.samples < 1:
             raise GrambitsError(f"{self.samples} samples measure nothing", "ask for one or more")
         if not 0 <= (self.max_depth or 0) <= limits.SAMPLE_DEPTH:

@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.forms import Input
 from grambits.corpus.reading import load_corpus, load_lexicon
-from grambits.errors import GrambitsError
+from grambits.errors import GrambitsError, require_type
 from grambits.files import AnyPath
 from grambits.formats.loading import load_grammar
 from grambits.grammar.rules import Grammar
@@ -59,6 +59,11 @@ class Reader:
     normalise: bool = False
     input: Input = "auto"
     column: str | None = None
+
+    def __post_init__(self) -> None:
+        encodings = ("encoding", "grammar_encoding", "corpus_encoding")
+        for name in ("format", "start", "ignore", "column", *encodings):
+            require_type(name, getattr(self, name), str | None, "a string")
 
     def in_unit(self, unit: Unit | None) -> Reader:
         """Return a reader for `unit`, unless the user chose a unit."""

@@ -20,12 +20,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from enum import Enum
 from functools import partial
+from numbers import Real
 from pathlib import Path
 
 import psutil
 
 from grambits import progress
-from grambits.errors import GrambitsError
+from grambits.errors import GrambitsError, require_type
 from grambits.parallel import Execution, cores
 
 ORACLE_SECONDS = 10.0
@@ -56,6 +57,8 @@ class Oracle:
         jobs: int | None = None,
         subject: str = "{subject}",
     ) -> None:
+        require_type("oracle", command, str, "the command as one string")
+        require_type("oracle_timeout", seconds, Real, "a number of seconds")
         if not seconds > 0:
             raise GrambitsError(f"the oracle cannot end in {seconds} s", "raise --oracle-timeout")
         self.seconds, self.jobs = seconds, jobs

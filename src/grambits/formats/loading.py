@@ -116,7 +116,7 @@ class _Origin(NamedTuple):
     def read(self, unit: Unit | None, *, as_written: bool = False, ignore: str = "") -> Grammar:
         if ignore:
             return self._replace(ignore=ignore).read(unit, as_written=as_written)
-        as_written |= self.as_written
+        as_written = bool(as_written or self.as_written)
         if unit not in (None, *UNITS):
             raise GrambitsError(f"there is no token unit {unit}", f"use one of {', '.join(UNITS)}")
         model_format = model_file.format_of(self.file)

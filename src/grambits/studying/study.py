@@ -16,7 +16,8 @@ from grambits.comparing.gathering import Unranked
 from grambits.comparing.intervals import TIE_BITS
 from grambits.comparing.options import Options, split_options
 from grambits.comparing.oracle import ORACLE_SECONDS, Oracle
-from grambits.errors import GrambitsError, Notice, Place
+from grambits.corpus.corpus import collection
+from grambits.errors import GrambitsError, Notice, Place, require_type
 from grambits.files import AnyPath, note_input, visible_files
 from grambits.formats.file import split_start
 from grambits.parallel import PROCESSES, cores, each
@@ -58,7 +59,9 @@ def study(
     )
     patterns = [Pattern(text, "subject", "tool", "run") for text in texts]
     _require_subjects_to_agree(patterns, inputs.values())
-    only = [subjects] if isinstance(subjects, str) else list(subjects)
+    only = [subjects] if isinstance(subjects, str) else list(collection(subjects, "subjects"))
+    for subject in only:
+        require_type("a subject", subject, str, "its name")
     slots = list(find_runs(patterns, inputs.values(), only).values())
 
     _note_inputs([*patterns, *inputs.values()])
