@@ -9,9 +9,6 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from grambits.errors import GrambitsError
-from grambits.learning.search.drafts import Draft
-from grambits.learning.search.objective import Evidence
-from grambits.learning.search.runs import Found, Run
 from grambits.parallel import Execution, spread
 from grambits.progress import track
 
@@ -41,19 +38,3 @@ class Budget:
         """`usual` is the number at an effort of 1."""
         return math.ceil(usual * self.effort)
 
-    def new_run(self, evidence: Evidence, draft: Draft | None, donors: Sequence[Draft] = ()) -> Run:
-        self._runs += 1
-        return Run(evidence, self.weight, f"{self.seed} {self._runs}", self.deadline, draft, donors)
-
-    def results(self, runs: Sequence[Run], label: str) -> list[Found | None]:
-        jobs, scheduler = self.execution.jobs, self.execution.scheduler
-        results = spread(Run.result, runs, jobs, scheduler, processes=True)
-        found = list(track(results, len(runs), label))
-        self.work += sum(each.work for each in found if each)
-        return found
-
-    def improved(self, evidence: Evidence, draft: Draft, label: str) -> Draft:
-        """The better of two runs from the draft, which derives the sentences of the evidence."""
-        runs = [self.new_run(evidence, draft) for _ in range(2)]
-        found = filter(None, self.results(runs, label))
-        return min(found, key=attrgetter("bits"), default=Found(0, draft)).draft

@@ -1,1 +1,1 @@
-"""The search for a short grammar over a fixed set of terminals."""
+"""The search for rules over tokens."""

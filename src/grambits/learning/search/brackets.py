@@ -1,131 +1,126 @@
-"""Pairs of terminals that always nest, such as `(` and `)`, or `then` and `else`.
+"""Terminals that nest like brackets. No move parts an opener from its closer.
 
-Such a pair almost surely comes from one rule, so no move parts it.
+Several openers may share a closer. In
+
+    if a then do b end end
+
+`end` occurs as often as `if` and `do` together, and each `end` has an opener before it.
 """
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import permutations
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import combinations
 
-from grambits.learning.search.drafts import Draft, fresh, is_nonterminal, summed
+import numpy as np
 
-FEWEST_PAIRS = 3
-"""Rarer terminals often nest by chance."""
+from grambits.learning.search.rules import Counts, is_nonterminal, summed, unused_nonterminals
 
-MOST_PARTNERS = 12
-"""Where more terminals than this always come together, they are a fixed form and no brackets."""
+MOST_OPENERS = 3
+"""Of one closer."""
 
-Pair = tuple[str, str]
+MOST_CANDIDATES = 40
+"""Openers are sought among so many terminals, and closers too: the most frequent that qualify."""
 
-
-def nesting_pairs(sentences: Sequence[str]) -> list[Pair]:
-    """Each terminal opens at most one pair and closes at most one, and no two pairs cross.
-
-    Where two would, the commoner one stays, and then the narrower.
-    """
-    profiles: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    for index, sentence in enumerate(sentences):
-        for symbol, times in Counter(sentence).items():
-            profiles[symbol].append((index, times))
-    partners: dict[tuple[tuple[int, int], ...], list[str]] = defaultdict(list)
-    for symbol, profile in profiles.items():
-        total = sum(times for _, times in profile)
-        is_once_in_each = total == len(profile) == len(sentences)  # That shows no nesting.
-        if total >= FEWEST_PAIRS and not is_once_in_each:
-            partners[tuple(profile)].append(symbol)
-    widths = {
-        pair: width
-        for symbols in partners.values()
-        if len(symbols) <= MOST_PARTNERS
-        for first, second in permutations(symbols, 2)
-        if (width := _width(sentences, [pair := (first, second)])) is not None
-    }
-    pairs: list[Pair] = []
-    uses = Counter("".join(sentences))
-    for pair in sorted(widths, key=lambda pair: (-uses[pair[0]], widths[pair])):
-        is_free = all(pair[0] != opener and pair[1] != closer for opener, closer in pairs)
-        if is_free and _width(sentences, [*pairs, pair]) is not None:
-            pairs.append(pair)
-    return pairs
+Brackets = Mapping[str, str]
+"""The closer of each opener. A terminal such as `then` can close one pair and open the next."""
 
 
-def _width(sentences: Sequence[str], pairs: Sequence[Pair]) -> int | None:
-    """The number of symbols that the pairs enclose, or None unless they nest."""
-    closer_of = dict(pairs)
-    closers, width = set(closer_of.values()), 0
+def find_brackets(sentences: Sequence[str], known: Brackets, candidates: Sequence[str]) -> Brackets:
+    """Return the `known` brackets, and those `candidates` that nest with them and in themselves."""
+    brackets = dict(known)
+    tallies = [Counter(sentence) for sentence in sentences]
+    taken = {*known, *known.values()}
+    profiles = {s: np.array([tally[s] for tally in tallies]) for s in candidates if s not in taken}
+    commonest = sorted(profiles, key=lambda symbol: -profiles[symbol].sum())[:MOST_CANDIDATES]
+    for closer in commonest:
+        within = [
+            symbol
+            for symbol in commonest
+            if symbol != closer and symbol not in brackets
+            if (profiles[symbol] <= profiles[closer]).all()
+        ]
+        widths: dict[tuple[str, ...], int] = {}
+        for openers in _adding_up(within, profiles, closer):
+            added = dict.fromkeys(openers, closer)
+            depths = _depths(sentences, added)
+            if depths and max(depths) > 1 and _depths(sentences, brackets | added):
+                widths[openers] = sum(depths)
+        if widths:
+            brackets |= dict.fromkeys(min(widths, key=widths.__getitem__), closer)
+    return brackets
+
+
+def _adding_up(
+    symbols: Sequence[str], profiles: Mapping[str, np.ndarray], closer: str
+) -> Iterator[tuple[str, ...]]:
+    """Yield the sets of symbols that, in each sentence, occur as often as the closer."""
+    totals = {symbol: int(profiles[symbol].sum()) for symbol in [*symbols, closer]}
+    for size in range(1, MOST_OPENERS + 1):
+        for openers in combinations(symbols, size):
+            is_possible = sum(map(totals.__getitem__, openers)) == totals[closer]
+            if is_possible and (sum(profiles[s] for s in openers) == profiles[closer]).all():
+                yield openers
+
+
+def _depths(sentences: Sequence[str], brackets: Brackets) -> list[int] | None:
+    """Return the number of open brackets at each symbol, or None if they do not nest."""
+    closers, depths = set(brackets.values()), []
     for sentence in sentences:
         awaited: list[str] = []
         for symbol in sentence:
             if symbol in closers and not (awaited and awaited.pop() == symbol):
                 return None
-            width += len(awaited)
-            if symbol in closer_of:
-                awaited.append(closer_of[symbol])
+            if symbol in brackets:
+                awaited.append(brackets[symbol])
+            depths.append(len(awaited))
         if awaited:
             return None
-    return width
+    return depths
 
 
-class Brackets:
-    def __init__(self, pairs: Sequence[Pair]) -> None:
-        self.pairs = pairs
-        self.openers = {opener for opener, _ in pairs}
-        self.closers = {closer for _, closer in pairs}
+def balanced_ends(body: str, start: int, longest: int, brackets: Brackets) -> list[int]:
+    """Return the ends of the sequences from `start` that part no brackets."""
+    ends, depth, closers = [], 0, brackets.values()
+    for end, symbol in enumerate(body[start : start + longest], start + 1):
+        if symbol in closers:
+            if depth == 0:
+                break
+            depth -= 1
+        if symbol in brackets:
+            depth += 1
+        if depth == 0:
+            ends.append(end)
+    return ends
 
-    def nesting_in(self, sentences: Sequence[str]) -> Brackets:
-        """Without the pairs that these sentences break."""
-        pairs: list[Pair] = []
-        for pair in self.pairs:
-            if _width(sentences, [*pairs, pair]) is not None:
-                pairs.append(pair)
-        return Brackets(pairs)
 
-    def nests(self, sentence: str) -> Iterator[int]:
-        """For each position, a number that is the same wherever the same brackets are open."""
-        numbers: dict[tuple[int, str], int] = {}
-        open_nests = [0]
-        for symbol in sentence:
-            yield open_nests[-1]
-            if symbol in self.closers and len(open_nests) > 1:
-                open_nests.pop()
-            if symbol in self.openers:
-                open_nests.append(numbers.setdefault((open_nests[-1], symbol), len(numbers) + 1))
+def cut_at_brackets(
+    counts: Counts, brackets: Brackets, kind_of: Callable[[str], str], taken: Counts
+) -> Counts:
+    """Return the grammar in which what brackets enclose is an alternative of a new nonterminal.
 
-    def ends(self, body: str, start: int, longest: int) -> list[int]:
-        """The ends of the stretches from `start` that part no pair."""
-        ends, depth = [], 0
-        for end, symbol in enumerate(body[start : start + longest], start + 1):
-            if symbol in self.closers:
-                if not depth:
-                    break
-                depth -= 1
-            if symbol in self.openers:
-                depth += 1
-            if not depth:
-                ends.append(end)
-        return ends
+    `kind_of` gets the rule as far as the opener, and brackets of one kind share a nonterminal.
+    """
+    names, heads = unused_nonterminals([*counts, *taken]), dict[str, str]()
+    closers, rules = set(brackets.values()), []
+    for rule, uses in counts.items():
+        unfinished = [rule[0]]
+        for symbol in rule[1:]:
+            if symbol in closers and len(unfinished) > 1:
+                inside = unfinished.pop()
+                if len(inside) > 1 or (inside and not is_nonterminal(inside)):
+                    kind = kind_of(unfinished[-1])
+                    head = heads[kind] = heads.get(kind) or next(names)
+                    rules.append((head + inside, uses))
+                    inside = head
+                unfinished[-1] += inside
+            unfinished[-1] += symbol
+            if symbol in brackets:
+                unfinished.append("")
+        rules.append(("".join(unfinished), uses))
+    return summed(rules)
 
-    def cut(self, draft: Draft, by_neighbour: bool) -> Draft:
-        """With what each pair encloses as the alternatives of a new nonterminal.
 
-        There is one for each pair or, `by_neighbour`, for each pair and symbol before it.
-        """
-        heads: dict[str, str] = defaultdict(fresh(draft).__next__)
-        rules = []
-        for (head, body), uses in draft.items():
-            open_bodies = [""]
-            for symbol in body:
-                if symbol in self.closers and len(open_bodies) > 1:
-                    inner = open_bodies.pop()
-                    if len(inner) > 1 or (inner and not is_nonterminal(inner)):
-                        inner_head = heads[open_bodies[-1][-2 if by_neighbour else -1 :]]
-                        rules.append(((inner_head, inner), uses))
-                        inner = inner_head
-                    open_bodies[-1] += inner
-                open_bodies[-1] += symbol
-                if symbol in self.openers:
-                    open_bodies.append("")
-            rules.append(((head, "".join(open_bodies)), uses))
-        return summed(rules)
+def nests(sentences: Sequence[str], brackets: Brackets) -> bool:
+    return _depths(sentences, brackets) is not None

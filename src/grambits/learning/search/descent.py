@@ -1,193 +1,193 @@
-"""Improve a draft move by move until no move helps."""
+"""Improve a grammar step by step, until no move lowers the objective.
+
+A step prices some thousands of moves by their counts, makes the best few, and parses the corpus
+again. It is kept only if the objective has really fallen.
+"""
 
 from __future__ import annotations
 
 import math
 import time
-from collections import Counter, deque
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, islice
-from operator import attrgetter, itemgetter
 from random import Random
 
-from grambits.learning.search.drafts import (
-    TOP,
-    Draft,
-    Moves,
-    Production,
-    tidied,
-)
+import numpy as np
+
+from grambits.learning.pricing.bits import Costs
+from grambits.learning.search.brackets import Brackets
 from grambits.learning.search.generalising import generalisations
-from grambits.learning.search.objective import Objective, Parsed
-from grambits.learning.search.patching import patched
-from grambits.learning.search.specialising import inlinings, specialisations
-from grambits.learning.search.speculating import speculations
-from grambits.learning.search.trees import Place
+from grambits.learning.search.parsing import (
+    Matches,
+    Slot,
+    TokenParser,
+    Tree,
+    slots_of,
+    Usage,
+    usage_in,
+)
+from grambits.learning.search.prices import LN2, Prices
+from grambits.learning.search.rules import Counts, Move, edited, renaming, summed, tidied
+from grambits.learning.search.specialising import specialisations, without_repeats
+from grambits.learning.knobs import K
 
-MOST_WORK = 300_000
-"""On text with little structure, a descent would gain a few bits a step for minutes."""
+RULES_WEIGHT = K("W", 1.0)
+CONCENTRATION, SYMBOL_BITS, NEW_PAIR_BITS, NEW_SYMBOL_BITS = K("CONC", 2.0), K("SYM", 2.0), K("PAIR", 4.0), K("NEWS", 2.0)
+"""These price the rules: see `pricing.bits`."""
 
-TRIES = 9
-"""So many of the drafts that look best by their counts are parsed, three at a time."""
+NEGATIVE_BITS = K("NEG", 25.0)
+"""What a grammar pays for each negative that it derives."""
 
-LAST_TRIES = 30
-NEAR_RECORD_BITS = 15.0
-"""A draft that is nearly the best is not given up before so many more moves."""
+LEAST_GAIN_BITS = 0.1
 
-LEAST_GAIN_BITS, LARGE_GAIN_BITS = 0.3, 15.0
+BATCH_SHARE = K("BATCH", 0.5)
+"""A step goes on making moves as long as they gain this share of what its first move gained."""
 
-HOPELESS_BITS, RETRY_CHANCE = 12.0, 0.08
-"""Moves that lost so much when they were last priced are priced again only now and then."""
+TRIALS = K("TRIALS", 6)
+"""Before a descent ends, so many moves are tried one by one, since parsing may show a gain."""
 
-Priced = list[tuple[float, Draft]]
+SYMBOLS = 0x10000
+
+
+def objective_costs(matches: Matches, weight: float, SYMBOL_BITS=SYMBOL_BITS, name_bits=None) -> Costs:
+    token = np.zeros(SYMBOLS)
+    for terminal, tokens in matches.items():
+        token[ord(terminal)] = (max(tokens.values()) and (name_bits or max(tokens.values()))) * LN2
+    return Costs(weight, K("PRIOR",1.0), CONCENTRATION, SYMBOL_BITS * LN2, NEW_PAIR_BITS * LN2, NEW_SYMBOL_BITS * LN2, token)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a grammar has to explain. A sentence is a string of terminals."""
+
+    matches: Matches
+    brackets: Brackets
+    sentences: Sequence[str]
+    repeats: Sequence[bytes]
+    """For each token and for the end of each sentence, 1 if it lies in repeated content."""
+    delimiters: Collection[str] = ()
+    negatives: Sequence[str] = ()
+
+
+@dataclass
+class Parsed:
+    """A grammar whose counts come from parsing the evidence."""
+
+    counts: Counts
+    bits: float
+    usage: Usage
+    blamed: Sequence[Collection[Slot]] = field(default_factory=list)
+    """For each negative that it derives, the slots where that does what no sentence does."""
 
 
 class Search:
-    """It stops early at `deadline`, a time since the epoch, and else depends only on `random`."""
+    """It depends only on `random`, unless it reaches the `deadline`, a time since the epoch."""
 
-    def __init__(self, objective: Objective, random: Random, deadline: float = math.inf) -> None:
-        self.objective, self.random, self.deadline = objective, random, deadline
-        self._stuck: set[float] = set()
-        self._changes: dict[Hashable, float] = {}
-        """For the moves that have been priced, the least change in bits."""
+    def __init__(self, evidence: Evidence, weight: float, random: Random, deadline: float) -> None:
+        self.evidence, self.random, self.deadline = evidence, random, deadline
+        self.work = 0
+        """A measure of the time spent that is the same on any machine."""
+        self.failed: set[Move] = set()
+        self.costs = objective_costs(evidence.matches, weight * RULES_WEIGHT)
+        self.widenings: list[Move] = [
+            renaming(token, terminal)
+            for terminal, tokens in evidence.matches.items()
+            for token in tokens
+            if token != terminal
+        ]
 
     @property
     def is_over(self) -> bool:
-        return time.time() > self.deadline or self.objective.work > MOST_WORK
+        return time.time() > self.deadline
 
-    def settled(self, draft: Draft | None) -> Parsed | None:
-        """Parsed again until its derivations use just its rules."""
-        state = None if draft is None else self.objective.parsed(draft)
-        while state and not state.is_settled:
-            state = self.objective.parsed(state.draft)
+    def parsed(self, counts: Counts) -> Parsed | None:
+        """Return the grammar that its own derivations use, or None if it misses a sentence."""
+        evidence = self.evidence
+        while True:
+            counts = tidied(counts)
+            self.work += 2000 + 20 * sum(map(len, counts)) + 3 * sum(map(len, evidence.sentences))
+            parser = TokenParser(counts, evidence.matches)
+            trees = list(filter(None, parser.trees(evidence.sentences)))
+            if len(trees) < len(evidence.sentences):
+                return None
+            usage = usage_in(trees, evidence.repeats)
+            used = summed(chain.from_iterable(rules.items() for rules in usage.by_slot.values()))
+            if tidied(used) is used and (len(used) == len(counts) or not evidence.negatives):
+                break
+            counts = used
+        self.work += sum(map(len, evidence.negatives))
+        blamed = [_blamed(tree, usage) for tree in parser.trees(evidence.negatives) if tree]
+        bits = Prices(used, self.costs).bits + NEGATIVE_BITS * len(blamed)
+        return Parsed(used, bits, usage, blamed)
+
+    def descended(self, state: Parsed) -> Parsed:
+        while not self.is_over and (better := self._step(state)):
+            state = better
         return state
 
-    def descended(
-        self, state: Parsed, record: float = math.inf, banned: Collection[Production] = ()
-    ) -> Parsed:
-        return deque(chain([state], self.descent(state, record, banned)), maxlen=1)[0]
+    def priced_moves(self, state: Parsed, prices: Prices) -> dict[Move, float]:
+        """Return the moves that apply with the bits that they should add, the best first."""
+        narrowing = list(specialisations(state.counts, state.usage.by_slot))
+        moves: list[Move] = [*self.widenings, *(move for _, move in narrowing)]
+        moves += generalisations(state.counts, self.evidence.brackets, self.random)
+        moves += without_repeats(state.counts, state.usage.repeating)
+        self.work += 10 * len(moves) + 150 * sum(map(len, state.counts))
+        priced = prices.of([move for move in dict.fromkeys(moves) if move not in self.failed])
+        if state.blamed:
+            by_slots = Counter(map(frozenset, state.blamed))
+            refused = {
+                move: sum(n for blamed, n in by_slots.items() if not blamed.isdisjoint(slots))
+                for slots, move in narrowing
+            }
+            for move in refused.keys() & priced.keys():
+                priced[move] -= NEGATIVE_BITS * refused[move]
+        useful = [move for move, bits in priced.items() if LEAST_GAIN_BITS < abs(bits) < math.inf]
+        return {move: priced[move] for move in sorted(useful, key=priced.__getitem__)}
 
-    def descent(
-        self, state: Parsed, record: float = math.inf, banned: Collection[Production] = ()
-    ) -> Iterator[Parsed]:
-        """Each better draft in turn. `banned` rules come back only when nothing else helps.
-
-        Near the `record` in bits, more moves are tried before it gives up.
-        """
-        while round(state.bits, 6) not in self._stuck and not self.is_over:
-            is_near = not banned and state.bits < record + NEAR_RECORD_BITS
-            if better := self._step(state, banned, thorough=is_near):
-                yield (state := better)
-            elif banned:
-                banned = ()
-            else:
-                self._stuck.add(round(state.bits, 6))
-
-    def neighbours(self, state: Parsed) -> list[Draft]:
-        """The drafts that are one move away, the cheapest first."""
-        moves = chain(self._generalisations(state), self._specialisations(state))
-        return [draft for _, draft in self.priced(moves, state)]
-
-    def _step(self, state: Parsed, banned: Collection[Production], thorough: bool) -> Parsed | None:
-        """The cheaper kinds of move come first, and a large gain ends the step."""
-        large = state.bits - LARGE_GAIN_BITS
-        if better := self.first_better(self._blamed(state), state, 3):
+    def _step(self, state: Parsed) -> Parsed | None:
+        prices = Prices(state.counts, self.costs)
+        priced = self.priced_moves(state, prices)
+        gains = [move for move, bits in priced.items() if bits < 0]
+        if len(gains) > 1 and (better := self._better(self._batch(state, prices, gains), state)):
             return better
-        wider = self.priced(self._generalisations(state), state, banned, lazily=True)
-        if wider and wider[0][0] < self.objective.bits(state.draft) - LARGE_GAIN_BITS:
-            better = self.first_better([draft for _, draft in wider[:2]], state, 2)
-            if better and better.bits < large:
-                return better
-        narrower = self.priced(self._specialisations(state), state, banned, lazily=True)
-        drafts = [draft for _, draft in sorted(wider + narrower, key=itemgetter(0))]
-        better = self.first_better(drafts[:TRIES], state, 3)
-        if better and better.bits < large:
-            return better
-        better = self.first_better(self._repairs(state), better or state, 2) or better
-        if better or not thorough:
-            return better
-        wider = self.priced(self._generalisations(state), state)
-        narrower = self.priced(self._specialisations(state), state)
-        guesses = list(speculations(state.draft))
-        self.random.shuffle(guesses)
-        last = [draft for _, draft in narrower[:3] + wider[:LAST_TRIES]]
-        return self.first_better(last + guesses[: 2 * LAST_TRIES], state, 1)
-
-    def _generalisations(self, state: Parsed) -> Iterator[Moves]:
-        return generalisations(state.draft, self.objective.evidence.brackets, self.random)
-
-    def _specialisations(self, state: Parsed) -> Iterator[Moves]:
-        return chain(specialisations(state.draft, state.trees), inlinings(state.draft, state.trees))
-
-    def _blamed(self, state: Parsed) -> list[Draft]:
-        """The moves at the places where negatives do what no sentence does."""
-        blame: Counter[Place] = Counter()
-        for place, used in state.wrong_trees.used.items():
-            blame[place] += sum(
-                n for body, n in used.items() if body not in state.trees.used[place]
-            )
-        drafts = []
-        for place, times in (+blame).most_common(4):
-            moves = self.priced(specialisations(state.draft, state.trees, [place]), state)
-            hope = self.objective.bits(state.draft) + self.objective.negative_bits * times
-            drafts += [draft for bits, draft in moves[:3] if bits < hope]
-        return drafts
-
-    def priced(
-        self,
-        moves: Iterable[Moves],
-        state: Parsed,
-        banned: Collection[Production] = (),
-        lazily: bool = False,
-    ) -> Priced:
-        """The distinct drafts with their bits by their counts, the cheapest first.
-
-        `lazily`, moves that were far worse than the best are left out, as most still will be.
-        """
-        kept, now = self.objective.evidence.kept, self.objective.bits(state.draft)
-        priced: dict[frozenset[Production], tuple[float, Draft]] = {}
-        bar = HOPELESS_BITS
-        for key, drafts in sorted(moves, key=lambda each: self._changes.get(each[0], -math.inf)):
-            if self.is_over:
-                break
-            is_hopeless = lazily and self._changes.get(key, -math.inf) > bar
-            if is_hopeless and self.random.random() > RETRY_CHANCE:
+        tried, losses = [], 0
+        for move, bits in priced.items():
+            counts = edited(state.counts, prices.as_edit(move))
+            if counts in tried:
                 continue
-            change = math.inf
-            for draft in drafts:
-                rules = frozenset(draft := tidied(draft, kept))
-                if rules != state.draft.keys() and rules.isdisjoint(banned):
-                    if rules not in priced:
-                        priced[rules] = self.objective.bits(draft), draft
-                    change = min(change, priced[rules][0] - now)
-            self._changes[key] = change
-            bar = min(bar, HOPELESS_BITS + 0.75 * change)
-        return sorted(priced.values(), key=itemgetter(0))
-
-    def _repairs(self, state: Parsed) -> Iterator[Draft]:
-        """With the long, rare rules replaced by the smallest that still cover their sentences."""
-        long = {r: uses for r, uses in state.draft.items() if len(r[1]) > 3 and r[0] != TOP}
-        rare = (tuple(rule for rule in long if long[rule] <= most) for most in (1, 3))
-        for rules in dict.fromkeys(rare):
-            if rules and (draft := self.without(state, rules)):
-                yield draft
-
-    def without(self, state: Parsed, gone: Collection[Production]) -> Draft | None:
-        """With the smallest other rules that cover the sentences which used these."""
-        rest = {rule: uses for rule, uses in state.draft.items() if rule not in gone}
-        indices = {index for index, rule in enumerate(state.rules) if rule in gone}
-        pairs = zip(self.objective.evidence.sentences, state.derivations, strict=True)
-        affected = [tokens for tokens, rules in pairs if not indices.isdisjoint(rules)]
-        return patched(rest, affected, self.objective)
-
-    def first_better(self, drafts: Iterable[Draft], state: Parsed, at_once: int) -> Parsed | None:
-        """The best of the first `at_once` drafts among which one is better than `state`."""
-        drafts, bar = iter(drafts), state.bits - LEAST_GAIN_BITS
-        while (some := list(islice(drafts, at_once))) and not self.is_over:
-            found = filter(None, map(self.objective.parsed, some))
-            best = min(found, key=attrgetter("bits"), default=None)
-            if best and best.bits < bar and not best.is_settled:
-                best = self.settled(best.draft)
-            if best and best.bits < bar:
-                return best
+            if losses == TRIALS or self.is_over:
+                break
+            if better := self._better(counts, state):
+                return better
+            tried.append(counts)
+            self.failed.add(move)
+            losses += bits > 0
         return None
+
+    def _batch(self, state: Parsed, prices: Prices, moves: list[Move]) -> Counts:
+        """Return the grammar after the best move, and after each other that still gains enough."""
+        counts, bar = state.counts, None
+        while moves and not self.is_over:
+            priced = prices.of(moves)
+            if not priced:
+                break
+            best = min(priced, key=priced.__getitem__)
+            bar = bar or min(BATCH_SHARE * priced[best], -LEAST_GAIN_BITS)
+            if priced[best] > bar:
+                break
+            counts = edited(counts, prices.as_edit(best))
+            moves = [move for move in priced if priced[move] <= bar and move != best]
+            prices = Prices(counts, self.costs)
+            self.work += 500 + 10 * len(moves) + 3 * sum(map(len, counts))
+        return counts
+
+    def _better(self, counts: Counts, state: Parsed) -> Parsed | None:
+        parsed = self.parsed(counts) if counts != state.counts else None
+        return parsed if parsed and parsed.bits < state.bits - LEAST_GAIN_BITS else None
+
+
+def _blamed(tree: Tree, usage: Usage) -> list[Slot]:
+    pairs = zip(slots_of(tree), tree, strict=True)
+    return [slot for (slot, _), node in pairs if node.rule not in usage.by_slot.get(slot, ())]

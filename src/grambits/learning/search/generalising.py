@@ -1,181 +1,203 @@
-"""Moves that let a draft derive more. Most start from two stretches with the same neighbours."""
+"""Moves that let a grammar derive more. Most begin with two sequences that share neighbours.
+
+    a x c,  a y z c     become      a N c       with N -> x | y z
+    a c,    a x c                   a N c       with N -> ε | x
+    ( x ),  ( x , x )               ( N )       with N -> x | N , N
+    E,      E + E                   E           with E -> E + E
+
+A long body is also cut into a list at a delimiter, and two nonterminals are merged.
+"""
 
 from __future__ import annotations
 
+import heapq
+import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
-from itertools import combinations
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import accumulate, combinations, pairwise
 from random import Random
 
-from grambits.learning.search.brackets import Brackets
-from grambits.learning.search.drafts import (
-    TOP,
-    Draft,
-    Moves,
-    alternatives,
-    fresh,
+from grambits.learning.pricing.kernels import EDGE
+from grambits.learning.search.brackets import Brackets, balanced_ends
+from grambits.learning.search.rules import (
+    NEW,
+    ROOT,
+    Counts,
+    Edit,
+    Move,
+    Rewrite,
+    Rewrites,
+    by_head,
+    is_left_recursive,
     is_nonterminal,
-    merged,
-    reduced,
-    summed,
+    is_right_recursive,
+    renaming,
 )
+from grambits.learning.knobs import K
 
-PAIRS = 30
-"""So many pairs of stretches are tried in one step, and so many pairs of nonterminals."""
+PAIRS = K("PAIRS", 200)
+"""So many pairs of sequences are priced in one step."""
 
-LONGEST_STRETCH = 10
-LONGEST_BASE = 4
-"""Of two stretches with the same neighbours, the shorter has at most so many symbols."""
-MOST_BASES = 8
-"""For each pair of neighbours."""
+LONGEST_SEQUENCE = K("LONGEST", 10)
 
-Context = tuple[str, str]
-"""The symbols on either side. The edge of a body counts as its head, written twice."""
+SHORTEST = K("SHORTEST", 8)
+"""Between given neighbours, only so many of the shortest sequences are paired with the others."""
 
-Contexts = dict[str, dict[Context, int]]
-"""For each stretch, how often it stands in each context."""
+Neighbours = tuple[str, str]
+Contexts = Mapping[str, Counter[Neighbours]]
+"""For each sequence, how often it stands between which neighbours."""
 
 
-def generalisations(draft: Draft, brackets: Brackets, random: Random) -> Iterator[Moves]:
-    """The moves for the likeliest pairs of stretches, and those that need no pair."""
-    contexts = _contexts(draft, brackets)
+def generalisations(counts: Counts, brackets: Brackets, random: Random) -> Iterator[Move]:
+    contexts = _contexts(counts, brackets)
     for short, long in _likely_pairs(contexts, random):
-        yield (
-            (short, long, sum(contexts[long].values())),
-            _of_stretches(draft, short, long, contexts),
-        )
-    bodies = alternatives(draft)
-    del bodies[TOP]
-    pairs = list(combinations(bodies, 2))
-    for first, second in random.sample(pairs, min(PAIRS, len(pairs))):
-        key = first + second, len(bodies[first]), len(bodies[second])
-        yield key, map(merged, [draft], first, second)
-    for head, own in bodies.items():
-        if "" not in own:
-            yield (head, *own), _recursions(draft, head, own)
+        yield from _substitutions(short, long, contexts)
+    grouped = by_head(counts)
+    del grouped[ROOT]
+    pairs = list(combinations(grouped, 2))
+    for kept, merged in random.sample(pairs, min(len(pairs), 3 * PAIRS)):
+        yield renaming(merged, kept)
+    for head, rules in grouped.items():
+        yield from cuts(head, rules, brackets)
+        yield _nesting(head, rules)
+        for rule in rules:
+            if len(contexts.get(rule[1:], ())) > 1:
+                yield (Rewrite(rule[1:], head),)
 
 
-def _of_stretches(draft: Draft, short: str, long: str, contexts: Contexts) -> Iterator[Draft]:
-    """The two become one nonterminal everywhere, or where they are alike, or they become a list."""
-    new = next(fresh(draft))
-    if len(short) == 1 and is_nonterminal(short):
-        if len(long) > 1 or not is_nonterminal(long):
-            yield reduced(draft, short, [long])
-    elif len(long) == 1 and is_nonterminal(long):
-        yield reduced(draft, long, [short])
-    else:
-        yield reduced(reduced(draft, new, [long, short]), new, [long.replace(short, new)])
-    yield _gathered(draft, new, short, long, contexts[short].keys() & contexts[long].keys())
-    if long.startswith(short) or long.endswith(short):
-        yield _listed(draft, new, short, long, None)
-        yield _listed(draft, new, short, long, contexts[long])
-
-
-def _recursions(draft: Draft, head: str, bodies: dict[str, int]) -> Iterator[Draft]:
-    yield reduced(draft, head, sorted(bodies, key=len, reverse=True))
-    yield _nested(draft, head, bodies)
-
-
-def _nested(draft: Draft, head: str, bodies: dict[str, int]) -> Draft:
-    """With `head` for the longest of its other bodies in each one: a b a becomes a S a."""
-    longest_first = sorted(bodies, key=len, reverse=True)
-    uses, rules = dict(bodies), []
-    for index, body in enumerate(longest_first, 1):
-        inner = next((other for other in longest_first[index:] if other in body[1:-1]), None)
-        if inner:
-            uses[inner] += uses[body]
-        outer = body[0] + body[1:].replace(inner, head, 1) if inner else body
-        rules.append(((head, outer), uses[body]))
-    return summed([*(each for each in draft.items() if each[0][0] != head), *rules])
-
-
-def _context(head: str, body: str, start: int, end: int) -> Context:
-    return body[start - 1] if start else head + head, body[end : end + 1] or head + head
-
-
-def _contexts(draft: Draft, brackets: Brackets) -> Contexts:
-    contexts: Contexts = defaultdict(dict)
-    for head, body in draft:
-        if head == TOP and len(body) == 1:
+def _contexts(counts: Counts, brackets: Brackets) -> Contexts:
+    contexts: dict[str, Counter[Neighbours]] = defaultdict(Counter)
+    for rule in counts:
+        if rule[0] == ROOT:
             continue
-        edge = head + head
-        for start in range(len(body)):
-            left = body[start - 1] if start else edge
-            for end in brackets.ends(body, start, LONGEST_STRETCH):
-                own, context = contexts[body[start:end]], (left, body[end : end + 1] or edge)
-                own[context] = own.get(context, 0) + 1
-        if head != TOP:
-            contexts[head][edge, edge] = 1  # A head could stand for any of its own bodies.
+        edge = chr(ord(rule[0]) + EDGE)
+        padded, body = edge + rule[1:] + edge, rule[1:]
+        for start in range(len(body) + 1):
+            for end in [start, *balanced_ends(body, start, LONGEST_SEQUENCE, brackets)]:
+                contexts[body[start:end]][padded[start], padded[end + 1]] += 1
+        contexts[rule[0]][edge, edge] = 1  # A head can stand for any of its own bodies.
     return contexts
 
 
 def _likely_pairs(contexts: Contexts, random: Random) -> list[tuple[str, str]]:
-    """Pairs of stretches, the shorter first, that often have the same neighbours."""
-    stretches: dict[Context, list[tuple[str, int]]] = defaultdict(list)
-    for stretch, own in contexts.items():
-        for context, times in own.items():
-            stretches[context].append((stretch, times))
-    shared: dict[tuple[str, str], float] = {}
-    for found in stretches.values():
-        if len(found) < 2:
-            continue
-        found.sort(key=lambda each: (len(each[0]), -each[1]))
-        for index, (short, short_times) in enumerate(found[:MOST_BASES], 1):
-            if len(short) <= LONGEST_BASE:
-                for long, times in found[index:]:
-                    pair = (
-                        (short, long) if len(short) < len(long) or short < long else (long, short)
-                    )
-                    shared[pair] = shared.get(pair, 0) + min(times, short_times) ** 0.5
+    """Return the pairs of sequences that share the most neighbours, with some noise."""
+    between: dict[Neighbours, list[tuple[int, int, str]]] = defaultdict(list)
+    for sequence, neighbours in contexts.items():
+        for pair, times in neighbours.items():
+            between[pair].append((len(sequence), -times, sequence))
+    shared: dict[tuple[str, str], float] = defaultdict(float)
+    for found in between.values():
+        found.sort()
+        for index, (_, short_times, short) in enumerate(found[:SHORTEST], 1):
+            for _, long_times, long in found[index:]:
+                shared[short, long] += math.sqrt(-max(short_times, long_times))
     promise = {
-        pair: evidence / len(pair[0]) * (1 + random.random()) for pair, evidence in shared.items()
+        pair: evidence / math.sqrt(1 + len(pair[0] + pair[1])) * (1 + K("NOISE",1.0) * random.random())
+        for pair, evidence in shared.items()
     }
-    return sorted(promise, key=promise.__getitem__, reverse=True)[:PAIRS]
+    return heapq.nlargest(PAIRS, promise, key=promise.__getitem__)
 
 
-def _gathered(
-    draft: Draft, new: str, short: str, long: str, contexts: Collection[Context]
-) -> Draft:
-    """With `new -> short | long`, which replaces either in these contexts only."""
-    rules, gained = [], Counter[str]()
-    for (head, body), uses in draft.items():
-        for stretch in (long, short) if long in body or short in body else ():
-            start = body.find(stretch)
-            while start >= 0:
-                end = start + len(stretch)
-                if _context(head, body, start, end) in contexts:
-                    body = body[:start] + new + body[end:]
-                    gained[stretch] += uses
-                start = body.find(stretch, start + 1)
-        rules.append(((head, body), uses))
-    return summed([*rules, *(((new, stretch), uses) for stretch, uses in gained.items())])
+def _sides(neighbours: Collection[Neighbours]) -> tuple[str, str]:
+    lefts, rights = zip(*neighbours, strict=True)
+    return "".join(sorted(set(lefts))), "".join(sorted(set(rights)))
 
 
-def _listed(
-    draft: Draft, new: str, base: str, long: str, contexts: Collection[Context] | None
-) -> Draft:
-    """With a list: `new -> base | new more` if `long` is `base more`, or else the mirror image.
+def _substitutions(short: str, long: str, contexts: Contexts) -> Iterator[Rewrites]:
+    """Yield the ways to let one nonterminal derive both, everywhere or only in some contexts."""
+    shared = _sides(contexts[short].keys() & contexts[long].keys())
+    lefts, rights = shared
+    for known, other in ((short, long), (long, short)):
+        if len(known) == 1 and is_nonterminal(known):
+            own_lefts, own_rights = _sides(contexts[known])
+            yield (Rewrite(other, known, own_lefts, own_rights),)
+            if other:
+                yield (Rewrite(other, known),)
+                yield (Rewrite(other, known, lefts=own_lefts),)
+                yield (Rewrite(other, known, rights=own_rights),)
+    yield Rewrite(long, NEW, *shared), Rewrite(short, NEW, *shared)
+    if not short:
+        yield Rewrite(long, NEW), Rewrite(short, NEW, *_sides(contexts[long]))
+        return
+    yield Rewrite(long, NEW), Rewrite(short, NEW)
+    yield Rewrite(long, NEW, lefts=lefts), Rewrite(short, NEW, lefts=lefts)
+    yield Rewrite(long, NEW, rights=rights), Rewrite(short, NEW, rights=rights)
+    if short in long:
+        yield from _recursions(short, long, _sides(contexts[long]))
 
-    Where contexts are given, a lone `base` becomes a list only beside a neighbour that `long` has.
+
+def _recursions(short: str, long: str, sides: tuple[str, str]) -> Iterator[Rewrites]:
+    """Yield the ways to let a new nonterminal derive `short`, and `long` with itself inside."""
+    variants = [long.replace(short, NEW)]
+    if long.startswith(short):
+        variants.append(NEW + long[len(short) :])
+    if long.endswith(short):
+        variants.append(long[: -len(short)] + NEW)
+    for recursive in dict.fromkeys(variants):
+        lefts, rights = sides
+        for left, right in pairwise(recursive):
+            lefts += (short[-1] if left == NEW else left) + NEW if right == NEW else ""
+            rights += (short[0] if right == NEW else right) if left == NEW else ""
+        yield Rewrite(short, NEW, lefts, rights), Rewrite(recursive, NEW)
+        yield Rewrite(short, NEW), Rewrite(recursive, NEW)
+
+
+def cuts(head: str, rules: Counts, brackets: Brackets, only: Collection[str] | None = None) -> Iterator[Edit]:
+    """Yield the ways to cut the bodies into items: at, after or before some symbol.
+
+    S -> a ; b ; c        becomes        S -> a | b | c | S ; S
     """
-    rightwards = long.startswith(base)
-    more = long[len(base) :] if rightwards else long[: -len(base)]
-    lefts, rights = {left for left, _ in contexts or ()}, {right for _, right in contexts or ()}
-    rules, lists, repeats = [], 0, 0
-    for (head, body), uses in draft.items():
-        start = body.find(base)
-        while start >= 0:
-            end = start + len(base)
-            while rightwards and body.startswith(more, end):
-                end += len(more)
-            while not rightwards and body.endswith(more, 0, start):
-                start -= len(more)
-            left, right = _context(head, body, start, end)
-            if end - start > len(base) or contexts is None or (left in lefts and right in rights):
-                body = body[:start] + new + body[end:]
-                lists += uses
-                repeats += uses * (end - start - len(base)) // len(more)
-            start = body.find(base, start + 1)
-        rules.append(((head, body), uses))
-    longer = new + more if rightwards else more + new
-    return summed([*rules, ((new, base), lists), ((new, longer), repeats)])
+    closers = set(brackets.values())
+    places: dict[tuple[str, int, int], list[tuple[str, int]]] = defaultdict(list)
+    for rule in rules:
+        if is_left_recursive(rule):
+            continue
+        depth = 0
+        for position in range(1, len(rule)):
+            symbol, is_first, is_last = rule[position], position == 1, position == len(rule) - 1
+            outside_before = depth == 0 and not is_first
+            depth += (symbol in brackets) - (symbol in closers)
+            outside_after = depth == 0 and not is_last
+            if outside_before:
+                places[symbol, 0, 0].append((rule, position))
+            if outside_after:
+                places[symbol, 1, 1].append((rule, position))
+            if outside_before and outside_after:
+                places[symbol, 0, 1].append((rule, position))
+    for (symbol, end, start), found in places.items():
+        joiner = head + head + symbol * (start - end) + head
+        if only is not None and (symbol not in only or start == 0):
+            continue
+        if len(found) > 1 or joiner in rules:
+            yield Edit.of(_cut(rules, found, end, start, joiner))
+
+
+def _cut(
+    rules: Counts, places: Iterable[tuple[str, int]], end: int, start: int, joiner: str
+) -> Iterator[tuple[str, int]]:
+    """An item ends at a place's position plus `end`, and the next begins at it plus `start`."""
+    rest: dict[str, int] = {}
+    for rule, position in places:
+        if position + end > rest.get(rule, 1):
+            yield rule[0] + rule[rest.get(rule, 1) : position + end], rules[rule]
+            yield joiner, rules[rule]
+            rest[rule] = position + start
+    for rule, position in rest.items():
+        yield rule[0] + rule[position:], rules[rule]
+        yield rule, -rules[rule]
+
+
+def _nesting(head: str, rules: Counts) -> Edit:
+    """Return the move that peels the bodies whose two ends enclose another body.
+
+    S -> b | a b a | b a b a b        becomes        S -> b | a S a | b S b
+    """
+    uses, changes = dict(rules), []
+    for rule in sorted(rules, key=len, reverse=True):
+        inner = head + rule[2:-1]
+        if len(rule) > 2 and inner in rules:
+            uses[inner] += uses[rule]
+            changes += [(rule, -rules[rule]), (rule[:2] + head + rule[-1], uses[rule])]
+        else:
+            changes.append((rule, uses[rule] - rules[rule]))
+    return Edit.of(changes)

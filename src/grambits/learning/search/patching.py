@@ -1,41 +1,118 @@
-"""Make a draft cover new sentences, with the smallest rules that do."""
+"""Make a grammar derive more, by adding the smallest rules that do it.
+
+For one parse, every nonterminal may derive any row of symbols, at a price for each symbol. Each row
+in the cheapest derivation becomes a rule. With `E -> n | ( E )`, the sentence `( n % n )` adds
+
+    E -> E % E
+
+What is to be derived is given as a rule, whose body may hold nonterminals. So a long rule that is
+seldom used can be taken out, and replaced by what the other rules lack to derive its body.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence
 
-from grambits.engines.problem import Tokens
-from grambits.learning.search.drafts import Draft, Production, fresh, nonterminals, summed
-from grambits.learning.search.objective import Objective
-from grambits.learning.search.specialising import flattened
-from grambits.learning.search.trees import Trees
+from grambits.learning.knobs import K
+from grambits.learning.search.brackets import Brackets
+from grambits.learning.search.parsing import Matches, TokenParser, Tree, flattened
+from grambits.learning.search.rules import (
+    ROOT,
+    Counts,
+    Rule,
+    by_head,
+    is_nonterminal,
+    summed,
+    unused_nonterminals,
+)
 
-PATCH_BITS, PIECE_BITS = 8.0, 7.0
+ROW_BITS, PIECE_BITS = K("ROW", 8.0), K("PIECE", 7.0)
 """What the parse pays for a new rule, and for each symbol in it."""
 
-MOST_RULE_BITS = 9.0
+LONGEST_FREE = 60
+"""In a longer body, rows may begin only near a place where the parse fails, to keep it quick."""
+
+WINDOW = 12
+
+STAND_IN, GOAL, OPEN = 0x4001, 0x8001, 0x10000
+"""These are added to a symbol's code. They give the token that stands in a body for a nonterminal,
+the token that asks for a nonterminal, and the copy of a token at which a row may begin."""
 
 
-def patched(draft: Draft, sentences: Sequence[Tokens], objective: Objective) -> Draft | None:
-    """Every nonterminal may for once derive any row of symbols, at a price. Each row that the
-    cheapest derivations use becomes a rule. None if the sentences are too long for that.
+def patched(counts: Counts, goals: Counts, matches: Matches, brackets: Brackets) -> Counts:
+    """Return the grammar with more uses and rules, so that each goal's head derives its body.
+
+    The goals are taken a few at a time, the shortest first, since each new rule can serve later ones.
     """
-    names, brackets = fresh(draft), objective.evidence.brackets
-    row, piece = next(names), next(names)
-    groups = {opener: next(names) for opener, _ in brackets.pairs}
-    heads = nonterminals(draft)[1:]
-    loose = [s for s in objective.evidence.matches if s not in brackets.openers | brackets.closers]
-    outermost = [group for opener, group in groups.items() if opener not in brackets.closers]
-    scaffold: dict[Production, float] = {(row, piece): 0.1, (row, row + piece): 0.1}
-    scaffold |= {(piece, symbol): PIECE_BITS for symbol in [*heads, *loose, *outermost]}
-    for opener, closer in brackets.pairs:
-        end = groups.get(closer, closer)
-        scaffold[groups[opener], opener + end] = PIECE_BITS
-        scaffold[groups[opener], opener + row + end] = PIECE_BITS
-    costs = {rule: min(bits, MOST_RULE_BITS) for rule, bits in objective.costs(draft).items()}
-    costs |= scaffold | {(head, row): PATCH_BITS for head in heads}
-    derivations = list(filter(None, objective.derive(costs, sentences)))
-    if len(derivations) < len(sentences):
-        return None
-    added = flattened(Trees(list(costs), derivations), scaffold)
-    return summed([*draft.items(), *added.items()])
+    waiting, at_once = sorted(goals, key=len), 1.0
+    while waiting:
+        is_free = len(waiting[0]) <= LONGEST_FREE
+        batch = [goal for goal in waiting[: math.ceil(at_once)] if is_free == (len(goal) <= LONGEST_FREE)]
+        waiting, at_once = waiting[len(batch) :], at_once * K("GROW", 1.5)
+        scaffold = _Scaffold(counts, batch, matches, brackets, is_free)
+        added = []
+        for goal in batch:
+            rules = scaffold.rules_for(goal) or {goal: 1}
+            added += [(rule, uses * goals[goal]) for rule, uses in rules.items()]
+        counts = summed([*counts.items(), *added])
+    return counts
+
+
+def _shifted(symbol: str, shift: int) -> str:
+    return chr(ord(symbol) + shift)
+
+
+class _Scaffold:
+    def __init__(
+        self, counts: Counts, goals: Sequence[Rule], matches: Matches, brackets: Brackets, is_free: bool
+    ) -> None:
+        self.is_free = is_free
+        names = unused_nonterminals([*counts, *goals])
+        row, piece, opening = next(names), next(names), next(names)
+        groups = {opener: next(names) for opener in brackets}
+        closers = set(brackets.values())
+        symbols = dict.fromkeys("".join([*counts, *goals]))
+        heads = [symbol for symbol in symbols if is_nonterminal(symbol) and symbol != ROOT]
+        present = [s for s in dict.fromkeys("".join(goals)) if not is_nonterminal(s)]
+        loose = [s for s in present if s not in brackets and s not in closers]
+        outermost = [groups[opener] for opener in brackets if opener not in closers]
+        costs = {piece + symbol: PIECE_BITS for symbol in [*heads, *loose, *outermost]}
+        costs |= {row + piece: 0.0, row + piece + row: 0.0}
+        for opener, closer in brackets.items():
+            for inside in ("", row):
+                body = inside + groups.get(closer, closer)
+                costs[groups[opener] + opener + body] = PIECE_BITS
+                if opener not in closers:
+                    costs[opening + _shifted(opener, OPEN) + body] = 2 * PIECE_BITS
+        costs |= {opening + _shifted(symbol, OPEN): PIECE_BITS for symbol in loose}
+        for head in heads:
+            costs |= {ROOT + _shifted(head, GOAL) + head: 0.0, head + _shifted(head, STAND_IN): 0.0}
+            bodies = [row] if is_free else [opening, opening + row, head + opening, head + opening + row]
+            costs |= {head + body: ROW_BITS + PIECE_BITS * body.count(head) for body in bodies}
+        self.helpers = {row, piece, opening, *groups.values()}
+        self.originals = {ord(_shifted(s, OPEN)): s for s in present}
+        self.originals |= {ord(_shifted(head, STAND_IN)): head for head in heads}
+        wider = {
+            terminal: {**tokens, **{_shifted(token, OPEN): bits for token, bits in tokens.items()}}
+            for terminal, tokens in matches.items()
+        }
+        own = (s for s in "".join(costs) if not is_nonterminal(s) and s not in matches)
+        rules = {rule: uses for rule, uses in counts.items() if rule[0] != ROOT}
+        self.parser = TokenParser(rules, wider | {s: {s: 0.0} for s in own}, costs)
+
+    def rules_for(self, goal: Rule) -> Counts | None:
+        """Return the uses of rules, old and new, that derive the goal, if any can be found."""
+        tokens = [_shifted(s, STAND_IN) if is_nonterminal(s) else s for s in goal]
+        tokens[0] = _shifted(goal[0], GOAL)
+        while True:
+            ((tree, reached),) = self.parser.analyses(["".join(tokens)])
+            if tree:
+                break
+            before = list(tokens)
+            for index in range(max(reached - WINDOW, 1), min(reached + 2, len(tokens))):
+                tokens[index] = goal[index] if is_nonterminal(goal[index]) else _shifted(goal[index], OPEN)
+            if self.is_free or tokens == before:
+                return None
+        used = flattened([tree], self.helpers).items()
+        return summed((rule.translate(self.originals), n) for rule, n in used if rule[0] != ROOT)

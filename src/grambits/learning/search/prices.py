@@ -1,79 +1,93 @@
-"""What a draft costs: the score's add-one code over its rules, and over its choices.
-
-The score itself sends Prolog clauses, in which a nonterminal among words pays for breaking their
-list in two, and each list or option pays for a nonterminal. Both bar the way from a listing to the
-grammar that people would write. So the search sends the rules as they would stand in EBNF.
-"""
+"""The bits of a grammar under the objective, and what each move would add to them."""
 
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Mapping
-from functools import lru_cache
-from operator import add
+from collections.abc import Sequence
+from itertools import chain, pairwise
 
-from grambits.codes.tallies import LN2, Tally
-from grambits.learning.search.drafts import TOP, common_length
+import numpy as np
 
-Grouped = Mapping[str, Mapping[str, int]]
-"""For each head, its bodies and their uses."""
+from grambits.learning.pricing import kernels
+from grambits.learning.pricing.bits import Costs
+from grambits.learning.pricing.kernels import FIELDS, Changes, Rules, Strings
+from grambits.learning.pricing.table import Integers, Table
+from grambits.learning.search.rules import Counts, Edit, Move, Rewrites
 
-MOST_COMPARED = 12
-_REMEMBERED = 2**15
+LN2 = math.log(2)
 
-
-@lru_cache(_REMEMBERED)
-def choice_bits(uses: tuple[int, ...]) -> float:
-    """Of one nonterminal, whose alternatives are used so often."""
-    return Tally(dict(enumerate(uses))).add_one_bits(len(uses))
+ENTRIES_PER_SYMBOL = 6
+"""A change of a rule makes at most so many changes in the table for each of its symbols."""
 
 
-def ebnf_bits(grouped: Grouped, surcharges: Mapping[str, float]) -> float:
-    """Each symbol and each end of a body by one add-one model, and some symbols pay more."""
-    texts, mark_bits = zip(*[_written(tuple(bodies)) for bodies in grouped.values()], strict=True)
-    counts = Counter("".join(texts))
-    extra = sum([counts[symbol] * bits for symbol, bits in surcharges.items() if symbol in counts])
-    return len(counts) + Tally(counts).add_one_bits(len(counts)) + sum(mark_bits) + extra
+class Prices:
+    def __init__(self, counts: Counts, costs: Costs) -> None:
+        self.costs = costs
+        strings, uses = _strings(list(counts)), np.array(list(counts.values()), np.int64)
+        self.rules = Rules(strings, uses, _holders(strings))
+        # A move replaces each rule once at most, by one that is at most twice as long.
+        self.most_symbols = 4 * len(strings.symbols) + 256
+        entries = ENTRIES_PER_SYMBOL * self.most_symbols
+        size = 1 << (entries // 2).bit_length()
+        self.table = Table(_zeros(size), _zeros(size), np.empty((entries, 3), np.int64), _zeros(1))
+        self.room = np.zeros((5, self.most_symbols), np.int64)
+        self.changes = Changes(Strings(*self._buffers(2)), *self._buffers(1))
+        whole = Changes(strings, uses)
+        self.bits = kernels.make_changes(self.table, costs, whole, 0, len(counts)) / LN2
+        self.table.logged[0] = 0
+
+    def _buffers(self, count: int) -> list[Integers]:
+        return [np.empty(self.most_symbols, np.int64) for _ in range(count)]
+
+    def of(self, moves: Sequence[Move]) -> dict[Move, float]:
+        """Return the bits that each move adds. They are infinite if it does not apply."""
+        edits = [move for move in moves if isinstance(move, Edit)]
+        rewrites = [move for move in moves if not isinstance(move, Edit)]
+        return self._of_edits(edits) | self._of_rewrites(rewrites)
+
+    def _of_edits(self, edits: Sequence[Edit]) -> dict[Move, float]:
+        edits = [edit for edit in edits if 2 * sum(map(len, edit.rules)) <= self.most_symbols]
+        strings = _strings([rule for edit in edits for rule in edit.rules])
+        uses = np.array([change for edit in edits for change in edit.uses], np.int64)
+        ends, nats = _ends([edit.rules for edit in edits]), np.empty(len(edits))
+        kernels.price_edits(self.table, self.costs, Changes(strings, uses), ends, nats)
+        return dict(zip(edits, (nats / LN2).tolist(), strict=True))
+
+    def _of_rewrites(self, moves: Sequence[Rewrites]) -> dict[Move, float]:
+        fields = _strings(list(chain.from_iterable(chain.from_iterable(moves))))
+        ends, nats = FIELDS * _ends(moves), np.empty(len(moves))
+        kernels.price_rewrites(
+            self.table, self.costs, self.rules, fields, ends, self.room, self.changes, nats
+        )
+        return dict(zip(moves, (nats / LN2).tolist(), strict=True))
+
+    def as_edit(self, move: Move) -> Edit:
+        if isinstance(move, Edit):
+            return move
+        fields = _strings(list(chain.from_iterable(move)))
+        count = kernels.rewritten(self.rules, fields, 0, len(fields.ends), self.room, self.changes)
+        ends = [0, *self.changes.strings.ends[:count].tolist()]
+        text = "".join(map(chr, self.changes.strings.symbols[: ends[-1]].tolist()))
+        rules = [text[start:end] for start, end in pairwise(ends)]
+        return Edit.of(zip(rules, self.changes.uses[:count].tolist(), strict=True))
 
 
-@lru_cache(_REMEMBERED)
-def _written(bodies: tuple[str, ...]) -> tuple[str, float]:
-    """The bodies in a row. One that is another without some stretch only marks that stretch.
-
-    That is how an option is written, and the first item of a list. Each body gives up one stretch
-    at most, or else one long body would pay for all.
-    """
-    text, mark_bits, longer = "", 0.0, list[str]()
-    for body in sorted(bodies, key=len, reverse=True):
-        first, last = body[:1], body[-1:]
-        for other in longer[-MOST_COMPARED:] if len(body) > 1 else ():
-            if (other[0] == first or other[-1] == last) and _lacks_a_stretch(body, other):
-                longer.remove(other)
-                mark_bits += 2 + 1.5 * math.log2(len(other))
-                break
-        else:
-            text += body + TOP
-        longer.append(body)
-    return text, mark_bits
+def _zeros(size: int) -> Integers:
+    return np.zeros(size, np.int64)
 
 
-@lru_cache(_REMEMBERED)
-def _lacks_a_stretch(short: str, long: str) -> bool:
-    return len(short) < len(long) and long.endswith(short[common_length(short, long) :])
+def _ends(parts: Sequence[Sequence[object]]) -> Integers:
+    return np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
 
 
-def context_bits(grouped: Grouped) -> float:
-    """Each symbol given the one before it, by a Chinese restaurant process of concentration 2.
+def _strings(texts: Sequence[str]) -> Strings:
+    codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
+    return Strings(codes.astype(np.int64), _ends(texts))
 
-    A frequent stretch is then cheap already. So a move pays only if it joins stretches that have
-    the same neighbours, and not because it hides a frequent one in just any nonterminal.
-    """
-    rules = [head + body for head, bodies in grouped.items() for body in bodies]
-    text = TOP.join(rules)
-    pairs = Counter(map(add, text, text[1:]))
-    nats = sum([math.lgamma(times + 2) for times in Counter(text).values()])
-    nats -= sum([math.lgamma(times) for times in pairs.values() if times > 2])
-    novel = Counter([pair[1] for pair in pairs])
-    novel_bits = len(novel) + Tally(novel).add_one_bits(len(novel))
-    return nats / LN2 - len(pairs) + novel_bits + 2 * len(rules)
+
+def _holders(rules: Strings) -> Strings:
+    """Return, for each symbol, the indices of the rules that have it."""
+    count = len(rules.ends)
+    indices = np.repeat(np.arange(count), np.diff(rules.ends, prepend=0))
+    symbols, holders = np.divmod(np.unique(rules.symbols * count + indices), count)
+    return Strings(holders, np.bincount(symbols).cumsum())

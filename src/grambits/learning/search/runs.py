@@ -1,67 +1,93 @@
-"""The units of work that go to a core: a fresh start, or iterated local search from a draft."""
+"""One run of the search: a descent, and then further descents from perturbed grammars."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
-from grambits.learning.search.descent import Search
-from grambits.learning.search.drafts import Draft, listing, terminal, tidied
-from grambits.learning.search.objective import Evidence, Objective, Parsed
-from grambits.learning.search.perturbing import generalised, perturbed
-
-WORK, MOST_PERTURBATIONS = 150_000, 16
-"""A run ends after so much work, which is about two seconds, or so many perturbations."""
-
-DRIFT_BITS = 8.0
-"""The next perturbation starts from a draft that is at most so much worse than the best."""
+from grambits.learning.knobs import K
+from grambits.learning.search.brackets import cut_at_brackets
+from grambits.learning.search.descent import Evidence, Parsed, Search
+from grambits.learning.search.generalising import cuts
+from grambits.learning.search.parsing import TokenParser, flattened
+from grambits.learning.search.patching import patched
+from grambits.learning.search.prices import Prices
+from grambits.learning.search.rules import ROOT, Counts, Rule, by_head, edited, listing, summed
 
 
 class Found(NamedTuple):
     bits: float
-    draft: Draft
-    work: int = 0
+    counts: Counts
 
 
 @dataclass(frozen=True)
 class Run:
+    """Without `start`, it begins with a listing of the sentences, cut at their brackets."""
+
     evidence: Evidence
     weight: float
     seed: str
-    deadline: float = math.inf
-    draft: Draft | None = None
-    """None for a fresh start."""
-    donors: Sequence[Draft] = ()
-    """Other drafts for the same sentences, from which it may take parts."""
+    deadline: float
+    start: Counts | None
+    work: int
 
-    def result(self) -> Found | None:
-        """None if the sentences are too ambiguous to parse."""
-        search = Search(Objective(self.evidence, self.weight), Random(self.seed), self.deadline)
-        state = search.settled(self.draft or self._start(search))
-        if state is None:
-            return None
-        state = self._iterated(search, state) if self.draft else search.descended(state, record=0)
-        return Found(state.bits, state.draft, search.objective.work)
+    def result(self) -> Found:
+        search = Search(self.evidence, self.weight, Random(self.seed), self.deadline)
+        start = self.start or _cut(search, listing(self.evidence.sentences))
+        if not self.start and K("HOM", 0):
+            costs = search.costs
+            search.costs = costs._replace(symbol=0.0)
+            start = search.descended(search.parsed(start)).counts
+            search.costs = costs
+            search.failed.clear()
+        best = search.descended(search.parsed(start))
+        while search.work < self.work and not search.is_over:
+            search.failed.clear()
+            kind, counts = _perturbed(search, best)
+            if state := search.parsed(counts):
+                state = search.descended(state)
+                if K("V", 0) > 1: print(kind, round(state.bits - best.bits), end="; ")
+                if state.bits < best.bits:
+                    best = state
+        return Found(best.bits, best.counts)
 
-    def _start(self, search: Search) -> Draft | None:
-        """From the listing of the sentences, cut at their brackets."""
-        texts = ["".join(map(terminal, tokens)) for tokens in self.evidence.sentences]
-        cut = self.evidence.brackets.cut(listing(texts), by_neighbour=search.random.random() < 0.4)
-        return generalised(search, tidied(cut))
 
-    def _iterated(self, search: Search, start: Parsed) -> Parsed:
-        donors = list(filter(None, map(search.settled, self.donors)))
-        best = current = search.descended(start)
-        for _ in range(MOST_PERTURBATIONS):
-            if search.objective.work > WORK or search.is_over:
-                break
-            state, banned = perturbed(search, current, donors)
-            state = search.descended(state, best.bits, banned)
-            if state.bits < best.bits + DRIFT_BITS:
-                current = state
-            if state.bits < best.bits:
-                best = state
-        return best
+def _cut(search: Search, counts: Counts) -> Counts:
+    context = search.random.choice((1, 2))
+    evidence = search.evidence
+    counts = cut_at_brackets(counts, evidence.brackets, lambda rule: rule[-context:], {})
+    delimiters = [each for each in evidence.delimiters if search.random.random() < K("DELIM", 0.9)]
+    while True:
+        grouped = by_head(counts).items()
+        moves = [m for head, rules in grouped for m in cuts(head, rules, evidence.brackets, delimiters)]
+        priced = Prices(counts, search.costs).of(moves)
+        best = min(priced, key=priced.__getitem__, default=None)
+        if best is None or priced[best] >= 0:
+            return counts
+        counts = edited(counts, best)
+
+
+def _perturbed(search: Search, state: Parsed) -> Counts:
+    random, counts, evidence = search.random, state.counts, search.evidence
+    kind = random.choice(K("KINDS", "fpw"))
+    if kind == "w":
+        costs = search.costs
+        factor = random.uniform(1.5, 3) if random.random() < 0.7 else 0.5
+        search.costs = costs._replace(weight=costs.weight * factor)
+        counts = search.descended(search.parsed(counts)).counts
+        search.costs = costs
+        search.failed.clear()
+        return kind + f"{factor:.1f}", counts
+    if kind == "p":
+        most = random.choice((1, 2, 4))
+        rare = {r: n for r, n in counts.items() if n <= most and len(r) > 2 and r[0] != ROOT and random.random() < 0.8}
+        rest = {r: n for r, n in counts.items() if r not in rare}
+        search.work += 20000 * len(rare)
+        return kind + str(most), patched(rest, rare, evidence.matches, evidence.brackets)
+    heads = [head for head in by_head(counts) if head not in (ROOT,)]
+    forgotten = random.sample(heads, min(len(heads), random.randint(1, K("FORGET", 4))))
+    trees = TokenParser(counts, search.evidence.matches).trees(search.evidence.sentences)
+    return kind + str(len(forgotten)), _cut(search, flattened(trees, forgotten))

@@ -1,1 +1,1 @@
-"""Cut text into tokens before the search, and give them patterns after it."""
+"""From rules over tokens to a grammar over text, written as a person would write it."""

@@ -1,225 +1,154 @@
-"""The pattern that a set of strings deserves, by the length of a rough message.
+r"""Regular expressions for the values of a token, as wide as the evidence allows.
 
-A pattern is a fixed prefix, a first character, more characters, and a fixed suffix. The lengths of
-its classes and its bounds are paid for, so a narrow one needs long odds.
+    12, 7, 3.25                 (?:0|[1-9][0-9]*)(?:\.[0-9]+)?
+    blk_17, blk_-4, blk_350     blk_[0-9]+|blk_-[0-9]+
+    font-size, color, h1        [a-z][a-z0-9]*(?:-[a-z0-9]+)*
+    "a b", "x\n"                "(?:[^"\\\n]|\\["\\n])*"
+
+A letter or a digit brings its whole class, since no sample has them all.
 """
 
 from __future__ import annotations
 
 import re
-import string
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from math import inf, lgamma, log2
-from typing import NamedTuple
+from collections.abc import Collection, Iterable
 
-from grambits.codes.tallies import LN2, Tally
-from grambits.grammar.classes import Characters
-from grambits.learning.search.drafts import common_length
-from grambits.regular.charsets import class_regex, escaped
+from grambits.learning.knobs import K
+from grambits.regular.charsets import escaped
 
-BLOCKS = (string.ascii_lowercase, string.ascii_uppercase, string.digits, string.punctuation)
-_BLOCK_OF = {character: block for block in BLOCKS for character in block}
+NOVEL_SHARE = K("NOVEL", 0.1)
+"""A list of what was seen is complete enough if at most this share was seen only once (Good 1953)."""
 
-FEWEST_FOR_ALL_SIGNS = 8
-"""Where fewer signs are seen, they are part of the notation, and the others are not allowed."""
+ENOUGH = K("ENOUGH", 8)
+"""From so many values on, what all of them have in common is no accident."""
 
-CHOICE_BITS = 5.0
-"""For each departure from the plainest pattern: a bound, a second class, a prefix, a closed set."""
+MOST_LISTED = 12
 
-LITERAL_BITS = 6.0
-REFUSAL_BITS = 40.0
-"""For each string that a pattern matches, though it is known to be invalid."""
+CLASSES = ("A-Z", "a-z", "0-9")
 
 
-class Pattern(NamedTuple):
-    """Any of `literals`, or else what `regex` matches, if there is one."""
-
-    bits: float
-    regex: str | None
-    literals: tuple[str, ...] = ()
+def is_complete(seen: Counter[str]) -> bool:
+    """Whether new text is unlikely to bring anything that is not among these."""
+    once = sum(times == 1 for times in seen.values())
+    return seen.total() >= ENOUGH and once <= NOVEL_SHARE * seen.total() and len(seen) <= MOST_LISTED
 
 
-def fitted(counts: Mapping[str, int], quote: str = "", refused: Collection[str] = ()) -> Pattern:
-    """The cheapest way to send the strings: as independent draws, as an open set of words that
-    come again, or as a closed set.
-    """
-    total, size = sum(counts.values()), len(counts)
-    options, exceptions = [_cheapest(counts, quote, refused)], []
-    if total > size:
-        once = _cheapest(dict.fromkeys(counts, 1), quote, refused)
-        repeats = (lgamma(total + 1) - sum(map(lgamma, counts.values()))) / LN2  # Ewens 1972
-        options.append(once._replace(bits=once.bits + repeats))
-        exceptions.append(max(counts, key=counts.__getitem__))
-        if 3 * list(counts.values()).count(1) <= size:  # Or more are to come (Good 1953).
-            named = min(once.bits, LITERAL_BITS * sum(map(len, counts))) - lgamma(size + 1) / LN2
-            closed = named + CHOICE_BITS / 2 + Tally(counts).add_one_bits(size)
-            options.append(Pattern(closed, None, tuple(sorted(counts))))
-    if refused:
-        listed = 2 * LITERAL_BITS * sum(map(len, counts)) + total * log2(size)
-        options.append(Pattern(listed, None, tuple(sorted(counts))))
-        exceptions += sorted(text for text in counts if len(text) == 1)[:2]
-    if size > 2:
-        options += [_with_exception(counts, text, quote, refused) for text in exceptions]
-    options = [
-        each._replace(
-            bits=each.bits + REFUSAL_BITS * sum(text in refused for text in each.literals)
-        )
-        for each in options
-    ]
-    return min(options, key=lambda pattern: pattern.bits)
+def any_of(regexes: Iterable[str]) -> str:
+    """Longer alternatives come first, since Python takes the first that matches."""
+    options = sorted(set(regexes), key=lambda regex: (-len(regex), regex))
+    if "" in options:
+        return _atom(any_of(options[:-1])) + "?" if len(options) > 1 else ""
+    if len(options) > 1 and all(re.fullmatch("[a-zA-Z]", option) for option in options):
+        return f"[{''.join(options)}]"
+    return options[0] if len(options) == 1 else f"(?:{'|'.join(options)})"
 
 
-def _with_exception(
-    counts: Mapping[str, int], exception: str, quote: str, refused: Collection[str]
-) -> Pattern:
-    """One string beside a pattern for the others, as `0` stands beside `[1-9][0-9]*`."""
-    others = {text: times for text, times in counts.items() if text != exception}
-    rest = _cheapest(others, quote, refused)
-    if re.fullmatch(rest.regex or "", exception):
-        return Pattern(inf, None)
-    which = Tally({0: counts[exception], 1: sum(others.values())}).add_one_bits(2)
-    bits = rest.bits + which + CHOICE_BITS + LITERAL_BITS * len(exception)
-    return Pattern(bits, rest.regex, (exception,))
+def _atom(regex: str) -> str:
+    is_atom = re.fullmatch(r"\\?.|\[[^]]*\]|\(\?:[^()]*\)", regex)
+    return regex if is_atom else f"(?:{regex})"
 
 
-def _cheapest(counts: Mapping[str, int], quote: str, refused: Collection[str]) -> Pattern:
-    options = []
-    for prefix, suffix in _affixes(counts, quote):
-        cores = {text[len(prefix) : len(text) - len(suffix)]: n for text, n in counts.items()}
-        affix_bits = (LITERAL_BITS + CHOICE_BITS) * (len(prefix + suffix) - 2 * len(quote))
-        for bits, core in _cores(cores, quote, bool(refused)):
-            regex = escaped(prefix) + core + escaped(suffix)
-            wrong = sum(re.fullmatch(regex, text) is not None for text in refused)
-            options.append(Pattern(affix_bits + bits + REFUSAL_BITS * wrong, regex))
-    return min(options, key=lambda pattern: pattern.bits)
+def class_of(characters: Iterable[str]) -> str:
+    text = "".join(set(characters))
+    ranges = [members for members in CLASSES if re.search(f"[{members}]", text)]
+    others = re.sub(r"[A-Za-z0-9]", "", text)
+    if re.search(r"[^\W_]", others):
+        ranges, others = [r"\w"], re.sub(r"\w", "", others)
+    members = "".join(ranges) + re.sub(r"([-\\\]\[^])", r"\\\1", "".join(sorted(others)))
+    return f"[{members}]" if ranges or len(others) > 1 else escaped(others)
 
 
-def _affixes(texts: Collection[str], quote: str) -> Iterator[tuple[str, str]]:
-    yield quote, quote
-    if len(texts) > 1 and not quote:
-        prefix = _common_prefix(texts)
-        suffix = _common_prefix([text[len(prefix) :][::-1] for text in texts])[::-1]
-        yield from filter(any, dict.fromkeys([(prefix, ""), ("", suffix), (prefix, suffix)]))
+def _shape(value: str) -> str:
+    return "[0-9]+".join(map(escaped, re.split("[0-9]+", value)))
 
 
-def _common_prefix(texts: Collection[str]) -> str:
-    return min(texts)[: common_length(min(texts), max(texts))]
+def name_pattern(values: Collection[str], all_values: Collection[str]) -> str:
+    """Return a pattern with the signs of `values`, and with the letters of all names."""
+    shapes = Counter(map(_shape, values))
+    if is_complete(shapes):
+        return any_of(shapes)
+    text = "".join(all_values)
+    prefix = re.sub(r"\w.*", "", min(values), flags=re.S)
+    letters = re.findall(r"[^\W\d_]", text)
+    first = class_of([*letters, *(value[len(prefix)] for value in all_values)])
+    if all(len(value) == len(prefix) + 1 for value in all_values) and len(all_values) >= ENOUGH:
+        return escaped(prefix) + first
+    rest = class_of(re.findall(r"\w", text))
+    joiners = {sign for value in values for sign in re.findall(r"\W+", value[len(prefix) :])}
+    joined = f"(?:{_signs(joiners)}{rest}+)*" if joiners else ""
+    return escaped(prefix) + (f"{rest}+" if first == rest else f"{first}{rest}*") + joined
 
 
-def _cores(counts: Mapping[str, int], quote: str, eager: bool) -> Iterator[tuple[float, str]]:
-    """One class throughout, or one for the first character and one for the rest."""
-    firsts, rests, lengths = Counter[str](), Counter[str](), Counter[int]()
-    for text, times in counts.items():
-        units = re.findall(r"\\.|.", text, re.S) if quote else text
-        lengths[len(units)] += times
-        if units:
-            firsts[units[0]] += times
-        for unit in units[1:]:
-            rests[unit] += times
-    if not firsts:
-        yield 0.0, ""
-        return
-    for length_bits, least, most in _bounds(lengths):
-        for bits, members in _classes(firsts + rests, quote, eager):
-            yield length_bits + bits, members + _times(least, most)
-        if least and rests:
-            leading = {_block_of(unit) for unit in firsts}
-            if later := Counter({u: n for u, n in rests.items() if _block_of(u) not in leading}):
-                # Names often have digits and signs that never come first, so this is no departure.
-                bits, members = min(_classes(firsts + rests, quote, False))
-                _, first = min(_classes(firsts + rests - later, quote, False))
-                yield length_bits + bits - 1, first + members + _times(least - 1, most and most - 1)
-            for first_bits, first in _classes(firsts, quote, eager):
-                for rest_bits, rest in _classes(rests, quote, eager):
-                    bits = length_bits + first_bits + rest_bits + CHOICE_BITS / 2
-                    yield bits, first + rest + _times(least - 1, most and most - 1)
+def _signs(signs: Collection[str]) -> str:
+    return class_of(signs) if all(len(sign) == 1 for sign in signs) else any_of(map(escaped, signs))
 
 
-def _bounds(lengths: Counter[int]) -> Iterator[tuple[float, int, int | None]]:
-    """After the least length, each character is followed by a choice to stop or to go on."""
-    shortest, longest = min(lengths), max(lengths)
-    for least in dict.fromkeys([min(1, shortest), shortest]):
-        for most in (None, longest):
-            going_on = sum((length - least) * times for length, times in lengths.items())
-            stopping = sum(times for length, times in lengths.items() if length != most)
-            bits = Tally({0: going_on, 1: stopping}).add_one_bits(2)
-            is_bounded = most is not None
-            if least > 1 or (is_bounded and least != most):
-                bits += CHOICE_BITS + log2(longest)
-            if is_bounded and least != most:
-                bits += CHOICE_BITS / 2
-            yield bits + (1 if is_bounded else 0), least, most
+def number_pattern(values: Collection[str]) -> str:
+    """Return a pattern for an integer, the parts after its points, and its suffix or unit."""
+    parts = [re.split(r"(?<![0-9])(?!\.[0-9]|[0-9])|(?<=[0-9])(?!\.?[0-9])", v, maxsplit=1) for v in values]
+    suffixes = Counter(_shape(suffix) for _, suffix in parts)
+    if len(suffixes) > MOST_LISTED or (hexadecimal := [v for v in values if re.fullmatch(r"(0[xX])?[0-9a-fA-F]*[0-9][a-fA-F]+[0-9][0-9a-fA-F]*", v)]) and len(hexadecimal) > 2:
+        return _wide_number(values)
+    points = {digits.count(".") for digits, _ in parts}
+    return _integer([digits.split(".")[0] for digits, _ in parts]) + _repeated(r"\.[0-9]+", points) + any_of(suffixes)
 
 
-def _times(least: int, most: int | None) -> str:
-    usual = {(0, None): "*", (1, None): "+", (0, 1): "?", (1, 1): ""}
-    if (least, most) in usual:
-        return usual[least, most]
-    return f"{{{least}}}" if least == most else f"{{{least},{most or ''}}}"
+def _wide_number(values: Collection[str]) -> str:
+    rest = "".join(value[1:] for value in values)
+    if re.fullmatch("[0-9a-fA-F]*", rest):
+        return "[0-9][0-9A-Fa-f]*"
+    return f"[0-9]{class_of(rest)}*"
 
 
-def _classes(counts: Counter[str], quote: str, eager: bool) -> Iterator[tuple[float, str]]:
-    """The cheapest class that has these characters and escapes. If `eager`, a tight one too."""
-    blocks: dict[str, Counter[str]] = {}
-    for unit, times in counts.items():
-        blocks.setdefault(_block_of(unit), Counter())[unit] = times
-    shares = Tally({block: own.total() for block, own in blocks.items()})
-    bits = shares.add_one_bits(len(blocks)) + CHOICE_BITS / 2 * len(blocks)
-    choices = [list(_members(block, own, quote)) for block, own in blocks.items()]
-    cheapest = [min(options) for options in choices]
-    variants = [cheapest]
-    if eager:
-        for index, options in enumerate(choices):
-            variants += [
-                [*cheapest[:index], o, *cheapest[index + 1 :]]
-                for o in options
-                if o != cheapest[index]
-            ]
-    for variant in variants:
-        units = [unit for _, members in variant for unit in members]
-        yield bits + sum(own for own, _ in variant), _class_regex(units)
+def _integer(values: Collection[str]) -> str:
+    widths = set(map(len, values))
+    has_leading_zeros = any(len(value) > 1 and value[0] == "0" for value in values)
+    if len(widths) == 1 and (len(set(values)) >= ENOUGH or has_leading_zeros and len(set(values)) > 1):
+        width = widths.pop()
+        return f"[0-9]{{{width}}}" if has_leading_zeros or width > 4 else "[0-9]+"
+    return "[0-9]+" if has_leading_zeros else "(?:0|[1-9][0-9]*)"
 
 
-def _block_of(unit: str) -> str:
-    """The letters outside ASCII are the block with no name. Anything else is one by itself."""
-    return _BLOCK_OF.get(unit, "" if unit.isalpha() else unit)
+def _repeated(regex: str, counts: Collection[int]) -> str:
+    least, most = min(counts), max(counts)
+    if least == most:
+        return regex * most if most < 2 else f"(?:{regex}){{{most}}}"
+    return f"(?:{regex})" + ("?" if most == 1 else "+" if least else "*")
 
 
-def _members(block: str, counts: Counter[str], quote: str) -> Iterator[tuple[float, list[str]]]:
-    """A whole block, a range of it, or just what was seen."""
-    seen, total = sorted(counts), counts.total()
-    between = list(map(chr, range(ord(seen[0][0]), ord(seen[-1][0]) + 1)))
-    if not block:  # Letters outside ASCII.
-        members = between if len(seen) > 3 else seen
-        yield 2 * LITERAL_BITS + total * log2(len(seen)), members
-    elif block not in BLOCKS:
-        yield LITERAL_BITS / 2, seen
-    elif block == string.punctuation:
-        yield len(seen) * LITERAL_BITS + total * log2(len(seen)), seen
-        if len(seen) >= FEWEST_FOR_ALL_SIGNS:
-            signs = [sign for sign in block if not (quote and sign in quote + "\\")]
-            yield total * log2(len(seen)), signs
+def string_pattern(values: Collection[str], quote: str, has_escapes: bool) -> str:
+    """Return a pattern for text between quotes, with the escapes that were seen."""
+    insides = [value[1:-1] for value in values]
+    escape = r"\\(?:[uU][0-9a-fA-F]{4}|[\s\S])" if has_escapes else "(?!)"
+    escapes = {found for inside in insides for found in re.findall(escape, inside)}
+    regexes = [_escape_pattern(found) for found in escapes]
+    if escapes:
+        regexes += map(escaped, ("\\\\", "\\" + quote))
+    plain = [re.sub(escape, "", inside) for inside in insides]
+    excluded = quote + (r"\\" if has_escapes else "")
+    return quote + _text(plain, excluded, regexes, may_be_empty="" in insides) + quote
+
+
+def _escape_pattern(escape: str) -> str:
+    return rf"\\{escape[1]}[0-9a-fA-F]{{4}}" if len(escape) > 2 else escaped(escape)
+
+
+def markup_pattern(values: Collection[str], quote: str = "") -> str:
+    """Return a pattern for the text between tags, or for an attribute's value."""
+    insides = [value[1:-1] if quote else value for value in values]
+    entities = {found for inside in insides for found in re.findall(r"&#?\w+;", inside)}
+    plain = [re.sub(r"&#?\w+;", "", inside) for inside in insides]
+    excluded = quote + "".join(sign for sign in "<&" if sign not in "".join(plain))
+    inside = _text(plain, excluded, [*map(escaped, entities)], may_be_empty=False, lines=True)
+    return quote + (inside if quote or not inside.endswith("*") else inside[:-1] + "+") + quote
+
+
+def _text(texts: Collection[str], excluded: str, escapes: list[str], may_be_empty: bool, lines: bool = False) -> str:
+    """Text may hold anything, unless enough of it was seen and it was all letters and digits."""
+    characters = "".join(texts)
+    if len(texts) >= ENOUGH and re.fullmatch("[A-Za-z0-9]+", characters):
+        plain, may_be_empty = class_of(characters), may_be_empty or "" in texts
     else:
-        yield total * log2(len(block)), list(block)
-        if block == string.digits and "0" not in counts:
-            yield CHOICE_BITS + total * log2(len(block) - 1), list(block[1:])
-        # Rare letters are missing from any sample, so only a far smaller set is believed.
-        if block == string.digits or len(between) <= len(block) / 2:
-            ends = (seen[0] != block[0]) + (seen[-1] != block[-1])
-            yield CHOICE_BITS + ends * log2(len(block)) + total * log2(len(between)), between
-        if len(seen) <= len(block) / 3:
-            yield CHOICE_BITS + len(seen) * log2(len(block)) + total * log2(len(seen)), seen
-
-
-def _class_regex(units: Collection[str]) -> str:
-    def among(characters: list[str]) -> str:
-        if len(characters) == 1:
-            return escaped(characters[0])
-        return class_regex(Characters.of((ord(each), ord(each)) for each in characters))
-
-    plain = [unit for unit in units if len(unit) == 1]
-    escapes = [unit[1] for unit in units if len(unit) > 1]
-    if not escapes:
-        return among(plain)
-    return f"(?:{among(plain)}|\\\\{among(escapes)})" if plain else f"(?:\\\\{among(escapes)})"
+        plain, may_be_empty = f"[^{excluded}{'' if lines or chr(10) in characters else chr(92) + 'n'}]", True
+    return any_of([plain, *escapes]) + ("*" if may_be_empty else "+")

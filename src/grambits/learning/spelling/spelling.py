@@ -1,165 +1,243 @@
-"""Turn a draft over tokens into rules over text: a pattern for each token, and for each gap."""
+r"""Make a grammar over text from one over terminals, by what the corpus has in each slot.
+
+Where layout is free, white space and comments are ignored text, and `\b` keeps words apart:
+
+    start: LET NAME "=" NUMBER          LET: /let\b/          %ignore SPACE
+
+Where it is rigid, as in a log or in markup, each gap is written where it stands:
+
+    start: "let " NAME "=" NUMBER
+"""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
-from grambits.learning.ebnf.terms import (
-    Body,
-    Literal,
-    Name,
-    Regex,
-    Rules,
-    Term,
+from grambits.errors import NOWHERE
+from grambits.learning.knobs import K
+from grambits.learning.lexing.guessing import COMMENT, END_TAG, NAME, NEWLINE, NUMBER, RARE, SPACE, STRING, TAG, TEXT
+from grambits.learning.lexing.lexer import SIGN, Lexer
+from grambits.learning.lexing.terminals import OPEN_TAG, WORD, Terminals
+from grambits.learning.search.parsing import Slot
+from grambits.learning.search.rules import ROOT, Counts, Rule, is_nonterminal
+from grambits.learning.spelling import patterns
+from grambits.learning.spelling.ebnf import (
+    Choice, Definitions, Literal, Regex, Star, Term, Terms, as_terms, choice, leaves, optional, simplified,
 )
-from grambits.learning.search.drafts import TOP, Production, is_nonterminal
-from grambits.learning.search.specialising import symbol_at
-from grambits.learning.search.trees import Place
-from grambits.learning.spelling.gaps import Spacing
-from grambits.learning.spelling.lexing import Kind
-from grambits.learning.spelling.patterns import Pattern, fitted
-from grambits.learning.spelling.places import Places
-from grambits.learning.spelling.ties import Tie, ties
+from grambits.learning.spelling.naming import named, productions
+from grambits.learning.spelling.observations import Observations
+from grambits.names import Names
+from grambits.regular.charsets import escaped
+from grambits.source.expressions import Pattern, Production, Source
+from grambits.tokens import Unit
 
-POOL_BITS = 8.0
-"""What a pattern costs beside its own size: a rule, and a name."""
+PREFIXES, SUFFIXES = ("@", "$", "#", ".", "-", "--", "!", "\\", ":", "&", "%"), ("%", "-", ".")
+"""Signs that some languages write against a word, with no space allowed."""
 
-MOST_POOLS = 12
-MOST_COMPARED = 100
-"""Pools are compared on so many of their strings."""
+ODDS_BITS = K("ODDS", 4.0)
+"""A slot gets a pattern of its own if chance would give its values less than once in 2⁴ times."""
 
 
-@dataclass
-class Pool:
-    """Places of one kind of token that share a pattern."""
-
-    kind: str
-    places: list[Place]
-    texts: Counter[str]
-    """A spelling that only an oracle has vouched for counts 0."""
-    refused: set[str]
-
-    def __add__(self, other: Pool) -> Pool:
-        texts = self.texts.copy()
-        texts.update(other.texts)
-        return Pool(self.kind, self.places + other.places, texts, self.refused | other.refused)
-
-    def fits(self, other: Pool) -> bool:
-        """Whether one pattern could serve both."""
-        is_disputed = self.refused & other.texts.keys() or other.refused & self.texts.keys()
-        return self.kind == other.kind and not is_disputed
-
-    def pattern(self) -> Pattern:
-        quote = self.kind.removeprefix("string") if self.kind.startswith("string") else ""
-        counts = {text: max(1, times) for text, times in self.texts.items()}
-        return fitted(counts, quote, sorted(self.refused))
-
-    @cached_property
-    def bits(self) -> float:
-        return POOL_BITS + self.pattern().bits
+def spelled(counts: Counts, seen: Observations, terminals: Terminals, unit: Unit) -> Source:
+    return _Speller(counts, seen, terminals).source(unit)
 
 
-def pools(
-    places: Places, kinds: Mapping[str, Kind], refused: Mapping[Place, set[str]]
-) -> list[Pool]:
-    """Each place joins the pool that it adds the fewest bits to, or starts one."""
-    found: list[Pool] = []
-    for place, texts in sorted(places.texts.items(), key=lambda item: -item[1].total()):
-        if isinstance(kind := kinds[symbol_at(place)], Literal):
-            continue
-        repeats = places.repeats.get(place, Counter())
-        some = Counter({text: repeats[text] for text in islice(texts, MOST_COMPARED)})
-        own = Pool(kind, [place], some, refused.get(place, set()) - texts.keys())
-        joins = {index: pool + own for index, pool in enumerate(found) if pool.fits(own)}
-        added = {index: joint.bits - found[index].bits for index, joint in joins.items()}
-        best = min(added, key=added.__getitem__, default=None)
-        if best is None or (added[best] > own.bits and len(joins) < MOST_POOLS):
-            found.append(own)
-        elif len(found[best].texts) < 2 * MOST_COMPARED:
-            found[best] = joins[best]
+class _Speller:
+    def __init__(self, counts: Counts, seen: Observations, terminals: Terminals) -> None:
+        self.counts, self.seen, self.keys = counts, seen, terminals.keys
+        self.lexer = terminals.lexer or Lexer([])
+        self.regexes = {rule.name: rule.regex for rule in self.lexer.rules}
+        self.values: dict[str, Counter[str]] = defaultdict(Counter)
+        """By terminal."""
+        for (rule, position), values in seen.values.items():
+            self.values[rule[position]].update(values)
+        self.is_markup = TAG in self.regexes
+        self.ignores = not self.is_markup and self._is_layout_free()
+        self.guard = r"\b" if self.ignores and seen.has_words_in_a_row else ""
+        cased = [s for s, values in seen.values.items() if self.keys[s[0][s[1]]][1] and len(values) > 1]
+        self.ignores_case = len({rule[position] for rule, position in cased}) >= 2
+        self.tokens: dict[str, str] = {}
+        """The name of each token, by its pattern."""
+        self.keywords: set[str] = set()
+        self.names = Names()
+        self.definitions: Definitions = {}
+
+    def source(self, unit: Unit) -> Source:
+        bodies: dict[str, list[Terms]] = defaultdict(list)
+        for rule in sorted(self.counts, key=lambda rule: -self.counts[rule]):
+            bodies[_name(rule[0])].append(self._body(rule))
+        self.definitions |= {head: choice(own) for head, own in bodies.items()}
+        root = self.definitions.pop(_name(ROOT)).alternatives[0]
+        if NEWLINE in self.regexes:
+            line_end = self._token(NEWLINE, self._line_end())
+            root = (optional(line_end), *root, optional(line_end))
+        start = root[0] if len(root) == 1 and isinstance(root[0], str) else "start"
+        self.definitions.setdefault(start, Choice((root,)))
+        definitions = _renamed(simplified(self.definitions, [start]), start)
+        definitions = {head: _with_joined_literals(options) for head, options in definitions.items()} if unit == "chars" and not self.ignores else definitions
+        definitions = named(definitions, "start", ["start"], self.keywords)
+        ignored = [self._token(r.name, r.regex) for r in self.lexer.rules if r.ignored and self.ignores]
+        used = {leaf for options in definitions.values() for leaf in leaves(options)}
+        tokens = {name: regex for regex, name in self.tokens.items() if name in used or name in ignored}
+        order = sorted(tokens, key=lambda name: (name in ignored, name not in self.keywords, name))
+        return Source(
+            [*productions(definitions), *(Production(n, [Pattern(tokens[n])], NOWHERE) for n in order)],
+            start="start",
+            unit=unit,
+            tokens=set(tokens),
+            ignored=[Production(name, [name], NOWHERE) for name in ignored],
+        )
+
+    def _is_layout_free(self) -> bool:
+        """Whether the gaps vary in one slot, or stand nearly everywhere, or hold comments."""
+        inner = [gaps for (rule, _), gaps in self.seen.gaps.items() if rule[0] != ROOT]
+        kinds = {gap for gaps in inner for gap in gaps if gap}
+        spaced = sum(gaps.total() - gaps[""] for gaps in inner)
+        varying = sum(gaps.total() - gaps[""] for gaps in inner if len(gaps) > 1)
+        is_always_spaced = sum(gaps[""] for gaps in inner) < RARE / 2 * spaced
+        has_comments = COMMENT in self.regexes or not self.lexer.description
+        return bool(self.regexes) and (has_comments or NEWLINE in self.regexes and bool(kinds) or len(kinds) > 1 or is_always_spaced or varying > K("VARY", 0.2) * spaced)
+
+    def _token(self, wish: str, regex: str) -> str:
+        if regex not in self.tokens:
+            self.tokens[regex] = self.names.fresh(wish)
+        return self.tokens[regex]
+
+    def _line_end(self) -> str:
+        return self.regexes[NEWLINE]
+
+    def _body(self, rule: Rule) -> Terms:
+        """Return the rule's terms, in which a tag and its closing tag have the same name."""
+        unclosed: list[list[Term]] = [[]]
+        for position in range(1, len(rule) + 1):
+            slot, kind = (rule, position), self.keys.get(rule[position : position + 1], ("", ""))[0]
+            unclosed[-1] += self._gap(slot)
+            if kind == OPEN_TAG:
+                unclosed.append([])
+            elif kind == END_TAG and len(unclosed) > 1:
+                element = self._element(tuple(unclosed.pop()), self.values[rule[position]])
+                unclosed[-1].append(element)
+            elif position < len(rule):
+                unclosed[-1] += [_name(rule[position])] if is_nonterminal(rule[position]) else self._terminal(slot)
+        return tuple(unclosed[0])
+
+    def _element(self, inside: Terms, end_tags: Iterable[str]) -> str:
+        """Rules can make two names equal only by listing them."""
+        element = f"element {len(self.definitions)}"
+        self.definitions[f"{element} inside"] = Choice((inside,))
+        pairs = ((Literal(tag.replace("/", "", 1)), f"{element} inside", Literal(tag)) for tag in sorted(end_tags))
+        self.definitions[element] = choice(pairs)
+        return element
+
+    def _gap(self, slot: Slot) -> Terms:
+        gaps = set(self.seen.gaps.get(slot, ())) - {""}
+        if self.ignores or not gaps:
+            return ()
+        term: Terms
+        if not self.is_markup and len(gaps) == 1:
+            term = (Literal(min(gaps)),)
+        elif all(gap.isspace() for gap in gaps):
+            term = (self._token(SPACE, self.regexes[SPACE]),)
         else:
-            found[best].places.append(place)
-    for pool in found:
-        for place in pool.places:
-            for text in places.texts[place]:
-                pool.texts.setdefault(text, 0)
-    return found
+            ignored = choice((self._token(r.name, r.regex),) for r in self.lexer.rules if r.ignored)
+            self.definitions["blank"] = Choice(((ignored, Star(ignored)),))
+            term = ("blank",)
+        return (optional(*term),) if "" in self.seen.gaps[slot] else term
+
+    def _terminal(self, slot: Slot) -> Terms:
+        symbol, values = slot[0][slot[1]], self.seen.values[slot]
+        kind, text = self.keys[symbol]
+        if kind == WORD:
+            return (Literal(text),) if text else (Regex(r"\S+"),)
+        if kind == SIGN:
+            return (self._sign(text, slot),)
+        if text:
+            return self._keyword(values)
+        if not self.lexer.description or kind == NEWLINE:
+            return (self._token(kind, self.regexes[kind]),)
+        if kind != NUMBER and len(values) <= K("CLOSED", 4) and patterns.is_complete(values) and self._is_special(values, symbol, patterns.any_of(map(escaped, values))):
+            return self._keyword(values) if kind == NAME else as_terms(choice((Literal(v),) for v in values))
+        regex = self._pattern(kind, self.values[symbol], symbol)
+        own = self._pattern(kind, values, symbol)
+        if kind in (NAME, NUMBER) and self._is_special(values, symbol, own):
+            regex = own
+        guard = self.guard if kind in (NAME, NUMBER) else ""
+        return (self._token(re.sub(r"_\d+$", "", kind).upper(), regex + guard),)
+
+    def _is_special(self, values: Counter[str], symbol: str, regex: str) -> bool:
+        """Whether it is unlikely that the slot's values all fit the pattern by chance."""
+        everywhere = self.values[symbol]
+        fitting = sum(times for value, times in everywhere.items() if re.fullmatch(regex, value))
+        is_alone = everywhere.total() == values.total()
+        return is_alone or -values.total() * math.log2(fitting / everywhere.total()) > ODDS_BITS
+
+    def _pattern(self, kind: str, values: Counter[str], symbol: str) -> str:
+        """Return a pattern that is inferred from the values, or else the lexer's own."""
+        lexed, quote = self.regexes.get(kind) or self.regexes[TAG], next(iter(values))[0]
+        if kind == NUMBER:
+            regex = patterns.number_pattern(values)
+        elif kind == TEXT or (self.is_markup and kind.startswith(STRING)):
+            regex = patterns.markup_pattern(values, "" if kind == TEXT else quote)
+        elif kind.startswith(STRING):
+            is_long = lexed.startswith(3 * quote)
+            regex = lexed if is_long else patterns.string_pattern(values, quote, r"\\" in lexed)
+        else:
+            regex = patterns.name_pattern(values, self.values[symbol])
+        is_right = all((match := re.match(regex, value)) and match[0] == value for value in values)
+        return regex if is_right else lexed
+
+    def _keyword(self, values: Iterable[str]) -> Terms:
+        if self.ignores_case:
+            words = dict.fromkeys(value.lower() for value in values)
+            regexes = {word: f"(?ai:{escaped(word)}){self.guard}" for word in words}
+        elif self.guard:
+            regexes = {word: escaped(word) + self.guard for word in values}
+        else:
+            return as_terms(choice((Literal(word),) for word in values))
+        names = [self._token(_token_name(word), regex) for word, regex in regexes.items()]
+        self.keywords.update(names)
+        return as_terms(choice((name,) for name in names))
+
+    def _sign(self, text: str, slot: Slot) -> Term:
+        """A sign that always touched a word must touch one, where gaps are ignored text."""
+        if not self.ignores:
+            return Literal(text)
+        before = r"(?<=\w)" if text in SUFFIXES and not self.seen.touches_previous[slot][False] else ""
+        after = r"(?=\w)" if text in PREFIXES and not self.seen.touches_next[slot][False] else ""
+        return Regex(before + escaped(text) + after) if before or after else Literal(text)
 
 
-class Speller:
-    """Unless `spaced`, the tokens are words and there is no white space to spell."""
+def _name(nonterminal: str) -> str:
+    return f"rule {ord(nonterminal)}"
 
-    def __init__(
-        self,
-        places: Places,
-        kinds: Mapping[str, Kind],
-        refused: Mapping[Place, set[str]],
-        spaced: bool,
-    ) -> None:
-        self.places, self.kinds = places, kinds
-        self.spacing = Spacing(places, kinds) if spaced else None
-        self.rules: Rules = {TOP: []}
-        self.tokens: dict[Place, Name] = {}
-        for pool in pools(places, kinds, refused):
-            self.tokens |= dict.fromkeys(pool.places, self._token(pool))
 
-    def spelled(self, tied: bool = True) -> Rules:
-        open_terminals = {symbol for symbol, kind in self.kinds.items() if isinstance(kind, str)}
-        found = ties(self.places, open_terminals) if tied else {}
-        for rule in dict.fromkeys(self.places.trees.rules):
-            bodies = self.rules.setdefault(rule[0], [])
-            if tie := found.get(rule):
-                for value in sorted(tie.values):
-                    bodies.append(self._body(rule, tie.positions, tie, value))
+def _token_name(word: str) -> str:
+    name = re.sub("[^A-Z0-9]+", "_", word.upper()).strip("_")
+    is_free = name[:1].isalpha() and name not in (NAME, NUMBER, STRING, NEWLINE, SPACE, COMMENT, TEXT, TAG)
+    return name if is_free else f"KEYWORD_{name}".rstrip("_")
+
+
+def _renamed(definitions: Definitions, start: str) -> Definitions:
+    from grambits.learning.spelling.ebnf import substituted
+
+    meaning: dict[str, Terms] = {start: ("start",)}
+    return {"start" if head == start else head: substituted(options, meaning) for head, options in definitions.items()}
+
+
+def _with_joined_literals(options: Choice) -> Choice:
+    def joined(terms: Terms) -> Terms:
+        result: list[Term] = []
+        for term in terms:
+            if isinstance(term, Literal) and result and isinstance(last := result[-1], Literal):
+                result[-1] = Literal(last.text + term.text)
+            elif isinstance(term, Star):
+                result.append(Star(_with_joined_literals(term.item)))
             else:
-                bodies.append(self._body(rule))
-        return self.rules | (self.spacing.rules if self.spacing else {})
+                result.append(_with_joined_literals(term) if isinstance(term, Choice) else term)
+        return tuple(result)
 
-    def _token(self, pool: Pool) -> Name:
-        pattern = pool.pattern()
-        bodies: list[Body] = [(Literal(text),) for text in pattern.literals]
-        word = next(iter(pool.texts))
-        if len(pool.texts) == 1 and len(word) > 2 and word.isalpha():
-            bodies = [(Literal(word),)]
-        elif pattern.regex is not None:
-            role = pool.kind.rstrip("\"'`")
-            if max(map(len, pool.texts)) == 1:
-                role = "digit" if role == "number" else "letter"
-            self.rules[pattern.regex] = [(Regex(pattern.regex, role),)]
-            bodies.append((pattern.regex,))
-        self.rules[name := f"token {len(self.rules)}"] = bodies
-        return name
-
-    def _body(
-        self, rule: Production, fixed: Collection[int] = (), tie: Tie | None = None, value: str = ""
-    ) -> Body:
-        """At the positions that are `fixed`, the tie's token is `value`."""
-        terms: list[Term] = []
-        for position, symbol in enumerate(rule[1]):
-            terms += self._gap((rule, position))
-            if tie and position in fixed:
-                terms.append(self._tied(symbol, tie, value))
-            elif is_nonterminal(symbol):
-                terms.append(symbol)
-            else:
-                kind = self.kinds[symbol]
-                terms.append(kind if isinstance(kind, Literal) else self.tokens[rule, position])
-        return (*terms, *self._gap((rule, len(rule[1]))))
-
-    def _tied(self, symbol: str, tie: Tie, value: str) -> Term:
-        if not is_nonterminal(symbol):
-            return Literal(value)
-        if (name := f"{symbol} {tie.positions} {id(tie)} {value}") not in self.rules:
-            self.rules[name] = []
-            for rule, position in tie.paths:
-                kind = self.kinds.get(rule[1][position])
-                if rule[0] == symbol and (not isinstance(kind, Literal) or kind.text == value):
-                    self.rules[name].append(self._body(rule, [position], tie, value))
-        return name
-
-    def _gap(self, place: Place) -> Body:
-        return self.spacing.before(place) if self.spacing else ()
+    return choice(map(joined, options.alternatives))

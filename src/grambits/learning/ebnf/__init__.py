@@ -1,1 +1,0 @@
-"""Turn plain rules into EBNF that a person would like to read."""

@@ -1,0 +1,1 @@
+"""The objective of the search, compiled, so that a move is priced by what it changes."""

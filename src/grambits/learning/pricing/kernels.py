@@ -1,0 +1,207 @@
+"""Price many moves in one call. A move touches only the rules that hold one of its patterns.
+
+Strings of symbols arrive as one array, in which string `i` ends at `ends[i]`.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grambits.engines.compiled.jit import inline, kernel
+from grambits.learning.pricing.bits import Costs, change_uses, has_empty_items
+from grambits.learning.pricing.table import Integers, Table, undo
+
+EDGE = 0x10000
+"""The neighbour at either end of a body is its head plus this."""
+
+FIELDS = 4
+"""A rewrite is four strings: its pattern, its target, and the left and right neighbours."""
+
+
+class Strings(NamedTuple):
+    symbols: Integers
+    ends: Integers
+
+
+class Rules(NamedTuple):
+    """Each string is a head and a body. `holders` lists, by symbol, the rules that have it."""
+
+    strings: Strings
+    uses: Integers
+    holders: Strings
+
+
+class Changes(NamedTuple):
+    """Room for what one move does: rules, and the changes in their uses."""
+
+    strings: Strings
+    uses: Integers
+
+
+@inline
+def _start(strings: Strings, index: int) -> int:
+    return int(strings.ends[index - 1]) if index else 0
+
+
+@inline
+def _span(strings: Strings, index: int) -> slice:
+    return slice(_start(strings, index), strings.ends[index])
+
+
+@inline
+def _is_among(symbol: int, neighbours: Integers) -> bool:
+    """An empty list of neighbours allows any."""
+    for neighbour in neighbours:
+        if neighbour == symbol:
+            return True
+    return len(neighbours) == 0
+
+
+@inline
+def _rewrite(rule: Integers, length: int, rewrites: Strings, first: int, out: Integers) -> int:
+    """Rewrite `rule[:length]` from left to right. The new length goes to `out[-1]`.
+
+    Return the number of replacements. Each new symbol can take part in the next one.
+    """
+    pattern, target = rewrites.symbols[_span(rewrites, first)], rewrites.symbols[_span(rewrites, first + 1)][0]
+    lefts, rights = rewrites.symbols[_span(rewrites, first + 2)], rewrites.symbols[_span(rewrites, first + 3)]
+    edge, size, top, replaced = rule[0] + EDGE, len(pattern), 0, 0
+    for position in range(length):
+        out[top] = rule[position]
+        top += 1
+        right = rule[position + 1] if position + 1 < length else edge
+        while top > size and _is_among(right, rights):
+            start, matched = top - size, 0
+            while matched < size and out[start + matched] == pattern[matched]:
+                matched += 1
+            left = out[start - 1] if start > 1 else edge
+            if matched < size or not _is_among(left, lefts):
+                break
+            if size == 0 and (left == target or right == target):
+                break
+            out[start], top, replaced = target, start + 1, replaced + 1
+            if size < 2:
+                break
+    out[-1] = top
+    return replaced
+
+
+@inline
+def _append(changes: Changes, count: int, head: int, body: Integers, uses: int) -> int:
+    """Note a change, unless the rule is like `A -> A`. Return the new number of changes."""
+    if len(body) == 1 and body[0] == head:
+        return count
+    start = _start(changes.strings, count)
+    changes.strings.symbols[start] = head
+    for position in range(len(body)):
+        changes.strings.symbols[start + 1 + position] = body[position]
+    changes.strings.ends[count], changes.uses[count] = start + 1 + len(body), uses
+    return count + 1
+
+
+@inline
+def _mark_holders(rules: Rules, symbol: int, seen: Integers, found: Integers, count: int) -> int:
+    if symbol < len(rules.holders.ends):
+        for index in rules.holders.symbols[_span(rules.holders, symbol)]:
+            if not seen[index]:
+                seen[index], found[count], count = 1, index, count + 1
+    return count
+
+
+@inline
+def _affected(rules: Rules, rewrites: Strings, first: int, last: int, room: Integers) -> int:
+    """List in `room[1]` the rules that the rewrites may change, and return their number."""
+    count, seen, found = 0, room[0], room[1]
+    for field in range(first, last, FIELDS):
+        pattern = rewrites.symbols[_span(rewrites, field)]
+        rarest, fewest = 0, len(rules.uses) + 1
+        for symbol in pattern:
+            if symbol < len(rules.holders.ends) and 0 < len(rules.holders.symbols[_span(rules.holders, symbol)]) < fewest:
+                rarest, fewest = symbol, len(rules.holders.symbols[_span(rules.holders, symbol)])
+        count = _mark_holders(rules, rarest, seen, found, count)
+        if len(pattern) == 0:
+            for left in rewrites.symbols[_span(rewrites, field + 2)]:
+                count = _mark_holders(rules, left % EDGE, seen, found, count)
+    for index in found[:count]:
+        seen[index] = 0
+    return count
+
+
+@kernel
+def rewritten(
+    rules: Rules, rewrites: Strings, first: int, last: int, room: Integers, changes: Changes
+) -> int:
+    """Fill in the changes of one move, and return their number. It is 0 if a rewrite is idle.
+
+    A target that is written twice means a renaming, which applies to heads too and adds no rule.
+    """
+    count, replaced, current, result = 0, room[2], room[3], room[4]
+    replaced[: last - first] = 0
+    for index in room[1][: _affected(rules, rewrites, first, last, room)]:
+        rule, uses = rules.strings.symbols[_span(rules.strings, index)], rules.uses[index]
+        length, is_changed = len(rule), False
+        for position in range(length):
+            current[position] = rule[position]
+        for field in range(first, last, FIELDS):
+            times = _rewrite(current, length, rewrites, field, result)
+            current, result, length = result, current, result[-1]
+            target = rewrites.symbols[_span(rewrites, field + 1)]
+            if len(target) == 2 and current[0] == rewrites.symbols[_span(rewrites, field)][0]:
+                current[0], times = target[0], times + 1
+            replaced[field - first] += times * uses
+            is_changed |= times > 0
+        if is_changed:
+            count = _append(changes, count, rule[0], rule[1:], -uses)
+            count = _append(changes, count, current[0], current[1:length], uses)
+    for field in range(first, last, FIELDS):
+        pattern, target = rewrites.symbols[_span(rewrites, field)], rewrites.symbols[_span(rewrites, field + 1)]
+        if replaced[field - first] == 0:
+            return 0
+        if len(target) == 1:
+            count = _append(changes, count, target[0], pattern, replaced[field - first])
+    return count
+
+
+@kernel
+def make_changes(table: Table, costs: Costs, changes: Changes, first: int, last: int) -> float:
+    """Make the changes in the table, and return what they add to the objective."""
+    nats = 0.0
+    for index in range(first, last):
+        nats += change_uses(table, costs, changes.strings.symbols[_span(changes.strings, index)], changes.uses[index])
+    for index in range(first, last):
+        if has_empty_items(table, changes.strings.symbols[_span(changes.strings, index)][0]):
+            return math.inf
+    return nats
+
+
+@kernel
+def price_edits(
+    table: Table, costs: Costs, changes: Changes, ends: Integers, prices: NDArray[np.float64]
+) -> None:
+    """Move `i` consists of the changes up to `ends[i]`."""
+    for move in range(len(ends)):
+        prices[move] = make_changes(table, costs, changes, ends[move - 1] if move else 0, ends[move])
+        undo(table)
+
+
+@kernel
+def price_rewrites(
+    table: Table,
+    costs: Costs,
+    rules: Rules,
+    rewrites: Strings,
+    ends: Integers,
+    room: Integers,
+    changes: Changes,
+    prices: NDArray[np.float64],
+) -> None:
+    """Move `i` consists of the strings of `rewrites` up to `ends[i]`."""
+    for move in range(len(ends)):
+        first = ends[move - 1] if move else 0
+        count = rewritten(rules, rewrites, first, ends[move], room, changes)
+        prices[move] = make_changes(table, costs, changes, first - first, count) if count else math.inf
+        undo(table)

@@ -1,0 +1,68 @@
+"""A hash table of counts, whose latest changes can be undone.
+
+A move is priced by making its changes here, adding up what each costs, and undoing them.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grambits.engines.compiled.jit import inline
+
+Integers = NDArray[np.int64]
+
+
+class Table(NamedTuple):
+    """Open addressing, in which the key 0 marks a free slot.
+
+    Each row of `log` has a slot, and the key and count that it had. `logged[0]` rows are in use.
+    """
+
+    keys: Integers
+    counts: Integers
+    log: Integers
+    logged: Integers
+
+
+@inline
+def combined(key: int, number: int) -> int:
+    """Return a key for the pair of a key and a number. It is odd, and so never 0."""
+    mixed = (key + 2 * number + 1) * 0x2545F4914F6CDD1D
+    return (mixed ^ (mixed >> 29)) | 1
+
+
+@inline
+def _slot(table: Table, key: int) -> int:
+    last = len(table.keys) - 1
+    slot = (key >> 1) & last
+    while table.keys[slot] != key and table.keys[slot] != 0:
+        slot = (slot + 1) & last
+    return slot
+
+
+@inline
+def count_of(table: Table, key: int) -> int:
+    return int(table.counts[_slot(table, key)])
+
+
+@inline
+def add(table: Table, key: int, change: int) -> int:
+    """Change the count of a key, and return the count that it had."""
+    slot, row = _slot(table, key), table.logged[0]
+    before = int(table.counts[slot])
+    table.log[row, 0], table.log[row, 1], table.log[row, 2] = slot, table.keys[slot], before
+    table.logged[0] = row + 1
+    table.keys[slot], table.counts[slot] = key, before + change
+    return before
+
+
+@inline
+def undo(table: Table) -> None:
+    """Take back all the changes in the log."""
+    for row in range(table.logged[0] - 1, -1, -1):
+        slot = table.log[row, 0]
+        table.keys[slot], table.counts[slot] = table.log[row, 1], table.log[row, 2]
+    table.logged[0] = 0

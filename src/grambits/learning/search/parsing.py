@@ -1,0 +1,189 @@
+"""Parse sentences with a grammar under search, and count what their derivations use.
+
+A list such as `E -> n | x | E + E` has very many derivations of one sentence. The engine gets it in
+a form that has the same language and only one:
+
+    E -> B | E + B        B -> n | x
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from grambits.engines.parser import ChartParser
+from grambits.engines.problem import ChartTooLarge, Derivation, Problem
+from grambits.learning.search.rules import (
+    ROOT,
+    Counts,
+    Rule,
+    by_head,
+    is_left_recursive,
+    is_nonterminal,
+    is_right_recursive,
+    summed,
+)
+from grambits.names import Numbers
+
+SYMBOL_BITS = 4.0
+"""A rule's size is shared among its uses at so many bits a symbol, so that a rare rule dies where
+others can stand in for it."""
+
+Slot = tuple[Rule, int]
+"""A rule, and a position in its string."""
+
+Matches = Mapping[str, Mapping[str, float]]
+"""For each terminal, the tokens that it matches and their bits. A token is a terminal too."""
+
+
+class Node(NamedTuple):
+    """One use of a rule, which fills the `position` of the node with the index `parent`."""
+
+    rule: Rule
+    parent: int
+    position: int
+    start: int
+    """The index of its first token."""
+
+
+Tree = list[Node]
+"""Parents come before their children, and the root is first."""
+
+
+class TokenParser:
+    """`others` are further rules, with their costs."""
+
+    def __init__(self, counts: Counts, matches: Matches, others: Mapping[Rule, float] = {}) -> None:
+        lists = dict.fromkeys(rule[0] for rule in counts if is_left_recursive(rule))
+        symbols = dict.fromkeys("".join([ROOT, *counts, *others]))
+        nonterminals = [*filter(is_nonterminal, symbols), *(head + head for head in lists)]
+        terminals = [symbol for symbol in symbols if not is_nonterminal(symbol)]
+        numbers = {symbol: number for number, symbol in enumerate(nonterminals + terminals)}
+        rule_costs, stop_costs = _costs(counts)
+        heads, bodies = [], []
+        for rule in rule_costs | dict(others):
+            base = numbers.get(rule[0] * 2, numbers[rule[0]])
+            body = [numbers[symbol] for symbol in rule[1:]]
+            if is_right_recursive(rule):
+                body[-1] = base
+            heads.append(numbers[rule[0]] if is_left_recursive(rule) else base)
+            bodies.append(body)
+        heads += [numbers[head] for head in lists]
+        bodies += [[numbers[head + head]] for head in lists]
+        costs = [*(rule_costs | dict(others)).values(), *(stop_costs[head] for head in lists)]
+        self.rules: list[Rule | None] = [*(rule_costs | dict(others)), *(None for _ in lists)]
+        """By the engine's index. None is the step from a list to its first item."""
+        self.tokens = Numbers()
+        matched = [{self.tokens[t]: bits for t, bits in matches[s].items()} for s in terminals]
+        problem = Problem(len(nonterminals), 0, heads, bodies, costs, matched, len(self.tokens) + 1)
+        self.engine = ChartParser(problem).compiled("derivation")
+
+    def analyses(self, sentences: Sequence[str]) -> list[tuple[Tree | None, int]]:
+        """Return the cheapest tree of each sentence, and how many tokens the parse could read.
+
+        Too much ambiguity counts as no tree.
+        """
+        number, unknown = self.tokens.get, len(self.tokens)
+        try:
+            found = self.engine.analyses([[number(t, unknown) for t in each] for each in sentences])
+        except ChartTooLarge:
+            return [(None, 0)] * len(sentences)
+        return [(self._tree(each.rules) if each.rules else None, each.reached) for each in found]
+
+    def trees(self, sentences: Sequence[str]) -> list[Tree | None]:
+        return [tree for tree, _ in self.analyses(sentences)]
+
+    def _tree(self, derivation: Derivation) -> Tree:
+        tree: Tree = []
+        waiting, start = [(-1, 0, 0)], 0
+        for index in derivation:
+            if (rule := self.rules[index]) is None:
+                continue
+            parent, position, skipped = waiting.pop()
+            while not position and tree:  # The terminals at the end of a finished rule.
+                start += skipped
+                parent, position, skipped = waiting.pop()
+            start += skipped
+            waiting += [(len(tree), *child) for child in _children(rule)]
+            tree.append(Node(rule, parent, position, start))
+        return tree
+
+
+def _costs(counts: Counts) -> tuple[dict[Rule, float], dict[str, float]]:
+    """Return the bits of each rule, and those of ending each nonterminal's list."""
+    rule_costs, stop_costs = {}, {}
+    for head, rules in by_head(counts).items():
+        tail_uses = sum(uses for rule, uses in rules.items() if is_left_recursive(rule))
+        base_uses = sum(rules.values()) - tail_uses
+        stops = max(base_uses - sum(n for rule, n in rules.items() if is_right_recursive(rule)), 1)
+        stop_costs[head] = math.log2(1 + tail_uses / stops)
+        for rule, uses in rules.items():
+            rivals = tail_uses + stops if is_left_recursive(rule) else base_uses
+            rule_costs[rule] = math.log2(rivals / uses) + SYMBOL_BITS * len(rule) / uses
+    return rule_costs, stop_costs
+
+
+@lru_cache(maxsize=4096)
+def _children(rule: Rule) -> list[tuple[int, int]]:
+    """Return the position of each nonterminal, and the number of terminals just before it.
+
+    The last comes first. Terminals at the end of the body are listed under the position 0.
+    """
+    children, skipped = [], 0
+    for position in range(1, len(rule)):
+        if is_nonterminal(rule[position]):
+            children.append((position, skipped))
+            skipped = 0
+        else:
+            skipped += 1
+    return [*children, (0, skipped)][::-1] if skipped else children[::-1]
+
+
+class Usage(NamedTuple):
+    by_slot: dict[Slot, Counts]
+    """How often each rule is used in each slot. All of a list counts for the list's slot."""
+    repeating: set[Rule]
+    """The rules that some list uses more than once."""
+
+
+def usage_in(trees: Sequence[Tree], repeats: Sequence[bytes]) -> Usage:
+    """A node that begins at a repeated token counts only if its rule has no other use there."""
+    used: dict[Slot, Counts] = defaultdict(dict)
+    repeating = set()
+    for tree, is_repeated in zip(trees, repeats, strict=True):
+        in_lists = set()
+        for (slot, top), (rule, _, _, start) in zip(slots_of(tree), tree, strict=True):
+            rules = used[slot]
+            rules[rule] = rules.get(rule, 0) + 1 - is_repeated[start]
+            if (top, rule) in in_lists:
+                repeating.add(rule)
+            in_lists.add((top, rule))
+    by_slot = {slot: {r: max(n, 1) for r, n in rules.items()} for slot, rules in used.items()}
+    return Usage(by_slot, repeating)
+
+
+def slots_of(tree: Tree) -> list[tuple[Slot, int]]:
+    """Return for each node its slot and its index, or those of the list that it continues."""
+    slots: list[tuple[Slot, int]] = [((ROOT, 0), 0)]
+    for rule, parent, position, _ in tree[1:]:
+        above = tree[parent].rule
+        is_in_list = above[0] == rule[0] and position in (1, len(above) - 1)
+        slots.append(slots[parent] if is_in_list else ((above, position), len(slots)))
+    return slots
+
+
+def flattened(trees: Sequence[Tree], gone: Collection[str]) -> Counts:
+    """Return the rules that the trees use if the nodes with a `gone` head are written out."""
+    rules = []
+    for tree in trees:
+        bodies = [list(node.rule) for node in tree]
+        for index in reversed(range(len(tree))):
+            rule, parent, position, _ = tree[index]
+            if rule[0] in gone and parent > 0:
+                bodies[parent][position] = "".join(bodies[index][1:])
+            else:
+                rules.append(("".join(bodies[index]), 1))
+    return summed(rules)

@@ -1,0 +1,160 @@
+"""Write plain rules with lists, options and groups. No step changes the language.
+
+    A -> "[" B "]"      B -> ε | C      C -> x | C "," C
+
+becomes
+
+    A -> "[" (x ("," x)*)? "]"
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+MOST_INLINED = 4
+"""A nonterminal that is used once loses its name if it has at most so many symbols."""
+
+
+@dataclass(frozen=True)
+class Literal:
+    text: str
+
+
+@dataclass(frozen=True)
+class Regex:
+    """A pattern without a name."""
+
+    regex: str
+
+
+@dataclass(frozen=True)
+class Choice:
+    """With the empty sequence among its alternatives, it is an option."""
+
+    alternatives: tuple[Terms, ...]
+
+
+@dataclass(frozen=True)
+class Star:
+    item: Choice
+
+
+Term = str | Literal | Regex | Choice | Star
+"""A string is the name of a nonterminal or of a token."""
+
+Terms = tuple[Term, ...]
+Definitions = dict[str, Choice]
+
+
+def choice(alternatives: Iterable[Terms]) -> Choice:
+    """Return a choice without repeated alternatives, and with no choice as an alternative."""
+    flat: list[Terms] = []
+    for terms in alternatives:
+        is_choice = len(terms) == 1 and isinstance(terms[0], Choice)
+        flat += terms[0].alternatives if is_choice and isinstance(terms[0], Choice) else [terms]
+    return Choice(tuple(dict.fromkeys(flat)))
+
+
+def as_terms(options: Choice) -> Terms:
+    return options.alternatives[0] if len(options.alternatives) == 1 else (options,)
+
+
+def optional(*terms: Term) -> Choice:
+    return choice([terms, ()])
+
+
+def leaves(term: Term) -> Iterator[str | Literal | Regex]:
+    if isinstance(term, Star):
+        yield from leaves(term.item)
+    elif isinstance(term, Choice):
+        for terms in term.alternatives:
+            for part in terms:
+                yield from leaves(part)
+    else:
+        yield term
+
+
+def substituted(options: Choice, meanings: dict[str, Terms]) -> Choice:
+    def replaced(term: Term) -> Terms:
+        if isinstance(term, Star):
+            return (Star(substituted(term.item, meanings)),)
+        if isinstance(term, Choice):
+            return as_terms(substituted(term, meanings))
+        return meanings.get(term, (term,)) if isinstance(term, str) else (term,)
+
+    return choice(tuple(t for term in terms for t in replaced(term)) for terms in options.alternatives)
+
+
+def simplified(definitions: Definitions, kept: Collection[str]) -> Definitions:
+    """Return the same language in EBNF. The `kept` nonterminals keep their definitions."""
+    result: Definitions = {}
+    for head, options in definitions.items():
+        result |= _as_list(head, options.alternatives)
+    while True:
+        result = {head: _factored(options) for head, options in result.items()}
+        uses = Counter(leaf for options in result.values() for leaf in leaves(options))
+        unworthy = (h for h in result if h not in kept and not _deserves_a_name(h, result[h], uses[h]))
+        if (head := next(unworthy, None)) is None:
+            return result
+        meaning = {head: as_terms(result.pop(head))}
+        result = {other: substituted(options, meaning) for other, options in result.items()}
+
+
+def _as_list(head: str, alternatives: Sequence[Terms]) -> Definitions:
+    """Return `head -> item (tail)*` if the nonterminal is left-recursive."""
+    if not any(terms[:1] == (head,) for terms in alternatives):
+        return {head: choice(alternatives)}
+    item = f"{head} item"
+    ended = [(*terms[:-1], item) if terms[-1:] == (head,) else terms for terms in alternatives]
+    tails = choice(terms[1:] for terms in ended if terms[:1] == (head,))
+    bases = choice(terms for terms in ended if terms[:1] != (head,))
+    return {head: Choice(((item, Star(tails)),)), item: bases}
+
+
+def _deserves_a_name(head: str, options: Choice, uses: int) -> bool:
+    symbols = list(leaves(options))
+    if head in symbols:
+        return True
+    if len(symbols) <= 1 or (len(symbols) == 2 and len(set(symbols)) == 1):
+        return False
+    is_single = sum(map(bool, options.alternatives)) == 1
+    return uses > 1 or len(symbols) > MOST_INLINED * (2 if is_single else 1) or len(options.alternatives) > 3
+
+
+def _factored(options: Choice) -> Choice:
+    """Join alternatives that differ in one term, or in a part that only one of them has."""
+    alternatives = [tuple(map(_factored_term, terms)) for terms in options.alternatives]
+    while True:
+        pairs = combinations(alternatives, 2)
+        joinable = [(saved, a, b, both) for a, b in pairs for saved, both in [_joined(a, b)] if saved]
+        if not joinable:
+            return choice(alternatives)
+        _, first, second, both = max(joinable, key=lambda each: each[0])
+        alternatives = [both if each == first else each for each in alternatives if each != second]
+
+
+def _factored_term(term: Term) -> Term:
+    if isinstance(term, Star):
+        return Star(_factored(term.item))
+    return _factored(term) if isinstance(term, Choice) else term
+
+
+def _joined(first: Terms, second: Terms) -> tuple[int, Terms]:
+    """Return the number of terms that joining saves, or 0 if it is no help, and the result."""
+    before = _common_length(first, second)
+    after = _common_length(first[before:][::-1], second[before:][::-1])
+    middles = [terms[before : len(terms) - after] for terms in (first, second)]
+    shorter, longer = sorted(map(len, middles))
+    if before + after == 0 or (longer > 1 and shorter > 0) or longer > 2 * (before + after):
+        return 0, ()
+    return before + after, (*first[:before], *as_terms(choice(middles)), *first[len(first) - after :])
+
+
+def _common_length(first: Terms, second: Terms) -> int:
+    length = 0
+    while length < min(len(first), len(second)) and first[length] == second[length]:
+        length += 1
+    return length
