@@ -16,7 +16,7 @@ from grambits.errors import GrambitsError, Notice, Place
 from grambits.formats import llguidance
 from grambits.formats.escapes import CONTROLS, HEX_CODES, Escapes, span, themselves
 from grambits.formats.file import GrammarFile
-from grambits.formats.syntax import Syntax, counted, parse, pattern, productions
+from grambits.formats.syntax import Syntax, counted, ignored_as_token, parse, pattern, productions
 from grambits.names import Names
 from grambits.source.expressions import (
     Expression,
@@ -31,7 +31,9 @@ from grambits.source.expressions import (
 from grambits.tokens import UNITS
 
 # Our export of a word, such as /the(?!\S)/
-_EXPORTED_WORD = re.compile(r"(?<= )/((?:\\\W|\\x22|[^\s\\/.^$*+?{}()\[\]|])+)(?:\(\?![^/ ]+\))?/")
+_EXPORTED_WORD = re.compile(
+    r"(?<=[ (])/((?:\\\W|\\x22|[^\s\\/.^$*+?{}()\[\]|])+)(?:\(\?![^/ ]+\))?/"
+)
 _ESCAPES = Escapes(CONTROLS | {"f": "\f"} | themselves('\\"'), HEX_CODES, keep_others=True)
 _REGEX_ESCAPES = Escapes(CONTROLS | {"f": "\f"}, HEX_CODES, keep_others=True)
 _LIBRARY = Path(lark.__file__).parent / "grammars"
@@ -122,7 +124,7 @@ def read(file: GrammarFile) -> Source:
         if not definition.productions:
             source.declared.add(name)
     for production in module.ignored:
-        source.ignored.append(_as_token(production, source))
+        source.ignored.append(ignored_as_token(production, source))
     _add_instances(source, module.definitions)
     if "ε" in file.text and "ε" not in module.definitions:  # Arvada prints it for an empty body.
         source.productions = [
@@ -138,16 +140,6 @@ def _as_literal(word: re.Match[str]) -> str:
 
 def _without_epsilon(leaf: Expression) -> Expression:
     return Text("") if leaf == "ε" else leaf
-
-
-def _as_token(ignored: Production, source: Source) -> Production:
-    """Name ignored text that joins patterns, which like any token may have to be read whole."""
-    if len(ignored.items) == 1 or not any(isinstance(n, Pattern) for n in walk(ignored.items)):
-        return ignored
-    name = f"ignored {len(source.ignored) + 1}"
-    source.tokens.add(name)
-    source.productions.append(ignored._replace(head=name))
-    return ignored._replace(items=[name])
 
 
 def _module(file: GrammarFile, opened: list[str]) -> _Module:

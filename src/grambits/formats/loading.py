@@ -6,6 +6,7 @@ import gc
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from importlib import import_module
 from typing import NamedTuple
 
@@ -17,9 +18,10 @@ from grambits.formats.file import GrammarFile, split_start
 from grambits.formats.foreign import refuse_a_lookalike, refuse_by_name
 from grambits.formats.syntax import NotationError
 from grambits.formats.unwrapping import unwrapped
+from grambits.formats.writing import to_cfg
 from grambits.grammar.adjoining import with_foot
 from grambits.grammar.rules import Grammar, as_read
-from grambits.source.expansion import expand
+from grambits.source.expansion import expand, start_name
 from grambits.source.expressions import Pattern, Production, Source
 from grambits.tokens import UNITS, Unit
 
@@ -119,18 +121,11 @@ class _Origin(NamedTuple):
         as_written = bool(as_written or self.as_written)
         if unit not in (None, *UNITS):
             raise GrambitsError(f"there is no token unit {unit}", f"use one of {', '.join(UNITS)}")
-        model_format = model_file.format_of(self.file)
-        file = self.file._replace(unit=unit, format=self.format or model_format)
-        file, doubts = (file, []) if model_format else unwrapped(file)
-        model_file.require_rules(file)
         try:
-            format, source = _reading(file)
-            source.warnings[:0] = doubts
-            if self.ignore:
-                _add_ignored(source, self.ignore, unit or source.unit, file)
+            format, source = self.source(unit)
             grammar = expand(
                 source,
-                file.path,
+                self.file.path,
                 tokens=unit,
                 start=self.start,
                 as_written=as_written,
@@ -138,10 +133,35 @@ class _Origin(NamedTuple):
             )
         except RecursionError:
             cause = "a pattern, a template or JSON is nested too deeply"
-            raise GrambitsError(cause, "give its parts names", file.place(0)) from None
+            raise GrambitsError(cause, "give its parts names", self.file.place(0)) from None
         if source.foot is not None:
             grammar = with_foot(grammar, source.foot)
         return as_read(grammar, format, self)
+
+    def source(self, unit: Unit | None) -> tuple[str, Source]:
+        """Return the file's format, and the grammar as it is written there."""
+        model_format = model_file.format_of(self.file)
+        file = self.file._replace(unit=unit, format=self.format or model_format)
+        file, doubts = (file, []) if model_format else unwrapped(file)
+        model_file.require_rules(file)
+        format, source = _reading(file)
+        source.warnings[:0] = doubts
+        if self.ignore:
+            _add_ignored(source, self.ignore, unit or source.unit, file)
+        return format, source
+
+
+def source_of(grammar: Grammar) -> Source:
+    """Return the grammar as its author wrote it, with the options that it was read with.
+
+    For a grammar that was not read from text, that is its plain rules.
+    """
+    origin = grammar.origin
+    if not isinstance(origin, _Origin):
+        return source_of(parse_grammar(to_cfg(grammar, as_model=True), tokens=grammar.unit))
+    _, source = origin.source(grammar.unit)
+    start = start_name(source, origin.start or source.start, grammar.path)
+    return replace(source, start=start, unit=grammar.unit, as_written=grammar.as_written)
 
 
 def _add_ignored(source: Source, regex: str, unit: Unit, file: GrammarFile) -> None:

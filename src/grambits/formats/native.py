@@ -11,9 +11,18 @@ from grambits.errors import GrambitsError, Place
 from grambits.formats import model_file, printed_nltk
 from grambits.formats.escapes import CONTROLS, HEX, HEX_CODES, Escapes, themselves
 from grambits.formats.file import GrammarFile, Guesses, compiled, has_marks
-from grambits.formats.syntax import Syntax, parse, pattern, refusal, terminal
+from grambits.formats.syntax import (
+    Alternatives,
+    Syntax,
+    ignored_as_token,
+    parse,
+    pattern,
+    productions,
+    refusal,
+    terminal,
+)
 from grambits.grammar.classes import ANY, Unknown
-from grambits.source.expressions import Expression, Production, Source, Text, nltk_word
+from grambits.source.expressions import Expression, Production, Source, Text, nltk_word, walk
 from grambits.tokens import UNITS
 
 _CODES = f"u{HEX}{{4}}"
@@ -79,8 +88,13 @@ def read(file: GrammarFile) -> Source:
             reader.plain(statement)
         elif statement[0] == "directive":
             reader.directive(*statement[1:])
+        elif statement[0] == "tokens":
+            reader.tokens |= {_name(token): file.place(token.line) for token in statement[2:]}
+        elif statement[0] == "ignore":
+            reader.ignore(*statement[1:])
         else:
             reader.rule(statement[1], statement[2][1:])
+    reader.mark_tokens()
     return reader.source
 
 
@@ -108,6 +122,7 @@ class _Reader:
         self.symbol, marks = syntax().symbol, has_marks(file.text)
         self.head: str | None = None
         self.heads: dict[str, str] = {}
+        self.tokens: dict[str, Place] = {}
         self.symbols: dict[str, Expression] = {}
         self.opening = compiled(rf"\s*+(?:({terminal(syntax, 'HEAD')})|\|)", marks=marks)
         parts = (terminal(syntax, name) for name in ("SYMBOL", "BAR", "WEIGHT"))
@@ -152,6 +167,29 @@ class _Reader:
         if self.head is None:
             raise GrambitsError("`|` continues no rule", "begin with a name and ->", place)
         return self.head
+
+    def ignore(self, keyword: Token, alternatives: Alternatives) -> None:
+        head = f"%ignore {len(self.source.ignored)}"
+        self.source.ignores_as_lark = True
+        for production in productions(self.file, head, keyword.line, alternatives):
+            if not production.items:
+                raise refusal("%ignore has nothing to ignore", "name a token after it", keyword)
+            self.source.ignored.append(ignored_as_token(production, self.source))
+
+    def mark_tokens(self) -> None:
+        """Mark the names after %token and %ignore as tokens, and the names that those use."""
+        for rule in self.source.ignored:
+            self.tokens |= {node: rule.place for node in walk(rule.items) if isinstance(node, str)}
+        definitions = self.source.definitions() if self.tokens else {}
+        waiting = list(self.tokens.items())
+        for name, place in waiting:
+            if name not in definitions:
+                remedy = f"add a rule such as {name} -> %/[a-z]+/"
+                raise GrambitsError(f"the token {name} has no rule", remedy, place)
+            if name not in self.source.tokens:
+                self.source.tokens.add(name)
+                for rule in definitions[name]:
+                    waiting += [(n, rule.place) for n in walk(rule.items) if isinstance(n, str)]
 
     def directive(self, keyword: Token, argument: Token | None = None) -> None:
         name, place = keyword[1:].strip(), self.file.place(keyword.line)

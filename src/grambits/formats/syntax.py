@@ -84,6 +84,16 @@ def productions(
     return [Production(head, items, file.place(own or line)) for own, items in alternatives]
 
 
+def ignored_as_token(ignored: Production, source: Source) -> Production:
+    """Name ignored text that joins patterns, which like any token may have to be read whole."""
+    if len(ignored.items) == 1 or not any(isinstance(n, Pattern) for n in walk(ignored.items)):
+        return ignored
+    name = f"ignored {len(source.ignored) + 1}"
+    source.tokens.add(name)
+    source.productions.append(ignored._replace(head=name))
+    return ignored._replace(items=[name])
+
+
 def passed_over(source: Source, remedy: str = "what they reject counts as derived") -> Source:
     """`source`, with a warning at its first action if it has any."""
     places = [

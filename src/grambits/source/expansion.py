@@ -28,7 +28,7 @@ def expand(
     scanner: bool = True,
 ) -> Grammar:
     unit, as_written = tokens or source.unit, as_written or source.as_written
-    given, start = start, _start_name(source, start or source.start, path)
+    given, start = start, start_name(source, start or source.start, path)
     if unit == "chars":
         source = with_tokens_from_code(source, start)
     expander = Expander(source, unit, as_written)
@@ -61,7 +61,7 @@ def expand(
     return replace(grammar, warnings=tuple(warnings))
 
 
-def _start_name(source: Source, declared: Name | None, path: str) -> Name:
+def start_name(source: Source, declared: Name | None, path: str) -> Name:
     heads = dict.fromkeys(production.head for production in source.productions)
     if not heads:
         raise GrambitsError("there are no rules", "check the file and --format", Place(path))
