@@ -32,8 +32,9 @@ def test_a_program_judges_as_the_same_golden_grammar_does(command):
 def test_the_file_holds_exactly_the_text_and_no_shell_sees_it(write, tmp_path):
     text = f"é\r\n\0'; touch {tmp_path}/ran; $(touch {tmp_path}/ran)"
     wanted = shlex.quote(str(write("a b/wanted", text)))
-    assert Oracle(f"cmp {wanted} {{file}}", 30, 1).accepts([text, text + "\n"]) == [True, False]
-    assert Oracle(f"echo {{file}} ; touch {tmp_path}/ran", 30, 1).accepts([text]) == [True]
+    answers = Oracle(f"cmp {wanted} {{file}}", 30, 1).ask([text, text + "\n"])
+    assert answers == {text: Answer.YES, text + "\n": Answer.NO}
+    assert Oracle(f"echo {{file}} ; touch {tmp_path}/ran", 30, 1).ask([text]) == {text: Answer.YES}
     assert not (tmp_path / "ran").exists()
 
 
@@ -96,7 +97,7 @@ def test_a_run_past_the_limit_is_invalid_and_leaves_no_process(write, tmp_path):
 )
 def test_an_unusable_oracle_is_refused(command, message):
     with pytest.raises(GrambitsError, match=message):
-        Oracle(command, 0.05, 2).accepts(list("abcdefghijklmnopqrstuvwxyz"))
+        Oracle(command, 0.05, 2).ask(list("abcdefghijklmnopqrstuvwxyz"))
 
 
 def test_a_time_limit_must_be_a_positive_number():

@@ -26,7 +26,7 @@ from grambits.tokens import UNITS
     type=searching.POSITIVE,
     default=ORACLE_SECONDS,
     show_default=True,
-    help="A longer run counts as invalid.",
+    help="A longer run is counted, and teaches nothing.",
 )
 @click.option(
     "--max-queries",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import Any
@@ -12,7 +11,8 @@ import click
 from grambits.cli import options
 from grambits.cli.inputs import read_settings
 from grambits.cli.output import emit, emit_json, warn
-from grambits.learning.result import Inference, extension_of
+from grambits.learning.budget import surviving_ctrl_c
+from grambits.learning.result import Inference, format_for
 from grambits.report.learning import inference_text
 
 POSITIVE = click.FloatRange(min=0, min_open=True)
@@ -34,7 +34,9 @@ search = options.together(
     click.option(
         "--effort", type=POSITIVE, default=1.0, show_default=True, help="2 searches twice as long."
     ),
-    click.option("--seconds", type=POSITIVE, help="End the search after this time."),
+    click.option(
+        "--seconds", type=POSITIVE, help="End after about this time, with the best so far."
+    ),
     options.seed,
 )
 
@@ -43,19 +45,16 @@ scoring = options.together(
 )
 
 
+@surviving_ctrl_c()
 def run(learn: Callable[..., Inference], given: Mapping[str, Any]) -> None:
     """With no file, the grammar goes to standard output and the report to standard error."""
     output = None if given["output"] == "-" else given["output"]
-    extension_of(output or "")
+    format_for(output or "")
     keywords = {name: given[name] for name in ("weight", "effort", "seconds", "seed")}
-    before = signal.signal(signal.SIGINT, _interrupt)
-    try:
-        result = learn(**keywords, **asdict(read_settings(given)))
-    finally:
-        signal.signal(signal.SIGINT, before)
+    result = learn(**keywords, **asdict(read_settings(given)))
     warn(result.warnings)
     if output:
-        result.save(output)
+        warn(result.save(output))
     if given["as_json"]:
         emit_json(result.as_dict())
     elif output:
@@ -63,9 +62,3 @@ def run(learn: Callable[..., Inference], given: Mapping[str, Any]) -> None:
     else:
         emit(result.text())
         click.echo(inference_text(result), err=True)
-
-
-def _interrupt(*_: object) -> None:
-    """The first Ctrl-C ends the search, and a second ends the process."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    raise KeyboardInterrupt

@@ -15,7 +15,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from enum import Enum
@@ -92,11 +92,6 @@ class Oracle:
                 stop.set()
                 pool.shutdown(cancel_futures=True)
         return answers
-
-    def accepts(self, texts: Sequence[str]) -> list[bool]:
-        """Return whether each text is valid. A run that passes the time limit says no."""
-        answers = self.ask(texts)
-        return [answers[text] is Answer.YES for text in texts]
 
     def _ask(self, text: str, deadline: float, stop: threading.Event) -> Answer | None:
         if time.monotonic() >= deadline:

@@ -212,10 +212,6 @@ class ChartParser:
         return [answer for answers in parts for answer in answers]
 
 
-Parser = ChartParser
-"""The name under which the learner imports it."""
-
-
 def _allowed(problem: Problem) -> tuple[list[bool], list[set[int]]]:
     """Which rules, and which tokens of each terminal, have a finite cost."""
     matched = [{t for t, cost in costs.items() if cost < math.inf} for costs in problem.terminals]

@@ -2,31 +2,49 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
 from typing import Literal, Unpack, get_args
 
 from grambits import limits
-from grambits.comparing.accuracy import derives, questions
+from grambits.comparing.accuracy import Sampling, derives, questions
+from grambits.comparing.judge import Judge
 from grambits.comparing.oracle import ORACLE_SECONDS, Oracle
-from grambits.corpus.tokenised import TokenisedCorpus
-from grambits.errors import NOWHERE, GrambitsError, Notice
+from grambits.corpus.tokenised import Sentence, TokenisedCorpus
+from grambits.errors import GrambitsError, Notice
 from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar
-from grambits.learning.budget import Budget
+from grambits.learning.budget import Budget, surviving_ctrl_c
 from grambits.learning.classic.enumeration import GRAMMARS, enumerated
 from grambits.learning.classic.reversible import reversible
-from grambits.learning.learner import Learner
-from grambits.learning.oracle.queries import Queries, golden_judgement
-from grambits.learning.result import Inference, Written
+from grambits.learning.learner import Learner, fitting
+from grambits.learning.lexing.lexer import Lexer
+from grambits.learning.oracle import Questions, Text
+from grambits.learning.result import Inference, Share, Written
 from grambits.scoring.score import measure
 from grambits.scoring.settings import SettingOptions, Settings
-from grambits.tokens import Unit, joined, tokenise
+from grambits.tokens import Unit, joined
 
 Method = Literal["search", "sequitur", "reversible", "enumerate"]
 
 QUERIES = 2500
 """An oracle is asked about at most so many sentences, unless the caller says otherwise."""
 
+PRECISION_SAMPLES = 200
+"""So many of the questions are kept for measuring the precision, but at most a fifth."""
 
+FEWEST_TO_HOLD_BACK = 15
+"""With fewer distinct samples, a fifth of them says too little."""
+
+RECALL_EFFORT, RECALL_TOKENS = 0.15, 300_000
+"""The search that measures the recall gets this share of the effort, and a corpus of this size."""
+
+MEASURING_SHARE = 0.15
+"""This share of a time limit is kept for measuring the recall and the precision."""
+
+
+@surviving_ctrl_c()
 def infer(
     corpus: CorpusLike,
     *,
@@ -56,95 +74,133 @@ def infer(
     budget = Budget(weight, effort, seed, seconds, scoring)
     corpus = as_corpus(corpus)
     tokenised = corpus.tokenised(tokens or corpus.unit or "chars")
-    texts = distinct_texts(tokenised)
+    texts, unit = distinct_texts(tokenised), tokenised.unit
     if method != "search":
         if any(given is not None for given in (negatives, golden, oracle)):
             cause = f"the method {method} learns from the samples alone"
             raise GrambitsError(cause, "drop --method, or the negatives and the oracle")
         grammar = _classic(method, tokenised, k, budget)
-        return Inference(measure(grammar, tokenised, scoring), warnings=grammar.warnings)
-    invalid = invalid_texts(negatives, texts, tokenised.unit)
-    queries = _queries(texts, tokenised.unit, golden, oracle, oracle_timeout, max_queries, budget)
-    written, stopped = searched(Learner(texts, tokenised.unit, budget, invalid, queries))
-    score = measure(written.grammar, tokenised, scoring)
-    warnings = _derived_negatives(written.grammar, invalid, scoring)
-    return Inference(score, written, queries.count if queries else 0, stopped, warnings=warnings)
+        score = measure(grammar, tokenised, scoring)
+        return Inference(score, stopped=budget.stopped, warnings=grammar.warnings)
+    invalid = _invalid_texts(negatives, texts, unit)
+    command = None if oracle is None else Oracle(oracle, oracle_timeout, scoring.jobs)
+    judge = Judge.of(None if golden is None else as_grammar(golden), command, scoring)
+    kept_queries = min(PRECISION_SAMPLES, max_queries // 5)
+    asked = judge and Questions(judge, max_queries - kept_queries, unit)
+    budget.deadline -= MEASURING_SHARE * (seconds or 0)
+    if asked:
+        _check_oracle(asked, texts, budget)
+    learner = Learner(texts, unit, budget, invalid, asked)
+    learner.run()
+    written, used_lexer = Written(learner.source()), learner.terminals.lexer
+    del learner  # The tokens of a large corpus take much memory.
+    result = Inference(
+        measure(written.grammar, tokenised, scoring),
+        written,
+        warnings=_derived_negatives(written.grammar, invalid, scoring),
+        lexer=used_lexer.description if used_lexer else "",
+    )
+    if asked:
+        asked.most = max_queries
+        result = _with_answers(result, asked, kept_queries, budget)
+    recall = _recall(texts, unit, invalid, None, budget)
+    return replace(result, recall=recall, stopped=budget.stopped)
 
 
-def distinct_texts(tokenised: TokenisedCorpus) -> list[str]:
-    """Repeats are left out, since many copies of a few sentences are best memorised."""
+def distinct_texts(tokenised: TokenisedCorpus) -> list[Text]:
+    """Return each sentence once, since many copies of a few sentences are best memorised."""
     if not tokenised.sentences:
         raise GrambitsError("the corpus has no sentences", "give some samples to learn from")
     distinct = dict.fromkeys(tokenised.sentences)
     if sum(map(len, distinct)) > limits.LEARNED_TOKENS:
         cause = f"the distinct sentences have over {limits.LEARNED_TOKENS:,} tokens"
         raise GrambitsError(cause, "learn from some of them, and score the grammar on all")
-    return [joined(sentence, tokenised.unit) for sentence in distinct]
+    return [_text(sentence, tokenised.unit) for sentence in distinct]
 
 
-def invalid_texts(negatives: CorpusLike | None, valid: list[str], unit: Unit) -> list[str]:
+def _text(sentence: Sentence, unit: Unit) -> Text:
+    return "".join(sentence) if unit == "chars" else sentence
+
+
+def _invalid_texts(negatives: CorpusLike | None, valid: list[Text], unit: Unit) -> list[Text]:
     if negatives is None:
         return []
     tokenised, known = as_corpus(negatives).tokenised(unit), set(valid)
-    texts = [joined(sentence, unit) for sentence in tokenised.sentences]
+    texts = [_text(sentence, unit) for sentence in tokenised.sentences]
     for text, place in zip(texts, tokenised.places, strict=True):
         if text in known:
             raise GrambitsError("this negative is in the corpus too", "take it out of one", place)
     return list(dict.fromkeys(texts))
 
 
-def _derived_negatives(grammar: Grammar, invalid: list[str], settings: Settings) -> list[Notice]:
-    asked = questions([tokenise(text, grammar.unit) for text in invalid], grammar.unit)
-    derived = [s for s, is_derived in derives(grammar, asked, settings).items() if is_derived]
-    if not derived:
+def _derived(grammar: Grammar, texts: Sequence[Text], settings: Settings) -> list[Sentence]:
+    answers = derives(grammar, questions(map(tuple, texts), grammar.unit), settings)
+    return [sentence for sentence, is_derived in answers.items() if is_derived]
+
+
+def _derived_negatives(grammar: Grammar, invalid: list[Text], settings: Settings) -> list[Notice]:
+    if not (derived := _derived(grammar, invalid, settings)):
         return []
-    example = min((joined(each, grammar.unit) for each in derived), key=len)[:60]
+    example = joined(min(derived, key=len), grammar.unit)[:60]
     cause = f"the grammar derives {len(derived):,} of the negatives, such as {example!r}"
-    return [Notice(cause, "raise --effort, or give valid samples that are more like them", NOWHERE)]
+    return [Notice(cause, "raise --effort, or give valid samples that are more like them")]
 
 
-def _queries(
-    texts: list[str],
-    unit: Unit,
-    golden: GrammarLike | None,
-    oracle: str | None,
-    timeout: float,
-    most: int,
-    budget: Budget,
-) -> Queries | None:
-    """It is first asked about a sample of the corpus, which shows a wrong command at once."""
-    if golden is not None and oracle is not None:
-        raise GrambitsError("there can be one oracle", "drop --golden or --oracle")
-    if golden is not None:
-        judgement = golden_judgement(as_grammar(golden), unit)
-    elif oracle is not None:
-        judgement = Oracle(oracle, timeout, budget.execution.jobs).accepts
-    else:
+def _check_oracle(asked: Questions, texts: list[Text], budget: Budget) -> None:
+    """Ask about a few of the samples, which shows a wrong command at once."""
+    shortest = sorted(texts, key=lambda text: (len(text), tuple(text)))[:3]
+    with budget.interruptible():
+        answers = asked.ask(shortest, budget.seconds_left / 2)
+        if answers and not any(answers.values()):
+            example = joined(next(iter(answers)), asked.unit)[:60]
+            cause = f"the oracle refuses the samples themselves, such as {example!r}"
+            raise GrambitsError(cause, "check --oracle or --golden, and --tokens")
+
+
+def _with_answers(result: Inference, asked: Questions, samples: int, budget: Budget) -> Inference:
+    """Return the result with its precision, and with the counts of questions and timeouts."""
+    precision, warnings = None, list(result.warnings)
+    with budget.interruptible():
+        if samples and budget.seconds_left:
+            sampling = Sampling(samples, budget.seed, seeks_counterexamples=False)
+            drawn = sampling.draws(result.grammar, result.score.tokenised.lexicon).counted
+            texts = [_text(sentence, asked.unit) for sentence in drawn]
+            if answers := asked.ask(texts, budget.seconds_left / 2):
+                precision = Share(sum(answers.values()), len(answers))
+    if timeouts := asked.timeouts:
+        cause = f"the oracle timed out on {timeouts:,} of {asked.count:,} sentences"
+        warnings.append(Notice(f"{cause}, which taught nothing", "raise --oracle-timeout"))
+    return replace(
+        result, precision=precision, queries=asked.count, timeouts=timeouts, warnings=warnings
+    )
+
+
+def _recall(
+    texts: list[Text], unit: Unit, invalid: list[Text], lexer: Lexer | None, budget: Budget
+) -> Share | None:
+    """Learn anew from four fifths of the texts, and return how many others are derived."""
+    shuffled = Random(budget.seed).sample(sorted(texts, key=tuple), len(texts))
+    chosen = [shuffled[index] for index in fitting(map(len, shuffled), RECALL_TOKENS)]
+    if len(chosen) < FEWEST_TO_HOLD_BACK:
         return None
-    queries = Queries(judgement, most)
-    answers = queries.ask(sorted(texts, key=len)[:3])
-    if answers and not any(answers.values()):
-        cause = f"the oracle refuses the samples themselves, such as {next(iter(answers))[:60]!r}"
-        raise GrambitsError(cause, "check --oracle or --golden, and --tokens")
-    queries.answers |= dict.fromkeys(texts, True)
-    return queries
-
-
-def searched(learner: Learner) -> tuple[Written, str | None]:
-    """The best grammar, and why the search ended early, if it did."""
-    try:
-        learner.run()
-        stopped = "seconds" if learner.budget.is_over else None
-    except KeyboardInterrupt:
-        stopped = "interrupted"
-    return learner.result(), stopped
+    held_back, rest = chosen[: len(chosen) // 5], budget.rest(RECALL_EFFORT)
+    recall = None
+    with budget.interruptible():
+        if not rest.is_over:
+            learner = Learner(chosen[len(held_back) :], unit, rest, invalid, lexer=lexer)
+            learner.run()
+            if rest.seconds_left:
+                grammar, quick = Written(learner.source()).grammar, Settings(engine="compiled")
+                recall = Share(len(_derived(grammar, held_back, quick)), len(held_back))
+    budget.ran_out |= rest.ran_out
+    return recall
 
 
 def _classic(method: Method, tokenised: TokenisedCorpus, k: int, budget: Budget) -> Grammar:
     if method == "reversible":
         return reversible(tokenised, k)
     if method == "enumerate":
-        return enumerated(tokenised, budget.scaled(GRAMMARS), budget.seconds)
+        return enumerated(tokenised, budget.scaled(GRAMMARS), budget)
     from grambits.learning.classic.sequitur import sequitur  # It loads Numba.
 
     return sequitur(tokenised)

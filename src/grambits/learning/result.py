@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
@@ -11,50 +11,50 @@ from typing import Any, NamedTuple
 from grambits.comparing.contenders import Listing, NoGrammar
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.files import AnyPath, write_whole
+from grambits.formats.exporting import Export, export, format_of
 from grambits.formats.loading import parse_grammar
-from grambits.formats.writing import to_cfg, to_json, to_lark
-from grambits.formats.writing_top_down import to_antlr, to_gbnf
+from grambits.formats.writing_source import source_as_cfg, source_as_lark
 from grambits.grammar.rules import Grammar
-from grambits.learning.ebnf.terms import Rules
-from grambits.learning.ebnf.writing import as_cfg, as_lark
-from grambits.program.export import to_prolog
 from grambits.scoring.result import Score
-from grambits.tokens import Unit
+from grambits.source.expressions import Source
 
-WRITERS: dict[str, Callable[[Grammar], str]] = {
-    ".cfg": to_cfg,
-    ".lark": to_lark,
-    ".g4": to_antlr,
-    ".gbnf": to_gbnf,
-    ".json": to_json,
-    ".pl": to_prolog,
-}
-"""By extension, for plain rules. The first two can hold EBNF too."""
+POOR_SHARE = 0.5
+"""A grammar whose recall or precision is lower is called poor."""
 
 
-def extension_of(path: AnyPath) -> str:
-    """A name without one, such as `-`, gets the native format."""
-    extension = PurePath(path).suffix.lower() or ".cfg"
-    if extension not in WRITERS:
-        remedy = f"end the name in one of {', '.join(WRITERS)}"
-        raise GrambitsError(f"no grammar can be written as {extension}", remedy, Place(str(path)))
-    return extension
+def format_for(path: AnyPath) -> str:
+    """Return the format for a file's name. One without an extension gets the native format."""
+    extension = PurePath(path).suffix.lower()
+    if format := format_of(str(path)) if extension else "cfg":
+        return format
+    remedy = "end the name in .cfg, .lark, .g4, .gbnf, .json or .pl"
+    raise GrambitsError(f"no grammar can be written as {extension}", remedy, Place(str(path)))
 
 
 @dataclass(frozen=True)
 class Written:
-    """Rules in EBNF. Their plain rules are read from their text, as any user's would be."""
+    """A grammar in EBNF. Its plain rules are read from its text, as any user's would be."""
 
-    rules: Rules
-    unit: Unit
+    source: Source
 
     @cached_property
     def text(self) -> str:
-        return as_cfg(self.rules, self.unit)
+        return source_as_cfg(self.source)
 
     @cached_property
     def grammar(self) -> Grammar:
         return parse_grammar(self.text, format="native")
+
+
+class Share(NamedTuple):
+    """How many of some sentences passed a test."""
+
+    passed: int
+    of: int
+
+    @property
+    def is_poor(self) -> bool:
+        return self.passed < POOR_SHARE * self.of
 
 
 class Change(NamedTuple):
@@ -80,6 +80,14 @@ class Inference:
     """Of the grammar that `improve` was given."""
     changes: Sequence[Change] = ()
     warnings: Sequence[Notice] = ()
+    recall: Share | None = None
+    """Of samples that were held back from a second, shorter search: those that it derives."""
+    precision: Share | None = None
+    """Of the grammar's own samples: those that the oracle accepts."""
+    timeouts: int = 0
+    """The number of questions on which the oracle timed out."""
+    lexer: str = ""
+    """In a line, what was guessed about the tokens."""
 
     @property
     def grammar(self) -> Grammar:
@@ -91,31 +99,47 @@ class Inference:
         return {each.name: each.score(tokenised, settings) for each in (Listing(), NoGrammar())}
 
     @property
-    def beats_baselines(self) -> bool:
+    def is_shorter_than_baselines(self) -> bool:
         return all(self.score.total_bits < other.total_bits for other in self.baselines.values())
 
-    def text(self, extension: str = ".cfg") -> str:
-        """The grammar in the format of files with this extension."""
-        extension = extension_of(f"grammar.{extension.lstrip('.')}")
-        if self.written and extension == ".cfg":
-            return self.written.text
-        if self.written and extension == ".lark":
-            return as_lark(self.written.rules, self.written.unit)
-        return WRITERS[extension](self.grammar)
+    @property
+    def beats_baselines(self) -> bool:
+        """A grammar that derives no new sample is no better than a listing, however short."""
+        return self.is_shorter_than_baselines and (self.recall is None or self.recall.passed > 0)
 
-    def save(self, path: AnyPath) -> None:
-        """The extension of `path` picks the format."""
-        if (extension := extension_of(path)) == ".g4":  # ANTLR wants the file's name in it.
-            write_whole(path, to_antlr(self.grammar, PurePath(path).stem))
-        else:
-            write_whole(path, self.text(extension))
+    @property
+    def is_poor(self) -> bool:
+        return any(share.is_poor for share in (self.recall, self.precision) if share)
+
+    def text(self, extension: str = ".cfg") -> str:
+        """Return the grammar in the format of files with this extension."""
+        return self._exported(f"inferred.{extension.lstrip('.')}").text
+
+    def save(self, path: AnyPath) -> list[Notice]:
+        """Write the grammar in the format of the extension, and return warnings of what is lost."""
+        text, warnings = self._exported(str(path))
+        write_whole(path, text)
+        return warnings
+
+    def _exported(self, path: str) -> Export:
+        format = format_for(path)
+        if self.written and format == "cfg":
+            return Export(self.written.text, [])
+        if self.written and format == "lark":
+            return Export(source_as_lark(self.written.source), [])
+        return export(self.grammar, format, path)
 
     def as_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         fields = self.score.as_dict() | {
             "baselines": {name: score.total_bits for name, score in self.baselines.items()},
             "beats_baselines": self.beats_baselines,
             "queries": self.queries,
+            "timeouts": self.timeouts,
+            "recall": self.recall and self.recall._asdict(),
+            "precision": self.precision and self.precision._asdict(),
+            "poor": self.is_poor,
+            "lexer": self.lexer,
             "stopped": self.stopped,
             "grammar": self.text(),
         }

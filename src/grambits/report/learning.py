@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from grambits.learning.result import Change, Inference
 from grambits.report.terminal import Cell, printable, table
 from grambits.scoring.result import Score
@@ -23,19 +25,35 @@ def inference_text(result: Inference) -> str:
     rows = [_row(name, score) for name, score in (scores | result.baselines).items()]
     sections = list(map(_change_text, result.changes))
     sections.append(table(("grammar", "rules", "grammar bits", "total bits", "covered"), rows))
-    notes = []
+    notes = [f"Lexer: {printable(result.lexer)}"] if result.lexer else []
     if result.before and not result.changes:
         notes.append("No change was found that shortens the message.")
-    if not result.beats_baselines:
-        notes.append(
-            "No grammar was found that beats both baselines: the corpus is too small to pay for "
-            "one, or its structure was not found."
-        )
+    notes += _verdict(result)
     if result.queries:
         notes.append(f"The oracle was asked about {counted(result.queries, 'sentence')}.")
     if result.stopped:
         notes.append(STOPS[result.stopped])
     return "\n\n".join([*sections, "\n".join([*notes, f"Signature: {result.score.signature}"])])
+
+
+def _verdict(result: Inference) -> Iterator[str]:
+    if recall := result.recall:
+        search = "a shorter search without the oracle" if result.queries else "a shorter search"
+        yield f"Recall: {recall.passed} of {recall.of} samples that were held back from {search}."
+    elif not result.before and result.written:
+        reason = "the search ended early" if result.stopped else "there are too few samples"
+        yield f"Recall was not measured, since {reason}."
+    if precision := result.precision:
+        yield f"Precision: {precision.passed} of {precision.of} samples of the grammar are valid."
+    if recall and recall.is_poor:
+        yield "This result is poor: expect it to miss most new samples. More samples may help."
+    if precision and precision.is_poor:
+        yield "This result is poor: most of what it derives is invalid. More queries may help."
+    if not result.is_shorter_than_baselines:
+        yield (
+            "No grammar was found that beats both baselines: the corpus is too small to pay for "
+            "one, or its structure was not found."
+        )
 
 
 def _row(name: str, score: Score) -> tuple[Cell, ...]:

@@ -7,9 +7,7 @@ their size, so this finds only those of about ten symbols, over two or three tok
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import count, islice
 
@@ -17,6 +15,7 @@ from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.errors import NOWHERE, Notice
 from grambits.grammar.properties import shortest_lengths
 from grambits.grammar.rules import Grammar, Rule, Symbol
+from grambits.learning.budget import Budget
 from grambits.program.message import grammar_bits
 from grambits.progress import track
 from grambits.scoring.score import Scorer
@@ -32,24 +31,24 @@ _Body = tuple[int, ...]
 
 
 def enumerated(
-    tokenised: TokenisedCorpus, grammars: int = GRAMMARS, seconds: float | None = None
+    tokenised: TokenisedCorpus, grammars: int = GRAMMARS, budget: Budget | None = None
 ) -> Grammar:
-    """Of the first `grammars` that derive every sentence, the one with the shortest message.
+    """Return the shortest message's grammar, of the first `grammars` that derive every sentence.
 
-    If none does, the result lists the sentences, and has a warning. Ctrl-C ends the search.
+    If none does, the result lists the sentences, and has a warning. The `budget` may end it early.
     """
     sentences = sorted(dict.fromkeys(tokenised.sentences), key=len)
     distinct = replace(tokenised, sentences=sentences, places=[NOWHERE] * len(sentences))
     scorer = Scorer(distinct, Settings(engine="compiled", jobs=1))
     words = list(dict.fromkeys(word for sentence in sentences for word in sentence))
-    deadline = math.inf if seconds is None else time.monotonic() + seconds
+    budget = budget or Budget(1.0, 1.0, 0, None, scorer.settings)
     best, least_bits = None, math.inf
     candidates = islice(
         all_grammars(words), grammars if sentences and len(words) <= MOST_WORDS else 0
     )
-    with suppress(KeyboardInterrupt):
+    with budget.interruptible():
         for grammar in track(candidates, grammars, "Enumerating"):
-            if time.monotonic() > deadline:
+            if budget.is_over:
                 break
             if _may_win(grammar, scorer, least_bits):
                 score = scorer.score(grammar)

@@ -1,0 +1,53 @@
+"""The questions that a learner has put to an oracle, and how many it has left.
+
+    questions.ask(["[1]", "[1,]", "[[[]]]"])
+
+gives `{"[1]": True, "[1,]": False}` if the oracle timed out on the third text.
+"""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from grambits.comparing.judge import Judge
+from grambits.comparing.oracle import Answer
+from grambits.tokens import Unit, joined
+
+Text = Sequence[str]
+"""A string over characters, and a tuple of tokens over words, since a word may hold a space."""
+
+
+class Questions:
+    """The judge is asked about at most `most` texts, and about none twice."""
+
+    def __init__(self, judge: Judge, most: int, unit: Unit) -> None:
+        self.judge, self.most, self.unit = judge, most, unit
+        self.answers: dict[Text, Answer] = {}
+
+    @property
+    def count(self) -> int:
+        return len(self.answers)
+
+    @property
+    def left(self) -> int:
+        return max(self.most - self.count, 0)
+
+    @property
+    def timeouts(self) -> int:
+        return sum(answer is Answer.TIMED_OUT for answer in self.answers.values())
+
+    def new(self, texts: Iterable[Text], most: int) -> list[Text]:
+        """Return the first `most` distinct texts that have no answer yet."""
+        unasked = (text for text in dict.fromkeys(texts) if text not in self.answers)
+        return list(islice(unasked, most))
+
+    def ask(self, texts: Sequence[Text], seconds: float = math.inf) -> dict[Text, bool]:
+        """Return whether each text is valid, leaving out those that get no yes or no in time."""
+        written = {text: joined(text, self.unit) for text in self.new(texts, self.left)}
+        answers = self.judge.ask(written.values(), time.monotonic() + seconds)
+        self.answers |= {text: answers[each] for text, each in written.items() if each in answers}
+        known = {text: self.answers.get(text, Answer.TIMED_OUT) for text in texts}
+        return {text: a is Answer.YES for text, a in known.items() if a is not Answer.TIMED_OUT}

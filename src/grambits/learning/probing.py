@@ -1,0 +1,168 @@
+"""Make up the texts that an oracle is asked about.
+
+With `L -> "[" V ("," V)* "]"` and the valid text `[1,2]`:
+
+    samples of the grammar, which may be invalid:      [2]    [1,1,2]
+    neighbours that it lacks, which may be valid:      []     [1,]     [[1,2],2]
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from random import Random
+
+from grambits.learning.lexing.guessing import END_TAG
+from grambits.learning.lexing.terminals import OPEN_TAG, Sample, Terminals
+from grambits.learning.oracle import Text
+from grambits.learning.search.parsing import Slot, TokenParser, Tree
+from grambits.learning.search.rules import ROOT, Counts, Rule, by_head, is_nonterminal
+from grambits.learning.spelling.observations import Observations
+
+TRIES = 10
+"""So many texts are made for each one that is wanted, since many are repeats or unlikely."""
+
+FREE_CHOICES = 6
+"""A sample takes the shortest rule everywhere, except in up to so many places."""
+
+Piece = tuple[str, str]
+"""A terminal and its text."""
+
+Phrase = Sequence[Piece]
+
+
+class Probes:
+    """Texts get only values and gaps that the `valid` samples have."""
+
+    def __init__(
+        self, counts: Counts, terminals: Terminals, valid: Sequence[Sample], random: Random
+    ) -> None:
+        self.terminals, self.random, self.keys = terminals, random, terminals.keys
+        self.parser = TokenParser(counts, terminals.matches())
+        self.known = {sample.sentence for sample in valid}
+        self.seen = Observations(counts)
+        self.gaps: dict[str, Counter[str]] = defaultdict(Counter)
+        """The ignored text between two terminals, and before one. The ends count as `ROOT`."""
+        self.examples: dict[Rule, list[list[Phrase]]] = defaultdict(list)
+        """Uses of each rule, the shortest text first: what is before, each symbol, and the rest."""
+        valid = sorted(valid, key=lambda sample: len(sample.sentence))
+        for sample, tree in zip(valid, self.parser.trees([s.sentence for s in valid]), strict=True):
+            if tree:
+                self._observe(sample, tree)
+        self.rules = by_head({rule: counts[rule] for rule in self.examples})
+
+    def samples(self, wanted: int) -> list[Text]:
+        """Return short texts of the grammar. Each is built around one rule, drawn evenly."""
+        shortest, texts = self._shortest_rules(), []
+        for _ in range(TRIES * wanted):
+            rule = self.random.choice(list(self.examples))
+            before, *_parts, after = self._example(rule)
+            choices = [self.random.randint(1, FREE_CHOICES)]
+            phrase = [*before, *self._expanded(rule, shortest, choices), *after]
+            if "".join(symbol for symbol, _text in phrase) not in self.known:
+                texts.append(self._text(phrase))
+        # Short texts cost the search less, and say more exactly which rule is wrong.
+        return sorted(list(dict.fromkeys(texts))[: 2 * wanted], key=len)
+
+    def neighbours(self, wanted: int) -> list[Text]:
+        """Return texts one change away from valid ones that the grammar lacks, the likely first."""
+        changed = [self._changed() for _ in range(TRIES * wanted)]
+        phrases = {"".join(symbol for symbol, _ in phrase): phrase for phrase in changed}
+        likely = sorted(phrases, key=self._strangeness)[: 3 * wanted]
+        trees = self.parser.trees(likely)
+        return [self._text(phrases[s]) for s, tree in zip(likely, trees, strict=True) if not tree]
+
+    def _observe(self, sample: Sample, tree: Tree) -> None:
+        self.seen.add(tree, sample.tokens)
+        pairs = pairwise(ROOT + sample.sentence + ROOT)
+        for (left, right), token in zip(pairs, sample.tokens, strict=True):
+            self.gaps[left + right][token.gap] += 1
+            self.gaps[right][token.gap] += 1
+        phrase = list(zip(sample.sentence, (token.text for token in sample.tokens), strict=False))
+        widths = [[1] * len(node.rule) for node in tree]
+        for index in reversed(range(1, len(tree))):
+            widths[tree[index].parent][tree[index].position] = sum(widths[index][1:])
+        for node, own in zip(tree, widths, strict=True):
+            if len(self.examples[node.rule]) < TRIES:
+                cuts = [0, node.start]
+                for width in own[1:]:
+                    cuts.append(cuts[-1] + width)
+                self.examples[node.rule].append([phrase[a:b] for a, b in pairwise([*cuts, None])])
+
+    def _example(self, rule: Rule) -> list[Phrase]:
+        """Return the parts of one of the rule's uses, most often of the shortest."""
+        examples = self.examples[rule]
+        return list(examples[int(len(examples) * self.random.random() ** 3)])
+
+    def _shortest_rules(self) -> dict[str, Rule]:
+        """Return for each nonterminal the rule that begins its smallest tree."""
+        sizes: dict[str, float] = defaultdict(lambda: math.inf)
+        shortest, has_changed = {}, True
+        while has_changed:
+            has_changed = False
+            for rule in self.examples:
+                size = 1 + sum(sizes[s] if is_nonterminal(s) else 1 for s in rule[1:])
+                if size < sizes[rule[0]]:
+                    sizes[rule[0]], shortest[rule[0]], has_changed = size, rule, True
+        return shortest
+
+    def _expanded(self, rule: Rule, shortest: dict[str, Rule], choices: list[int]) -> Phrase:
+        """`choices` holds the number of free choices that the whole sample has left."""
+        parts: dict[int, Phrase] = {}
+        for position in self.random.sample(range(1, len(rule)), len(rule) - 1):
+            symbol = rule[position]
+            if not is_nonterminal(symbol):
+                parts[position] = [(symbol, self._value((rule, position)))]
+                continue
+            choices[0] -= 1
+            is_free = choices[0] >= 0
+            child = self.random.choice(list(self.rules[symbol])) if is_free else shortest[symbol]
+            parts[position] = self._expanded(child, shortest, choices)
+        return [piece for position in sorted(parts) for piece in parts[position]]
+
+    def _value(self, slot: Slot) -> str:
+        return self.random.choice(list(self.seen.values[slot]))
+
+    def _changed(self) -> Phrase:
+        """Return a valid text with a token or subtree swapped, inserted, dropped or doubled."""
+        random, rules = self.random, list(self.examples)
+        parts, donor = self._example(random.choice(rules)), self._example(random.choice(rules))
+        other = random.choice([*donor[1:-1], [piece for part in donor[1:-1] for piece in part]])
+        first = random.randint(1, max(len(parts) - 2, 1))
+        last = random.choice([first + 1, random.randint(first, len(parts) - 1)])
+        own = parts[first:last]
+        parts[first:last] = random.choice(
+            [[other], [other], [other, *own], [*own, other], [], own * 2]
+        )
+        return [piece for part in parts for piece in part]
+
+    def _strangeness(self, sentence: str) -> float:
+        """Return how many adjacent terminals were never adjacent, blurred by chance."""
+        unseen = sum(
+            left + right not in self.gaps for left, right in pairwise(ROOT + sentence + ROOT)
+        )
+        return unseen + 2 * self.random.random()
+
+    def _text(self, phrase: Phrase) -> Text:
+        if self.terminals.lexer is None:
+            return tuple(text for _, text in phrase)
+        written, left, open_tags = [""], ROOT, []
+        for right, text in phrase:
+            kind = self.keys[right][0]
+            if kind == OPEN_TAG:
+                open_tags.append(text)
+            elif kind == END_TAG and open_tags:
+                text = open_tags.pop().replace("<", "</", 1)
+            gap = self._gap(left, right)
+            is_run_together = (written[-1][-1:] + text[:1]).replace("_", "a").isalnum()
+            if not gap and left != ROOT and left + right not in self.gaps and is_run_together:
+                gap = " "
+            written += [gap, text]
+            left = right
+        return "".join([*written, self._gap(left, ROOT)])
+
+    def _gap(self, left: str, right: str) -> str:
+        gaps = self.gaps.get(left + right) or self.gaps.get(right)
+        return gaps.most_common(1)[0][0] if gaps else ""
