@@ -5,10 +5,12 @@ from itertools import product
 import lark
 import pytest
 
-from grambits import GrambitsError, parse_grammar, score
-from grambits.corpus.corpus import Corpus
+from grambits import GrambitsError, parse_grammar
+from grambits.comparing.accuracy import derives, questions
 from grambits.formats.loading import source_of
 from grambits.formats.writing_source import source_as_cfg, source_as_lark
+from grambits.scoring.settings import Settings
+from grambits.tokens import tokenise
 
 CHARACTERS = {
     'start: A ("," A)*\nA: /a+/\n%ignore " " | /#.*/': "a, #",
@@ -26,11 +28,12 @@ CHARACTERS = {
 
 
 def covered(grammar, sentences):
-    return [score(grammar, Corpus([each])).covered == 1 for each in sentences]
+    tokens = [tokenise(s, grammar.unit) if isinstance(s, str) else tuple(s) for s in sentences]
+    return list(derives(grammar, questions(tokens, grammar.unit), Settings()).values())
 
 
 def lark_accepts(text, sentences):
-    parser = lark.Lark(text, lexer="dynamic")
+    parser = lark.Lark(text, lexer="dynamic_complete")
 
     def accepts(sentence):
         try:

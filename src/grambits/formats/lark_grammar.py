@@ -32,7 +32,7 @@ from grambits.tokens import UNITS
 
 # Our export of a word, such as /the(?!\S)/
 _EXPORTED_WORD = re.compile(
-    r"(?<=[ (])/((?:\\\W|\\x22|[^\s\\/.^$*+?{}()\[\]|])+)(?:\(\?![^/ ]+\))?/"
+    r"(?<=[ (])/((?:\\[^\w ]|\\x22|[^\s\\/.^$*+?{}()\[\]|])+)(?:\(\?![^/ ]+\))?/"
 )
 _ESCAPES = Escapes(CONTROLS | {"f": "\f"} | themselves('\\"'), HEX_CODES, keep_others=True)
 _REGEX_ESCAPES = Escapes(CONTROLS | {"f": "\f"}, HEX_CODES, keep_others=True)

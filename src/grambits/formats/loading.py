@@ -151,6 +151,11 @@ class _Origin(NamedTuple):
         return format, source
 
 
+def read_source(file: GrammarFile) -> Source:
+    """Return a file as it is written, over characters. It needs no start symbol."""
+    return _Origin(file, None, None, as_written=False, ignore=None, scanner=True).source("chars")[1]
+
+
 def source_of(grammar: Grammar) -> Source:
     """Return the grammar as its author wrote it, with the options that it was read with.
 

@@ -73,8 +73,8 @@ def regex_of(
                 continue
             for target, after in exits.items():
                 path = before + loop + after
-                if target in targets:
-                    path = f"{opening}{targets[target]}|{path})"
+                if target in targets:  # The longer path comes first, for those who take one match.
+                    path = f"{opening}{path}|{targets[target]})"
                 targets[target] = check_length(path)
                 budget.spend(len(path) // 10)
     return paths[start][end]

@@ -30,7 +30,7 @@ from grambits.source.lexemes import TokenRegexes
 _UNNAMED_TOKENS = (Text, Pattern, Characters)
 
 
-class _LarkRegexes(TokenRegexes):
+class LarkRegexes(TokenRegexes):
     def union(self, branches: list[str]) -> str:
         def length(branch: str) -> tuple[int, int, int]:
             least, most = widths(branch)
@@ -50,11 +50,11 @@ class _LarkRegexes(TokenRegexes):
 
 def ignored_rules(expander: Expander, source: Source) -> tuple[tuple[PlainRule, str], ...]:
     """Return the rules for ignored text that could end in several places, with their patterns."""
-    builder, regexes = expander.builder, _LarkRegexes(source.definitions())
+    builder, regexes = expander.builder, LarkRegexes(source.definitions())
     if builder.skip is None or not source.ignores_as_lark:
         return ()
     found = []
-    for pattern in _ignored_patterns(source):
+    for pattern in ignored_patterns(source):
         regex = regexes.of(pattern)
         if regex is not None and not _ends_in_one_place(regex):
             for items in pattern.alternatives:
@@ -70,11 +70,11 @@ def token_patterns(source: Source) -> tuple[str, ...]:
     rules = (rule for rule in source.productions if rule.head not in source.tokens)
     nodes = walk(item for rule in rules for item in rule.items)
     tokens = [node for node in nodes if node in source.tokens or isinstance(node, _UNNAMED_TOKENS)]
-    regexes = map(_LarkRegexes(source.definitions()).of, [*tokens, *_ignored_patterns(source)])
+    regexes = map(LarkRegexes(source.definitions()).of, [*tokens, *ignored_patterns(source)])
     return tuple(dict.fromkeys(filter(None, regexes)))
 
 
-def _ignored_patterns(source: Source) -> list[Group]:
+def ignored_patterns(source: Source) -> list[Group]:
     alternatives: dict[Name | int, list[list[Expression]]] = {}
     for number, production in enumerate(source.ignored):
         alternatives.setdefault(production.head or number, []).append(list(production.items))
