@@ -52,7 +52,7 @@ def guess_lexer(texts: Sequence[str]) -> Lexer:
     has_lines = _lines_matter(code)
     if has_lines:
         rules += line_end_rules([each.regex for each in comments])
-    rules.append(TokenRule(SPACE, r"[ \t]+" if has_lines else r"[ \t\r\n]+", ignored=True))
+    rules.append(TokenRule(SPACE, _space(texts, has_lines), ignored=True))
     rules += [TokenRule(_numbered(COMMENT, n), c.regex, True) for n, c in enumerate(comments)]
     found = [f"{kind} after {' or '.join(each.opener for each in own)}" for kind, own in (("comments", comments), ("strings", strings)) if own]
     found += [f"names with {' or '.join(joiners)} inside"] if joiners else []
@@ -64,6 +64,13 @@ def line_end_rules(comments: Sequence[str]) -> list[TokenRule]:
     """A line end takes in the blank and commented lines after it, and the next line's indent."""
     line_ends = rf"\r?\n(?:[ \t]*(?:{'|'.join(comments)})?\r?\n)*" if comments else r"\r?\n(?:[ \t]*\r?\n)*"
     return [TokenRule(NEWLINE, line_ends)]
+
+
+def _space(texts: Sequence[str], has_lines: bool) -> str:
+    """Samples of one line may be of a language that allows nothing but spaces."""
+    if has_lines:
+        return r"[ \t]+"
+    return r"[ \t\r\n]+" if any(re.search(r"[\t\r\n]", text.strip()) for text in texts) else r"[ \n]+" if any("\n" in text for text in texts) else " +"
 
 
 def _markup_lexer() -> Lexer:

@@ -35,7 +35,7 @@ from grambits.learning.search.rules import (
 )
 from grambits.learning.knobs import K
 
-PAIRS = K("PAIRS", 200)
+PAIRS = K("PAIRS", 120)
 """So many pairs of sequences are priced in one step."""
 
 LONGEST_SEQUENCE = K("LONGEST", 10)

@@ -37,7 +37,7 @@ class Run:
     def result(self) -> Found:
         search = Search(self.evidence, self.weight, Random(self.seed), self.deadline)
         start = self.start or _cut(search, listing(self.evidence.sentences))
-        if not self.start and K("HOM", 0):
+        if not self.start and K("HOM", 1):
             costs = search.costs
             search.costs = costs._replace(symbol=0.0)
             start = search.descended(search.parsed(start)).counts

@@ -89,7 +89,8 @@ class _Speller:
             start="start",
             unit=unit,
             tokens=set(tokens),
-            ignored=[Production(name, [name], NOWHERE) for name in ignored],
+            ignores_as_lark=True,
+            ignored=[Production("", [name], NOWHERE) for name in ignored],
         )
 
     def _is_layout_free(self) -> bool:
@@ -159,7 +160,7 @@ class _Speller:
             return self._keyword(values)
         if not self.lexer.description or kind == NEWLINE:
             return (self._token(kind, self.regexes[kind]),)
-        if kind != NUMBER and len(values) <= K("CLOSED", 4) and patterns.is_complete(values) and self._is_special(values, symbol, patterns.any_of(map(escaped, values))):
+        if self._is_closed(kind, values, symbol):
             return self._keyword(values) if kind == NAME else as_terms(choice((Literal(v),) for v in values))
         regex = self._pattern(kind, self.values[symbol], symbol)
         own = self._pattern(kind, values, symbol)
@@ -167,6 +168,13 @@ class _Speller:
             regex = own
         guard = self.guard if kind in (NAME, NUMBER) else ""
         return (self._token(re.sub(r"_\d+$", "", kind).upper(), regex + guard),)
+
+    def _is_closed(self, kind: str, values: Counter[str], symbol: str) -> bool:
+        """Whether the slot lists its values. A rare word in a rare rule may well be a keyword."""
+        if kind == NAME and len(values) <= K("RAREKW", 2) and all(v.isalpha() for v in values):
+            return all(self.values[symbol][value] == times for value, times in values.items()) and len(self.values[symbol]) > len(values) or self._is_special(values, symbol, patterns.any_of(map(escaped, values))) and patterns.is_complete(values)
+        is_few = kind != NUMBER and len(values) <= K("CLOSED", 4) and patterns.is_complete(values)
+        return is_few and self._is_special(values, symbol, patterns.any_of(map(escaped, values)))
 
     def _is_special(self, values: Counter[str], symbol: str, regex: str) -> bool:
         """Whether it is unlikely that the slot's values all fit the pattern by chance."""
