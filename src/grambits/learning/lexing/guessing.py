@@ -22,6 +22,7 @@ JOINERS = "-.$"
 
 NAME, NUMBER, STRING, NEWLINE, INDENT = "NAME", "NUMBER", "STRING", "NEWLINE", "INDENT"
 SPACE, COMMENT, TEXT, TAG, END_TAG = "SPACE", "COMMENT", "TEXT", "TAG", "END_TAG"
+DECLARATION = "DECLARATION"
 
 USUAL, RARE = 0.75, 0.2
 """The shares of cases from which something is the rule, and up to which it is an exception."""
@@ -77,7 +78,8 @@ def _markup_lexer() -> Lexer:
     name = r"[^\W\d][-\w.:]*"
     rules = [
         TokenRule(TAG, f"<{name}"),
-        TokenRule(END_TAG, f"</{name}"),
+        TokenRule(END_TAG, rf"</{name}\s*>"),
+        TokenRule(DECLARATION, r"<\?[^>]*\?>|<![A-Za-z][^<>]*>"),
         TokenRule(TEXT, r"(?<=>)\s*[^<\s][^<]*(?=<)"),
         TokenRule(STRING, '"[^"]*"'),
         TokenRule(_numbered(STRING, 1), "'[^']*'"),

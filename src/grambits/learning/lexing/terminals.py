@@ -16,7 +16,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from grambits.learning.knobs import K
-from grambits.learning.lexing.guessing import END_TAG, NAME, NEWLINE, TAG
+from grambits.learning.lexing.guessing import DECLARATION, END_TAG, NAME, NEWLINE, STRING, TAG
 from grambits.learning.lexing.keywords import names_among
 from grambits.learning.lexing.lexer import END, SIGN, Lexer, Token
 from grambits.learning.search.brackets import Brackets, find_brackets, nests
@@ -25,18 +25,19 @@ from grambits.learning.search.rules import terminal
 OPERATORS = "<= >= == != <> ~= =~ !~ := :: -> => <- && || ++ -- += -= *= /= ** // .. ... << >> /> <? ?> <! === !== ::="
 BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"), ("[[", "]]"), ("{{", "}}"))
 
-NAME_BITS = K("NAME", 4.0)
+NAME_BITS = K("NAME", 3.0)
 """The price of any name. It is fixed, since which name stands somewhere is content, not syntax."""
 
 MOST_KEYWORDS = 400
 FEWEST_NAMES = 5
 """With fewer words that occur only once, the language is taken to have no names."""
 
-REPEAT_TOKENS = K("REPEAT", 8)
+REPEAT_TOKENS = K("REPEAT", 24)
 """A token is repeated content if it stands in a run of so many that occurred before."""
 
-WORD, OPEN_TAG = "WORD", "open tag"
+WORD, OPEN_TAG, TAG_END = "WORD", "open tag", "end of open tag"
 """The kind of every token of a corpus of words, and that of a tag which has a closing tag."""
+LONG_STRING = "LONG_STRING"
 
 Key = tuple[str, str]
 """A kind of token, and its text if only that text belongs to the terminal."""
@@ -91,12 +92,13 @@ class Terminals:
     def brackets(self, sentences: Sequence[str]) -> Brackets:
         """Return the usual brackets that nest in these sentences, and any others that do."""
         usual: list[tuple[Key, Key]] = [((SIGN, opener), (SIGN, closer)) for opener, closer in BRACKETS]
+        tags = [((OPEN_TAG, ""), (TAG_END, "")), ((TAG_END, ""), (END_TAG, ""))]
         known: dict[str, str] = {}
-        for opener, closer in [*usual, ((OPEN_TAG, ""), (END_TAG, ""))]:
-            if opener in self.symbols and closer in self.symbols:
-                pair = {self.symbols[opener]: self.symbols[closer]}
-                if nests(sentences, known | pair):
-                    known |= pair
+        for pairs in [*([pair] for pair in usual), tags, [((TAG, ""), (SIGN, "/>"))]]:
+            if all(key in self.symbols for pair in pairs for key in pair):
+                added = {self.symbols[opener]: self.symbols[closer] for opener, closer in pairs}
+                if nests(sentences, known | added):
+                    known |= added
         literals = [symbol for (_, text), symbol in self.symbols.items() if text]
         return find_brackets(sentences, known, literals)
 
@@ -144,6 +146,10 @@ class Terminals:
         symbols = []
         for token in tokens[:-1]:
             key = token.kind, token.text if token.kind == SIGN else ""
+            if token.kind.startswith(STRING) and self.lexer and self.lexer.description:
+                key = (LONG_STRING, "") if token.text[:3] in ('"""', "'''") else (STRING, "")
+            elif token.kind == DECLARATION:
+                key = DECLARATION, token.text[:2]
             if token.kind == self._name_kind and self._word(token) in self._keywords:
                 key = token.kind, self._word(token)
             if key not in self.symbols:
@@ -196,17 +202,20 @@ def _operators(lexed: Sequence[Sequence[Token]]) -> re.Pattern[str]:
 
 
 def _with_open_tags(tokens: list[Token]) -> list[Token]:
-    """Return the tokens with a kind of its own for each tag that is closed later."""
-    unclosed: list[int] = []
+    """Return the tokens with kinds of their own for the start and the `>` of a tag that is closed."""
+    unclosed: list[tuple[int, int]] = []
+    start = None
     for index, token in enumerate(tokens):
         if token.kind == TAG:
-            unclosed.append(index)
-        elif token.kind == SIGN and token.text == ">" and unclosed and tokens[index - 1].text == "/":
-            unclosed.pop()
+            start = index
+        elif token[:2] == (SIGN, ">") and start is not None:
+            if tokens[index - 1].text != "/":
+                unclosed.append((start, index))
+            start = None
         elif token.kind == END_TAG:
-            while unclosed and tokens[unclosed[-1]].text[1:] != token.text[2:]:
+            while unclosed and tokens[unclosed[-1][0]].text[1:] != token.text[2:-1]:
                 unclosed.pop()
             if unclosed:
-                opening = unclosed.pop()
-                tokens[opening] = tokens[opening]._replace(kind=OPEN_TAG)
+                for position, kind in zip(unclosed.pop(), (OPEN_TAG, TAG_END), strict=True):
+                    tokens[position] = tokens[position]._replace(kind=kind)
     return tokens

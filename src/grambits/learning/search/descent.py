@@ -30,11 +30,11 @@ from grambits.learning.search.parsing import (
 )
 from grambits.learning.search.prices import LN2, Prices
 from grambits.learning.search.rules import Counts, Move, edited, renaming, summed, tidied
-from grambits.learning.search.specialising import specialisations, without_repeats
+from grambits.learning.search.specialising import specialisations, with_own_ends, without_repeats
 from grambits.learning.knobs import K
 
 RULES_WEIGHT = K("W", 1.0)
-CONCENTRATION, SYMBOL_BITS, NEW_PAIR_BITS, NEW_SYMBOL_BITS = K("CONC", 2.0), K("SYM", 2.0), K("PAIR", 4.0), K("NEWS", 2.0)
+CONCENTRATION, SYMBOL_BITS, NEW_PAIR_BITS, NEW_SYMBOL_BITS = K("CONC", 2.0), K("SYM", 1.0), K("PAIR", 4.0), K("NEWS", 2.0)
 """These price the rules: see `pricing.bits`."""
 
 NEGATIVE_BITS = K("NEG", 25.0)
@@ -55,7 +55,7 @@ def objective_costs(matches: Matches, weight: float, SYMBOL_BITS=SYMBOL_BITS, na
     token = np.zeros(SYMBOLS)
     for terminal, tokens in matches.items():
         token[ord(terminal)] = (max(tokens.values()) and (name_bits or max(tokens.values()))) * LN2
-    return Costs(weight, K("PRIOR",1.0), CONCENTRATION, SYMBOL_BITS * LN2, NEW_PAIR_BITS * LN2, NEW_SYMBOL_BITS * LN2, token)
+    return Costs(weight, K("PRIOR",2.0), CONCENTRATION, SYMBOL_BITS * LN2, NEW_PAIR_BITS * LN2, NEW_SYMBOL_BITS * LN2, token)
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,9 @@ class Search:
         self.work = 0
         """A measure of the time spent that is the same on any machine."""
         self.failed: set[Move] = set()
-        self.costs = objective_costs(evidence.matches, weight * RULES_WEIGHT)
+        tokens = sum(marks.count(0) for marks in evidence.repeats)
+        growth = max(tokens / K("TOK", 2000), 1) ** K("POW", 0.5)
+        self.costs = objective_costs(evidence.matches, weight * RULES_WEIGHT * growth)
         self.widenings: list[Move] = [
             renaming(token, terminal)
             for terminal, tokens in evidence.matches.items()
@@ -133,6 +135,7 @@ class Search:
         moves: list[Move] = [*self.widenings, *(move for _, move in narrowing)]
         moves += generalisations(state.counts, self.evidence.brackets, self.random)
         moves += without_repeats(state.counts, state.usage.repeating)
+        moves += with_own_ends(state.counts, state.usage.firsts, state.usage.lasts)
         self.work += 10 * len(moves) + 150 * sum(map(len, state.counts))
         priced = prices.of([move for move in dict.fromkeys(moves) if move not in self.failed])
         if state.blamed:

@@ -147,22 +147,30 @@ class Usage(NamedTuple):
     """How often each rule is used in each slot. All of a list counts for the list's slot."""
     repeating: set[Rule]
     """The rules that some list uses more than once."""
+    firsts: Counter[Rule]
+    lasts: Counter[Rule]
+    """How often each rule makes the first item of a list, and how often the last."""
 
 
 def usage_in(trees: Sequence[Tree], repeats: Sequence[bytes]) -> Usage:
     """A node that begins at a repeated token counts only if its rule has no other use there."""
     used: dict[Slot, Counts] = defaultdict(dict)
-    repeating = set()
+    repeating, firsts, lasts = set(), Counter[Rule](), Counter[Rule]()
     for tree, is_repeated in zip(trees, repeats, strict=True):
-        in_lists = set()
+        lists: dict[int, list[Rule]] = defaultdict(list)
         for (slot, top), (rule, _, _, start) in zip(slots_of(tree), tree, strict=True):
             rules = used[slot]
             rules[rule] = rules.get(rule, 0) + 1 - is_repeated[start]
-            if (top, rule) in in_lists:
-                repeating.add(rule)
-            in_lists.add((top, rule))
+            lists[top].append(rule)
+        for members in lists.values():
+            first = members[0]
+            if len(members) > 1:
+                repeating.update(rule for rule, times in Counter(members).items() if times > 1)
+                first = next(rule for rule in members if not is_left_recursive(rule))
+            firsts[first] += 1
+            lasts[members[-1]] += 1
     by_slot = {slot: {r: max(n, 1) for r, n in rules.items()} for slot, rules in used.items()}
-    return Usage(by_slot, repeating)
+    return Usage(by_slot, repeating, firsts, lasts)
 
 
 def slots_of(tree: Tree) -> list[tuple[Slot, int]]:

@@ -142,3 +142,23 @@ def without_repeats(counts: Counts, repeating: Collection[Rule]) -> Iterator[Edi
             if alone > 0 and rule not in repeating:
                 changes = [(rule, -rules[rule]), (once, rules[rule]), (head + NEW, alone)]
                 yield Edit.of([*changes, *_reassigned(counts, others, [], NEW)])
+
+
+def with_own_ends(counts: Counts, firsts: Counts, lasts: Counts) -> Iterator[Edit]:
+    """Yield, for each list, the moves that give its first or its last item alternatives of its own.
+
+        L -> x | y | L L        becomes        L -> x | L M        M -> y
+    """
+    for head, rules in by_head(counts).items():
+        joiners = {rule: uses for rule, uses in rules.items() if _is_list(rule)}
+        if not joiners or not all(is_left_recursive(r) and is_right_recursive(r) for r in joiners):
+            continue
+        for ends, is_first in ((firsts, True), (lasts, False)):
+            changes = []
+            for rule, uses in rules.items():
+                if rule in joiners:
+                    changed = _put(rule, len(rule) - 1 if is_first else 1, NEW)
+                else:
+                    changed, uses = _put(rule, 0, NEW), max(uses - ends.get(rule, 0), 0)
+                changes += [(rule, -uses), (changed, uses)]
+            yield Edit.of(changes)

@@ -24,9 +24,15 @@ class Observations:
         """Whether a word or number followed the slot's token without a gap."""
         self.touches_previous: dict[Slot, Counter[bool]] = defaultdict(Counter)
         self.has_words_in_a_row = False
+        self.following: dict[Slot, set[str]] = defaultdict(set)
+        """The signs and the kinds of token that came after the slot's token."""
+        self.kinds: dict[str, str] = {}
+        """The lexer's rule for each value."""
+        self.samples = 0
 
     def add(self, tree: Tree, tokens: Sequence[Token]) -> None:
         index, is_gap_taken = 0, False
+        self.samples += 1
         for slot in _slots_in_order(tree):
             rule, position = slot
             token = tokens[index]
@@ -36,6 +42,8 @@ class Observations:
             if position < len(rule) and not is_nonterminal(rule[position]):
                 following, previous = tokens[index + 1], tokens[index - 1]
                 self.values[slot][token.text] += 1
+                self.kinds[token.text] = token.kind
+                self.following[slot].add(following.kind or following.text)
                 self.touches_next[slot][not following.gap and _is_word(following.text[:1])] += 1
                 self.touches_previous[slot][not token.gap and _is_word(previous.text[-1:])] += 1
                 self.has_words_in_a_row |= _is_word(token.text[-1] + following.text[:1]) and bool(following.text)

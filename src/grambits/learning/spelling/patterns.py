@@ -74,7 +74,7 @@ def name_pattern(values: Collection[str], all_values: Collection[str]) -> str:
     first = class_of([*letters, *(value[len(prefix)] for value in all_values)])
     if all(len(value) == len(prefix) + 1 for value in all_values) and len(all_values) >= ENOUGH:
         return escaped(prefix) + first
-    rest = class_of(re.findall(r"\w", text))
+    rest = class_of(re.findall(r"\w", text + "0" if "_" in text else text))
     joiners = {sign for value in values for sign in re.findall(r"\W+", value[len(prefix) :])}
     joined = f"(?:{_signs(joiners)}{rest}+)*" if joiners else ""
     return escaped(prefix) + (f"{rest}+" if first == rest else f"{first}{rest}*") + joined
@@ -84,21 +84,47 @@ def _signs(signs: Collection[str]) -> str:
     return class_of(signs) if all(len(sign) == 1 for sign in signs) else any_of(map(escaped, signs))
 
 
+def suffix_of(number: str) -> str:
+    """Return what follows the digits and points, such as a unit."""
+    return re.sub(r"^[0-9]*(?:\.[0-9]+)*", "", number)
+
+
 def number_pattern(values: Collection[str]) -> str:
-    """Return a pattern for an integer, the parts after its points, and its suffix or unit."""
-    parts = [re.split(r"(?<![0-9])(?!\.[0-9]|[0-9])|(?<=[0-9])(?!\.?[0-9])", v, maxsplit=1) for v in values]
-    suffixes = Counter(_shape(suffix) for _, suffix in parts)
-    if len(suffixes) > MOST_LISTED or (hexadecimal := [v for v in values if re.fullmatch(r"(0[xX])?[0-9a-fA-F]*[0-9][a-fA-F]+[0-9][0-9a-fA-F]*", v)]) and len(hexadecimal) > 2:
+    """Return a pattern for an integer, the parts after its points, and its suffix."""
+    suffixes = {_shape(suffix_of(value)) for value in values}
+    hexadecimal = [v for v in values if re.fullmatch("[0-9]+[a-fA-F]+[0-9][0-9a-fA-F]*", v)]
+    if len(suffixes) > MOST_LISTED or len(hexadecimal) > 2:
         return _wide_number(values)
-    points = {digits.count(".") for digits, _ in parts}
-    return _integer([digits.split(".")[0] for digits, _ in parts]) + _repeated(r"\.[0-9]+", points) + any_of(suffixes)
+    digits = [value.removesuffix(suffix_of(value)) for value in values]
+    whole = [each for each in digits if not each.startswith(".")]
+    forms = [r"\.[0-9]+"] if len(whole) < len(digits) else []
+    if whole:
+        points = _repeated(r"\.[0-9]+", {each.count(".") for each in whole})
+        forms.append(_integer([each.split(".")[0] for each in whole]) + points)
+    return any_of(forms) + any_of(suffixes)
+
+
+def declaration_pattern(values: Collection[str]) -> str:
+    """Return a pattern for `<?xml ...?>` with the values seen, or for `<!DOCTYPE ...>` with any."""
+
+    def part(match: re.Match[str]) -> str:
+        text = match[0]
+        if text.isspace():
+            return r"[ \t\r\n]+"
+        if text[0] in "\"'" and match.string[1] == "?":
+            return any_of(escaped(quote + text[1:-1] + quote) for quote in "\"'")
+        if text[0] in "\"'":
+            return f"{text[0]}[-A-Za-z0-9 ./:_]*{text[0]}"
+        return "[A-Za-z]+" if text.islower() and match.string[1] == "!" else escaped(text)
+
+    return any_of(re.sub(r"""\s+|"[^"]*"|'[^']*'|[A-Za-z]+|.""", part, value) for value in values)
 
 
 def _wide_number(values: Collection[str]) -> str:
     rest = "".join(value[1:] for value in values)
     if re.fullmatch("[0-9a-fA-F]*", rest):
         return "[0-9][0-9A-Fa-f]*"
-    return f"[0-9]{class_of(rest)}*"
+    return f"{class_of(value[0] for value in values)}{class_of(rest)}*"
 
 
 def _integer(values: Collection[str]) -> str:

@@ -19,9 +19,9 @@ from itertools import groupby
 
 from grambits.errors import NOWHERE
 from grambits.learning.knobs import K
-from grambits.learning.lexing.guessing import COMMENT, END_TAG, NAME, NEWLINE, NUMBER, RARE, SPACE, STRING, TAG, TEXT
+from grambits.learning.lexing.guessing import COMMENT, DECLARATION, END_TAG, NAME, NEWLINE, NUMBER, RARE, USUAL, SPACE, STRING, TAG, TEXT
 from grambits.learning.lexing.lexer import SIGN, Lexer
-from grambits.learning.lexing.terminals import OPEN_TAG, WORD, Terminals
+from grambits.learning.lexing.terminals import OPEN_TAG, TAG_END, WORD, Terminals
 from grambits.learning.search.parsing import Slot
 from grambits.learning.search.rules import ROOT, Counts, Rule, is_nonterminal
 from grambits.learning.spelling import patterns
@@ -38,7 +38,7 @@ from grambits.tokens import Unit
 PREFIXES, SUFFIXES = ("@", "$", "#", ".", "-", "--", "!", "\\", ":", "&", "%"), ("%", "-", ".")
 """Signs that some languages write against a word, with no space allowed."""
 
-ODDS_BITS = K("ODDS", 4.0)
+ODDS_BITS = K("ODDS", 1.5)
 """A slot gets a pattern of its own if chance would give its values less than once in 2⁴ times."""
 
 
@@ -58,7 +58,7 @@ class _Speller:
         self.is_markup = TAG in self.regexes
         self.ignores = not self.is_markup and self._is_layout_free()
         self.guard = r"\b" if self.ignores and seen.has_words_in_a_row else ""
-        cased = [s for s, values in seen.values.items() if self.keys[s[0][s[1]]][1] and len(values) > 1]
+        cased = [s for s, values in seen.values.items() if self.keys[s[0][s[1]]][0] == NAME and self.keys[s[0][s[1]]][1] and len(values) > 1]
         self.ignores_case = len({rule[position] for rule, position in cased}) >= 2
         self.tokens: dict[str, str] = {}
         """The name of each token, by its pattern."""
@@ -130,7 +130,7 @@ class _Speller:
         """Rules can make two names equal only by listing them."""
         element = f"element {len(self.definitions)}"
         self.definitions[f"{element} inside"] = Choice((inside,))
-        pairs = ((Literal(tag.replace("/", "", 1)), f"{element} inside", Literal(tag)) for tag in sorted(end_tags))
+        pairs = ((Literal("<" + tag[2:-1]), f"{element} inside", Literal(tag)) for tag in sorted(end_tags))
         self.definitions[element] = choice(pairs)
         return element
 
@@ -154,27 +154,63 @@ class _Speller:
         kind, text = self.keys[symbol]
         if kind == WORD:
             return (Literal(text),) if text else (Regex(r"\S+"),)
-        if kind == SIGN:
-            return (self._sign(text, slot),)
+        if kind in (SIGN, TAG_END):
+            return (self._sign(next(iter(values)), slot),)
+        if kind == DECLARATION:
+            return (self._token(kind, patterns.declaration_pattern(self.values[symbol])),)
         if text:
             return self._keyword(values)
         if not self.lexer.description or kind == NEWLINE:
-            return (self._token(kind, self.regexes[kind]),)
-        if self._is_closed(kind, values, symbol):
-            return self._keyword(values) if kind == NAME else as_terms(choice((Literal(v),) for v in values))
-        regex = self._pattern(kind, self.values[symbol], symbol)
-        own = self._pattern(kind, values, symbol)
-        if kind in (NAME, NUMBER) and self._is_special(values, symbol, own):
-            regex = own
+            return (self._token(kind, self.regexes.get(kind) or self.regexes[self.seen.kinds[min(values)]]),)
+        if kind == NAME and (words := self._closed_words(slot)):
+            return self._keyword(words)
+        if kind == NUMBER:
+            values = self._with_other_units(slot)
+        elif kind == STRING and len(values) == 1 and values.total() >= self.seen.samples >= patterns.ENOUGH:
+            return (Literal(min(values)),)
+        if kind not in (NAME, NUMBER) or not self._is_special(values, symbol, self._pattern(kind, values, symbol)):
+            values = self.values[symbol]
         guard = self.guard if kind in (NAME, NUMBER) else ""
-        return (self._token(re.sub(r"_\d+$", "", kind).upper(), regex + guard),)
+        by_rule: dict[str, Counter[str]] = defaultdict(Counter)
+        for value, times in values.items():
+            by_rule[self.seen.kinds[value] if kind.endswith(STRING) else kind][value] = times
+        regexes = [self._pattern(rule, own, symbol) + guard for rule, own in by_rule.items()]
+        return as_terms(choice((self._token(kind, regex),) for regex in regexes))
 
-    def _is_closed(self, kind: str, values: Counter[str], symbol: str) -> bool:
-        """Whether the slot lists its values. A rare word in a rare rule may well be a keyword."""
-        if kind == NAME and len(values) <= K("RAREKW", 2) and all(v.isalpha() for v in values):
-            return all(self.values[symbol][value] == times for value, times in values.items()) and len(self.values[symbol]) > len(values) or self._is_special(values, symbol, patterns.any_of(map(escaped, values))) and patterns.is_complete(values)
-        is_few = kind != NUMBER and len(values) <= K("CLOSED", 4) and patterns.is_complete(values)
-        return is_few and self._is_special(values, symbol, patterns.any_of(map(escaped, values)))
+    def _slots_of(self, symbol: str) -> list[Slot]:
+        return [(rule, position) for rule, position in self.seen.values if rule[position] == symbol]
+
+    def _with_other_units(self, slot: Slot) -> Counter[str]:
+        """Return the slot's numbers, and those with a unit from slots that share one of its units."""
+        values = Counter(self.seen.values[slot])
+        units = set(map(patterns.suffix_of, values)) - {""}
+        for other in self._slots_of(slot[0][slot[1]]):
+            numbers = [number for number in self.seen.values[other] if patterns.suffix_of(number).isalpha()]
+            if not units.isdisjoint(map(patterns.suffix_of, numbers)):
+                values.update(numbers)
+        return values
+
+    def _closed_words(self, slot: Slot) -> list[str]:
+        """Return the only words that may stand in a slot of names, or nothing if any name may.
+
+        The words before `(` can be such a set, if new samples would seldom bring a new one. And a
+        rare word in a rare rule may well be a keyword.
+        """
+        symbol, own = slot[0][slot[1]], self.seen.values[slot]
+        following = self.seen.following
+        alike = [other for other in self._slots_of(symbol) if following[other] & following[slot]]
+        pooled = sum((self.seen.values[other] for other in alike), Counter[str]())
+        if not all(word.replace("_", "").isalpha() for word in own):
+            return []
+        once = sum(times == 1 for times in pooled.values())
+        is_apart = sum(self.values[symbol][word] for word in pooled) * USUAL < pooled.total()
+        is_closed = once <= K("ONCE", 0.12) * min(self.seen.samples, pooled.total()) and len(pooled) <= 30 and min(map(len, pooled)) > 1
+        if is_closed and is_apart:
+            busy = [other for other in alike if self.seen.values[other].total() >= patterns.ENOUGH]
+            return sorted({word for other in (busy if slot in busy else [slot]) for word in self.seen.values[other]})
+        is_only_here = all(self.values[symbol][word] == times and len(word) > 1 for word, times in own.items())
+        is_constant = len(own) <= K("RAREKW", 2) and (is_only_here or patterns.is_complete(own))
+        return sorted(own) if is_constant else []
 
     def _is_special(self, values: Counter[str], symbol: str, regex: str) -> bool:
         """Whether it is unlikely that the slot's values all fit the pattern by chance."""
