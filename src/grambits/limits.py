@@ -85,5 +85,4 @@ COUNTING_STEPS = 50_000_000
 
 # Learning spells and scores every sentence, and each of its moves rewrites the whole grammar.
 LEARNED_TOKENS = 2_000_000
-IMPROVED_RULES = 20_000
-EDITED_SYMBOLS = 3000
+IMPROVED_SYMBOLS = 7000

@@ -99,7 +99,8 @@ class NativeWriter:
             source = replace(source, ignored=[])
         self.source, self.regexes = source, TokenRegexes(source.definitions())
         counted = source.counted_names(self.start, source.ignored)
-        self.rules = {name: own for name, own in source.definitions().items() if name in counted}
+        own_first = sorted(source.definitions().items(), key=lambda pair: pair[0] in source.library)
+        self.rules = {name: rules for name, rules in own_first if name in counted}
 
     def definitions(self, arrow: str) -> list[str]:
         lines = []
@@ -192,7 +193,7 @@ class NativeWriter:
                 widths(flagged[2] if "x" not in flagged[1] else f"(?x){flagged[2]}")
                 flags, regex = flagged.groups()
         if not re.search(r"\(\?[a-z]*x", f"(?{flags}:{regex}"):
-            regex = _with_visible_line_ends(regex)
+            regex = _with_visible_controls(regex)
         return f"{self.pattern_mark}/{between_slashes(regex)}/{flags}"
 
     def token_class(self, members: TokenClass) -> str:
@@ -203,10 +204,10 @@ class NativeWriter:
         return "%any"
 
 
-def _with_visible_line_ends(regex: str) -> str:
-    visible = {"\n": r"\n", "\r": r"\r"}
+def _with_visible_controls(regex: str) -> str:
+    visible = {"\n": r"\n", "\r": r"\r", "\t": r"\t", "\f": r"\f"}
     return re.sub(
-        r"\\.|[\n\r]", lambda match: visible.get(match[0][-1], match[0]), regex, flags=re.S
+        r"\\.|[\n\r\t\f]", lambda match: visible.get(match[0][-1], match[0]), regex, flags=re.S
     )
 
 
@@ -261,7 +262,7 @@ class _LarkWriter(NativeWriter):
             return self.pattern(_not_empty(regex)) + "?"
         if re.match(r"\(\?[a-z]+\)", regex):
             regex = grouped(regex)
-        regex = re.sub(_READ_BY_LARK, _safe_for_lark, _with_visible_line_ends(regex))
+        regex = re.sub(_READ_BY_LARK, _safe_for_lark, _with_visible_controls(regex))
         return super().pattern(regex)
 
     def token_class(self, members: TokenClass) -> str:

@@ -1,199 +1,188 @@
-"""Improve a grammar: the same search as in `infer`, from the user's rules."""
+"""Improve a user's grammar: add what the corpus needs and, if asked, prune the rest.
+
+    value: NUMBER | "[" value* "]"     with `[1 null]`     gains     value: "null"
+
+The modules of `improving` take the grammar to the search, as rules over its own tokens, and back.
+"""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from itertools import pairwise
-from random import Random
 from typing import NamedTuple, Unpack
 
-from grambits import limits
-from grambits.corpus.tokenised import TokenisedCorpus
-from grambits.engines.problem import Tokens
+from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError, Notice, Place
+from grambits.formats.loading import source_of
+from grambits.formats.writing_source import NativeWriter
 from grambits.grammar.adjoining import require_context_free
 from grambits.grammar.rules import Grammar
-from grambits.inputs import CorpusLike, GrammarLike, paired
-from grambits.learning.budget import Budget
-from grambits.learning.ebnf.writing import as_lines
-from grambits.learning.editing.conversion import Converted
-from grambits.learning.editing.names import with_names_of
-from grambits.learning.infer import distinct_texts, searched
+from grambits.grammar.scanner import Scanner
+from grambits.grammar.spaced_words import split_unless_in
+from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar, paired
+from grambits.learning.budget import Budget, surviving_ctrl_c
+from grambits.learning.improving.covering import Cover
+from grambits.learning.improving.reading import Reading
+from grambits.learning.improving.rewriting import as_source, with_added, without_unused
+from grambits.learning.improving.token_rules import TokenRules
+from grambits.learning.infer import distinct_texts
 from grambits.learning.learner import Learner
 from grambits.learning.result import Change, Inference, Written
-from grambits.learning.scaling import LAST_TOKENS
-from grambits.learning.search.descent import Search
-from grambits.learning.search.drafts import TOP, Draft, summed
-from grambits.learning.search.objective import Objective
-from grambits.learning.search.patching import patched
-from grambits.learning.search.perturbing import perturbed
-from grambits.progress import track
+from grambits.learning.search.descent import Evidence
+from grambits.learning.search.rules import summed
+from grambits.learning.search.runs import Run
 from grambits.scoring.result import Score
 from grambits.scoring.score import Scorer
 from grambits.scoring.settings import SettingOptions, Settings
+from grambits.source.expressions import Source
+from grambits.wording import counted
 
-WORK, PERTURBATIONS = 600_000, 20
-"""At an effort of 1, editing the user's rules ends after so much work, or so many tries."""
+WORK = 10_000_000
+"""At an effort of 1, the search from the user's rules ends after so much work."""
 
 REWRITING_GAIN = 0.03
 """A grammar that is inferred anew replaces the user's only if it saves this share of the bits."""
 
 
+@surviving_ctrl_c()
 def improve(
     grammar: GrammarLike,
     corpus: CorpusLike,
     *,
+    prune: bool = False,
+    rewrite: bool = True,
     weight: float = 1.0,
     effort: float = 1.0,
     seed: int = 0,
     seconds: float | None = None,
-    rewrite: bool = True,
     **settings: Unpack[SettingOptions],
 ) -> Inference:
-    """Cover what `grammar` misses of `corpus`, and drop what it does not need.
+    """Return `grammar` with the smallest new alternatives that cover what it misses of `corpus`.
 
-    Each change lowers the total, and the result lists them. Unless `rewrite` is off, the last may
-    be a grammar that is inferred anew, with the user's names for the nonterminals that match.
+    With `prune`, rules that the corpus does not need are dropped, the others are simplified, and
+    the total never rises. Unless `rewrite` is off, a grammar that is inferred anew may then win.
     """
     scoring = Settings(**settings)
     budget = Budget(weight, effort, seed, seconds, scoring)
-    given, tokenised = paired(grammar, corpus)
+    corpus = as_corpus(corpus)
+    as_read = as_grammar(grammar, corpus.unit)
+    given, tokenised = paired(as_read, corpus)
     require_context_free(given, "improve")
+    if any(rule.inner for rule in given.rules):
+        cause = "improve cannot keep the inner nodes of tree fragments"
+        raise GrambitsError(cause, "give it a context-free grammar", Place(given.path))
     texts = distinct_texts(tokenised)
-    log = _Log(Converted(given, tokenised.lexicon), Scorer(tokenised, scoring))
-    stopped = None
-    try:
-        _edit(log, tokenised, budget)
-    except KeyboardInterrupt:
-        stopped = "interrupted"
-    if rewrite and not stopped and not budget.is_over:
-        anew, stopped = searched(Learner(texts, tokenised.unit, budget))
-        log.offer("rewrite", with_names_of(given, anew, tokenised), REWRITING_GAIN)
-    stopped = stopped or ("seconds" if budget.is_over else None)
-    first, last = log.versions[0], log.versions[-1]
-    warnings = _losses(given) if last.written else []
-    return Inference(last.score, last.written, 0, stopped, first.score, log.changes(), warnings)
+    editor = _Editor(Scorer(tokenised, scoring), budget, given, source_of(as_read))
+    with budget.interruptible():
+        editor.cover()
+    with budget.interruptible():
+        if prune and not budget.is_over:
+            editor.prune()
+    if prune and rewrite and not budget.is_over:
+        learner = Learner(texts, given.unit, budget)
+        learner.run()
+        editor.offer("rewrite", learner.source(), REWRITING_GAIN)
+    return editor.result(may_rise=not prune)
 
 
 class _Version(NamedTuple):
+    what: str
+    written: Written
     score: Score
-    lines: dict[str, None]
-    written: Written | None = None
-    what: str = ""
 
 
-class _Log:
-    """The grammars that each lowered the real score, which the search only follows roughly."""
+class _Editor:
+    """It keeps each version of the grammar, and checks each by its real score."""
 
-    def __init__(self, converted: Converted, scorer: Scorer) -> None:
-        self.converted, self.scorer = converted, scorer
-        given = converted.written(converted.draft)
-        self.versions = [_Version(scorer.score(converted.grammar), _lines(given))]
+    def __init__(self, scorer: Scorer, budget: Budget, given: Grammar, source: Source) -> None:
+        self.scorer, self.budget, self.given = scorer, budget, given
+        self.versions = [_Version("given", Written(source), scorer.score(given))]
 
-    def offer(self, what: str, written: Written, least_gain: float = 0.0) -> None:
-        """One that covers more may use up what earlier changes saved, and then includes them."""
+    def cover(self) -> None:
+        last = self.versions[-1]
+        if last.score.failures:
+            version = self._covering("cover", last.written.source)
+            if version.score.covered > last.score.covered:
+                self.versions.append(version)
+
+    def prune(self) -> None:
+        rules = TokenRules(self.versions[-1].written.source)
+        reading = Reading(rules, list(dict.fromkeys(self.versions[0].score.tokenised.sentences)))
+        trees = Cover(reading).trees([], reading.sentences)
+        sentences = [each for each, tree in zip(reading.sentences, trees, strict=True) if tree]
+        used = summed((node.rule, 1) for tree in trees for node in tree or ())
+        if not sentences:
+            return
+        self.offer("drop", without_unused(rules, used))
+        budget, repeats = self.budget, [bytes(len(each) + 1) for each in sentences]
+        evidence = Evidence(reading.matches(), reading.brackets(), sentences, repeats)
+        run = Run(
+            evidence, budget.weight, str(budget.seed), budget.deadline, used, budget.scaled(WORK)
+        )
+        found = summed((reading.with_terminals(r), n) for r, n in run.result().counts.items())
+        self.offer("simplify", as_source(rules, found, used))
+
+    def offer(self, what: str, source: Source, least_gain: float = 0.0) -> None:
+        """Take the grammar if it covers as much as the last one, in fewer bits."""
         try:
-            score = self.scorer.score(written.grammar)
+            version = self._covering(what, source)
         except GrambitsError:  # It is too ambiguous to score.
             return
-        last = self.versions[-1].score
-        if score.covered > last.covered:
-            kept = [each for each in self.versions if each.score.total_bits > score.total_bits]
-            what = what if what == "rewrite" else "cover"
-        else:
-            bar = last.total_bits * (1 - least_gain)
-            kept = self.versions if score.covered == last.covered and score.total_bits < bar else []
-        if kept:
-            self.versions = [*kept, _Version(score, _lines(written), written, what)]
+        new, old = version.score, self.versions[-1].score
+        if new.covered >= old.covered and new.total_bits < old.total_bits * (1 - least_gain):
+            self.versions.append(version)
 
-    def changes(self) -> list[Change]:
-        return [
-            Change(
-                new.what,
-                [line for line in old.lines if line not in new.lines],
-                [line for line in new.lines if line not in old.lines],
-                old.score.total_bits - new.score.total_bits,
-            )
-            for old, new in pairwise(self.versions)
-        ]
+    def result(self, *, may_rise: bool) -> Inference:
+        first, warnings = self.versions[0], []
+        if not may_rise and self.versions[-1].score.total_bits > first.score.total_bits:
+            self.versions = [first]
+        last, place = self.versions[-1], Place(self.given.path)
+        if missed := len(last.score.failures):
+            cause = f"the grammar still misses {counted(missed, 'sentence')}"
+            remedy = "`explain` shows where" if may_rise else "try it without --prune"
+            warnings.append(Notice(cause, remedy, place))
+        if isinstance(self.given.scanner, Scanner):
+            cause = "the result keeps the tokens of ANTLR's lexer, but not its choice among them"
+            warnings.append(Notice(cause, "copy the listed changes into your file", place))
+        changes = [_change(old, new) for old, new in pairwise(self.versions)]
+        stopped = self.budget.stopped
+        return Inference(last.score, last.written, 0, stopped, first.score, changes, warnings)
 
+    def _scored(self, what: str, source: Source) -> _Version:
+        written, words = Written(source), self.versions[0].score.tokenised.lexicon.ids
+        return _Version(what, written, self.scorer.score(split_unless_in(written.grammar, words)))
 
-def _lines(written: Written) -> dict[str, None]:
-    return dict.fromkeys(as_lines(written.rules, written.unit))
+    def _covering(self, what: str, source: Source) -> _Version:
+        """Return the grammar with new rules for what it misses, as far as they help."""
+        version = self._scored(what, source)
+        while version.score.failures and not self.budget.is_over:
+            sentences = version.score.tokenised.sentences
+            missed = dict.fromkeys(sentences[index] for index in version.score.failures)
+            wider = self._scored(what, self._widened(version.written.source, list(missed)))
+            if wider.score.covered <= version.score.covered:
+                break
+            version = wider
+        return version
 
-
-def _edit(log: _Log, tokenised: TokenisedCorpus, budget: Budget) -> None:
-    """Drop rules, add rules and then search, and offer each result to the log."""
-    converted, random = log.converted, Random(budget.seed)
-    sentences: list[Tokens] = sorted(tokenised.distinct, key=len)
-    objective = Objective(converted.evidence(sentences), budget.weight)
-    rules = list(converted.draft)
-    found = objective.derive(objective.costs(converted.draft, shared=False), sentences)
-    used = summed((rules[index], 1) for derivation in found for index in derivation or ())
-    missed = [tokens for tokens, derivation in zip(sentences, found, strict=True) if not derivation]
-    if not missed:
-        log.offer("drop", converted.written(used))
-    draft = _covering(summed([*converted.draft.items(), *used.items()]), missed, objective)
-    if draft is None:
-        return
-    evidence = converted.evidence(_sample(draft, sentences, objective, random))
-    best = Search(Objective(evidence, budget.weight), random).settled(draft)
-    if best is None:
-        return
-    log.offer("simplify", converted.written(best.draft))
-    if sum(len(body) for _, body in best.draft) > limits.EDITED_SYMBOLS:
-        return
-    rounds, spent = budget.scaled(PERTURBATIONS), 0
-    for number in track(range(rounds), rounds, "Editing the rules"):
-        if budget.is_over or spent > budget.scaled(WORK):
-            return
-        search = Search(Objective(evidence, budget.weight), random, budget.deadline)
-        start, banned = perturbed(search, best) if number else (best, [])
-        for state in search.descent(start, best.bits, banned):
-            if state.bits < best.bits:
-                best = state
-                log.offer("simplify", converted.written(best.draft))
-        spent += search.objective.work
+    def _widened(self, source: Source, missed: Sequence[Sentence]) -> Source:
+        cover = Cover(Reading(TokenRules(source), missed))
+        with self.budget.interruptible():
+            cover.search(self.budget)
+        return with_added(cover.rules, cover.added)
 
 
-def _covering(draft: Draft, missed: list[Tokens], objective: Objective) -> Draft | None:
-    """Patched for a few of the missed sentences at a time, since each patch serves later ones."""
-    if missed and not missed[0]:
-        draft[next(body for head, body in draft if head == TOP), ""] = 1
-        del missed[0]
-    at_once = 1.0
-    while missed:
-        if (wider := patched(draft, missed[: math.ceil(at_once)], objective)) is None:
-            return None
-        draft, at_once = wider, 1.3 * at_once
-        found = objective.derive(objective.costs(draft), missed)
-        missed = [tokens for tokens, each in zip(missed, found, strict=True) if not each]
-    return draft
+def _change(old: _Version, new: _Version) -> Change:
+    before, after = _lines(old.written.source), _lines(new.written.source)
+    removed = [line for line in before if line not in after]
+    added = [line for line in after if line not in before]
+    return Change(new.what, removed, added, old.score.total_bits - new.score.total_bits)
 
 
-def _sample(
-    draft: Draft, sentences: Sequence[Tokens], objective: Objective, random: Random
-) -> list[Tokens]:
-    """The shortest sentence for each rule, and others at random up to the size of a sample."""
-    seen: set[int] = set()
-    chosen, others = list[Tokens](), list[Tokens]()
-    derivations = objective.derive(objective.costs(draft), sentences)
-    for tokens, rules in zip(sentences, derivations, strict=True):
-        (others if seen.issuperset(rules or ()) else chosen).append(tokens)
-        seen.update(rules or ())
-    room = LAST_TOKENS - sum(map(len, chosen))
-    for tokens in random.sample(others, len(others)):
-        if len(tokens) <= room:
-            chosen.append(tokens)
-            room -= len(tokens)
-    return chosen
-
-
-def _losses(given: Grammar) -> list[Notice]:
-    lost = {"weights": given.weighted, "scanner": given.scanner is not None}
-    return [
-        Notice(f"the improved grammar has no {what}", "", Place(given.path))
-        for what, had in lost.items()
-        if had
-    ]
+def _lines(source: Source) -> dict[str, None]:
+    """Return each alternative as a rule of the native format."""
+    writer = NativeWriter(source)
+    return dict.fromkeys(
+        f"{writer.name(head)} -> {body or 'ε'}"
+        for head in writer.rules
+        for body in writer.alternatives(head)
+    )

@@ -1,0 +1,128 @@
+"""Cut sentences into the tokens of a user's grammar.
+
+The longest match wins among the terminals that the rules let follow the token before. So with
+`version: INT ("rc" INT)?`, the text `1rc2` is three tokens, though WORD would match all of it.
+Text that no terminal matches becomes a new literal: a word or a sign.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from grambits.learning.improving.token_rules import TokenRules
+from grambits.learning.lexing.terminals import BRACKETS, NAME_BITS
+from grambits.learning.search.brackets import Brackets, nests
+from grambits.learning.search.rules import ROOT, Rule, is_nonterminal
+from grambits.regular.patterns import python_pattern
+from grambits.source.expressions import Text
+from grambits.source.lark_tokens import ignored_patterns
+
+_WORD = re.compile(r"\w+")
+_INSIDE_A_WORD = re.compile(r"(?<=\w)\w")
+
+
+class Reading:
+    """`texts` has the tokens of each sentence, and `sentences` has one symbol for each token.
+
+    A token that several terminals match gets a symbol that all of them match.
+    """
+
+    def __init__(self, rules: TokenRules, sentences: Sequence[Sequence[str]]) -> None:
+        self.rules, self.followers = rules, _followers(rules.rules)
+        self.known = dict(rules.patterns)
+        regexes = map(rules.regexes.of, ignored_patterns(rules.source))
+        self.ignored = [python_pattern(regex) for regex in regexes if regex]
+        self.kinds: dict[tuple[str, ...], str] = {}
+        cut = self._in_text if rules.source.unit == "chars" else self._in_words
+        lexed = [cut(sentence) for sentence in sentences]
+        self.texts = [[text for text, _ in tokens] for tokens in lexed]
+        self.sentences = ["".join(symbol for _, symbol in tokens) for tokens in lexed]
+        self._symbol_of = {text: symbol for tokens in lexed for text, symbol in tokens}
+
+    def matches(self) -> dict[str, dict[str, float]]:
+        """Return, for each terminal, the symbols of the tokens that it matches, and their bits."""
+        matches: dict[str, dict[str, float]] = {symbol: {} for symbol in self.rules.patterns}
+        for terminals, symbol in self.kinds.items():
+            for terminal in terminals:
+                matches[terminal][symbol] = 0.0 if terminal in self.rules.fixed else NAME_BITS
+        for terminal, tokens in matches.items():
+            tokens.setdefault(terminal, 0.0)
+        return matches | {symbol: matches[kind[0]] for kind, symbol in self.kinds.items()}
+
+    def brackets(self) -> Brackets:
+        found: dict[str, str] = {}
+        for opener, closer in BRACKETS:
+            if opener in self._symbol_of and closer in self._symbol_of:
+                pair = {self._symbol_of[opener]: self._symbol_of[closer]}
+                if nests(self.sentences, found | pair):
+                    found |= pair
+        return found
+
+    def with_terminals(self, rule: Rule) -> Rule:
+        """Return the rule with the likeliest terminal in place of each token's symbol."""
+        return rule.translate({ord(symbol): kind[0] for kind, symbol in self.kinds.items()})
+
+    def _in_words(self, words: Sequence[str]) -> list[tuple[str, str]]:
+        tokens = []
+        for word in words:
+            terminals = [each for each, pattern in self.known.items() if pattern.fullmatch(word)]
+            tokens.append((word, self._symbol(word, terminals)))
+        return tokens
+
+    def _in_text(self, characters: Sequence[str]) -> list[tuple[str, str]]:
+        text, position = "".join(characters), 0
+        tokens, expected = [], self.followers[ROOT]
+        while position < len(text):
+            matches = (
+                (each, pattern.match(text, position)) for each, pattern in self.known.items()
+            )
+            ends = {each: match.end() for each, match in matches if match and match[0]}
+            end = max((ends[each] for each in expected & ends.keys()), default=0)
+            gaps = (pattern.match(text, position) for pattern in self.ignored)
+            gap_end = max((gap.end() for gap in gaps if gap and gap[0]), default=0)
+            if gap_end > end:
+                position = gap_end
+                continue
+            if not end or (self.ignored and _INSIDE_A_WORD.match(text, end)):
+                # A keyword must not be cut out of a longer word that is new.
+                end = max([position + 1, *ends.values()])
+                word = _WORD.match(text, position)
+                if word and all(each in self.rules.fixed for each in ends):
+                    end = max(end, word.end())
+            terminals = [each for each in ends if ends[each] == end]
+            terminals.sort(key=lambda each: each not in expected)
+            tokens.append((text[position:end], self._symbol(text[position:end], terminals)))
+            expected = set().union(*(self.followers[each] for each in terminals))
+            position = end
+        return tokens
+
+    def _symbol(self, text: str, terminals: list[str]) -> str:
+        kind = tuple(sorted(terminals, key=lambda each: each not in self.rules.fixed))
+        kind = kind or (self.rules.terminal(Text(text, whole=True)),)
+        if kind not in self.kinds:
+            node = self.rules.nodes[kind[0]]
+            self.kinds[kind] = kind[0] if len(kind) == 1 else self.rules.new_terminal(node)
+        return self.kinds[kind]
+
+
+def _followers(rules: Collection[Rule]) -> dict[str, set[str]]:
+    """Return the terminals that can follow each symbol. Those after the root begin a sentence."""
+    nullable: set[str] = set()
+    firsts: dict[str, set[str]] = defaultdict(set)
+    followers: dict[str, set[str]] = defaultdict(set)
+    size = -1
+    while size < (size := len(nullable) + sum(map(len, [*firsts.values(), *followers.values()]))):
+        for head, *body in map(list, rules):
+            beginnings, may_end = set[str](), True
+            for symbol in reversed(body):
+                followers[symbol] |= beginnings | followers[head] if may_end else beginnings
+                own = firsts[symbol] if is_nonterminal(symbol) else {symbol}
+                beginnings = own | beginnings if symbol in nullable else own
+                may_end &= symbol in nullable
+            firsts[head] |= beginnings
+            if may_end:
+                nullable.add(head)
+    followers[ROOT] = firsts[ROOT]
+    return followers

@@ -1,0 +1,158 @@
+"""A user's grammar as rules for the search. Tokens, literals and patterns are its terminals.
+
+Each group and each repeat gets a nonterminal, which remembers the node that it stands for:
+
+    list: "[" (NAME | INT)* "]"        list -> [ R ]      R -> ε | R G      G -> NAME | INT
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import count
+
+from grambits import limits
+from grambits.errors import GrambitsError
+from grambits.grammar.classes import Characters, Matching, TokenClass
+from grambits.learning.search.rules import ROOT, Rule
+from grambits.regular.charsets import class_regex, escaped
+from grambits.regular.patterns import python_pattern
+from grambits.source.expressions import CycleError, Expression, Group, Name, Repeat, Source, Text
+from grambits.source.lark_tokens import LarkRegexes
+from grambits.source.layout import with_tokens_from_code
+from grambits.tokens import normalise, tokenise
+
+FIRST_CODE = 0x400
+"""The search takes lower codes for its own nonterminals, so none of them gets a user's name."""
+
+MOST_COUNTS = 16
+"""Of a counted repeat, only so many of the smallest counts get a rule."""
+
+NOTHING = r"[^\s\S]"
+_VARIES = re.compile(r"[\\\[.*+?{|]")
+
+
+def is_list_or_option(node: Repeat) -> bool:
+    return node.least <= 1 and node.most in (1, None)
+
+
+class TokenRules:
+    def __init__(self, source: Source) -> None:
+        start = source.start or "start"
+        self.source = with_tokens_from_code(source, start) if source.unit == "chars" else source
+        self.definitions = self.source.definitions()
+        self.regexes = LarkRegexes(self.definitions)
+        self.rules: dict[Rule, None] = {}
+        self.nodes: dict[str, Expression] = {}
+        """What each symbol stands for."""
+        self.patterns: dict[str, re.Pattern[str]] = {}
+        """What each terminal matches."""
+        self.fixed: set[str] = set()
+        """The terminals that are keywords or signs, with a name or without."""
+        self.symbols: dict[Expression, str] = {}
+        """The nonterminal of each name, group and repeat."""
+        self._terminals: dict[str, str] = {}
+        self._codes = count(FIRST_CODE, 2)
+        self._waiting: list[Expression] = []
+        self.start = self._nonterminal(start)
+        self.rules[ROOT + self.start] = None
+        for node in self._waiting:
+            head = self.symbols[node]
+            self.rules |= dict.fromkeys(head + body for body in self._bodies(node))
+
+    def body(self, items: Iterable[Expression]) -> str:
+        return "".join(map(self._symbols_of, items))
+
+    def terminal(self, node: Expression) -> str:
+        """Return the terminal for a node. Equal literals and equal patterns share one."""
+        regex = self._regex(node)
+        key = f"name {node}" if isinstance(node, Name) else f"pattern {regex}"
+        if key not in self._terminals:
+            self._terminals[key] = symbol = self.new_terminal(node)
+            self.patterns[symbol] = python_pattern(regex)
+            if not _VARIES.search(re.sub(r"\\[\Wb]|\(\?[a-z]*:", "", regex)):
+                self.fixed.add(symbol)
+        return self._terminals[key]
+
+    def new_terminal(self, node: Expression) -> str:
+        symbol = chr(self._next_code() + 1)
+        self.nodes[symbol] = node
+        return symbol
+
+    def in_its_owner(self, rule: Rule) -> Rule:
+        """Return a new rule for a list or an option as a rule for its item, where that has some."""
+        node = self.nodes[rule[0]]
+        own = self.definitions.get(node, []) if isinstance(node, Name) else []
+        if len(own) == 1 == len(own[0].items) and isinstance(only := own[0].items[0], Repeat):
+            is_sunk = rule[1:] and rule[0] not in rule[1:] and is_list_or_option(only)
+            return self.in_its_owner(self.symbols[only] + rule[1:]) if is_sunk else rule
+        if not isinstance(node, Repeat) or not is_list_or_option(node):
+            return rule
+        has_rules = isinstance(node.item, Group) or (node.most is None and self.is_rule(node.item))
+        return self.symbols[node.item] + self.step(rule) if has_rules else rule
+
+    def step(self, rule: Rule) -> str:
+        """Return the rule's body. If it continues a list, that is what it adds to the list."""
+        node = self.nodes[rule[0]]
+        is_list = isinstance(node, Repeat) and node.least <= 1 and node.most is None
+        return rule[1:].removeprefix(rule[0]) if is_list else rule[1:]
+
+    def _next_code(self) -> int:
+        if len(self.nodes) >= limits.IMPROVED_SYMBOLS:
+            cause = f"the grammar has over {limits.IMPROVED_SYMBOLS:,} names, groups and literals"
+            raise GrambitsError(cause, "improve a part of it, with --start")
+        return next(self._codes)
+
+    def _nonterminal(self, node: Expression) -> str:
+        if node not in self.symbols:
+            self.symbols[node] = symbol = chr(self._next_code())
+            self.nodes[symbol] = node
+            self._waiting.append(node)
+        return self.symbols[node]
+
+    def _symbols_of(self, node: Expression) -> str:
+        unit = self.source.unit
+        if isinstance(node, Name) and unit != "chars" and node in self.source.declared:
+            node = Text(node, whole=True)
+        if isinstance(node, Text):
+            words = [node.text] if node.whole or unit == "chars" else tokenise(node.text, unit)
+            texts = (Text(normalise(word, unit), whole=True, flags=node.flags) for word in words)
+            return "".join(self.terminal(text) for text in texts if text.text)
+        if isinstance(node, Group | Repeat) or self.is_rule(node):
+            return self._nonterminal(node)
+        terminal = self.terminal(node)
+        return self._nonterminal(node) if self._may_be_empty(terminal) else terminal
+
+    def is_rule(self, node: Expression) -> bool:
+        return isinstance(node, Name) and node not in self.source.tokens
+
+    def _may_be_empty(self, terminal: str) -> bool:
+        return self.source.unit == "chars" and bool(self.patterns[terminal].fullmatch(""))
+
+    def _bodies(self, node: Expression) -> list[str]:
+        if isinstance(node, Name) and self.is_rule(node):
+            rules = self.definitions.get(node, [])
+            return [self.body(rule.items) for rule in rules if rule.weight != 0]
+        if isinstance(node, Group):
+            return [self.body(items) for items in node.alternatives]
+        if not isinstance(node, Repeat):
+            terminal = self.terminal(node)
+            return [terminal, ""] if self._may_be_empty(terminal) else [terminal]
+        item = self.body([node.item])
+        if node.most is None:
+            return [item * node.least, self.symbols[node] + item]
+        return [item * times for times in range(node.least, node.most + 1)[:MOST_COUNTS]]
+
+    def _regex(self, node: Expression) -> str:
+        if isinstance(node, Text):
+            return f"(?{node.flags}:{escaped(node.text)})" if node.flags else escaped(node.text)
+        if isinstance(node, Characters):
+            return class_regex(node)
+        if isinstance(node, Matching):
+            return node.regex
+        if isinstance(node, TokenClass):
+            return "(?s:.)" if self.source.unit == "chars" else ".+"
+        with suppress(CycleError, GrambitsError):  # A recursive token is no regular expression.
+            return self.regexes.regex(node)
+        return NOTHING
