@@ -6,6 +6,7 @@ The status is 1 if a target is missed.
 
 import json
 import os
+import runpy
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -28,19 +29,26 @@ LANGUAGES = Path(__file__).parent / "languages"
 SUITE = ("json", "lisp", "while", "xml", "tinyc", "minic")
 TRAINING_SENTENCES, TRAINING_SEED, LONGEST_TRAINING_SENTENCE = 50, 1, 200
 
-MEAN_F1 = {"suite": 0.80, "unseen": 0.75, "oracle": 0.96, "improve": 0.95}
-MOST_SECONDS = {"suite": 60, "oracle": 120, "large": 300}
+REAL = "package_json cargo_toml proto spider_sql promql css pep508 hdfs_log xml"
+
+MEAN_F1 = {"real": 0.80, "suite": 0.88, "unseen": 0.75, "oracle": 0.96, "improve": 0.95}
+MOST_SECONDS = {"real": 60, "suite": 60, "oracle": 120, "large": 300}
 MOST_QUERIES, MOST_MEGABYTES, FEWEST_EXACT, MOST_EXTRA_BITS = 3000, 2000, 7, 0.05
+LEAST_REAL_F1, MOST_REAL_MEGABYTES = 0.5, 1000
 
 
 class Case(NamedTuple):
-    """Recall is on `test`, or else on samples of `golden`. Precision needs `golden`."""
+    """Recall is on `test`, or else on samples of `golden`. Precision needs a judge.
+
+    That is `golden`, or else the function `ok` of the Python file `valid`.
+    """
 
     name: str
     train: Path
     golden: Path | None
     test: Path | None = None
     command: Sequence[object] = ("infer",)
+    valid: Path | None = None
 
     @property
     def group(self):
@@ -66,7 +74,7 @@ class Result(NamedTuple):
         return 2 * self.precision * self.recall / (self.precision + self.recall or 1)
 
 
-def cases(data, scratch):
+def cases(data, real, scratch):
     def from_suite(group, language, asks=False):
         folder = data / "suite" / language
         golden = next(folder.glob("golden.*"), None)
@@ -74,6 +82,7 @@ def cases(data, scratch):
         train, test = folder / "train.jsonl", folder / "test.jsonl"
         return Case(f"{group}.{language}", train, golden, test, command)
 
+    yield from (_real(real / task) for task in REAL.split())
     yield from (from_suite("suite", language) for language in SUITE)
     yield from (from_suite("oracle", language, asks=True) for language in SUITE)
     yield from_suite("other", "curl")
@@ -97,6 +106,14 @@ def cases(data, scratch):
     yield Case("large.one-line", data / "long-json" / "corpus", None)
     words = ("infer", "--tokens", "words")
     yield Case("large.english", data / "treebank" / "sentences-all.txt", None, None, words)
+
+
+def _real(folder):
+    """A file `golden` holds the path of a grammar that is kept elsewhere."""
+    pointer, valid = folder / "golden", folder / "valid"
+    golden = folder / pointer.read_text().strip() if pointer.exists() else None
+    train, test = folder / "train.jsonl", folder / "test.jsonl"
+    return Case(f"real.{folder.name}", train, golden, test, valid=valid if valid.exists() else None)
 
 
 def _own(half, golden, scratch):
@@ -123,6 +140,10 @@ def run(case, output, cores, samples, seed):
     sampling, precision, recall, is_exact = Sampling(samples), None, None, golden is not None
     if golden:
         precision, is_exact = _derived(golden, *sampling.draws(learned, lexicon))
+    elif case.valid:
+        is_valid = runpy.run_path(str(case.valid))["ok"]
+        drawn = sampling.draws(learned, lexicon).counted
+        precision = fmean(is_valid("".join(sentence)) for sentence in drawn)
     if case.test:
         test = as_corpus(case.test).tokenised(learned.unit).sentences
         recall, is_whole = _derived(learned, test[:samples])
@@ -150,8 +171,14 @@ def _derived(grammar, counted, short=()):
 
 def missed_targets(group, results):
     f1s = [result.f1 for result in results if result.f1 is not None]
-    if group in MEAN_F1 and fmean(f1s) < MEAN_F1[group]:
+    if group in MEAN_F1 and fmean(f1s or [0]) < MEAN_F1[group]:
         yield f"the mean F1 is below {MEAN_F1[group]}"
+    if group == "real" and len(f1s) < len(results):
+        yield "a task has neither `valid` nor `golden`"
+    if group == "real" and min(f1s, default=0) < LEAST_REAL_F1:
+        yield f"a task's F1 is below {LEAST_REAL_F1}"
+    if group == "real" and max(result.megabytes for result in results) > MOST_REAL_MEGABYTES:
+        yield f"a run took over {MOST_REAL_MEGABYTES} MB"
     if group == "formal" and sum(not result.is_exact for result in results) > 8 - FEWEST_EXACT:
         yield f"fewer than {FEWEST_EXACT} of 8 are exact"
     for result in results:
@@ -177,7 +204,8 @@ def _row(name, result):
 @click.option("--samples", default=1000, show_default=True, help="For precision, and for recall.")
 @click.option("--seed", default=0, show_default=True, help="Of the search.")
 @click.option("--keep", type=Path, help="A folder for the corpora and the learned grammars.")
-def main(patterns, cores, samples, seed, keep):
+@click.option("--real", type=Path, help="The real tasks, if not `real` in the data folder.")
+def main(patterns, cores, samples, seed, keep, real):
     print("| Case | Precision | Recall | F1 | Exact | Bits | Golden bits | Queries ", end="")
     print("| Seconds | CPU seconds | MB |\n|---" + "|--:" * 10 + "|")
     missed = []
@@ -186,12 +214,16 @@ def main(patterns, cores, samples, seed, keep):
         folder.mkdir(parents=True, exist_ok=True)
         chosen = [
             case
-            for case in cases(data_folder(), folder)
+            for case in cases(data_folder(), real or data_folder() / "real", folder)
             if not patterns or any(fnmatch(case.name, pattern) for pattern in patterns)
         ]
         for group, own in groupby(sorted(chosen, key=lambda c: c.group), lambda case: case.group):
             results = []
             for case in own:
+                if not case.train.exists():
+                    sys.exit(
+                        f"{case.train} is missing. The README of the real tasks says how to make it."
+                    )
                 results.append(run(case, folder / f"{case.name}.cfg", cores, samples, seed))
                 print(_row(case.name, results[-1]), flush=True)
             if all(result.f1 is not None for result in results):

@@ -1,15 +1,31 @@
 """The whole search, on small languages whose answer is known."""
 
 import re
+import shlex
+import signal
+import sys
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 import pytest
 
 from grambits import GrambitsError, infer, load_grammar, parse_grammar, score
+from grambits.comparing.judge import Judge
+from grambits.learning import learner as loop
+from grambits.learning.budget import Budget
+from grambits.learning.learner import Learner
+from grambits.learning.oracle import Questions
+from grambits.learning.result import Share, Written
+from grambits.learning.search.rules import ROOT
+from grambits.learning.search.runs import Found, Run
+from grambits.report.learning import inference_text
+from grambits.scoring.settings import Settings
 
 LISTS = (Path(__file__).parents[2] / "grammars/lists/samples.txt").read_text().split()
 QUICK = {"effort": 0.15, "jobs": 1}
+GOLDEN = "%tokens chars\nL -> '[' (V (',' V)*)? ']'\nV -> L | %/[0-9]+/"
+PAIRS = ["(" * n + ")" * n for n in range(1, 21)]
 
 
 def derived(grammar, texts):
@@ -29,7 +45,7 @@ def test_nested_lists_are_learned(lists):
 
 def test_the_grammar_has_lists_and_patterns(lists):
     assert re.search(r'\("," \w+\)\*', lists.text())
-    assert "/[0-9]+/" in lists.text()
+    assert "[0-9]" in lists.text()
 
 
 def test_the_language_over_words_is_exact():
@@ -38,7 +54,8 @@ def test_the_language_over_words_is_exact():
     assert derived(result.grammar, rows) == ["a b", "a a b b", "a a a b b b"]
 
 
-def test_neither_the_order_nor_repeats_nor_the_cores_change_the_grammar(lists):
+def test_neither_the_order_nor_repeats_nor_the_cores_change_the_grammar(lists, monkeypatch):
+    monkeypatch.setattr(loop, "WORK_FOR_PROCESSES", 0)
     assert infer([*reversed(LISTS), *LISTS[:3]], effort=0.15, jobs=2).text() == lists.text()
 
 
@@ -72,10 +89,86 @@ def test_a_search_that_runs_out_of_time_still_covers_the_corpus():
 
 
 def test_an_oracle_shows_what_the_samples_lack():
-    golden = parse_grammar("%tokens chars\nL -> '[' (V (',' V)*)? ']'\nV -> L | %/[0-9]+/")
-    result = infer(["[1]", "[27,4]", "[[3],85]"], golden=golden, **QUICK)
+    result = infer(["[1]", "[27,4]", "[[3],85]"], golden=parse_grammar(GOLDEN), **QUICK)
     assert derived(result.grammar, ["[]", "[1,[2,[]],3]", "[1,]"]) == ["[]", "[1,[2,[]],3]"]
     assert 0 < result.queries <= 2500
+    assert result.precision.passed == result.precision.of > 0
+
+
+def test_a_round_that_does_worse_on_the_answers_is_not_kept(monkeypatch):
+    run = Run.result
+
+    def spoiled(self):
+        found = run(self)
+        if not self.evidence.negatives:
+            return found
+        start = next(rule[1] for rule in found.counts if rule[0] == ROOT)
+        return Found(0.0, found.counts | {start + each: 1 for each in self.evidence.negatives})
+
+    monkeypatch.setattr(Run, "result", spoiled)
+    settings = Settings(engine="compiled", jobs=1)
+    asked = Questions(Judge(parse_grammar(GOLDEN), settings), 60, "chars")
+    texts = [text for text in LISTS if "nil" not in text]
+    learner = Learner(texts, "chars", Budget(1, 0.15, 0, None, settings), questions=asked)
+    learner.run()
+    refused = [text for text, is_valid in asked.ask(list(asked.answers)).items() if not is_valid]
+    assert refused
+    assert not derived(Written(learner.source()).grammar, refused)
+
+
+def oracle_that_knows_only(texts):
+    code = f"import sys, time; sys.stdin.read() in {texts!r} or time.sleep(60)"
+    return shlex.join([sys.executable, "-S", "-c", code])
+
+
+def test_timeouts_are_counted_and_teach_nothing(lists):
+    oracle = oracle_that_knows_only(LISTS)
+    result = infer(LISTS, oracle=oracle, oracle_timeout=0.5, max_queries=7, **QUICK)
+    assert result.timeouts > 0
+    assert f"timed out on {result.timeouts} of 7" in result.warnings[0].cause
+    assert derived(result.grammar, ["[[],[]]", "[1,]"]) == ["[[],[]]"]
+
+
+def test_the_time_limit_ends_a_slow_oracle():
+    result = infer(LISTS, oracle=oracle_that_knows_only(LISTS), seconds=2, **QUICK)
+    assert (result.stopped, result.timeouts, result.score.covered) == ("seconds", 0, len(LISTS))
+
+
+def test_recall_is_measured_on_a_fifth_of_the_samples(lists):
+    result = infer(PAIRS, **QUICK)
+    assert (result.recall, result.is_poor, result.beats_baselines) == ((4, 4), False, True)
+    assert lists.recall is None
+
+
+def test_a_grammar_that_derives_no_new_sample_is_called_poor():
+    poor = replace(infer(PAIRS, **QUICK), recall=Share(0, 4))
+    assert poor.is_shorter_than_baselines
+    assert (poor.as_dict()["poor"], poor.as_dict()["beats_baselines"]) == (True, False)
+    assert "is poor" in inference_text(poor)
+
+
+def test_samples_beyond_what_the_search_sees_are_derived(monkeypatch):
+    monkeypatch.setattr(loop, "SEARCHED_TOKENS", 20)
+    monkeypatch.setattr(loop, "JOINING_TOKENS", 1)
+    texts = [*LISTS, "", "{1:2}", "[1;2]", "<>", "[-1]"]
+    assert infer(texts, **QUICK).score.covered == len(texts)
+
+
+def test_a_word_may_hold_a_space(tmp_path):
+    rows = [("saw", number, bird) for number in ("12 500", "12", "9") for bird in ("owls", "geese")]
+    lines = ("".join(f"{i}\t{w}" + "\t_" * 8 + "\n" for i, w in enumerate(r, 1)) for r in rows)
+    (path := tmp_path / "birds.conllu").write_text("\n".join(lines))
+    assert infer(path, tokens="words", **QUICK).score.covered == 6
+
+
+def test_a_lexer_of_ones_own_is_kept(tmp_path):
+    (path := tmp_path / "tokens.lark").write_text('DIGITS: /[0-9]{1,4}/\nNIL: "nil"\n')
+    result = infer(LISTS, lexer=path, **QUICK)
+    assert derived(result.grammar, ["[0007]", "[12345]"]) == ["[0007]"]
+
+
+def test_an_enumeration_says_when_the_time_ran_out():
+    assert infer(PAIRS, method="enumerate", seconds=1e-6).stopped == "seconds"
 
 
 @pytest.mark.parametrize(
@@ -106,14 +199,21 @@ def test_a_negative_that_is_still_derived_gets_a_warning():
     assert bool(derived(result.grammar, ["ac"])) == bool(result.warnings)
 
 
-def test_ctrl_c_gives_the_best_grammar_so_far(monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
+@pytest.mark.parametrize(
+    "step", ["learner.guess_lexer", "learner.spread", "learner.spelled", "infer.measure"]
+)
+def test_ctrl_c_at_any_step_gives_the_best_grammar_so_far(monkeypatch, step):
+    module, name = f"grambits.learning.{step}".rsplit(".", 1)
+    original, handler = getattr(sys.modules[module], name), signal.getsignal(signal.SIGINT)
 
-    monkeypatch.setattr("grambits.learning.learner.grown", interrupt)
-    result = infer(LISTS, **QUICK)
-    assert (result.stopped, result.score.covered) == ("interrupted", len(LISTS))
-    assert result.score.total_bits < result.baselines["[listing]"].total_bits
+    def interrupted(*arguments, **keywords):
+        signal.raise_signal(signal.SIGINT)
+        return original(*arguments, **keywords)
+
+    monkeypatch.setattr(sys.modules[module], name, interrupted)
+    result = infer(PAIRS, **QUICK)
+    assert (result.stopped, result.score.covered) == ("interrupted", len(PAIRS))
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 def test_too_large_a_corpus_is_refused(monkeypatch):

@@ -17,6 +17,7 @@ from grambits.tokens import UNITS
 @click.command()
 @click.argument("corpus", type=options.PATH)
 @searching.search
+@click.option("--lexer", type=options.PATH, help="A grammar file whose tokens to use.")
 @click.option("--negatives", type=options.PATH, help="Sentences that are known to be invalid.")
 @click.option("--golden", type=options.PATH, help="The true grammar. It is asked only yes or no.")
 @click.option("--oracle", metavar='"CMD {file}"', help="A command that exits with 0 on valid text.")
@@ -62,7 +63,7 @@ def infer(corpus: str, negatives: str | None, golden: str | None, **given: Any) 
     """
     if golden is not None and given["oracle"] is not None:
         raise click.UsageError("give only one of --golden and --oracle")
-    passed = ("tokens", "method", "oracle", "oracle_timeout", "max_queries", "k")
+    passed = ("tokens", "method", "oracle", "oracle_timeout", "max_queries", "k", "lexer")
     learn = partial(
         library.infer,
         read_corpus(corpus, given),

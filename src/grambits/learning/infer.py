@@ -13,6 +13,7 @@ from grambits.comparing.judge import Judge
 from grambits.comparing.oracle import ORACLE_SECONDS, Oracle
 from grambits.corpus.tokenised import Sentence, TokenisedCorpus
 from grambits.errors import GrambitsError, Notice
+from grambits.files import AnyPath
 from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar
 from grambits.learning.budget import Budget, surviving_ctrl_c
@@ -20,6 +21,7 @@ from grambits.learning.classic.enumeration import GRAMMARS, enumerated
 from grambits.learning.classic.reversible import reversible
 from grambits.learning.learner import Learner, fitting
 from grambits.learning.lexing.lexer import Lexer
+from grambits.learning.lexing.user_lexer import load_lexer
 from grambits.learning.oracle import Questions, Text
 from grambits.learning.result import Inference, Share, Written
 from grambits.scoring.score import measure
@@ -60,13 +62,15 @@ def infer(
     oracle_timeout: float = ORACLE_SECONDS,
     max_queries: int = QUERIES,
     k: int = 1,
+    lexer: AnyPath | None = None,
     **settings: Unpack[SettingOptions],
 ) -> Inference:
     """Search for a grammar that makes a short message of `corpus`, and derives all its sentences.
 
     `weight` multiplies the grammar's bits, so a larger one generalises more. The same `seed` and
     `effort` give the same grammar, unless `seconds` or Ctrl-C ends the search early. A `golden`
-    grammar or an `oracle` command is asked whether sentences are valid.
+    grammar or an `oracle` command is asked whether sentences are valid. `lexer` names a file
+    whose tokens take the place of the guessed ones.
     """
     if method not in get_args(Method):
         raise GrambitsError(f"method cannot be {method!r}", f"use one of {get_args(Method)}")
@@ -76,12 +80,15 @@ def infer(
     tokenised = corpus.tokenised(tokens or corpus.unit or "chars")
     texts, unit = distinct_texts(tokenised), tokenised.unit
     if method != "search":
-        if any(given is not None for given in (negatives, golden, oracle)):
+        if any(given is not None for given in (negatives, golden, oracle, lexer)):
             cause = f"the method {method} learns from the samples alone"
-            raise GrambitsError(cause, "drop --method, or the negatives and the oracle")
+            raise GrambitsError(cause, "drop --method, or the negatives, the oracle and the lexer")
         grammar = _classic(method, tokenised, k, budget)
         score = measure(grammar, tokenised, scoring)
         return Inference(score, stopped=budget.stopped, warnings=grammar.warnings)
+    if lexer is not None and unit != "chars":
+        raise GrambitsError(f"a lexer cuts characters, not {unit}", "drop --lexer or --tokens")
+    given_lexer = None if lexer is None else load_lexer(lexer)
     invalid = _invalid_texts(negatives, texts, unit)
     command = None if oracle is None else Oracle(oracle, oracle_timeout, scoring.jobs)
     judge = Judge.of(None if golden is None else as_grammar(golden), command, scoring)
@@ -90,7 +97,7 @@ def infer(
     budget.deadline -= MEASURING_SHARE * (seconds or 0)
     if asked:
         _check_oracle(asked, texts, budget)
-    learner = Learner(texts, unit, budget, invalid, asked)
+    learner = Learner(texts, unit, budget, invalid, asked, lexer=given_lexer)
     learner.run()
     written, used_lexer = Written(learner.source()), learner.terminals.lexer
     del learner  # The tokens of a large corpus take much memory.
@@ -103,7 +110,7 @@ def infer(
     if asked:
         asked.most = max_queries
         result = _with_answers(result, asked, kept_queries, budget)
-    recall = _recall(texts, unit, invalid, None, budget)
+    recall = _recall(texts, unit, invalid, given_lexer, budget)
     return replace(result, recall=recall, stopped=budget.stopped)
 
 
@@ -190,7 +197,8 @@ def _recall(
             learner = Learner(chosen[len(held_back) :], unit, rest, invalid, lexer=lexer)
             learner.run()
             if rest.seconds_left:
-                grammar, quick = Written(learner.source()).grammar, Settings(engine="compiled")
+                grammar = Written(learner.source()).grammar
+                quick = Settings(engine="compiled", jobs=budget.execution.jobs)
                 recall = Share(len(_derived(grammar, held_back, quick)), len(held_back))
     budget.ran_out |= rest.ran_out
     return recall

@@ -9,6 +9,7 @@ The rest of a large corpus, the negatives, an oracle and a user's grammar only f
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
@@ -47,8 +48,8 @@ WORK_FOR_PROCESSES = 1_000_000
 SEARCHED_TOKENS, JOINING_TOKENS = 12_000, 3000
 """The search begins with at most so many tokens, and so many more may join in each round."""
 
-ORACLE_ROUNDS = 10
-"""The questions are shared among so many rounds, whatever the effort."""
+ORACLE_ROUNDS, FEWEST_ORACLE_ROUNDS = 10, 3
+"""The questions are shared among so many further rounds: at an effort of 1, and at the least."""
 
 GUESSED_CHARACTERS = 500_000
 """The lexer is guessed from so much of the corpus."""
@@ -114,7 +115,8 @@ class Learner:
                 if budget.is_over or idle >= max(PATIENCE, budget.scaled(PATIENCE)):
                     break
                 idle = 0 if self._round([], asking_time) else idle + 1
-            for rounds_left in range(ORACLE_ROUNDS, 0, -1):
+            rounds = max(budget.scaled(ORACLE_ROUNDS), FEWEST_ORACLE_ROUNDS)
+            for rounds_left in range(rounds, 0, -1):
                 if not self.questions or not self.questions.left or budget.is_over:
                     break
                 candidates.append(self.best)
@@ -218,7 +220,7 @@ class Learner:
 
     def _ask(self, questions: Questions, rounds_left: int) -> list[str] | None:
         """Put one round's questions. Return the valid sentences, or None if nothing is new."""
-        wanted, confirmed, before = -(-questions.left // rounds_left), [], questions.count
+        wanted, confirmed, before = math.ceil(questions.left / rounds_left), [], questions.count
         searched = set(self.evidence.sentences)
         for propose, share in ((Probes.samples, (wanted + 1) // 2), (Probes.neighbours, wanted)):
             valid = [s for s in self.terminals.samples if s.sentence in searched] + self._confirmed

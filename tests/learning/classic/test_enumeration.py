@@ -3,7 +3,9 @@
 from itertools import combinations, permutations, product, takewhile
 
 from grambits import Corpus, score, to_cfg
+from grambits.learning.budget import Budget
 from grambits.learning.classic.enumeration import all_grammars, enumerated
+from grambits.parallel import Execution
 
 
 def size(rules):
@@ -49,7 +51,9 @@ def test_out_of_reach_it_lists_the_sentences_and_says_so():
     corpus = Corpus(["the cat saw a dog today", "a dog ran"])
     for grammar in (
         enumerated(corpus.tokenised("words")),
-        enumerated(Corpus(["a b", "b"]).tokenised("words"), seconds=-1),
+        enumerated(
+            Corpus(["a b", "b"]).tokenised("words"), budget=Budget(1, 1, 0, 1e-9, Execution())
+        ),
     ):
         assert len(grammar.rules) == 2
         assert "lists them" in grammar.warnings[0].cause
