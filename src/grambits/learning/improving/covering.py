@@ -16,14 +16,40 @@ from itertools import combinations
 from grambits.learning.budget import Budget
 from grambits.learning.improving.reading import Reading
 from grambits.learning.lexing.lexer import END, Token
+from grambits.learning.search.brackets import Brackets
 from grambits.learning.search.parsing import Slot, TokenParser, Tree
-from grambits.learning.search.patching import patched
+from grambits.learning.search.patching import LONGEST_FREE, patched
 from grambits.learning.search.rules import Counts, Rule, is_circular
 from grambits.learning.spelling.observations import Observations
 from grambits.source.expressions import Text
 
 USES = 1000
 """Each of the user's rules counts as used so often, so that a parse prefers it to a new one."""
+
+NEAR = 4
+"""An excerpt keeps so many tokens on each side of a failure."""
+
+
+def excerpt(sentence: str, failure: int, brackets: Brackets) -> str:
+    """Return a long sentence without the items of its lists that are far from the failure.
+
+    A stretch is left out if the same brackets are open at both ends, between the same tokens.
+    """
+    if len(sentence) <= LONGEST_FREE:
+        return sentence
+    places, unclosed = [], ""
+    for index, symbol in enumerate(sentence):
+        is_near = abs(index - failure) <= NEAR
+        context = sentence[max(index - 2, 0) : index + 2]
+        places.append(index if is_near else (index < failure, unclosed, context))
+        unclosed = unclosed.removesuffix(symbol) + brackets.get(symbol, "")
+    last = {place: index for index, place in enumerate(places)}
+    kept, index = [], 0
+    while index < len(sentence):
+        index = last[places[index]]
+        kept.append(sentence[index])
+        index += 1
+    return "".join(kept)
 
 
 class Cover:
@@ -53,19 +79,30 @@ class Cover:
         return [sentence for sentence, tree in zip(sentences, trees, strict=True) if not tree]
 
     def _patch(self, budget: Budget) -> None:
-        """Take a few sentences at a time, the shortest first, since a rule can serve later ones."""
+        """Take a few sentences at a time, the shortest first, since a rule can serve later ones.
+
+        A long sentence is mended one failure after the other, each in an excerpt.
+        """
         matches, brackets = self.reading.matches(), self.reading.brackets()
-        missed = self._missed([], sorted(dict.fromkeys(self.reading.sentences), key=len))
-        at_once = 1.0
-        while missed and not budget.is_over:
-            batch, counts = missed[: math.ceil(at_once)], self._counts(self.added)
-            goals = {self.rules.start + sentence: 1 for sentence in batch}
+        waiting = sorted(dict.fromkeys(self.reading.sentences), key=len)
+        tried, at_once = set[str](), 1.0
+        while waiting and not budget.is_over:
+            counts, batch = self._counts(self.added), waiting[: math.ceil(at_once)]
+            goals, waiting = {}, waiting[len(batch) :]
+            analyses = TokenParser(counts, matches).analyses(batch)
+            for sentence, (tree, reached) in zip(batch, analyses, strict=True):
+                if not tree:
+                    goal = excerpt(sentence, reached, brackets)
+                    goal = sentence if goal in tried else goal
+                    goals[self.rules.start + goal] = 1
+                    waiting[:0] = [] if goal == sentence else [sentence]
+            tried.update(goal[1:] for goal in goals)
             wider = patched(counts, goals, matches, brackets)
             for rule in (rule for rule in wider if rule not in counts):
                 new = self.rules.in_its_owner(self.reading.with_terminals(rule))
                 if new not in counts and new not in self.added:
                     self.added.append(new)
-            missed, at_once = self._missed(self.added, missed[len(batch) :]), 1.3 * at_once
+            at_once = 1.0 if goals and len(batch[-1]) > LONGEST_FREE else 1.3 * at_once
 
     def _drop_needless(self, budget: Budget) -> None:
         sentences = self.reading.sentences

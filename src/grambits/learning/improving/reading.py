@@ -13,12 +13,14 @@ from collections.abc import Collection, Sequence
 
 from grambits.learning.improving.token_rules import TokenRules
 from grambits.learning.lexing.terminals import BRACKETS, NAME_BITS
-from grambits.learning.search.brackets import Brackets, nests
+from grambits.learning.search.brackets import Brackets, find_brackets, nests
+from grambits.learning.search.parsing import Slot
 from grambits.learning.search.rules import ROOT, Rule, is_nonterminal
 from grambits.regular.patterns import python_pattern
 from grambits.source.expressions import Text
 from grambits.source.lark_tokens import ignored_patterns
 
+BEGINNING = (ROOT, 0)
 _WORD = re.compile(r"\w+")
 _INSIDE_A_WORD = re.compile(r"(?<=\w)\w")
 
@@ -58,7 +60,8 @@ class Reading:
                 pair = {self._symbol_of[opener]: self._symbol_of[closer]}
                 if nests(self.sentences, found | pair):
                     found |= pair
-        return found
+        fixed = [symbol for kind, symbol in self.kinds.items() if kind[0] in self.rules.fixed]
+        return find_brackets(self.sentences, found, fixed)
 
     def with_terminals(self, rule: Rule) -> Rule:
         """Return the rule with the likeliest terminal in place of each token's symbol."""
@@ -73,8 +76,9 @@ class Reading:
 
     def _in_text(self, characters: Sequence[str]) -> list[tuple[str, str]]:
         text, position = "".join(characters), 0
-        tokens, expected = [], self.followers[ROOT]
+        tokens, slots = [], self.followers[BEGINNING]
         while position < len(text):
+            expected = {rule[index] for rule, index in slots}
             matches = (
                 (each, pattern.match(text, position)) for each, pattern in self.known.items()
             )
@@ -94,7 +98,9 @@ class Reading:
             terminals = [each for each in ends if ends[each] == end]
             terminals.sort(key=lambda each: each not in expected)
             tokens.append((text[position:end], self._symbol(text[position:end], terminals)))
-            expected = set().union(*(self.followers[each] for each in terminals))
+            possible = self.followers if expected.isdisjoint(terminals) else slots
+            filled = ((rule, index) for rule, index in possible if rule[index] in terminals)
+            slots = set().union(*(self.followers[slot] for slot in filled))
             position = end
         return tokens
 
@@ -107,22 +113,27 @@ class Reading:
         return self.kinds[kind]
 
 
-def _followers(rules: Collection[Rule]) -> dict[str, set[str]]:
-    """Return the terminals that can follow each symbol. Those after the root begin a sentence."""
+def _followers(rules: Collection[Rule]) -> dict[Slot, set[Slot]]:
+    """Return the slots of terminals that can follow each slot. `BEGINNING` is before the first."""
     nullable: set[str] = set()
-    firsts: dict[str, set[str]] = defaultdict(set)
-    followers: dict[str, set[str]] = defaultdict(set)
+    firsts: dict[str, set[Slot]] = defaultdict(set)
+    after_heads: dict[str, set[Slot]] = defaultdict(set)
+    followers: dict[Slot, set[Slot]] = {}
     size = -1
-    while size < (size := len(nullable) + sum(map(len, [*firsts.values(), *followers.values()]))):
-        for head, *body in map(list, rules):
-            beginnings, may_end = set[str](), True
-            for symbol in reversed(body):
-                followers[symbol] |= beginnings | followers[head] if may_end else beginnings
-                own = firsts[symbol] if is_nonterminal(symbol) else {symbol}
+    while size < (size := len(nullable) + sum(map(len, [*firsts.values(), *after_heads.values()]))):
+        for rule in rules:
+            beginnings, may_end = set[Slot](), True
+            for position in reversed(range(1, len(rule))):
+                symbol, slot = rule[position], (rule, position)
+                following = beginnings | after_heads[rule[0]] if may_end else beginnings
+                if is_nonterminal(symbol):
+                    after_heads[symbol] |= following
+                else:
+                    followers[slot] = following
+                own = firsts[symbol] if is_nonterminal(symbol) else {slot}
                 beginnings = own | beginnings if symbol in nullable else own
                 may_end &= symbol in nullable
-            firsts[head] |= beginnings
+            firsts[rule[0]] |= beginnings
             if may_end:
-                nullable.add(head)
-    followers[ROOT] = firsts[ROOT]
-    return followers
+                nullable.add(rule[0])
+    return followers | {BEGINNING: firsts[ROOT]}

@@ -60,7 +60,7 @@ class _Adding:
         ]
         for name in [*self.rules.definitions, *undefined]:
             own = self.rules.definitions.get(name, [])
-            if name in source.tokens:
+            if not self.rules.is_rule(name):
                 written += own
                 continue
             written += [rule._replace(items=self.items(rule.items)) for rule in own]
@@ -115,7 +115,7 @@ def without_unused(rules: TokenRules, used: Collection[Rule]) -> Source:
         for rule in rules.source.productions
         if rules.is_rule(rule.head) and is_used(rule.head, rule.items)
     ]
-    return _with_tokens(rules.source, written)
+    return _with_tokens(rules, written)
 
 
 def as_source(rules: TokenRules, found: Counts, before: Counts) -> Source:
@@ -142,7 +142,7 @@ def as_source(rules: TokenRules, found: Counts, before: Counts) -> Source:
     ]
     order = {name: index for index, name in enumerate(rules.definitions)}
     written.sort(key=lambda rule: order.get(rule.head, len(order)))
-    return _with_tokens(rules.source, written)
+    return _with_tokens(rules, written)
 
 
 def _with_start(grouped: dict[str, Counts], top: str, start: str) -> dict[str, Counts]:
@@ -167,7 +167,8 @@ def _with_single_rules(found: Counts, before: Counts) -> Counts:
     return found
 
 
-def _with_tokens(source: Source, rules: list[Production]) -> Source:
-    """Return a grammar of these rules, and of those of the user's tokens that it needs."""
-    tokens = [rule for rule in source.productions if rule.head in source.tokens]
-    return replace(source, productions=rules + tokens, library=set(source.tokens))
+def _with_tokens(rules: TokenRules, written: list[Production]) -> Source:
+    """Return a grammar of the `written` rules, and of those of the user's tokens that it needs."""
+    tokens = [rule for rule in rules.source.productions if not rules.is_rule(rule.head)]
+    library = {rule.head for rule in tokens}
+    return replace(rules.source, productions=written + tokens, library=library)

@@ -18,7 +18,16 @@ from grambits.grammar.classes import Characters, Matching, TokenClass
 from grambits.learning.search.rules import ROOT, Rule
 from grambits.regular.charsets import class_regex, escaped
 from grambits.regular.patterns import python_pattern
-from grambits.source.expressions import CycleError, Expression, Group, Name, Repeat, Source, Text
+from grambits.source.expressions import (
+    CycleError,
+    Expression,
+    Group,
+    Name,
+    Pattern,
+    Repeat,
+    Source,
+    Text,
+)
 from grambits.source.lark_tokens import LarkRegexes
 from grambits.source.layout import with_tokens_from_code
 from grambits.tokens import normalise, tokenise
@@ -125,7 +134,12 @@ class TokenRules:
         return self._nonterminal(node) if self._may_be_empty(terminal) else terminal
 
     def is_rule(self, node: Expression) -> bool:
-        return isinstance(node, Name) and node not in self.source.tokens
+        """Return whether the node names rules. A name for a pattern is a token, marked or not."""
+        if not isinstance(node, Name) or node in self.source.tokens:
+            return False
+        own = self.definitions.get(node, [])
+        is_pattern = [len(r.items) == 1 and isinstance(r.items[0], Pattern) for r in own]
+        return not own or not all(is_pattern) or node == self.source.start
 
     def _may_be_empty(self, terminal: str) -> bool:
         return self.source.unit == "chars" and bool(self.patterns[terminal].fullmatch(""))
