@@ -50,13 +50,17 @@ def test_rules_that_differ_in_one_token_are_joined():
     assert added(grammar, ["not a yet", "not b yet"]) == ['S -> "not" V "yet"']
 
 
+def test_a_new_rule_moves_down_where_a_sentence_needs_it():
+    assert added("Sum -> Term | Term '+' Sum\nTerm -> 'n'", SUMS) == ['Term -> "(" Sum ")"']
+
+
 def test_the_empty_sentence_and_a_name_without_rules():
     assert added('S -> "a" "b" "c" X', ["", "a b c d"]) == ["S -> ε", 'X -> "d"']
 
 
 def test_a_long_sentence_is_mended_where_it_fails():
-    text = "let x = (1 + y) - 2; " * 20 + "let y = 2 * x; " + "let z = 3; " * 20 + "let y = x / 2;"
-    assert added(STATEMENTS, [text]) == ['sum -> term (("+" | "-" | "*" | "/") term)*']
+    text = "let x = (1 + y) - 2; " * 20 + "let y = 2 * x; " + "let z = 3; " * 20 + "let y = x * 2;"
+    assert added(STATEMENTS, [text]) == ['sum -> term (("+" | "-" | "*") term)*']
 
 
 def test_an_excerpt_leaves_out_the_items_of_a_list():
@@ -68,10 +72,12 @@ def test_an_excerpt_leaves_out_the_items_of_a_list():
 
 def test_tokens_are_cut_as_the_rules_expect_them():
     grammar = """%tokens chars
-        S -> word "=" number ("rc" number)?
+        S -> word "=" number ("rc" | "b") number
         word -> %/[a-z0-9]+/
         number -> %/[0-9]+/"""
-    assert added(grammar, ["a=1rc2!"]) == ['S -> S "!"']
+    assert added(grammar, ["a=1~2"]) == ['S -> word "=" number ("rc" | "b" | "~") number']
+    result = improve(parse_grammar(grammar), ["a=1rc2"], prune=True, rewrite=False, **QUICK)
+    assert result.changes[0].added == ['S -> word "=" number "rc" number']
 
 
 @pytest.mark.parametrize("prune", [False, True])

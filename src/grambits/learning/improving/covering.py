@@ -10,8 +10,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import combinations
+from collections.abc import Iterator, Sequence
 
 from grambits.learning.budget import Budget
 from grambits.learning.improving.reading import Reading
@@ -19,7 +18,7 @@ from grambits.learning.lexing.lexer import END, Token
 from grambits.learning.search.brackets import Brackets
 from grambits.learning.search.parsing import Slot, TokenParser, Tree
 from grambits.learning.search.patching import LONGEST_FREE, patched
-from grambits.learning.search.rules import Counts, Rule, is_circular
+from grambits.learning.search.rules import ROOT, Counts, Rule, is_circular, is_nonterminal
 from grambits.learning.spelling.observations import Observations
 from grambits.source.expressions import Text
 
@@ -52,17 +51,27 @@ def excerpt(sentence: str, failure: int, brackets: Brackets) -> str:
     return "".join(kept)
 
 
+def _reached(symbol: str, steps: Sequence[tuple[str, str]]) -> list[str]:
+    """Return the other symbols that the steps lead to, the nearest first."""
+    found = [symbol]
+    for each in found:
+        found += dict.fromkeys(end for start, end in steps if start == each and end not in found)
+    return found[1:]
+
+
 class Cover:
     """`added` always holds the work so far, in case that the search is interrupted."""
 
     def __init__(self, reading: Reading) -> None:
         self.reading, self.rules = reading, reading.rules
         self.added: list[Rule] = []
+        optional = {ord(rule): None for rule in self.rules.rules if len(rule) == 1}
+        bodies = ((rule[0], rule[1:].translate(optional)) for rule in self.rules.rules)
+        self.chains = [(head, body) for head, body in bodies if len(body) == 1 and head != ROOT]
+        """Each nonterminal with a symbol that it can derive alone, in one step."""
 
     def search(self, budget: Budget) -> None:
         self._patch(budget)
-        self._drop_needless(budget)
-        self._join_alike()
         self._drop_needless(budget)
         self._anchor()
         self._find_keywords()
@@ -88,16 +97,17 @@ class Cover:
         tried, at_once = set[str](), 1.0
         while waiting and not budget.is_over:
             counts, batch = self._counts(self.added), waiting[: math.ceil(at_once)]
-            goals, waiting = {}, waiting[len(batch) :]
+            goals, waiting = [], waiting[len(batch) :]
             analyses = TokenParser(counts, matches).analyses(batch)
             for sentence, (tree, reached) in zip(batch, analyses, strict=True):
                 if not tree:
                     goal = excerpt(sentence, reached, brackets)
-                    goal = sentence if goal in tried else goal
-                    goals[self.rules.start + goal] = 1
-                    waiting[:0] = [] if goal == sentence else [sentence]
-            tried.update(goal[1:] for goal in goals)
-            wider = patched(counts, goals, matches, brackets)
+                    goals.append(sentence if goal in tried else goal)
+                    waiting[:0] = [] if goals[-1] == sentence else [sentence]
+            tried.update(goals)
+            left = {self.rules.start + goal: 1 for goal in self._widen(goals)}
+            counts = self._counts(self.added)
+            wider = patched(counts, left, matches, brackets)
             for rule in (rule for rule in wider if rule not in counts):
                 new = self.rules.in_its_owner(self.reading.with_terminals(rule))
                 if new not in counts and new not in self.added:
@@ -116,28 +126,25 @@ class Cover:
             if not budget.is_over and not self._missed(others, sorted(users[rule] | freed)):
                 self.added, freed = others, freed | users[rule]
 
-    def _join_alike(self) -> None:
-        """Two rules that differ in one symbol become one, if a nonterminal derives both symbols."""
-        for first, second in combinations(list(self.added), 2):
-            if len(first) == len(second) > 2 and first[0] == second[0]:
-                differing = [i for i in range(len(first)) if first[i] != second[i]]
-                if len(differing) != 1:
-                    continue
-                position = differing[0]
-                above = self._above(second[position])
-                if common := [each for each in self._above(first[position]) if each in above]:
-                    joined = first[:position] + common[0] + first[position + 1 :]
-                    self.added = [
-                        rule for rule in self.added if rule not in (first, second, joined)
-                    ]
-                    self.added.append(joined)
+    def _widen(self, goals: Sequence[str]) -> list[str]:
+        """Add the wider forms of new rules that derive some goals, and return the other goals."""
+        anchored = filter(self._is_anchored, self.added)
+        wider = [each for rule in anchored for each in self._wider_forms(rule)]
+        trees = self.trees([*self.added, *wider], goals)
+        used = {node.rule for tree in trees for node in tree or ()}
+        known = {*self.added, *self.rules.rules}
+        self.added += [rule for rule in dict.fromkeys(wider) if rule in used - known]
+        return [goal for goal, tree in zip(goals, trees, strict=True) if not tree]
 
-    def _above(self, symbol: str) -> list[str]:
-        """Return the symbol and the nonterminals that have it as an alternative, nearest first."""
-        found = [symbol]
-        for below in found:
-            found += [r[0] for r in self.rules.rules if r[1:] == below and r[0] not in found]
-        return [each for each in found if each in self.rules.nodes]
+    def _wider_forms(self, rule: Rule) -> Iterator[Rule]:
+        """Yield the rule with a lower head, and with a higher symbol at each place of its body."""
+        for lower in _reached(rule[0], self.chains):
+            if is_nonterminal(lower):
+                yield self.rules.in_its_owner(lower + rule[1:])
+        upwards = [(lower, higher) for higher, lower in self.chains]
+        for position in range(1, len(rule)) if len(rule) > 2 else ():
+            for higher in _reached(rule[position], upwards):
+                yield rule[:position] + higher + rule[position + 1 :]
 
     def _is_anchored(self, rule: Rule) -> bool:
         """A rule without a keyword or a sign derives far more than the sentences show."""

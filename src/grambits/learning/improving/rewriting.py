@@ -44,7 +44,7 @@ class _Adding:
         # A group that changes and is used in a new place needs a name, since it may use itself.
         used = dict.fromkeys(rules.nodes[symbol] for rule in added for symbol in rule[1:])
         fresh = Names(*rules.definitions).fresh
-        self.names = {
+        self.names: dict[Expression, Name] = {
             node: fresh("part")
             for node in used
             if not isinstance(node, Name) and any(map(self._is_changed_part, walk([node])))
