@@ -12,7 +12,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import pairwise
 from typing import NamedTuple
 
 from grambits.learning.knobs import K
@@ -37,7 +37,7 @@ REPEAT_TOKENS = K("REPEAT", 24)
 
 WORD, OPEN_TAG, TAG_END = "WORD", "open tag", "end of open tag"
 """The kind of every token of a corpus of words, and that of a tag which has a closing tag."""
-LONG_STRING = "LONG_STRING"
+LONG_STRING, FUNCTION = "LONG_STRING", "FUNCTION"
 
 Key = tuple[str, str]
 """A kind of token, and its text if only that text belongs to the terminal."""
@@ -60,6 +60,7 @@ class Terminals:
         lexed = [self._joined(tokens) for tokens in lexed]
         self._name_kind = NAME if lexer else WORD
         self._keywords, self._has_names = self._recurring_words(lexed)
+        self._has_functions = False
         self.symbols: dict[Key, str] = {}
         self.samples = [self._sample(tokens) for tokens in lexed]
         if name := self.symbols.get((self._name_kind, "")):
@@ -67,7 +68,7 @@ class Terminals:
             keys = self.keys
             names = names_among(name, self.matches(), sentences, list(repeated(lexed)))
             self._keywords -= {keys[symbol][1] for symbol in names}
-            self.symbols = {}
+            self.symbols, self._has_functions = {}, bool(lexer and lexer.description)
             self.samples = [self._sample(tokens) for tokens in lexed]
 
     def sample(self, text: Sequence[str]) -> Sample:
@@ -144,7 +145,7 @@ class Terminals:
 
     def _sample(self, tokens: Sequence[Token]) -> Sample:
         symbols = []
-        for token in tokens[:-1]:
+        for token, following in pairwise(tokens):
             key = token.kind, token.text if token.kind == SIGN else ""
             if token.kind.startswith(STRING) and self.lexer and self.lexer.description:
                 key = (LONG_STRING, "") if token.text[:3] in ('"""', "'''") else (STRING, "")
@@ -152,6 +153,8 @@ class Terminals:
                 key = DECLARATION, token.text[:2]
             if token.kind == self._name_kind and self._word(token) in self._keywords:
                 key = token.kind, self._word(token)
+            elif token.kind == NAME and following == (SIGN, "(", "") and self._has_functions:
+                key = FUNCTION, ""
             if key not in self.symbols:
                 self.symbols[key] = terminal(len(self.symbols))
             symbols.append(self.symbols[key])

@@ -28,12 +28,13 @@ from grambits.learning.search.parsing import (
     Usage,
     usage_in,
 )
+from grambits.learning.search.phrases import Edges
 from grambits.learning.search.prices import LN2, Prices
 from grambits.learning.search.rules import Counts, Move, edited, renaming, summed, tidied
 from grambits.learning.search.specialising import specialisations, with_own_ends, without_repeats
 from grambits.learning.knobs import K
 
-RULES_WEIGHT = K("W", 1.0)
+RULES_WEIGHT = K("W", 0.8)
 CONCENTRATION, SYMBOL_BITS, NEW_PAIR_BITS, NEW_SYMBOL_BITS = K("CONC", 2.0), K("SYM", 1.0), K("PAIR", 4.0), K("NEWS", 2.0)
 """These price the rules: see `pricing.bits`."""
 
@@ -87,11 +88,12 @@ class Search:
 
     def __init__(self, evidence: Evidence, weight: float, random: Random, deadline: float) -> None:
         self.evidence, self.random, self.deadline = evidence, random, deadline
+        self.edges = Edges.of(evidence.sentences, evidence.matches, evidence.brackets, evidence.delimiters)
         self.work = 0
         """A measure of the time spent that is the same on any machine."""
         self.failed: set[Move] = set()
-        tokens = sum(marks.count(0) for marks in evidence.repeats)
-        growth = max(tokens / K("TOK", 2000), 1) ** K("POW", 0.5)
+        tokens = sum(map(len, evidence.sentences))
+        growth = max(tokens / K("TOK", 2000), 1) ** K("POW", 0.25)
         self.costs = objective_costs(evidence.matches, weight * RULES_WEIGHT * growth)
         self.widenings: list[Move] = [
             renaming(token, terminal)
@@ -114,7 +116,7 @@ class Search:
             trees = list(filter(None, parser.trees(evidence.sentences)))
             if len(trees) < len(evidence.sentences):
                 return None
-            usage = usage_in(trees, evidence.repeats)
+            usage = usage_in(trees)
             used = summed(chain.from_iterable(rules.items() for rules in usage.by_slot.values()))
             if tidied(used) is used and (len(used) == len(counts) or not evidence.negatives):
                 break
@@ -133,7 +135,7 @@ class Search:
         """Return the moves that apply with the bits that they should add, the best first."""
         narrowing = list(specialisations(state.counts, state.usage.by_slot))
         moves: list[Move] = [*self.widenings, *(move for _, move in narrowing)]
-        moves += generalisations(state.counts, self.evidence.brackets, self.random)
+        moves += generalisations(state.counts, self.evidence.brackets, self.edges, self.random)
         moves += without_repeats(state.counts, state.usage.repeating)
         moves += with_own_ends(state.counts, state.usage.firsts, state.usage.lasts)
         self.work += 10 * len(moves) + 150 * sum(map(len, state.counts))

@@ -19,6 +19,7 @@ from random import Random
 
 from grambits.learning.pricing.kernels import EDGE
 from grambits.learning.search.brackets import Brackets, balanced_ends
+from grambits.learning.search.phrases import Edges
 from grambits.learning.search.rules import (
     NEW,
     ROOT,
@@ -48,9 +49,11 @@ Contexts = Mapping[str, Counter[Neighbours]]
 """For each sequence, how often it stands between which neighbours."""
 
 
-def generalisations(counts: Counts, brackets: Brackets, random: Random) -> Iterator[Move]:
-    contexts = _contexts(counts, brackets)
-    for short, long in _likely_pairs(contexts, random):
+def generalisations(
+    counts: Counts, brackets: Brackets, edges: Edges, random: Random
+) -> Iterator[Move]:
+    contexts, edges = _contexts(counts, brackets), edges.with_nonterminals(counts)
+    for short, long in _likely_pairs(contexts, edges, random):
         yield from _substitutions(short, long, contexts)
     grouped = by_head(counts)
     del grouped[ROOT]
@@ -58,7 +61,7 @@ def generalisations(counts: Counts, brackets: Brackets, random: Random) -> Itera
     for kept, merged in random.sample(pairs, min(len(pairs), 3 * PAIRS)):
         yield renaming(merged, kept)
     for head, rules in grouped.items():
-        yield from cuts(head, rules, brackets)
+        yield from cuts(head, rules, brackets, edges)
         yield _nesting(head, rules)
         for rule in rules:
             if len(contexts.get(rule[1:], ())) > 1:
@@ -79,7 +82,7 @@ def _contexts(counts: Counts, brackets: Brackets) -> Contexts:
     return contexts
 
 
-def _likely_pairs(contexts: Contexts, random: Random) -> list[tuple[str, str]]:
+def _likely_pairs(contexts: Contexts, edges: Edges, random: Random) -> list[tuple[str, str]]:
     """Return the pairs of sequences that share the most neighbours, with some noise."""
     between: dict[Neighbours, list[tuple[int, int, str]]] = defaultdict(list)
     for sequence, neighbours in contexts.items():
@@ -94,8 +97,18 @@ def _likely_pairs(contexts: Contexts, random: Random) -> list[tuple[str, str]]:
     promise = {
         pair: evidence / math.sqrt(1 + len(pair[0] + pair[1])) * (1 + K("NOISE",1.0) * random.random())
         for pair, evidence in shared.items()
+        if _are_alike(*pair, edges)
     }
     return heapq.nlargest(PAIRS, promise, key=promise.__getitem__)
+
+
+def _are_alike(short: str, long: str, edges: Edges) -> bool:
+    """Whether both are phrases, or the long one is an optional part with a phrase at one end."""
+    if not short:
+        return edges.is_phrase(long) or long[-1] in edges.enders or (long[0] in edges.beginners and len(long) == 2)
+    if len(short) == 1 and len(long) > 1:
+        return edges.is_phrase(long) and edges.is_phrase(short + short)
+    return edges.is_phrase(short) and edges.is_phrase(long)
 
 
 def _sides(neighbours: Collection[Neighbours]) -> tuple[str, str]:
@@ -110,8 +123,8 @@ def _substitutions(short: str, long: str, contexts: Contexts) -> Iterator[Rewrit
     for known, other in ((short, long), (long, short)):
         if len(known) == 1 and is_nonterminal(known):
             own_lefts, own_rights = _sides(contexts[known])
-            yield (Rewrite(other, known, own_lefts, own_rights),)
             if other:
+                yield (Rewrite(other, known, own_lefts, own_rights),)
                 yield (Rewrite(other, known),)
                 yield (Rewrite(other, known, lefts=own_lefts),)
                 yield (Rewrite(other, known, rights=own_rights),)
@@ -142,7 +155,7 @@ def _recursions(short: str, long: str, sides: tuple[str, str]) -> Iterator[Rewri
         yield Rewrite(short, NEW), Rewrite(recursive, NEW)
 
 
-def cuts(head: str, rules: Counts, brackets: Brackets, only: Collection[str] | None = None) -> Iterator[Edit]:
+def cuts(head: str, rules: Counts, brackets: Brackets, edges: Edges, only: Collection[str] | None = None) -> Iterator[Edit]:
     """Yield the ways to cut the bodies into items: at, after or before some symbol.
 
     S -> a ; b ; c        becomes        S -> a | b | c | S ; S
@@ -158,9 +171,13 @@ def cuts(head: str, rules: Counts, brackets: Brackets, only: Collection[str] | N
             outside_before = depth == 0 and not is_first
             depth += (symbol in brackets) - (symbol in closers)
             outside_after = depth == 0 and not is_last
-            if outside_before:
+            follows_phrase = rule[position - 1] in edges.enders
+            precedes_phrase = rule[position + 1 : position + 2] in edges.beginners
+            outside_before &= follows_phrase
+            outside_after &= precedes_phrase
+            if outside_before and symbol in edges.beginners:
                 places[symbol, 0, 0].append((rule, position))
-            if outside_after:
+            if outside_after and symbol in edges.enders:
                 places[symbol, 1, 1].append((rule, position))
             if outside_before and outside_after:
                 places[symbol, 0, 1].append((rule, position))

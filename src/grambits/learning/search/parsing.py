@@ -45,8 +45,6 @@ class Node(NamedTuple):
     rule: Rule
     parent: int
     position: int
-    start: int
-    """The index of its first token."""
 
 
 Tree = list[Node]
@@ -98,17 +96,12 @@ class TokenParser:
 
     def _tree(self, derivation: Derivation) -> Tree:
         tree: Tree = []
-        waiting, start = [(-1, 0, 0)], 0
+        waiting = [(-1, 0)]
         for index in derivation:
-            if (rule := self.rules[index]) is None:
-                continue
-            parent, position, skipped = waiting.pop()
-            while not position and tree:  # The terminals at the end of a finished rule.
-                start += skipped
-                parent, position, skipped = waiting.pop()
-            start += skipped
-            waiting += [(len(tree), *child) for child in _children(rule)]
-            tree.append(Node(rule, parent, position, start))
+            if (rule := self.rules[index]) is not None:
+                parent, position = waiting.pop()
+                waiting += [(len(tree), child) for child in _children(rule)]
+                tree.append(Node(rule, parent, position))
         return tree
 
 
@@ -127,19 +120,9 @@ def _costs(counts: Counts) -> tuple[dict[Rule, float], dict[str, float]]:
 
 
 @lru_cache(maxsize=4096)
-def _children(rule: Rule) -> list[tuple[int, int]]:
-    """Return the position of each nonterminal, and the number of terminals just before it.
-
-    The last comes first. Terminals at the end of the body are listed under the position 0.
-    """
-    children, skipped = [], 0
-    for position in range(1, len(rule)):
-        if is_nonterminal(rule[position]):
-            children.append((position, skipped))
-            skipped = 0
-        else:
-            skipped += 1
-    return [*children, (0, skipped)][::-1] if skipped else children[::-1]
+def _children(rule: Rule) -> list[int]:
+    """Return the positions of the nonterminals in the body, the last first."""
+    return [position for position in range(len(rule) - 1, 0, -1) if is_nonterminal(rule[position])]
 
 
 class Usage(NamedTuple):
@@ -152,15 +135,14 @@ class Usage(NamedTuple):
     """How often each rule makes the first item of a list, and how often the last."""
 
 
-def usage_in(trees: Sequence[Tree], repeats: Sequence[bytes]) -> Usage:
-    """A node that begins at a repeated token counts only if its rule has no other use there."""
+def usage_in(trees: Sequence[Tree]) -> Usage:
     used: dict[Slot, Counts] = defaultdict(dict)
     repeating, firsts, lasts = set(), Counter[Rule](), Counter[Rule]()
-    for tree, is_repeated in zip(trees, repeats, strict=True):
+    for tree in trees:
         lists: dict[int, list[Rule]] = defaultdict(list)
-        for (slot, top), (rule, _, _, start) in zip(slots_of(tree), tree, strict=True):
+        for (slot, top), (rule, _, _) in zip(slots_of(tree), tree, strict=True):
             rules = used[slot]
-            rules[rule] = rules.get(rule, 0) + 1 - is_repeated[start]
+            rules[rule] = rules.get(rule, 0) + 1
             lists[top].append(rule)
         for members in lists.values():
             first = members[0]
@@ -169,14 +151,13 @@ def usage_in(trees: Sequence[Tree], repeats: Sequence[bytes]) -> Usage:
                 first = next(rule for rule in members if not is_left_recursive(rule))
             firsts[first] += 1
             lasts[members[-1]] += 1
-    by_slot = {slot: {r: max(n, 1) for r, n in rules.items()} for slot, rules in used.items()}
-    return Usage(by_slot, repeating, firsts, lasts)
+    return Usage(dict(used), repeating, firsts, lasts)
 
 
 def slots_of(tree: Tree) -> list[tuple[Slot, int]]:
     """Return for each node its slot and its index, or those of the list that it continues."""
     slots: list[tuple[Slot, int]] = [((ROOT, 0), 0)]
-    for rule, parent, position, _ in tree[1:]:
+    for rule, parent, position in tree[1:]:
         above = tree[parent].rule
         is_in_list = above[0] == rule[0] and position in (1, len(above) - 1)
         slots.append(slots[parent] if is_in_list else ((above, position), len(slots)))
@@ -189,7 +170,7 @@ def flattened(trees: Sequence[Tree], gone: Collection[str]) -> Counts:
     for tree in trees:
         bodies = [list(node.rule) for node in tree]
         for index in reversed(range(len(tree))):
-            rule, parent, position, _ = tree[index]
+            rule, parent, position = tree[index]
             if rule[0] in gone and parent > 0:
                 bodies[parent][position] = "".join(bodies[index][1:])
             else:

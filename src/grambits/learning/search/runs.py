@@ -59,10 +59,10 @@ def _cut(search: Search, counts: Counts) -> Counts:
     context = search.random.choice((1, 2))
     evidence = search.evidence
     counts = cut_at_brackets(counts, evidence.brackets, lambda rule: rule[-context:], {})
-    delimiters = [each for each in evidence.delimiters if search.random.random() < K("DELIM", 0.9)]
+    delimiters = [each for each in evidence.delimiters if search.random.random() < K("DELIM", 0.7)]
     while True:
         grouped = by_head(counts).items()
-        moves = [m for head, rules in grouped for m in cuts(head, rules, evidence.brackets, delimiters)]
+        moves = [m for head, rules in grouped for m in cuts(head, rules, evidence.brackets, search.edges.with_nonterminals(counts), delimiters)]
         priced = Prices(counts, search.costs).of(moves)
         best = min(priced, key=priced.__getitem__, default=None)
         if best is None or priced[best] >= 0:

@@ -24,8 +24,8 @@ class Observations:
         """Whether a word or number followed the slot's token without a gap."""
         self.touches_previous: dict[Slot, Counter[bool]] = defaultdict(Counter)
         self.has_words_in_a_row = False
-        self.following: dict[Slot, set[str]] = defaultdict(set)
-        """The signs and the kinds of token that came after the slot's token."""
+        self.gaps_between: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        """The gaps between two tokens, by their signs or kinds."""
         self.kinds: dict[str, str] = {}
         """The lexer's rule for each value."""
         self.samples = 0
@@ -43,7 +43,9 @@ class Observations:
                 following, previous = tokens[index + 1], tokens[index - 1]
                 self.values[slot][token.text] += 1
                 self.kinds[token.text] = token.kind
-                self.following[slot].add(following.kind or following.text)
+                if following.text:
+                    pair = token.kind or token.text, following.kind or following.text
+                    self.gaps_between[pair][following.gap] += 1
                 self.touches_next[slot][not following.gap and _is_word(following.text[:1])] += 1
                 self.touches_previous[slot][not token.gap and _is_word(previous.text[-1:])] += 1
                 self.has_words_in_a_row |= _is_word(token.text[-1] + following.text[:1]) and bool(following.text)

@@ -21,7 +21,7 @@ from grambits.errors import NOWHERE
 from grambits.learning.knobs import K
 from grambits.learning.lexing.guessing import COMMENT, DECLARATION, END_TAG, NAME, NEWLINE, NUMBER, RARE, USUAL, SPACE, STRING, TAG, TEXT
 from grambits.learning.lexing.lexer import SIGN, Lexer
-from grambits.learning.lexing.terminals import OPEN_TAG, TAG_END, WORD, Terminals
+from grambits.learning.lexing.terminals import FUNCTION, OPEN_TAG, TAG_END, WORD, Terminals
 from grambits.learning.search.parsing import Slot
 from grambits.learning.search.rules import ROOT, Counts, Rule, is_nonterminal
 from grambits.learning.spelling import patterns
@@ -95,13 +95,13 @@ class _Speller:
 
     def _is_layout_free(self) -> bool:
         """Whether the gaps vary in one slot, or stand nearly everywhere, or hold comments."""
-        inner = [gaps for (rule, _), gaps in self.seen.gaps.items() if rule[0] != ROOT]
+        inner = self.seen.gaps_between.values()
         kinds = {gap for gaps in inner for gap in gaps if gap}
         spaced = sum(gaps.total() - gaps[""] for gaps in inner)
-        varying = sum(gaps.total() - gaps[""] for gaps in inner if len(gaps) > 1)
+        varying = sum(gaps.total() - max(gaps.values()) for gaps in inner)
         is_always_spaced = sum(gaps[""] for gaps in inner) < RARE / 2 * spaced
         has_comments = COMMENT in self.regexes or not self.lexer.description
-        return bool(self.regexes) and (has_comments or NEWLINE in self.regexes and bool(kinds) or len(kinds) > 1 or is_always_spaced or varying > K("VARY", 0.2) * spaced)
+        return bool(self.regexes) and (has_comments or NEWLINE in self.regexes and bool(kinds) or len(kinds) > 1 or is_always_spaced or varying > K("VARY", 0.15) * spaced)
 
     def _token(self, wish: str, regex: str) -> str:
         if regex not in self.tokens:
@@ -162,7 +162,7 @@ class _Speller:
             return self._keyword(values)
         if not self.lexer.description or kind == NEWLINE:
             return (self._token(kind, self.regexes.get(kind) or self.regexes[self.seen.kinds[min(values)]]),)
-        if kind == NAME and (words := self._closed_words(slot)):
+        if kind in (NAME, FUNCTION, TAG) and (words := self._closed_words(slot)):
             return self._keyword(words)
         if kind == NUMBER:
             values = self._with_other_units(slot)
@@ -170,7 +170,7 @@ class _Speller:
             return (Literal(min(values)),)
         if kind not in (NAME, NUMBER) or not self._is_special(values, symbol, self._pattern(kind, values, symbol)):
             values = self.values[symbol]
-        guard = self.guard if kind in (NAME, NUMBER) else ""
+        guard = self.guard if kind in (NAME, FUNCTION, NUMBER) else ""
         by_rule: dict[str, Counter[str]] = defaultdict(Counter)
         for value, times in values.items():
             by_rule[self.seen.kinds[value] if kind.endswith(STRING) else kind][value] = times
@@ -193,24 +193,25 @@ class _Speller:
     def _closed_words(self, slot: Slot) -> list[str]:
         """Return the only words that may stand in a slot of names, or nothing if any name may.
 
-        The words before `(` can be such a set, if new samples would seldom bring a new one. And a
-        rare word in a rare rule may well be a keyword.
+        A slot's words are all there are if new samples would seldom bring a new one. And a rare
+        word that stands in just one rule may well be a keyword.
         """
         symbol, own = slot[0][slot[1]], self.seen.values[slot]
-        following = self.seen.following
-        alike = [other for other in self._slots_of(symbol) if following[other] & following[slot]]
-        pooled = sum((self.seen.values[other] for other in alike), Counter[str]())
-        if not all(word.replace("_", "").isalpha() for word in own):
+        everywhere = self.values[symbol]
+        if min(map(len, own)) == 1 or not all(word.replace("_", "").lstrip("<").isalpha() for word in own):
             return []
-        once = sum(times == 1 for times in pooled.values())
-        is_apart = sum(self.values[symbol][word] for word in pooled) * USUAL < pooled.total()
-        is_closed = once <= K("ONCE", 0.12) * min(self.seen.samples, pooled.total()) and len(pooled) <= 30 and min(map(len, pooled)) > 1
-        if is_closed and is_apart:
-            busy = [other for other in alike if self.seen.values[other].total() >= patterns.ENOUGH]
-            return sorted({word for other in (busy if slot in busy else [slot]) for word in self.seen.values[other]})
-        is_only_here = all(self.values[symbol][word] == times and len(word) > 1 for word, times in own.items())
-        is_constant = len(own) <= K("RAREKW", 2) and (is_only_here or patterns.is_complete(own))
-        return sorted(own) if is_constant else []
+        is_only_here = USUAL * sum(everywhere[word] for word in own) < own.total()
+        if is_only_here and (len(own) <= K("RAREKW", 2) or self._is_complete(own)):
+            return sorted(own)
+        if self.keys[symbol][0] != NAME and self._is_complete(everywhere):
+            slots = [self.seen.values[other] for other in self._slots_of(symbol)]
+            busy = [values for values in slots if values.total() >= patterns.ENOUGH]
+            return sorted({word for values in (busy if own in busy else [own]) for word in values})
+        return sorted(own) if len(own) <= 2 and patterns.is_complete(own) else []
+
+    def _is_complete(self, words: Counter[str]) -> bool:
+        once = sum(times == 1 for times in words.values())
+        return once <= K("ONCE", 0.2) * min(self.seen.samples, words.total()) and len(words) <= 30 and (once > 0 or len(words) < 12)
 
     def _is_special(self, values: Counter[str], symbol: str, regex: str) -> bool:
         """Whether it is unlikely that the slot's values all fit the pattern by chance."""
@@ -221,7 +222,7 @@ class _Speller:
 
     def _pattern(self, kind: str, values: Counter[str], symbol: str) -> str:
         """Return a pattern that is inferred from the values, or else the lexer's own."""
-        lexed, quote = self.regexes.get(kind) or self.regexes[TAG], next(iter(values))[0]
+        lexed, quote = self.regexes[self.seen.kinds[next(iter(values))].replace(OPEN_TAG, TAG)], next(iter(values))[0]
         if kind == NUMBER:
             regex = patterns.number_pattern(values)
         elif kind == TEXT or (self.is_markup and kind.startswith(STRING)):

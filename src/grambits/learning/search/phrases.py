@@ -1,0 +1,57 @@
+"""Which symbols can begin a phrase, and which can end one.
+
+The edges of sentences, brackets and delimiters show that. In `f(a + b); g(-c);` no phrase ends with
+`+` or `-`, and none begins with `+`. So `a +` is never made a phrase, however often it occurs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+from grambits.learning.search.brackets import Brackets
+from grambits.learning.search.parsing import Matches
+from grambits.learning.search.rules import ROOT, Counts
+
+
+class Edges(NamedTuple):
+    beginners: set[str]
+    enders: set[str]
+
+    @staticmethod
+    def of(
+        sentences: Iterable[str], matches: Matches, brackets: Brackets, delimiters: Collection[str]
+    ) -> Edges:
+        closers = set(brackets.values())
+        before, after = {ROOT, *brackets, *delimiters}, {ROOT, *closers, *delimiters}
+        pairs = {pair for sentence in sentences for pair in pairwise(ROOT + sentence + ROOT)}
+        beginners = {right for left, right in pairs if left in before and right not in after}
+        enders = {left for left, right in pairs if right in after and left not in before}
+        enders |= {left for left, right in pairs if right == ROOT or right in closers} - set(brackets)
+        beginners |= brackets.keys() - closers
+        enders |= closers - brackets.keys()
+        for terminal, tokens in matches.items():
+            if len(tokens) > 1:  # Any keyword can begin a clause.
+                beginners |= tokens.keys()
+                enders.add(terminal)
+        return Edges(beginners, enders)
+
+    def with_nonterminals(self, counts: Counts) -> Edges:
+        """Return these edges, and each nonterminal whose phrases mostly have such an edge."""
+        return Edges(_closure(self.beginners, counts, 1), _closure(self.enders, counts, -1))
+
+    def is_phrase(self, sequence: str) -> bool:
+        return len(sequence) < 2 or (sequence[0] in self.beginners and sequence[-1] in self.enders)
+
+
+def _closure(terminals: set[str], counts: Counts, position: int) -> set[str]:
+    symbols = set(terminals)
+    while True:
+        votes: dict[str, int] = {}
+        for rule, uses in counts.items():
+            if len(rule) > 1 and rule[position] != rule[0] and rule[0] not in symbols:
+                votes[rule[0]] = votes.get(rule[0], 0) + (uses if rule[position] in symbols else -uses)
+        if not (found := {head for head, vote in votes.items() if vote > 0}):
+            return symbols
+        symbols |= found
