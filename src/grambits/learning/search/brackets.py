@@ -96,13 +96,13 @@ def balanced_ends(body: str, start: int, longest: int, brackets: Brackets) -> li
 
 
 def cut_at_brackets(
-    counts: Counts, brackets: Brackets, kind_of: Callable[[str], str], taken: Counts
+    counts: Counts, brackets: Brackets, kind_of: Callable[[str], str]
 ) -> Counts:
     """Return the grammar in which what brackets enclose is an alternative of a new nonterminal.
 
     `kind_of` gets the rule as far as the opener, and brackets of one kind share a nonterminal.
     """
-    names, heads = unused_nonterminals([*counts, *taken]), dict[str, str]()
+    names, heads = unused_nonterminals(counts), dict[str, str]()
     closers, rules = set(brackets.values()), []
     for rule, uses in counts.items():
         unfinished = [rule[0]]

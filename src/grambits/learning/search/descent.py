@@ -30,12 +30,12 @@ from grambits.learning.search.parsing import (
 )
 from grambits.learning.search.phrases import Edges
 from grambits.learning.search.prices import LN2, Prices
-from grambits.learning.search.rules import Counts, Move, edited, renaming, summed, tidied
+from grambits.learning.search.rules import Counts, Move, adds_operator, edited, renaming, summed, tidied
 from grambits.learning.search.specialising import specialisations, with_own_ends, without_repeats
 from grambits.learning.knobs import K
 
-RULES_WEIGHT = K("W", 0.8)
-CONCENTRATION, SYMBOL_BITS, NEW_PAIR_BITS, NEW_SYMBOL_BITS = K("CONC", 2.0), K("SYM", 1.0), K("PAIR", 4.0), K("NEWS", 2.0)
+RULES_WEIGHT = K("W", 0.7)
+CONCENTRATION, SYMBOL_BITS, NEW_PAIR_BITS, NEW_SYMBOL_BITS = K("CONC", 2.0), K("SYM", 2.5), K("PAIR", 4.0), K("NEWS", 2.0)
 """These price the rules: see `pricing.bits`."""
 
 NEGATIVE_BITS = K("NEG", 25.0)
@@ -92,6 +92,7 @@ class Search:
         self.work = 0
         """A measure of the time spent that is the same on any machine."""
         self.failed: set[Move] = set()
+        self.no_operator = ""
         tokens = sum(map(len, evidence.sentences))
         growth = max(tokens / K("TOK", 2000), 1) ** K("POW", 0.25)
         self.costs = objective_costs(evidence.matches, weight * RULES_WEIGHT * growth)
@@ -131,6 +132,17 @@ class Search:
             state = better
         return state
 
+    def detour(self, counts: Counts, costs: Costs, no_operator: str = "") -> Counts:
+        """Return the grammar after a descent under other costs, and without a new infix operator."""
+        usual, self.costs, self.no_operator, self.failed = self.costs, costs, no_operator, set()
+        if state := self.parsed(counts):
+            counts = self.descended(state).counts
+        if no_operator and (state := self.parsed(counts)):
+            self.costs = usual
+            counts = self.descended(self.parsed(counts)).counts
+        self.costs, self.no_operator, self.failed = usual, "", set()
+        return counts
+
     def priced_moves(self, state: Parsed, prices: Prices) -> dict[Move, float]:
         """Return the moves that apply with the bits that they should add, the best first."""
         narrowing = list(specialisations(state.counts, state.usage.by_slot))
@@ -139,6 +151,8 @@ class Search:
         moves += without_repeats(state.counts, state.usage.repeating)
         moves += with_own_ends(state.counts, state.usage.firsts, state.usage.lasts)
         self.work += 10 * len(moves) + 150 * sum(map(len, state.counts))
+        if self.no_operator:
+            moves = [move for move in moves if not adds_operator(move, self.no_operator)]
         priced = prices.of([move for move in dict.fromkeys(moves) if move not in self.failed])
         if state.blamed:
             by_slots = Counter(map(frozenset, state.blamed))

@@ -155,7 +155,7 @@ def _recursions(short: str, long: str, sides: tuple[str, str]) -> Iterator[Rewri
         yield Rewrite(short, NEW), Rewrite(recursive, NEW)
 
 
-def cuts(head: str, rules: Counts, brackets: Brackets, edges: Edges, only: Collection[str] | None = None) -> Iterator[Edit]:
+def cuts(head: str, rules: Counts, brackets: Brackets, edges: Edges, only: str = "") -> Iterator[Edit]:
     """Yield the ways to cut the bodies into items: at, after or before some symbol.
 
     S -> a ; b ; c        becomes        S -> a | b | c | S ; S
@@ -183,9 +183,9 @@ def cuts(head: str, rules: Counts, brackets: Brackets, edges: Edges, only: Colle
                 places[symbol, 0, 1].append((rule, position))
     for (symbol, end, start), found in places.items():
         joiner = head + head + symbol * (start - end) + head
-        if only is not None and (symbol not in only or start == 0):
+        if only and (symbol != only or start == 0):
             continue
-        if len(found) > 1 or joiner in rules:
+        if len(found) > 1 or joiner in rules or only:
             yield Edit.of(_cut(rules, found, end, start, joiner))
 
 

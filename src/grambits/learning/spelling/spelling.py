@@ -198,7 +198,7 @@ class _Speller:
         """
         symbol, own = slot[0][slot[1]], self.seen.values[slot]
         everywhere = self.values[symbol]
-        if min(map(len, own)) == 1 or not all(word.replace("_", "").lstrip("<").isalpha() for word in own):
+        if min(map(len, own)) == 1 and self.keys[symbol][0] != TAG or not all(word.replace("_", "").lstrip("<").isalpha() for word in own):
             return []
         is_only_here = USUAL * sum(everywhere[word] for word in own) < own.total()
         if is_only_here and (len(own) <= K("RAREKW", 2) or self._is_complete(own)):
