@@ -15,7 +15,14 @@ from typing import NamedTuple
 from grambits.learning.lexing.lexer import Lexer, TokenRule
 
 LINE_COMMENTS = ("//", "#", "--", ";", "%", "!")
-BLOCK_COMMENTS = (("/*", "*/"), ("<!--", "-->"), ("(*", "*)"), ("{-", "-}"), ("--[[", "]]"), ("#|", "|#"))
+BLOCK_COMMENTS = (
+    ("/*", "*/"),
+    ("<!--", "-->"),
+    ("(*", "*)"),
+    ("{-", "-}"),
+    ("--[[", "]]"),
+    ("#|", "|#"),
+)
 QUOTES = ('"""', "'''", '"', "'", "`")
 JOINERS = "-.$"
 """Signs that some languages allow inside a name."""
@@ -40,7 +47,9 @@ class Convention(NamedTuple):
 
 def guess_lexer(texts: Sequence[str]) -> Lexer:
     texts = _some(texts)
-    if _share([text.lstrip().startswith("<") and text.rstrip().endswith(">") for text in texts]) > USUAL and any("</" in text or "/>" in text for text in texts):
+    if _share(
+        [text.lstrip().startswith("<") and text.rstrip().endswith(">") for text in texts]
+    ) > USUAL and any("</" in text or "/>" in text for text in texts):
         return _markup_lexer()
     conventions = _best_conventions(texts, [*_comments(texts), *_strings(texts)])
     code = "\n\0".join(_code(text, conventions) for text in texts)
@@ -49,13 +58,20 @@ def guess_lexer(texts: Sequence[str]) -> Lexer:
     rules = [TokenRule(_numbered(STRING, n), each.regex) for n, each in enumerate(strings)]
     joiners = "".join(sign for sign in JOINERS if _joins_names(sign, code))
     inner = rf"(?:[{re.escape(joiners)}]+\w+)*" if joiners else ""
-    rules += [TokenRule(NAME, rf"[^\W\d]\w*{inner}"), TokenRule(NUMBER, r"(?:(?<![\w.)\]])\.)?\d\w*(?:\.\w+|(?<=[eEpP])[-+]\d+\b)*")]
+    rules += [
+        TokenRule(NAME, rf"[^\W\d]\w*{inner}"),
+        TokenRule(NUMBER, r"(?:(?<![\w.)\]])\.)?\d\w*(?:\.\w+|(?<=[eEpP])[-+]\d+\b)*"),
+    ]
     has_lines = _lines_matter(code)
     if has_lines:
         rules += line_end_rules([each.regex for each in comments])
     rules.append(TokenRule(SPACE, _space(texts, has_lines), ignored=True))
     rules += [TokenRule(_numbered(COMMENT, n), c.regex, True) for n, c in enumerate(comments)]
-    found = [f"{kind} after {' or '.join(each.opener for each in own)}" for kind, own in (("comments", comments), ("strings", strings)) if own]
+    found = [
+        f"{kind} after {' or '.join(each.opener for each in own)}"
+        for kind, own in (("comments", comments), ("strings", strings))
+        if own
+    ]
     found += [f"names with {' or '.join(joiners)} inside"] if joiners else []
     found.append("line ends matter" if has_lines else "line ends do not matter")
     return Lexer(rules, ", ".join(found))
@@ -63,7 +79,9 @@ def guess_lexer(texts: Sequence[str]) -> Lexer:
 
 def line_end_rules(comments: Sequence[str]) -> list[TokenRule]:
     """A line end takes in the blank and commented lines after it, and the next line's indent."""
-    line_ends = rf"\r?\n(?:[ \t]*(?:{'|'.join(comments)})?\r?\n)*" if comments else r"\r?\n(?:[ \t]*\r?\n)*"
+    line_ends = (
+        rf"\r?\n(?:[ \t]*(?:{'|'.join(comments)})?\r?\n)*" if comments else r"\r?\n(?:[ \t]*\r?\n)*"
+    )
     return [TokenRule(NEWLINE, line_ends)]
 
 
@@ -71,7 +89,13 @@ def _space(texts: Sequence[str], has_lines: bool) -> str:
     """Samples of one line may be of a language that allows nothing but spaces."""
     if has_lines:
         return r"[ \t]+"
-    return r"[ \t\r\n]+" if any(re.search(r"[\t\r\n]", text.strip()) for text in texts) else r"[ \n]+" if any("\n" in text for text in texts) else " +"
+    return (
+        r"[ \t\r\n]+"
+        if any(re.search(r"[\t\r\n]", text.strip()) for text in texts)
+        else r"[ \n]+"
+        if any("\n" in text for text in texts)
+        else " +"
+    )
 
 
 def _markup_lexer() -> Lexer:
@@ -112,15 +136,26 @@ def _comments(texts: Sequence[str]) -> list[Convention]:
     found = []
     for opener, closer in BLOCK_COMMENTS:
         regex = rf"{re.escape(opener)}[\s\S]*?{re.escape(closer)}"
-        insides = [match[len(opener) : -len(closer)] for t in texts for match in re.findall(regex, t)]
-        if _share([bool(re.search(r"\w \w|^\s.*\w.*\s$|^$", each, re.S)) and opener not in each for each in insides]) > 0.5 and (opener != "(*" or not any("(*)" in t for t in texts)):
+        insides = [
+            match[len(opener) : -len(closer)] for t in texts for match in re.findall(regex, t)
+        ]
+        if _share(
+            [
+                bool(re.search(r"\w \w|^\s.*\w.*\s$|^$", each, re.S)) and opener not in each
+                for each in insides
+            ]
+        ) > 0.5 and (opener != "(*" or not any("(*)" in t for t in texts)):
             found.append(Convention(COMMENT, opener, regex))
     blocks = "|".join(each.regex for each in found) or "(?!)"
-    lines = [line for text in texts if "\n" in text for line in re.sub(blocks, "", text).split("\n")]
+    lines = [
+        line for text in texts if "\n" in text for line in re.sub(blocks, "", text).split("\n")
+    ]
     for opener in LINE_COMMENTS:
         marked = [line.lstrip() for line in lines if line.lstrip().startswith(opener)]
         prose = rf"{re.escape(opener)}+[/!]?(?:\s*$| +\W*\w|\w+ \w+ \w)"
-        if _share([bool(re.match(prose, line)) for line in marked]) > RARE and any(re.search(r"\w", line) for line in marked):
+        if _share([bool(re.match(prose, line)) for line in marked]) > RARE and any(
+            re.search(r"\w", line) for line in marked
+        ):
             found.append(Convention(COMMENT, opener, rf"{re.escape(opener)}[^\n]*"))
     return found
 
@@ -175,7 +210,8 @@ def _strays(text: str, conventions: Sequence[Convention]) -> int:
     brackets = sum(abs(signs[opener] - signs[closer]) for opener, closer in ("()", "[]", "{}"))
     quotes = len(re.findall(r"""["`]|(?<!\w)'|'(?!\w)""", code))
     in_words = sum(
-        text[match.start() - 1 : match.start()].isalpha() or text[match.end() : match.end() + 1].isalpha()
+        text[match.start() - 1 : match.start()].isalpha()
+        or text[match.end() : match.end() + 1].isalpha()
         for match in _any_of(conventions).finditer(text)
         if match[0][0] == "'"
     )
@@ -186,7 +222,9 @@ def _joins_names(sign: str, code: str) -> bool:
     """Whether the sign often stands between letters, and hardly ever between spaces as well."""
     sign = re.escape(sign)
     inside = len(re.findall(rf"[^\W\d]{sign}[^\W\d]", code))
-    between = len(re.findall(rf"\w +{sign} *\w|\w{sign} +\w" if sign == r"\-" else rf"\w +{sign} +\w", code))
+    between = len(
+        re.findall(rf"\w +{sign} *\w|\w{sign} +\w" if sign == r"\-" else rf"\w +{sign} +\w", code)
+    )
     return inside > 0 and between < RARE * inside
 
 

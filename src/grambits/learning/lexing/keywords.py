@@ -8,7 +8,6 @@ price, as it does for a word that stands where many other words stand too.
 from __future__ import annotations
 
 import re
-from grambits.learning.knobs import K
 from collections.abc import Sequence
 
 from grambits.learning.search.descent import objective_costs
@@ -17,11 +16,15 @@ from grambits.learning.search.prices import Prices
 from grambits.learning.search.rules import listing, renaming, summed
 
 
-def names_among(name: str, matches: Matches, sentences: Sequence[str], repeats: Sequence[bytes]) -> list[str]:
+def names_among(
+    name: str, matches: Matches, sentences: Sequence[str], repeats: Sequence[bytes]
+) -> list[str]:
     """Return those of the words that the terminal `name` matches which are no keywords."""
     pairs = zip(sentences, repeats, strict=True)
-    counts = listing([s[run.start() : run.end()] for s, marks in pairs for run in re.finditer(b"\0+", marks)])
-    costs, names = objective_costs(matches, 1.0, 0.0, K("KWNAME",3.0)), []
+    counts = listing(
+        [s[run.start() : run.end()] for s, marks in pairs for run in re.finditer(b"\0+", marks)]
+    )
+    costs, names = objective_costs(matches, 1.0, symbol_bits=0.0), []
     moves = {renaming(word, name): word for word in matches[name] if word != name}
     while moves:
         priced = Prices(counts, costs).of(list(moves))

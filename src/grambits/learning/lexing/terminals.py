@@ -15,7 +15,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from grambits.learning.knobs import K
 from grambits.learning.lexing.guessing import DECLARATION, END_TAG, NAME, NEWLINE, STRING, TAG
 from grambits.learning.lexing.keywords import names_among
 from grambits.learning.lexing.lexer import END, SIGN, Lexer, Token
@@ -25,14 +24,14 @@ from grambits.learning.search.rules import terminal
 OPERATORS = "<= >= == != <> ~= =~ !~ := :: -> => <- && || ++ -- += -= *= /= ** // .. ... << >> /> <? ?> <! === !== ::="
 BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"), ("[[", "]]"), ("{{", "}}"))
 
-NAME_BITS = K("NAME", 3.0)
+NAME_BITS = 3.0
 """The price of any name. It is fixed, since which name stands somewhere is content, not syntax."""
 
 MOST_KEYWORDS = 400
 FEWEST_NAMES = 5
 """With fewer words that occur only once, the language is taken to have no names."""
 
-REPEAT_TOKENS = K("REPEAT", 24)
+REPEAT_TOKENS = 24
 """A token is repeated content if it stands in a run of so many that occurred before."""
 
 WORD, OPEN_TAG, TAG_END = "WORD", "open tag", "end of open tag"
@@ -82,7 +81,9 @@ class Terminals:
         """Return, for each terminal, the terminals whose tokens it matches, and their bits."""
         matches = {symbol: {symbol: 0.0} for symbol in self.symbols.values()}
         if name := self.symbols.get((self._name_kind, "")):
-            words = [symbol for (kind, _), symbol in self.symbols.items() if kind == self._name_kind]
+            words = [
+                symbol for (kind, _), symbol in self.symbols.items() if kind == self._name_kind
+            ]
             matches[name] = dict.fromkeys(words, NAME_BITS)
         return matches
 
@@ -92,7 +93,9 @@ class Terminals:
 
     def brackets(self, sentences: Sequence[str]) -> Brackets:
         """Return the usual brackets that nest in these sentences, and any others that do."""
-        usual: list[tuple[Key, Key]] = [((SIGN, opener), (SIGN, closer)) for opener, closer in BRACKETS]
+        usual: list[tuple[Key, Key]] = [
+            ((SIGN, opener), (SIGN, closer)) for opener, closer in BRACKETS
+        ]
         tags = [((OPEN_TAG, ""), (TAG_END, "")), ((TAG_END, ""), (END_TAG, ""))]
         known: dict[str, str] = {}
         for pairs in [*([pair] for pair in usual), tags, [((TAG, ""), (SIGN, "/>"))]]:
@@ -135,7 +138,7 @@ class Terminals:
             for token, is_repeated in zip(tokens, repeats, strict=True):
                 if token.kind == self._name_kind:
                     uses[self._word(token)] += 1 - is_repeated
-        rare = {word for word, times in uses.items() if times < K("MINKW", 2)}
+        rare = {word for word, times in uses.items() if times < 2}
         letters = {word for word in uses if len(word) == 1}
         names = rare | letters if len(letters) > 2 * FEWEST_NAMES else rare
         if self.lexer is None or len(names) < FEWEST_NAMES:
@@ -161,7 +164,7 @@ class Terminals:
         return Sample(tokens, "".join(symbols))
 
 
-def repeated(lexed: Iterable[Sequence[Token]], REPEAT_TOKENS=REPEAT_TOKENS) -> Iterator[bytes]:
+def repeated(lexed: Iterable[Sequence[Token]]) -> Iterator[bytes]:
     """Yield, for each text and each of its tokens, 1 if the token is in repeated content."""
     seen: set[int] = set()
     for tokens in lexed:
@@ -197,8 +200,14 @@ def _operators(lexed: Sequence[Sequence[Token]]) -> re.Pattern[str]:
                 if run[0].gap and following[0].gap and re.fullmatch(r"[-+*/<>=!&|^%~?:.]+", text):
                     operators.add(text)
     for opener, closer in BRACKETS:
-        doubled = [sum(n * text.count(sign) for text, n in signs.items()) for sign in (opener, closer)]
-        if len(opener) > 1 and doubled[0] == doubled[1] > 0 and not any(opener + opener[0] in text or closer + closer[0] in text for text in signs):
+        doubled = [
+            sum(n * text.count(sign) for text, n in signs.items()) for sign in (opener, closer)
+        ]
+        if (
+            len(opener) > 1
+            and doubled[0] == doubled[1] > 0
+            and not any(opener + opener[0] in text or closer + closer[0] in text for text in signs)
+        ):
             operators |= {opener, closer}
     longest_first = sorted(operators, key=lambda operator: (-len(operator), operator))
     return re.compile("|".join([*map(re.escape, longest_first), "."]), re.S)

@@ -4,7 +4,8 @@ Rules. Each symbol of a body, and its end, is sent given the symbol before it, b
 restaurant process. So a frequent sequence is cheap already, and a move pays mainly if it joins
 sequences that have the same neighbours.
 
-Choices. Each nonterminal's alternatives are sent by the score's add-one code. A left-recursive
+Choices. Each nonterminal's alternatives are sent by the score's adaptive code, but with counts that
+start higher, so that a rare alternative of a busy nonterminal costs more. A left-recursive
 nonterminal is read as a list, whose alternatives form two separate choices:
 
     E -> n | x | E + E | E !        is priced as        (n | x) ("+" (n | x) | "!")*
@@ -25,7 +26,7 @@ from grambits.learning.pricing.table import Integers, Table, add, combined, coun
 
 # The kinds of count in the table.
 RULE, PAIR, CONTEXT, OPENING = range(4)
-BASE_USES, BASE_RULES, TAIL_USES, TAIL_RULES, OPEN_USES, INFIX_RULES = range(4, 10)
+BASE_USES, BASE_RULES, TAIL_USES, TAIL_RULES, OPEN_USES = range(4, 9)
 
 END = -1
 
@@ -35,6 +36,7 @@ class Costs(NamedTuple):
 
     weight: float
     prior: float
+    """The count that each alternative of a choice starts with."""
     concentration: float
     symbol: float
     """Of each symbol of a body."""
@@ -51,8 +53,8 @@ def _key(kind: int, number: int) -> int:
 
 
 @inline
-def _add_one(uses: int, alternatives: float) -> float:
-    """Return the part of the add-one code that does not depend on how the uses are shared."""
+def _total_nats(uses: int, alternatives: float) -> float:
+    """Return the part of the adaptive code that does not depend on how the uses are shared."""
     return math.lgamma(uses + alternatives) - math.lgamma(alternatives) if alternatives else 0.0
 
 
@@ -60,12 +62,16 @@ def _add_one(uses: int, alternatives: float) -> float:
 def _choices(table: Table, prior: float, head: int) -> float:
     """Return that part for both choices of a nonterminal: a base, and then a tail or a stop."""
     base_uses = count_of(table, _key(BASE_USES, head))
-    nats = _add_one(base_uses, prior * count_of(table, _key(BASE_RULES, head)))
+    nats = _total_nats(base_uses, prior * count_of(table, _key(BASE_RULES, head)))
     tails = count_of(table, _key(TAIL_RULES, head))
     if tails > 0:
         stops = max(base_uses - count_of(table, _key(OPEN_USES, head)), 0)
         tail_uses = count_of(table, _key(TAIL_USES, head))
-        nats += _add_one(tail_uses + stops, prior * (tails + 1)) - math.lgamma(stops + prior) + math.lgamma(prior)
+        nats += (
+            _total_nats(tail_uses + stops, prior * (tails + 1))
+            - math.lgamma(stops + prior)
+            + math.lgamma(prior)
+        )
     return nats
 
 
@@ -98,12 +104,15 @@ def change_uses(table: Table, costs: Costs, rule: Integers, change: int) -> floa
         return math.inf
     appears = int(after > 0) - int(before > 0)
     is_tail = len(rule) > 1 and rule[1] == head
-    nats += math.lgamma(before + costs.prior) - math.lgamma(after + costs.prior) - _choices(table, costs.prior, head)
+    nats += (
+        math.lgamma(before + costs.prior)
+        - math.lgamma(after + costs.prior)
+        - _choices(table, costs.prior, head)
+    )
     add(table, _key(TAIL_USES if is_tail else BASE_USES, head), change)
     add(table, _key(TAIL_RULES if is_tail else BASE_RULES, head), appears)
     if len(rule) > 1 and rule[-1] == head:
         add(table, _key(OPEN_USES, head), change)
-        add(table, _key(INFIX_RULES, head), appears if is_tail else 0)
     nats += _choices(table, costs.prior, head)
     if appears:
         context = _key(OPENING, head)
@@ -118,4 +127,4 @@ def change_uses(table: Table, costs: Costs, rule: Integers, change: int) -> floa
 def has_empty_items(table: Table, head: int) -> bool:
     """Whether a list may have empty items. That is cheap, but `[,1]` is seldom valid."""
     is_nullable = count_of(table, combined(combined(0, RULE), head)) > 0
-    return is_nullable and count_of(table, _key(INFIX_RULES, head)) > 0
+    return is_nullable and count_of(table, _key(TAIL_RULES, head)) > 0

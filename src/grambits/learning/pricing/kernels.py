@@ -67,8 +67,14 @@ def _rewrite(rule: Integers, length: int, rewrites: Strings, first: int, out: In
 
     Return the number of replacements. Each new symbol can take part in the next one.
     """
-    pattern, target = rewrites.symbols[_span(rewrites, first)], rewrites.symbols[_span(rewrites, first + 1)][0]
-    lefts, rights = rewrites.symbols[_span(rewrites, first + 2)], rewrites.symbols[_span(rewrites, first + 3)]
+    pattern, target = (
+        rewrites.symbols[_span(rewrites, first)],
+        rewrites.symbols[_span(rewrites, first + 1)][0],
+    )
+    lefts, rights = (
+        rewrites.symbols[_span(rewrites, first + 2)],
+        rewrites.symbols[_span(rewrites, first + 3)],
+    )
     edge, size, top, replaced = rule[0] + EDGE, len(pattern), 0, 0
     for position in range(length):
         out[top] = rule[position]
@@ -120,7 +126,10 @@ def _affected(rules: Rules, rewrites: Strings, first: int, last: int, room: Inte
         pattern = rewrites.symbols[_span(rewrites, field)]
         rarest, fewest = 0, len(rules.uses) + 1
         for symbol in pattern:
-            if symbol < len(rules.holders.ends) and 0 < len(rules.holders.symbols[_span(rules.holders, symbol)]) < fewest:
+            if (
+                symbol < len(rules.holders.ends)
+                and 0 < len(rules.holders.symbols[_span(rules.holders, symbol)]) < fewest
+            ):
                 rarest, fewest = symbol, len(rules.holders.symbols[_span(rules.holders, symbol)])
         count = _mark_holders(rules, rarest, seen, found, count)
         if len(pattern) == 0:
@@ -158,7 +167,10 @@ def rewritten(
             count = _append(changes, count, rule[0], rule[1:], -uses)
             count = _append(changes, count, current[0], current[1:length], uses)
     for field in range(first, last, FIELDS):
-        pattern, target = rewrites.symbols[_span(rewrites, field)], rewrites.symbols[_span(rewrites, field + 1)]
+        pattern, target = (
+            rewrites.symbols[_span(rewrites, field)],
+            rewrites.symbols[_span(rewrites, field + 1)],
+        )
         if replaced[field - first] == 0:
             return 0
         if len(target) == 1:
@@ -171,7 +183,12 @@ def make_changes(table: Table, costs: Costs, changes: Changes, first: int, last:
     """Make the changes in the table, and return what they add to the objective."""
     nats = 0.0
     for index in range(first, last):
-        nats += change_uses(table, costs, changes.strings.symbols[_span(changes.strings, index)], changes.uses[index])
+        nats += change_uses(
+            table,
+            costs,
+            changes.strings.symbols[_span(changes.strings, index)],
+            changes.uses[index],
+        )
     for index in range(first, last):
         if has_empty_items(table, changes.strings.symbols[_span(changes.strings, index)][0]):
             return math.inf
@@ -184,7 +201,9 @@ def price_edits(
 ) -> None:
     """Move `i` consists of the changes up to `ends[i]`."""
     for move in range(len(ends)):
-        prices[move] = make_changes(table, costs, changes, ends[move - 1] if move else 0, ends[move])
+        prices[move] = make_changes(
+            table, costs, changes, ends[move - 1] if move else 0, ends[move]
+        )
         undo(table)
 
 
@@ -203,5 +222,6 @@ def price_rewrites(
     for move in range(len(ends)):
         first = ends[move - 1] if move else 0
         count = rewritten(rules, rewrites, first, ends[move], room, changes)
-        prices[move] = make_changes(table, costs, changes, first - first, count) if count else math.inf
+        nats = make_changes(table, costs, changes, np.int64(0), count)
+        prices[move] = nats if count else math.inf
         undo(table)

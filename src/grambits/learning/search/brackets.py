@@ -95,9 +95,7 @@ def balanced_ends(body: str, start: int, longest: int, brackets: Brackets) -> li
     return ends
 
 
-def cut_at_brackets(
-    counts: Counts, brackets: Brackets, kind_of: Callable[[str], str]
-) -> Counts:
+def cut_at_brackets(counts: Counts, brackets: Brackets, kind_of: Callable[[str], str]) -> Counts:
     """Return the grammar in which what brackets enclose is an alternative of a new nonterminal.
 
     `kind_of` gets the rule as far as the opener, and brackets of one kind share a nonterminal.

@@ -9,13 +9,14 @@ from __future__ import annotations
 import math
 import time
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain
 from random import Random
 
 import numpy as np
 
+from grambits.learning.knobs import K
 from grambits.learning.pricing.bits import Costs
 from grambits.learning.search.brackets import Brackets
 from grambits.learning.search.generalising import generalisations
@@ -24,18 +25,30 @@ from grambits.learning.search.parsing import (
     Slot,
     TokenParser,
     Tree,
-    slots_of,
     Usage,
+    slots_of,
     usage_in,
 )
 from grambits.learning.search.phrases import Edges
 from grambits.learning.search.prices import LN2, Prices
-from grambits.learning.search.rules import Counts, Move, adds_operator, edited, renaming, summed, tidied
+from grambits.learning.search.rules import (
+    Counts,
+    Move,
+    adds_operator,
+    edited,
+    renaming,
+    summed,
+    tidied,
+)
 from grambits.learning.search.specialising import specialisations, with_own_ends, without_repeats
-from grambits.learning.knobs import K
 
 RULES_WEIGHT = K("W", 0.7)
-CONCENTRATION, SYMBOL_BITS, NEW_PAIR_BITS, NEW_SYMBOL_BITS = K("CONC", 2.0), K("SYM", 2.5), K("PAIR", 4.0), K("NEWS", 2.0)
+CONCENTRATION, SYMBOL_BITS, NEW_PAIR_BITS, NEW_SYMBOL_BITS = (
+    K("CONC", 2.0),
+    K("SYM", 2.5),
+    K("PAIR", 4.0),
+    K("NEWS", 2.0),
+)
 """These price the rules: see `pricing.bits`."""
 
 NEGATIVE_BITS = K("NEG", 25.0)
@@ -52,11 +65,19 @@ TRIALS = K("TRIALS", 6)
 SYMBOLS = 0x10000
 
 
-def objective_costs(matches: Matches, weight: float, SYMBOL_BITS=SYMBOL_BITS, name_bits=None) -> Costs:
+def objective_costs(matches: Matches, weight: float, symbol_bits: float = SYMBOL_BITS) -> Costs:
     token = np.zeros(SYMBOLS)
     for terminal, tokens in matches.items():
-        token[ord(terminal)] = (max(tokens.values()) and (name_bits or max(tokens.values()))) * LN2
-    return Costs(weight, K("PRIOR",2.0), CONCENTRATION, SYMBOL_BITS * LN2, NEW_PAIR_BITS * LN2, NEW_SYMBOL_BITS * LN2, token)
+        token[ord(terminal)] = max(tokens.values()) * LN2
+    return Costs(
+        weight,
+        K("PRIOR", 2.0),
+        CONCENTRATION,
+        symbol_bits * LN2,
+        NEW_PAIR_BITS * LN2,
+        NEW_SYMBOL_BITS * LN2,
+        token,
+    )
 
 
 @dataclass(frozen=True)
@@ -88,7 +109,9 @@ class Search:
 
     def __init__(self, evidence: Evidence, weight: float, random: Random, deadline: float) -> None:
         self.evidence, self.random, self.deadline = evidence, random, deadline
-        self.edges = Edges.of(evidence.sentences, evidence.matches, evidence.brackets, evidence.delimiters)
+        self.edges = Edges.of(
+            evidence.sentences, evidence.matches, evidence.brackets, evidence.delimiters
+        )
         self.work = 0
         """A measure of the time spent that is the same on any machine."""
         self.failed: set[Move] = set()

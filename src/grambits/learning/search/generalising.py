@@ -14,9 +14,10 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import accumulate, combinations, pairwise
+from itertools import combinations, pairwise
 from random import Random
 
+from grambits.learning.knobs import K
 from grambits.learning.pricing.kernels import EDGE
 from grambits.learning.search.brackets import Brackets, balanced_ends
 from grambits.learning.search.phrases import Edges
@@ -31,10 +32,8 @@ from grambits.learning.search.rules import (
     by_head,
     is_left_recursive,
     is_nonterminal,
-    is_right_recursive,
     renaming,
 )
-from grambits.learning.knobs import K
 
 PAIRS = K("PAIRS", 120)
 """So many pairs of sequences are priced in one step."""
@@ -95,7 +94,9 @@ def _likely_pairs(contexts: Contexts, edges: Edges, random: Random) -> list[tupl
             for _, long_times, long in found[index:]:
                 shared[short, long] += math.sqrt(-max(short_times, long_times))
     promise = {
-        pair: evidence / math.sqrt(1 + len(pair[0] + pair[1])) * (1 + K("NOISE",1.0) * random.random())
+        pair: evidence
+        / math.sqrt(1 + len(pair[0] + pair[1]))
+        * (1 + K("NOISE", 1.0) * random.random())
         for pair, evidence in shared.items()
         if _are_alike(*pair, edges)
     }
@@ -105,7 +106,11 @@ def _likely_pairs(contexts: Contexts, edges: Edges, random: Random) -> list[tupl
 def _are_alike(short: str, long: str, edges: Edges) -> bool:
     """Whether both are phrases, or the long one is an optional part with a phrase at one end."""
     if not short:
-        return edges.is_phrase(long) or long[-1] in edges.enders or (long[0] in edges.beginners and len(long) == 2)
+        return (
+            edges.is_phrase(long)
+            or long[-1] in edges.enders
+            or (long[0] in edges.beginners and len(long) == 2)
+        )
     if len(short) == 1 and len(long) > 1:
         return edges.is_phrase(long) and edges.is_phrase(short + short)
     return edges.is_phrase(short) and edges.is_phrase(long)
@@ -155,7 +160,9 @@ def _recursions(short: str, long: str, sides: tuple[str, str]) -> Iterator[Rewri
         yield Rewrite(short, NEW), Rewrite(recursive, NEW)
 
 
-def cuts(head: str, rules: Counts, brackets: Brackets, edges: Edges, only: str = "") -> Iterator[Edit]:
+def cuts(
+    head: str, rules: Counts, brackets: Brackets, edges: Edges, only: str = ""
+) -> Iterator[Edit]:
     """Yield the ways to cut the bodies into items: at, after or before some symbol.
 
     S -> a ; b ; c        becomes        S -> a | b | c | S ; S

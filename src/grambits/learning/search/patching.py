@@ -12,22 +12,20 @@ seldom used can be taken out, and replaced by what the other rules lack to deriv
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 
-from grambits.learning.knobs import K
 from grambits.learning.search.brackets import Brackets
-from grambits.learning.search.parsing import Matches, TokenParser, Tree, flattened
+from grambits.learning.search.parsing import Matches, TokenParser, flattened
 from grambits.learning.search.rules import (
     ROOT,
     Counts,
     Rule,
-    by_head,
     is_nonterminal,
     summed,
     unused_nonterminals,
 )
 
-ROW_BITS, PIECE_BITS = K("ROW", 8.0), K("PIECE", 7.0)
+ROW_BITS, PIECE_BITS = 8.0, 7.0
 """What the parse pays for a new rule, and for each symbol in it."""
 
 LONGEST_FREE = 60
@@ -48,8 +46,10 @@ def patched(counts: Counts, goals: Counts, matches: Matches, brackets: Brackets)
     waiting, at_once = sorted(goals, key=len), 1.0
     while waiting:
         is_free = len(waiting[0]) <= LONGEST_FREE
-        batch = [goal for goal in waiting[: math.ceil(at_once)] if is_free == (len(goal) <= LONGEST_FREE)]
-        waiting, at_once = waiting[len(batch) :], at_once * K("GROW", 1.5)
+        batch = [
+            goal for goal in waiting[: math.ceil(at_once)] if is_free == (len(goal) <= LONGEST_FREE)
+        ]
+        waiting, at_once = waiting[len(batch) :], at_once * 1.5
         scaffold = _Scaffold(counts, batch, matches, brackets, is_free)
         added = []
         for goal in batch:
@@ -65,7 +65,12 @@ def _shifted(symbol: str, shift: int) -> str:
 
 class _Scaffold:
     def __init__(
-        self, counts: Counts, goals: Sequence[Rule], matches: Matches, brackets: Brackets, is_free: bool
+        self,
+        counts: Counts,
+        goals: Sequence[Rule],
+        matches: Matches,
+        brackets: Brackets,
+        is_free: bool,
     ) -> None:
         self.is_free = is_free
         names = unused_nonterminals([*counts, *goals])
@@ -88,7 +93,9 @@ class _Scaffold:
         costs |= {opening + _shifted(symbol, OPEN): PIECE_BITS for symbol in loose}
         for head in heads:
             costs |= {ROOT + _shifted(head, GOAL) + head: 0.0, head + _shifted(head, STAND_IN): 0.0}
-            bodies = [row] if is_free else [opening, opening + row, head + opening, head + opening + row]
+            bodies = (
+                [row] if is_free else [opening, opening + row, head + opening, head + opening + row]
+            )
             costs |= {head + body: ROW_BITS + PIECE_BITS * body.count(head) for body in bodies}
         self.helpers = {row, piece, opening, *groups.values()}
         self.originals = {ord(_shifted(s, OPEN)): s for s in present}
@@ -111,7 +118,9 @@ class _Scaffold:
                 break
             before = list(tokens)
             for index in range(max(reached - WINDOW, 1), min(reached + 2, len(tokens))):
-                tokens[index] = goal[index] if is_nonterminal(goal[index]) else _shifted(goal[index], OPEN)
+                tokens[index] = (
+                    goal[index] if is_nonterminal(goal[index]) else _shifted(goal[index], OPEN)
+                )
             if self.is_free or tokens == before:
                 return None
         used = flattened([tree], self.helpers).items()

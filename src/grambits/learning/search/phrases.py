@@ -28,7 +28,9 @@ class Edges(NamedTuple):
         pairs = {pair for sentence in sentences for pair in pairwise(ROOT + sentence + ROOT)}
         beginners = {right for left, right in pairs if left in before and right not in after}
         enders = {left for left, right in pairs if right in after and left not in before}
-        enders |= {left for left, right in pairs if right == ROOT or right in closers} - set(brackets)
+        enders |= {left for left, right in pairs if right == ROOT or right in closers} - set(
+            brackets
+        )
         beginners |= brackets.keys() - closers
         enders |= closers - brackets.keys()
         for terminal, tokens in matches.items():
@@ -51,7 +53,9 @@ def _closure(terminals: set[str], counts: Counts, position: int) -> set[str]:
         votes: dict[str, int] = {}
         for rule, uses in counts.items():
             if len(rule) > 1 and rule[position] != rule[0] and rule[0] not in symbols:
-                votes[rule[0]] = votes.get(rule[0], 0) + (uses if rule[position] in symbols else -uses)
+                votes[rule[0]] = votes.get(rule[0], 0) + (
+                    uses if rule[position] in symbols else -uses
+                )
         if not (found := {head for head, vote in votes.items() if vote > 0}):
             return symbols
         symbols |= found

@@ -64,7 +64,12 @@ class Run:
         while search.work < self.work and not search.is_over:
             perturbation = search.random.choice([_forgetting, _forgetting, _patching, _reweighing])
             if state := search.parsed(perturbation(search, best)):
-                if K("V", 0) > 1: print(perturbation.__name__[1], round(search.descended(state).bits - best.bits), end="; ")
+                if K("V", 0) > 1:
+                    print(
+                        perturbation.__name__[1],
+                        round(search.descended(state).bits - best.bits),
+                        end="; ",
+                    )
                 best = min(best, search.descended(state), key=lambda each: each.bits)
         return Found(best.bits, best.counts)
 
@@ -79,7 +84,9 @@ def _relearned(search: Search, counts: Counts, no_operator: str = "") -> Counts:
     counts = cut_at_brackets(counts, evidence.brackets, lambda rule: rule[-context:])
     if random.random() < CUTTING_CHANCE:
         counts = _cut_at_delimiters(search, counts)
-    return search.detour(counts, search.costs._replace(symbol=K("HOMSYM", 0.0) * search.costs.symbol), no_operator)
+    return search.detour(
+        counts, search.costs._replace(symbol=K("HOMSYM", 0.0) * search.costs.symbol), no_operator
+    )
 
 
 def _cut_at_delimiters(search: Search, counts: Counts) -> Counts:
@@ -100,7 +107,9 @@ def _forgetting(search: Search, state: Parsed) -> Counts:
     evidence, random = search.evidence, search.random
     heads = [head for head in by_head(state.counts) if head != ROOT]
     forgotten = random.sample(heads, min(len(heads), random.randint(1, MOST_FORGOTTEN)))
-    operators = [rule[2] for rule in state.counts if rule[0] in forgotten and is_left_recursive(rule)]
+    operators = [
+        rule[2] for rule in state.counts if rule[0] in forgotten and is_left_recursive(rule)
+    ]
     trees = TokenParser(state.counts, evidence.matches).trees(evidence.sentences)
     counts = flattened(list(filter(None, trees)), forgotten)
     return _relearned(search, counts, random.choice([*operators, ""]))

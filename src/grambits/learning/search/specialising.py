@@ -147,7 +147,7 @@ def without_repeats(counts: Counts, repeating: Collection[Rule]) -> Iterator[Edi
 def with_own_ends(counts: Counts, firsts: Counts, lasts: Counts) -> Iterator[Edit]:
     """Yield, for each list, the moves that give its first or its last item alternatives of its own.
 
-        L -> x | y | L L        becomes        L -> x | L M        M -> y
+    L -> x | y | L L        becomes        L -> x | L M        M -> y
     """
     for head, rules in by_head(counts).items():
         joiners = {rule: uses for rule, uses in rules.items() if _is_list(rule)}

@@ -85,7 +85,9 @@ def substituted(options: Choice, meanings: dict[str, Terms]) -> Choice:
             return as_terms(substituted(term, meanings))
         return meanings.get(term, (term,)) if isinstance(term, str) else (term,)
 
-    return choice(tuple(t for term in terms for t in replaced(term)) for terms in options.alternatives)
+    return choice(
+        tuple(t for term in terms for t in replaced(term)) for terms in options.alternatives
+    )
 
 
 def simplified(definitions: Definitions, kept: Collection[str]) -> Definitions:
@@ -96,7 +98,9 @@ def simplified(definitions: Definitions, kept: Collection[str]) -> Definitions:
     while True:
         result = {head: _factored(options) for head, options in result.items()}
         uses = Counter(leaf for options in result.values() for leaf in leaves(options))
-        unworthy = (h for h in result if h not in kept and not _deserves_a_name(h, result[h], uses[h]))
+        unworthy = (
+            h for h in result if h not in kept and not _deserves_a_name(h, result[h], uses[h])
+        )
         if (head := next(unworthy, None)) is None:
             return result
         meaning = {head: as_terms(result.pop(head))}
@@ -121,7 +125,11 @@ def _deserves_a_name(head: str, options: Choice, uses: int) -> bool:
     if len(symbols) <= 1 or (len(symbols) == 2 and len(set(symbols)) == 1):
         return False
     is_single = sum(map(bool, options.alternatives)) == 1
-    return uses > 1 or len(symbols) > MOST_INLINED * (2 if is_single else 1) or len(options.alternatives) > 3
+    return (
+        uses > 1
+        or len(symbols) > MOST_INLINED * (2 if is_single else 1)
+        or len(options.alternatives) > 3
+    )
 
 
 def _factored(options: Choice) -> Choice:
@@ -129,7 +137,9 @@ def _factored(options: Choice) -> Choice:
     alternatives = [tuple(map(_factored_term, terms)) for terms in options.alternatives]
     while True:
         pairs = combinations(alternatives, 2)
-        joinable = [(saved, a, b, both) for a, b in pairs for saved, both in [_joined(a, b)] if saved]
+        joinable = [
+            (saved, a, b, both) for a, b in pairs for saved, both in [_joined(a, b)] if saved
+        ]
         if not joinable:
             return choice(alternatives)
         _, first, second, both = max(joinable, key=lambda each: each[0])
@@ -150,7 +160,11 @@ def _joined(first: Terms, second: Terms) -> tuple[int, Terms]:
     shorter, longer = sorted(map(len, middles))
     if before + after == 0 or (longer > 1 and shorter > 0) or longer > 2 * (before + after):
         return 0, ()
-    return before + after, (*first[:before], *as_terms(choice(middles)), *first[len(first) - after :])
+    return before + after, (
+        *first[:before],
+        *as_terms(choice(middles)),
+        *first[len(first) - after :],
+    )
 
 
 def _common_length(first: Terms, second: Terms) -> int:

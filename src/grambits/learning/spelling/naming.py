@@ -1,8 +1,8 @@
 """Name each nonterminal for what it derives, and turn the definitions into a `Source`.
 
-    ? -> SELECT column ("," column)*        is named        select
-    ? -> "+" | "-"                                          operator
-    ? -> statement+                                         statements
+? -> SELECT column ("," column)*        is named        select
+? -> "+" | "-"                                          operator
+? -> statement+                                         statements
 """
 
 from __future__ import annotations
@@ -32,13 +32,19 @@ SHORTEST_STATEMENT = 4
 ASSIGNMENTS, SEPARATORS = ("=", ":", ":="), (",", ";")
 
 
-def named(definitions: Definitions, start: str, kept: Collection[str], keywords: Collection[str]) -> Definitions:
+def named(
+    definitions: Definitions, start: str, kept: Collection[str], keywords: Collection[str]
+) -> Definitions:
     """Return the definitions in reading order, with a name for each that is not `kept`."""
     definitions = _with_statements(definitions, kept, keywords)
     order = [start]
     for head in order:
         used = dict.fromkeys(leaves(definitions[head]))
-        order += [name for name in used if isinstance(name, str) and name in definitions and name not in order]
+        order += [
+            name
+            for name in used
+            if isinstance(name, str) and name in definitions and name not in order
+        ]
     namer = _Namer(definitions, keywords)
     fresh = Names(*kept).fresh
     names = {head: head if head in kept else fresh(namer.wish(head)) for head in order}
@@ -46,11 +52,15 @@ def named(definitions: Definitions, start: str, kept: Collection[str], keywords:
     return {names[head]: substituted(definitions[head], meanings) for head in order}
 
 
-def _with_statements(definitions: Definitions, kept: Collection[str], keywords: Collection[str]) -> Definitions:
+def _with_statements(
+    definitions: Definitions, kept: Collection[str], keywords: Collection[str]
+) -> Definitions:
     result: Definitions = {}
     for head, options in definitions.items():
         alternatives = list(options.alternatives)
-        for index, terms in enumerate(alternatives if len(alternatives) > 2 and head not in kept else ()):
+        for index, terms in enumerate(
+            alternatives if len(alternatives) > 2 and head not in kept else ()
+        ):
             if len(terms) >= SHORTEST_STATEMENT and _keyword(terms[0], keywords):
                 result[f"{head} {index}"] = Choice((terms,))
                 alternatives[index] = (f"{head} {index}",)
@@ -71,7 +81,12 @@ class _Namer:
 
     def wish(self, head: str) -> str:
         alternatives = [terms for terms in self.definitions[head].alternatives if terms]
-        if len(alternatives) == 1 and alternatives[0][1:] and isinstance(loop := alternatives[0][1], Star) and len(alternatives[0]) == 2:
+        if (
+            len(alternatives) == 1
+            and alternatives[0][1:]
+            and isinstance(loop := alternatives[0][1], Star)
+            and len(alternatives[0]) == 2
+        ):
             item = alternatives[0][0]
             if self._is_arithmetic(loop):
                 return "expression"
@@ -82,14 +97,25 @@ class _Namer:
 
     def _is_arithmetic(self, loop: Star) -> bool:
         symbols = [*leaves(loop)]
-        symbols += [leaf for name in symbols if isinstance(name, str) and self._is_operator(name) for leaf in leaves(self.definitions[name])]
-        return any(isinstance(leaf, Literal) and leaf.text.strip() in ("+", "*", "&", "&&", "==") for leaf in symbols)
+        symbols += [
+            leaf
+            for name in symbols
+            if isinstance(name, str) and self._is_operator(name)
+            for leaf in leaves(self.definitions[name])
+        ]
+        return any(
+            isinstance(leaf, Literal) and leaf.text.strip() in ("+", "*", "&", "&&", "==")
+            for leaf in symbols
+        )
 
     def _is_operator(self, name: str) -> bool:
         if name not in self.definitions:
             return False
         alternatives = self.definitions[name].alternatives
-        signs = [len(terms) == 1 and isinstance(terms[0], Literal) and not _keyword(terms[0], ()) for terms in alternatives]
+        signs = [
+            len(terms) == 1 and isinstance(terms[0], Literal) and not _keyword(terms[0], ())
+            for terms in alternatives
+        ]
         return 2 * sum(signs) > len(signs)
 
     def _plain_wish(self, head: str) -> str:
@@ -98,14 +124,19 @@ class _Namer:
         if self._is_operator(head):
             return "operator"
         if all(words) and len(set(words)) <= 2:
-            return "_or_".join(dict.fromkeys(words)) + ("_clause" if len(alternatives[0]) > 1 else "")
+            return "_or_".join(dict.fromkeys(words)) + (
+                "_clause" if len(alternatives[0]) > 1 else ""
+            )
         if all(words) and all(len(terms) == 1 for terms in alternatives):
             return "keyword"
         if any(self._is_repeated_bare(head, options) for options in self.definitions.values()):
             return "statement"
         if all(_has(terms[1:-1], ASSIGNMENTS) for terms in alternatives):
             return "pair"
-        if any(len(terms) == 1 and isinstance(terms[0], str) and terms[0] not in self.definitions for terms in alternatives):
+        if any(
+            len(terms) == 1 and isinstance(terms[0], str) and terms[0] not in self.definitions
+            for terms in alternatives
+        ):
             return "value"
         return "block" if all(_has(terms[:1], ("{",)) for terms in alternatives) else "item"
 
@@ -113,8 +144,16 @@ class _Namer:
         """Whether the nonterminal is repeated with no comma between."""
         terms = [term for terms in options.alternatives for term in terms]
         loops = [list(leaves(term)) for term in terms if isinstance(term, Star)]
-        is_here = any(loop[-1] == head and not _has(loop, (",", "+")) and len(loop) <= 2 and not any(self._is_operator(str(leaf)) for leaf in loop[:-1]) for loop in loops)
-        return is_here or any(self._is_repeated_bare(head, t) for t in terms if isinstance(t, Choice))
+        is_here = any(
+            loop[-1] == head
+            and not _has(loop, (",", "+"))
+            and len(loop) <= 2
+            and not any(self._is_operator(str(leaf)) for leaf in loop[:-1])
+            for loop in loops
+        )
+        return is_here or any(
+            self._is_repeated_bare(head, t) for t in terms if isinstance(t, Choice)
+        )
 
 
 def _has(terms: Sequence[Term], signs: Collection[str]) -> bool:
@@ -125,7 +164,11 @@ def productions(definitions: Definitions) -> list[Production]:
     return [
         Production(head, _expressions(terms), NOWHERE)
         for head, options in definitions.items()
-        for terms in (options.alternatives if len(options.alternatives) != 2 or all(options.alternatives) else [(options,)])
+        for terms in (
+            options.alternatives
+            if len(options.alternatives) != 2 or all(options.alternatives)
+            else [(options,)]
+        )
     ]
 
 
@@ -134,7 +177,9 @@ def _expressions(terms: Terms) -> list[Expression]:
     items: list[Expression] = []
     for index, term in enumerate(terms):
         if isinstance(term, Star):
-            repeated = term.item.alternatives[0] if len(term.item.alternatives) == 1 else (term.item,)
+            repeated = (
+                term.item.alternatives[0] if len(term.item.alternatives) == 1 else (term.item,)
+            )
             is_plus = terms[:index][-len(repeated) :] == repeated
             if is_plus:
                 del items[-len(repeated) :]

@@ -48,7 +48,9 @@ class Observations:
                     self.gaps_between[pair][following.gap] += 1
                 self.touches_next[slot][not following.gap and _is_word(following.text[:1])] += 1
                 self.touches_previous[slot][not token.gap and _is_word(previous.text[-1:])] += 1
-                self.has_words_in_a_row |= _is_word(token.text[-1] + following.text[:1]) and bool(following.text)
+                self.has_words_in_a_row |= _is_word(token.text[-1] + following.text[:1]) and bool(
+                    following.text
+                )
                 index, is_gap_taken = index + 1, False
 
     def _takes_gap(self, slot: Slot) -> bool:

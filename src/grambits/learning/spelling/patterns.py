@@ -14,13 +14,12 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from grambits.learning.knobs import K
 from grambits.regular.charsets import escaped
 
-NOVEL_SHARE = K("NOVEL", 0.1)
+NOVEL_SHARE = 0.1
 """A list of what was seen is complete enough if at most this share was seen only once (Good 1953)."""
 
-ENOUGH = K("ENOUGH", 8)
+ENOUGH = 8
 """From so many values on, what all of them have in common is no accident."""
 
 MOST_LISTED = 12
@@ -31,7 +30,9 @@ CLASSES = ("A-Z", "a-z", "0-9")
 def is_complete(seen: Counter[str]) -> bool:
     """Whether new text is unlikely to bring anything that is not among these."""
     once = sum(times == 1 for times in seen.values())
-    return seen.total() >= ENOUGH and once <= NOVEL_SHARE * seen.total() and len(seen) <= MOST_LISTED
+    return (
+        seen.total() >= ENOUGH and once <= NOVEL_SHARE * seen.total() and len(seen) <= MOST_LISTED
+    )
 
 
 def any_of(regexes: Iterable[str]) -> str:
@@ -130,7 +131,9 @@ def _wide_number(values: Collection[str]) -> str:
 def _integer(values: Collection[str]) -> str:
     widths = set(map(len, values))
     has_leading_zeros = any(len(value) > 1 and value[0] == "0" for value in values)
-    if len(widths) == 1 and (len(set(values)) >= ENOUGH or has_leading_zeros and len(set(values)) > 1):
+    if len(widths) == 1 and (
+        len(set(values)) >= ENOUGH or (has_leading_zeros and len(set(values)) > 1)
+    ):
         width = widths.pop()
         return f"[0-9]{{{width}}}" if has_leading_zeros or width > 4 else "[0-9]+"
     return "[0-9]+" if has_leading_zeros else "(?:0|[1-9][0-9]*)"
@@ -170,11 +173,20 @@ def markup_pattern(values: Collection[str], quote: str = "") -> str:
     return quote + (inside if quote or not inside.endswith("*") else inside[:-1] + "+") + quote
 
 
-def _text(texts: Collection[str], excluded: str, escapes: list[str], may_be_empty: bool, lines: bool = False) -> str:
+def _text(
+    texts: Collection[str],
+    excluded: str,
+    escapes: list[str],
+    may_be_empty: bool,
+    lines: bool = False,
+) -> str:
     """Text may hold anything, unless enough of it was seen and it was all letters and digits."""
     characters = "".join(texts)
     if len(texts) >= ENOUGH and re.fullmatch("[A-Za-z0-9]+", characters):
         plain, may_be_empty = class_of(characters), may_be_empty or "" in texts
     else:
-        plain, may_be_empty = f"[^{excluded}{'' if lines or chr(10) in characters else chr(92) + 'n'}]", True
+        plain, may_be_empty = (
+            f"[^{excluded}{'' if lines or chr(10) in characters else chr(92) + 'n'}]",
+            True,
+        )
     return any_of([plain, *escapes]) + ("*" if may_be_empty else "+")

@@ -14,19 +14,41 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import groupby
+from collections.abc import Iterable
 
 from grambits.errors import NOWHERE
-from grambits.learning.knobs import K
-from grambits.learning.lexing.guessing import COMMENT, DECLARATION, END_TAG, NAME, NEWLINE, NUMBER, RARE, USUAL, SPACE, STRING, TAG, TEXT
+from grambits.learning.lexing.guessing import (
+    COMMENT,
+    DECLARATION,
+    END_TAG,
+    NAME,
+    NEWLINE,
+    NUMBER,
+    RARE,
+    SPACE,
+    STRING,
+    TAG,
+    TEXT,
+    USUAL,
+)
 from grambits.learning.lexing.lexer import SIGN, Lexer
 from grambits.learning.lexing.terminals import FUNCTION, OPEN_TAG, TAG_END, WORD, Terminals
 from grambits.learning.search.parsing import Slot
 from grambits.learning.search.rules import ROOT, Counts, Rule, is_nonterminal
 from grambits.learning.spelling import patterns
 from grambits.learning.spelling.ebnf import (
-    Choice, Definitions, Literal, Regex, Star, Term, Terms, as_terms, choice, leaves, optional, simplified,
+    Choice,
+    Definitions,
+    Literal,
+    Regex,
+    Star,
+    Term,
+    Terms,
+    as_terms,
+    choice,
+    leaves,
+    optional,
+    simplified,
 )
 from grambits.learning.spelling.naming import named, productions
 from grambits.learning.spelling.observations import Observations
@@ -38,7 +60,7 @@ from grambits.tokens import Unit
 PREFIXES, SUFFIXES = ("@", "$", "#", ".", "-", "--", "!", "\\", ":", "&", "%"), ("%", "-", ".")
 """Signs that some languages write against a word, with no space allowed."""
 
-ODDS_BITS = K("ODDS", 1.5)
+ODDS_BITS = 1.5
 """A slot gets a pattern of its own if chance would give its values less than once in 2⁴ times."""
 
 
@@ -58,7 +80,11 @@ class _Speller:
         self.is_markup = TAG in self.regexes
         self.ignores = not self.is_markup and self._is_layout_free()
         self.guard = r"\b" if self.ignores and seen.has_words_in_a_row else ""
-        cased = [s for s, values in seen.values.items() if self.keys[s[0][s[1]]][0] == NAME and self.keys[s[0][s[1]]][1] and len(values) > 1]
+        cased = [
+            s
+            for s, values in seen.values.items()
+            if self.keys[s[0][s[1]]][0] == NAME and self.keys[s[0][s[1]]][1] and len(values) > 1
+        ]
         self.ignores_case = len({rule[position] for rule, position in cased}) >= 2
         self.tokens: dict[str, str] = {}
         """The name of each token, by its pattern."""
@@ -78,14 +104,25 @@ class _Speller:
         start = root[0] if len(root) == 1 and isinstance(root[0], str) else "start"
         self.definitions.setdefault(start, Choice((root,)))
         definitions = _renamed(simplified(self.definitions, [start]), start)
-        definitions = {head: _with_joined_literals(options) for head, options in definitions.items()} if unit == "chars" and not self.ignores else definitions
+        definitions = (
+            {head: _with_joined_literals(options) for head, options in definitions.items()}
+            if unit == "chars" and not self.ignores
+            else definitions
+        )
         definitions = named(definitions, "start", ["start"], self.keywords)
-        ignored = [self._token(r.name, r.regex) for r in self.lexer.rules if r.ignored and self.ignores]
+        ignored = [
+            self._token(r.name, r.regex) for r in self.lexer.rules if r.ignored and self.ignores
+        ]
         used = {leaf for options in definitions.values() for leaf in leaves(options)}
-        tokens = {name: regex for regex, name in self.tokens.items() if name in used or name in ignored}
+        tokens = {
+            name: regex for regex, name in self.tokens.items() if name in used or name in ignored
+        }
         order = sorted(tokens, key=lambda name: (name in ignored, name not in self.keywords, name))
         return Source(
-            [*productions(definitions), *(Production(n, [Pattern(tokens[n])], NOWHERE) for n in order)],
+            [
+                *productions(definitions),
+                *(Production(n, [Pattern(tokens[n])], NOWHERE) for n in order),
+            ],
             start="start",
             unit=unit,
             tokens=set(tokens),
@@ -101,7 +138,13 @@ class _Speller:
         varying = sum(gaps.total() - max(gaps.values()) for gaps in inner)
         is_always_spaced = sum(gaps[""] for gaps in inner) < RARE / 2 * spaced
         has_comments = COMMENT in self.regexes or not self.lexer.description
-        return bool(self.regexes) and (has_comments or NEWLINE in self.regexes and bool(kinds) or len(kinds) > 1 or is_always_spaced or varying > K("VARY", 0.15) * spaced)
+        return bool(self.regexes) and (
+            has_comments
+            or (NEWLINE in self.regexes and bool(kinds))
+            or len(kinds) > 1
+            or is_always_spaced
+            or varying > 0.15 * spaced
+        )
 
     def _token(self, wish: str, regex: str) -> str:
         if regex not in self.tokens:
@@ -123,14 +166,21 @@ class _Speller:
                 element = self._element(tuple(unclosed.pop()), self.values[rule[position]])
                 unclosed[-1].append(element)
             elif position < len(rule):
-                unclosed[-1] += [_name(rule[position])] if is_nonterminal(rule[position]) else self._terminal(slot)
+                unclosed[-1] += (
+                    [_name(rule[position])]
+                    if is_nonterminal(rule[position])
+                    else self._terminal(slot)
+                )
         return tuple(unclosed[0])
 
     def _element(self, inside: Terms, end_tags: Iterable[str]) -> str:
         """Rules can make two names equal only by listing them."""
         element = f"element {len(self.definitions)}"
         self.definitions[f"{element} inside"] = Choice((inside,))
-        pairs = ((Literal("<" + tag[2:-1]), f"{element} inside", Literal(tag)) for tag in sorted(end_tags))
+        pairs = (
+            (Literal("<" + tag[2:-1]), f"{element} inside", Literal(tag))
+            for tag in sorted(end_tags)
+        )
         self.definitions[element] = choice(pairs)
         return element
 
@@ -161,14 +211,24 @@ class _Speller:
         if text:
             return self._keyword(values)
         if not self.lexer.description or kind == NEWLINE:
-            return (self._token(kind, self.regexes.get(kind) or self.regexes[self.seen.kinds[min(values)]]),)
+            return (
+                self._token(
+                    kind, self.regexes.get(kind) or self.regexes[self.seen.kinds[min(values)]]
+                ),
+            )
         if kind in (NAME, FUNCTION, TAG) and (words := self._closed_words(slot)):
             return self._keyword(words)
         if kind == NUMBER:
             values = self._with_other_units(slot)
-        elif kind == STRING and len(values) == 1 and values.total() >= self.seen.samples >= patterns.ENOUGH:
+        elif (
+            kind == STRING
+            and len(values) == 1
+            and values.total() >= self.seen.samples >= patterns.ENOUGH
+        ):
             return (Literal(min(values)),)
-        if kind not in (NAME, NUMBER) or not self._is_special(values, symbol, self._pattern(kind, values, symbol)):
+        if kind not in (NAME, NUMBER) or not self._is_special(
+            values, symbol, self._pattern(kind, values, symbol)
+        ):
             values = self.values[symbol]
         guard = self.guard if kind in (NAME, FUNCTION, NUMBER) else ""
         by_rule: dict[str, Counter[str]] = defaultdict(Counter)
@@ -185,7 +245,9 @@ class _Speller:
         values = Counter(self.seen.values[slot])
         units = set(map(patterns.suffix_of, values)) - {""}
         for other in self._slots_of(slot[0][slot[1]]):
-            numbers = [number for number in self.seen.values[other] if patterns.suffix_of(number).isalpha()]
+            numbers = [
+                number for number in self.seen.values[other] if patterns.suffix_of(number).isalpha()
+            ]
             if not units.isdisjoint(map(patterns.suffix_of, numbers)):
                 values.update(numbers)
         return values
@@ -198,10 +260,17 @@ class _Speller:
         """
         symbol, own = slot[0][slot[1]], self.seen.values[slot]
         everywhere = self.values[symbol]
-        if min(map(len, own)) == 1 and self.keys[symbol][0] != TAG or not all(word.replace("_", "").lstrip("<").isalpha() for word in own):
+        if (min(map(len, own)) == 1 and self.keys[symbol][0] != TAG) or not all(
+            word.replace("_", "").lstrip("<").isalpha() for word in own
+        ):
             return []
+        closed_tags = {
+            "<" + value[2:-1] for value, kind in self.seen.kinds.items() if kind == END_TAG
+        }
+        if closed_tags >= own.keys():
+            return sorted(closed_tags)
         is_only_here = USUAL * sum(everywhere[word] for word in own) < own.total()
-        if is_only_here and (len(own) <= K("RAREKW", 2) or self._is_complete(own)):
+        if is_only_here and (len(own) <= 2 or self._is_complete(own)):
             return sorted(own)
         if self.keys[symbol][0] != NAME and self._is_complete(everywhere):
             slots = [self.seen.values[other] for other in self._slots_of(symbol)]
@@ -211,7 +280,12 @@ class _Speller:
 
     def _is_complete(self, words: Counter[str]) -> bool:
         once = sum(times == 1 for times in words.values())
-        return once <= K("ONCE", 0.2) * min(self.seen.samples, words.total()) and len(words) <= 30 and (once > 0 or len(words) < 12)
+        return (
+            once <= 0.2 * min(self.seen.samples, 2 * words.total() - once)
+            and words.total() >= patterns.ENOUGH
+            and len(words) <= 30
+            and (once > 0 or len(words) < 12)
+        )
 
     def _is_special(self, values: Counter[str], symbol: str, regex: str) -> bool:
         """Whether it is unlikely that the slot's values all fit the pattern by chance."""
@@ -222,7 +296,10 @@ class _Speller:
 
     def _pattern(self, kind: str, values: Counter[str], symbol: str) -> str:
         """Return a pattern that is inferred from the values, or else the lexer's own."""
-        lexed, quote = self.regexes[self.seen.kinds[next(iter(values))].replace(OPEN_TAG, TAG)], next(iter(values))[0]
+        lexed, quote = (
+            self.regexes[self.seen.kinds[next(iter(values))].replace(OPEN_TAG, TAG)],
+            next(iter(values))[0],
+        )
         if kind == NUMBER:
             regex = patterns.number_pattern(values)
         elif kind == TEXT or (self.is_markup and kind.startswith(STRING)):
@@ -251,7 +328,9 @@ class _Speller:
         """A sign that always touched a word must touch one, where gaps are ignored text."""
         if not self.ignores:
             return Literal(text)
-        before = r"(?<=\w)" if text in SUFFIXES and not self.seen.touches_previous[slot][False] else ""
+        before = (
+            r"(?<=\w)" if text in SUFFIXES and not self.seen.touches_previous[slot][False] else ""
+        )
         after = r"(?=\w)" if text in PREFIXES and not self.seen.touches_next[slot][False] else ""
         return Regex(before + escaped(text) + after) if before or after else Literal(text)
 
@@ -262,7 +341,16 @@ def _name(nonterminal: str) -> str:
 
 def _token_name(word: str) -> str:
     name = re.sub("[^A-Z0-9]+", "_", word.upper()).strip("_")
-    is_free = name[:1].isalpha() and name not in (NAME, NUMBER, STRING, NEWLINE, SPACE, COMMENT, TEXT, TAG)
+    is_free = name[:1].isalpha() and name not in (
+        NAME,
+        NUMBER,
+        STRING,
+        NEWLINE,
+        SPACE,
+        COMMENT,
+        TEXT,
+        TAG,
+    )
     return name if is_free else f"KEYWORD_{name}".rstrip("_")
 
 
@@ -270,7 +358,10 @@ def _renamed(definitions: Definitions, start: str) -> Definitions:
     from grambits.learning.spelling.ebnf import substituted
 
     meaning: dict[str, Terms] = {start: ("start",)}
-    return {"start" if head == start else head: substituted(options, meaning) for head, options in definitions.items()}
+    return {
+        "start" if head == start else head: substituted(options, meaning)
+        for head, options in definitions.items()
+    }
 
 
 def _with_joined_literals(options: Choice) -> Choice:
