@@ -222,7 +222,7 @@ def main(patterns, cores, samples, seed, keep, real):
             for case in own:
                 if not case.train.exists():
                     sys.exit(
-                        f"{case.train} is missing. The README of the real tasks says how to make it."
+                        f"{case.train} is missing: see the README beside its folder."
                     )
                 results.append(run(case, folder / f"{case.name}.cfg", cores, samples, seed))
                 print(_row(case.name, results[-1]), flush=True)

@@ -84,5 +84,5 @@ COUNTED_SUBTREES = 200_000
 COUNTING_STEPS = 50_000_000
 
 # Learning spells and scores every sentence, and each of its moves rewrites the whole grammar.
-LEARNED_TOKENS = 2_000_000
+LEARNED_TOKENS = 12_000_000
 IMPROVED_SYMBOLS = 7000

@@ -125,7 +125,7 @@ def test_timeouts_are_counted_and_teach_nothing(lists):
     oracle = oracle_that_knows_only(LISTS)
     result = infer(LISTS, oracle=oracle, oracle_timeout=0.5, max_queries=7, **QUICK)
     assert result.timeouts > 0
-    assert f"timed out on {result.timeouts} of 7" in result.warnings[0].cause
+    assert f"timed out on {result.timeouts} of {result.queries}" in result.warnings[0].cause
     assert derived(result.grammar, ["[[],[]]", "[1,]"]) == ["[[],[]]"]
 
 

@@ -93,7 +93,7 @@ def infer(
     command = None if oracle is None else Oracle(oracle, oracle_timeout, scoring.jobs)
     judge = Judge.of(None if golden is None else as_grammar(golden), command, scoring)
     kept_queries = min(PRECISION_SAMPLES, max_queries // 5)
-    asked = judge and Questions(judge, max_queries - kept_queries, unit)
+    asked = Questions(judge, max_queries - kept_queries, unit) if judge else None
     budget.deadline -= MEASURING_SHARE * (seconds or 0)
     if asked:
         _check_oracle(asked, texts, budget)
@@ -148,7 +148,7 @@ def _derived(grammar: Grammar, texts: Sequence[Text], settings: Settings) -> lis
 def _derived_negatives(grammar: Grammar, invalid: list[Text], settings: Settings) -> list[Notice]:
     if not (derived := _derived(grammar, invalid, settings)):
         return []
-    example = joined(min(derived, key=len), grammar.unit)[:60]
+    example = min((joined(sentence, grammar.unit) for sentence in derived), key=len)[:60]
     cause = f"the grammar derives {len(derived):,} of the negatives, such as {example!r}"
     return [Notice(cause, "raise --effort, or give valid samples that are more like them")]
 
@@ -190,11 +190,11 @@ def _recall(
     chosen = [shuffled[index] for index in fitting(map(len, shuffled), RECALL_TOKENS)]
     if len(chosen) < FEWEST_TO_HOLD_BACK:
         return None
-    held_back, rest = chosen[: len(chosen) // 5], budget.rest(RECALL_EFFORT)
-    recall = None
+    held_back, trained = chosen[: len(chosen) // 5], chosen[len(chosen) // 5 :]
+    recall, rest = None, budget.rest(RECALL_EFFORT)
     with budget.interruptible():
-        if not rest.is_over:
-            learner = Learner(chosen[len(held_back) :], unit, rest, invalid, lexer=lexer)
+        learner = None if rest.is_over else Learner(trained, unit, rest, invalid, lexer=lexer)
+        if learner and not rest.is_over:  # Without time to search, the figure would mislead.
             learner.run()
             if rest.seconds_left:
                 grammar = Written(learner.source()).grammar

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from random import Random
@@ -51,6 +52,9 @@ SEARCHED_TOKENS, JOINING_TOKENS = 12_000, 3000
 ORACLE_ROUNDS, FEWEST_ORACLE_ROUNDS = 10, 3
 """The questions are shared among so many further rounds: at an effort of 1, and at the least."""
 
+NEGATIVE_COPIES = 4
+"""A user's negative counts as so many of the oracle's, since it was chosen on purpose."""
+
 GUESSED_CHARACTERS = 500_000
 """The lexer is guessed from so much of the corpus."""
 
@@ -89,7 +93,10 @@ class Learner:
         self._start = start(self.terminals) if start else None
         self._confirmed: list[Sample] = []
         """What the oracle found valid."""
-        self._refused = [self.terminals.sample(text).sentence for text in negatives]
+        self._refused: dict[str, int] = {
+            self.terminals.sample(text).sentence: NEGATIVE_COPIES for text in negatives
+        }
+        """The sentences of invalid texts, and how many times each counts."""
         self.evidence = self._evidence(self._first_sentences())
         self._best: Found | None = None
 
@@ -157,7 +164,7 @@ class Learner:
         """A negative with the sentence of a valid text is wrong inside a token, not by any rule."""
         terminals = self.terminals
         valid = {sample.sentence for sample in chain(terminals.samples, self._confirmed)}
-        negatives = [each for each in dict.fromkeys(self._refused) if each not in valid]
+        negatives = [each for each in Counter(self._refused).elements() if each not in valid]
         repeats = [bytes(len(sentence) + 1) for sentence in sentences]
         brackets, delimiters = terminals.brackets(sentences), terminals.delimiters()
         return Evidence(terminals.matches(), brackets, sentences, repeats, delimiters, negatives)
@@ -234,7 +241,7 @@ class Learner:
                     self._confirmed.append(sample)
                     confirmed.append(sample.sentence)
                 else:
-                    self._refused.append(sample.sentence)
+                    self._refused.setdefault(sample.sentence, 1)
             self.budget.ran_out |= bool(questions.new(texts, 1))
         return confirmed if questions.count > before else None
 
