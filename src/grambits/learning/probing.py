@@ -11,7 +11,7 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from random import Random
 
 from grambits.learning.lexing.guessing import END_TAG
@@ -26,6 +26,9 @@ TRIES = 10
 
 FREE_CHOICES = 6
 """A sample takes the shortest rule everywhere, except in up to so many places."""
+
+KEPT_EXAMPLES = 10
+"""Texts are built around the first so many uses of a rule, from the shortest samples."""
 
 Piece = tuple[str, str]
 """A terminal and its text."""
@@ -84,12 +87,13 @@ class Probes:
         widths = [[1] * len(node.rule) for node in tree]
         for index in reversed(range(1, len(tree))):
             widths[tree[index].parent][tree[index].position] = sum(widths[index][1:])
+        starts: list[list[int]] = []
         for node, own in zip(tree, widths, strict=True):
-            if len(self.examples[node.rule]) < TRIES:
-                cuts = [0, node.start]
-                for width in own[1:]:
-                    cuts.append(cuts[-1] + width)
-                self.examples[node.rule].append([phrase[a:b] for a, b in pairwise([*cuts, None])])
+            start = starts[node.parent][node.position - 1] if starts else 0
+            starts.append(list(accumulate(own[1:], initial=start)))
+            if len(self.examples[node.rule]) < KEPT_EXAMPLES:
+                cuts = pairwise([0, *starts[-1], len(phrase)])
+                self.examples[node.rule].append([phrase[first:last] for first, last in cuts])
 
     def _example(self, rule: Rule) -> list[Phrase]:
         """Return the parts of one of the rule's uses, most often of the shortest."""
