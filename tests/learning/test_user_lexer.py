@@ -53,3 +53,9 @@ def test_a_wrong_file_is_refused_at_its_line(tmp_path, text, cause, line):
     with pytest.raises(GrambitsError, match=cause) as caught:
         lexer_of(tmp_path, text)
     assert caught.value.args[2].line == line
+
+
+@pytest.mark.parametrize("text", ["INT: /[0-9]+/", "INT: /[0-9]+/\nID: /[a-z]+/"])
+def test_there_is_always_a_token_for_names(tmp_path, text):
+    tokens = lexer_of(tmp_path, text).tokens("12if")[:-1]
+    assert [token[:2] for token in tokens] == [("INT", "12"), ("NAME", "if")]

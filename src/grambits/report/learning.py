@@ -27,7 +27,7 @@ def inference_text(result: Inference) -> str:
     sections.append(table(("grammar", "rules", "grammar bits", "total bits", "covered"), rows))
     notes = [f"Lexer: {printable(result.lexer)}"] if result.lexer else []
     if result.before and not result.changes:
-        notes.append("No change was found that shortens the message.")
+        notes.append("Nothing was changed.")
     notes += _verdict(result)
     if result.queries:
         notes.append(f"The oracle was asked about {counted(result.queries, 'sentence')}.")
@@ -62,7 +62,8 @@ def _row(name: str, score: Score) -> tuple[Cell, ...]:
 
 
 def _change_text(change: Change) -> str:
-    lines = [f"{change.what}: {change.saved_bits:.3f} bits saved"]
+    effect = "saved" if change.saved_bits >= 0 else "added"
+    lines = [f"{change.what}: {abs(change.saved_bits):.3f} bits {effect}"]
     for sign, rules in (("-", change.removed), ("+", change.added)):
         lines += [f"  {sign} {printable(rule)}" for rule in rules[:MOST_LINES]]
         if len(rules) > MOST_LINES:

@@ -35,9 +35,20 @@ def load_lexer(path: AnyPath) -> Lexer:
     if not rules:
         remedy = "write lines such as NAME: /[a-z]+/ for Lark, or mark native rules with %token"
         raise GrambitsError("the file has no tokens and no ignored text", remedy, Place(file.path))
-    names = [python_pattern(rule.regex) for rule in rules if rule.name == NAME]
-    kept = [rule for rule in rules if not any(n.fullmatch(_fixed_text(rule)) for n in names)]
+    rules = _with_names(rules)
+    names = next(python_pattern(rule.regex) for rule in rules if rule.name == NAME)
+    kept = [rule for rule in rules if not (text := _fixed_text(rule)) or not names.fullmatch(text)]
     return Lexer(sorted(kept, key=lambda rule: not _fixed_text(rule)))
+
+
+def _with_names(rules: list[TokenRule]) -> list[TokenRule]:
+    """Return the rules with one called `NAME`: the first that matches a word, or else a new one."""
+    if any(rule.name == NAME for rule in rules):
+        return rules
+    for index, rule in enumerate(rules):
+        if not rule.ignored and python_pattern(rule.regex).fullmatch("word"):
+            return [*rules[:index], rule._replace(name=NAME), *rules[index + 1 :]]
+    return [*rules, TokenRule(NAME, r"[^\W\d]\w*")]
 
 
 def _token_rules(source: Source) -> list[TokenRule]:
