@@ -62,6 +62,8 @@ def test_an_unknown_extension_is_refused_before_the_search(run, corpus, tmp_path
 
 def test_improve_lists_its_changes(run, corpus, write, tmp_path):
     grammar = write("mine.cfg", "%tokens chars\nPair -> '()' | '(' Pair ')' | 'unused'")
-    result = run("improve", grammar, corpus, "-o", tmp_path / "new.cfg", "--no-rewrite", *QUICK)
+    result = run(
+        "improve", grammar, corpus, "-o", tmp_path / "new.cfg", "--prune", "--no-rewrite", *QUICK
+    )
     assert '- Pair -> "unused"' in result.stdout
     assert "bits saved" in result.stdout
