@@ -100,7 +100,8 @@ def cases(data, real, scratch):
     folder = data / "inferred" / "while"
     for given in ("gpt4o-run1.bnf", "treevada-run1.lark"):
         files = folder / "train", folder / "golden.lark", folder / "test.jsonl"
-        yield Case(f"improve.{given}", *files, ("improve", folder / "inferred" / given))
+        command = ("improve", "--prune", folder / "inferred" / given)
+        yield Case(f"improve.{given}", *files, command)
     golden = LANGUAGES / "tuning" / "sql.cfg"
     yield Case("large.queries", _drawn(golden, 10_000, scratch / "queries.jsonl"), golden)
     yield Case("large.one-line", data / "long-json" / "corpus", None)
@@ -221,9 +222,7 @@ def main(patterns, cores, samples, seed, keep, real):
             results = []
             for case in own:
                 if not case.train.exists():
-                    sys.exit(
-                        f"{case.train} is missing: see the README beside its folder."
-                    )
+                    sys.exit(f"{case.train} is missing: see the README beside its folder.")
                 results.append(run(case, folder / f"{case.name}.cfg", cores, samples, seed))
                 print(_row(case.name, results[-1]), flush=True)
             if all(result.f1 is not None for result in results):

@@ -89,7 +89,9 @@ def test_a_search_that_runs_out_of_time_still_covers_the_corpus():
 
 
 def test_an_oracle_shows_what_the_samples_lack():
-    result = infer(["[1]", "[27,4]", "[[3],85]"], golden=parse_grammar(GOLDEN), max_queries=300, **QUICK)
+    result = infer(
+        ["[1]", "[27,4]", "[[3],85]"], golden=parse_grammar(GOLDEN), max_queries=300, **QUICK
+    )
     assert derived(result.grammar, ["[]", "[1,[2,[]],3]", "[1,]"]) == ["[]", "[1,[2,[]],3]"]
     assert 0 < result.queries <= 300
     assert result.precision.passed == result.precision.of > 0
