@@ -115,7 +115,7 @@ class Search:
         self.work = 0
         """A measure of the time spent that is the same on any machine."""
         self.failed: set[Move] = set()
-        self.no_operator = ""
+        self.no_operator, self.longest = "", 10
         tokens = sum(map(len, evidence.sentences))
         growth = max(tokens / K("TOK", 2000), 1) ** K("POW", 0.25)
         self.costs = objective_costs(evidence.matches, weight * RULES_WEIGHT * growth)
@@ -168,9 +168,9 @@ class Search:
 
     def priced_moves(self, state: Parsed, prices: Prices) -> dict[Move, float]:
         """Return the moves that apply with the bits that they should add, the best first."""
-        narrowing = list(specialisations(state.counts, state.usage.by_slot))
+        narrowing = list(specialisations(state.counts, state.usage.by_slot)) if self.longest == 10 else []
         moves: list[Move] = [*self.widenings, *(move for _, move in narrowing)]
-        moves += generalisations(state.counts, self.evidence.brackets, self.edges, self.random)
+        moves += generalisations(state.counts, self.evidence.brackets, self.edges, self.longest, self.random)
         moves += without_repeats(state.counts, state.usage.repeating)
         moves += with_own_ends(state.counts, state.usage.firsts, state.usage.lasts)
         self.work += 10 * len(moves) + 150 * sum(map(len, state.counts))

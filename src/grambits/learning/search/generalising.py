@@ -49,10 +49,12 @@ Contexts = Mapping[str, Counter[Neighbours]]
 
 
 def generalisations(
-    counts: Counts, brackets: Brackets, edges: Edges, random: Random
+    counts: Counts, brackets: Brackets, edges: Edges, longest: int, random: Random
 ) -> Iterator[Move]:
-    contexts, edges = _contexts(counts, brackets), edges.with_nonterminals(counts)
+    contexts, edges = _contexts(counts, brackets, longest), edges.with_nonterminals(counts)
     for short, long in _likely_pairs(contexts, edges, random):
+        if not short and longest < LONGEST_SEQUENCE:
+            continue
         yield from _substitutions(short, long, contexts)
     grouped = by_head(counts)
     del grouped[ROOT]
@@ -60,14 +62,15 @@ def generalisations(
     for kept, merged in random.sample(pairs, min(len(pairs), 3 * PAIRS)):
         yield renaming(merged, kept)
     for head, rules in grouped.items():
-        yield from cuts(head, rules, brackets, edges)
+        if longest > 1:
+            yield from cuts(head, rules, brackets, edges)
         yield _nesting(head, rules)
         for rule in rules:
             if len(contexts.get(rule[1:], ())) > 1:
                 yield (Rewrite(rule[1:], head),)
 
 
-def _contexts(counts: Counts, brackets: Brackets) -> Contexts:
+def _contexts(counts: Counts, brackets: Brackets, longest: int) -> Contexts:
     contexts: dict[str, Counter[Neighbours]] = defaultdict(Counter)
     for rule in counts:
         if rule[0] == ROOT:
@@ -75,7 +78,7 @@ def _contexts(counts: Counts, brackets: Brackets) -> Contexts:
         edge = chr(ord(rule[0]) + EDGE)
         padded, body = edge + rule[1:] + edge, rule[1:]
         for start in range(len(body) + 1):
-            for end in [start, *balanced_ends(body, start, LONGEST_SEQUENCE, brackets)]:
+            for end in [start, *balanced_ends(body, start, LONGEST_SEQUENCE, brackets)[:longest]]:
                 contexts[body[start:end]][padded[start], padded[end + 1]] += 1
         contexts[rule[0]][edge, edge] = 1  # A head can stand for any of its own bodies.
     return contexts

@@ -57,7 +57,7 @@ class Run:
 
     def result(self) -> Found:
         search = Search(self.evidence, self.weight, Random(self.seed), self.deadline)
-        start = self.start or _relearned(search, listing(self.evidence.sentences))
+        start = self.start or _relearned(search, listing(self.evidence.sentences), _some(search))
         if not (best := search.parsed(start)):
             return Found(float("inf"), start)
         best = search.descended(best)
@@ -74,6 +74,12 @@ class Run:
         return Found(best.bits, best.counts)
 
 
+def _some(search: Search) -> str:
+    """Return terminals that are no infix operators at first. Delimiters always may be."""
+    others = [each for each in search.evidence.matches if each not in search.evidence.delimiters]
+    return "".join(each for each in others if search.random.random() < K("BAN", 0.7))
+
+
 def _relearned(search: Search, counts: Counts, no_operator: str = "") -> Counts:
     """Cut the bodies, and descend while only new pairs of neighbours cost much.
 
@@ -84,6 +90,9 @@ def _relearned(search: Search, counts: Counts, no_operator: str = "") -> Counts:
     counts = cut_at_brackets(counts, evidence.brackets, lambda rule: rule[-context:])
     if random.random() < CUTTING_CHANCE:
         counts = _cut_at_delimiters(search, counts)
+    for search.longest in map(int, K("LENS", "13").strip("_")):
+        counts = search.detour(counts, search.costs._replace(symbol=K("S0",0.0) * search.costs.symbol, weight=K("W0",2.0) * search.costs.weight))
+    search.longest = 10
     return search.detour(
         counts, search.costs._replace(symbol=K("HOMSYM", 0.0) * search.costs.symbol), no_operator
     )
