@@ -189,9 +189,17 @@ def make_changes(table: Table, costs: Costs, changes: Changes, first: int, last:
             changes.strings.symbols[_span(changes.strings, index)],
             changes.uses[index],
         )
+    return nats
+
+
+@kernel
+def _price(table: Table, costs: Costs, changes: Changes, first: int, last: int) -> float:
+    """Return what the changes would add to the objective, or infinity if they are not allowed."""
+    nats = make_changes(table, costs, changes, first, last)
     for index in range(first, last):
-        if has_empty_items(table, changes.strings.symbols[_span(changes.strings, index)][0]):
-            return math.inf
+        if has_empty_items(table, changes.strings.symbols[_start(changes.strings, index)]):
+            nats = math.inf
+    undo(table)
     return nats
 
 
@@ -201,10 +209,9 @@ def price_edits(
 ) -> None:
     """Move `i` consists of the changes up to `ends[i]`."""
     for move in range(len(ends)):
-        prices[move] = make_changes(
+        prices[move] = _price(
             table, costs, changes, ends[move - 1] if move else 0, ends[move]
         )
-        undo(table)
 
 
 @kernel
@@ -222,6 +229,5 @@ def price_rewrites(
     for move in range(len(ends)):
         first = ends[move - 1] if move else 0
         count = rewritten(rules, rewrites, first, ends[move], room, changes)
-        nats = make_changes(table, costs, changes, np.int64(0), count)
+        nats = _price(table, costs, changes, np.int64(0), count)
         prices[move] = nats if count else math.inf
-        undo(table)

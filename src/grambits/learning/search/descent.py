@@ -19,7 +19,7 @@ import numpy as np
 from grambits.learning.knobs import K
 from grambits.learning.pricing.bits import Costs
 from grambits.learning.search.brackets import Brackets
-from grambits.learning.search.generalising import generalisations
+from grambits.learning.search.generalising import LONGEST_SEQUENCE, generalisations
 from grambits.learning.search.parsing import (
     Matches,
     Slot,
@@ -34,7 +34,6 @@ from grambits.learning.search.prices import LN2, Prices
 from grambits.learning.search.rules import (
     Counts,
     Move,
-    adds_operator,
     edited,
     renaming,
     summed,
@@ -115,7 +114,7 @@ class Search:
         self.work = 0
         """A measure of the time spent that is the same on any machine."""
         self.failed: set[Move] = set()
-        self.no_operator, self.longest = "", 10
+        self.longest = LONGEST_SEQUENCE
         tokens = sum(map(len, evidence.sentences))
         growth = max(tokens / K("TOK", 2000), 1) ** K("POW", 0.25)
         self.costs = objective_costs(evidence.matches, weight * RULES_WEIGHT * growth)
@@ -155,27 +154,23 @@ class Search:
             state = better
         return state
 
-    def detour(self, counts: Counts, costs: Costs, no_operator: str = "") -> Counts:
-        """Return the grammar after a descent under other costs, and without a new infix operator."""
-        usual, self.costs, self.no_operator, self.failed = self.costs, costs, no_operator, set()
+    def detour(self, counts: Counts, costs: Costs, longest: int = LONGEST_SEQUENCE) -> Counts:
+        """Return the grammar after a descent under other costs, or with shorter sequences."""
+        usual, self.costs, self.longest, self.failed = self.costs, costs, longest, set()
         if state := self.parsed(counts):
             counts = self.descended(state).counts
-        if no_operator and (state := self.parsed(counts)):
-            self.costs = usual
-            counts = self.descended(self.parsed(counts)).counts
-        self.costs, self.no_operator, self.failed = usual, "", set()
+        self.costs, self.longest, self.failed = usual, LONGEST_SEQUENCE, set()
         return counts
 
     def priced_moves(self, state: Parsed, prices: Prices) -> dict[Move, float]:
         """Return the moves that apply with the bits that they should add, the best first."""
-        narrowing = list(specialisations(state.counts, state.usage.by_slot)) if self.longest == 10 else []
+        is_first_stage = self.longest < LONGEST_SEQUENCE
+        narrowing = [] if is_first_stage else [*specialisations(state.counts, state.usage.by_slot)]
         moves: list[Move] = [*self.widenings, *(move for _, move in narrowing)]
         moves += generalisations(state.counts, self.evidence.brackets, self.edges, self.longest, self.random)
         moves += without_repeats(state.counts, state.usage.repeating)
         moves += with_own_ends(state.counts, state.usage.firsts, state.usage.lasts)
         self.work += 10 * len(moves) + 150 * sum(map(len, state.counts))
-        if self.no_operator:
-            moves = [move for move in moves if not adds_operator(move, self.no_operator)]
         priced = prices.of([move for move in dict.fromkeys(moves) if move not in self.failed])
         if state.blamed:
             by_slots = Counter(map(frozenset, state.blamed))

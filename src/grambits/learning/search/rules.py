@@ -84,12 +84,6 @@ def is_right_recursive(rule: Rule) -> bool:
     return len(rule) > 1 and rule[-1] == rule[0]
 
 
-def adds_operator(move: Move, operators: str) -> bool:
-    """Whether the move adds a rule that continues a list with one of these symbols."""
-    rules = move.rules if isinstance(move, Edit) else [each.target + each.pattern for each in move]
-    return any(len(rule) > 2 and is_left_recursive(rule) and rule[2] in operators for rule in rules)
-
-
 def unused_nonterminals(rules: Iterable[Rule]) -> Iterator[str]:
     used = set("".join(rules))
     return (symbol for symbol in map(chr, count(ord(NEW) + 2, 2)) if symbol not in used)

@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
-from grambits.learning.knobs import K
 from grambits.learning.search.brackets import cut_at_brackets
 from grambits.learning.search.descent import Evidence, Parsed, Search
 from grambits.learning.search.generalising import cuts
@@ -28,8 +27,11 @@ from grambits.learning.search.rules import (
     listing,
 )
 
-CUTTING_CHANCE = K("DELIM", 0.7)
-"""A start is cut at delimiters with this chance, since not every `;` ends a statement."""
+USUALLY = 0.7
+"""The chance of a choice that is mostly right, such as that each `;` ends a statement."""
+
+FIRST_LENGTHS = (1, 3)
+"""The first stages of a descent pair only sequences of so many symbols or bracketed groups."""
 
 MOST_FORGOTTEN = 4
 MOST_RARE_USES = 4
@@ -57,45 +59,33 @@ class Run:
 
     def result(self) -> Found:
         search = Search(self.evidence, self.weight, Random(self.seed), self.deadline)
-        start = self.start or _relearned(search, listing(self.evidence.sentences), _some(search))
+        start = self.start or _relearned(search, listing(self.evidence.sentences))
         if not (best := search.parsed(start)):
             return Found(float("inf"), start)
         best = search.descended(best)
         while search.work < self.work and not search.is_over:
             perturbation = search.random.choice([_forgetting, _forgetting, _patching, _reweighing])
             if state := search.parsed(perturbation(search, best)):
-                if K("V", 0) > 1:
-                    print(
-                        perturbation.__name__[1],
-                        round(search.descended(state).bits - best.bits),
-                        end="; ",
-                    )
                 best = min(best, search.descended(state), key=lambda each: each.bits)
         return Found(best.bits, best.counts)
 
 
-def _some(search: Search) -> str:
-    """Return terminals that are no infix operators at first. Delimiters always may be."""
-    others = [each for each in search.evidence.matches if each not in search.evidence.delimiters]
-    return "".join(each for each in others if search.random.random() < K("BAN", 0.7))
+def _relearned(search: Search, counts: Counts) -> Counts:
+    """Cut the bodies, and descend in stages while only new pairs of neighbours cost much.
 
-
-def _relearned(search: Search, counts: Counts, no_operator: str = "") -> Counts:
-    """Cut the bodies, and descend while only new pairs of neighbours cost much.
-
-    So the first moves join what has the same neighbours, and not just what is frequent.
+    So the first moves join single symbols that have the same neighbours. Otherwise they would hide
+    frequent sequences in nonterminals that mean nothing.
     """
     evidence, random = search.evidence, search.random
     context = random.choice((1, 2))
     counts = cut_at_brackets(counts, evidence.brackets, lambda rule: rule[-context:])
-    if random.random() < CUTTING_CHANCE:
+    if random.random() < USUALLY:
         counts = _cut_at_delimiters(search, counts)
-    for search.longest in map(int, K("LENS", "13").strip("_")):
-        counts = search.detour(counts, search.costs._replace(symbol=K("S0",0.0) * search.costs.symbol, weight=K("W0",2.0) * search.costs.weight))
-    search.longest = 10
-    return search.detour(
-        counts, search.costs._replace(symbol=K("HOMSYM", 0.0) * search.costs.symbol), no_operator
-    )
+    by_pairs = search.costs._replace(symbol=0.0)
+    heavier = by_pairs._replace(weight=by_pairs.weight * random.uniform(1, HEAVIEST))
+    for longest in FIRST_LENGTHS:
+        counts = search.detour(counts, heavier, longest)
+    return search.detour(counts, by_pairs)
 
 
 def _cut_at_delimiters(search: Search, counts: Counts) -> Counts:
@@ -112,16 +102,12 @@ def _cut_at_delimiters(search: Search, counts: Counts) -> Counts:
 
 
 def _forgetting(search: Search, state: Parsed) -> Counts:
-    """Write some nonterminals out, and learn them again without one of their infix operators."""
+    """Write some nonterminals out, and learn them again."""
     evidence, random = search.evidence, search.random
     heads = [head for head in by_head(state.counts) if head != ROOT]
     forgotten = random.sample(heads, min(len(heads), random.randint(1, MOST_FORGOTTEN)))
-    operators = [
-        rule[2] for rule in state.counts if rule[0] in forgotten and is_left_recursive(rule)
-    ]
     trees = TokenParser(state.counts, evidence.matches).trees(evidence.sentences)
-    counts = flattened(list(filter(None, trees)), forgotten)
-    return _relearned(search, counts, random.choice([*operators, ""]))
+    return _relearned(search, flattened(list(filter(None, trees)), forgotten))
 
 
 def _patching(search: Search, state: Parsed) -> Counts:
@@ -131,7 +117,7 @@ def _patching(search: Search, state: Parsed) -> Counts:
         rule: uses
         for rule, uses in state.counts.items()
         if uses <= most_uses and len(rule) > 2 and rule[0] != ROOT
-        if search.random.random() < CUTTING_CHANCE
+        if search.random.random() < USUALLY
     }
     rest = {rule: uses for rule, uses in state.counts.items() if rule not in rare}
     search.work += PATCH_WORK * len(rare)
