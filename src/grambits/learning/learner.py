@@ -40,7 +40,7 @@ may bring nothing."""
 
 RUNS_IN_A_ROUND = 2
 
-WORK_PER_TOKEN, MOST_WORK = 1200, 5_000_000
+WORK_PER_TOKEN, MOST_WORK = 1200, 3_000_000
 """The work of one run. A core does about 1.5 million units a second."""
 
 WORK_FOR_PROCESSES = 1_000_000
