@@ -111,6 +111,8 @@ class Search:
         self.edges = Edges.of(
             evidence.sentences, evidence.matches, evidence.brackets, evidence.delimiters
         )
+        self.negatives = [*evidence.negatives, *([] if "" in evidence.sentences else [""])]
+        """An empty text is taken to be invalid, unless it is a sample."""
         self.work = 0
         """A measure of the time spent that is the same on any machine."""
         self.failed: set[Move] = set()
@@ -145,7 +147,7 @@ class Search:
                 break
             counts = used
         self.work += sum(map(len, evidence.negatives))
-        blamed = [_blamed(tree, usage) for tree in parser.trees(evidence.negatives) if tree]
+        blamed = [_blamed(tree, usage) for tree in parser.trees(self.negatives) if tree]
         bits = Prices(used, self.costs).bits + NEGATIVE_BITS * len(blamed)
         return Parsed(used, bits, usage, blamed)
 

@@ -4,7 +4,7 @@ A fresh run starts from the sentences, cut at their brackets and delimiters:
 
     f ( a , b ) ; g ( ) ;       S -> f ( A ) ; | g ( ) ; | S S        A -> a | b | A , A
 
-A grammar in a local optimum is perturbed in one of three ways, and the better grammar is kept.
+A grammar in a local optimum is perturbed in one of four ways, and the better grammar is kept.
 """
 
 from __future__ import annotations
@@ -64,7 +64,7 @@ class Run:
             return Found(float("inf"), start)
         best = search.descended(best)
         while search.work < self.work and not search.is_over:
-            perturbation = search.random.choice([_forgetting, _forgetting, _patching, _reweighing])
+            perturbation = search.random.choice([_forgetting, _attaching, _patching, _reweighing])
             if state := search.parsed(perturbation(search, best)):
                 best = min(best, search.descended(state), key=lambda each: each.bits)
         return Found(best.bits, best.counts)
@@ -108,6 +108,28 @@ def _forgetting(search: Search, state: Parsed) -> Counts:
     forgotten = random.sample(heads, min(len(heads), random.randint(1, MOST_FORGOTTEN)))
     trees = TokenParser(state.counts, evidence.matches).trees(evidence.sentences)
     return _relearned(search, flattened(list(filter(None, trees)), forgotten))
+
+
+def _attaching(search: Search, state: Parsed) -> Counts:
+    """Offer what continues a list to a rule that ends with an item, and let the parse choose.
+
+    S -> if C S | S else S        gains        S -> if C S else S
+    """
+    random = search.random
+    trees = TokenParser(state.counts, search.evidence.matches).trees(search.evidence.sentences)
+    options = [rule for rule in state.counts if len(rule) == 1]
+    counts = flattened(list(filter(None, trees)), options)
+    pairs = [
+        (rule, tail)
+        for tail in filter(is_left_recursive, counts)
+        for rule in counts
+        if len(rule) > 2 and not is_left_recursive(rule)
+        if rule[-1] == tail[0] or tail[0] + rule[-1] in counts
+    ]
+    if pairs:
+        rule, tail = random.choice(pairs)
+        counts |= {rule + tail[2:-1] + tail[-1].replace(tail[0], rule[-1]): counts[tail], tail: 1}
+    return counts
 
 
 def _patching(search: Search, state: Parsed) -> Counts:
