@@ -15,7 +15,8 @@ from itertools import accumulate, pairwise
 from random import Random
 
 from grambits.learning.lexing.guessing import END_TAG
-from grambits.learning.lexing.terminals import OPEN_TAG, Sample, Terminals
+from grambits.learning.lexing.tags import OPEN_TAG
+from grambits.learning.lexing.terminals import Sample, Terminals
 from grambits.learning.oracle import Text
 from grambits.learning.search.parsing import Slot, TokenParser, Tree
 from grambits.learning.search.rules import ROOT, Counts, Rule, by_head, is_nonterminal

@@ -27,14 +27,18 @@ QUOTES = ('"""', "'''", '"', "'", "`")
 JOINERS = "-.$"
 """Signs that some languages allow inside a name."""
 
-NAME, NUMBER, STRING, NEWLINE, INDENT = "NAME", "NUMBER", "STRING", "NEWLINE", "INDENT"
+NAME, NUMBER, STRING, NEWLINE = "NAME", "NUMBER", "STRING", "NEWLINE"
 SPACE, COMMENT, TEXT, TAG, END_TAG = "SPACE", "COMMENT", "TEXT", "TAG", "END_TAG"
 DECLARATION = "DECLARATION"
 
-USUAL, RARE = 0.75, 0.2
+USUAL, MAJORITY, RARE = 0.75, 0.5, 0.2
 """The shares of cases from which something is the rule, and up to which it is an exception."""
+VERY_RARE = RARE / 2
 
 CHARACTERS_LOOKED_AT = 200_000
+
+_BLOCK_PROSE = re.compile(r"\w \w|^\s.*\w.*\s$|^$", re.S)
+"""What a block comment holds: two words in a row, a word between spaces, or nothing."""
 
 
 class Convention(NamedTuple):
@@ -47,9 +51,8 @@ class Convention(NamedTuple):
 
 def guess_lexer(texts: Sequence[str]) -> Lexer:
     texts = _some(texts)
-    if _share(
-        [text.lstrip().startswith("<") and text.rstrip().endswith(">") for text in texts]
-    ) > USUAL and any("</" in text or "/>" in text for text in texts):
+    are_bracketed = [text.strip()[:1] + text.strip()[-1:] == "<>" for text in texts]
+    if _share(are_bracketed) > USUAL and any("</" in text or "/>" in text for text in texts):
         return _markup_lexer()
     conventions = _best_conventions(texts, [*_comments(texts), *_strings(texts)])
     code = "\n\0".join(_code(text, conventions) for text in texts)
@@ -64,7 +67,7 @@ def guess_lexer(texts: Sequence[str]) -> Lexer:
     ]
     has_lines = _lines_matter(code)
     if has_lines:
-        rules += line_end_rules([each.regex for each in comments])
+        rules.append(TokenRule(NEWLINE, _line_end(comments)))
     rules.append(TokenRule(SPACE, _space(texts, has_lines), ignored=True))
     rules += [TokenRule(_numbered(COMMENT, n), c.regex, True) for n, c in enumerate(comments)]
     found = [
@@ -77,25 +80,23 @@ def guess_lexer(texts: Sequence[str]) -> Lexer:
     return Lexer(rules, ", ".join(found))
 
 
-def line_end_rules(comments: Sequence[str]) -> list[TokenRule]:
-    """A line end takes in the blank and commented lines after it, and the next line's indent."""
-    line_ends = (
-        rf"\r?\n(?:[ \t]*(?:{'|'.join(comments)})?\r?\n)*" if comments else r"\r?\n(?:[ \t]*\r?\n)*"
-    )
-    return [TokenRule(NEWLINE, line_ends)]
+def is_markup(lexer: Lexer) -> bool:
+    return lexer.is_guessed and TAG in lexer.regexes
+
+
+def _line_end(comments: Sequence[Convention]) -> str:
+    """A line end takes in the blank and commented lines after it."""
+    comment = f"(?:{'|'.join(each.regex for each in comments)})?" if comments else ""
+    return rf"\r?\n(?:[ \t]*{comment}\r?\n)*"
 
 
 def _space(texts: Sequence[str], has_lines: bool) -> str:
     """Samples of one line may be of a language that allows nothing but spaces."""
     if has_lines:
         return r"[ \t]+"
-    return (
-        r"[ \t\r\n]+"
-        if any(re.search(r"[\t\r\n]", text.strip()) for text in texts)
-        else r"[ \n]+"
-        if any("\n" in text for text in texts)
-        else " +"
-    )
+    if any(re.search(r"[\t\r\n]", text.strip()) for text in texts):
+        return r"[ \t\r\n]+"
+    return r"[ \n]+" if any("\n" in text for text in texts) else " +"
 
 
 def _markup_lexer() -> Lexer:
@@ -136,26 +137,19 @@ def _comments(texts: Sequence[str]) -> list[Convention]:
     found = []
     for opener, closer in BLOCK_COMMENTS:
         regex = rf"{re.escape(opener)}[\s\S]*?{re.escape(closer)}"
-        insides = [
-            match[len(opener) : -len(closer)] for t in texts for match in re.findall(regex, t)
-        ]
-        if _share(
-            [
-                bool(re.search(r"\w \w|^\s.*\w.*\s$|^$", each, re.S)) and opener not in each
-                for each in insides
-            ]
-        ) > 0.5 and (opener != "(*" or not any("(*)" in t for t in texts)):
+        matches = [match for text in texts for match in re.findall(regex, text)]
+        insides = [match[len(opener) : -len(closer)] for match in matches]
+        are_prose = [bool(_BLOCK_PROSE.search(each)) and opener not in each for each in insides]
+        is_star_in_brackets = opener == "(*" and any("(*)" in text for text in texts)
+        if _share(are_prose) > MAJORITY and not is_star_in_brackets:
             found.append(Convention(COMMENT, opener, regex))
-    blocks = "|".join(each.regex for each in found) or "(?!)"
-    lines = [
-        line for text in texts if "\n" in text for line in re.sub(blocks, "", text).split("\n")
-    ]
+    blocks = _any_of(found)
+    lines = [line for text in texts if "\n" in text for line in blocks.sub("", text).split("\n")]
     for opener in LINE_COMMENTS:
         marked = [line.lstrip() for line in lines if line.lstrip().startswith(opener)]
         prose = rf"{re.escape(opener)}+[/!]?(?:\s*$| +\W*\w|\w+ \w+ \w)"
-        if _share([bool(re.match(prose, line)) for line in marked]) > RARE and any(
-            re.search(r"\w", line) for line in marked
-        ):
+        are_prose = [bool(re.match(prose, line)) for line in marked]
+        if _share(are_prose) > RARE and any(re.search(r"\w", line) for line in marked):
             found.append(Convention(COMMENT, opener, rf"{re.escape(opener)}[^\n]*"))
     return found
 
@@ -220,17 +214,16 @@ def _strays(text: str, conventions: Sequence[Convention]) -> int:
 
 def _joins_names(sign: str, code: str) -> bool:
     """Whether the sign often stands between letters, and hardly ever between spaces as well."""
-    sign = re.escape(sign)
-    inside = len(re.findall(rf"[^\W\d]{sign}[^\W\d]", code))
-    between = len(
-        re.findall(rf"\w +{sign} *\w|\w{sign} +\w" if sign == r"\-" else rf"\w +{sign} +\w", code)
-    )
+    regex = re.escape(sign)
+    spaced = r"\w +- *\w|\w- +\w" if sign == "-" else rf"\w +{regex} +\w"
+    inside = len(re.findall(rf"[^\W\d]{regex}[^\W\d]", code))
+    between = len(re.findall(spaced, code))
     return inside > 0 and between < RARE * inside
 
 
 def _lines_matter(code: str) -> bool:
     """Whether lines often end where nothing else, such as a semicolon, parts two items."""
     breaks = re.findall(r"([^\s\0])[ \t\r]*\n\s*(?=([^\s\0]))", code)
-    if _share([last == ";" for last, _ in breaks]) > RARE / 2:
+    if _share([last == ";" for last, _ in breaks]) > VERY_RARE:
         return False
     return _share([last not in ",;{([" and first not in ")]}" for last, first in breaks]) > RARE

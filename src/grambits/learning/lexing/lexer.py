@@ -39,6 +39,14 @@ class Lexer:
     description: str = ""
     """In a line, what was guessed. It is empty for a user's lexer, whose patterns are kept."""
 
+    @property
+    def is_guessed(self) -> bool:
+        return bool(self.description)
+
+    @cached_property
+    def regexes(self) -> dict[str, str]:
+        return {rule.name: rule.regex for rule in self.rules}
+
     @cached_property
     def _matchers(self) -> list[tuple[TokenRule, re.Pattern[str]]]:
         return [(rule, re.compile(rule.regex)) for rule in self.rules]

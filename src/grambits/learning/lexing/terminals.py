@@ -15,13 +15,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from grambits.learning.lexing.guessing import DECLARATION, END_TAG, NAME, NEWLINE, STRING, TAG
+from grambits.learning.lexing.guessing import (
+    DECLARATION,
+    END_TAG,
+    NAME,
+    NEWLINE,
+    STRING,
+    TAG,
+    is_markup,
+)
 from grambits.learning.lexing.keywords import names_among
 from grambits.learning.lexing.lexer import END, SIGN, Lexer, Token
+from grambits.learning.lexing.tags import OPEN_TAG, TAG_END, with_paired_tags
 from grambits.learning.search.brackets import Brackets, find_brackets, nests
 from grambits.learning.search.rules import terminal
 
-OPERATORS = "<= >= == != <> ~= =~ !~ := :: -> => <- && || ++ -- += -= *= /= ** // .. ... << >> /> <? ?> <! === !== ::="
+OPERATORS = (
+    "<= >= == != <> ~= =~ !~ := :: -> => <- && || ++ -- += -= *= /= ** // .. ... << >> "
+    "/> <? ?> <! === !== ::="
+)
 BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"), ("[[", "]]"), ("{{", "}}"))
 
 NAME_BITS = 3.0
@@ -34,9 +46,11 @@ FEWEST_NAMES = 5
 REPEAT_TOKENS = 24
 """A token is repeated content if it stands in a run of so many that occurred before."""
 
-WORD, OPEN_TAG, TAG_END = "WORD", "open tag", "end of open tag"
-"""The kind of every token of a corpus of words, and that of a tag which has a closing tag."""
+WORD = "WORD"
+"""The kind of every token of a corpus of words."""
+
 LONG_STRING, FUNCTION = "LONG_STRING", "FUNCTION"
+"""The terminals for strings in triple quotes, and for names that touch a `(`."""
 
 Key = tuple[str, str]
 """A kind of token, and its text if only that text belongs to the terminal."""
@@ -54,11 +68,12 @@ class Terminals:
 
     def __init__(self, texts: Sequence[Sequence[str]], lexer: Lexer | None) -> None:
         self.lexer = lexer
+        self._is_guessed = lexer is not None and lexer.is_guessed
         lexed = [self._lexed(text) for text in texts]
         self._operators = _operators(lexed)
         lexed = [self._joined(tokens) for tokens in lexed]
         self._name_kind = NAME if lexer else WORD
-        self._keywords, self._has_names = self._recurring_words(lexed)
+        self._keywords = self._recurring_words(lexed)
         self._has_functions = False
         self.symbols: dict[Key, str] = {}
         self.samples = [self._sample(tokens) for tokens in lexed]
@@ -67,7 +82,7 @@ class Terminals:
             keys = self.keys
             names = names_among(name, self.matches(), sentences, list(repeated(lexed)))
             self._keywords -= {keys[symbol][1] for symbol in names}
-            self.symbols, self._has_functions = {}, bool(lexer and lexer.description)
+            self.symbols, self._has_functions = {}, self._is_guessed
             self.samples = [self._sample(tokens) for tokens in lexed]
 
     def sample(self, text: Sequence[str]) -> Sample:
@@ -109,11 +124,8 @@ class Terminals:
     def _lexed(self, text: Sequence[str]) -> list[Token]:
         if self.lexer is None:
             return [*(Token(WORD, word, "") for word in text), Token(END, "", "")]
-        tokens = _with_open_tags(self.lexer.tokens("".join(text)))
-        # Line ends may always stand before the first token and after the last.
-        first = int(tokens[0].kind == NEWLINE)
-        last = len(tokens) - 1 - (len(tokens) > first + 1 and tokens[-2].kind == NEWLINE)
-        return [*tokens[first:last], tokens[-1]]
+        tokens = self.lexer.tokens("".join(text))
+        return with_paired_tags(tokens) if is_markup(self.lexer) else _trimmed(tokens)
 
     def _joined(self, tokens: list[Token]) -> list[Token]:
         """Return the tokens with each run of signs cut into the longest operators."""
@@ -131,8 +143,8 @@ class Terminals:
     def _word(self, token: Token) -> str:
         return token.text if self.lexer is None or len(token.text) == 1 else token.text.lower()
 
-    def _recurring_words(self, lexed: Sequence[Sequence[Token]]) -> tuple[set[str], bool]:
-        """Return the words that get a terminal of their own, and whether there are others."""
+    def _recurring_words(self, lexed: Sequence[Sequence[Token]]) -> set[str]:
+        """Return the words that get a terminal of their own."""
         uses: Counter[str] = Counter()
         for tokens, repeats in zip(lexed, repeated(lexed), strict=True):
             for token, is_repeated in zip(tokens, repeats, strict=True):
@@ -143,25 +155,26 @@ class Terminals:
         names = rare | letters if len(letters) > 2 * FEWEST_NAMES else rare
         if self.lexer is None or len(names) < FEWEST_NAMES:
             names = set()
-        recurring = [word for word, _ in uses.most_common() if word not in names][:MOST_KEYWORDS]
-        return set(recurring), len(recurring) < len(uses)
+        recurring = [word for word, _ in uses.most_common() if word not in names]
+        return set(recurring[:MOST_KEYWORDS])
 
     def _sample(self, tokens: Sequence[Token]) -> Sample:
-        symbols = []
-        for token, following in pairwise(tokens):
-            key = token.kind, token.text if token.kind == SIGN else ""
-            if token.kind.startswith(STRING) and self.lexer and self.lexer.description:
-                key = (LONG_STRING, "") if token.text[:3] in ('"""', "'''") else (STRING, "")
-            elif token.kind == DECLARATION:
-                key = DECLARATION, token.text[:2]
-            if token.kind == self._name_kind and self._word(token) in self._keywords:
-                key = token.kind, self._word(token)
-            elif token.kind == NAME and following == (SIGN, "(", "") and self._has_functions:
-                key = FUNCTION, ""
-            if key not in self.symbols:
-                self.symbols[key] = terminal(len(self.symbols))
-            symbols.append(self.symbols[key])
+        keys = (self._key(token, following) for token, following in pairwise(tokens))
+        symbols = [self.symbols.setdefault(key, terminal(len(self.symbols))) for key in keys]
         return Sample(tokens, "".join(symbols))
+
+    def _key(self, token: Token, following: Token) -> Key:
+        if token.kind == SIGN:
+            return SIGN, token.text
+        if token.kind == self._name_kind and self._word(token) in self._keywords:
+            return token.kind, self._word(token)
+        if self._has_functions and token.kind == NAME and following == (SIGN, "(", ""):
+            return FUNCTION, ""
+        if self._is_guessed and token.kind.startswith(STRING):
+            return LONG_STRING if token.text.startswith(('"""', "'''")) else STRING, ""
+        if self._is_guessed and token.kind == DECLARATION:
+            return DECLARATION, token.text[:2]
+        return token.kind, ""
 
 
 def repeated(lexed: Iterable[Sequence[Token]]) -> Iterator[bytes]:
@@ -176,6 +189,21 @@ def repeated(lexed: Iterable[Sequence[Token]]) -> Iterator[bytes]:
                     marks[start : start + REPEAT_TOKENS] = b"\1" * REPEAT_TOKENS
                 seen.add(run)
         yield bytes(marks)
+
+
+def _trimmed(tokens: list[Token]) -> list[Token]:
+    """Return the tokens without a line end at either end, where one may always stand.
+
+    The spaces before such a line end stay in a gap, since they show that the layout is free.
+    """
+    if tokens[0].kind == NEWLINE:
+        line_end, first, *rest = tokens
+        spaces = line_end.gap if line_end.gap.isspace() else ""
+        tokens = [first._replace(gap=spaces + first.gap), *rest]
+    if len(tokens) > 1 and tokens[-2].kind == NEWLINE:
+        *rest, line_end, end = tokens
+        tokens = [*rest, end._replace(gap=line_end.gap + end.gap)]
+    return tokens
 
 
 def _runs(tokens: Iterable[Token]) -> list[list[Token]]:
@@ -193,41 +221,16 @@ def _operators(lexed: Sequence[Sequence[Token]]) -> re.Pattern[str]:
     """Return a pattern for the usual operators, and those that the texts set between spaces."""
     operators, signs = set(OPERATORS.split()), Counter[str]()
     for tokens in lexed:
-        runs = _runs(tokens)
-        for run, following in zip(runs, runs[1:], strict=False):
+        for run, following in pairwise(_runs(tokens)):
             if len(run) > 1:
                 signs[text := "".join(token.text for token in run)] += 1
                 if run[0].gap and following[0].gap and re.fullmatch(r"[-+*/<>=!&|^%~?:.]+", text):
                     operators.add(text)
     for opener, closer in BRACKETS:
-        doubled = [
-            sum(n * text.count(sign) for text, n in signs.items()) for sign in (opener, closer)
-        ]
-        if (
-            len(opener) > 1
-            and doubled[0] == doubled[1] > 0
-            and not any(opener + opener[0] in text or closer + closer[0] in text for text in signs)
-        ):
+        opened = sum(times * text.count(opener) for text, times in signs.items())
+        closed = sum(times * text.count(closer) for text, times in signs.items())
+        is_tripled = any(opener + opener[0] in text or closer + closer[0] in text for text in signs)
+        if len(opener) > 1 and opened == closed > 0 and not is_tripled:
             operators |= {opener, closer}
     longest_first = sorted(operators, key=lambda operator: (-len(operator), operator))
     return re.compile("|".join([*map(re.escape, longest_first), "."]), re.S)
-
-
-def _with_open_tags(tokens: list[Token]) -> list[Token]:
-    """Return the tokens with kinds of their own for the start and the `>` of a tag that is closed."""
-    unclosed: list[tuple[int, int]] = []
-    start = None
-    for index, token in enumerate(tokens):
-        if token.kind == TAG:
-            start = index
-        elif token[:2] == (SIGN, ">") and start is not None:
-            if tokens[index - 1].text != "/":
-                unclosed.append((start, index))
-            start = None
-        elif token.kind == END_TAG:
-            while unclosed and tokens[unclosed[-1][0]].text[1:] != token.text[2:-1]:
-                unclosed.pop()
-            if unclosed:
-                for position, kind in zip(unclosed.pop(), (OPEN_TAG, TAG_END), strict=True):
-                    tokens[position] = tokens[position]._replace(kind=kind)
-    return tokens

@@ -14,8 +14,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-MOST_INLINED = 4
-"""A nonterminal that is used once loses its name if it has at most so many symbols."""
+MOST_INLINED, MOST_INLINED_ALTERNATIVES = 4, 3
+"""A nonterminal that is used once loses its name if it has at most so many symbols and
+alternatives. With a single alternative, it may have twice as many symbols."""
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,10 @@ def choice(alternatives: Iterable[Terms]) -> Choice:
     """Return a choice without repeated alternatives, and with no choice as an alternative."""
     flat: list[Terms] = []
     for terms in alternatives:
-        is_choice = len(terms) == 1 and isinstance(terms[0], Choice)
-        flat += terms[0].alternatives if is_choice and isinstance(terms[0], Choice) else [terms]
+        if len(terms) == 1 and isinstance(terms[0], Choice):
+            flat += terms[0].alternatives
+        else:
+            flat.append(terms)
     return Choice(tuple(dict.fromkeys(flat)))
 
 
@@ -90,6 +93,11 @@ def substituted(options: Choice, meanings: dict[str, Terms]) -> Choice:
     )
 
 
+def renamed(definitions: Definitions, names: dict[str, str]) -> Definitions:
+    meanings: dict[str, Terms] = {old: (new,) for old, new in names.items()}
+    return {names.get(head, head): substituted(own, meanings) for head, own in definitions.items()}
+
+
 def simplified(definitions: Definitions, kept: Collection[str]) -> Definitions:
     """Return the same language in EBNF. The `kept` nonterminals keep their definitions."""
     result: Definitions = {}
@@ -101,9 +109,9 @@ def simplified(definitions: Definitions, kept: Collection[str]) -> Definitions:
         unworthy = (
             h for h in result if h not in kept and not _deserves_a_name(h, result[h], uses[h])
         )
-        if (head := next(unworthy, None)) is None:
+        if (inlined := next(unworthy, None)) is None:
             return result
-        meaning = {head: as_terms(result.pop(head))}
+        meaning = {inlined: as_terms(result.pop(inlined))}
         result = {other: substituted(options, meaning) for other, options in result.items()}
 
 
@@ -125,18 +133,15 @@ def _deserves_a_name(head: str, options: Choice, uses: int) -> bool:
     if len(symbols) <= 1 or (len(symbols) == 2 and len(set(symbols)) == 1):
         return False
     is_single = sum(map(bool, options.alternatives)) == 1
-    return (
-        uses > 1
-        or len(symbols) > MOST_INLINED * (2 if is_single else 1)
-        or len(options.alternatives) > 3
-    )
+    is_long = len(symbols) > MOST_INLINED * (2 if is_single else 1)
+    return uses > 1 or is_long or len(options.alternatives) > MOST_INLINED_ALTERNATIVES
 
 
 def _factored(options: Choice) -> Choice:
     """Join alternatives that differ in one term, or in a part that only one of them has."""
     alternatives = [tuple(map(_factored_term, terms)) for terms in options.alternatives]
     while True:
-        pairs = combinations(alternatives, 2)
+        pairs = combinations(dict.fromkeys(alternatives), 2)
         joinable = [
             (saved, a, b, both) for a, b in pairs for saved, both in [_joined(a, b)] if saved
         ]
@@ -158,13 +163,11 @@ def _joined(first: Terms, second: Terms) -> tuple[int, Terms]:
     after = _common_length(first[before:][::-1], second[before:][::-1])
     middles = [terms[before : len(terms) - after] for terms in (first, second)]
     shorter, longer = sorted(map(len, middles))
-    if before + after == 0 or (longer > 1 and shorter > 0) or longer > 2 * (before + after):
+    shared = before + after
+    both_differ_at_length = longer > 1 and shorter > 0
+    if not shared or both_differ_at_length or longer > 2 * shared:
         return 0, ()
-    return before + after, (
-        *first[:before],
-        *as_terms(choice(middles)),
-        *first[len(first) - after :],
-    )
+    return shared, (*first[:before], *as_terms(choice(middles)), *first[len(first) - after :])
 
 
 def _common_length(first: Terms, second: Terms) -> int:

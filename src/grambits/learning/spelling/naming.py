@@ -1,6 +1,6 @@
-"""Name each nonterminal for what it derives, and turn the definitions into a `Source`.
+"""Name each nonterminal for what it derives, and turn the definitions into productions.
 
-? -> SELECT column ("," column)*        is named        select
+? -> SELECT column ("," column)*        is named        select_clause
 ? -> "+" | "-"                                          operator
 ? -> statement+                                         statements
 """
@@ -19,9 +19,10 @@ from grambits.learning.spelling.ebnf import (
     Star,
     Term,
     Terms,
+    as_terms,
     choice,
     leaves,
-    substituted,
+    renamed,
 )
 from grambits.names import Names
 from grambits.source.expressions import Expression, Group, Pattern, Production, Repeat, Text
@@ -29,7 +30,7 @@ from grambits.source.expressions import Expression, Group, Pattern, Production, 
 SHORTEST_STATEMENT = 4
 """An alternative of so many terms that begins with a keyword gets a rule of its own."""
 
-ASSIGNMENTS, SEPARATORS = ("=", ":", ":="), (",", ";")
+ASSIGNMENTS, ARITHMETIC = ("=", ":", ":="), ("+", "*", "&", "&&", "==")
 
 
 def named(
@@ -39,17 +40,13 @@ def named(
     definitions = _with_statements(definitions, kept, keywords)
     order = [start]
     for head in order:
-        used = dict.fromkeys(leaves(definitions[head]))
-        order += [
-            name
-            for name in used
-            if isinstance(name, str) and name in definitions and name not in order
-        ]
+        for leaf in leaves(definitions[head]):
+            if isinstance(leaf, str) and leaf in definitions and leaf not in order:
+                order.append(leaf)
     namer = _Namer(definitions, keywords)
     fresh = Names(*kept).fresh
     names = {head: head if head in kept else fresh(namer.wish(head)) for head in order}
-    meanings: dict[str, Terms] = {head: (name,) for head, name in names.items()}
-    return {names[head]: substituted(definitions[head], meanings) for head in order}
+    return renamed({head: definitions[head] for head in order}, names)
 
 
 def _with_statements(
@@ -58,10 +55,9 @@ def _with_statements(
     result: Definitions = {}
     for head, options in definitions.items():
         alternatives = list(options.alternatives)
-        for index, terms in enumerate(
-            alternatives if len(alternatives) > 2 and head not in kept else ()
-        ):
-            if len(terms) >= SHORTEST_STATEMENT and _keyword(terms[0], keywords):
+        is_long_choice = len(alternatives) > 2 and head not in kept
+        for index, terms in enumerate(options.alternatives):
+            if is_long_choice and len(terms) >= SHORTEST_STATEMENT and _keyword(terms[0], keywords):
                 result[f"{head} {index}"] = Choice((terms,))
                 alternatives[index] = (f"{head} {index}",)
         result[head] = choice(alternatives)
@@ -80,33 +76,21 @@ class _Namer:
         self.definitions, self.keywords = definitions, keywords
 
     def wish(self, head: str) -> str:
-        alternatives = [terms for terms in self.definitions[head].alternatives if terms]
-        if (
-            len(alternatives) == 1
-            and alternatives[0][1:]
-            and isinstance(loop := alternatives[0][1], Star)
-            and len(alternatives[0]) == 2
-        ):
-            item = alternatives[0][0]
-            if self._is_arithmetic(loop):
-                return "expression"
-            if isinstance(item, str) and item != head and item in self.definitions:
-                return self._plain_wish(item) + "s"
-            return "items"
+        match [terms for terms in self.definitions[head].alternatives if terms]:
+            case [(item, Star() as loop)]:
+                if self._is_arithmetic(loop):
+                    return "expression"
+                if isinstance(item, str) and item != head and item in self.definitions:
+                    return self._plain_wish(item) + "s"
+                return "items"
         return self._plain_wish(head)
 
     def _is_arithmetic(self, loop: Star) -> bool:
-        symbols = [*leaves(loop)]
-        symbols += [
-            leaf
-            for name in symbols
-            if isinstance(name, str) and self._is_operator(name)
-            for leaf in leaves(self.definitions[name])
-        ]
-        return any(
-            isinstance(leaf, Literal) and leaf.text.strip() in ("+", "*", "&", "&&", "==")
-            for leaf in symbols
-        )
+        symbols = list(leaves(loop))
+        for leaf in leaves(loop):
+            if isinstance(leaf, str) and self._is_operator(leaf):
+                symbols += leaves(self.definitions[leaf])
+        return _has(symbols, ARITHMETIC)
 
     def _is_operator(self, name: str) -> bool:
         if name not in self.definitions:
@@ -123,37 +107,31 @@ class _Namer:
         words = [_keyword(terms[0], self.keywords) for terms in alternatives]
         if self._is_operator(head):
             return "operator"
-        if all(words) and len(set(words)) <= 2:
-            return "_or_".join(dict.fromkeys(words)) + (
-                "_clause" if len(alternatives[0]) > 1 else ""
-            )
+        if all(words) and len(set(words)) in (1, 2):
+            suffix = "_clause" if len(alternatives[0]) > 1 else ""
+            return "_or_".join(dict.fromkeys(words)) + suffix
         if all(words) and all(len(terms) == 1 for terms in alternatives):
             return "keyword"
         if any(self._is_repeated_bare(head, options) for options in self.definitions.values()):
             return "statement"
         if all(_has(terms[1:-1], ASSIGNMENTS) for terms in alternatives):
             return "pair"
-        if any(
-            len(terms) == 1 and isinstance(terms[0], str) and terms[0] not in self.definitions
-            for terms in alternatives
-        ):
+        lone_terms = [terms[0] for terms in alternatives if len(terms) == 1]
+        if any(isinstance(term, str) and term not in self.definitions for term in lone_terms):
             return "value"
         return "block" if all(_has(terms[:1], ("{",)) for terms in alternatives) else "item"
 
     def _is_repeated_bare(self, head: str, options: Choice) -> bool:
         """Whether the nonterminal is repeated with no comma between."""
-        terms = [term for terms in options.alternatives for term in terms]
-        loops = [list(leaves(term)) for term in terms if isinstance(term, Star)]
-        is_here = any(
-            loop[-1] == head
-            and not _has(loop, (",", "+"))
-            and len(loop) <= 2
-            and not any(self._is_operator(str(leaf)) for leaf in loop[:-1])
-            for loop in loops
-        )
-        return is_here or any(
-            self._is_repeated_bare(head, t) for t in terms if isinstance(t, Choice)
-        )
+        for term in (term for terms in options.alternatives for term in terms):
+            if isinstance(term, Choice) and self._is_repeated_bare(head, term):
+                return True
+            if isinstance(term, Star) and (loop := list(leaves(term)))[-1:] == [head]:
+                between = loop[:-1]
+                has_operator = any(self._is_operator(str(leaf)) for leaf in between)
+                if len(between) <= 1 and not has_operator and not _has(between, (",", "+")):
+                    return True
+        return False
 
 
 def _has(terms: Sequence[Term], signs: Collection[str]) -> bool:
@@ -161,42 +139,43 @@ def _has(terms: Sequence[Term], signs: Collection[str]) -> bool:
 
 
 def productions(definitions: Definitions) -> list[Production]:
-    return [
-        Production(head, _expressions(terms), NOWHERE)
-        for head, options in definitions.items()
-        for terms in (
-            options.alternatives
-            if len(options.alternatives) != 2 or all(options.alternatives)
-            else [(options,)]
-        )
-    ]
+    """Return a production for each alternative, but only one for an option."""
+    result = []
+    for head, options in definitions.items():
+        is_option = len(options.alternatives) == 2 and () in options.alternatives
+        bodies = [(options,)] if is_option else options.alternatives
+        result += [Production(head, _expressions(terms), NOWHERE) for terms in bodies]
+    return result
 
 
 def _expressions(terms: Terms) -> list[Expression]:
-    """`x x*` becomes `x+`."""
-    items: list[Expression] = []
-    for index, term in enumerate(terms):
+    """Return the terms as expressions, with `x+` for `x x*`."""
+    backwards: list[Expression] = []
+    waiting = list(terms)
+    while waiting:
+        term = waiting.pop()
         if isinstance(term, Star):
-            repeated = (
-                term.item.alternatives[0] if len(term.item.alternatives) == 1 else (term.item,)
-            )
-            is_plus = terms[:index][-len(repeated) :] == repeated
+            repeated = list(as_terms(term.item))
+            is_plus = waiting[-len(repeated) :] == repeated
             if is_plus:
-                del items[-len(repeated) :]
-            items.append(Repeat(_group(term.item.alternatives), int(is_plus), None))
+                del waiting[-len(repeated) :]
+            backwards.append(Repeat(_group(term.item.alternatives), int(is_plus), None))
         elif isinstance(term, Choice):
-            inner = _group([terms for terms in term.alternatives if terms])
-            if () not in term.alternatives:
-                items.append(inner)
-            elif isinstance(inner, Repeat) and inner.most is None:
-                items.append(Repeat(inner.item, 0, None))
-            else:
-                items.append(Repeat(inner, 0, 1))
+            backwards.append(_choice_expression(term))
         elif isinstance(term, Literal):
-            items.append(Text(term.text, whole=True))
+            backwards.append(Text(term.text, whole=True))
         else:
-            items.append(Pattern(term.regex) if isinstance(term, Regex) else term)
-    return items
+            backwards.append(Pattern(term.regex) if isinstance(term, Regex) else term)
+    return backwards[::-1]
+
+
+def _choice_expression(options: Choice) -> Expression:
+    inner = _group([terms for terms in options.alternatives if terms])
+    if () not in options.alternatives:
+        return inner
+    if isinstance(inner, Repeat) and inner.most is None:
+        return Repeat(inner.item, 0, None)
+    return Repeat(inner, 0, 1)
 
 
 def _group(alternatives: Sequence[Terms]) -> Expression:

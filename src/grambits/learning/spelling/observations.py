@@ -20,14 +20,16 @@ class Observations:
         self.values: dict[Slot, Counter[str]] = defaultdict(Counter)
         self.gaps: dict[Slot, Counter[str]] = defaultdict(Counter)
         """The ignored text before each slot. That at the end of a text is after the root's rule."""
-        self.touches_next: dict[Slot, Counter[bool]] = defaultdict(Counter)
-        """Whether a word or number followed the slot's token without a gap."""
-        self.touches_previous: dict[Slot, Counter[bool]] = defaultdict(Counter)
+        self.apart_from_next: set[Slot] = set()
+        """The slots whose token was not always followed by a word or number without a gap."""
+        self.apart_from_previous: set[Slot] = set()
         self.has_words_in_a_row = False
+        self.has_touching_words = False
+        """Whether two words in a row had no gap. Only a user's lexer cuts a text in this way."""
         self.gaps_between: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         """The gaps between two tokens, by their signs or kinds."""
-        self.kinds: dict[str, str] = {}
-        """The lexer's rule for each value."""
+        self.kinds: dict[tuple[str, str], str] = {}
+        """The lexer's rule for each terminal and value."""
         self.samples = 0
 
     def add(self, tree: Tree, tokens: Sequence[Token]) -> None:
@@ -40,18 +42,24 @@ class Observations:
                 self.gaps[slot]["" if is_gap_taken else token.gap] += 1
                 is_gap_taken = True
             if position < len(rule) and not is_nonterminal(rule[position]):
-                following, previous = tokens[index + 1], tokens[index - 1]
-                self.values[slot][token.text] += 1
-                self.kinds[token.text] = token.kind
-                if following.text:
-                    pair = token.kind or token.text, following.kind or following.text
-                    self.gaps_between[pair][following.gap] += 1
-                self.touches_next[slot][not following.gap and _is_word(following.text[:1])] += 1
-                self.touches_previous[slot][not token.gap and _is_word(previous.text[-1:])] += 1
-                self.has_words_in_a_row |= _is_word(token.text[-1] + following.text[:1]) and bool(
-                    following.text
-                )
+                self._add_token(slot, tokens[index - 1], token, tokens[index + 1])
                 index, is_gap_taken = index + 1, False
+
+    def _add_token(self, slot: Slot, previous: Token, token: Token, following: Token) -> None:
+        rule, position = slot
+        self.values[slot][token.text] += 1
+        self.kinds[rule[position], token.text] = token.kind
+        if following.text:
+            pair = token.kind or token.text, following.kind or following.text
+            self.gaps_between[pair][following.gap] += 1
+        is_before_word = _is_word(following.text[:1])
+        if following.gap or not is_before_word:
+            self.apart_from_next.add(slot)
+        if token.gap or not _is_word(previous.text[-1:]):
+            self.apart_from_previous.add(slot)
+        if is_before_word and _is_word(token.text[-1:]):
+            self.has_words_in_a_row = True
+            self.has_touching_words |= not following.gap
 
     def _takes_gap(self, slot: Slot) -> bool:
         """A gap belongs to the highest rule that has it inside. An option keeps its own."""

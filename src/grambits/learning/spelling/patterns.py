@@ -1,9 +1,8 @@
 r"""Regular expressions for the values of a token, as wide as the evidence allows.
 
     12, 7, 3.25                 (?:0|[1-9][0-9]*)(?:\.[0-9]+)?
-    blk_17, blk_-4, blk_350     blk_[0-9]+|blk_-[0-9]+
-    font-size, color, h1        [a-z][a-z0-9]*(?:-[a-z0-9]+)*
-    "a b", "x\n"                "(?:[^"\\\n]|\\["\\n])*"
+    font-size, color, h1        [a-z][a-z0-9]*(?:\-[a-z0-9]+)*
+    "a b", "x\n"                "(?:[^"\\\n]|\\"|\\\\|\\n)*"
 
 A letter or a digit brings its whole class, since no sample has them all.
 """
@@ -17,12 +16,16 @@ from collections.abc import Collection, Iterable
 from grambits.regular.charsets import escaped
 
 NOVEL_SHARE = 0.1
-"""A list of what was seen is complete enough if at most this share was seen only once (Good 1953)."""
+"""A list of values is complete enough if at most this share was seen only once (Good 1953)."""
 
 ENOUGH = 8
 """From so many values on, what all of them have in common is no accident."""
 
 MOST_LISTED = 12
+"""A pattern lists at most so many shapes or suffixes."""
+
+LONGEST_QUANTITY = 4
+"""Numbers that all have the same width, and more digits than this, are codes of that width."""
 
 CLASSES = ("A-Z", "a-z", "0-9")
 
@@ -30,9 +33,8 @@ CLASSES = ("A-Z", "a-z", "0-9")
 def is_complete(seen: Counter[str]) -> bool:
     """Whether new text is unlikely to bring anything that is not among these."""
     once = sum(times == 1 for times in seen.values())
-    return (
-        seen.total() >= ENOUGH and once <= NOVEL_SHARE * seen.total() and len(seen) <= MOST_LISTED
-    )
+    is_novelty_rare = once <= NOVEL_SHARE * seen.total()
+    return is_novelty_rare and seen.total() >= ENOUGH and len(seen) <= MOST_LISTED
 
 
 def any_of(regexes: Iterable[str]) -> str:
@@ -131,11 +133,10 @@ def _wide_number(values: Collection[str]) -> str:
 def _integer(values: Collection[str]) -> str:
     widths = set(map(len, values))
     has_leading_zeros = any(len(value) > 1 and value[0] == "0" for value in values)
-    if len(widths) == 1 and (
-        len(set(values)) >= ENOUGH or (has_leading_zeros and len(set(values)) > 1)
-    ):
+    fewest_values = 2 if has_leading_zeros else ENOUGH
+    if len(widths) == 1 and len(set(values)) >= fewest_values:
         width = widths.pop()
-        return f"[0-9]{{{width}}}" if has_leading_zeros or width > 4 else "[0-9]+"
+        return f"[0-9]{{{width}}}" if has_leading_zeros or width > LONGEST_QUANTITY else "[0-9]+"
     return "[0-9]+" if has_leading_zeros else "(?:0|[1-9][0-9]*)"
 
 
@@ -156,7 +157,7 @@ def string_pattern(values: Collection[str], quote: str, has_escapes: bool) -> st
         regexes += map(escaped, ("\\\\", "\\" + quote))
     plain = [re.sub(escape, "", inside) for inside in insides]
     excluded = quote + (r"\\" if has_escapes else "")
-    return quote + _text(plain, excluded, regexes, may_be_empty="" in insides) + quote
+    return quote + _text(plain, excluded, regexes) + quote
 
 
 def _escape_pattern(escape: str) -> str:
@@ -169,24 +170,15 @@ def markup_pattern(values: Collection[str], quote: str = "") -> str:
     entities = {found for inside in insides for found in re.findall(r"&#?\w+;", inside)}
     plain = [re.sub(r"&#?\w+;", "", inside) for inside in insides]
     excluded = quote + "".join(sign for sign in "<&" if sign not in "".join(plain))
-    inside = _text(plain, excluded, [*map(escaped, entities)], may_be_empty=False, lines=True)
+    inside = _text(plain, excluded, [*map(escaped, entities)], lines=True)
     return quote + (inside if quote or not inside.endswith("*") else inside[:-1] + "+") + quote
 
 
-def _text(
-    texts: Collection[str],
-    excluded: str,
-    escapes: list[str],
-    may_be_empty: bool,
-    lines: bool = False,
-) -> str:
+def _text(texts: Collection[str], excluded: str, escapes: list[str], lines: bool = False) -> str:
     """Text may hold anything, unless enough of it was seen and it was all letters and digits."""
     characters = "".join(texts)
     if len(texts) >= ENOUGH and re.fullmatch("[A-Za-z0-9]+", characters):
-        plain, may_be_empty = class_of(characters), may_be_empty or "" in texts
-    else:
-        plain, may_be_empty = (
-            f"[^{excluded}{'' if lines or chr(10) in characters else chr(92) + 'n'}]",
-            True,
-        )
-    return any_of([plain, *escapes]) + ("*" if may_be_empty else "+")
+        return any_of([class_of(characters), *escapes]) + ("*" if "" in texts else "+")
+    if not lines and "\n" not in characters:
+        excluded += r"\n"
+    return any_of([f"[^{excluded}]", *escapes]) + "*"

@@ -1,0 +1,44 @@
+r"""The named tokens of a grammar that is being spelled. Equal patterns share a name.
+
+tokens.name("NUMBER", "[0-9]+")         gives       NUMBER
+tokens.keyword("let", r"let\b")                     LET
+tokens.keyword("name", r"name\b")                   KEYWORD_NAME
+"""
+
+from __future__ import annotations
+
+import re
+
+from grambits.learning.lexing import guessing
+from grambits.names import Names
+
+RESERVED = (
+    guessing.NAME,
+    guessing.NUMBER,
+    guessing.STRING,
+    guessing.NEWLINE,
+    guessing.SPACE,
+    guessing.COMMENT,
+    guessing.TEXT,
+    guessing.TAG,
+)
+
+
+class NamedTokens:
+    def __init__(self) -> None:
+        self.by_regex: dict[str, str] = {}
+        self.keywords: set[str] = set()
+        self._names = Names()
+
+    def name(self, wish: str, regex: str) -> str:
+        if regex not in self.by_regex:
+            self.by_regex[regex] = self._names.fresh(wish)
+        return self.by_regex[regex]
+
+    def keyword(self, word: str, regex: str) -> str:
+        wish = re.sub("[^A-Z0-9]+", "_", word.upper()).strip("_")
+        if not wish[:1].isalpha() or wish in RESERVED:
+            wish = f"KEYWORD_{wish}".rstrip("_")
+        name = self.name(wish, regex)
+        self.keywords.add(name)
+        return name
