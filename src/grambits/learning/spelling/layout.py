@@ -24,6 +24,9 @@ class Layout:
     def __init__(self, seen: Observations, lexer: Lexer, tokens: NamedTokens) -> None:
         self._seen, self._lexer, self._tokens = seen, lexer, tokens
         self.is_free = _is_free(seen, lexer)
+        distinct = {gap for gaps in seen.gaps.values() for gap in gaps if gap}
+        self._allows_any_space = is_markup(lexer) and len(distinct) > 1
+        """Whether any white space may stand for any other, as in markup whose gaps differ."""
         self.blanks: dict[str, Terms] = {}
         """The body of `BLANK`, once a gap has used it."""
 
@@ -37,7 +40,7 @@ class Layout:
         if self.is_free or not gaps:
             return ()
         terms: Terms
-        if len(gaps) == 1 and not is_markup(self._lexer):
+        if len(gaps) == 1 and not self._allows_any_space:
             terms = (Literal(min(gaps)),)
         elif all(gap.isspace() for gap in gaps):
             terms = (self._tokens.name(SPACE, self._lexer.regexes[SPACE]),)
