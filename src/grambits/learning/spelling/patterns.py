@@ -2,7 +2,7 @@ r"""Regular expressions for the values of a token, as wide as the evidence allow
 
     12, 7, 3.25                 (?:0|[1-9][0-9]*)(?:\.[0-9]+)?
     font-size, color, h1        [a-z][a-z0-9]*(?:\-[a-z0-9]+)*
-    "a b", "x\n"                "(?:[^"\\\n]|\\"|\\\\|\\n)*"
+    "a b", "x\n"                "(?:[^"\\\n]|\\\x22|\\\\|\\n)*"
 
 A letter or a digit brings its whole class, since no sample has them all.
 """
