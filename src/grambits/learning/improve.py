@@ -114,8 +114,8 @@ class _Editor:
         if not sentences:
             return
         self.offer("drop", without_unused(rules, used))
-        budget, repeats = self.budget, [bytes(len(each) + 1) for each in sentences]
-        evidence = Evidence(reading.matches(), reading.brackets(), sentences, repeats)
+        budget = self.budget
+        evidence = Evidence(reading.matches(), reading.brackets(), sentences)
         run = Run(
             evidence, budget.weight, str(budget.seed), budget.deadline, used, budget.scaled(WORK)
         )

@@ -165,9 +165,8 @@ class Learner:
         terminals = self.terminals
         valid = {sample.sentence for sample in chain(terminals.samples, self._confirmed)}
         negatives = [each for each in Counter(self._refused).elements() if each not in valid]
-        repeats = [bytes(len(sentence) + 1) for sentence in sentences]
         brackets, delimiters = terminals.brackets(sentences), terminals.delimiters()
-        return Evidence(terminals.matches(), brackets, sentences, repeats, delimiters, negatives)
+        return Evidence(terminals.matches(), brackets, sentences, delimiters, negatives)
 
     def _round(self, confirmed: Sequence[str], deadline: float) -> bool:
         """Let missed and `confirmed` sentences join, search, and return whether that helped."""

@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from grambits.learning.search.descent import objective_costs
+from grambits.learning.search.objective import objective
 from grambits.learning.search.parsing import Matches
 from grambits.learning.search.prices import Prices
 from grambits.learning.search.rules import listing, renaming, summed
@@ -24,7 +24,7 @@ def names_among(
     counts = listing(
         [s[run.start() : run.end()] for s, marks in pairs for run in re.finditer(b"\0+", marks)]
     )
-    costs, names = objective_costs(matches, 1.0, symbol_bits=0.0), []
+    costs, names = objective(matches, 1.0, 0)._replace(weight=1.0, symbol=0.0), []
     moves = {renaming(word, name): word for word in matches[name] if word != name}
     while moves:
         priced = Prices(counts, costs).of(list(moves))

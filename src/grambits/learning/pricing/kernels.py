@@ -209,9 +209,7 @@ def price_edits(
 ) -> None:
     """Move `i` consists of the changes up to `ends[i]`."""
     for move in range(len(ends)):
-        prices[move] = _price(
-            table, costs, changes, ends[move - 1] if move else 0, ends[move]
-        )
+        prices[move] = _price(table, costs, changes, ends[move - 1] if move else 0, ends[move])
 
 
 @kernel
@@ -229,5 +227,5 @@ def price_rewrites(
     for move in range(len(ends)):
         first = ends[move - 1] if move else 0
         count = rewritten(rules, rewrites, first, ends[move], room, changes)
-        nats = _price(table, costs, changes, np.int64(0), count)
+        nats = _price(table, costs, changes, 0, count)
         prices[move] = nats if count else math.inf

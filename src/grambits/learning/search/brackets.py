@@ -60,7 +60,7 @@ def _adding_up(
     for size in range(1, MOST_OPENERS + 1):
         for openers in combinations(symbols, size):
             is_possible = sum(map(totals.__getitem__, openers)) == totals[closer]
-            if is_possible and (sum(profiles[s] for s in openers) == profiles[closer]).all():
+            if is_possible and np.array_equal(sum(profiles[s] for s in openers), profiles[closer]):
                 yield openers
 
 

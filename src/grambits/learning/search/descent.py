@@ -14,12 +14,10 @@ from dataclasses import dataclass, field
 from itertools import chain
 from random import Random
 
-import numpy as np
-
-from grambits.learning.knobs import K
 from grambits.learning.pricing.bits import Costs
 from grambits.learning.search.brackets import Brackets
 from grambits.learning.search.generalising import LONGEST_SEQUENCE, generalisations
+from grambits.learning.search.objective import objective
 from grambits.learning.search.parsing import (
     Matches,
     Slot,
@@ -30,7 +28,7 @@ from grambits.learning.search.parsing import (
     usage_in,
 )
 from grambits.learning.search.phrases import Edges
-from grambits.learning.search.prices import LN2, Prices
+from grambits.learning.search.prices import Prices
 from grambits.learning.search.rules import (
     Counts,
     Move,
@@ -41,42 +39,21 @@ from grambits.learning.search.rules import (
 )
 from grambits.learning.search.specialising import specialisations, with_own_ends, without_repeats
 
-RULES_WEIGHT = K("W", 0.7)
-CONCENTRATION, SYMBOL_BITS, NEW_PAIR_BITS, NEW_SYMBOL_BITS = (
-    K("CONC", 2.0),
-    K("SYM", 2.5),
-    K("PAIR", 4.0),
-    K("NEWS", 2.0),
-)
-"""These price the rules: see `pricing.bits`."""
-
-NEGATIVE_BITS = K("NEG", 25.0)
+NEGATIVE_BITS = 25.0
 """What a grammar pays for each negative that it derives."""
 
 LEAST_GAIN_BITS = 0.1
 
-BATCH_SHARE = K("BATCH", 0.5)
+BATCH_SHARE = 0.5
 """A step goes on making moves as long as they gain this share of what its first move gained."""
 
-TRIALS = K("TRIALS", 6)
+TRIALS = 6
 """Before a descent ends, so many moves are tried one by one, since parsing may show a gain."""
 
-SYMBOLS = 0x10000
 
-
-def objective_costs(matches: Matches, weight: float, symbol_bits: float = SYMBOL_BITS) -> Costs:
-    token = np.zeros(SYMBOLS)
-    for terminal, tokens in matches.items():
-        token[ord(terminal)] = max(tokens.values()) * LN2
-    return Costs(
-        weight,
-        K("PRIOR", 2.0),
-        CONCENTRATION,
-        symbol_bits * LN2,
-        NEW_PAIR_BITS * LN2,
-        NEW_SYMBOL_BITS * LN2,
-        token,
-    )
+WORK_PER_TOKEN, WORK_PER_MOVE, WORK_PER_SYMBOL, WORK_PER_CALL = 3, 10, 20, 1500
+PASSES_TO_LIST_MOVES = 7
+"""These are rough. They only stand in for the clock, so that a seed gives one result."""
 
 
 @dataclass(frozen=True)
@@ -86,8 +63,6 @@ class Evidence:
     matches: Matches
     brackets: Brackets
     sentences: Sequence[str]
-    repeats: Sequence[bytes]
-    """For each token and for the end of each sentence, 1 if it lies in repeated content."""
     delimiters: Collection[str] = ()
     negatives: Sequence[str] = ()
 
@@ -117,9 +92,7 @@ class Search:
         """A measure of the time spent that is the same on any machine."""
         self.failed: set[Move] = set()
         self.longest = LONGEST_SEQUENCE
-        tokens = sum(map(len, evidence.sentences))
-        growth = max(tokens / K("TOK", 2000), 1) ** K("POW", 0.25)
-        self.costs = objective_costs(evidence.matches, weight * RULES_WEIGHT * growth)
+        self.costs = objective(evidence.matches, weight, sum(map(len, evidence.sentences)))
         self.widenings: list[Move] = [
             renaming(token, terminal)
             for terminal, tokens in evidence.matches.items()
@@ -136,7 +109,7 @@ class Search:
         evidence = self.evidence
         while True:
             counts = tidied(counts)
-            self.work += 2000 + 20 * sum(map(len, counts)) + 3 * sum(map(len, evidence.sentences))
+            self._spend(counts, tokens=sum(map(len, chain(evidence.sentences, self.negatives))))
             parser = TokenParser(counts, evidence.matches)
             trees = list(filter(None, parser.trees(evidence.sentences)))
             if len(trees) < len(evidence.sentences):
@@ -146,7 +119,6 @@ class Search:
             if tidied(used) is used and (len(used) == len(counts) or not evidence.negatives):
                 break
             counts = used
-        self.work += sum(map(len, evidence.negatives))
         blamed = [_blamed(tree, usage) for tree in parser.trees(self.negatives) if tree]
         bits = Prices(used, self.costs).bits + NEGATIVE_BITS * len(blamed)
         return Parsed(used, bits, usage, blamed)
@@ -165,14 +137,16 @@ class Search:
         return counts
 
     def priced_moves(self, state: Parsed, prices: Prices) -> dict[Move, float]:
-        """Return the moves that apply with the bits that they should add, the best first."""
+        """Return the moves that apply, with the bits that each should add. The best come first."""
         is_first_stage = self.longest < LONGEST_SEQUENCE
         narrowing = [] if is_first_stage else [*specialisations(state.counts, state.usage.by_slot)]
         moves: list[Move] = [*self.widenings, *(move for _, move in narrowing)]
-        moves += generalisations(state.counts, self.evidence.brackets, self.edges, self.longest, self.random)
+        moves += generalisations(
+            state.counts, self.evidence.brackets, self.edges, self.longest, self.random
+        )
         moves += without_repeats(state.counts, state.usage.repeating)
         moves += with_own_ends(state.counts, state.usage.firsts, state.usage.lasts)
-        self.work += 10 * len(moves) + 150 * sum(map(len, state.counts))
+        self._spend(state.counts, moves=len(moves), passes=PASSES_TO_LIST_MOVES)
         priced = prices.of([move for move in dict.fromkeys(moves) if move not in self.failed])
         if state.blamed:
             by_slots = Counter(map(frozenset, state.blamed))
@@ -184,6 +158,11 @@ class Search:
                 priced[move] -= NEGATIVE_BITS * refused[move]
         useful = [move for move, bits in priced.items() if LEAST_GAIN_BITS < abs(bits) < math.inf]
         return {move: priced[move] for move in sorted(useful, key=priced.__getitem__)}
+
+    def _spend(self, counts: Counts, tokens: int = 0, moves: int = 0, passes: int = 1) -> None:
+        """Count the work of parsing tokens, pricing moves and passing over the rules."""
+        self.work += WORK_PER_TOKEN * tokens + WORK_PER_MOVE * moves + WORK_PER_CALL
+        self.work += WORK_PER_SYMBOL * passes * sum(map(len, counts))
 
     def _step(self, state: Parsed) -> Parsed | None:
         prices = Prices(state.counts, self.costs)
@@ -219,7 +198,7 @@ class Search:
             counts = edited(counts, prices.as_edit(best))
             moves = [move for move in priced if priced[move] <= bar and move != best]
             prices = Prices(counts, self.costs)
-            self.work += 500 + 10 * len(moves) + 3 * sum(map(len, counts))
+            self._spend(counts, moves=len(moves), passes=0)
         return counts
 
     def _better(self, counts: Counts, state: Parsed) -> Parsed | None:

@@ -17,7 +17,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import combinations, pairwise
 from random import Random
 
-from grambits.learning.knobs import K
 from grambits.learning.pricing.kernels import EDGE
 from grambits.learning.search.brackets import Brackets, balanced_ends
 from grambits.learning.search.phrases import Edges
@@ -35,12 +34,12 @@ from grambits.learning.search.rules import (
     renaming,
 )
 
-PAIRS = K("PAIRS", 120)
+PAIRS = 120
 """So many pairs of sequences are priced in one step."""
 
-LONGEST_SEQUENCE = K("LONGEST", 10)
+LONGEST_SEQUENCE = 10
 
-SHORTEST = K("SHORTEST", 8)
+SHORTEST = 8
 """Between given neighbours, only so many of the shortest sequences are paired with the others."""
 
 Neighbours = tuple[str, str]
@@ -97,9 +96,7 @@ def _likely_pairs(contexts: Contexts, edges: Edges, random: Random) -> list[tupl
             for _, long_times, long in found[index:]:
                 shared[short, long] += math.sqrt(-max(short_times, long_times))
     promise = {
-        pair: evidence
-        / math.sqrt(1 + len(pair[0] + pair[1]))
-        * (1 + K("NOISE", 1.0) * random.random())
+        pair: evidence / math.sqrt(1 + len(pair[0] + pair[1])) * (1 + random.random())
         for pair, evidence in shared.items()
         if _are_alike(*pair, edges)
     }
@@ -115,7 +112,7 @@ def _are_alike(short: str, long: str, edges: Edges) -> bool:
             or (long[0] in edges.beginners and len(long) == 2)
         )
     if len(short) == 1 and len(long) > 1:
-        return edges.is_phrase(long) and edges.is_phrase(short + short)
+        return edges.is_phrase(long) and short in edges.beginners and short in edges.enders
     return edges.is_phrase(short) and edges.is_phrase(long)
 
 
@@ -168,34 +165,29 @@ def cuts(
 ) -> Iterator[Edit]:
     """Yield the ways to cut the bodies into items: at, after or before some symbol.
 
-    S -> a ; b ; c        becomes        S -> a | b | c | S ; S
+        S -> a ; b ; c        becomes        S -> a | b | c | S ; S
+
+    With `only`, the cuts are at or after that delimiter.
     """
-    closers = set(brackets.values())
+    bodies = [rule for rule in rules if not is_left_recursive(rule)]
+    # Where nothing parts the items of a list, new items must end as known ones do.
+    enders = {rule[-1] for rule in bodies} if 3 * head in rules and not only else edges.enders
     places: dict[tuple[str, int, int], list[tuple[str, int]]] = defaultdict(list)
-    for rule in rules:
-        if is_left_recursive(rule):
-            continue
-        depth = 0
-        for position in range(1, len(rule)):
-            symbol, is_first, is_last = rule[position], position == 1, position == len(rule) - 1
-            outside_before = depth == 0 and not is_first
-            depth += (symbol in brackets) - (symbol in closers)
-            outside_after = depth == 0 and not is_last
-            follows_phrase = rule[position - 1] in edges.enders
-            precedes_phrase = rule[position + 1 : position + 2] in edges.beginners
-            outside_before &= follows_phrase
-            outside_after &= precedes_phrase
-            if outside_before and symbol in edges.beginners:
+    for rule in bodies:
+        outside = set(balanced_ends(rule, 1, len(rule), brackets)) - {len(rule)}
+        for position, symbol in enumerate(rule[1:], 1):
+            can_end_before = position in outside and rule[position - 1] in enders
+            can_begin_after = position + 1 in outside and rule[position + 1] in edges.beginners
+            if can_end_before and symbol in edges.beginners:
                 places[symbol, 0, 0].append((rule, position))
-            if outside_after and symbol in edges.enders:
+            if can_begin_after and symbol in enders:
                 places[symbol, 1, 1].append((rule, position))
-            if outside_before and outside_after:
+            if can_end_before and can_begin_after:
                 places[symbol, 0, 1].append((rule, position))
     for (symbol, end, start), found in places.items():
         joiner = head + head + symbol * (start - end) + head
-        if only and (symbol != only or start == 0):
-            continue
-        if len(found) > 1 or joiner in rules or only:
+        is_wanted = (symbol, start) == (only, 1) if only else len(found) > 1 or joiner in rules
+        if is_wanted:
             yield Edit.of(_cut(rules, found, end, start, joiner))
 
 

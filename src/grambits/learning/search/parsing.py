@@ -137,7 +137,7 @@ class Usage(NamedTuple):
 
 def usage_in(trees: Sequence[Tree]) -> Usage:
     used: dict[Slot, Counts] = defaultdict(dict)
-    repeating, firsts, lasts = set(), Counter[Rule](), Counter[Rule]()
+    repeating, firsts, lasts = set[Rule](), Counter[Rule](), Counter[Rule]()
     for tree in trees:
         lists: dict[int, list[Rule]] = defaultdict(list)
         for (slot, top), (rule, _, _) in zip(slots_of(tree), tree, strict=True):

@@ -41,7 +41,7 @@ the token that asks for a nonterminal, and the copy of a token at which a row ma
 def patched(counts: Counts, goals: Counts, matches: Matches, brackets: Brackets) -> Counts:
     """Return the grammar with more uses and rules, so that each goal's head derives its body.
 
-    The goals are taken a few at a time, the shortest first, since each new rule can serve later ones.
+    The goals are taken a few at a time, the shortest first, since new rules can serve later ones.
     """
     waiting, at_once = sorted(goals, key=len), 1.0
     while waiting:

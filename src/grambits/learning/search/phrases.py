@@ -33,6 +33,9 @@ class Edges(NamedTuple):
         )
         beginners |= brackets.keys() - closers
         enders |= closers - brackets.keys()
+        for prefix in beginners - enders:  # A phrase also begins after a word such as `if`.
+            followers = {right for left, right in pairs if left == prefix}
+            beginners |= followers if len(followers) > 1 else set()
         for terminal, tokens in matches.items():
             if len(tokens) > 1:  # Any keyword can begin a clause.
                 beginners |= tokens.keys()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from itertools import chain, pairwise
 
@@ -12,9 +11,8 @@ from grambits.learning.pricing import kernels
 from grambits.learning.pricing.bits import Costs
 from grambits.learning.pricing.kernels import FIELDS, Changes, Rules, Strings
 from grambits.learning.pricing.table import Integers, Table
+from grambits.learning.search.objective import LN2
 from grambits.learning.search.rules import Counts, Edit, Move, Rewrites
-
-LN2 = math.log(2)
 
 ENTRIES_PER_SYMBOL = 6
 """A change of a rule makes at most so many changes in the table for each of its symbols."""

@@ -149,7 +149,7 @@ def with_own_ends(counts: Counts, firsts: Counts, lasts: Counts) -> Iterator[Edi
 
     L -> x | y | L L        becomes        L -> x | L M        M -> y
     """
-    for head, rules in by_head(counts).items():
+    for rules in by_head(counts).values():
         joiners = {rule: uses for rule, uses in rules.items() if _is_list(rule)}
         if not joiners or not all(is_left_recursive(r) and is_right_recursive(r) for r in joiners):
             continue

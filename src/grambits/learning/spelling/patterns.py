@@ -1,7 +1,7 @@
 r"""Regular expressions for the values of a token, as wide as the evidence allows.
 
     12, 7, 3.25                 (?:0|[1-9][0-9]*)(?:\.[0-9]+)?
-    font-size, color, h1        [a-z][a-z0-9]*(?:\-[a-z0-9]+)*
+    font-size, color, h1        [a-z][a-z0-9]*(?:\-[a-z][a-z0-9]*)*
     "a b", "x\n"                "(?:[^"\\\n]|\\\x22|\\\\|\\n)*"
 
 A letter or a digit brings its whole class, since no sample has them all.
@@ -79,8 +79,9 @@ def name_pattern(values: Collection[str], all_values: Collection[str]) -> str:
         return escaped(prefix) + first
     rest = class_of(re.findall(r"\w", text + "0" if "_" in text else text))
     joiners = {sign for value in values for sign in re.findall(r"\W+", value[len(prefix) :])}
-    joined = f"(?:{_signs(joiners)}{rest}+)*" if joiners else ""
-    return escaped(prefix) + (f"{rest}+" if first == rest else f"{first}{rest}*") + joined
+    word = f"{rest}+" if first == rest else f"{first}{rest}*"
+    part = f"{rest}+" if any(re.search(r"\w\W+[\d_]", value) for value in all_values) else word
+    return escaped(prefix) + word + (f"(?:{_signs(joiners)}{part})*" if joiners else "")
 
 
 def _signs(signs: Collection[str]) -> str:

@@ -124,7 +124,8 @@ class Slots:
         if kind != NAME and self._are_all_known(everywhere):
             busy = [each for each in self._slots_of(symbol) if each.total() >= patterns.ENOUGH]
             return sorted({word for values in (busy if own in busy else [own]) for word in values})
-        return sorted(own) if are_few and patterns.is_complete(own) else []
+        are_repeated = kind == NAME and len(own) <= 2 * FEW_WORDS and own.total() > 2 * len(own)
+        return sorted(own) if are_repeated else []
 
     def _are_all_known(self, words: Counter[str]) -> bool:
         """Whether a new sample would seldom bring a word that is not among these."""
