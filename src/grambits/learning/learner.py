@@ -34,13 +34,13 @@ from grambits.progress import track
 from grambits.source.expressions import Source
 from grambits.tokens import Unit
 
-FRESH_STARTS, ROUNDS, PATIENCE = 4, 6, 2
+FRESH_STARTS, ROUNDS, PATIENCE = 4, 6, 3
 """At an effort of 1: the runs from nothing, the rounds after them, and how many rounds in a row
 may bring nothing."""
 
 RUNS_IN_A_ROUND = 2
 
-WORK_PER_TOKEN, MOST_WORK = 1200, 3_000_000
+WORK_PER_TOKEN, MOST_WORK = 2000, 3_000_000
 """The work of one run. A core does about 1.5 million units a second."""
 
 WORK_FOR_PROCESSES = 1_000_000

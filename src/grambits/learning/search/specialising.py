@@ -45,7 +45,7 @@ def specialisations(counts: Counts, usage: Usage) -> Iterator[tuple[Collection[S
             if len(own) > 1:
                 yield [slot], _split(counts, usage, [slot], NEW)
             for other, rules in grouped.items():
-                if other != head and any(_moved(rule, other) in rules for rule in used):
+                if other not in (head, ROOT) and any(_moved(rule, other) in rules for rule in used):
                     yield [slot], _split(counts, usage, [slot], other)
         subsets = dict.fromkeys(frozenset(usage[slot]) for slot in own)
         subsets[frozenset(rule for rule in grouped[head] if not _is_list(rule))] = None
