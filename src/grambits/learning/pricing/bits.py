@@ -10,7 +10,8 @@ nonterminal is read as a list, whose alternatives form two separate choices:
 
     E -> n | x | E + E | E !        is priced as        (n | x) ("+" (n | x) | "!")*
 
-All the amounts here are in nats until `Prices` converts them.
+All the amounts here are in nats until `Prices` converts them. The constants are in
+`search.objective`.
 """
 
 from __future__ import annotations
@@ -39,16 +40,18 @@ class Costs(NamedTuple):
     """The count that each alternative of a choice starts with."""
     concentration: float
     symbol: float
-    """Of each symbol of a body."""
+    """The cost of each symbol of a body, and of its end."""
     new_pair: float
-    """Of naming a symbol that has not followed the previous one before."""
+    """The cost of naming a symbol that has not followed the previous one before."""
     new_symbol: float
+    """The cost of the first use of a context: a symbol, or the start of a head's bodies."""
     token: NDArray[np.float64]
-    """By symbol, of each token that it matches."""
+    """For each terminal, the cost of saying which token it matches."""
 
 
 @inline
 def _key(kind: int, number: int) -> int:
+    """Return the table's key for one kind of count of a symbol."""
     return combined(combined(0, kind), number)
 
 
@@ -125,6 +128,6 @@ def change_uses(table: Table, costs: Costs, rule: Integers, change: int) -> floa
 
 @inline
 def has_empty_items(table: Table, head: int) -> bool:
-    """Whether a list may have empty items. That is cheap, but `[,1]` is seldom valid."""
+    """Return whether a list may have empty items. That is cheap, but `[,1]` is seldom valid."""
     is_nullable = count_of(table, combined(combined(0, RULE), head)) > 0
     return is_nullable and count_of(table, _key(TAIL_RULES, head)) > 0

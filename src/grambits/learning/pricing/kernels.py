@@ -44,17 +44,19 @@ class Changes(NamedTuple):
 
 @inline
 def _start(strings: Strings, index: int) -> int:
+    """Return where a string begins in the array of symbols."""
     return int(strings.ends[index - 1]) if index else 0
 
 
 @inline
 def _span(strings: Strings, index: int) -> slice:
+    """Return the slice of the array of symbols that holds a string."""
     return slice(_start(strings, index), strings.ends[index])
 
 
 @inline
 def _is_among(symbol: int, neighbours: Integers) -> bool:
-    """An empty list of neighbours allows any."""
+    """Return whether the symbol is among the neighbours. An empty list allows any."""
     for neighbour in neighbours:
         if neighbour == symbol:
             return True
@@ -111,6 +113,7 @@ def _append(changes: Changes, count: int, head: int, body: Integers, uses: int) 
 
 @inline
 def _mark_holders(rules: Rules, symbol: int, seen: Integers, found: Integers, count: int) -> int:
+    """Add the unseen rules that have the symbol to `found`, and return its new length."""
     if symbol < len(rules.holders.ends):
         for index in rules.holders.symbols[_span(rules.holders, symbol)]:
             if not seen[index]:
@@ -207,7 +210,7 @@ def _price(table: Table, costs: Costs, changes: Changes, first: int, last: int) 
 def price_edits(
     table: Table, costs: Costs, changes: Changes, ends: Integers, prices: NDArray[np.float64]
 ) -> None:
-    """Move `i` consists of the changes up to `ends[i]`."""
+    """Fill in the nats that each move adds. The changes of move `i` end at `ends[i]`."""
     for move in range(len(ends)):
         prices[move] = _price(table, costs, changes, ends[move - 1] if move else 0, ends[move])
 
@@ -223,7 +226,7 @@ def price_rewrites(
     changes: Changes,
     prices: NDArray[np.float64],
 ) -> None:
-    """Move `i` consists of the strings of `rewrites` up to `ends[i]`."""
+    """Fill in the nats that each move adds. The strings of move `i` end at `ends[i]`."""
     for move in range(len(ends)):
         first = ends[move - 1] if move else 0
         count = rewritten(rules, rewrites, first, ends[move], room, changes)

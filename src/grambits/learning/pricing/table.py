@@ -36,6 +36,7 @@ def combined(key: int, number: int) -> int:
 
 @inline
 def _slot(table: Table, key: int) -> int:
+    """Return the slot that holds the key, or the free one where it belongs."""
     last = len(table.keys) - 1
     slot = (key >> 1) & last
     while table.keys[slot] != key and table.keys[slot] != 0:
@@ -45,6 +46,7 @@ def _slot(table: Table, key: int) -> int:
 
 @inline
 def count_of(table: Table, key: int) -> int:
+    """Return the count of a key, which is 0 if the table lacks it."""
     return int(table.counts[_slot(table, key)])
 
 

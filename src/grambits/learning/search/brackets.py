@@ -18,7 +18,7 @@ import numpy as np
 from grambits.learning.search.rules import Counts, is_nonterminal, summed, unused_nonterminals
 
 MOST_OPENERS = 3
-"""Of one closer."""
+"""At most so many openers share one closer."""
 
 MOST_CANDIDATES = 40
 """Openers are sought among so many terminals, and closers too: the most frequent that qualify."""
@@ -121,4 +121,5 @@ def cut_at_brackets(counts: Counts, brackets: Brackets, kind_of: Callable[[str],
 
 
 def nests(sentences: Sequence[str], brackets: Brackets) -> bool:
+    """Return whether the brackets are balanced in every sentence."""
     return _depths(sentences, brackets) is not None

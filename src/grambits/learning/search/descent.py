@@ -102,6 +102,7 @@ class Search:
 
     @property
     def is_over(self) -> bool:
+        """Return whether the deadline has passed."""
         return time.time() > self.deadline
 
     def parsed(self, counts: Counts) -> Parsed | None:
@@ -124,6 +125,7 @@ class Search:
         return Parsed(used, bits, usage, blamed)
 
     def descended(self, state: Parsed) -> Parsed:
+        """Return the grammar at which no step gains, or the one reached by the deadline."""
         while not self.is_over and (better := self._step(state)):
             state = better
         return state
@@ -165,6 +167,7 @@ class Search:
         self.work += WORK_PER_SYMBOL * passes * sum(map(len, counts))
 
     def _step(self, state: Parsed) -> Parsed | None:
+        """Return a better grammar, from a batch of moves or else from one, if any is found."""
         prices = Prices(state.counts, self.costs)
         priced = self.priced_moves(state, prices)
         gains = [move for move, bits in priced.items() if bits < 0]
@@ -202,10 +205,12 @@ class Search:
         return counts
 
     def _better(self, counts: Counts, state: Parsed) -> Parsed | None:
+        """Return the parsed grammar if it derives the sentences and beats `state`."""
         parsed = self.parsed(counts) if counts != state.counts else None
         return parsed if parsed and parsed.bits < state.bits - LEAST_GAIN_BITS else None
 
 
 def _blamed(tree: Tree, usage: Usage) -> list[Slot]:
+    """Return the slots where the tree uses a rule that no sentence uses there."""
     pairs = zip(slots_of(tree), tree, strict=True)
     return [slot for (slot, _), node in pairs if node.rule not in usage.by_slot.get(slot, ())]

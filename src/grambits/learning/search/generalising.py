@@ -50,6 +50,7 @@ Contexts = Mapping[str, Counter[Neighbours]]
 def generalisations(
     counts: Counts, brackets: Brackets, edges: Edges, longest: int, random: Random
 ) -> Iterator[Move]:
+    """Yield the substitutions, merges, cuts and nestings that are worth pricing."""
     contexts, edges = _contexts(counts, brackets, longest), edges.with_nonterminals(counts)
     for short, long in _likely_pairs(contexts, edges, random):
         if not short and longest < LONGEST_SEQUENCE:
@@ -70,6 +71,7 @@ def generalisations(
 
 
 def _contexts(counts: Counts, brackets: Brackets, longest: int) -> Contexts:
+    """Return the neighbours of each sequence of up to `longest` symbols or bracketed groups."""
     contexts: dict[str, Counter[Neighbours]] = defaultdict(Counter)
     for rule in counts:
         if rule[0] == ROOT:
@@ -104,7 +106,7 @@ def _likely_pairs(contexts: Contexts, edges: Edges, random: Random) -> list[tupl
 
 
 def _are_alike(short: str, long: str, edges: Edges) -> bool:
-    """Whether both are phrases, or the long one is an optional part with a phrase at one end."""
+    """Return whether both are phrases, or the long one is optional and has a phrase's edge."""
     if not short:
         return (
             edges.is_phrase(long)
@@ -117,6 +119,7 @@ def _are_alike(short: str, long: str, edges: Edges) -> bool:
 
 
 def _sides(neighbours: Collection[Neighbours]) -> tuple[str, str]:
+    """Return the distinct left neighbours, and the distinct right ones."""
     lefts, rights = zip(*neighbours, strict=True)
     return "".join(sorted(set(lefts))), "".join(sorted(set(rights)))
 
@@ -171,7 +174,8 @@ def cuts(
     """
     bodies = [rule for rule in rules if not is_left_recursive(rule)]
     # Where nothing parts the items of a list, new items must end as known ones do.
-    enders = {rule[-1] for rule in bodies} if 3 * head in rules and not only else edges.enders
+    is_bare_list = head + head + head in rules
+    enders = {rule[-1] for rule in bodies} if is_bare_list and not only else edges.enders
     places: dict[tuple[str, int, int], list[tuple[str, int]]] = defaultdict(list)
     for rule in bodies:
         outside = set(balanced_ends(rule, 1, len(rule), brackets)) - {len(rule)}
@@ -194,7 +198,10 @@ def cuts(
 def _cut(
     rules: Counts, places: Iterable[tuple[str, int]], end: int, start: int, joiner: str
 ) -> Iterator[tuple[str, int]]:
-    """An item ends at a place's position plus `end`, and the next begins at it plus `start`."""
+    """Yield the changes that cut the rules at the places.
+
+    An item ends at a place's position plus `end`, and the next begins at it plus `start`.
+    """
     rest: dict[str, int] = {}
     for rule, position in places:
         if position + end > rest.get(rule, 1):

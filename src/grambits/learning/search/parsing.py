@@ -52,7 +52,7 @@ Tree = list[Node]
 
 
 class TokenParser:
-    """`others` are further rules, with their costs."""
+    """This finds the cheapest trees under a grammar. `others` are further rules, with costs."""
 
     def __init__(self, counts: Counts, matches: Matches, others: Mapping[Rule, float] = {}) -> None:
         lists = dict.fromkeys(rule[0] for rule in counts if is_left_recursive(rule))
@@ -61,8 +61,9 @@ class TokenParser:
         terminals = [symbol for symbol in symbols if not is_nonterminal(symbol)]
         numbers = {symbol: number for number, symbol in enumerate(nonterminals + terminals)}
         rule_costs, stop_costs = _costs(counts)
+        rule_costs |= others
         heads, bodies = [], []
-        for rule in rule_costs | dict(others):
+        for rule in rule_costs:
             base = numbers.get(rule[0] * 2, numbers[rule[0]])
             body = [numbers[symbol] for symbol in rule[1:]]
             if is_right_recursive(rule):
@@ -71,8 +72,8 @@ class TokenParser:
             bodies.append(body)
         heads += [numbers[head] for head in lists]
         bodies += [[numbers[head + head]] for head in lists]
-        costs = [*(rule_costs | dict(others)).values(), *(stop_costs[head] for head in lists)]
-        self.rules: list[Rule | None] = [*(rule_costs | dict(others)), *(None for _ in lists)]
+        costs = [*rule_costs.values(), *(stop_costs[head] for head in lists)]
+        self.rules: list[Rule | None] = [*rule_costs, *(None for _ in lists)]
         """By the engine's index. None is the step from a list to its first item."""
         self.tokens = Numbers()
         matched = [{self.tokens[t]: bits for t, bits in matches[s].items()} for s in terminals]
@@ -92,9 +93,11 @@ class TokenParser:
         return [(self._tree(each.rules) if each.rules else None, each.reached) for each in found]
 
     def trees(self, sentences: Sequence[str]) -> list[Tree | None]:
+        """Return the cheapest tree of each sentence, or None where it has none."""
         return [tree for tree, _ in self.analyses(sentences)]
 
     def _tree(self, derivation: Derivation) -> Tree:
+        """Return the tree of a leftmost derivation, without the steps that only start a list."""
         tree: Tree = []
         waiting = [(-1, 0)]
         for index in derivation:
@@ -136,6 +139,7 @@ class Usage(NamedTuple):
 
 
 def usage_in(trees: Sequence[Tree]) -> Usage:
+    """Return where and how often the trees use each rule."""
     used: dict[Slot, Counts] = defaultdict(dict)
     repeating, firsts, lasts = set[Rule](), Counter[Rule](), Counter[Rule]()
     for tree in trees:

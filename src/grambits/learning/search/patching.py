@@ -1,9 +1,11 @@
 """Make a grammar derive more, by adding the smallest rules that do it.
 
 For one parse, every nonterminal may derive any row of symbols, at a price for each symbol. Each row
-in the cheapest derivation becomes a rule. With `E -> n | ( E )`, the sentence `( n % n )` adds
+in the cheapest derivation becomes a rule. With `E -> n | ( E )`, the sentence `(n) % (n)` adds
 
     E -> E % E
+
+A terminal in a row costs as much as a nonterminal, so `n % n` adds only `E -> n % n`.
 
 What is to be derived is given as a rule, whose body may hold nonterminals. So a long rule that is
 seldom used can be taken out, and replaced by what the other rules lack to derive its body.
@@ -32,6 +34,7 @@ LONGEST_FREE = 60
 """In a longer body, rows may begin only near a place where the parse fails, to keep it quick."""
 
 WINDOW = 12
+"""A row may begin up to so many tokens before the place where the parse fails."""
 
 STAND_IN, GOAL, OPEN = 0x4001, 0x8001, 0x10000
 """These are added to a symbol's code. They give the token that stands in a body for a nonterminal,
@@ -60,10 +63,13 @@ def patched(counts: Counts, goals: Counts, matches: Matches, brackets: Brackets)
 
 
 def _shifted(symbol: str, shift: int) -> str:
+    """Return the `STAND_IN`, `GOAL` or `OPEN` token of a symbol."""
     return chr(ord(symbol) + shift)
 
 
 class _Scaffold:
+    """This parses goals with the grammar and with helper rules that derive any row of symbols."""
+
     def __init__(
         self,
         counts: Counts,

@@ -23,6 +23,7 @@ class Edges(NamedTuple):
     def of(
         sentences: Iterable[str], matches: Matches, brackets: Brackets, delimiters: Collection[str]
     ) -> Edges:
+        """Return the edges that the sentences show next to their ends, brackets and delimiters."""
         closers = set(brackets.values())
         before, after = {ROOT, *brackets, *delimiters}, {ROOT, *closers, *delimiters}
         pairs = {pair for sentence in sentences for pair in pairwise(ROOT + sentence + ROOT)}
@@ -47,10 +48,12 @@ class Edges(NamedTuple):
         return Edges(_closure(self.beginners, counts, 1), _closure(self.enders, counts, -1))
 
     def is_phrase(self, sequence: str) -> bool:
+        """Return whether the sequence has a phrase's edges, or is shorter than two symbols."""
         return len(sequence) < 2 or (sequence[0] in self.beginners and sequence[-1] in self.enders)
 
 
 def _closure(terminals: set[str], counts: Counts, position: int) -> set[str]:
+    """Return the terminals, and the heads whose uses mostly have a member at `position`."""
     symbols = set(terminals)
     while True:
         votes: dict[str, int] = {}

@@ -19,6 +19,8 @@ ENTRIES_PER_SYMBOL = 6
 
 
 class Prices:
+    """This holds the `bits` of one grammar, and prices moves without changing it."""
+
     def __init__(self, counts: Counts, costs: Costs) -> None:
         self.costs = costs
         strings, uses = _strings(list(counts)), np.array(list(counts.values()), np.int64)
@@ -35,15 +37,20 @@ class Prices:
         self.table.logged[0] = 0
 
     def _buffers(self, count: int) -> list[Integers]:
+        """Return so many arrays, each with room for the symbols of one move."""
         return [np.empty(self.most_symbols, np.int64) for _ in range(count)]
 
     def of(self, moves: Sequence[Move]) -> dict[Move, float]:
-        """Return the bits that each move adds. They are infinite if it does not apply."""
+        """Return the bits that each move adds. They are infinite if it does not apply.
+
+        An edit that is too large for the table is left out.
+        """
         edits = [move for move in moves if isinstance(move, Edit)]
         rewrites = [move for move in moves if not isinstance(move, Edit)]
         return self._of_edits(edits) | self._of_rewrites(rewrites)
 
     def _of_edits(self, edits: Sequence[Edit]) -> dict[Move, float]:
+        """Return the bits that each edit adds, leaving out those too large for the table."""
         edits = [edit for edit in edits if 2 * sum(map(len, edit.rules)) <= self.most_symbols]
         strings = _strings([rule for edit in edits for rule in edit.rules])
         uses = np.array([change for edit in edits for change in edit.uses], np.int64)
@@ -52,6 +59,7 @@ class Prices:
         return dict(zip(edits, (nats / LN2).tolist(), strict=True))
 
     def _of_rewrites(self, moves: Sequence[Rewrites]) -> dict[Move, float]:
+        """Return the bits that each sequence of rewrites adds."""
         fields = _strings(list(chain.from_iterable(chain.from_iterable(moves))))
         ends, nats = FIELDS * _ends(moves), np.empty(len(moves))
         kernels.price_rewrites(
@@ -60,6 +68,7 @@ class Prices:
         return dict(zip(moves, (nats / LN2).tolist(), strict=True))
 
     def as_edit(self, move: Move) -> Edit:
+        """Return the changes that a move makes in the uses of this grammar's rules."""
         if isinstance(move, Edit):
             return move
         fields = _strings(list(chain.from_iterable(move)))
@@ -71,14 +80,17 @@ class Prices:
 
 
 def _zeros(size: int) -> Integers:
+    """Return an array of so many zeros."""
     return np.zeros(size, np.int64)
 
 
 def _ends(parts: Sequence[Sequence[object]]) -> Integers:
+    """Return where each part ends when the parts are joined."""
     return np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
 
 
 def _strings(texts: Sequence[str]) -> Strings:
+    """Return the texts in the form that the kernels read."""
     codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
     return Strings(codes.astype(np.int64), _ends(texts))
 

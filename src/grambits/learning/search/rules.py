@@ -49,6 +49,7 @@ class Edit(NamedTuple):
 
     @staticmethod
     def of(changes: Iterable[tuple[Rule, int]]) -> Edit:
+        """Return the net changes, without those of circular rules."""
         net: Counts = {}
         for rule, change in changes:
             net[rule] = net.get(rule, 0) + change
@@ -65,31 +66,38 @@ def renaming(old: str, new: str) -> Rewrites:
 
 
 def terminal(number: int) -> str:
+    """Return the symbol of the terminal with this number."""
     return chr(2 * number + 1)
 
 
 def is_nonterminal(symbol: str) -> bool:
+    """Return whether the symbol is a nonterminal."""
     return ord(symbol) % 2 == 0
 
 
 def is_circular(rule: Rule) -> bool:
+    """Return whether the rule is like `A -> A`."""
     return rule[1:] == rule[0]
 
 
 def is_left_recursive(rule: Rule) -> bool:
+    """Return whether the body begins with the head."""
     return rule[1:2] == rule[0]
 
 
 def is_right_recursive(rule: Rule) -> bool:
+    """Return whether the body ends with the head."""
     return len(rule) > 1 and rule[-1] == rule[0]
 
 
 def unused_nonterminals(rules: Iterable[Rule]) -> Iterator[str]:
+    """Return an iterator over the nonterminals that none of the rules has."""
     used = set("".join(rules))
     return (symbol for symbol in map(chr, count(ord(NEW) + 2, 2)) if symbol not in used)
 
 
 def by_head(counts: Counts) -> dict[str, Counts]:
+    """Return the rules of each head, with their uses."""
     grouped: dict[str, Counts] = {}
     for rule, uses in counts.items():
         grouped.setdefault(rule[0], {})[rule] = uses
@@ -102,6 +110,7 @@ def summed(rules: Iterable[tuple[Rule, int]]) -> Counts:
 
 
 def edited(counts: Counts, edit: Edit) -> Counts:
+    """Return the grammar after the edit, with an unused nonterminal in place of `NEW`."""
     new = next(unused_nonterminals(counts))
     rules = [rule.replace(NEW, new) for rule in edit.rules]
     return summed([*counts.items(), *zip(rules, edit.uses, strict=True)])

@@ -58,6 +58,7 @@ class Run:
     work: int
 
     def result(self) -> Found:
+        """Return the best grammar found. Its bits are infinite if the start cannot be parsed."""
         search = Search(self.evidence, self.weight, Random(self.seed), self.deadline)
         start = self.start or _relearned(search, listing(self.evidence.sentences))
         if not (best := search.parsed(start)):

@@ -60,10 +60,12 @@ def specialisations(counts: Counts, usage: Usage) -> Iterator[tuple[Collection[S
 
 
 def _is_list(rule: Rule) -> bool:
+    """Return whether the rule continues a list, on the left or on the right."""
     return is_left_recursive(rule) or is_right_recursive(rule)
 
 
 def _put(rule: Rule, position: int, symbols: str) -> Rule:
+    """Return the rule with `symbols` in place of the symbol at `position`."""
     return rule[:position] + symbols + rule[position + 1 :]
 
 
@@ -78,6 +80,7 @@ def _moved(rule: Rule, head: str) -> Rule:
 
 
 def _unfolded(counts: Counts, slot: Slot, used: Counts) -> Edit:
+    """Return the move that writes out in a slot each alternative that it uses."""
     rule, position = slot
     changes = [(rule, -counts[rule])]
     for child, uses in used.items():
@@ -107,6 +110,7 @@ def _reassigned(counts: Counts, moved: Counts, slots: Sequence[Slot], head: str)
 
 
 def _split(counts: Counts, usage: Usage, slots: Sequence[Slot], head: str) -> Edit:
+    """Return the move that puts `head` into the slots, and gives it the uses made there."""
     moved: Counts = defaultdict(int)
     for slot in slots:
         for rule, uses in usage[slot].items():
@@ -115,6 +119,7 @@ def _split(counts: Counts, usage: Usage, slots: Sequence[Slot], head: str) -> Ed
 
 
 def _layered(counts: Counts, usage: Usage, slots: Sequence[Slot], subset: Collection[Rule]) -> Edit:
+    """Return the move that gives the slots a new head for `subset`, which the old head derives."""
     moved = {rule: counts[rule] for rule in sorted(subset)}
     direct = sum(_trees(usage[slot]) for slot in slots)
     link = next(iter(moved))[0] + NEW, max(_trees(moved) - direct, 1)
