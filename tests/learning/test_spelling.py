@@ -45,8 +45,8 @@ def test_number_patterns(values, regex):
 def test_a_name_pattern_has_whole_classes_and_only_the_signs_seen():
     names = ["font-size", "color", "h1"]
     regex = patterns.name_pattern(names, names)
-    texts = ["z9", "a-b-2", "9z", "A", "a_b", "a-"]
-    assert [text for text in texts if re.fullmatch(regex, text)] == ["z9", "a-b-2"]
+    texts = ["z9", "a-b-c2", "a-2", "9z", "A", "a_b", "a-"]
+    assert [text for text in texts if re.fullmatch(regex, text)] == ["z9", "a-b-c2"]
 
 
 def test_a_string_pattern_has_only_the_escapes_seen():

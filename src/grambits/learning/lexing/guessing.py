@@ -40,6 +40,9 @@ CHARACTERS_LOOKED_AT = 200_000
 _BLOCK_PROSE = re.compile(r"\w \w|^\s.*\w.*\s$|^$", re.S)
 """What a block comment holds: two words in a row, a word between spaces, or nothing."""
 
+BRACKET_WEIGHT = 10
+"""A bracket without a partner counts as so many quotes, since free text has stray quotes."""
+
 
 class Convention(NamedTuple):
     """A kind of comment or string, and the sign that opens it."""
@@ -209,7 +212,7 @@ def _strays(text: str, conventions: Sequence[Convention]) -> int:
         for match in _any_of(conventions).finditer(text)
         if match[0][0] == "'"
     )
-    return brackets + quotes + in_words
+    return BRACKET_WEIGHT * brackets + quotes + in_words
 
 
 def _joins_names(sign: str, code: str) -> bool:

@@ -51,6 +51,9 @@ TRIALS = 6
 """Before a descent ends, so many moves are tried one by one, since parsing may show a gain."""
 
 
+MOST_WORK = 10_000_000
+"""On text with little structure, a descent would gain a few bits a step for minutes."""
+
 WORK_PER_TOKEN, WORK_PER_MOVE, WORK_PER_SYMBOL, WORK_PER_CALL = 3, 10, 20, 1500
 PASSES_TO_LIST_MOVES = 7
 """These are rough. They only stand in for the clock, so that a seed gives one result."""
@@ -103,7 +106,7 @@ class Search:
     @property
     def is_over(self) -> bool:
         """Return whether the deadline has passed."""
-        return time.time() > self.deadline
+        return time.time() > self.deadline or self.work > MOST_WORK
 
     def parsed(self, counts: Counts) -> Parsed | None:
         """Return the grammar that its own derivations use, or None if it misses a sentence."""

@@ -24,8 +24,8 @@ ENOUGH = 8
 MOST_LISTED = 12
 """A pattern lists at most so many shapes or suffixes."""
 
-LONGEST_QUANTITY = 4
-"""Numbers that all have the same width, and more digits than this, are codes of that width."""
+FIXED = 20
+"""If so many numbers have the same number of digits, they are a field of that width."""
 
 CLASSES = ("A-Z", "a-z", "0-9")
 
@@ -71,6 +71,8 @@ def name_pattern(values: Collection[str], all_values: Collection[str]) -> str:
     shapes = Counter(map(_shape, values))
     if is_complete(shapes):
         return any_of(shapes)
+    if all(map(str.isascii, values)):
+        all_values = [value for value in all_values if value.isascii()]
     text = "".join(all_values)
     prefix = re.sub(r"\w.*", "", min(values), flags=re.S)
     letters = re.findall(r"[^\W\d_]", text)
@@ -119,7 +121,9 @@ def declaration_pattern(values: Collection[str]) -> str:
             return any_of(escaped(quote + text[1:-1] + quote) for quote in "\"'")
         if text[0] in "\"'":
             return f"{text[0]}[-A-Za-z0-9 ./:_]*{text[0]}"
-        return "[A-Za-z]+" if text.islower() and match.string[1] == "!" else escaped(text)
+        is_root_name = match.string[match.start() - 1].isspace() and text.islower()
+        has_identifier = match.string[1] == "!" and '"' in match.string
+        return "[A-Za-z]+" if is_root_name and has_identifier else escaped(text)
 
     return any_of(re.sub(r"""\s+|"[^"]*"|'[^']*'|[A-Za-z]+|.""", part, value) for value in values)
 
@@ -134,10 +138,8 @@ def _wide_number(values: Collection[str]) -> str:
 def _integer(values: Collection[str]) -> str:
     widths = set(map(len, values))
     has_leading_zeros = any(len(value) > 1 and value[0] == "0" for value in values)
-    fewest_values = 2 if has_leading_zeros else ENOUGH
-    if len(widths) == 1 and len(set(values)) >= fewest_values:
-        width = widths.pop()
-        return f"[0-9]{{{width}}}" if has_leading_zeros or width > LONGEST_QUANTITY else "[0-9]+"
+    if len(widths) == 1 and min(widths) > 1 and len(values) >= (2 if has_leading_zeros else FIXED):
+        return f"[0-9]{{{min(widths)}}}"
     return "[0-9]+" if has_leading_zeros else "(?:0|[1-9][0-9]*)"
 
 

@@ -146,7 +146,7 @@ class Slots:
         if kind not in (NAME, NUMBER) or not self._are_special(kind, values, symbol):
             values = self.values[symbol]
         by_rule: dict[str, list[str]] = defaultdict(list)
-        for value in values:
+        for value in values.elements() if kind == NUMBER else values:
             by_rule[self._seen.kinds[symbol, value]].append(value)
         guard = self._guard if kind in (NAME, FUNCTION, NUMBER) else ""
         regexes = [self._pattern(rule, own, symbol) + guard for rule, own in by_rule.items()]
@@ -164,7 +164,8 @@ class Slots:
 
     def _are_special(self, kind: str, values: Counter[str], symbol: str) -> bool:
         """Whether it is unlikely that a slot's values all fit their own pattern by chance."""
-        everywhere, regex = self.values[symbol], self._pattern(kind, list(values), symbol)
+        everywhere = self.values[symbol]
+        regex = self._pattern(kind, list(values.elements() if kind == NUMBER else values), symbol)
         fitting = sum(times for value, times in everywhere.items() if re.fullmatch(regex, value))
         is_only_slot = everywhere.total() == values.total()
         return is_only_slot or values.total() * math.log2(everywhere.total() / fitting) > ODDS_BITS
