@@ -105,7 +105,7 @@ class Search:
 
     @property
     def is_over(self) -> bool:
-        """Return whether the deadline has passed."""
+        """Return whether the deadline has passed, or the most work is spent."""
         return time.time() > self.deadline or self.work > MOST_WORK
 
     def parsed(self, counts: Counts) -> Parsed | None:
