@@ -7,17 +7,18 @@ import sys
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
+from random import Random
 
 import pytest
 
 from grambits import GrambitsError, infer, load_grammar, parse_grammar, score
 from grambits.comparing.judge import Judge
-from grambits.learning import learner as loop
+from grambits.learning import rounds as loop
 from grambits.learning.budget import Budget
 from grambits.learning.learner import Learner
 from grambits.learning.oracle import Questions
 from grambits.learning.result import Share, Written
-from grambits.learning.search.rules import ROOT
+from grambits.learning.rules import ROOT
 from grambits.learning.search.runs import Found, Run
 from grambits.report.learning import inference_text
 from grambits.scoring.settings import Settings
@@ -46,6 +47,51 @@ def test_nested_lists_are_learned(lists):
 def test_the_grammar_has_lists_and_patterns(lists):
     assert re.search(r'\("," \w+\)\*', lists.text())
     assert "[0-9]" in lists.text()
+
+
+def configuration(random):
+    """Return a file with a licence, sections of settings, and now and then something odd."""
+
+    def word():
+        return "".join(random.choices("abcdefghij", k=random.randint(3, 7)))
+
+    def setting():
+        values = [f'"{word()} {word()}"', str(random.randint(0, 999)), f"[{word()}, {word()}]"]
+        return f"  {word()} = {random.choice(values)}\n"
+
+    def section():
+        settings = "".join(setting() for _ in range(random.randint(1, 5)))
+        return f"section {word()} {{\n{settings}}}\n"
+
+    sections = "".join(section() for _ in range(random.randint(1, 4)))
+    return f"# Free Software (see the licence)\nversion {random.randint(1, 9)}\n{sections}"
+
+
+def test_files_with_a_licence_and_oddities_give_a_cautious_grammar():
+    random = Random(0)
+    files = [configuration(random) for _ in range(60)]
+    oddities = ["section odd {\n  a = 1 ? 2 : 3\n}\n", "section odd {\n  b = -1\n}\n"]
+    odd = [text + oddity for text, oddity in zip(files, oddities, strict=False)]
+    result = infer([*odd, *files[2:40]], **QUICK)
+    assert derived(result.grammar, files[40:]) == files[40:]
+    assert "Software" not in result.text()
+    invalid = [
+        "section a {\n  b = 1\n}\n",
+        "version 1\nsection a {\n  b = 1 ? 2\n}\n",
+        "version 1\nsection a {\n  b = 1 c = 2\n}\n",
+        'version 1\nsection a {\n  b = -"c"\n}\n',
+    ]
+    assert not derived(result.grammar, invalid)
+
+
+def test_all_sentences_up_to_a_length_are_not_taken_for_the_whole_language():
+    def balanced(pairs):
+        inner = ((a, b) for n in range(pairs) for a in balanced(n) for b in balanced(pairs - 1 - n))
+        return [f"{o} {a}{c} {b}" for a, b in inner for o, c in ("()", "[]")] if pairs else [""]
+
+    result = infer([text for n in range(5) for text in balanced(n)], tokens="words", **QUICK)
+    deep = "( [ " * 5 + "] ) " * 5
+    assert derived(result.grammar, [deep, "( ]"]) == [deep]
 
 
 def test_the_language_over_words_is_exact():
@@ -150,7 +196,7 @@ def test_a_grammar_that_derives_no_new_sample_is_called_poor():
 
 
 def test_samples_beyond_what_the_search_sees_are_derived(monkeypatch):
-    monkeypatch.setattr(loop, "SEARCHED_TOKENS", 20)
+    monkeypatch.setattr(loop, "FIRST_TOKENS", 20)
     monkeypatch.setattr(loop, "JOINING_TOKENS", 1)
     texts = [*LISTS, "", "{1:2}", "[1;2]", "<>", "[-1]"]
     assert infer(texts, **QUICK).score.covered == len(texts)
@@ -202,7 +248,14 @@ def test_a_negative_that_is_still_derived_gets_a_warning():
 
 
 @pytest.mark.parametrize(
-    "step", ["learner.guess_lexer", "learner.spread", "learner.spelled", "infer.measure"]
+    "step",
+    [
+        "corpus.guess_lexer",
+        "learner.merged_grammar",
+        "rounds.spread",
+        "corpus.spelled",
+        "infer.measure",
+    ],
 )
 def test_ctrl_c_at_any_step_gives_the_best_grammar_so_far(monkeypatch, step):
     module, name = f"grambits.learning.{step}".rsplit(".", 1)

@@ -2,9 +2,10 @@
 
 import pytest
 
-from grambits.learning.lexing.guessing import END_TAG, TAG, guess_lexer
+from grambits.learning.corpus import LexedCorpus
+from grambits.learning.lexing.guessing import guess_lexer
 from grambits.learning.lexing.lexer import END, SIGN, Lexer, Token, TokenRule
-from grambits.learning.lexing.tags import OPEN_TAG, STRAY_TAG, TAG_END
+from grambits.learning.lexing.markup import END_TAG, OPEN_TAG, STRAY_TAG, TAG, TAG_END
 from grambits.learning.lexing.terminals import Terminals
 
 
@@ -29,7 +30,7 @@ CUTS = {
     "quote in a comment": ("# it's a \"b\na = 'c';\n", ["a", "=", "'c'", ";"]),
     "hash in a string": ('# a note\na = "b # c";', ["a", "=", '"b # c"', ";"]),
     "operator in a string": ('a && "b && c"', ["a", "&&", '"b && c"']),
-    "directive": ("#define a;\nb;", ["#", "define", "a", ";", "b", ";"]),
+    "directive": ("#define a;\nb;", ["#define", "a", ";", "b", ";"]),
     "star in brackets": ("f(*) * g(a b *)", [*"f(*)*g(ab*)"]),
     "triple quotes": ('a = """b "c"\nd""";', ["a", "=", '"""b "c"\nd"""', ";"]),
     "escapes": (r'["a\"b", "\\"]', ["[", r'"a\"b"', ",", r'"\\"', "]"]),
@@ -41,8 +42,20 @@ CUTS = {
     "hyphen in a name": ("font-size: 1.5em", ["font-size", ":", "1.5em"]),
     "minus": ("a-b - c", ["a", "-", "b", "-", "c"]),
     "numbers": ("1e-5 .5 0x1F", ["1e-5", ".5", "0x1F"]),
-    "spaced operator": ("a |> b<=-c", ["a", "|>", "b", "<=", "-", "c"]),
+    "spaced operator": ("a |> b<=-1", ["a", "|>", "b", "<=", "-", "1"]),
     "other scripts": ("été=४२", ["été", "=", "४२"]),
+    "long brackets": ("--[==[ a ]] b ]==]\nc;", ["c", ";"]),
+    "two comments on a line": ("a\n/* b c */ d /* e f */\ng", ["a", "\n", "d", "\n", "g"]),
+    "here document": ("a <<EOF\n} it's\nEOF\nb", ["a", "<<EOF\n} it's\nEOF", "\n", "b"]),
+    "addresses": ("a <http://b/#c> ftp://d/e", ["a", "<http://b/#c>", "ftp://d/e"]),
+    "sigils": ("$a = ?b + $c", ["$a", "=", "?b", "+", "$c"]),
+    "minus without spaces": ("a-b+c", ["a", "-", "b", "+", "c"]),
+    "broken lines": ("f(\na,\nb\n)\ng\nh\ni", [*"f(a,b)\ng\nh\ni"]),
+    "free text": (
+        "a = it is (not) so easy to say\nb = 1",
+        [*"a=", " it is (not) so easy to say", *"\nb=", " 1"],
+    ),
+    "text in braces": ("a = {The rule of {B}ayes}", ["a", "=", " {The rule of {B}ayes}"]),
     "markup": ('<a b="c">it\'s<!-- d --></a>', ["<a", "b", "=", '"c"', ">", "it's", "</a>"]),
 }
 
@@ -72,3 +85,37 @@ def test_words_are_terminals_as_they_are_written():
     first, second = Terminals([("a", "b"), ("b", "A")], None).samples
     assert first.sentence[1] == second.sentence[0]
     assert len({*first.sentence, *second.sentence}) == 3
+
+
+def keywords(texts):
+    return {text for kind, text in Terminals(texts, guess_lexer(texts)).symbols if kind and text}
+
+
+def test_a_frequent_word_is_a_name_if_it_stands_where_rare_words_do():
+    rare = ["ant", "bee", "cat", "dog", "eel", "fox", "gnu", "hen"]
+    texts = [f"select id from {word}" for word in rare[:4]]
+    texts += [f"select {word} from users" for word in rare[4:]]
+    assert keywords([*texts, "select id from users"]) == {"select", "from"}
+
+
+def test_what_one_sample_repeats_is_no_keyword():
+    texts = [f"let {word} = 1;" for word in ("ant", "bee", "cat", "dog", "eel")]
+    assert keywords([*texts, "free software = 2;" * 30]) == {"let"}
+
+
+def test_one_word_in_two_cases_does_not_make_all_words_ignore_case():
+    texts = ["one two three four five block", "one two three four five BLOCK"]
+    assert {"block", "BLOCK"} <= keywords(texts)
+
+
+def test_roles_follow_from_signs_and_neighbours():
+    text = "if ( 1 + 2 ) { b = not true ; b = max ( 3 , true ) ; }"
+    corpus = LexedCorpus([text, text + " "], "chars", None)
+    roles = corpus.sentences[0].translate(str.maketrans(corpus.roles))
+    assert roles == "k(v+v){n=pn;n=n(v,n);}"
+
+
+def test_indentation_is_part_of_a_line_end_where_no_brackets_span_lines():
+    texts = ["a\n  a\na\n  a"]
+    _, deeper, _, outer, _, again, _ = Terminals(texts, guess_lexer(texts)).samples[0].sentence
+    assert deeper == again != outer

@@ -11,6 +11,7 @@ from grambits.learning.budget import Budget
 from grambits.learning.learner import Learner
 from grambits.learning.lexing.lexer import Lexer, TokenRule
 from grambits.learning.spelling import patterns
+from grambits.learning.spelling import texts as text_patterns
 from grambits.learning.spelling.ebnf import Choice, Literal, Star, choice, optional, simplified
 from grambits.learning.spelling.naming import productions
 from grambits.scoring.settings import Settings
@@ -35,6 +36,7 @@ def learned(texts, lexer=None):
         (["12", "7", "3.25"], r"(?:0|[1-9][0-9]*)(?:\.[0-9]+)?"),
         (["007", "120"], "[0-9]{3}"),
         (["07", "120"], "[0-9]+"),
+        ([f"{hour:02}" for hour in range(24)], "(?:[01][0-9]|2[0-3])"),
         (["5px", "1em"], "(?:0|[1-9][0-9]*)(?:em|px)"),
     ],
 )
@@ -49,8 +51,21 @@ def test_a_name_pattern_has_whole_classes_and_only_the_signs_seen():
     assert [text for text in texts if re.fullmatch(regex, text)] == ["z9", "a-b-c2"]
 
 
+def test_a_path_has_no_more_parts_than_were_seen():
+    names = [f"{table}.{column}" for table in "tu" for column in ("id", "age", "name", "town")]
+    regex = patterns.name_pattern(names, names)
+    assert [text for text in ["a.b", "a", "a.b.c"] if re.fullmatch(regex, text)] == ["a.b"]
+
+
+def test_strings_with_fields_keep_them():
+    requests = [f'"{verb} /page{number}"' for verb in ("GET", "PUT") for number in range(15)]
+    regex = text_patterns.string_pattern(requests, '"', has_escapes=True)
+    texts = ['"PUT /a"', '"GET"', '"SET /a"', '"GET /a b"']
+    assert [text for text in texts if re.fullmatch(regex, text)] == ['"PUT /a"']
+
+
 def test_a_string_pattern_has_only_the_escapes_seen():
-    regex = patterns.string_pattern(['"a b"', r'"x\n"'], '"', has_escapes=True)
+    regex = text_patterns.string_pattern(['"a b"', r'"x\n"'], '"', has_escapes=True)
     valid, invalid = ['""', r'"\"\\\n"'], [r'"\t"', '"\n"', '"""']
     assert [text for text in valid + invalid if re.fullmatch(regex, text)] == valid
 
@@ -150,6 +165,8 @@ def test_a_users_tokens_may_have_any_name_and_may_touch():
     [
         (["a=1", "a = 1", "b  =2"], "b=  7", "b 7"),
         (["a =1", "b =2"], "a =7", "a = 7"),
+        (["a {\nb\nc\nb\n}\n", "a {\nb  c\nb}"], "a {\n  b\nc\nb }", "a\n{\nb\nc\nb\n}"),
+        (["a\n  b\na\n", "a\n  b\n"], "a\n\n  b", "a\nb"),
         (["GO TO 1", "go to 2"], "Go tO 3", "goto 3"),
         (["go to 1", "go  to 2"], "go to  3", "GO TO 3"),
         (["<a><b>x y</b></a>", "<b>z.</b>"], "<b>w</b>", "<a>w</b>"),

@@ -28,8 +28,8 @@ from grambits.learning.improving.token_rules import TokenRules
 from grambits.learning.infer import distinct_texts
 from grambits.learning.learner import Learner
 from grambits.learning.result import Change, Inference, Written
+from grambits.learning.rules import summed
 from grambits.learning.search.descent import Evidence
-from grambits.learning.search.rules import summed
 from grambits.learning.search.runs import Run
 from grambits.scoring.result import Score
 from grambits.scoring.score import Scorer
@@ -119,8 +119,9 @@ class _Editor:
         run = Run(
             evidence, budget.weight, str(budget.seed), budget.deadline, used, budget.scaled(WORK)
         )
-        found = summed((reading.with_terminals(r), n) for r, n in run.result().counts.items())
-        self.offer("simplify", as_source(rules, found, used))
+        if found := run.result():
+            counts = summed((reading.with_terminals(r), n) for r, n in found.counts.items())
+            self.offer("simplify", as_source(rules, counts, used))
 
     def offer(self, what: str, source: Source, least_gain: float = 0.0) -> None:
         """Take the grammar if it covers as much as the last one, in fewer bits."""

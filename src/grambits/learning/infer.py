@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
+from statistics import harmonic_mean
 from typing import Literal, Unpack, get_args
 
 from grambits import limits
 from grambits.comparing.accuracy import Sampling, derives, questions
 from grambits.comparing.judge import Judge
 from grambits.comparing.oracle import ORACLE_SECONDS, Oracle
+from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence, TokenisedCorpus
 from grambits.errors import GrambitsError, Notice
 from grambits.files import AnyPath
@@ -19,11 +21,12 @@ from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar
 from grambits.learning.budget import Budget, surviving_ctrl_c
 from grambits.learning.classic.enumeration import GRAMMARS, enumerated
 from grambits.learning.classic.reversible import reversible
-from grambits.learning.learner import Learner, fitting
+from grambits.learning.learner import FEW_SAMPLES, Learner
 from grambits.learning.lexing.lexer import Lexer
 from grambits.learning.lexing.user_lexer import load_lexer
 from grambits.learning.oracle import Questions, Text
 from grambits.learning.result import Inference, Share, Written
+from grambits.learning.shares import fitting
 from grambits.scoring.score import measure
 from grambits.scoring.settings import SettingOptions, Settings
 from grambits.tokens import Unit, joined
@@ -35,9 +38,6 @@ QUERIES = 2500
 
 PRECISION_SAMPLES = 200
 """So many of the questions are kept for measuring the precision, but at most a fifth."""
-
-FEWEST_TO_HOLD_BACK = 15
-"""With fewer distinct samples, a fifth of them says too little."""
 
 RECALL_EFFORT, RECALL_TOKENS = 0.15, 300_000
 """The search that measures the recall gets this share of the effort, and a corpus of this size."""
@@ -99,17 +99,22 @@ def infer(
         _check_oracle(asked, texts, budget)
     learner = Learner(texts, unit, budget, invalid, asked, lexer=given_lexer)
     learner.run()
-    written, used_lexer = Written(learner.source()), learner.terminals.lexer
+    used_lexer, precision = learner.corpus.terminals.lexer, None
+    if asked:
+        asked.most = max_queries
+        written, precision = _most_accurate(learner, asked, kept_queries, tokenised.lexicon)
+    else:
+        written = Written(learner.source())
     del learner  # The tokens of a large corpus take much memory.
     result = Inference(
         measure(written.grammar, tokenised, scoring),
         written,
-        warnings=_derived_negatives(written.grammar, invalid, scoring),
+        warnings=_derived_negatives(written.grammar, invalid, scoring) + _timeouts(asked),
+        precision=precision,
+        queries=asked.count if asked else 0,
+        timeouts=asked.timeouts if asked else 0,
         lexer=used_lexer.description if used_lexer else "",
     )
-    if asked:
-        asked.most = max_queries
-        result = _with_answers(result, asked, kept_queries, budget)
     recall = _recall(texts, unit, invalid, given_lexer, budget)
     return replace(result, recall=recall, stopped=budget.stopped)
 
@@ -164,22 +169,39 @@ def _check_oracle(asked: Questions, texts: list[Text], budget: Budget) -> None:
             raise GrambitsError(cause, "check --oracle or --golden, and --tokens")
 
 
-def _with_answers(result: Inference, asked: Questions, samples: int, budget: Budget) -> Inference:
-    """Return the result with its precision, and with the counts of questions and timeouts."""
-    precision, warnings = None, list(result.warnings)
+def _most_accurate(
+    learner: Learner, asked: Questions, samples: int, lexicon: Lexicon
+) -> tuple[Written, Share | None]:
+    """Return the learner's grammar with the best F1, and its precision, which the oracle gives."""
+    corpus, grammars = learner.corpus, learner.grammars()
+    rated: list[tuple[float, Written, Share]] = []
+    for counts in grammars:
+        written = Written(corpus.source(counts))
+        precision = _precision(written, asked, samples // len(grammars), lexicon, learner.budget)
+        if precision is None:
+            return rated[0][1:] if rated else (written, None)
+        valid, recall = precision.passed / precision.of, corpus.recall(counts)
+        rated.append((harmonic_mean([valid, recall]), written, precision))
+    return max(rated, key=lambda each: each[0])[1:]
+
+
+def _precision(
+    written: Written, asked: Questions, samples: int, lexicon: Lexicon, budget: Budget
+) -> Share | None:
     with budget.interruptible():
         if samples and budget.seconds_left:
             sampling = Sampling(samples, budget.seed, seeks_counterexamples=False)
-            drawn = sampling.draws(result.grammar, result.score.tokenised.lexicon).counted
-            texts = [_text(sentence, asked.unit) for sentence in drawn]
-            if answers := asked.ask(texts, budget.seconds_left / 2):
-                precision = Share(sum(answers.values()), len(answers))
-    if timeouts := asked.timeouts:
-        cause = f"the oracle timed out on {timeouts:,} of {asked.count:,} sentences"
-        warnings.append(Notice(f"{cause}, which taught nothing", "raise --oracle-timeout"))
-    return replace(
-        result, precision=precision, queries=asked.count, timeouts=timeouts, warnings=warnings
-    )
+            texts = [_text(s, asked.unit) for s in sampling.draws(written.grammar, lexicon).counted]
+            if answers := asked.ask(texts, budget.seconds_left / 3):
+                return Share(sum(answers.values()), len(answers))
+    return None
+
+
+def _timeouts(asked: Questions | None) -> list[Notice]:
+    if asked is None or not asked.timeouts:
+        return []
+    cause = f"the oracle timed out on {asked.timeouts:,} of {asked.count:,} sentences"
+    return [Notice(f"{cause}, which taught nothing", "raise --oracle-timeout")]
 
 
 def _recall(
@@ -188,7 +210,7 @@ def _recall(
     """Learn anew from four fifths of the texts, and return how many others are derived."""
     shuffled = Random(budget.seed).sample(sorted(texts, key=tuple), len(texts))
     chosen = [shuffled[index] for index in fitting(map(len, shuffled), RECALL_TOKENS)]
-    if len(chosen) < FEWEST_TO_HOLD_BACK:
+    if len(chosen) < FEW_SAMPLES:
         return None
     held_back, trained = chosen[: len(chosen) // 5], chosen[len(chosen) // 5 :]
     recall, rest = None, budget.rest(RECALL_EFFORT)

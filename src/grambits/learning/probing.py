@@ -14,16 +14,15 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from random import Random
 
-from grambits.learning.lexing.guessing import END_TAG
-from grambits.learning.lexing.tags import OPEN_TAG
+from grambits.learning.lexing.markup import END_TAG, OPEN_TAG
 from grambits.learning.lexing.terminals import Sample, Terminals
 from grambits.learning.oracle import Text
-from grambits.learning.search.parsing import Slot, TokenParser, Tree
-from grambits.learning.search.rules import ROOT, Counts, Rule, by_head, is_nonterminal
+from grambits.learning.parsing import Slot, TokenParser, Tree
+from grambits.learning.rules import ROOT, Counts, Rule, by_head, is_nonterminal
 from grambits.learning.spelling.observations import Observations
 
-TRIES = 10
-"""So many texts are made for each one that is wanted, since many are repeats or unlikely."""
+TRIES, SHORTLIST = 10, 4
+"""For each text that is wanted, so many are made, and so many of those are kept to choose from."""
 
 FREE_CHOICES = 6
 """A sample takes the shortest rule everywhere, except in up to so many places."""
@@ -68,13 +67,13 @@ class Probes:
             if "".join(symbol for symbol, _text in phrase) not in self.known:
                 texts.append(self._text(phrase))
         # Short texts cost the search less, and say more exactly which rule is wrong.
-        return sorted(list(dict.fromkeys(texts))[: 2 * wanted], key=len)
+        return sorted(list(dict.fromkeys(texts))[: SHORTLIST * wanted], key=len)
 
     def neighbours(self, wanted: int) -> list[Text]:
         """Return texts one change away from valid ones that the grammar lacks, the likely first."""
         changed = [self._changed() for _ in range(TRIES * wanted)]
         phrases = {"".join(symbol for symbol, _ in phrase): phrase for phrase in changed}
-        likely = sorted(phrases, key=self._strangeness)[: 3 * wanted]
+        likely = sorted(phrases, key=self._strangeness)[: SHORTLIST * wanted]
         trees = self.parser.trees(likely)
         return [self._text(phrases[s]) for s, tree in zip(likely, trees, strict=True) if not tree]
 
@@ -144,11 +143,11 @@ class Probes:
         return [piece for part in parts for piece in part]
 
     def _strangeness(self, sentence: str) -> float:
-        """Return how many adjacent terminals were never adjacent, blurred by chance."""
+        """Return a rank that grows with new pairs of terminals, with length, and by chance."""
         unseen = sum(
             left + right not in self.gaps for left, right in pairwise(ROOT + sentence + ROOT)
         )
-        return unseen + 2 * self.random.random()
+        return unseen + 2 * self.random.random() + len(sentence) / 10
 
     def _text(self, phrase: Phrase) -> Text:
         if self.terminals.lexer is None:

@@ -7,15 +7,10 @@ from random import Random
 
 import pytest
 
-from grambits.learning.search.brackets import balanced_ends, find_brackets
-from grambits.learning.search.descent import Evidence
-from grambits.learning.search.generalising import LONGEST_SEQUENCE, generalisations
-from grambits.learning.search.objective import objective
-from grambits.learning.search.parsing import TokenParser, usage_in
-from grambits.learning.search.patching import LONGEST_FREE, patched
-from grambits.learning.search.phrases import Edges
-from grambits.learning.search.prices import Prices
-from grambits.learning.search.rules import (
+from grambits.learning.brackets import balanced_ends, cut_at_brackets, find_brackets
+from grambits.learning.parsing import TokenParser, estimated_recall, usage_in
+from grambits.learning.pricing import bits
+from grambits.learning.rules import (
     NEW,
     ROOT,
     Edit,
@@ -26,14 +21,24 @@ from grambits.learning.search.rules import (
     summed,
     terminal,
 )
-from grambits.learning.search.runs import Run
+from grambits.learning.search import perturbing
+from grambits.learning.search.descent import Clock, Evidence, Search
+from grambits.learning.search.expressions import with_expressions
+from grambits.learning.search.generalising import generalisations
+from grambits.learning.search.lengths import is_cut_off, length_bits
+from grambits.learning.search.patching import LONGEST_FREE, patched
+from grambits.learning.search.phrases import Edges
+from grambits.learning.search.prices import Prices
+from grambits.learning.search.runs import Fresh, Run
 from grambits.learning.search.specialising import specialisations
 
 TERMINALS = {name: terminal(10 + number) for number, name in enumerate("abcnxyz(),;+-%")}
 SYMBOLS = str.maketrans({"^": ROOT, "N": NEW, "S": "\6", "E": "\10", **TERMINALS})
 MATCHES = {symbol: {symbol: 0.0} for symbol in TERMINALS.values()}
 BRACKETS = {TERMINALS["("]: TERMINALS[")"]}
-COSTS = objective(MATCHES | {TERMINALS["a"]: {TERMINALS["a"]: 1.5}}, 1.0, 100)
+ROLES = {symbol: "n" if name.isalpha() else name for name, symbol in TERMINALS.items()}
+ROLES |= {TERMINALS["-"]: "+", TERMINALS["%"]: "k"}
+COSTS = bits.Costs(1.0)
 
 
 def coded(text):
@@ -60,34 +65,31 @@ def random_grammar(random):
 
 
 def adaptive_nats(uses):
-    sent = [COSTS.prior + earlier for times in uses for earlier in range(times)]
-    return sum(math.log((len(uses) * COSTS.prior + i) / count) for i, count in enumerate(sent))
+    sent = [bits.PRIOR + earlier for times in uses for earlier in range(times)]
+    return sum(math.log((len(uses) * bits.PRIOR + i) / count) for i, count in enumerate(sent))
 
 
 def slow_bits(counts):
     contexts, pairs, nats = Counter(), Counter(), 0.0
     for rule in counts:
         for pair in pairwise(["start of " + rule[0], *rule[1:], "end"]):
-            nats += COSTS.symbol + math.log(contexts[pair[0]] + COSTS.concentration)
-            nats += -math.log(pairs[pair]) if pairs[pair] else COSTS.new_pair
-            nats += 0 if contexts[pair[0]] else COSTS.new_symbol
+            nats += COSTS.symbol + math.log(contexts[pair[0]] + bits.CONCENTRATION)
+            nats += -math.log(pairs[pair]) if pairs[pair] else bits.NEW_PAIR
+            nats += 0 if contexts[pair[0]] else bits.NEW_CONTEXT
             contexts[pair[0]] += 1
             pairs[pair] += 1
-    nats *= COSTS.weight
+    nats *= bits.RULES_WEIGHT
     for head, rules in by_head(counts).items():
         bases = [uses for rule, uses in rules.items() if rule[1:2] != head]
         tails = [uses for rule, uses in rules.items() if rule[1:2] == head]
         unfinished = sum(uses for rule, uses in rules.items() if rule[1:].endswith(head))
         nats += adaptive_nats(bases) + adaptive_nats([*tails, max(sum(bases) - unfinished, 0)])
-    nats += sum(uses * COSTS.token[ord(s)] for rule, uses in counts.items() for s in rule)
     return nats / math.log(2)
 
 
 def test_the_objective_of_one_rule():
     # Both b and the end cost 2.5 bits as symbols, 4 as new pairs, 2 and 1 for their new contexts.
-    bit = math.log(2)
-    costs = COSTS._replace(weight=1.0, concentration=2.0, symbol=2.5 * bit)
-    costs = costs._replace(new_pair=4 * bit, new_symbol=2 * bit)
+    costs = bits.Costs(1 / bits.RULES_WEIGHT)
     assert Prices(grammar("Sb:3"), costs).bits == pytest.approx(19)
 
 
@@ -109,11 +111,11 @@ def test_a_price_is_the_difference_of_the_totals_and_leaves_the_table_unchanged(
         moves.append(Edit.of([(rule, -uses), (rule + other, uses)]))
     prices = Prices(counts, COSTS)
     table = prices.table.keys.tolist(), prices.table.counts.tolist()
-    allowed = {move: bits for move, bits in prices.of(moves).items() if bits < math.inf}
+    allowed = {move: price for move, price in prices.of(moves).items() if price < math.inf}
     assert (prices.table.keys.tolist(), prices.table.counts.tolist()) == table
     assert {type(move) for move in allowed} == {tuple, Edit}
-    for move, bits in allowed.items():
-        assert bits == pytest.approx(slow_bits(after(counts, move)) - slow_bits(counts), abs=1e-6)
+    for move, price in allowed.items():
+        assert price == pytest.approx(slow_bits(after(counts, move)) - slow_bits(counts), abs=1e-6)
 
 
 def test_impossible_moves_and_lists_of_empty_items_have_no_finite_price():
@@ -134,7 +136,7 @@ def test_impossible_moves_and_lists_of_empty_items_have_no_finite_price():
 )
 def test_generalisations(before, expected):
     counts, edges = grammar(before), Edges(set(coded("abcnxyz(")), set(coded("abcnxyz)")))
-    moves = generalisations(counts, BRACKETS, edges, LONGEST_SEQUENCE, Random(0))
+    moves = generalisations(counts, BRACKETS, edges, Random(0))
     assert grammar(expected) in [after(counts, move) for move in moves]
 
 
@@ -159,7 +161,17 @@ def test_an_edit_names_its_new_nonterminal():
 
 
 def test_brackets_can_share_a_closer():
-    assert find_brackets(["(x[x))", "[x)", "(x)x", "x"], {}, "([)x") == {"(": ")", "[": ")"}
+    assert find_brackets(["(x[x(x)))", "[x)", "(x)x", "x"], {}, "([)x") == {"(": ")", "[": ")"}
+
+
+def test_one_odd_sentence_in_many_does_not_undo_a_pair_of_brackets():
+    nested = ["(" * depth + ")" * depth for depth in range(1, 12)]
+    assert find_brackets([*nested, "(()"], {}, "()") == {"(": ")"}
+    assert find_brackets([*nested[:3], "(()"], {}, "()") == {}
+
+
+def test_signs_that_only_alternate_are_no_brackets():
+    assert find_brackets(["a=b;", "a=b;a=b;"], {}, "=;") == {}
 
 
 def test_a_sequence_never_parts_brackets():
@@ -167,7 +179,7 @@ def test_a_sequence_never_parts_brackets():
 
 
 def test_no_phrase_ends_with_an_operator():
-    edges = Edges.of([coded("x(a+b);y(-c);")], MATCHES, BRACKETS, coded(";"))
+    edges = Edges.of([coded("x(a+b);y(-c);")], BRACKETS, ROLES)
     phrases = [each for each in ["a+b", "-c", "a+", "+b", "a-"] if edges.is_phrase(coded(each))]
     assert phrases == ["a+b", "-c"]
 
@@ -179,9 +191,64 @@ def test_patching_adds_the_smallest_rule(depth):
     assert counts == grammar(f"^E:50 En:52 E(E):{52 + depth} EE%E")
 
 
+def test_whatever_looks_like_an_expression_becomes_one():
+    counts = cut_at_brackets(grammar("^S S%a+-b(c)%x"), BRACKETS, 1)
+    expression, operator = "\12", "\14"
+    expected = grammar("^S S%1%x Ec 1a 1121 2+ 1-1 1b(E)")
+    table = str.maketrans({"1": expression, "2": operator})
+    assert with_expressions(counts, ROLES) == {r.translate(table): n for r, n in expected.items()}
+
+
+def test_only_a_corpus_that_piles_up_at_its_greatest_length_is_cut_off():
+    rows = ["".join(each) for size in range(5) for each in product("ab", repeat=size)]
+    assert is_cut_off(rows)
+    assert not is_cut_off([*rows, "aaaaa"])
+
+
+def test_the_bits_spent_on_lengths():
+    # Each further `a` has the chance 1/2, where a flat code for the lengths 1 to 3 gives 1/3.
+    sentences = [coded("a"), coded("aaa")]
+    spent = length_bits(grammar("^S:2 Sa:2 SSa:2"), MATCHES, sentences)
+    assert spent == pytest.approx(1 + 3 - 2 * math.log2(3))
+
+
+def test_recall_is_estimated_by_the_samples_with_no_rule_of_their_own():
+    trees = TokenParser(grammar("^S Sa Sb SSS"), MATCHES).trees(
+        [*map(coded, ["a", "aa", "ab", "c"])]
+    )
+    assert estimated_recall(trees) == 2 / 4
+
+
+def search_on(texts, seed=0):
+    evidence = Evidence(MATCHES, BRACKETS, list(map(coded, texts)), roles=ROLES)
+    edges = Edges.of(evidence.sentences, BRACKETS, ROLES)
+    return Search(evidence, COSTS, Random(seed), Clock(10**6, math.inf), edges)
+
+
+@pytest.mark.parametrize(
+    ("perturbation", "before", "texts", "offered"),
+    [
+        (perturbing.attaching, "^S Sx Sb Sa(x)S SS,S", ["a(x)x,b", "a(x)b"], "Sa(x)S,S"),
+        (perturbing.joining, "^S Sx Sy Sa(x) SSS", ["a(x)x", "a(x)y", "x"], "Sa(x)S"),
+    ],
+)
+def test_a_perturbation_offers_the_rule_that_a_list_hides(perturbation, before, texts, offered):
+    searches = [search_on(texts, seed) for seed in range(10)]
+    offers = [perturbation(search, search.parsed(grammar(before))) for search in searches]
+    assert any(coded(offered) in counts for counts in offers)
+
+
+@pytest.mark.parametrize("perturbation", dict.fromkeys(perturbing.PERTURBATIONS))
+@pytest.mark.parametrize("seed", range(5))
+def test_a_perturbed_grammar_still_derives_the_sentences(perturbation, seed):
+    search = search_on(["a(x+y);b;", "b;a(x);a((y)+x+x);", "c-c;"], seed)
+    state = search.parsed(grammar("^S SSS Sb; Sc-c; Sa(E); Ex Ey E(E) EE+E"))
+    assert search.parsed(perturbation(search, state))
+
+
 def learned(seed):
     sentences = [coded("a" * n + "b" * n) for n in range(1, 9)]
-    return Run(Evidence(MATCHES, {}, sentences), 1.0, seed, math.inf, None, 100_000).result()
+    return Run(Evidence(MATCHES, {}, sentences), 1.0, seed, math.inf, Fresh.PLAIN, 100_000).result()
 
 
 def test_a_run_learns_as_many_bs_as_as():

@@ -12,13 +12,13 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from grambits.learning.brackets import Brackets
 from grambits.learning.budget import Budget
 from grambits.learning.improving.reading import Reading
 from grambits.learning.lexing.lexer import END, Token
-from grambits.learning.search.brackets import Brackets
-from grambits.learning.search.parsing import Slot, TokenParser, Tree
+from grambits.learning.parsing import Slot, TokenParser, Tree
+from grambits.learning.rules import ROOT, Counts, Rule, is_circular, is_nonterminal
 from grambits.learning.search.patching import LONGEST_FREE, patched
-from grambits.learning.search.rules import ROOT, Counts, Rule, is_circular, is_nonterminal
 from grambits.learning.spelling.observations import Observations
 from grambits.source.expressions import Text
 

@@ -11,14 +11,17 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from grambits.learning.brackets import Brackets, find_brackets, nests
 from grambits.learning.improving.token_rules import TokenRules
-from grambits.learning.lexing.terminals import BRACKETS, NAME_BITS
-from grambits.learning.search.brackets import Brackets, find_brackets, nests
-from grambits.learning.search.parsing import Slot
-from grambits.learning.search.rules import ROOT, Rule, is_nonterminal
+from grambits.learning.lexing.tokens import BRACKETS
+from grambits.learning.parsing import Slot
+from grambits.learning.rules import ROOT, Rule, is_nonterminal
 from grambits.regular.patterns import python_pattern
 from grambits.source.expressions import Text
 from grambits.source.lark_tokens import ignored_patterns
+
+NAME_BITS = 3.0
+"""The price of any token that is not a fixed word, so that a parse prefers a keyword to a name."""
 
 BEGINNING = (ROOT, 0)
 _WORD = re.compile(r"\w+")
@@ -58,7 +61,7 @@ class Reading:
         for opener, closer in BRACKETS:
             if opener in self._symbol_of and closer in self._symbol_of:
                 pair = {self._symbol_of[opener]: self._symbol_of[closer]}
-                if nests(self.sentences, found | pair):
+                if nests(self.sentences, found, pair):
                     found |= pair
         fixed = [symbol for kind, symbol in self.kinds.items() if kind[0] in self.rules.fixed]
         return find_brackets(self.sentences, found, fixed)

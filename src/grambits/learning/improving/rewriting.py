@@ -13,7 +13,7 @@ from dataclasses import replace
 
 from grambits.errors import NOWHERE
 from grambits.learning.improving.token_rules import TokenRules, is_list_or_option
-from grambits.learning.search.rules import ROOT, Counts, Rule, by_head
+from grambits.learning.rules import ROOT, Counts, Rule, by_head
 from grambits.learning.spelling.ebnf import choice, simplified
 from grambits.learning.spelling.naming import productions
 from grambits.names import Names

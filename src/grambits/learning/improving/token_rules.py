@@ -15,7 +15,7 @@ from itertools import count
 from grambits import limits
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import Characters, Matching, TokenClass
-from grambits.learning.search.rules import ROOT, Rule
+from grambits.learning.rules import ROOT, Rule
 from grambits.regular.charsets import class_regex, escaped
 from grambits.regular.patterns import python_pattern
 from grambits.source.expressions import (

@@ -1,39 +1,111 @@
-"""Tell keywords from names. A keyword is a word that changes what may follow.
+"""Tell keywords from names. A keyword is a word that stands where rare words do not.
 
-The objective of the search decides, on a listing of the corpus in which repeated content stands
-once. There it prices each token given the one before. A word becomes a name if that lowers the
-price, as it does for a word that stands where many other words stand too.
+    select NAME from NAME           Rare words stand between `select` and `from`, so a frequent
+                                    word there is a name too. None stands between two names.
+
+A word is rare if only one sample has it, so what a single file repeats is never taken for syntax.
 """
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
-from grambits.learning.search.objective import objective
-from grambits.learning.search.parsing import Matches
-from grambits.learning.search.prices import Prices
-from grambits.learning.search.rules import listing, renaming, summed
+from grambits.learning.brackets import find_brackets
+from grambits.learning.lexing.lexer import END, NAME, Key, Token, is_name
+from grambits.learning.rules import terminal
+from grambits.learning.shares import MAJORITY, RARE, VERY_RARE, share
+
+MOST_KEYWORDS = 400
+
+FEWEST_NAMES = 5
+"""With fewer rare words, the language is taken to have no names."""
+
+BUSY = 4
+"""If so many samples have a context, one rare word in it may be a rare keyword."""
+
+Context = tuple[Key, ...]
 
 
-def names_among(
-    name: str, matches: Matches, sentences: Sequence[str], repeats: Sequence[bytes]
-) -> list[str]:
-    """Return those of the words that the terminal `name` matches which are no keywords."""
-    pairs = zip(sentences, repeats, strict=True)
-    counts = listing(
-        [s[run.start() : run.end()] for s, marks in pairs for run in re.finditer(b"\0+", marks)]
-    )
-    costs, names = objective(matches, 1.0, 0)._replace(weight=1.0, symbol=0.0), []
-    moves = {renaming(word, name): word for word in matches[name] if word != name}
-    while moves:
-        priced = Prices(counts, costs).of(list(moves))
-        gains = sorted((move for move in moves if priced[move] < 0), key=priced.__getitem__)
-        if not gains:
-            break
-        # The surest half goes first, since each new name changes the neighbours of other words.
-        words = [moves.pop(move) for move in gains[: 1 + len(gains) // 2]]
-        table = dict.fromkeys(map(ord, words), name)
-        counts = summed((rule.translate(table), uses) for rule, uses in counts.items())
-        names += words
-    return names
+class _Use(NamedTuple):
+    """`narrow` has the tokens on both sides of the word, and `wide` has one more on the right."""
+
+    word: Key
+    sample: int
+    narrow: Context
+    wide: Context
+
+
+def is_case_ignored(samples: Sequence[Sequence[Token]]) -> bool:
+    """Return whether many of the frequent words are written both in capitals and without."""
+    words = [{t.text for t in tokens if t.kind == NAME and len(t.text) > 1} for tokens in samples]
+    spellings = set().union(*words)
+    samples_of = Counter(word for own in words for word in set(map(str.lower, own)))
+    frequent = [word for word, count in samples_of.items() if count >= max(RARE * len(samples), 2)]
+    return share({word, word.upper()} <= spellings for word in frequent) > MAJORITY / 2
+
+
+def find_keywords(samples: Sequence[Sequence[Key]]) -> set[Key]:
+    """Return the keywords. In the samples, each word has a key of its own."""
+    samples_of = Counter(key for keys in samples for key in dict.fromkeys(keys) if is_name(key[0]))
+    rare = {word for word, count in samples_of.items() if count == 1}
+    letters = {word for word in samples_of if len(word[1]) == 1}
+    if len(letters) > 2 * FEWEST_NAMES:
+        rare |= letters
+    if len(rare) < FEWEST_NAMES:
+        rare = set()
+    recurring = [word for word, _ in samples_of.most_common() if word not in rare]
+    keywords, brackets = set(recurring[:MOST_KEYWORDS]), _bracket_words(samples)
+    frequent = {word for word in keywords if samples_of[word] >= RARE * len(samples)}
+    while True:
+        uses = set(_uses(samples, keywords & frequent))
+        names = (_names_among(uses, rare) & keywords) - brackets
+        if not names:
+            return keywords | brackets
+        keywords -= names
+
+
+def _bracket_words(samples: Sequence[Sequence[Key]]) -> set[Key]:
+    """Return the words that nest like brackets, such as `function` and `end`."""
+    words = dict.fromkeys(key for keys in samples for key in keys if key[0] == NAME)
+    symbols = {word: terminal(number) for number, word in enumerate(words)}
+    sentences = ["".join(symbols.get(key, "") for key in keys) for keys in samples]
+    brackets = find_brackets(sentences, {}, list(symbols.values()))
+    return {word for word, symbol in symbols.items() if symbol in {*brackets, *brackets.values()}}
+
+
+def _uses(samples: Sequence[Sequence[Key]], keywords: Collection[Key]) -> Iterator[_Use]:
+    """Yield each use of a word. In its contexts, all words but the `keywords` look alike."""
+    for sample, keys in enumerate(samples):
+        blurred = [(key[0], "") if is_name(key[0]) else key for key in keys]
+        shown = [
+            key if key in keywords else other for key, other in zip(keys, blurred, strict=True)
+        ]
+        shown, blurred = [(END, ""), *shown], [*blurred, (END, "")]
+        for index, word in enumerate(keys):
+            if is_name(word[0]):
+                narrow = shown[index], blurred[index], shown[index + 2]
+                yield _Use(word, sample, narrow, (*narrow, blurred[index + 2]))
+
+
+def _names_among(uses: Collection[_Use], rare: set[Key]) -> set[Key]:
+    """Return the words that mostly stand where rare words stand too."""
+    words: dict[Context, set[Key]] = defaultdict(set)
+    samples: dict[Context, set[int]] = defaultdict(set)
+    for use in uses:
+        for context in (use.narrow, use.wide):
+            words[context].add(use.word)
+            samples[context].add(use.sample)
+    busy = {context for context in samples if len(samples[context]) >= BUSY}
+    open_to_names = set()
+    for context, own in words.items():
+        exceptions = max(VERY_RARE * len(own), 1 if context in busy else 0)
+        if len(own & rare) > exceptions:
+            open_to_names.add(context)
+    verdicts: dict[Key, list[bool]] = defaultdict(list)
+    for word, _, narrow, wide in uses:
+        verdicts[word].append(
+            narrow in open_to_names and (wide in open_to_names or wide not in busy)
+        )
+    return {word for word, own in verdicts.items() if share(own) >= MAJORITY}

@@ -4,7 +4,7 @@ With NAME, NUMBER and ignored white space, `x1 <= 20` gives
 
     Token("NAME", "x1", gap=""), Token(SIGN, "<", gap=" "), Token(SIGN, "=", gap=""), ...
 
-A character that no rule matches is a sign. `terminals` joins signs into operators.
+A character that no rule matches is a sign. `tokens` joins signs into operators.
 """
 
 from __future__ import annotations
@@ -16,7 +16,19 @@ from functools import cached_property
 from sys import intern
 from typing import NamedTuple
 
-SIGN, END = "", "end of text"
+# The kinds of token. Every token of a corpus of words is a `WORD`.
+SIGN, END, WORD = "", "end of text", "WORD"
+NAME, NUMBER, STRING, TEXT = "NAME", "NUMBER", "STRING", "TEXT"
+URL, IRI, DOCUMENT = "URL", "IRI", "DOCUMENT"
+NEWLINE, SPACE, COMMENT = "NEWLINE", "SPACE", "COMMENT"
+
+Key = tuple[str, str]
+"""What identifies a terminal: a kind of token, and a text if only that text belongs to it."""
+
+
+def is_name(kind: str) -> bool:
+    """Return whether keywords are sought among tokens of this kind, such as AT_NAME."""
+    return kind.endswith(NAME)
 
 
 class TokenRule(NamedTuple):
@@ -38,6 +50,8 @@ class Lexer:
     rules: Sequence[TokenRule]
     description: str = ""
     """In a line, what was guessed. It is empty for a user's lexer, whose patterns are kept."""
+    keeps_indentation: bool = False
+    """Whether lines are the only structure, so that the spaces before one matter."""
 
     @property
     def is_guessed(self) -> bool:

@@ -17,8 +17,7 @@ from grambits.errors import GrambitsError, Place, at
 from grambits.files import AnyPath, path_name
 from grambits.formats.file import GrammarFile
 from grambits.formats.loading import read_source
-from grambits.learning.lexing.guessing import NAME
-from grambits.learning.lexing.lexer import Lexer, TokenRule
+from grambits.learning.lexing.lexer import NAME, Lexer, TokenRule
 from grambits.names import Names
 from grambits.regular.patterns import python_pattern
 from grambits.source.expressions import CycleError, Expression, Group, Name, Pattern, Source, walk

@@ -10,17 +10,13 @@ nonterminal is read as a list, whose alternatives form two separate choices:
 
     E -> n | x | E + E | E !        is priced as        (n | x) ("+" (n | x) | "!")*
 
-All the amounts here are in nats until `Prices` converts them. The constants are in
-`search.objective`.
+All the amounts here are in nats until `Prices` converts them.
 """
 
 from __future__ import annotations
 
 import math
 from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from grambits.engines.compiled.jit import inline
 from grambits.learning.pricing.table import Integers, Table, add, combined, count_of
@@ -32,21 +28,29 @@ BASE_USES, BASE_RULES, TAIL_USES, TAIL_RULES, OPEN_USES = range(4, 9)
 END = -1
 
 
+LN2 = math.log(2)
+
+RULES_WEIGHT = 0.6
+"""The bits of the rules count for so much, times the user's weight."""
+
+PRIOR = 10.0
+"""The count that each alternative starts with. It is high, since a sampler or a fuzzer takes a rare
+alternative as often as a common one, so that a wrong one does much harm."""
+
+CONCENTRATION = 2.0
+
+NEW_PAIR, NEW_CONTEXT = 4 * LN2, 2 * LN2
+"""The costs of a symbol that has not followed the previous one before, and of the first use of a
+context: a symbol, or the start of a head's bodies."""
+
+
 class Costs(NamedTuple):
-    """The constants of the objective. `weight` multiplies the cost of the rules."""
+    """What the search varies of the objective."""
 
     weight: float
-    prior: float
-    """The count that each alternative of a choice starts with."""
-    concentration: float
-    symbol: float
+    """The user's weight for the rules."""
+    symbol: float = 2.5 * LN2
     """The cost of each symbol of a body, and of its end."""
-    new_pair: float
-    """The cost of naming a symbol that has not followed the previous one before."""
-    new_symbol: float
-    """The cost of the first use of a context: a symbol, or the start of a head's bodies."""
-    token: NDArray[np.float64]
-    """For each terminal, the cost of saying which token it matches."""
 
 
 @inline
@@ -62,18 +66,18 @@ def _total_nats(uses: int, alternatives: float) -> float:
 
 
 @inline
-def _choices(table: Table, prior: float, head: int) -> float:
+def _choices(table: Table, head: int) -> float:
     """Return that part for both choices of a nonterminal: a base, and then a tail or a stop."""
     base_uses = count_of(table, _key(BASE_USES, head))
-    nats = _total_nats(base_uses, prior * count_of(table, _key(BASE_RULES, head)))
+    nats = _total_nats(base_uses, PRIOR * count_of(table, _key(BASE_RULES, head)))
     tails = count_of(table, _key(TAIL_RULES, head))
     if tails > 0:
         stops = max(base_uses - count_of(table, _key(OPEN_USES, head)), 0)
         tail_uses = count_of(table, _key(TAIL_USES, head))
         nats += (
-            _total_nats(tail_uses + stops, prior * (tails + 1))
-            - math.lgamma(stops + prior)
-            + math.lgamma(prior)
+            _total_nats(tail_uses + stops, PRIOR * (tails + 1))
+            - math.lgamma(stops + PRIOR)
+            + math.lgamma(PRIOR)
         )
     return nats
 
@@ -83,12 +87,12 @@ def _pair(table: Table, costs: Costs, context: int, symbol: int, change: int) ->
     """Add or remove one symbol of a body, and return the change in the cost of the rules."""
     in_context = add(table, combined(context, CONTEXT), change) + min(change, 0)
     times = add(table, combined(combined(context, PAIR), symbol), change) + min(change, 0)
-    nats = costs.symbol + math.log((in_context + costs.concentration) / max(times, 1))
+    nats = costs.symbol + math.log((in_context + CONCENTRATION) / max(times, 1))
     if times == 0:
-        nats += costs.new_pair
+        nats += NEW_PAIR
     if in_context == 0:
-        nats += costs.new_symbol
-    return change * nats
+        nats += NEW_CONTEXT
+    return change * RULES_WEIGHT * costs.weight * nats
 
 
 @inline
@@ -100,29 +104,24 @@ def change_uses(table: Table, costs: Costs, rule: Integers, change: int) -> floa
     head, key, nats = rule[0], combined(0, RULE), 0.0
     for position in range(len(rule)):
         key = combined(key, rule[position])
-        nats += change * costs.token[rule[position]]
     before = add(table, key, change)
     after = before + change
     if after < 0:
         return math.inf
     appears = int(after > 0) - int(before > 0)
     is_tail = len(rule) > 1 and rule[1] == head
-    nats += (
-        math.lgamma(before + costs.prior)
-        - math.lgamma(after + costs.prior)
-        - _choices(table, costs.prior, head)
-    )
+    nats += math.lgamma(before + PRIOR) - math.lgamma(after + PRIOR) - _choices(table, head)
     add(table, _key(TAIL_USES if is_tail else BASE_USES, head), change)
     add(table, _key(TAIL_RULES if is_tail else BASE_RULES, head), appears)
     if len(rule) > 1 and rule[-1] == head:
         add(table, _key(OPEN_USES, head), change)
-    nats += _choices(table, costs.prior, head)
+    nats += _choices(table, head)
     if appears:
         context = _key(OPENING, head)
         for position in range(1, len(rule)):
-            nats += costs.weight * _pair(table, costs, context, rule[position], appears)
+            nats += _pair(table, costs, context, rule[position], appears)
             context = _key(PAIR, rule[position])
-        nats += costs.weight * _pair(table, costs, context, END, appears)
+        nats += _pair(table, costs, context, END, appears)
     return nats
 
 

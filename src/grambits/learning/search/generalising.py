@@ -17,10 +17,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import combinations, pairwise
 from random import Random
 
+from grambits.learning.brackets import Brackets, balanced_ends
 from grambits.learning.pricing.kernels import EDGE
-from grambits.learning.search.brackets import Brackets, balanced_ends
-from grambits.learning.search.phrases import Edges
-from grambits.learning.search.rules import (
+from grambits.learning.rules import (
     NEW,
     ROOT,
     Counts,
@@ -33,8 +32,9 @@ from grambits.learning.search.rules import (
     is_nonterminal,
     renaming,
 )
+from grambits.learning.search.phrases import Edges
 
-PAIRS = 120
+PAIRS = 40
 """So many pairs of sequences are priced in one step."""
 
 LONGEST_SEQUENCE = 10
@@ -48,13 +48,11 @@ Contexts = Mapping[str, Counter[Neighbours]]
 
 
 def generalisations(
-    counts: Counts, brackets: Brackets, edges: Edges, longest: int, random: Random
+    counts: Counts, brackets: Brackets, edges: Edges, random: Random
 ) -> Iterator[Move]:
     """Yield the substitutions, merges, cuts and nestings that are worth pricing."""
-    contexts, edges = _contexts(counts, brackets, longest), edges.with_nonterminals(counts)
+    contexts, edges = _contexts(counts, brackets), edges.with_nonterminals(counts)
     for short, long in _likely_pairs(contexts, edges, random):
-        if not short and longest < LONGEST_SEQUENCE:
-            continue
         yield from _substitutions(short, long, contexts)
     grouped = by_head(counts)
     del grouped[ROOT]
@@ -62,16 +60,15 @@ def generalisations(
     for kept, merged in random.sample(pairs, min(len(pairs), 3 * PAIRS)):
         yield renaming(merged, kept)
     for head, rules in grouped.items():
-        if longest > 1:
-            yield from cuts(head, rules, brackets, edges)
+        yield from _cuts(head, rules, brackets, edges)
         yield _nesting(head, rules)
         for rule in rules:
             if len(contexts.get(rule[1:], ())) > 1:
                 yield (Rewrite(rule[1:], head),)
 
 
-def _contexts(counts: Counts, brackets: Brackets, longest: int) -> Contexts:
-    """Return the neighbours of each sequence of up to `longest` symbols or bracketed groups."""
+def _contexts(counts: Counts, brackets: Brackets) -> Contexts:
+    """Return the neighbours of each sequence of up to `LONGEST_SEQUENCE` symbols."""
     contexts: dict[str, Counter[Neighbours]] = defaultdict(Counter)
     for rule in counts:
         if rule[0] == ROOT:
@@ -79,7 +76,7 @@ def _contexts(counts: Counts, brackets: Brackets, longest: int) -> Contexts:
         edge = chr(ord(rule[0]) + EDGE)
         padded, body = edge + rule[1:] + edge, rule[1:]
         for start in range(len(body) + 1):
-            for end in [start, *balanced_ends(body, start, LONGEST_SEQUENCE, brackets)[:longest]]:
+            for end in [start, *balanced_ends(body, start, LONGEST_SEQUENCE, brackets)]:
                 contexts[body[start:end]][padded[start], padded[end + 1]] += 1
         contexts[rule[0]][edge, edge] = 1  # A head can stand for any of its own bodies.
     return contexts
@@ -163,19 +160,15 @@ def _recursions(short: str, long: str, sides: tuple[str, str]) -> Iterator[Rewri
         yield Rewrite(short, NEW), Rewrite(recursive, NEW)
 
 
-def cuts(
-    head: str, rules: Counts, brackets: Brackets, edges: Edges, only: str = ""
-) -> Iterator[Edit]:
+def _cuts(head: str, rules: Counts, brackets: Brackets, edges: Edges) -> Iterator[Edit]:
     """Yield the ways to cut the bodies into items: at, after or before some symbol.
 
-        S -> a ; b ; c        becomes        S -> a | b | c | S ; S
-
-    With `only`, the cuts are at or after that delimiter.
+    S -> a ; b ; c        becomes        S -> a | b | c | S ; S
     """
     bodies = [rule for rule in rules if not is_left_recursive(rule)]
     # Where nothing parts the items of a list, new items must end as known ones do.
     is_bare_list = head + head + head in rules
-    enders = {rule[-1] for rule in bodies} if is_bare_list and not only else edges.enders
+    enders = {rule[-1] for rule in bodies} if is_bare_list else edges.enders
     places: dict[tuple[str, int, int], list[tuple[str, int]]] = defaultdict(list)
     for rule in bodies:
         outside = set(balanced_ends(rule, 1, len(rule), brackets)) - {len(rule)}
@@ -190,8 +183,7 @@ def cuts(
                 places[symbol, 0, 1].append((rule, position))
     for (symbol, end, start), found in places.items():
         joiner = head + head + symbol * (start - end) + head
-        is_wanted = (symbol, start) == (only, 1) if only else len(found) > 1 or joiner in rules
-        if is_wanted:
+        if len(found) > 1 or joiner in rules:
             yield Edit.of(_cut(rules, found, end, start, joiner))
 
 

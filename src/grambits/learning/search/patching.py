@@ -16,9 +16,9 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from grambits.learning.search.brackets import Brackets
-from grambits.learning.search.parsing import Matches, TokenParser, flattened
-from grambits.learning.search.rules import (
+from grambits.learning.brackets import Brackets
+from grambits.learning.parsing import Matches, TokenParser, flattened
+from grambits.learning.rules import (
     ROOT,
     Counts,
     Rule,
@@ -103,7 +103,8 @@ class _Scaffold:
                 [row] if is_free else [opening, opening + row, head + opening, head + opening + row]
             )
             costs |= {head + body: ROW_BITS + PIECE_BITS * body.count(head) for body in bodies}
-        self.helpers = {row, piece, opening, *groups.values()}
+        helpers = {row, piece, opening, *groups.values()}
+        self.helpers = [rule for rule in costs if rule[0] in helpers]
         self.originals = {ord(_shifted(s, OPEN)): s for s in present}
         self.originals |= {ord(_shifted(head, STAND_IN)): head for head in heads}
         wider = {

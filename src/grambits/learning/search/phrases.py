@@ -6,13 +6,23 @@ The edges of sentences, brackets and delimiters show that. In `f(a + b); g(-c);`
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from grambits.learning.search.brackets import Brackets
-from grambits.learning.search.parsing import Matches
-from grambits.learning.search.rules import ROOT, Counts
+from grambits.learning.brackets import Brackets
+from grambits.learning.lexing.roles import (
+    BLOCK_END,
+    COMMA,
+    KEYWORD,
+    LINE_END,
+    NAME,
+    TERMINATOR,
+    Roles,
+)
+from grambits.learning.rules import ROOT, Counts
+
+DELIMITERS = TERMINATOR + LINE_END + COMMA + BLOCK_END
 
 
 class Edges(NamedTuple):
@@ -20,10 +30,9 @@ class Edges(NamedTuple):
     enders: set[str]
 
     @staticmethod
-    def of(
-        sentences: Iterable[str], matches: Matches, brackets: Brackets, delimiters: Collection[str]
-    ) -> Edges:
+    def of(sentences: Iterable[str], brackets: Brackets, roles: Roles) -> Edges:
         """Return the edges that the sentences show next to their ends, brackets and delimiters."""
+        delimiters = [symbol for symbol, role in roles.items() if role in DELIMITERS]
         closers = set(brackets.values())
         before, after = {ROOT, *brackets, *delimiters}, {ROOT, *closers, *delimiters}
         pairs = {pair for sentence in sentences for pair in pairwise(ROOT + sentence + ROOT)}
@@ -37,10 +46,8 @@ class Edges(NamedTuple):
         for prefix in beginners - enders:  # A phrase also begins after a word such as `if`.
             followers = {right for left, right in pairs if left == prefix}
             beginners |= followers if len(followers) > 1 else set()
-        for terminal, tokens in matches.items():
-            if len(tokens) > 1:  # Any keyword can begin a clause.
-                beginners |= tokens.keys()
-                enders.add(terminal)
+        beginners |= {symbol for symbol, role in roles.items() if role in NAME + KEYWORD}
+        enders |= {symbol for symbol, role in roles.items() if role == NAME}
         return Edges(beginners, enders)
 
     def with_nonterminals(self, counts: Counts) -> Edges:

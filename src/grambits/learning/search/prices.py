@@ -8,11 +8,10 @@ from itertools import chain, pairwise
 import numpy as np
 
 from grambits.learning.pricing import kernels
-from grambits.learning.pricing.bits import Costs
+from grambits.learning.pricing.bits import LN2, Costs
 from grambits.learning.pricing.kernels import FIELDS, Changes, Rules, Strings
 from grambits.learning.pricing.table import Integers, Table
-from grambits.learning.search.objective import LN2
-from grambits.learning.search.rules import Counts, Edit, Move, Rewrites
+from grambits.learning.rules import Counts, Edit, Move, Rewrites
 
 ENTRIES_PER_SYMBOL = 6
 """A change of a rule makes at most so many changes in the table for each of its symbols."""

@@ -12,8 +12,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from grambits.learning.search.parsing import Slot
-from grambits.learning.search.rules import (
+from grambits.learning.parsing import Slot
+from grambits.learning.rules import (
     NEW,
     ROOT,
     Counts,
@@ -37,6 +37,7 @@ def specialisations(counts: Counts, usage: Usage) -> Iterator[tuple[Collection[S
     for rule, position in usage:
         if position:
             slots[rule[position]].append((rule, position))
+    rivals = _rivals(counts)
     for head, own in slots.items():
         for slot in own:
             used = usage[slot]
@@ -44,9 +45,8 @@ def specialisations(counts: Counts, usage: Usage) -> Iterator[tuple[Collection[S
                 yield [slot], _unfolded(counts, slot, used)
             if len(own) > 1:
                 yield [slot], _split(counts, usage, [slot], NEW)
-            for other, rules in grouped.items():
-                if other not in (head, ROOT) and any(_moved(rule, other) in rules for rule in used):
-                    yield [slot], _split(counts, usage, [slot], other)
+            for other in dict.fromkeys(other for rule in used for other in rivals[rule]):
+                yield [slot], _split(counts, usage, [slot], other)
         subsets = dict.fromkeys(frozenset(usage[slot]) for slot in own)
         subsets[frozenset(rule for rule in grouped[head] if not _is_list(rule))] = None
         for subset in subsets:
@@ -57,6 +57,17 @@ def specialisations(counts: Counts, usage: Usage) -> Iterator[tuple[Collection[S
                     yield within, _layered(counts, usage, within, subset)
                 if 1 < len(within) < len(own):
                     yield within, _split(counts, usage, within, NEW)
+
+
+def _rivals(counts: Counts) -> dict[Rule, list[str]]:
+    """Return for each rule the other heads that have the same alternative."""
+    heads: dict[Rule, list[str]] = defaultdict(list)
+    for rule in counts:
+        heads[_moved(rule, NEW)].append(rule[0])
+    return {
+        rule: [head for head in heads[_moved(rule, NEW)] if head not in (rule[0], ROOT)]
+        for rule in counts
+    }
 
 
 def _is_list(rule: Rule) -> bool:

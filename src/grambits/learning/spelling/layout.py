@@ -1,15 +1,19 @@
 """Spell the gaps between tokens: white space and comments.
 
 If the samples are `a=1`, `a = 1` and `b  =2`, the layout is free, and gaps become ignored text.
-If they are `a =1` and `b =2`, it is rigid, and " " is written before "=".
+If they are `a =1` and `b =2`, it is rigid, and " " is written before "=". Where line ends matter,
+a line may be broken only in the places where the samples break theirs.
 """
 
 from __future__ import annotations
 
-from grambits.learning.lexing.guessing import COMMENT, NEWLINE, SPACE, VERY_RARE, is_markup
-from grambits.learning.lexing.lexer import Lexer
-from grambits.learning.search.parsing import Slot
-from grambits.learning.spelling.ebnf import Literal, Star, Terms, choice, optional
+import re
+
+from grambits.learning.lexing.lexer import COMMENT, NEWLINE, SPACE, Lexer, TokenRule
+from grambits.learning.lexing.markup import MARKUP_LEXER
+from grambits.learning.parsing import Slot
+from grambits.learning.shares import ENOUGH, VERY_RARE
+from grambits.learning.spelling.ebnf import Literal, Star, Term, Terms, choice, optional
 from grambits.learning.spelling.observations import Observations
 from grambits.learning.spelling.tokens import NamedTokens
 
@@ -24,48 +28,63 @@ class Layout:
     def __init__(self, seen: Observations, lexer: Lexer, tokens: NamedTokens) -> None:
         self._seen, self._lexer, self._tokens = seen, lexer, tokens
         self.is_free = _is_free(seen, lexer)
+        self._ignored = [rule for rule in lexer.rules if self._is_ignored(rule)]
+        self._ignored_text = re.compile("|".join(rule.regex for rule in self._ignored))
         distinct = {gap for gaps in seen.gaps.values() for gap in gaps if gap}
-        self._allows_any_space = is_markup(lexer) and len(distinct) > 1
+        self._allows_any_space = lexer == MARKUP_LEXER and len(distinct) > 1
         """Whether any white space may stand for any other, as in markup whose gaps differ."""
         self.blanks: dict[str, Terms] = {}
         """The body of `BLANK`, once a gap has used it."""
 
+    def _is_ignored(self, rule: TokenRule) -> bool:
+        if self._lexer.keeps_indentation:
+            return rule.name.startswith(COMMENT)
+        return self.is_free and rule.ignored
+
     def ignored_tokens(self) -> list[str]:
-        rules = [rule for rule in self._lexer.rules if rule.ignored]
-        return [self._tokens.name(rule.name, rule.regex) for rule in rules]
+        return [self._token(rule.name) for rule in self._ignored]
 
     def gap(self, slot: Slot) -> Terms:
-        """Return the terms for the gap before a slot. A free layout needs none."""
-        gaps = set(self._seen.gaps.get(slot, ())) - {""}
-        if self.is_free or not gaps:
+        """Return the terms for what is not ignored of the gap before a slot."""
+        seen = self._seen.gaps.around(slot)
+        gaps = {self._ignored_text.sub("", gap) for gap in seen}
+        if not any(gaps):
             return ()
-        terms: Terms
-        if len(gaps) == 1 and not self._allows_any_space:
-            terms = (Literal(min(gaps)),)
-        elif all(gap.isspace() for gap in gaps):
-            terms = (self._tokens.name(SPACE, self._lexer.regexes[SPACE]),)
+        terms: tuple[Term, ...]
+        if self.is_free:
+            terms = (self._token(NEWLINE),)
+        elif len(gaps - {""}) == 1 and not self._allows_any_space:
+            terms = (Literal(max(gaps)),)
+        elif "".join(gaps).isspace():
+            terms = (self._token(SPACE),)
         else:
-            ignored = choice((name,) for name in self.ignored_tokens())
-            self.blanks[BLANK] = (ignored, Star(ignored))
+            blank = choice((self._token(rule.name),) for rule in self._lexer.rules if rule.ignored)
+            self.blanks[BLANK] = (blank, Star(blank))
             terms = (BLANK,)
-        return (optional(*terms),) if "" in self._seen.gaps[slot] else terms
+        is_optional = "" in gaps or (self.is_free and seen.total() < ENOUGH)
+        return (optional(*terms),) if is_optional else terms
 
     def with_outer_line_ends(self, terms: Terms) -> Terms:
         """Return the terms of a whole text, which may begin and end with a line end."""
         if NEWLINE not in self._lexer.regexes:
             return terms
-        line_end = optional(self._tokens.name(NEWLINE, self._lexer.regexes[NEWLINE]))
-        return (line_end, *terms, line_end)
+        line_end = optional(self._token(NEWLINE))
+        if terms[-1:] in ((line_end,), (self._token(NEWLINE),)):
+            terms = terms[:-1]
+        if self.is_free:
+            return (line_end, *terms, line_end)
+        return (optional(optional(self._token(SPACE)), self._token(NEWLINE)), *terms, line_end)
+
+    def _token(self, name: str) -> str:
+        return self._tokens.name(name, self._lexer.regexes[name])
 
 
 def _is_free(seen: Observations, lexer: Lexer) -> bool:
-    """Whether the gaps may hold comments, or vary, or stand nearly everywhere."""
-    if not lexer.rules or is_markup(lexer):
+    """Return whether the gaps may hold comments, or vary, or stand nearly everywhere."""
+    if not lexer.rules or lexer == MARKUP_LEXER or lexer.keeps_indentation:
         return False
-    if COMMENT in lexer.regexes or not lexer.is_guessed:
+    if COMMENT in lexer.regexes or NEWLINE in lexer.regexes or not lexer.is_guessed:
         return True
-    if NEWLINE in lexer.regexes:
-        return any(gap for gaps in seen.gaps.values() for gap in gaps)
     places = seen.gaps_between.values()
     distinct = {gap for gaps in places for gap in gaps if gap}
     touching = sum(gaps[""] for gaps in places)

@@ -2,6 +2,9 @@
 
 For `S -> NAME "=" NUMBER` and the texts `x = 1` and `y =2`, the slot of NAME has the values `x` and
 `y`, and the slot of NUMBER has the gaps " " and "".
+
+A rule that is seldom used shows too little. So its slots borrow what was seen between the same
+terminals anywhere in the corpus.
 """
 
 from __future__ import annotations
@@ -10,56 +13,80 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from grambits.learning.lexing.lexer import Token
-from grambits.learning.search.parsing import Slot, Tree
-from grambits.learning.search.rules import ROOT, Counts, is_nonterminal
+from grambits.learning.parsing import Slot, Tree
+from grambits.learning.rules import ROOT, Counts, is_nonterminal
+from grambits.learning.shares import MANY
+
+
+class Texts(dict[Slot, Counter[str]]):
+    """The texts seen in each slot. A context is a string of the terminals around a text."""
+
+    def __init__(self) -> None:
+        self.contexts: dict[Slot, set[str]] = defaultdict(set)
+        self._by_context: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def __missing__(self, slot: Slot) -> Counter[str]:
+        return self.setdefault(slot, Counter())
+
+    def add(self, slot: Slot, context: str, text: str) -> None:
+        self[slot][text] += 1
+        self.contexts[slot].add(context)
+        self._by_context[context][text] += 1
+
+    def around(self, slot: Slot) -> Counter[str]:
+        """Return the texts of a slot or, if they are few, all those seen in its contexts."""
+        if self[slot].total() >= MANY:
+            return self[slot]
+        return sum((self._by_context[each] for each in sorted(self.contexts[slot])), Counter())
 
 
 class Observations:
     def __init__(self, counts: Counts) -> None:
-        self.optional = {rule for rule in counts if len(rule) == 1}
-        self.values: dict[Slot, Counter[str]] = defaultdict(Counter)
-        self.gaps: dict[Slot, Counter[str]] = defaultdict(Counter)
+        self._optional = {rule for rule in counts if len(rule) == 1}
+        self.values = Texts()
+        self.gaps = Texts()
         """The ignored text before each slot. That at the end of a text is after the root's rule."""
-        self.apart_from_next: set[Slot] = set()
-        """The slots whose token was not always followed by a word or number without a gap."""
-        self.apart_from_previous: set[Slot] = set()
-        self.has_words_in_a_row = False
-        self.has_touching_words = False
-        """Whether two words in a row had no gap. Only a user's lexer cuts a text in this way."""
-        self.gaps_between: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-        """The gaps between two tokens, by their signs or kinds."""
+        self.before, self.after = Texts(), Texts()
+        """The nearest character of the token on each side, with a space for any gap between."""
         self.kinds: dict[tuple[str, str], str] = {}
         """The lexer's rule for each terminal and value."""
+        self.gaps_between: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        """The gaps between two tokens, by their signs or kinds."""
         self.samples = 0
 
     def add(self, tree: Tree, tokens: Sequence[Token]) -> None:
-        index, is_gap_taken = 0, False
         self.samples += 1
-        for slot in _slots_in_order(tree):
+        slots = list(_slots_in_order(tree))
+        terminals = [
+            rule[at] for rule, at in slots if at < len(rule) and not is_nonterminal(rule[at])
+        ]
+        padded = "".join([ROOT, ROOT, *terminals, ROOT])
+        index, is_gap_taken, counted = 0, False, set()
+        for slot in slots:
             rule, position = slot
             token = tokens[index]
             if self._takes_gap(slot):
-                self.gaps[slot]["" if is_gap_taken else token.gap] += 1
+                if is_gap_taken:
+                    self.gaps.add(slot, "", "")
+                else:
+                    self.gaps.add(slot, padded[index : index + 3], token.gap)
                 is_gap_taken = True
             if position < len(rule) and not is_nonterminal(rule[position]):
-                self._add_token(slot, tokens[index - 1], token, tokens[index + 1])
+                context = padded[index + 1 : index + 4]
+                # What one sample repeats counts once.
+                if (sighting := (slot, context, token, tokens[index + 1].gap)) not in counted:
+                    counted.add(sighting)
+                    self._add_token(slot, context, tokens[index - 1], token, tokens[index + 1])
                 index, is_gap_taken = index + 1, False
 
-    def _add_token(self, slot: Slot, previous: Token, token: Token, following: Token) -> None:
+    def _add_token(self, slot: Slot, context: str, left: Token, token: Token, right: Token) -> None:
         rule, position = slot
-        self.values[slot][token.text] += 1
+        self.values.add(slot, context, token.text)
+        self.before.add(slot, context, left.text[-1:] + (" " if token.gap else ""))
+        self.after.add(slot, context, (" " if right.gap else "") + right.text[:1])
         self.kinds[rule[position], token.text] = token.kind
-        if following.text:
-            pair = token.kind or token.text, following.kind or following.text
-            self.gaps_between[pair][following.gap] += 1
-        is_before_word = _is_word(following.text[:1])
-        if following.gap or not is_before_word:
-            self.apart_from_next.add(slot)
-        if token.gap or not _is_word(previous.text[-1:]):
-            self.apart_from_previous.add(slot)
-        if is_before_word and _is_word(token.text[-1:]):
-            self.has_words_in_a_row = True
-            self.has_touching_words |= not following.gap
+        if right.text:
+            self.gaps_between[token.kind or token.text, right.kind or right.text][right.gap] += 1
 
     def _takes_gap(self, slot: Slot) -> bool:
         """A gap belongs to the highest rule that has it inside. An option keeps its own."""
@@ -67,12 +94,8 @@ class Observations:
         if rule[0] == ROOT:
             return True
         if position == 1:
-            return rule[0] in self.optional and rule[1] != rule[0]
-        return rule[position] not in self.optional
-
-
-def _is_word(text: str) -> bool:
-    return text.replace("_", "a").isalnum()
+            return rule[0] in self._optional and rule[1] != rule[0]
+        return rule[position] not in self._optional
 
 
 def _slots_in_order(tree: Tree) -> Iterator[Slot]:

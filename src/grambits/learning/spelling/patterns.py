@@ -1,8 +1,7 @@
-r"""Regular expressions for the values of a token, as wide as the evidence allows.
+r"""Regular expressions for names and numbers, as wide as the evidence allows.
 
     12, 7, 3.25                 (?:0|[1-9][0-9]*)(?:\.[0-9]+)?
     font-size, color, h1        [a-z][a-z0-9]*(?:\-[a-z][a-z0-9]*)*
-    "a b", "x\n"                "(?:[^"\\\n]|\\\x22|\\\\|\\n)*"
 
 A letter or a digit brings its whole class, since no sample has them all.
 """
@@ -11,30 +10,32 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
+from grambits.learning.lexing.guessing import JOINERS
+from grambits.learning.shares import ENOUGH, MANY, VERY_RARE
 from grambits.regular.charsets import escaped
 
-NOVEL_SHARE = 0.1
-"""A list of values is complete enough if at most this share was seen only once (Good 1953)."""
-
-ENOUGH = 8
-"""From so many values on, what all of them have in common is no accident."""
-
 MOST_LISTED = 12
-"""A pattern lists at most so many shapes or suffixes."""
-
-FIXED = 20
-"""If so many numbers have the same number of digits, they are a field of that width."""
+"""A pattern lists at most so many words, shapes or suffixes."""
 
 CLASSES = ("A-Z", "a-z", "0-9")
 
+_BYTE = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
+KNOWN_NUMBERS = (
+    rf"{_BYTE}(?:\.{_BYTE}){{3}}",
+    "(?:0[1-9]|1[0-2])",
+    "(?:[01][0-9]|2[0-3])",
+    "(?:0[1-9]|[12][0-9]|3[01])",
+    "[0-5][0-9]",
+)
+"""An address on the internet, a month, an hour, a day and a minute."""
+
 
 def is_complete(seen: Counter[str]) -> bool:
-    """Whether new text is unlikely to bring anything that is not among these."""
+    """Return whether new text is unlikely to bring anything but these (Good 1953)."""
     once = sum(times == 1 for times in seen.values())
-    is_novelty_rare = once <= NOVEL_SHARE * seen.total()
-    return is_novelty_rare and seen.total() >= ENOUGH and len(seen) <= MOST_LISTED
+    return once <= VERY_RARE * seen.total() and seen.total() >= ENOUGH and len(seen) <= MOST_LISTED
 
 
 def any_of(regexes: Iterable[str]) -> str:
@@ -68,26 +69,39 @@ def _shape(value: str) -> str:
 
 def name_pattern(values: Collection[str], all_values: Collection[str]) -> str:
     """Return a pattern with the signs of `values`, and with the letters of all names."""
-    shapes = Counter(map(_shape, values))
-    if is_complete(shapes):
+    shapes, all_shapes = set(map(_shape, values)), Counter(map(_shape, all_values))
+    if len(shapes) <= MOST_LISTED and all(all_shapes[shape] >= ENOUGH for shape in shapes):
         return any_of(shapes)
     if all(map(str.isascii, values)):
         all_values = [value for value in all_values if value.isascii()]
-    text = "".join(all_values)
-    prefix = re.sub(r"\w.*", "", min(values), flags=re.S)
-    letters = re.findall(r"[^\W\d_]", text)
-    first = class_of([*letters, *(value[len(prefix)] for value in all_values)])
-    if all(len(value) == len(prefix) + 1 for value in all_values) and len(all_values) >= ENOUGH:
-        return escaped(prefix) + first
+    sigils = any_of(escaped(re.sub(r"\w.*", "", value)) for value in values)
+    names, all_names = ([re.sub(r"^\W+", "", each) for each in own] for own in (values, all_values))
+    text = "".join(all_names)
+    first = class_of([*re.findall(r"[^\W\d_]", text), *(name[0] for name in all_names)])
+    if len(text) == len(all_names) >= ENOUGH:
+        return sigils + first
     rest = class_of(re.findall(r"\w", text + "0" if "_" in text else text))
-    joiners = {sign for value in values for sign in re.findall(r"\W+", value[len(prefix) :])}
     word = f"{rest}+" if first == rest else f"{first}{rest}*"
-    part = f"{rest}+" if any(re.search(r"\w\W+[\d_]", value) for value in all_values) else word
-    return escaped(prefix) + word + (f"(?:{_signs(joiners)}{part})*" if joiners else "")
+    # A hyphen is a part of any word. Other signs make a path, which only some places allow.
+    if hyphens := re.findall(r"\w(-+)(\w)", " ".join(all_names)):
+        part = word if all(letter.isalpha() for _, letter in hyphens) else f"{rest}+"
+        word += f"(?:{any_of(escaped(signs) for signs, _ in hyphens)}{part})*"
+    later = word if re.search(r"[:.$]\d", " ".join(names)) is None else rf"(?:{word}|[0-9]{rest}*)"
+    return sigils + _path(names, JOINERS.replace("-", ""), word, later)
 
 
-def _signs(signs: Collection[str]) -> str:
-    return class_of(signs) if all(len(sign) == 1 for sign in signs) else any_of(map(escaped, signs))
+def _path(names: Sequence[str], joiners: str, first: str, later: str) -> str:
+    """Return a pattern for words with signs between them, such as `a.b:c`."""
+    if not joiners:
+        return first
+    sign = re.escape(joiners[0])
+    paths = [re.split(f"{sign}+", name) for name in names]
+    head = _path([parts[0] for parts in paths], joiners[1:], first, later)
+    if not (tails := [part for parts in paths for part in parts[1:]]):
+        return head
+    signs = any_of(escaped(signs) for name in names for signs in re.findall(f"{sign}+", name))
+    counts = {len(parts) - 1 for parts in paths} | ({0} if len(names) < ENOUGH else set())
+    return head + _repeated(signs + _path(tails, joiners[1:], later, later), counts)
 
 
 def suffix_of(number: str) -> str:
@@ -97,6 +111,10 @@ def suffix_of(number: str) -> str:
 
 def number_pattern(values: Collection[str]) -> str:
     """Return a pattern for an integer, the parts after its points, and its suffix."""
+    for index, regex in enumerate(KNOWN_NUMBERS, 1):
+        is_varied = len(set(values)) >= ENOUGH or index == len(KNOWN_NUMBERS)
+        if is_varied and len(values) >= MANY and all(re.fullmatch(regex, each) for each in values):
+            return regex
     suffixes = {_shape(suffix_of(value)) for value in values}
     hexadecimal = [v for v in values if re.fullmatch("[0-9]+[a-fA-F]+[0-9][0-9a-fA-F]*", v)]
     if len(suffixes) > MOST_LISTED or len(hexadecimal) > 2:
@@ -110,24 +128,6 @@ def number_pattern(values: Collection[str]) -> str:
     return any_of(forms) + any_of(suffixes)
 
 
-def declaration_pattern(values: Collection[str]) -> str:
-    """Return a pattern for `<?xml ...?>` with the values seen, or for `<!DOCTYPE ...>` with any."""
-
-    def part(match: re.Match[str]) -> str:
-        text = match[0]
-        if text.isspace():
-            return r"[ \t\r\n]+"
-        if text[0] in "\"'" and match.string[1] == "?":
-            return any_of(escaped(quote + text[1:-1] + quote) for quote in "\"'")
-        if text[0] in "\"'":
-            return f"{text[0]}[-A-Za-z0-9 ./:_]*{text[0]}"
-        is_root_name = match.string[match.start() - 1].isspace() and text.islower()
-        has_identifier = match.string[1] == "!" and '"' in match.string
-        return "[A-Za-z]+" if is_root_name and has_identifier else escaped(text)
-
-    return any_of(re.sub(r"""\s+|"[^"]*"|'[^']*'|[A-Za-z]+|.""", part, value) for value in values)
-
-
 def _wide_number(values: Collection[str]) -> str:
     rest = "".join(value[1:] for value in values)
     if re.fullmatch("[0-9a-fA-F]*", rest):
@@ -138,7 +138,7 @@ def _wide_number(values: Collection[str]) -> str:
 def _integer(values: Collection[str]) -> str:
     widths = set(map(len, values))
     has_leading_zeros = any(len(value) > 1 and value[0] == "0" for value in values)
-    if len(widths) == 1 and min(widths) > 1 and len(values) >= (2 if has_leading_zeros else FIXED):
+    if len(widths) == 1 and min(widths) > 1 and len(values) >= (2 if has_leading_zeros else MANY):
         return f"[0-9]{{{min(widths)}}}"
     return "[0-9]+" if has_leading_zeros else "(?:0|[1-9][0-9]*)"
 
@@ -148,40 +148,3 @@ def _repeated(regex: str, counts: Collection[int]) -> str:
     if least == most:
         return regex * most if most < 2 else f"(?:{regex}){{{most}}}"
     return f"(?:{regex})" + ("?" if most == 1 else "+" if least else "*")
-
-
-def string_pattern(values: Collection[str], quote: str, has_escapes: bool) -> str:
-    """Return a pattern for text between quotes, with the escapes that were seen."""
-    insides = [value[1:-1] for value in values]
-    escape = r"\\(?:[uU][0-9a-fA-F]{4}|[\s\S])" if has_escapes else "(?!)"
-    escapes = {found for inside in insides for found in re.findall(escape, inside)}
-    regexes = [_escape_pattern(found) for found in escapes]
-    if escapes:
-        regexes += map(escaped, ("\\\\", "\\" + quote))
-    plain = [re.sub(escape, "", inside) for inside in insides]
-    excluded = quote + (r"\\" if has_escapes else "")
-    return quote + _text(plain, excluded, regexes) + quote
-
-
-def _escape_pattern(escape: str) -> str:
-    return rf"\\{escape[1]}[0-9a-fA-F]{{4}}" if len(escape) > 2 else escaped(escape)
-
-
-def markup_pattern(values: Collection[str], quote: str = "") -> str:
-    """Return a pattern for the text between tags, or for an attribute's value."""
-    insides = [value[1:-1] if quote else value for value in values]
-    entities = {found for inside in insides for found in re.findall(r"&#?\w+;", inside)}
-    plain = [re.sub(r"&#?\w+;", "", inside) for inside in insides]
-    excluded = quote + "".join(sign for sign in "<&" if sign not in "".join(plain))
-    inside = _text(plain, excluded, [*map(escaped, entities)], lines=True)
-    return quote + (inside if quote or not inside.endswith("*") else inside[:-1] + "+") + quote
-
-
-def _text(texts: Collection[str], excluded: str, escapes: list[str], lines: bool = False) -> str:
-    """Text may hold anything, unless enough of it was seen and it was all letters and digits."""
-    characters = "".join(texts)
-    if len(texts) >= ENOUGH and re.fullmatch("[A-Za-z0-9]+", characters):
-        return any_of([class_of(characters), *escapes]) + ("*" if "" in texts else "+")
-    if not lines and "\n" not in characters:
-        excluded += r"\n"
-    return any_of([f"[^{excluded}]", *escapes]) + "*"

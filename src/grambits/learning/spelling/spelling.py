@@ -15,11 +15,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from grambits.errors import NOWHERE
-from grambits.learning.lexing.guessing import END_TAG, is_markup
 from grambits.learning.lexing.lexer import Lexer
-from grambits.learning.lexing.tags import OPEN_TAG, opening_of
+from grambits.learning.lexing.markup import END_TAG, MARKUP_LEXER, OPEN_TAG, opening_of
 from grambits.learning.lexing.terminals import Terminals
-from grambits.learning.search.rules import ROOT, Counts, Rule, is_nonterminal
+from grambits.learning.rules import ROOT, Counts, Rule, is_nonterminal
 from grambits.learning.spelling.ebnf import (
     Choice,
     Definitions,
@@ -52,7 +51,7 @@ def spelled(counts: Counts, seen: Observations, terminals: Terminals, unit: Unit
     if unit == "chars" and not layout.is_free:
         definitions = {head: _with_joined_literals(own) for head, own in definitions.items()}
     definitions = named(definitions, START, [START], tokens.keywords)
-    ignored = layout.ignored_tokens() if layout.is_free else []
+    ignored = layout.ignored_tokens()
     used = {*ignored, *(leaf for options in definitions.values() for leaf in leaves(options))}
     regexes = {name: regex for regex, name in tokens.by_regex.items() if name in used}
     order = sorted(regexes, key=lambda name: (name in ignored, name not in tokens.keywords, name))
@@ -73,8 +72,9 @@ class _Rules:
     def __init__(self, counts: Counts, terminals: Terminals, layout: Layout, slots: Slots) -> None:
         self._counts, self._layout, self._slots = counts, layout, slots
         self._kinds = {symbol: kind for symbol, (kind, _) in terminals.keys.items()}
-        has_tags = terminals.lexer is not None and is_markup(terminals.lexer)
-        self._pairs_tags = has_tags and all(map(self._closes_its_tags, counts))
+        self._pairs_tags = terminals.lexer == MARKUP_LEXER and all(
+            map(self._closes_its_tags, counts)
+        )
         self._elements: Definitions = {}
 
     def definitions(self) -> Definitions:
@@ -85,9 +85,12 @@ class _Rules:
         root = self._layout.with_outer_line_ends(bodies.pop(_name(ROOT))[0])
         definitions = {head: Choice((terms,)) for head, terms in self._layout.blanks.items()}
         definitions |= self._elements | {head: choice(own) for head, own in bodies.items()}
-        start = root[0] if len(root) == 1 and isinstance(root[0], str) else START
-        definitions.setdefault(start, Choice((root,)))
-        return renamed(simplified(definitions, [start]), {start: START})
+        definitions = simplified(definitions | {START: Choice((root,))}, [START])
+        match definitions[START].alternatives:
+            case [[str(only)]] if only in definitions:
+                del definitions[START]
+                return renamed(definitions, {only: START})
+        return definitions
 
     def _closes_its_tags(self, rule: Rule) -> bool:
         depth = 0

@@ -9,19 +9,11 @@ from __future__ import annotations
 
 import re
 
-from grambits.learning.lexing import guessing
+from grambits.learning.lexing.lexer import COMMENT, NAME, NEWLINE, NUMBER, SPACE, STRING, TEXT
+from grambits.learning.lexing.markup import TAG
 from grambits.names import Names
 
-RESERVED = (
-    guessing.NAME,
-    guessing.NUMBER,
-    guessing.STRING,
-    guessing.NEWLINE,
-    guessing.SPACE,
-    guessing.COMMENT,
-    guessing.TEXT,
-    guessing.TAG,
-)
+RESERVED = (NAME, NUMBER, STRING, NEWLINE, SPACE, COMMENT, TEXT, TAG)
 
 
 class NamedTokens:

@@ -96,6 +96,11 @@ def unused_nonterminals(rules: Iterable[Rule]) -> Iterator[str]:
     return (symbol for symbol in map(chr, count(ord(NEW) + 2, 2)) if symbol not in used)
 
 
+def start_of(counts: Counts) -> str:
+    """Return the start symbol."""
+    return next(rule[1] for rule in counts if rule[0] == ROOT)
+
+
 def by_head(counts: Counts) -> dict[str, Counts]:
     """Return the rules of each head, with their uses."""
     grouped: dict[str, Counts] = {}

@@ -10,13 +10,13 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from grambits.engines.parser import ChartParser
 from grambits.engines.problem import ChartTooLarge, Derivation, Problem
-from grambits.learning.search.rules import (
+from grambits.learning.rules import (
     ROOT,
     Counts,
     Rule,
@@ -26,6 +26,7 @@ from grambits.learning.search.rules import (
     is_right_recursive,
     summed,
 )
+from grambits.learning.shares import share
 from grambits.names import Numbers
 
 SYMBOL_BITS = 4.0
@@ -54,13 +55,19 @@ Tree = list[Node]
 class TokenParser:
     """This finds the cheapest trees under a grammar. `others` are further rules, with costs."""
 
-    def __init__(self, counts: Counts, matches: Matches, others: Mapping[Rule, float] = {}) -> None:
+    def __init__(
+        self,
+        counts: Counts,
+        matches: Matches,
+        others: Mapping[Rule, float] = {},
+        symbol_bits: float = SYMBOL_BITS,
+    ) -> None:
         lists = dict.fromkeys(rule[0] for rule in counts if is_left_recursive(rule))
         symbols = dict.fromkeys("".join([ROOT, *counts, *others]))
         nonterminals = [*filter(is_nonterminal, symbols), *(head + head for head in lists)]
         terminals = [symbol for symbol in symbols if not is_nonterminal(symbol)]
         numbers = {symbol: number for number, symbol in enumerate(nonterminals + terminals)}
-        rule_costs, stop_costs = _costs(counts)
+        rule_costs, stop_costs = _costs(counts, symbol_bits)
         rule_costs |= others
         heads, bodies = [], []
         for rule in rule_costs:
@@ -78,7 +85,7 @@ class TokenParser:
         self.tokens = Numbers()
         matched = [{self.tokens[t]: bits for t, bits in matches[s].items()} for s in terminals]
         problem = Problem(len(nonterminals), 0, heads, bodies, costs, matched, len(self.tokens) + 1)
-        self.engine = ChartParser(problem).compiled("derivation")
+        self.parser = ChartParser(problem)
 
     def analyses(self, sentences: Sequence[str]) -> list[tuple[Tree | None, int]]:
         """Return the cheapest tree of each sentence, and how many tokens the parse could read.
@@ -87,7 +94,8 @@ class TokenParser:
         """
         number, unknown = self.tokens.get, len(self.tokens)
         try:
-            found = self.engine.analyses([[number(t, unknown) for t in each] for each in sentences])
+            engine = self.parser.compiled("derivation")
+            found = engine.analyses([[number(t, unknown) for t in each] for each in sentences])
         except ChartTooLarge:
             return [(None, 0)] * len(sentences)
         return [(self._tree(each.rules) if each.rules else None, each.reached) for each in found]
@@ -108,7 +116,7 @@ class TokenParser:
         return tree
 
 
-def _costs(counts: Counts) -> tuple[dict[Rule, float], dict[str, float]]:
+def _costs(counts: Counts, symbol_bits: float) -> tuple[dict[Rule, float], dict[str, float]]:
     """Return the bits of each rule, and those of ending each nonterminal's list."""
     rule_costs, stop_costs = {}, {}
     for head, rules in by_head(counts).items():
@@ -118,7 +126,7 @@ def _costs(counts: Counts) -> tuple[dict[Rule, float], dict[str, float]]:
         stop_costs[head] = math.log2(1 + tail_uses / stops)
         for rule, uses in rules.items():
             rivals = tail_uses + stops if is_left_recursive(rule) else base_uses
-            rule_costs[rule] = math.log2(rivals / uses) + SYMBOL_BITS * len(rule) / uses
+            rule_costs[rule] = math.log2(rivals / uses) + symbol_bits * len(rule) / uses
     return rule_costs, stop_costs
 
 
@@ -168,15 +176,22 @@ def slots_of(tree: Tree) -> list[tuple[Slot, int]]:
     return slots
 
 
-def flattened(trees: Sequence[Tree], gone: Collection[str]) -> Counts:
-    """Return the rules that the trees use if the nodes with a `gone` head are written out."""
-    rules = []
+def flattened(trees: Sequence[Tree], rules_gone: Iterable[Rule]) -> Counts:
+    """Return the rules that the trees use if each use of some rules is written out."""
+    gone, rules = set(rules_gone), []
     for tree in trees:
         bodies = [list(node.rule) for node in tree]
         for index in reversed(range(len(tree))):
             rule, parent, position = tree[index]
-            if rule[0] in gone and parent > 0:
+            if rule in gone and parent > 0:
                 bodies[parent][position] = "".join(bodies[index][1:])
             else:
                 rules.append(("".join(bodies[index]), 1))
     return summed(rules)
+
+
+def estimated_recall(trees: Sequence[Tree | None]) -> float:
+    """Return the share of samples whose tree uses no rule that all others lack (Good 1953)."""
+    used = [{node.rule for node in tree or ()} for tree in trees]
+    users = Counter(rule for rules in used for rule in rules)
+    return share(rules and all(users[rule] > 1 for rule in rules) for rules in used)

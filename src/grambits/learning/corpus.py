@@ -1,0 +1,90 @@
+"""The samples as the learners see them, with all that the oracle and the negatives add."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from grambits.learning.brackets import is_balanced
+from grambits.learning.lexing.guessing import guess_lexer
+from grambits.learning.lexing.lexer import Lexer
+from grambits.learning.lexing.roles import find_roles
+from grambits.learning.lexing.terminals import Sample, Terminals
+from grambits.learning.oracle import Text
+from grambits.learning.parsing import TokenParser, Tree, estimated_recall
+from grambits.learning.rules import Counts, listing, start_of, summed
+from grambits.learning.shares import fitting
+from grambits.learning.spelling.observations import Observations
+from grambits.learning.spelling.spelling import spelled
+from grambits.source.expressions import Source
+from grambits.tokens import Unit
+
+GUESSED_CHARACTERS = 200_000
+"""The lexer is guessed from so much of the corpus."""
+
+
+class LexedCorpus:
+    """A sentence is a string of terminals. Different texts may have the same sentence."""
+
+    def __init__(self, texts: Sequence[Text], unit: Unit, lexer: Lexer | None) -> None:
+        if unit == "chars" and lexer is None:
+            some = [texts[index] for index in fitting(map(len, texts), GUESSED_CHARACTERS)]
+            lexer = guess_lexer(["".join(text) for text in some])
+        self.unit, self.terminals = unit, Terminals(texts, lexer)
+        self.sentences = [sample.sentence for sample in self.terminals.samples]
+        distinct = list(dict.fromkeys(self.sentences))
+        self.brackets = self.terminals.brackets(distinct)
+        self.roles = find_roles(self.terminals.keys, self.balanced(distinct), self.brackets)
+        self.confirmed: list[Sample] = []
+        """What the oracle found valid."""
+        self.refused: dict[str, int] = {}
+        """The sentences of invalid texts, and how many times each counts."""
+
+    def balanced(self, sentences: Iterable[str]) -> list[str]:
+        """Return the sentences whose brackets are balanced. Only those are learned from."""
+        return [sentence for sentence in sentences if is_balanced(sentence, self.brackets)]
+
+    def valid(self) -> list[str]:
+        """Return the distinct sentences of the samples and of the confirmed texts."""
+        return list(dict.fromkeys([*self.sentences, *(each.sentence for each in self.confirmed)]))
+
+    def invalid(self) -> list[str]:
+        """A negative with the sentence of a valid text is wrong inside a token, not by any rule."""
+        valid = set(self.valid())
+        return [sentence for sentence in self.refused if sentence not in valid]
+
+    def trees(self, counts: Counts, sentences: Iterable[str]) -> dict[str, Tree]:
+        """Return a tree for each of the sentences that the grammar derives."""
+        distinct = list(dict.fromkeys(sentences))
+        trees = TokenParser(counts, self.terminals.matches()).trees(distinct) if distinct else []
+        return {sentence: tree for sentence, tree in zip(distinct, trees, strict=True) if tree}
+
+    def missed(self, counts: Counts, sentences: Sequence[str]) -> list[str]:
+        """Return the distinct sentences that the grammar does not derive, the shortest first."""
+        trees = self.trees(counts, sentences)
+        return sorted((each for each in dict.fromkeys(sentences) if each not in trees), key=len)
+
+    def recall(self, counts: Counts) -> float:
+        """Return the share of the samples that the grammar derives by rules that others use too."""
+        trees = self.trees(counts, self.sentences)
+        return estimated_recall([trees.get(sentence) for sentence in self.sentences])
+
+    def wrong_answers(self, counts: Counts) -> int:
+        """Return on how many of the oracle's answers and the negatives the grammar is wrong."""
+        missed = self.missed(counts, [sample.sentence for sample in self.confirmed])
+        return len(missed) + len(self.trees(counts, self.invalid()))
+
+    def source(self, counts: Counts) -> Source:
+        """Return the grammar as one over text. It lists each sample that the rules miss."""
+        trees = self.trees(counts, self.valid())
+        if missed := [sentence for sentence in self.sentences if sentence not in trees]:
+            counts = counts | {start_of(counts) + sentence: 1 for sentence in missed}
+            trees = self.trees(counts, self.valid())
+        if not all(sentence in trees for sentence in self.sentences):  # It is too ambiguous.
+            trees = self.trees(listing(self.sentences), self.sentences)
+        used = summed((node.rule, 1) for tree in trees.values() for node in tree)
+        seen = Observations(used)
+        for sample in chain(self.terminals.samples, self.confirmed):
+            if tree := trees.get(sample.sentence):
+                seen.add(tree, sample.tokens)
+        return spelled(used, seen, self.terminals, self.unit)

@@ -1,0 +1,135 @@
+"""Guess the comments and strings of a corpus, from the kinds that many languages share.
+
+Every kind that the texts show is tried at once, from left to right, so a quote in a comment and a
+`#` in a string mislead nobody. A kind is dropped if the brackets and quotes of the remaining text
+pair up better without it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grambits.learning.lexing.lexer import COMMENT, DOCUMENT, IRI, STRING, URL
+from grambits.learning.shares import MAJORITY, RARE, share
+
+LINE_COMMENTS = ("//", "#", "--", ";", "%", "!")
+BLOCK_COMMENTS = (("/*", "*/"), ("<!--", "-->"), ("(*", "*)"), ("{-", "-}"), ("#|", "|#"))
+QUOTES = ('"""', "'''", '"', "'", "`")
+
+_BLOCK_PROSE = re.compile(r"\w \w|^\s.*\w.*\s$|^$", re.S)
+"""What a block comment holds: two words in a row, a word between spaces, or nothing."""
+
+BRACKET_WEIGHT = 10
+"""A bracket without a partner counts as so many quotes, since free text has stray quotes."""
+
+
+class Convention(NamedTuple):
+    """A kind of token, and the sign that opens it."""
+
+    name: str
+    opener: str
+    regex: str
+
+
+ADDRESSES = (
+    Convention(IRI, "<", r'<[a-z]+://[^\s<>"]*>'),
+    Convention(URL, "://", r"""\b[a-z]+://[^\s<>"'()\[\]{},;]+"""),
+)
+
+
+def guess_conventions(texts: Sequence[str]) -> list[Convention]:
+    """Return the kinds of comment, string and address that the texts have."""
+    strings = [_string(quote) for quote in QUOTES if any(quote in text for text in texts)]
+    conventions = [*_comments(texts), *_here_documents(texts), *strings, *ADDRESSES]
+    for convention in reversed(conventions):
+        index = conventions.index(convention)
+        before, after = conventions[:index], conventions[index + 1 :]
+        options = [*([*before, each, *after] for each in _variants(convention)), before + after]
+        conventions = min(options, key=lambda option: sum(_strays(text, option) for text in texts))
+    pattern = _any_of(conventions)
+    used = {match.lastindex for text in texts for match in pattern.finditer(text)}
+    return [each for number, each in enumerate(conventions, 1) if number in used]
+
+
+def code_of(text: str, conventions: Sequence[Convention]) -> str:
+    """Return the text without its comments, and with `§` for each other token of these kinds."""
+
+    def replacement(match: re.Match[str]) -> str:
+        return " " if conventions[(match.lastindex or 0) - 1].name == COMMENT else " § "
+
+    return _any_of(conventions).sub(replacement, text)
+
+
+def _comments(texts: Sequence[str]) -> list[Convention]:
+    """Return the kinds of comment that the texts seem to have, with the block comments first."""
+    found = []
+    in_long_brackets = {each for text in texts for each in re.findall(r"(--|#)\[(=*)\[", text)}
+    long_forms = [(f"{sign}[{level}[", f"]{level}]") for sign, level in sorted(in_long_brackets)]
+    for opener, closer in [*BLOCK_COMMENTS, *long_forms]:
+        start, end = re.escape(opener), re.escape(closer)
+        insides = [each for text in texts for each in re.findall(f"(?s){start}(.*?){end}", text)]
+        are_prose = (_BLOCK_PROSE.search(each) and opener not in each for each in insides)
+        is_star_in_brackets = opener == "(*" and any("(*)" in text for text in texts)
+        if share(are_prose) > MAJORITY and not is_star_in_brackets:
+            found.append(Convention(COMMENT, opener, rf"{start}(?:(?!{end})[\s\S])*{end}"))
+    blocks = _any_of(found)
+    lines = [line for text in texts if "\n" in text for line in blocks.sub("", text).split("\n")]
+    for opener in LINE_COMMENTS:
+        marked = [line.lstrip() for line in lines if line.lstrip().startswith(opener)]
+        prose = rf"{re.escape(opener)}+[/!]?(?:\s*$| +\W*\w|\w+ \w+ \w)"
+        has_words = any(re.search(r"\w", line) for line in marked)
+        if has_words and share(re.match(prose, line) for line in marked) > RARE:
+            found.append(Convention(COMMENT, opener, rf"{re.escape(opener)}[^\n]*"))
+    return found
+
+
+def _here_documents(texts: Sequence[str]) -> list[Convention]:
+    """Return a kind for the strings that run from `<<TAG` to a line with `TAG`, if any do."""
+    tags = {tag for text in texts for tag in re.findall(r"<<[-~]?([A-Z_]+)\r?\n", text)}
+    regexes = [rf"<<[-~]?{tag}\r?\n(?:[^\n]*\n)+?[ \t]*{tag}\b" for tag in sorted(tags)]
+    return [Convention(DOCUMENT, "<<", "|".join(regexes))] if tags else []
+
+
+def _string(quote: str, escapes: bool = True, lines: bool = False) -> Convention:
+    if len(quote) > 1:
+        return Convention(STRING, quote, rf"{quote}[\s\S]*?{quote}")
+    excluded = quote + (r"\\" if escapes else "") + ("" if lines else r"\n")
+    inside = rf"(?:[^{excluded}]|\\[\s\S])" if escapes else f"[^{excluded}]"
+    return Convention(STRING, quote, f"{quote}{inside}*{quote}")
+
+
+def _variants(convention: Convention) -> list[Convention]:
+    """Return the forms that a kind of token may have, the most usual first."""
+    name, opener, regex = convention
+    if name == STRING and len(opener) == 1:
+        return [convention, _string(opener, escapes=False), _string(opener, lines=True)]
+    if name == COMMENT and opener in LINE_COMMENTS:
+        return [convention, Convention(name, opener, rf"(?<!\S){regex}")]
+    return [convention]
+
+
+def _any_of(conventions: Sequence[Convention]) -> re.Pattern[str]:
+    return re.compile("|".join(f"({each.regex})" for each in conventions) or "(?!)")
+
+
+def _strays(text: str, conventions: Sequence[Convention]) -> int:
+    """Return the number of signs that are out of place if the text has these conventions.
+
+    They are brackets and quotes without a partner, apostrophes that are taken for quotes, and
+    lines that look like comments but are not taken for them.
+    """
+    code = code_of(text, conventions)
+    signs = Counter(code)
+    brackets = sum(abs(signs[opener] - signs[closer]) for opener, closer in ("()", "[]", "{}"))
+    quotes = len(re.findall(r"""["`]|(?<!\w)'|'(?!\w)""", code))
+    comments = len(re.findall(r"(?m)^[ \t]*(?:#|//|--) ", code))
+    apostrophes = sum(
+        text[match.start() - 1 : match.start()].isalpha()
+        or text[match.end() : match.end() + 1].isalpha()
+        for match in _any_of(conventions).finditer(text)
+        if match[0][0] == "'"
+    )
+    return BRACKET_WEIGHT * brackets + quotes + comments + apostrophes

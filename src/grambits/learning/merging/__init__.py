@@ -1,0 +1,1 @@
+"""The cautious learner: cut samples at their delimiters, and merge only what is clearly alike."""

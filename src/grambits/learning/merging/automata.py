@@ -1,0 +1,99 @@
+"""The automaton of a category, which says in which order its parts and delimiters may come.
+
+A state remembers the last piece, and the last statement or the keyword that began the clause. So
+
+    select a , b from c
+
+passes through `select`, `a in select`, `, in select`, `a in select` and `from`. Two states merge
+if they clearly allow the same pieces next.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from itertools import combinations
+from typing import NamedTuple
+
+from grambits.learning.merging.categories import Category
+from grambits.learning.merging.phrases import Cutter, Level, Part, Piece
+from grambits.learning.merging.similarity import Sightings, evidence_bits
+
+Label = Category | str
+"""The category of a part, or the shape of a delimiter."""
+
+END = ""
+"""The label that ends a phrase."""
+
+
+class State(NamedTuple):
+    remembered: Label
+    last: Label
+
+
+START = State("", "")
+
+Choices = dict[Label, Sightings]
+
+
+class Automaton:
+    def __init__(self, category: Category, cutter: Cutter) -> None:
+        self._category, self._cutter = category, cutter
+        self._choices: dict[State, Choices] = defaultdict(lambda: defaultdict(Counter))
+        self._merged: dict[State, State] = {}
+        for shape, seen in category.shapes.items():
+            for state, label in zip(self.states(shape), self._labels(shape), strict=True):
+                self._choices[state][label].update(seen)
+        self._merge_states()
+
+    def states(self, shape: str) -> list[State]:
+        """Return the state before each piece of a shape, and that after the last."""
+        states, remembered = [START], START.remembered
+        for label in self._labels(shape)[:-1]:
+            if self._is_remembered(label):
+                remembered = label
+            states.append(State(remembered, label))
+        return [self._merged.get(state, state) for state in states]
+
+    def is_shown_by_others(self, shape: str, sample: int) -> bool:
+        """Return whether other samples take every transition that the shape takes."""
+        steps = zip(self.states(shape), self._labels(shape), strict=True)
+        return all(self._choices[state][label].keys() != {sample} for state, label in steps)
+
+    def _labels(self, shape: str) -> list[Label]:
+        return [*map(self._label, self._category.pieces[shape]), END]
+
+    def _label(self, piece: Piece) -> Label:
+        return self._category.children[piece.context] if isinstance(piece, Part) else piece.shape
+
+    def _is_remembered(self, label: Label) -> bool:
+        if isinstance(label, Category):
+            return self._category.level == Level.STATEMENTS
+        return self._category.level == Level.CLAUSES and self._cutter.begins_clause(label)
+
+    def _merge_states(self) -> None:
+        """Merge the two states with the most evidence, again and again."""
+        choices = self._choices
+        chance = 1 / (len(set().union(*choices.values())) + 1)
+        evidence = {pair: self._evidence(*pair, chance) for pair in combinations(choices, 2)}
+        while evidence:
+            kept, gone = max(evidence, key=evidence.__getitem__)
+            if evidence[kept, gone] < 0:
+                break
+            for label, seen in choices.pop(gone).items():
+                choices[kept][label].update(seen)
+            for state in [gone, *(each for each, into in self._merged.items() if into == gone)]:
+                self._merged[state] = kept
+            evidence = {
+                pair: self._evidence(*pair, chance) if kept in pair else bits
+                for pair, bits in evidence.items()
+                if gone not in pair
+            }
+
+    def _evidence(self, first: State, second: State, chance: float) -> float:
+        ours, theirs = self._choices[first], self._choices[second]
+        if isinstance(first.last, Category) != isinstance(second.last, Category):
+            return -math.inf
+        if ours.keys() == theirs.keys():
+            return math.inf
+        return evidence_bits(ours, theirs, lambda _: chance)

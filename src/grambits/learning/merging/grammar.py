@@ -1,0 +1,107 @@
+"""Write the categories as rules, and generalise each only as far as new samples will need.
+
+Each sample is left out in turn. If a category's automaton then derives enough samples that a list
+of its shapes would miss, it gets the automaton. Otherwise it gets the list. A shape that other
+samples do not explain is always listed, so it is valid in its own place and nowhere else:
+
+    value -> NUMBER ("+" NUMBER)*  |  "~" NAME "!" "!"
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+
+from grambits.learning.lexing.roles import Roles
+from grambits.learning.merging.automata import Automaton
+from grambits.learning.merging.categories import Categories, Category
+from grambits.learning.merging.elimination import FINAL, INITIAL, Edges, as_rules
+from grambits.learning.merging.phrases import HOLE, Cutter, Delimiter, Level, Part, Piece
+from grambits.learning.rules import ROOT, Counts, Rule, listing, unused_nonterminals
+
+FEWEST_GAINED = 2
+"""An automaton must gain so many samples over a list of the shapes."""
+
+
+def merged_grammar(sentences: Sequence[str], roles: Roles) -> Counts:
+    """Return a grammar that derives the sentences. Each rule counts as used once."""
+    if not sentences:
+        return listing([""])
+    cutter = Cutter(roles)
+    return dict.fromkeys(_Writer(Categories(sentences, cutter), cutter).rules(), 1)
+
+
+class _Writer:
+    def __init__(self, categories: Categories, cutter: Cutter) -> None:
+        self._root = categories.root
+        self._automata = {each: Automaton(each, cutter) for each in categories.kept}
+        self._names = unused_nonterminals([])
+        self._heads: dict[Category, str] = {}
+        self._unwritten: list[Category] = []
+
+    def rules(self) -> list[Rule]:
+        rules = [ROOT + self._head(self._root)]
+        while self._unwritten:
+            rules += self._rules_of(self._unwritten.pop())
+        return rules
+
+    def _head(self, category: Category) -> str:
+        if category not in self._heads:
+            self._heads[category] = next(self._names)
+            self._unwritten.append(category)
+        return self._heads[category]
+
+    def _rules_of(self, category: Category) -> list[Rule]:
+        head, shapes = self._heads[category], category.shapes
+        explained = [s for s, seen in shapes.items() if self._is_explained(category, s, min(seen))]
+        gained = {min(shapes[shape]) for shape in explained if len(shapes[shape]) == 1}
+        is_never_cut = all(map(_is_one_part, category.pieces.values()))
+        if len(gained) < FEWEST_GAINED and not is_never_cut:
+            explained = []
+        elif category.level == Level.STATEMENTS or is_never_cut:
+            explained = list(shapes)  # One odd statement is no reason to list a whole file.
+        listed = shapes.keys() - explained
+        rules = [head + self._in_full(category, shape) for shape in shapes if shape in listed]
+        return rules + as_rules(head, self._edges(category, explained), self._names)
+
+    def _is_explained(self, category: Category, shape: str, sample: int) -> bool:
+        """Return whether the category would derive the shape if the sample were left out."""
+        if category.shapes[shape].keys() != {sample}:
+            return True
+        parts = (piece for piece in category.pieces[shape] if isinstance(piece, Part))
+        return self._automata[category].is_shown_by_others(shape, sample) and all(
+            self._is_explained(category.children[part.context], part.shape, sample)
+            for part in parts
+        )
+
+    def _edges(self, category: Category, shapes: Sequence[str]) -> Edges:
+        """Return the transitions that the shapes take through the category's automaton."""
+        edges: dict[tuple[Hashable, Hashable], dict[str, None]] = defaultdict(dict)
+        for shape in shapes:
+            states = [INITIAL, *self._automata[category].states(shape), FINAL]
+            bodies = ["", *(self._body(category, piece) for piece in category.pieces[shape]), ""]
+            for source, body, target in zip(states, bodies, states[1:], strict=False):
+                edges[source, target][body] = None
+        return {pair: list(bodies) for pair, bodies in edges.items()}
+
+    def _body(self, category: Category, piece: Piece) -> str:
+        """Return the symbols for a piece, with a nonterminal for each phrase in it."""
+        if isinstance(piece, Part):
+            return self._head(category.children[piece.context])
+        body = piece.shape
+        for context in piece.contexts:
+            body = body.replace(HOLE, self._head(category.children[context]), 1)
+        return body
+
+    def _in_full(self, category: Category, shape: str) -> str:
+        """Return the symbols of a shape, with nonterminals only for what brackets enclose."""
+        return "".join(
+            self._body(category, piece)
+            if isinstance(piece, Delimiter)
+            else self._in_full(category.children[piece.context], piece.shape)
+            for piece in category.pieces[shape]
+        )
+
+
+def _is_one_part(pieces: Sequence[Piece]) -> bool:
+    return len(pieces) == 1 and isinstance(pieces[0], Part)

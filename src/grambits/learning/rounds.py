@@ -1,0 +1,149 @@
+"""The one loop of the search: take what its grammar gets wrong, patch it in, and search again.
+
+The search begins with a few thousand tokens. The rest of the corpus, the negatives and an oracle's
+answers all join in the same way, a few in each round.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from random import Random
+
+from grambits.learning.budget import Budget
+from grambits.learning.corpus import LexedCorpus
+from grambits.learning.parsing import Tree, slots_of
+from grambits.learning.rules import Counts, start_of, summed
+from grambits.learning.search.descent import Evidence
+from grambits.learning.search.lengths import is_cut_off
+from grambits.learning.search.patching import patched
+from grambits.learning.search.runs import Found, Fresh, Run
+from grambits.learning.shares import fitting
+from grambits.parallel import spread
+
+FIRST_TOKENS, JOINING_TOKENS, NEGATIVE_TOKENS = 2500, 250, 1500
+"""The search begins with so many tokens, and more join in each round. It sees so many invalid."""
+
+WORK_PER_TOKEN, MOST_WORK = 6000, 10_000_000
+"""The work of one run. A core does about four million units a second."""
+
+ORACLE_WORK, ORACLE_WEIGHT = 2.5, 1.5
+"""An oracle refutes wrong guesses, so with one a run works longer and generalises more."""
+
+LONGEST_CONFIRMED = 30
+"""A longer text that the oracle confirmed costs the search more than it teaches."""
+
+WORK_FOR_PROCESSES = 3_000_000
+"""Smaller runs do not repay starting processes."""
+
+
+class Rounds:
+    """`found` has the best grammars so far, the best first. They derive the evidence."""
+
+    def __init__(self, corpus: LexedCorpus, budget: Budget, random: Random) -> None:
+        self.corpus, self.budget, self.random = corpus, budget, random
+        self.found: list[Found] = []
+        sentences = corpus.balanced(corpus.sentences)
+        if sum(map(len, sentences)) > FIRST_TOKENS:
+            sentences = list(dict.fromkeys(sentences))
+            if corpus.terminals.lexer is None:
+                sentences.sort(key=len)
+            sentences = _some(sentences, FIRST_TOKENS)
+        matches = corpus.terminals.matches()
+        self.evidence = Evidence(
+            matches, corpus.brackets, sentences, [], corpus.roles, is_cut_off(sentences)
+        )
+
+    def start(self, deadline: float) -> None:
+        """Search from nothing."""
+        self.evidence = replace(self.evidence, negatives=self._negatives(self.corpus.invalid()))
+        self._search(self.evidence, list(Fresh), deadline)
+
+    def next(self, deadline: float, *, afresh: bool) -> bool:
+        """Let more evidence join, search again, and return whether anything has changed.
+
+        One run goes on from the best grammar, and another from the second best or else `afresh`.
+        """
+        corpus, before, old = self.corpus, self.found[0], self.evidence
+        missed = corpus.missed(before.counts, corpus.balanced(corpus.valid()))
+        own = set(corpus.sentences)
+        missed = [s for s in missed if s in own or len(s) <= LONGEST_CONFIRMED]
+        joining = _some(missed, JOINING_TOKENS) + _some(
+            [s for s in self._novel() if len(s) <= LONGEST_CONFIRMED], JOINING_TOKENS
+        )
+        sentences = [*old.sentences, *joining]
+        first, *others = (self.covering(each.counts, sentences) for each in self.found[:2])
+        derived = sorted(corpus.trees(first, corpus.invalid()), key=len)
+        negatives = self._negatives([*_some(derived, NEGATIVE_TOKENS // 2), *old.negatives])
+        matches = corpus.terminals.matches()
+        evidence = replace(old, matches=matches, sentences=sentences, negatives=negatives)
+        second = self.random.choice(list(Fresh)) if afresh or not others else others[0]
+        self._search(evidence, [first, second], deadline)
+        return bool(joining) or abs(self.found[0].bits - before.bits) > 1
+
+    def covering(self, counts: Counts, sentences: Sequence[str]) -> Counts:
+        """Return the grammar patched for more and more sentences. Those left over are listed."""
+        corpus, start = self.corpus, start_of(counts)
+        missed, at_once = corpus.missed(counts, sentences), 4
+        while missed and not self.budget.is_over:
+            goals = {start + sentence: 1 for sentence in missed[:at_once]}
+            counts = patched(counts, goals, corpus.terminals.matches(), corpus.brackets)
+            missed, at_once = corpus.missed(counts, missed[at_once:]), 2 * at_once
+        return summed([*counts.items(), *((start + sentence, 1) for sentence in missed)])
+
+    def _negatives(self, sentences: Iterable[str]) -> list[str]:
+        """Return the first of the sentences that are still invalid, each as often as it counts."""
+        invalid = set(self.corpus.invalid())
+        some = _some([s for s in dict.fromkeys(sentences) if s in invalid], NEGATIVE_TOKENS)
+        return [sentence for sentence in some for _ in range(self.corpus.refused[sentence])]
+
+    def _novel(self) -> list[str]:
+        """Return the confirmed sentences that use the best grammar as no shorter one does."""
+        corpus, counts = self.corpus, self.found[0].counts
+        confirmed = sorted(corpus.balanced(each.sentence for each in corpus.confirmed), key=len)
+        if not confirmed:
+            return []
+        seen = set().union(*map(_steps, corpus.trees(counts, self.evidence.sentences).values()))
+        novel = []
+        for sentence, tree in corpus.trees(counts, confirmed).items():
+            if not (steps := _steps(tree)) <= seen:
+                novel.append(sentence)
+                seen |= steps
+        return novel
+
+    def _search(
+        self, evidence: Evidence, starts: Sequence[Counts | Fresh], deadline: float
+    ) -> None:
+        """Make a run from each start. Each has its own seed, so the cores change nothing."""
+        budget = self.budget
+        work = min(WORK_PER_TOKEN * sum(map(len, evidence.sentences)), MOST_WORK)
+        weight = budget.weight
+        if self.corpus.confirmed:
+            work, weight = round(ORACLE_WORK * work), ORACLE_WEIGHT * weight
+        jobs = budget.execution.jobs if work >= WORK_FOR_PROCESSES else 1
+        runs = [
+            Run(evidence, weight, str(self.random.random()), deadline, start, work)
+            for start in starts
+        ]
+        results = spread(_result, runs, jobs, budget.execution.scheduler, processes=True)
+        found = list(filter(None, results))
+        if found:
+            self.evidence, self.found = evidence, sorted(found, key=lambda each: each.bits)
+        budget.ran_out |= time.time() > deadline
+
+
+def _some(sentences: Sequence[str], tokens: int) -> list[str]:
+    return [sentences[index] for index in fitting(map(len, sentences), tokens)]
+
+
+def _steps(tree: Tree) -> set[object]:
+    """Return which rule a tree uses in each slot, and which rules of one head follow each other."""
+    rules = [node.rule for node in tree]
+    in_slots = zip((slot for slot, _ in slots_of(tree)), rules, strict=True)
+    return {*in_slots, *(pair for pair in pairwise(rules) if pair[0][0] == pair[1][0])}
+
+
+def _result(run: Run) -> Found | None:
+    return run.result() if time.time() < run.deadline else None

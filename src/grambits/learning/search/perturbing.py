@@ -1,0 +1,158 @@
+"""Ways out of a local optimum. Each gives another grammar, from which a descent may do better."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
+
+from grambits.learning.brackets import cut_at_brackets
+from grambits.learning.parsing import Tree, flattened, slots_of
+from grambits.learning.rules import (
+    ROOT,
+    Counts,
+    Rule,
+    by_head,
+    is_left_recursive,
+    summed,
+)
+from grambits.learning.search.descent import Parsed, Search
+from grambits.learning.search.patching import patched
+from grambits.learning.shares import USUAL
+
+HEAVIEST = 3.0
+"""A detour weighs the rules up to so many times as much."""
+
+FEW = 4
+"""At most so many nonterminals are forgotten at once, and a rule with so few uses is rare."""
+
+PATCH_WORK = 10_000
+
+
+def relearned(search: Search, counts: Counts) -> Counts:
+    """Return the grammar after a descent in which only new pairs of neighbours cost much.
+
+    So the first moves join what has the same neighbours. Otherwise they would hide frequent
+    sequences in nonterminals that mean nothing.
+    """
+    return _detour(replace(search, costs=search.costs._replace(symbol=0.0)), counts)
+
+
+def _detour(search: Search, counts: Counts) -> Counts:
+    """Return the grammar after a descent in which the rules weigh more."""
+    weight = search.costs.weight * search.random.uniform(1, HEAVIEST)
+    heavier = replace(search, costs=search.costs._replace(weight=weight))
+    state = heavier.parsed(counts)
+    return heavier.descended(state).counts if state else counts
+
+
+def reweighing(search: Search, state: Parsed) -> Counts:
+    """Descend for a while to a smaller and more general grammar."""
+    return _detour(search, state.counts)
+
+
+def forgetting(search: Search, state: Parsed) -> Counts:
+    """Write some nonterminals out, and learn them again."""
+    random, heads = search.random, [head for head in by_head(state.counts) if head != ROOT]
+    forgotten = random.sample(heads, min(len(heads), random.randint(1, FEW)))
+    counts = flattened(state.trees, [rule for rule in state.counts if rule[0] in forgotten])
+    return relearned(
+        search, cut_at_brackets(counts, search.evidence.brackets, random.randint(1, 2))
+    )
+
+
+def unfolding(search: Search, state: Parsed) -> Counts:
+    """Write out one rule, or those with its head or with one of its symbols, and generalise."""
+    random, rules = search.random, [rule for rule in state.counts if rule[0] != ROOT]
+    rule = random.choice(rules)
+    symbol, siblings = random.choice(rule), [other for other in rules if other[0] == rule[0]]
+    some_siblings = random.sample(siblings, random.randint(1, len(siblings)))
+    gone = random.choice([[rule], some_siblings, [other for other in rules if symbol in other]])
+    counts = cut_at_brackets(flattened(state.trees, gone), search.evidence.brackets, 1)
+    return _detour(search, counts)
+
+
+def merging(search: Search, state: Parsed) -> Counts:
+    """Merge two nonterminals, whatever it costs."""
+    heads = [head for head in by_head(state.counts) if head != ROOT]
+    kept, gone = search.random.choices(heads, k=2)
+    return summed((rule.replace(gone, kept), uses) for rule, uses in state.counts.items())
+
+
+def attaching(search: Search, state: Parsed) -> Counts:
+    """Offer what continues a list to a rule that ends with an item, and let the parse choose.
+
+    S -> if C S | S else S        gains        S -> if C S else S
+    """
+    counts = flattened(state.trees, [rule for rule in state.counts if len(rule) == 1])
+    pairs = [
+        (rule, tail)
+        for tail in filter(is_left_recursive, counts)
+        for rule in counts
+        if len(rule) > 2 and not is_left_recursive(rule)
+        if rule[-1] == tail[0] or tail[0] + rule[-1] in counts
+    ]
+    if pairs:
+        rule, tail = search.random.choice(pairs)
+        counts |= {rule + tail[2:-1] + tail[-1].replace(tail[0], rule[-1]): counts[tail], tail: 1}
+    return counts
+
+
+def joining(search: Search, state: Parsed) -> Counts:
+    """Offer a rule for two items of a list, if the one seldom comes without the other.
+
+    S -> let x in | S S | y        gains        S -> let x in S
+    """
+    counts = state.counts
+    joiners = {rule[0]: rule[2:-1] for rule in counts if rule[0] == rule[1:2] == rule[2:][-1:]}
+    offers = {}
+    for (first, second), times in _neighbouring_items(state.trees).items():
+        rarer = min((rule for rule in (first, second) if rule in counts), key=counts.__getitem__)
+        if first[0] in joiners and times > USUAL * counts[rarer]:
+            offers[first + joiners[first[0]] + second[1:], rarer] = times
+    if not offers:
+        return counts
+    ((rule, rarer),) = search.random.choices(list(offers), list(offers.values()))
+    return counts | {rule: 2 * counts[rarer], rarer: 1}
+
+
+def _neighbouring_items(trees: Sequence[Tree]) -> Counter[tuple[Rule, Rule]]:
+    """Count the rules of items that follow each other. `S -> S` stands for any item of the list."""
+    pairs: Counter[tuple[Rule, Rule]] = Counter()
+    for tree in trees:
+        lists: dict[int, list[Rule]] = defaultdict(list)
+        for (_, top), node in zip(slots_of(tree), tree, strict=True):
+            if not is_left_recursive(node.rule):
+                lists[top].append(node.rule)
+        for first, second in chain.from_iterable(map(pairwise, lists.values())):
+            any_item = first[0] * 2
+            pairs.update([(first, second), (first, any_item), (any_item, second)])
+    return pairs
+
+
+def patching(search: Search, state: Parsed) -> Counts:
+    """Replace most of the rare rules by the smallest ones that can stand in for them."""
+    evidence, most_uses = search.evidence, search.random.randint(1, FEW)
+    rare = {
+        rule: uses
+        for rule, uses in state.counts.items()
+        if uses <= most_uses and len(rule) > 2 and rule[0] != ROOT
+        if search.random.random() < USUAL
+    }
+    rest = {rule: uses for rule, uses in state.counts.items() if rule not in rare}
+    search.clock.work += PATCH_WORK * len(rare)
+    return patched(rest, rare, evidence.matches, evidence.brackets)
+
+
+PERTURBATIONS = (
+    reweighing,
+    forgetting,
+    unfolding,
+    unfolding,
+    merging,
+    attaching,
+    joining,
+    patching,
+)
+"""One is drawn at random. Unfolding is there twice, since it helps most often."""

@@ -1,0 +1,81 @@
+r"""Regular expressions for strings and for the text of markup, as wide as the evidence allows.
+
+"a b", "x\n"                        "(?:[^"\\\n]|\\\x22|\\\\|\\n)*"
+"GET /a", "PUT /b", and more        "(?:GET|PUT) [^" \\\n]+"
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection
+
+from grambits.learning.shares import ENOUGH, MANY
+from grambits.learning.spelling.patterns import any_of, class_of, is_complete
+from grambits.regular.charsets import escaped
+
+
+def has_fields(values: Collection[str]) -> bool:
+    """Return whether many strings all have the same number of fields, with a space between."""
+    counts = {len(value.split(" ")) for value in values}
+    return len(values) >= MANY and len(counts) == 1 and counts != {1}
+
+
+def string_pattern(values: Collection[str], quote: str, has_escapes: bool) -> str:
+    """Return a pattern for text between quotes, with the escapes that were seen."""
+    insides = [value[1:-1] for value in values]
+    if has_fields(insides):
+        columns = map(Counter, zip(*(inside.split(" ") for inside in insides), strict=True))
+        field = rf"[^{quote}\s\\]+"
+        fields = [any_of(map(escaped, seen)) if is_complete(seen) else field for seen in columns]
+        return quote + " ".join(fields) + quote
+    escape = r"\\(?:[uU][0-9a-fA-F]{4}|[\s\S])" if has_escapes else "(?!)"
+    escapes = {found for inside in insides for found in re.findall(escape, inside)}
+    regexes = [_escape_pattern(found) for found in escapes]
+    if escapes:
+        regexes += map(escaped, ("\\\\", "\\" + quote))
+    plain = [re.sub(escape, "", inside) for inside in insides]
+    excluded = quote + (r"\\" if has_escapes else "")
+    return quote + _text(plain, excluded, regexes) + quote
+
+
+def _escape_pattern(escape: str) -> str:
+    return rf"\\{escape[1]}[0-9a-fA-F]{{4}}" if len(escape) > 2 else escaped(escape)
+
+
+def markup_pattern(values: Collection[str], quote: str = "") -> str:
+    """Return a pattern for the text between tags, or for an attribute's value."""
+    insides = [value[1:-1] if quote else value for value in values]
+    entities = {found for inside in insides for found in re.findall(r"&#?\w+;", inside)}
+    plain = [re.sub(r"&#?\w+;", "", inside) for inside in insides]
+    excluded = quote + "".join(sign for sign in "<&" if sign not in "".join(plain))
+    inside = _text(plain, excluded, [*map(escaped, entities)], lines=True)
+    return quote + (inside if quote or not inside.endswith("*") else inside[:-1] + "+") + quote
+
+
+def _text(texts: Collection[str], excluded: str, escapes: list[str], lines: bool = False) -> str:
+    """Text may hold anything, unless enough of it was seen and it was all letters and digits."""
+    characters = "".join(texts)
+    if len(texts) >= ENOUGH and re.fullmatch("[A-Za-z0-9]+", characters):
+        return any_of([class_of(characters), *escapes]) + ("*" if "" in texts else "+")
+    if not lines and "\n" not in characters:
+        excluded += r"\n"
+    return any_of([f"[^{excluded}]", *escapes]) + "*"
+
+
+def declaration_pattern(values: Collection[str]) -> str:
+    """Return a pattern for `<?xml ...?>` with the values seen, or for `<!DOCTYPE ...>` with any."""
+
+    def part(match: re.Match[str]) -> str:
+        text = match[0]
+        if text.isspace():
+            return r"[ \t\r\n]+"
+        if text[0] in "\"'" and match.string[1] == "?":
+            return any_of(escaped(quote + text[1:-1] + quote) for quote in "\"'")
+        if text[0] in "\"'":
+            return f"{text[0]}[-A-Za-z0-9 ./:_]*{text[0]}"
+        is_root_name = match.string[match.start() - 1].isspace() and text.islower()
+        has_identifier = match.string[1] == "!" and '"' in match.string
+        return "[A-Za-z]+" if is_root_name and has_identifier else escaped(text)
+
+    return any_of(re.sub(r"""\s+|"[^"]*"|'[^']*'|[A-Za-z]+|.""", part, value) for value in values)
