@@ -118,7 +118,8 @@ class Learner:
             if budget.is_over or not rounds.found or idle >= (1 if self.questions else PATIENCE):
                 break
             best = rounds.found[0].counts
-            if not self._beats_merging(best) and self.corpus.recall(best) < PROMISING_RECALL:
+            is_promising = number < PATIENCE / 2 and self.corpus.recall(best) >= PROMISING_RECALL
+            if not is_promising and not self._beats_merging(best):
                 break
             idle = 0 if rounds.next(deadline, afresh=number % 2 == 0) else idle + 1
 

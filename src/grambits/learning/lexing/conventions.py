@@ -16,6 +16,9 @@ from grambits.learning.lexing.lexer import COMMENT, DOCUMENT, IRI, STRING, URL
 from grambits.learning.shares import MAJORITY, RARE, share
 
 LINE_COMMENTS = ("//", "#", "--", ";", "%", "!")
+SURE_COMMENTS = ("//", ";")
+"""A line of words after one of these is a comment, even if it is no prose."""
+
 BLOCK_COMMENTS = (("/*", "*/"), ("<!--", "-->"), ("(*", "*)"), ("{-", "-}"), ("#|", "|#"))
 QUOTES = ('"""', "'''", '"', "'", "`")
 
@@ -43,7 +46,13 @@ ADDRESSES = (
 def guess_conventions(texts: Sequence[str]) -> list[Convention]:
     """Return the kinds of comment, string and address that the texts have."""
     strings = [_string(quote) for quote in QUOTES if any(quote in text for text in texts)]
-    conventions = [*_comments(texts), *_here_documents(texts), *strings, *ADDRESSES]
+    conventions = [
+        *_comments(texts),
+        *_here_documents(texts),
+        *_indented_strings(texts),
+        *strings,
+        *ADDRESSES,
+    ]
     for convention in reversed(conventions):
         index = conventions.index(convention)
         before, after = conventions[:index], conventions[index + 1 :]
@@ -63,6 +72,16 @@ def code_of(text: str, conventions: Sequence[Convention]) -> str:
     return _any_of(conventions).sub(replacement, text)
 
 
+def before_comments(texts: Sequence[str], conventions: Sequence[Convention]) -> list[str]:
+    """Return for each comment what stands before it on its line."""
+    return [
+        text[text.rfind("\n", 0, match.start()) + 1 : match.start()]
+        for text in texts
+        for match in _any_of(conventions).finditer(text)
+        if conventions[(match.lastindex or 0) - 1].name == COMMENT
+    ]
+
+
 def _comments(texts: Sequence[str]) -> list[Convention]:
     """Return the kinds of comment that the texts seem to have, with the block comments first."""
     found = []
@@ -70,8 +89,13 @@ def _comments(texts: Sequence[str]) -> list[Convention]:
     long_forms = [(f"{sign}[{level}[", f"]{level}]") for sign, level in sorted(in_long_brackets)]
     for opener, closer in [*BLOCK_COMMENTS, *long_forms]:
         start, end = re.escape(opener), re.escape(closer)
-        insides = [each for text in texts for each in re.findall(f"(?s){start}(.*?){end}", text)]
-        are_prose = (_BLOCK_PROSE.search(each) and opener not in each for each in insides)
+        matches = [
+            each for text in texts for each in re.findall(rf"(?s)(\S?){start}(.*?){end}", text)
+        ]
+        are_prose = (
+            before in "(){};," and _BLOCK_PROSE.search(inside) and opener not in inside
+            for before, inside in matches
+        )
         is_star_in_brackets = opener == "(*" and any("(*)" in text for text in texts)
         if share(are_prose) > MAJORITY and not is_star_in_brackets:
             found.append(Convention(COMMENT, opener, rf"{start}(?:(?!{end})[\s\S])*{end}"))
@@ -81,7 +105,8 @@ def _comments(texts: Sequence[str]) -> list[Convention]:
         marked = [line.lstrip() for line in lines if line.lstrip().startswith(opener)]
         prose = rf"{re.escape(opener)}+[/!]?(?:\s*$| +\W*\w|\w+ \w+ \w)"
         has_words = any(re.search(r"\w", line) for line in marked)
-        if has_words and share(re.match(prose, line) for line in marked) > RARE:
+        is_prose = share(re.match(prose, line) for line in marked) > RARE
+        if has_words and (is_prose or opener in SURE_COMMENTS):
             found.append(Convention(COMMENT, opener, rf"{re.escape(opener)}[^\n]*"))
     return found
 
@@ -91,6 +116,16 @@ def _here_documents(texts: Sequence[str]) -> list[Convention]:
     tags = {tag for text in texts for tag in re.findall(r"<<[-~]?([A-Z_]+)\r?\n", text)}
     regexes = [rf"<<[-~]?{tag}\r?\n(?:[^\n]*\n)+?[ \t]*{tag}\b" for tag in sorted(tags)]
     return [Convention(DOCUMENT, "<<", "|".join(regexes))] if tags else []
+
+
+def _indented_strings(texts: Sequence[str]) -> list[Convention]:
+    """Return a kind for each depth at which lines of text follow `: |` or `: >`."""
+    header = r"(?<=:) [|>][-+]? *\r?\n"
+    widths = {len(spaces) for text in texts for spaces in re.findall(rf"{header}( +)\S", text)}
+    return [
+        Convention(DOCUMENT, "|", rf"{header} {{{n}}}\S[^\n]*(?:\n+ {{{n}}}[^\n]*)*")
+        for n in sorted(widths)
+    ]
 
 
 def _string(quote: str, escapes: bool = True, lines: bool = False) -> Convention:

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from grambits.learning.lexing.conventions import (
     LINE_COMMENTS,
     Convention,
+    before_comments,
     code_of,
     guess_conventions,
 )
@@ -29,7 +30,7 @@ from grambits.learning.lexing.lexer import (
     TokenRule,
 )
 from grambits.learning.lexing.markup import MARKUP_LEXER, is_markup
-from grambits.learning.shares import RARE, VERY_RARE, share
+from grambits.learning.shares import MANY, RARE, VERY_RARE, share
 
 JOINERS = ":.$-"
 """Signs that some languages allow inside a name. The one that binds most loosely comes first."""
@@ -66,11 +67,14 @@ def guess_lexer(texts: Sequence[str]) -> Lexer:
     has_lines = _lines_matter(code)
 
     comments = [each for each in conventions if each.name == COMMENT]
-    ignored = [_as_placed(each, texts) for each in comments] if has_lines else comments
+    ignored = comments
+    if has_lines:
+        lookbehind = _before_comment(before_comments(texts, conventions), texts)
+        ignored = [_as_placed(each, lookbehind, texts) for each in comments]
     rules = _numbered([each for each in conventions if each.name != COMMENT])
     rules += [*_names(joiners, sigils), TokenRule(NUMBER, _NUMBER)]
     if has_lines:
-        rules.append(TokenRule(NEWLINE, _line_end(comments)))
+        rules.append(TokenRule(NEWLINE, _line_end(comments, texts)))
     rules += [TokenRule(SPACE, _space(texts, has_lines), ignored=True), *_numbered(ignored)]
 
     guesses = {
@@ -104,24 +108,40 @@ def _names(joiners: Sequence[str], sigils: Sequence[str]) -> list[TokenRule]:
     return rules
 
 
-def _as_placed(comment: Convention, texts: Sequence[str]) -> Convention:
-    """Return a block comment that must end its line, if all of them in the texts do."""
+def _before_comment(befores: Sequence[str], texts: Sequence[str]) -> str:
+    """Return a pattern for the start of a line, or for after a space, if all comments are there."""
+    if len(texts) < MANY or any(before[-1:].strip() for before in befores):
+        return ""
+    return r"(?<!\S)" if any(map(str.strip, befores)) else rf"(?<![^\n]){_blank(texts)}*"
+
+
+def _as_placed(comment: Convention, before: str, texts: Sequence[str]) -> Convention:
+    """Return a comment with the pattern `before` it. It must end its line if all of its kind do."""
     ends = (each for text in texts for each in re.findall(rf"{comment.regex}[ \t\r]*(.?)", text))
-    if comment.opener in LINE_COMMENTS or any(ends):
-        return comment
-    return comment._replace(regex=rf"{comment.regex}[ \t]*(?![^\r\n])")
+    after = "" if comment.opener in LINE_COMMENTS or any(ends) else r"[ \t]*(?![^\r\n])"
+    return comment._replace(regex=before + comment.regex + after)
 
 
-def _line_end(comments: Sequence[Convention]) -> str:
+def _line_end(comments: Sequence[Convention], texts: Sequence[str]) -> str:
     """A line end takes in the blank and commented lines after it."""
     comment = f"(?:{'|'.join(each.regex for each in comments)})?" if comments else ""
-    return rf"\r?\n(?:[ \t]*{comment}\r?\n)*"
+    newline = r"\r?\n" if _may_have("\r", texts) else r"\n"
+    return rf"{newline}(?:{_blank(texts)}*{comment}{newline})*"
+
+
+def _blank(texts: Sequence[str]) -> str:
+    return r"[ \t]" if _may_have("\t", texts) else " "
+
+
+def _may_have(character: str, texts: Sequence[str]) -> bool:
+    """Return whether a text has the character, or the texts are too few to rule it out."""
+    return len(texts) < MANY or any(character in text for text in texts)
 
 
 def _space(texts: Sequence[str], has_lines: bool) -> str:
     """Samples of one line may be of a language that allows nothing but spaces."""
     if has_lines:
-        return r"[ \t]+"
+        return _blank(texts) + "+"
     if any(re.search(r"[\t\r\n]", text.strip()) for text in texts):
         return r"[ \t\r\n]+"
     return r"[ \n]+" if any("\n" in text for text in texts) else " +"
@@ -146,6 +166,6 @@ def _begins_names(sign: str, code: str) -> bool:
 def _lines_matter(code: str) -> bool:
     """Return whether lines often end where nothing else, such as a semicolon, parts two items."""
     breaks = re.findall(r"([^\s\0])[ \t\r]*\n\s*(?=([^\s\0]))", code)
-    if share(last == ";" for last, _ in breaks) > VERY_RARE:
-        return False
-    return share(last not in ",;{([" and first not in "{)]}" for last, first in breaks) > RARE
+    has_semicolons = share(last == ";" for last, _ in breaks) > VERY_RARE
+    endings = ",;{([}" if has_semicolons else ",;{(["
+    return share(last not in endings and first not in "{)]}" for last, first in breaks) > RARE

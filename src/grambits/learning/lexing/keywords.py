@@ -25,6 +25,9 @@ FEWEST_NAMES = 5
 BUSY = 4
 """If so many samples have a context, one rare word in it may be a rare keyword."""
 
+VARIABLE_SIGILS = ("$", "?")
+"""A word after one of these is never a keyword."""
+
 Context = tuple[Key, ...]
 
 
@@ -37,13 +40,25 @@ class _Use(NamedTuple):
     wide: Context
 
 
-def is_case_ignored(samples: Sequence[Sequence[Token]]) -> bool:
-    """Return whether many of the frequent words are written both in capitals and without."""
+def caseless_words(samples: Sequence[Sequence[Token]]) -> set[str]:
+    """Return, in small letters, the words that stand in one context in several spellings."""
+    spellings: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    for tokens in samples:
+        blurred = [END, *(token.kind or token.text for token in tokens)]
+        for index, (kind, text, _) in enumerate(tokens):
+            if is_name(kind) and len(text) > 1:
+                spellings[text.lower(), blurred[index], blurred[index + 2]].add(text)
+    return {word for (word, *_), own in spellings.items() if len(own) > 1}
+
+
+def is_case_ignored(samples: Sequence[Sequence[Token]], caseless: set[str]) -> bool:
+    """Return whether many frequent words are caseless, and written both in capitals and without."""
     words = [{t.text for t in tokens if t.kind == NAME and len(t.text) > 1} for tokens in samples]
     spellings = set().union(*words)
     samples_of = Counter(word for own in words for word in set(map(str.lower, own)))
     frequent = [word for word, count in samples_of.items() if count >= max(RARE * len(samples), 2)]
-    return share({word, word.upper()} <= spellings for word in frequent) > MAJORITY / 2
+    in_both = (word in caseless and {word, word.upper()} <= spellings for word in frequent)
+    return share(in_both) > MAJORITY / 2
 
 
 def find_keywords(samples: Sequence[Sequence[Key]]) -> set[Key]:
@@ -56,6 +71,7 @@ def find_keywords(samples: Sequence[Sequence[Key]]) -> set[Key]:
     if len(rare) < FEWEST_NAMES:
         rare = set()
     recurring = [word for word, _ in samples_of.most_common() if word not in rare]
+    recurring = [word for word in recurring if not word[1].startswith(VARIABLE_SIGILS)]
     keywords, brackets = set(recurring[:MOST_KEYWORDS]), _bracket_words(samples)
     frequent = {word for word in keywords if samples_of[word] >= RARE * len(samples)}
     while True:

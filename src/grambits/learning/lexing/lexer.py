@@ -21,6 +21,8 @@ SIGN, END, WORD = "", "end of text", "WORD"
 NAME, NUMBER, STRING, TEXT = "NAME", "NUMBER", "STRING", "TEXT"
 URL, IRI, DOCUMENT = "URL", "IRI", "DOCUMENT"
 NEWLINE, SPACE, COMMENT = "NEWLINE", "SPACE", "COMMENT"
+INDENT, DEDENT = "indent", "dedent"
+"""A line end before a deeper line, and the empty token that ends the deeper lines."""
 
 Key = tuple[str, str]
 """What identifies a terminal: a kind of token, and a text if only that text belongs to it."""

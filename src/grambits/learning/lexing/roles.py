@@ -13,7 +13,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
 from grambits.learning.brackets import Brackets
-from grambits.learning.lexing.lexer import NEWLINE, Key, is_name
+from grambits.learning.lexing.lexer import INDENT, NEWLINE, Key, is_name
 from grambits.learning.rules import ROOT
 from grambits.learning.shares import MAJORITY, USUAL, VERY_RARE
 
@@ -21,8 +21,8 @@ NAME, VALUE, KEYWORD, SIGN = "n", "v", "k", "s"
 PREFIX, OPERATOR, LOGICAL, ASSIGNMENT, MEMBER = "p", "+", "|", "=", "."
 COMMA, TERMINATOR, LINE_END = ",", ";", "\n"
 
-ARGUMENTS, BRACKETED_VALUE, BLOCK = "(", "[", "{"
-"""Openers: of what may follow a name, of any other value, and of statements."""
+ARGUMENTS, BRACKETED_VALUE, BLOCK, DEEPER_LINES = OPENERS = "(", "[", "{", ">"
+"""Openers: of what may follow a name, of any other value, of statements, and of indented lines."""
 
 MIDDLE, CLOSER, BLOCK_END = "m", ")", "}"
 """A middle, such as `then`, closes one pair of brackets and opens the next."""
@@ -89,6 +89,8 @@ def _of_brackets(keys: Mapping[str, Key], brackets: Brackets) -> dict[str, str]:
         kind, text = keys[opener]
         if opener in roles:
             roles[opener] = MIDDLE
+        elif kind == INDENT:
+            roles[opener] = DEEPER_LINES
         elif kind:
             roles[opener] = BLOCK
         else:
@@ -103,7 +105,7 @@ def _openers_of_statements(sentences: Sequence[str], roles: Roles) -> set[str]:
         unclosed = [ROOT]
         for symbol in sentence:
             role = roles[symbol]
-            if role in ARGUMENTS + BRACKETED_VALUE + BLOCK:
+            if role in OPENERS:
                 unclosed.append(symbol)
             elif role == CLOSER:
                 unclosed.pop()

@@ -8,13 +8,14 @@ Each keyword and each sign is a terminal of its own. All other tokens of a kind 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from grambits.learning.brackets import Brackets, find_brackets, nests
-from grambits.learning.lexing.keywords import find_keywords, is_case_ignored
+from grambits.learning.lexing.keywords import caseless_words, find_keywords, is_case_ignored
 from grambits.learning.lexing.lexer import (
+    DEDENT,
     END,
+    INDENT,
     NEWLINE,
     SIGN,
     STRING,
@@ -28,6 +29,7 @@ from grambits.learning.lexing.markup import DECLARATION, MARKUP_LEXER, TAG_PAIRS
 from grambits.learning.lexing.tokens import (
     BRACKETS,
     find_operators,
+    with_indentation,
     with_operators,
     without_line_breaks,
     without_outer_line_ends,
@@ -61,7 +63,8 @@ class Terminals:
         self._operators = find_operators(lexed)
         lexed = [self._finished(tokens) for tokens in lexed]
         some = [lexed[index] for index in fitting(map(len, lexed), KEYWORD_TOKENS)]
-        self.ignores_case = is_case_ignored(some)
+        self._caseless = caseless_words(some)
+        self.ignores_case = is_case_ignored(some, self._caseless)
         self._keywords = find_keywords([list(map(self._own_key, tokens)) for tokens in some])
         self.samples = [self._sample(tokens) for tokens in lexed]
 
@@ -83,7 +86,8 @@ class Terminals:
     def brackets(self, sentences: Sequence[str]) -> Brackets:
         """Return the usual brackets that nest in these sentences, and any others that do."""
         usual = [[((SIGN, opener), (SIGN, closer))] for opener, closer in BRACKETS]
-        known: dict[str, str] = {}
+        indents = [symbol for (kind, _), symbol in self.symbols.items() if kind == INDENT]
+        known = dict.fromkeys(indents, self.symbols.get((DEDENT, ""), ""))
         for pairs in [*TAG_PAIRS, *usual]:
             if all(key in self.symbols for pair in pairs for key in pair):
                 added = {self.symbols[opener]: self.symbols[closer] for opener, closer in pairs}
@@ -104,18 +108,18 @@ class Terminals:
 
     def _finished(self, tokens: list[Token]) -> list[Token]:
         tokens = with_operators(tokens, self._operators)
-        if self.lexer and NEWLINE in self.lexer.regexes and not self.lexer.keeps_indentation:
-            return without_line_breaks(tokens)
-        return tokens
+        if self.lexer is None or NEWLINE not in self.lexer.regexes:
+            return tokens
+        if self.lexer.keeps_indentation:
+            return with_indentation(tokens)
+        return without_line_breaks(tokens)
 
     def _sample(self, tokens: Sequence[Token]) -> Sample:
-        keys = (self._key(token, following) for token, following in pairwise(tokens))
+        keys = map(self._key, tokens[:-1])
         symbols = [self.symbols.setdefault(key, terminal(len(self.symbols))) for key in keys]
         return Sample(tokens, "".join(symbols))
 
-    def _key(self, token: Token, following: Token) -> Key:
-        if token.kind == NEWLINE and self.lexer and self.lexer.keeps_indentation:
-            return NEWLINE, following.gap
+    def _key(self, token: Token) -> Key:
         key = self._own_key(token)
         return (token.kind, "") if is_name(token.kind) and key not in self._keywords else key
 
@@ -125,7 +129,10 @@ class Terminals:
         if kind in (SIGN, WORD):
             return kind, text
         if is_name(kind):
-            return kind, text.lower() if self.ignores_case else text
+            is_caseless = self.ignores_case or text.lower() in self._caseless
+            return kind, text.lower() if is_caseless else text
+        if kind in (NEWLINE, INDENT):
+            return kind, text.rpartition("\n")[2]
         is_guessed = self.lexer is not None and self.lexer.is_guessed
         if is_guessed and kind.startswith(STRING):
             return LONG_STRING if text.startswith(('"""', "'''")) else STRING, ""

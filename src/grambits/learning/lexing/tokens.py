@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from grambits.learning.lexing.lexer import NEWLINE, SIGN, Token
+from grambits.learning.lexing.lexer import DEDENT, INDENT, NEWLINE, SIGN, Token
 
 OPERATORS = (
     "<= >= == != <> ~= =~ !~ := :: -> => <- && || ++ -- += -= *= /= ** // .. ... << "
@@ -96,3 +96,24 @@ def without_line_breaks(tokens: list[Token]) -> list[Token]:
 def _is_break(before: Token, after: Token) -> bool:
     is_operator = before.text in CONTINUING and before.gap != ""
     return is_operator or before.text in BEFORE_BREAKS or after.text in AFTER_BREAKS
+
+
+def with_indentation(tokens: list[Token]) -> list[Token]:
+    """Return the tokens with the indentation in each line end, and brackets around deeper lines."""
+    result, widths = tokens[:1], [len(tokens[0].gap.rpartition("\n")[2])]
+    for token in tokens[1:]:
+        if result[-1].kind == NEWLINE:
+            line_end, gap = result.pop(), token.gap.lstrip(" \t")
+            indentation = token.gap.removesuffix(gap)
+            while len(widths) > 1 and len(indentation) < widths[-1]:
+                widths.pop()
+                result.append(Token(DEDENT, "", ""))
+            if is_deeper := len(indentation) > widths[-1]:
+                widths.append(len(indentation))
+            kind = INDENT if is_deeper else NEWLINE
+            result.append(Token(kind, line_end.text + indentation, line_end.gap))
+            result.append(token._replace(gap=gap))
+        else:
+            result.append(token)
+    *lines, end = result
+    return [*lines, *(Token(DEDENT, "", "") for _ in widths[1:]), end]

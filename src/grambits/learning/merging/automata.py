@@ -12,7 +12,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from itertools import combinations
+from itertools import accumulate, combinations
 from typing import NamedTuple
 
 from grambits.learning.merging.categories import Category
@@ -48,17 +48,16 @@ class Automaton:
 
     def states(self, shape: str) -> list[State]:
         """Return the state before each piece of a shape, and that after the last."""
-        states, remembered = [START], START.remembered
-        for label in self._labels(shape)[:-1]:
-            if self._is_remembered(label):
-                remembered = label
-            states.append(State(remembered, label))
+        states = accumulate(self._labels(shape)[:-1], self._after, initial=START)
         return [self._merged.get(state, state) for state in states]
 
     def is_shown_by_others(self, shape: str, sample: int) -> bool:
         """Return whether other samples take every transition that the shape takes."""
         steps = zip(self.states(shape), self._labels(shape), strict=True)
         return all(self._choices[state][label].keys() != {sample} for state, label in steps)
+
+    def _after(self, state: State, label: Label) -> State:
+        return State(label if self._is_remembered(label) else state.remembered, label)
 
     def _labels(self, shape: str) -> list[Label]:
         return [*map(self._label, self._category.pieces[shape]), END]
@@ -71,6 +70,12 @@ class Automaton:
             return self._category.level == Level.STATEMENTS
         return self._category.level == Level.CLAUSES and self._cutter.begins_clause(label)
 
+    def _merge(self, kept: State, gone: State) -> None:
+        for label, seen in self._choices.pop(gone).items():
+            self._choices[kept][label].update(seen)
+        for state in [gone, *(each for each, into in self._merged.items() if into == gone)]:
+            self._merged[state] = kept
+
     def _merge_states(self) -> None:
         """Merge the two states with the most evidence, again and again."""
         choices = self._choices
@@ -80,10 +85,7 @@ class Automaton:
             kept, gone = max(evidence, key=evidence.__getitem__)
             if evidence[kept, gone] < 0:
                 break
-            for label, seen in choices.pop(gone).items():
-                choices[kept][label].update(seen)
-            for state in [gone, *(each for each, into in self._merged.items() if into == gone)]:
-                self._merged[state] = kept
+            self._merge(kept, gone)
             evidence = {
                 pair: self._evidence(*pair, chance) if kept in pair else bits
                 for pair, bits in evidence.items()

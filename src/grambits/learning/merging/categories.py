@@ -29,8 +29,10 @@ MERGING_BITS, OTHER_CONTEXT_BITS = 7.0, 10.0
 class Category:
     """The phrases that may stand in the same places."""
 
-    def __init__(self, level: Level, context: Context) -> None:
+    def __init__(self, level: Level, context: Context, indent: str = "") -> None:
         self.level, self.context = level, context
+        self.indent = indent
+        """The terminal that indents its lines. Lines of different depths never merge."""
         self.shapes: dict[str, Sightings] = defaultdict(Counter)
         self.items: dict[str, Sightings] = defaultdict(Counter)
         """What categories are compared by. A list is compared by its items, not as a whole."""
@@ -88,7 +90,7 @@ class Categories:
         best, best_bits, is_complete = None, MERGING_BITS, new.is_complete
         for old in self.kept:
             is_in_other_brackets = old.context.opener != new.context.opener and old is not self.root
-            if old.level != new.level or is_in_other_brackets:
+            if (old.level, old.indent) != (new.level, new.indent) or is_in_other_brackets:
                 continue
             if is_complete and old.shapes.keys() != new.shapes.keys():
                 continue
@@ -139,6 +141,7 @@ class Categories:
 
     def _child(self, parent: Category, level: Level, context: Context) -> Category:
         if context not in parent.children:
-            parent.children[context] = new = Category(level, context)
+            indent = context.opener if self._cutter.indents(context.opener) else parent.indent
+            parent.children[context] = new = Category(level, context, indent)
             self._undecided[new] = parent
         return parent.children[context]

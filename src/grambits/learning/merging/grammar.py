@@ -9,7 +9,7 @@ samples do not explain is always listed, so it is valid in its own place and now
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
 from grambits.learning.lexing.roles import Roles
@@ -18,6 +18,9 @@ from grambits.learning.merging.categories import Categories, Category
 from grambits.learning.merging.elimination import FINAL, INITIAL, Edges, as_rules
 from grambits.learning.merging.phrases import HOLE, Cutter, Delimiter, Level, Part, Piece
 from grambits.learning.rules import ROOT, Counts, Rule, listing, unused_nonterminals
+
+LIST_LENGTHS = 3
+"""Shapes that repeat the same pieces in so many ways are a list."""
 
 FEWEST_GAINED = 2
 """An automaton must gain so many samples over a list of the shapes."""
@@ -56,7 +59,9 @@ class _Writer:
         explained = [s for s, seen in shapes.items() if self._is_explained(category, s, min(seen))]
         gained = {min(shapes[shape]) for shape in explained if len(shapes[shape]) == 1}
         is_never_cut = all(map(_is_one_part, category.pieces.values()))
-        if len(gained) < FEWEST_GAINED and not is_never_cut:
+        lengths = Counter(frozenset(pieces) for pieces in category.pieces.values())
+        is_list = max(lengths.values()) >= LIST_LENGTHS
+        if len(gained) < FEWEST_GAINED and not is_never_cut and not is_list:
             explained = []
         elif category.level == Level.STATEMENTS or is_never_cut:
             explained = list(shapes)  # One odd statement is no reason to list a whole file.

@@ -67,7 +67,7 @@ Piece = Part | Delimiter
 
 _END_OF_STATEMENT = re.compile(r"[;\n]")
 _END_OF_STATEMENT_OR_BLOCK = re.compile(r";|(?<=\})(?=[^;,=|+.])")
-_END_OF_CLAUSE = re.compile(rf"[k=,|]|\{{{REST_OF_GROUP}")
+_END_OF_CLAUSE = re.compile(rf"[k=,|]|[{{>]{REST_OF_GROUP}")
 _TOKEN_OR_GROUP = re.compile(rf"[(\[]{REST_OF_GROUP}|.", re.S)
 
 
@@ -90,7 +90,7 @@ class Cutter:
                     unclosed[-1][0].append(HOLE)
                     unclosed[-1][1].append(Phrase("".join(symbols), tuple(insides)))
             unclosed[-1][0].append(symbol)
-            if self._roles[symbol] in "([{m":
+            if self._roles[symbol] in (*role.OPENERS, role.MIDDLE):
                 unclosed.append(([], []))
         ((symbols, insides),) = unclosed
         return Phrase("".join(symbols), tuple(insides))
@@ -110,6 +110,9 @@ class Cutter:
                 items += [item for item, _ in self._split(statement, re.compile(role.COMMA))]
         return [item for item in items if item]
 
+    def indents(self, opener: str) -> bool:
+        return self._roles.get(opener) == role.DEEPER_LINES
+
     def begins_clause(self, delimiter: str) -> bool:
         """Return whether a delimiter between clauses is more than a comma or an `and`."""
         return self._roles[delimiter[0]] not in role.COMMA + role.LOGICAL
@@ -127,6 +130,8 @@ class Cutter:
         for index, (statement, delimiter) in enumerate(self._split(shape, self._end_of_statement)):
             if statement:
                 first = "" if self._roles[statement[0]] in "nv" else statement[0]
+                if (statement + delimiter).translate(self._table) == role.VALUE + role.LINE_END:
+                    first = statement  # Such as a heading.
                 last = "" if self._roles[statement[-1]] in "nvk)" else statement[-1]
                 yield Part(statement, Context(first, last, is_first=index == 0))
             yield Delimiter(delimiter)

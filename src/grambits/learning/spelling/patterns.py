@@ -77,7 +77,7 @@ def name_pattern(values: Collection[str], all_values: Collection[str]) -> str:
     sigils = any_of(escaped(re.sub(r"\w.*", "", value)) for value in values)
     names, all_names = ([re.sub(r"^\W+", "", each) for each in own] for own in (values, all_values))
     text = "".join(all_names)
-    first = class_of([*re.findall(r"[^\W\d_]", text), *(name[0] for name in all_names)])
+    first = class_of([*re.findall(r"[^\W\d_]", text), *(name[0] for name in names)])
     if len(text) == len(all_names) >= ENOUGH:
         return sigils + first
     rest = class_of(re.findall(r"\w", text + "0" if "_" in text else text))
@@ -111,6 +111,10 @@ def suffix_of(number: str) -> str:
 
 def number_pattern(values: Collection[str]) -> str:
     """Return a pattern for an integer, the parts after its points, and its suffix."""
+    seen = Counter(values)
+    is_code = len({len(value) for value in seen}) == 1 and len(min(seen)) > 1
+    if is_code and len(values) >= MANY and len(seen) <= MOST_LISTED and min(seen.values()) > 2:
+        return any_of(map(escaped, seen))
     for index, regex in enumerate(KNOWN_NUMBERS, 1):
         is_varied = len(set(values)) >= ENOUGH or index == len(KNOWN_NUMBERS)
         if is_varied and len(values) >= MANY and all(re.fullmatch(regex, each) for each in values):

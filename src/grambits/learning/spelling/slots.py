@@ -11,7 +11,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from grambits.learning.lexing.lexer import NAME, NUMBER, SIGN, STRING, TEXT, Lexer, is_name
+from grambits.learning.lexing.lexer import (
+    DEDENT,
+    INDENT,
+    NAME,
+    NEWLINE,
+    NUMBER,
+    SIGN,
+    STRING,
+    TEXT,
+    Lexer,
+    is_name,
+)
 from grambits.learning.lexing.markup import (
     DECLARATION,
     END_TAG,
@@ -32,7 +43,7 @@ from grambits.regular.charsets import escaped
 
 PREFIXES, SUFFIXES = (
     ("@", "$", "#", ".", "-", "--", "!", "\\", ":", "::", "&", "%"),
-    ("%", "-", "."),
+    ("%", "-", ".", ":"),
 )
 """Signs that some languages write against a word, with no space allowed."""
 
@@ -61,7 +72,7 @@ class Slots:
         after_words = {
             following
             for symbol, values in self.values.items()
-            if any(_WORD_CHARACTER.match(value[-1]) for value in values)
+            if any(_WORD_CHARACTER.match(value[-1:]) for value in values)
             for following in self._after[symbol]
             if _WORD_CHARACTER.search(following)
         }
@@ -75,12 +86,18 @@ class Slots:
             return (Literal(text),)
         if kind in (SIGN, TAG_END):
             return (self._sign(min(values), slot),)
+        if kind == DEDENT:
+            return ()
+        if kind in (NEWLINE, INDENT) and text:
+            return (self._tokens.name(NEWLINE, self._lexer.regexes[NEWLINE]), Literal(text))
         if is_name(kind) and text:
             return self._keywords(values, self._guard)
         if not self._lexer.is_guessed:
             return (self._tokens.name(kind, self._lexer.regexes[kind]),)
         if kind in (OPEN_TAG, END_TAG, STRAY_TAG):
             return _one_of(map(Literal, sorted(values)))
+        if kind == TAG and patterns.is_complete(self.values[symbol]):
+            return _one_of(map(Literal, sorted(self.values[symbol])))
         if is_name(kind) and (words := self._closed_words(slot)):
             is_called = set(self._seen.after.around(slot)) == {"("} and self._is_layout_free
             return self._keywords(words, r"(?=\()" if is_called else self._guard)

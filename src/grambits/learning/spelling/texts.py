@@ -14,6 +14,8 @@ from grambits.learning.shares import ENOUGH, MANY
 from grambits.learning.spelling.patterns import any_of, class_of, is_complete
 from grambits.regular.charsets import escaped
 
+_PRINTABLE = "".join(map(chr, range(ord(" "), ord("~") + 1)))
+
 
 def has_fields(values: Collection[str]) -> bool:
     """Return whether many strings all have the same number of fields, with a space between."""
@@ -26,7 +28,7 @@ def string_pattern(values: Collection[str], quote: str, has_escapes: bool) -> st
     insides = [value[1:-1] for value in values]
     if has_fields(insides):
         columns = map(Counter, zip(*(inside.split(" ") for inside in insides), strict=True))
-        field = rf"[^{quote}\s\\]+"
+        field = _character(insides, quote + " \\") + "+"
         fields = [any_of(map(escaped, seen)) if is_complete(seen) else field for seen in columns]
         return quote + " ".join(fields) + quote
     escape = r"\\(?:[uU][0-9a-fA-F]{4}|[\s\S])" if has_escapes else "(?!)"
@@ -35,7 +37,7 @@ def string_pattern(values: Collection[str], quote: str, has_escapes: bool) -> st
     if escapes:
         regexes += map(escaped, ("\\\\", "\\" + quote))
     plain = [re.sub(escape, "", inside) for inside in insides]
-    excluded = quote + (r"\\" if has_escapes else "")
+    excluded = quote + ("\\" if has_escapes else "")
     return quote + _text(plain, excluded, regexes) + quote
 
 
@@ -54,13 +56,22 @@ def markup_pattern(values: Collection[str], quote: str = "") -> str:
 
 
 def _text(texts: Collection[str], excluded: str, escapes: list[str], lines: bool = False) -> str:
-    """Text may hold anything, unless enough of it was seen and it was all letters and digits."""
+    """Text may hold nearly anything, unless enough was seen and it was all letters and digits."""
     characters = "".join(texts)
     if len(texts) >= ENOUGH and re.fullmatch("[A-Za-z0-9]+", characters):
         return any_of([class_of(characters), *escapes]) + ("*" if "" in texts else "+")
     if not lines and "\n" not in characters:
-        excluded += r"\n"
-    return any_of([f"[^{excluded}]", *escapes]) + "*"
+        excluded += "\n"
+    return any_of([_character(texts, excluded), *escapes]) + "*"
+
+
+def _character(texts: Collection[str], excluded: str) -> str:
+    """Return a class without the excluded characters. It is ASCII if many texts all are."""
+    characters = "".join(texts)
+    if len(texts) < MANY or not (characters.isascii() and characters.isprintable()):
+        return f"[^{''.join(map(escaped, excluded))}]"
+    runs = re.split(f"[{re.escape(excluded)}]", _PRINTABLE)
+    return "[" + "".join(f"{escaped(run[0])}-{escaped(run[-1])}" for run in runs if run) + "]"
 
 
 def declaration_pattern(values: Collection[str]) -> str:
