@@ -11,9 +11,10 @@ from grambits.learning.lexing.lexer import Lexer
 from grambits.learning.lexing.roles import find_roles
 from grambits.learning.lexing.terminals import Sample, Terminals
 from grambits.learning.oracle import Text
-from grambits.learning.parsing import TokenParser, Tree, estimated_recall
+from grambits.learning.parsing import TokenParser, Tree, estimated_recall, flattened
 from grambits.learning.rules import Counts, listing, start_of, summed
 from grambits.learning.shares import fitting
+from grambits.learning.spelling.layout import lists_with_separating_gaps
 from grambits.learning.spelling.observations import Observations
 from grambits.learning.spelling.spelling import spelled
 from grambits.source.expressions import Source
@@ -76,15 +77,26 @@ class LexedCorpus:
 
     def source(self, counts: Counts) -> Source:
         """Return the grammar as one over text. It lists each sample that the rules miss."""
+        trees = self._trees_for_all(counts)
+        seen = self._observed(trees)
+        if empty_lists := lists_with_separating_gaps(seen, self.terminals.lexer):
+            trees = self._trees_for_all(flattened(list(trees.values()), empty_lists))
+            seen = self._observed(trees)
+        return spelled(seen, self.terminals, self.unit)
+
+    def _trees_for_all(self, counts: Counts) -> dict[str, Tree]:
+        """Return trees of the valid sentences. A sample that the rules miss gets a new rule."""
         trees = self.trees(counts, self.valid())
         if missed := [sentence for sentence in self.sentences if sentence not in trees]:
             counts = counts | {start_of(counts) + sentence: 1 for sentence in missed}
             trees = self.trees(counts, self.valid())
         if not all(sentence in trees for sentence in self.sentences):  # It is too ambiguous.
             trees = self.trees(listing(self.sentences), self.sentences)
-        used = summed((node.rule, 1) for tree in trees.values() for node in tree)
-        seen = Observations(used)
+        return trees
+
+    def _observed(self, trees: dict[str, Tree]) -> Observations:
+        seen = Observations(summed((node.rule, 1) for tree in trees.values() for node in tree))
         for sample in chain(self.terminals.samples, self.confirmed):
             if tree := trees.get(sample.sentence):
                 seen.add(tree, sample.tokens)
-        return spelled(used, seen, self.terminals, self.unit)
+        return seen

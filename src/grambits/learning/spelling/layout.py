@@ -12,6 +12,7 @@ import re
 from grambits.learning.lexing.lexer import COMMENT, NEWLINE, SPACE, Lexer, TokenRule
 from grambits.learning.lexing.markup import MARKUP_LEXER
 from grambits.learning.parsing import Slot
+from grambits.learning.rules import Rule, is_left_recursive
 from grambits.learning.shares import ENOUGH, VERY_RARE
 from grambits.learning.spelling.ebnf import Literal, Star, Term, Terms, choice, optional
 from grambits.learning.spelling.observations import Observations
@@ -77,6 +78,21 @@ class Layout:
 
     def _token(self, name: str) -> str:
         return self._tokens.name(name, self._lexer.regexes[name])
+
+
+def lists_with_separating_gaps(seen: Observations, lexer: Lexer | None) -> list[Rule]:
+    """Return the empty rule of each list that has a rigid gap only between its items, as `(a b)`.
+
+    The gap can be spelled only if the first item has a rule of its own.
+    """
+    if lexer is None or _is_free(seen, lexer):
+        return []
+    return [
+        rule[0]
+        for (rule, position), gaps in seen.gaps.items()
+        if position == 2 and is_left_recursive(rule) and rule[0] in seen.counts
+        if "" in gaps and len(gaps) > 1
+    ]
 
 
 def _is_free(seen: Observations, lexer: Lexer) -> bool:

@@ -42,6 +42,7 @@ class Texts(dict[Slot, Counter[str]]):
 
 class Observations:
     def __init__(self, counts: Counts) -> None:
+        self.counts = counts
         self._optional = {rule for rule in counts if len(rule) == 1}
         self.values = Texts()
         self.gaps = Texts()

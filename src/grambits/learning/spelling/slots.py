@@ -67,6 +67,8 @@ class Slots:
         self._lexer, self._is_layout_free = terminals.lexer or Lexer([]), is_layout_free
         self.values = _by_terminal(seen.values)
         """The values of each terminal in all its slots."""
+        tags = (own for s, own in self.values.items() if self._keys[s][0] in (TAG, OPEN_TAG))
+        self._tags = sum(tags, Counter())
         self._before, self._after = _by_terminal(seen.before), _by_terminal(seen.after)
         self._ignores_case = terminals.ignores_case
         after_words = {
@@ -96,8 +98,8 @@ class Slots:
             return (self._tokens.name(kind, self._lexer.regexes[kind]),)
         if kind in (OPEN_TAG, END_TAG, STRAY_TAG):
             return _one_of(map(Literal, sorted(values)))
-        if kind == TAG and patterns.is_complete(self.values[symbol]):
-            return _one_of(map(Literal, sorted(self.values[symbol])))
+        if kind == TAG and patterns.is_complete(self._tags):
+            return _one_of(map(Literal, sorted(self._tags)))
         if is_name(kind) and (words := self._closed_words(slot)):
             is_called = set(self._seen.after.around(slot)) == {"("} and self._is_layout_free
             return self._keywords(words, r"(?=\()" if is_called else self._guard)

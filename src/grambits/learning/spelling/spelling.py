@@ -42,12 +42,12 @@ from grambits.tokens import Unit
 START = "start"
 
 
-def spelled(counts: Counts, seen: Observations, terminals: Terminals, unit: Unit) -> Source:
+def spelled(seen: Observations, terminals: Terminals, unit: Unit) -> Source:
     """Return a grammar that derives every text that was `seen`."""
     tokens = NamedTokens()
     layout = Layout(seen, terminals.lexer or Lexer([]), tokens)
     slots = Slots(seen, terminals, tokens, layout.is_free)
-    definitions = _Rules(counts, terminals, layout, slots).definitions()
+    definitions = _Rules(seen.counts, terminals, layout, slots).definitions()
     if unit == "chars" and not layout.is_free:
         definitions = {head: _with_joined_literals(own) for head, own in definitions.items()}
     definitions = named(definitions, START, [START], tokens.keywords)
