@@ -4,7 +4,17 @@ import pytest
 
 from grambits.learning.corpus import LexedCorpus
 from grambits.learning.lexing.guessing import guess_lexer
-from grambits.learning.lexing.lexer import END, SIGN, Lexer, Token, TokenRule
+from grambits.learning.lexing.lexer import (
+    DEDENT,
+    END,
+    INDENT,
+    NAME,
+    NEWLINE,
+    SIGN,
+    Lexer,
+    Token,
+    TokenRule,
+)
 from grambits.learning.lexing.markup import END_TAG, OPEN_TAG, STRAY_TAG, TAG, TAG_END
 from grambits.learning.lexing.terminals import Terminals
 
@@ -38,7 +48,8 @@ CUTS = {
     "apostrophes": ("it's Bob's", ["it", "'", "s", "Bob", "'", "s"]),
     "line ends": ("\na 1\n\n# a note\nb 2\n", ["a", "1", "\n\n# a note\n", "b", "2"]),
     "CRLF": ("a 1\r\n\r\nb 2\r\n", ["a", "1", "\r\n\r\n", "b", "2"]),
-    "semicolons": ("a\r\n1;\r\nb;\r\n", ["a", "1", ";", "b", ";"]),
+    "semicolons": ("a\r\n1;\r\nb;\r\nc;\r\nd;\r\ne;\r\nf;\r\n", [*"a1;b;c;d;e;f;"]),
+    "indented string": ("a: |\n  it's\n  }\nb: 1", [*"a:", " |\n  it's\n  }", *"\nb:1"]),
     "hyphen in a name": ("font-size: 1.5em", ["font-size", ":", "1.5em"]),
     "minus": ("a-b - c", ["a", "-", "b", "-", "c"]),
     "numbers": ("1e-5 .5 0x1F", ["1e-5", ".5", "0x1F"]),
@@ -103,19 +114,21 @@ def test_what_one_sample_repeats_is_no_keyword():
     assert keywords([*texts, "free software = 2;" * 30]) == {"let"}
 
 
-def test_one_word_in_two_cases_does_not_make_all_words_ignore_case():
+def test_one_word_in_two_cases_is_the_only_one_that_ignores_case():
     texts = ["one two three four five block", "one two three four five BLOCK"]
-    assert {"block", "BLOCK"} <= keywords(texts)
+    terminals = Terminals(texts, guess_lexer(texts))
+    lower, upper = terminals.samples
+    assert lower.sentence == upper.sentence
+    assert terminals.sample(texts[0].upper()).sentence != lower.sentence
 
 
 def test_roles_follow_from_signs_and_neighbours():
-    text = "if ( 1 + 2 ) { b = not true ; b = max ( 3 , true ) ; }"
+    text = "if ( 1 + 2 ) { b = not true ; b = max ( 3 , b ) ; b = true ; }"
     corpus = LexedCorpus([text, text + " "], "chars", None)
     roles = corpus.sentences[0].translate(str.maketrans(corpus.roles))
-    assert roles == "k(v+v){n=pn;n=n(v,n);}"
+    assert roles == "k(v+v){n=pn;n=n(v,n);n=n;}"
 
 
-def test_indentation_is_part_of_a_line_end_where_no_brackets_span_lines():
-    texts = ["a\n  a\na\n  a"]
-    _, deeper, _, outer, _, again, _ = Terminals(texts, guess_lexer(texts)).samples[0].sentence
-    assert deeper == again != outer
+def test_indented_lines_are_bracketed_where_no_brackets_span_lines():
+    kinds = [token.kind for token in tokens("a\n  b\n  c\nd")]
+    assert kinds == [NAME, INDENT, NAME, NEWLINE, NAME, DEDENT, NEWLINE, NAME]

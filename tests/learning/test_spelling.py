@@ -51,6 +51,12 @@ def test_a_name_pattern_has_whole_classes_and_only_the_signs_seen():
     assert [text for text in texts if re.fullmatch(regex, text)] == ["z9", "a-b-c2"]
 
 
+def test_a_rare_hyphen_is_allowed_only_where_it_was_seen():
+    plain = ["ant", "bee", "cat", "dog", "eel", "fox", "gnu", "hen", "ibis", "jay"]
+    assert not re.fullmatch(patterns.name_pattern(plain, [*plain, "sea-lion"]), "a-b")
+    assert re.fullmatch(patterns.name_pattern(plain, [*plain, "sea-lion", "x-ray"]), "a-b")
+
+
 def test_a_path_has_no_more_parts_than_were_seen():
     names = [f"{table}.{column}" for table in "tu" for column in ("id", "age", "name", "town")]
     regex = patterns.name_pattern(names, names)
@@ -167,6 +173,12 @@ def test_a_users_tokens_may_have_any_name_and_may_touch():
         (["a =1", "b =2"], "a =7", "a = 7"),
         (["a {\nb\nc\nb\n}\n", "a {\nb  c\nb}"], "a {\n  b\nc\nb }", "a\n{\nb\nc\nb\n}"),
         (["a\n  b\na\n", "a\n  b\n"], "a\n\n  b", "a\nb"),
+        (["(1)", "(1 2)", "(3 4 5)", "(6 7 8 9)", "()"], "(1 2 3 4 5)", "( 1 2)"),
+        (
+            [f"# a note\na = {n}\nb = 1\n" for n in range(20)],
+            "a = 7\n# c\nb = 1",
+            "a = 7 # c\nb = 1",
+        ),
         (["GO TO 1", "go to 2"], "Go tO 3", "goto 3"),
         (["go to 1", "go  to 2"], "go to  3", "GO TO 3"),
         (["<a><b>x y</b></a>", "<b>z.</b>"], "<b>w</b>", "<a>w</b>"),

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from grambits.learning.lexing.lexer import COMMENT, DOCUMENT, IRI, STRING, URL
-from grambits.learning.shares import MAJORITY, RARE, share
+from grambits.learning.shares import ENOUGH, MAJORITY, RARE, share
 
 LINE_COMMENTS = ("//", "#", "--", ";", "%", "!")
 SURE_COMMENTS = ("//", ";")
@@ -105,7 +105,10 @@ def _comments(texts: Sequence[str]) -> list[Convention]:
         marked = [line.lstrip() for line in lines if line.lstrip().startswith(opener)]
         prose = rf"{re.escape(opener)}+[/!]?(?:\s*$| +\W*\w|\w+ \w+ \w)"
         has_words = any(re.search(r"\w", line) for line in marked)
-        is_prose = share(re.match(prose, line) for line in marked) > RARE
+        prose_lines = {line for line in marked if re.match(prose, line)}
+        is_prose = (
+            share(line in prose_lines for line in marked) > RARE or len(prose_lines) >= ENOUGH
+        )
         if has_words and (is_prose or opener in SURE_COMMENTS):
             found.append(Convention(COMMENT, opener, rf"{re.escape(opener)}[^\n]*"))
     return found

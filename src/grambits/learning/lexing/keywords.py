@@ -80,6 +80,7 @@ def find_keywords(samples: Sequence[Sequence[Key]]) -> set[Key]:
         if not names:
             return keywords | brackets
         keywords -= names
+        rare |= names - frequent
 
 
 def _bracket_words(samples: Sequence[Sequence[Key]]) -> set[Key]:

@@ -16,7 +16,7 @@ from grambits.learning.lexing.lexer import DEDENT, INDENT, NEWLINE, SIGN, Token
 
 OPERATORS = (
     "<= >= == != <> ~= =~ !~ := :: -> => <- && || ++ -- += -= *= /= ** // .. ... << "
-    "/> <? ?> <! === !== ::="
+    "/> <! === !== ::="
 )
 BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"), ("[[", "]]"), ("{{", "}}"), ("<", ">"))
 

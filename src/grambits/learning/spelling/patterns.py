@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from grambits.learning.lexing.guessing import JOINERS
-from grambits.learning.shares import ENOUGH, MANY, VERY_RARE
+from grambits.learning.shares import ENOUGH, MANY, VERY_RARE, share
 from grambits.regular.charsets import escaped
 
 MOST_LISTED = 12
@@ -82,8 +82,9 @@ def name_pattern(values: Collection[str], all_values: Collection[str]) -> str:
         return sigils + first
     rest = class_of(re.findall(r"\w", text + "0" if "_" in text else text))
     word = f"{rest}+" if first == rest else f"{first}{rest}*"
-    # A hyphen is a part of any word. Other signs make a path, which only some places allow.
-    if hyphens := re.findall(r"\w(-+)(\w)", " ".join(all_names)):
+    # A usual hyphen is a part of any word. Other signs make a path, which only some places allow.
+    is_usual = share("-" in name for name in all_names) > VERY_RARE
+    if hyphens := re.findall(r"\w(-+)(\w)", " ".join(all_names if is_usual else names)):
         part = word if all(letter.isalpha() for _, letter in hyphens) else f"{rest}+"
         word += f"(?:{any_of(escaped(signs) for signs, _ in hyphens)}{part})*"
     later = word if re.search(r"[:.$]\d", " ".join(names)) is None else rf"(?:{word}|[0-9]{rest}*)"
@@ -122,7 +123,7 @@ def number_pattern(values: Collection[str]) -> str:
     suffixes = {_shape(suffix_of(value)) for value in values}
     hexadecimal = [v for v in values if re.fullmatch("[0-9]+[a-fA-F]+[0-9][0-9a-fA-F]*", v)]
     if len(suffixes) > MOST_LISTED or len(hexadecimal) > 2:
-        return _wide_number(values)
+        return wide_pattern(values)
     digits = [value.removesuffix(suffix_of(value)) for value in values]
     whole = [each for each in digits if not each.startswith(".")]
     forms = [r"\.[0-9]+"] if len(whole) < len(digits) else []
@@ -132,9 +133,10 @@ def number_pattern(values: Collection[str]) -> str:
     return any_of(forms) + any_of(suffixes)
 
 
-def _wide_number(values: Collection[str]) -> str:
+def wide_pattern(values: Collection[str]) -> str:
+    """Return a pattern with one class for the first character, and one for all the others."""
     rest = "".join(value[1:] for value in values)
-    if re.fullmatch("[0-9a-fA-F]*", rest):
+    if all(re.fullmatch("[0-9][0-9a-fA-F]*", value) for value in values):
         return "[0-9][0-9A-Fa-f]*"
     return f"{class_of(value[0] for value in values)}{class_of(rest)}*"
 

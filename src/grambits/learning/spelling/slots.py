@@ -71,15 +71,15 @@ class Slots:
         self._tags = sum(tags, Counter())
         self._before, self._after = _by_terminal(seen.before), _by_terminal(seen.after)
         self._ignores_case = terminals.ignores_case
-        after_words = {
+        after_words = [
             following
             for symbol, values in self.values.items()
             if any(_WORD_CHARACTER.match(value[-1:]) for value in values)
-            for following in self._after[symbol]
+            for following in self._after[symbol].elements()
             if _WORD_CHARACTER.search(following)
-        }
-        keeps_words_apart = share(each[0] == " " for each in after_words) == 1
-        self._guard = r"\b" if is_layout_free and keeps_words_apart else ""
+        ]
+        touching = share(following[0] != " " for following in after_words)
+        self._keeps_words_apart = is_layout_free and bool(after_words) and touching < VERY_RARE
 
     def terms(self, slot: Slot) -> Terms:
         symbol, values = _symbol(slot), self._seen.values[slot]
@@ -93,7 +93,7 @@ class Slots:
         if kind in (NEWLINE, INDENT) and text:
             return (self._tokens.name(NEWLINE, self._lexer.regexes[NEWLINE]), Literal(text))
         if is_name(kind) and text:
-            return self._keywords(values, self._guard)
+            return self._keywords(values, self._guard(slot))
         if not self._lexer.is_guessed:
             return (self._tokens.name(kind, self._lexer.regexes[kind]),)
         if kind in (OPEN_TAG, END_TAG, STRAY_TAG):
@@ -102,11 +102,16 @@ class Slots:
             return _one_of(map(Literal, sorted(self._tags)))
         if is_name(kind) and (words := self._closed_words(slot)):
             is_called = set(self._seen.after.around(slot)) == {"("} and self._is_layout_free
-            return self._keywords(words, r"(?=\()" if is_called else self._guard)
+            return self._keywords(words, r"(?=\()" if is_called else self._guard(slot))
         is_in_every_sample = values.total() >= self._seen.samples >= ENOUGH
         if kind == STRING and len(values) == 1 and is_in_every_sample:
             return (Literal(min(values)),)
         return self._patterns(kind, slot)
+
+    def _guard(self, slot: Slot) -> str:
+        """Return the pattern that keeps a word from touching the next, unless it does so here."""
+        touches = any(map(_WORD_CHARACTER.match, self._seen.after[slot]))
+        return r"\b" if self._keeps_words_apart and not touches else ""
 
     def _sign(self, text: str, slot: Slot) -> Term:
         """Return a sign that must touch a word if it always did, where gaps are ignored text."""
@@ -151,7 +156,8 @@ class Slots:
 
     def _suits_keyword(self, context: str) -> bool:
         left, _, right = (self._keys.get(symbol, (SIGN, "")) for symbol in context)
-        return left == (NAME, "") or right in ((NAME, ""), (NUMBER, ""), (STRING, ""), (SIGN, "("))
+        is_before_value = right[0] not in (SIGN, NEWLINE, INDENT, DEDENT, TEXT) and not right[1]
+        return left == (NAME, "") or is_before_value or right in ((SIGN, "("), (SIGN, "{"))
 
     def _patterns(self, kind: str, slot: Slot) -> Terms:
         """Return a choice of tokens, with one for each kind of quote if the values are strings."""
@@ -164,7 +170,7 @@ class Slots:
         by_rule: dict[str, list[str]] = defaultdict(list)
         for value in values.elements() if kind == NUMBER else values:
             by_rule[self._seen.kinds[symbol, value]].append(value)
-        guard = self._guard if is_name(kind) or kind == NUMBER else ""
+        guard = self._guard(slot) if is_name(kind) or kind == NUMBER else ""
         regexes = [self._pattern(rule, own, symbol) + guard for rule, own in by_rule.items()]
         return _one_of(self._tokens.name(kind, regex) for regex in regexes)
 
@@ -192,8 +198,9 @@ class Slots:
             regex = texts.markup_pattern(values, "" if rule == TEXT else quote)
         elif rule.startswith(STRING) and not lexed.startswith(3 * quote):
             regex = texts.string_pattern(values, quote, has_escapes=r"\\" in lexed)
-        fits = all((match := re.match(regex, value)) and match[0] == value for value in values)
-        return regex if fits else lexed
+        if all((match := re.match(regex, value)) and match[0] == value for value in values):
+            return regex
+        return patterns.wide_pattern(values) if is_name(rule) else lexed
 
 
 def _symbol(slot: Slot) -> str:
