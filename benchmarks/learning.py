@@ -20,9 +20,9 @@ import click
 
 from benchmarks.harness import data_folder, grambits, measure
 from grambits import load_grammar, score
-from grambits.comparing.accuracy import Sampling, derives, questions
 from grambits.corpus.lexicon import Lexicon
 from grambits.inputs import as_corpus
+from grambits.judging.comparing.accuracy import Sampling, derives, questions
 from grambits.scoring.settings import Settings
 
 LANGUAGES = Path(__file__).parent / "languages"

@@ -2,7 +2,7 @@
 
 from benchmarks.harness import Case, clock, grambits, python
 from grambits import load_corpus, load_grammar, sample, to_prolog
-from grambits.program.message import grammar_bits
+from grambits.prolog.message import grammar_bits
 
 
 def measure(grammar_path, corpus_path):

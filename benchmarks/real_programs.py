@@ -10,9 +10,9 @@ import sys
 from benchmarks.decoys import decoys
 from benchmarks.harness import data_folder
 from grambits import Corpus, load_grammar, treebank
-from grambits.parallel import Execution
-from grambits.saving.saved_bits import saving
-from grambits.saving.text_model import TextModel
+from grambits.base.parallel import Execution
+from grambits.scoring.saving.saved_bits import saving
+from grambits.scoring.saving.text_model import TextModel
 
 LANGUAGES = {
     "C": ("c/CParser.g4", "*.c"),

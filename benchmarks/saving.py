@@ -22,10 +22,10 @@ END_OF_TEXT = 256
 
 def saved_bits(grammar, corpus):
     """All that a command would do: start, read both files, count the model, and measure."""
+    from grambits.base.parallel import Execution
     from grambits.inputs import paired
-    from grambits.parallel import Execution
-    from grambits.saving.saved_bits import saving
-    from grambits.saving.text_model import TextModel
+    from grambits.scoring.saving.saved_bits import saving
+    from grambits.scoring.saving.text_model import TextModel
 
     grammar, tokenised = paired(grammar, corpus)
     return saving(grammar, TextModel(tokenised), Execution(jobs=1)).bits
@@ -62,8 +62,8 @@ def our_masks(grammar, corpus):
     import numpy as np
 
     from grambits import Corpus, parse_grammar
-    from grambits.saving.saved_bits import finder_of, language_code
-    from grambits.saving.text_model import TextModel
+    from grambits.scoring.saving.saved_bits import finder_of, language_code
+    from grambits.scoring.saving.text_model import TextModel
 
     warm_up, model = (TextModel(Corpus(own).tokenised("chars")) for own in (["a"], _texts(corpus)))
     finder_of(language_code(parse_grammar('start: "a"'), warm_up)).find(warm_up.sentences)

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
-from grambits.formats import writing, writing_top_down
+from grambits.formats.writers import plain, top_down
 from grambits.grammar import transforms
 from grambits.grammar.rules import Grammar
 from grambits.inputs import GrammarLike, as_grammar
-from grambits.program import export
+from grambits.prolog import export
 
 Rest = ParamSpec("Rest")
 Result = TypeVar("Result")
@@ -27,11 +27,11 @@ def _for_any(
     return cast("Callable[Concatenate[GrammarLike, Rest], Result]", converting)
 
 
-to_antlr = _for_any(writing_top_down.to_antlr)
-to_cfg = _for_any(writing.to_cfg)
-to_gbnf = _for_any(writing_top_down.to_gbnf)
-to_json = _for_any(writing.to_json)
-to_lark = _for_any(writing.to_lark)
+to_antlr = _for_any(top_down.to_antlr)
+to_cfg = _for_any(plain.to_cfg)
+to_gbnf = _for_any(top_down.to_gbnf)
+to_json = _for_any(plain.to_json)
+to_lark = _for_any(plain.to_lark)
 to_prolog = _for_any(export.to_prolog)
 
 fold = _for_any(transforms.fold)

@@ -8,18 +8,18 @@ from contextlib import contextmanager
 from numbers import Integral
 from typing import Protocol
 
+from grambits.base.files import AnyPath
+from grambits.base.tokens import Unit
 from grambits.corpus.corpus import Corpus, RawSentence, collection
 from grambits.corpus.reading import load_corpus
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.engines.problem import blaming, indexing
 from grambits.errors import GrambitsError, Place
-from grambits.files import AnyPath
 from grambits.formats.loading import load_grammar
-from grambits.formats.nltk import from_nltk
+from grambits.formats.nltk.objects import from_nltk
 from grambits.grammar.rules import Grammar
 from grambits.grammar.spaced_words import split_unless_in
-from grambits.tokens import Unit
-from grambits.trees.tree import Tree
+from grambits.grammar.trees.tree import Tree
 
 
 class NltkGrammar(Protocol):

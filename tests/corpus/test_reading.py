@@ -3,7 +3,7 @@
 import pytest
 
 from grambits import Corpus, GrambitsError, load_corpus
-from grambits.tokens import tokenise
+from grambits.base.tokens import tokenise
 
 
 def sentences(path, unit="words", **options):

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from grambits.corpus.lexicon import Lexicon
-from grambits.derivations.sampling import sample
 from grambits.engines.parser import ChartParser
 from grambits.scoring.choices import ChoiceCode
+from grambits.scoring.derivations.sampling import sample
 from tests.oracle import Oracle, all_strings, any_grammar, language, random_grammar
 
 SEEDS = range(100)

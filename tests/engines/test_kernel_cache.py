@@ -5,7 +5,7 @@ import errno
 import pytest
 from numba.core import caching
 
-from grambits.engines.compiled.jit import kernel
+from grambits.base.jit.decorators import kernel
 
 
 def doubled(number):

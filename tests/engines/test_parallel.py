@@ -8,8 +8,9 @@ from importlib import import_module
 
 import pytest
 
-from grambits import GrambitsError, derive, parallel, parse_grammar, sample, score
-from grambits.parallel import Execution, cores, spread
+from grambits import GrambitsError, derive, parse_grammar, sample, score
+from grambits.base import parallel
+from grambits.base.parallel import Execution, cores, spread
 
 GRAMMAR = parse_grammar("S -> S S | 'a' S 'b' | 'a' | 'b' | 'c'")
 CORPUS = [*sample(GRAMMAR, 1500, free_choices=12), ("d",)]

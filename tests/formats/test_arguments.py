@@ -8,7 +8,7 @@ from nltk.parse import FeatureChartParser
 
 from grambits import GrambitsError, complexity, derive, from_nltk, parse_grammar, score, shortest
 from tests.oracle import all_strings
-from tests.program.test_export import swipl
+from tests.prolog.test_export import swipl
 
 AGREEMENT = """
 s --> np(N), vp(N).

@@ -7,9 +7,9 @@ from random import Random
 import pytest
 
 from grambits import GrambitsError, parse_grammar, score, shortest
-from grambits.formats.dcg_characters import _TYPES, type_members
-from grambits.program.terms import Term
-from tests.program.test_export import swipl
+from grambits.formats.dcg.characters import _TYPES, type_members
+from grambits.prolog.terms import Term
+from tests.prolog.test_export import swipl
 
 LIBRARIES = ":- use_module(library(dcg/basics)).\n:- use_module(library(dcg/high_order)).\n"
 CHARS = ":- set_prolog_flag(double_quotes, chars).\n"

@@ -20,10 +20,10 @@ from grambits import (
     to_json,
     to_lark,
 )
+from grambits.base.tokens import tokenise
 from grambits.formats.exporting import export, format_of
-from grambits.tokens import tokenise
+from tests.engines.scanning.test_ignored_text import COMMENTED, SETTINGS, accepted
 from tests.oracle import all_strings
-from tests.scanning.test_ignored_text import COMMENTED, SETTINGS, accepted
 
 
 def covered(grammar, texts):

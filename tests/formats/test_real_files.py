@@ -6,10 +6,10 @@ import random
 import lark
 import pytest
 
-from grambits.derivations.sampling import sample
 from grambits.errors import GrambitsError
 from grambits.formats.loading import load_grammar, parse_grammar
-from grambits.formats.writing import to_cfg, to_json, to_lark
+from grambits.formats.writers.plain import to_cfg, to_json, to_lark
+from grambits.scoring.derivations.sampling import sample
 from grambits.scoring.score import score
 
 REFUSED = {

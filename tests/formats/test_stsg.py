@@ -15,8 +15,8 @@ from grambits.formats.file import GrammarFile
 from grambits.formats.loading import parse_grammar
 from grambits.formats.stsg import parse_stsg, to_stsg
 from grambits.grammar.fragments import stsg_of
+from grambits.grammar.trees.outline import Inner
 from grambits.treebank import Tree, estimate, parse_trees
-from grambits.trees.outline import Inner
 from tests.treebank.dop import listing
 
 FIGURE = "(S a) [0.5]\n(S (A a) a) [0.25]\n(S (A) a) [0.25]\n(A a) [1]\n"

@@ -6,10 +6,10 @@ import pytest
 
 from grambits.errors import GrambitsError
 from grambits.formats.loading import parse_grammar
-from grambits.formats.rewriting import useful
-from grambits.formats.top_down import without_left_recursion
-from grambits.formats.word_tokens import in_characters
-from grambits.formats.writing_top_down import to_antlr, to_gbnf
+from grambits.formats.writers.left_recursion import without_left_recursion
+from grambits.formats.writers.rewriting import useful
+from grambits.formats.writers.top_down import to_antlr, to_gbnf
+from grambits.formats.writers.word_tokens import in_characters
 from grambits.grammar.properties import productive
 
 

@@ -8,9 +8,9 @@ import pytest
 
 from grambits.errors import GrambitsError
 from grambits.formats.loading import parse_grammar
-from grambits.formats.writing import to_cfg, to_json, to_lark
-from grambits.formats.writing_top_down import to_antlr, to_gbnf
-from grambits.program.export import to_prolog
+from grambits.formats.writers.plain import to_cfg, to_json, to_lark
+from grambits.formats.writers.top_down import to_antlr, to_gbnf
+from grambits.prolog.export import to_prolog
 from grambits.scoring.score import score
 from tests.formats.samples import SAMPLES
 

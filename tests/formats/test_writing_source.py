@@ -6,11 +6,11 @@ import lark
 import pytest
 
 from grambits import GrambitsError, parse_grammar
-from grambits.comparing.accuracy import derives, questions
+from grambits.base.tokens import tokenise
 from grambits.formats.loading import source_of
-from grambits.formats.writing_source import source_as_cfg, source_as_lark
+from grambits.formats.writers.ebnf import source_as_cfg, source_as_lark
+from grambits.judging.comparing.accuracy import derives, questions
 from grambits.scoring.settings import Settings
-from grambits.tokens import tokenise
 
 CHARACTERS = {
     'start: A ("," A)*\nA: /a+/\n%ignore " " | /#.*/': "a, #",

@@ -12,7 +12,7 @@ from random import Random
 import pytest
 
 from grambits import GrambitsError, infer, load_grammar, parse_grammar, score
-from grambits.comparing.judge import Judge
+from grambits.judging.comparing.judge import Judge
 from grambits.learning import rounds as loop
 from grambits.learning.budget import Budget
 from grambits.learning.learner import Learner

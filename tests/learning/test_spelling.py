@@ -6,7 +6,8 @@ from random import Random
 import pytest
 
 from grambits import infer, parse_grammar, score
-from grambits.formats.writing_source import source_as_lark
+from grambits.formats.writers.ebnf import source_as_lark
+from grambits.grammar.source.expressions import Source
 from grambits.learning.budget import Budget
 from grambits.learning.learner import Learner
 from grambits.learning.lexing.lexer import Lexer, TokenRule
@@ -15,7 +16,6 @@ from grambits.learning.spelling import texts as text_patterns
 from grambits.learning.spelling.ebnf import Choice, Literal, Star, choice, optional, simplified
 from grambits.learning.spelling.naming import productions
 from grambits.scoring.settings import Settings
-from grambits.source.expressions import Source
 
 
 def derived(grammar, texts):

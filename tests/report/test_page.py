@@ -12,8 +12,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from grambits.comparing.compare import compare
 from grambits.formats.loading import parse_grammar
+from grambits.judging.comparing.compare import compare
 from grambits.report.comparison_page import comparison_page
 
 NAME = "</td><img src=x>{{ 1 + 1 }} $\\oops$"

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from grambits import Corpus, GrambitsError, load_corpus, parse_grammar, score
-from grambits.papers.smith import reproduce
+from grambits.report.papers.smith import reproduce
 from tests.oracle import all_strings, random_grammar, random_sentences
 
 engines = pytest.mark.parametrize("engine", ["prolog", "compiled"])

@@ -10,7 +10,7 @@ import pytest
 
 import grambits
 from grambits import Corpus, parse_grammar, score
-from grambits.comparing.contenders import Given
+from grambits.judging.comparing.contenders import Given
 from grambits.scoring.settings import Settings
 from grambits.scoring.variational import digamma
 from tests.oracle import random_grammar, random_sentences

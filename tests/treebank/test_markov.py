@@ -4,8 +4,8 @@ import nltk
 import pytest
 from pytest import approx
 
+from grambits.grammar.trees.markovise import Markovisation, restore
 from grambits.treebank import Tree, estimate, parse_trees, probability
-from grambits.trees.markovise import Markovisation, restore
 
 [TREE] = parse_trees("(S (NP (D a) (A b) (A c) (N d)) (V e))")
 

@@ -10,10 +10,10 @@ import sys
 
 import click
 
-from grambits import progress
+from grambits.base import progress
+from grambits.base.files import Guard
 from grambits.cli.groups import LazyGroup
 from grambits.cli.output import TerminalListener
-from grambits.files import Guard
 
 
 @click.group(

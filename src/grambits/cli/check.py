@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from grambits.checking.check import Check
-from grambits.checking.check import check as check_grammar
 from grambits.cli import options
 from grambits.cli.inputs import grammar_options
 from grambits.cli.output import emit, emit_json
 from grambits.errors import GrambitsError
 from grambits.formats.loading import load_grammar
+from grambits.judging.checking.check import Check
+from grambits.judging.checking.check import check as check_grammar
 from grambits.report.check import check_json, check_text
 from grambits.report.terminal import printable
 

@@ -9,7 +9,7 @@ import click
 
 from grambits.cli import judging, options
 from grambits.cli.output import emit, warn
-from grambits.comparing.compare import compare as compare_grammars
+from grambits.judging.comparing.compare import compare as compare_grammars
 from grambits.report.comparison import comparison_csv, comparison_sheet, comparison_text
 
 

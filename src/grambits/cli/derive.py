@@ -7,16 +7,16 @@ from typing import Any
 
 import click
 
+from grambits.base.files import SURROGATE
+from grambits.base.tokens import normalised
 from grambits.cli import options
 from grambits.cli.inputs import read_corpus, read_grammar, read_lexicon, read_settings
 from grambits.cli.output import emit, emit_json, warn
 from grambits.corpus.corpus import Corpus
-from grambits.derivations.derive import derive as derive_sentences
 from grambits.errors import GrambitsError, Place
-from grambits.files import SURROGATE
 from grambits.report.trees import derived_json, derived_text
+from grambits.scoring.derivations.derive import derive as derive_sentences
 from grambits.scoring.hints import hints
-from grambits.tokens import normalised
 
 
 @click.command()

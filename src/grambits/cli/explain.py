@@ -10,7 +10,7 @@ import click
 from grambits.cli import options
 from grambits.cli.inputs import read_corpus, read_grammar, read_settings
 from grambits.cli.output import emit, emit_json, warn
-from grambits.explaining import explain as library
+from grambits.judging.explaining import explain as library
 from grambits.report.explanation import explanation_json, explanation_text
 from grambits.scoring.hints import score_hints
 

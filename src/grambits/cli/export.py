@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
+from grambits.base.files import STANDARD_STREAM
 from grambits.cli import options
 from grambits.cli.inputs import read_grammar
 from grambits.cli.output import emit, warn
-from grambits.files import STANDARD_STREAM
 from grambits.formats import exporting
 
 

@@ -7,15 +7,15 @@ from typing import Any
 
 import click
 
+from grambits.base.files import STANDARD_STREAM
 from grambits.cli import options
 from grambits.cli.inputs import read_corpus, read_grammar, read_lexicon
 from grambits.cli.output import emit, emit_json, warn
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.writing import corpus_text, what_is_lost
-from grambits.derivations import generate as generator
-from grambits.derivations import sampling
 from grambits.errors import Notice, Place
-from grambits.files import STANDARD_STREAM
+from grambits.scoring.derivations import generate as generator
+from grambits.scoring.derivations import sampling
 
 
 def _keys(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:

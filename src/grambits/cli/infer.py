@@ -7,11 +7,11 @@ from typing import Any, get_args
 
 import click
 
+from grambits.base.tokens import UNITS
 from grambits.cli import options, searching
 from grambits.cli.inputs import read_corpus, read_grammar
-from grambits.comparing.oracle import ORACLE_SECONDS
+from grambits.judging.comparing.oracle import ORACLE_SECONDS
 from grambits.learning import infer as library
-from grambits.tokens import UNITS
 
 
 @click.command()

@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
+from grambits.base.files import Role
 from grambits.cli.output import warn
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.reading import load_corpus, load_lexicon
 from grambits.errors import GrambitsError
-from grambits.files import Role
 from grambits.formats.loading import load_grammar
 from grambits.grammar.rules import Grammar
 from grambits.scoring.settings import Settings

@@ -12,17 +12,17 @@ from grambits import limits
 from grambits.cli import options
 from grambits.cli.inputs import read_settings
 from grambits.cli.output import emit, emit_json
-from grambits.comparing.accuracy import SAMPLES
-from grambits.comparing.compare import require_evidence
-from grambits.comparing.options import Options as LibraryOptions
-from grambits.comparing.oracle import ORACLE_SECONDS
 from grambits.errors import GrambitsError
+from grambits.judging.comparing.accuracy import SAMPLES
+from grambits.judging.comparing.compare import require_evidence
+from grambits.judging.comparing.options import Options as LibraryOptions
+from grambits.judging.comparing.oracle import ORACLE_SECONDS
 from grambits.report.latex import sheet_latex
 from grambits.report.tables import Sheet
 
 if TYPE_CHECKING:
-    from grambits.comparing.comparison import Comparison
-    from grambits.studying.result import Study
+    from grambits.judging.comparing.comparison import Comparison
+    from grambits.judging.studying.result import Study
 
 Result = TypeVar("Result", "Comparison", "Study")
 

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 import click
 
+from grambits.base.files import note_output
+from grambits.base.tokens import UNITS
 from grambits.corpus.forms import INPUTS
-from grambits.files import note_output
-from grambits.tokens import UNITS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

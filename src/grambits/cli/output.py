@@ -13,9 +13,9 @@ from typing import TypeVar
 
 import click
 
+from grambits.base.files import STANDARD_STREAM, write_whole
+from grambits.base.progress import Listener
 from grambits.errors import GrambitsError, Notice
-from grambits.files import STANDARD_STREAM, write_whole
-from grambits.progress import Listener
 from grambits.report.terminal import printable
 
 T = TypeVar("T")

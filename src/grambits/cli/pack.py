@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
+from grambits.base.files import write_whole
 from grambits.cli import options
 from grambits.cli.inputs import read_corpus, read_grammar, read_settings
 from grambits.cli.output import emit, emit_json
-from grambits.files import write_whole
 
 
 @click.command()
@@ -29,7 +29,7 @@ def pack(grammar: str, corpus: str, output: str, as_json: bool, **given: Any) ->
       grambits pack english.cfg sentences.txt -o english.gbz
       grambits pack json.lark samples/ --choices adaptive -o json.gbz
     """
-    from grambits.packing.pack import pack
+    from grambits.scoring.packing.pack import pack
 
     if output == "-" and (as_json or sys.stdout.isatty()):
         raise click.UsageError("with -o - the output is binary; redirect it, and drop --json")

@@ -6,7 +6,7 @@ import click
 
 from grambits.cli import options
 from grambits.cli.output import emit, emit_json
-from grambits.papers.smith import reproduce as compute
+from grambits.report.papers.smith import reproduce as compute
 from grambits.report.reproduction import reproduction_json, reproduction_text
 
 
@@ -29,8 +29,8 @@ def reproduce(paper: str, as_json: bool, output: str | None) -> None:
       grambits reproduce --paper treebank
     """
     if paper == "treebank":
-        from grambits.papers.prescher import reproduce as compute_cases
         from grambits.report.experiment import cases_text
+        from grambits.report.papers.prescher import reproduce as compute_cases
 
         cases = compute_cases()
         text, value = cases_text(cases), cases.as_dict()

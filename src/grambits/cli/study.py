@@ -8,8 +8,8 @@ import click
 
 from grambits.cli import judging, options
 from grambits.cli.output import emit, warn
+from grambits.judging.studying.study import study as run_study
 from grambits.report.study import study_csv, study_sheet, study_text
-from grambits.studying.study import study as run_study
 
 
 @click.command()

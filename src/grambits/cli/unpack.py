@@ -28,8 +28,8 @@ def unpack(file: str, rules: str | None, as_json: bool, output: str | None) -> N
       grambits unpack english.gbz
       grambits unpack json.gbz -o samples.jsonl --rules json.pl
     """
-    from grambits.packing.unpack import unpack
-    from grambits.program.export import to_prolog
+    from grambits.prolog.export import to_prolog
+    from grambits.scoring.packing.unpack import unpack
 
     unpacked = unpack(file)
     sentences, unit = unpacked.sentences, unpacked.grammar.unit

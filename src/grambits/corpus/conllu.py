@@ -12,10 +12,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from grambits.base.files import BYTE_ORDER_MARK, LINE_END
+from grambits.base.progress import warn
 from grambits.corpus.tables import chosen_names
 from grambits.errors import GrambitsError, Notice, Place, listed
-from grambits.files import BYTE_ORDER_MARK, LINE_END
-from grambits.progress import warn
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 

@@ -7,13 +7,13 @@ from itertools import chain
 from typing import Any
 
 from grambits import limits
+from grambits.base.tokens import UNITS, Unit, normalise, tokenise
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence, TokenisedCorpus
 from grambits.errors import NOWHERE, GrambitsError, Place, listed
-from grambits.tokens import UNITS, Unit, normalise, tokenise
-from grambits.trees.objects import with_our_trees
-from grambits.trees.penn import Cleaning
-from grambits.trees.tree import Tree
+from grambits.grammar.trees.objects import with_our_trees
+from grambits.grammar.trees.penn import Cleaning
+from grambits.grammar.trees.tree import Tree
 
 RawSentence = str | Sequence[str]
 """A sentence as a string, or already as tokens."""

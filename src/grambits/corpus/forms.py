@@ -6,10 +6,10 @@ import re
 from pathlib import Path
 from typing import Literal, get_args
 
+from grambits.base.files import AnyPath, suffix_of
 from grambits.corpus.records import JsonForm
 from grambits.corpus.tables import TableForm
-from grambits.files import AnyPath, suffix_of
-from grambits.trees.corpus_search import is_corpus_search
+from grambits.grammar.trees.corpus_search import is_corpus_search
 
 Form = Literal["lines", "whole", "trees", JsonForm, TableForm, "conllu"]
 Input = Literal["auto", "sentences"] | Form

@@ -8,11 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grambits import limits
-from grambits.corpus import conllu, forms, records, tables
-from grambits.corpus.corpus import Corpus, RawSentence, refuse_too_many
-from grambits.corpus.forms import Form, Input
-from grambits.errors import GrambitsError, Notice, Place, listed
-from grambits.files import (
+from grambits.base.files import (
     BYTE_ORDER_MARK,
     LINE_END,
     AnyPath,
@@ -23,11 +19,15 @@ from grambits.files import (
     suffix_of,
     visible_files,
 )
-from grambits.progress import warn
-from grambits.tokens import Unit, normalised, tokenise
-from grambits.trees.corpus_search import CorpusSearchParser, is_corpus_search
-from grambits.trees.penn import Cleaning, penn_parser
-from grambits.trees.tree import Tree
+from grambits.base.progress import warn
+from grambits.base.tokens import Unit, normalised, tokenise
+from grambits.corpus import conllu, forms, records, tables
+from grambits.corpus.corpus import Corpus, RawSentence, refuse_too_many
+from grambits.corpus.forms import Form, Input
+from grambits.errors import GrambitsError, Notice, Place, listed
+from grambits.grammar.trees.corpus_search import CorpusSearchParser, is_corpus_search
+from grambits.grammar.trees.penn import Cleaning, penn_parser
+from grambits.grammar.trees.tree import Tree
 
 Item = tuple[RawSentence | Tree, Place]
 

@@ -15,12 +15,12 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from grambits import limits
+from grambits.base.files import BYTE_ORDER_MARK, LINE_END, SURROGATE
+from grambits.base.progress import warn
+from grambits.base.tokens import has_space
 from grambits.corpus.corpus import RawSentence, refuse_too_many
 from grambits.corpus.tables import chosen_names
 from grambits.errors import GrambitsError, Notice, Place, listed
-from grambits.files import BYTE_ORDER_MARK, LINE_END, SURROGATE
-from grambits.progress import warn
-from grambits.tokens import has_space
 
 JsonForm = Literal["jsonl", "json", "token-lists", "sentence-lists"]
 """The last two are `jsonl`, and say what a list of strings holds."""

@@ -10,10 +10,10 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from grambits import limits
+from grambits.base.files import LINE_END
+from grambits.base.progress import warn
 from grambits.corpus.tsv_quotes import Quoting, quoting_of
 from grambits.errors import GrambitsError, Notice, Place, listed
-from grambits.files import LINE_END
-from grambits.progress import warn
 
 HEADINGS = ("sentence", "sentences", "text", "tokens", "words", "word", "utterance", "sample")
 """A column or field of such a name holds the sentences, if no other is asked for."""

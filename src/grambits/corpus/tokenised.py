@@ -11,9 +11,9 @@ from functools import cached_property
 from itertools import chain
 from typing import Literal, get_args
 
+from grambits.base.tokens import Unit
 from grambits.corpus.lexicon import Lexicon
 from grambits.errors import GrambitsError, Place
-from grambits.tokens import Unit
 
 Sentence = tuple[str, ...]
 

@@ -14,8 +14,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from grambits.base.files import LINE_END
 from grambits.errors import Notice, Place
-from grambits.files import LINE_END
 
 _QUOTED_CELL = re.compile(r'(?<![^\t\n\ufeff])"([^"]*+(?:""[^"]*+)*)"(?![^\t\n])')
 _OPTIONS = "--input plain-tsv takes quotes as text, and --input quoted-tsv as in CSV"

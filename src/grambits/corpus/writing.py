@@ -8,10 +8,10 @@ import json
 import re
 from collections.abc import Sequence
 
+from grambits.base.files import BYTE_ORDER_MARK, LINE_END
+from grambits.base.tokens import Unit, joined, tokenise
 from grambits.corpus import forms
 from grambits.corpus.tokenised import Sentence
-from grambits.files import BYTE_ORDER_MARK, LINE_END
-from grambits.tokens import Unit, joined, tokenise
 
 
 def corpus_text(sentences: Sequence[Sentence], unit: Unit, path: str) -> str:

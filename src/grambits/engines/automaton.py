@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grambits.algebra.graphs import unions
+from grambits.base.algebra.graphs import unions
 from grambits.engines.lookahead import END, first_sets
 from grambits.engines.trie import Trie
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from grambits.algebra.equations import add, closure
-from grambits.algebra.semirings import SUM
+from grambits.base.algebra.equations import add, closure
+from grambits.base.algebra.semirings import SUM
 from grambits.engines.trie import Trie
 from grambits.engines.weights import Weights, empty_terms
 

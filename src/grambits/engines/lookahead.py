@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from grambits.algebra.graphs import unions
+from grambits.base.algebra.graphs import unions
 from grambits.engines.trie import Trie
 
 END = 0

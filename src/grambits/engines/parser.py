@@ -10,7 +10,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from grambits import swipl
+from grambits.base.parallel import EngineName, Execution, each
 from grambits.engines.expected_counts import rule_counts
 from grambits.engines.lookahead import lookahead
 from grambits.engines.problem import (
@@ -28,7 +28,7 @@ from grambits.engines.selection import TRIAL_INFERENCES, trial
 from grambits.engines.trie import Trie
 from grambits.engines.uses import Uses
 from grambits.engines.weights import Purpose, has_small_counts
-from grambits.parallel import EngineName, Execution, each
+from grambits.prolog import swipl
 
 if TYPE_CHECKING:
     import numpy as np

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from grambits import limits
-from grambits.algebra.equations import Term, cheapest
+from grambits.base.algebra.equations import Term, cheapest
 from grambits.errors import GrambitsError, Place
 
 Terminal = TypeVar("Terminal", bound=Hashable)

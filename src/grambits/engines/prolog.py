@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from grambits import limits
-from grambits.algebra.semirings import INFINITELY_MANY
+from grambits.base.algebra.semirings import INFINITELY_MANY
 from grambits.engines.lookahead import Lookahead
 from grambits.engines.problem import (
     ChartTooLarge,
@@ -22,7 +22,7 @@ from grambits.engines.problem import (
 )
 from grambits.engines.trie import Trie
 from grambits.engines.weights import Purpose, weigh
-from grambits.swipl import PrologExhausted, ask
+from grambits.prolog.swipl import PrologExhausted, ask
 
 UNLIMITED = -1
 

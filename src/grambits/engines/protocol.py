@@ -10,7 +10,7 @@ from grambits.engines.uses import Uses
 
 
 class Parser(Protocol):
-    """A parser for one `Problem`. `grambits.parsers.parser_for` makes the right one."""
+    """A parser for one `Problem`. `grambits.engines.factory.parser_for` makes the right one."""
 
     @property
     def engine(self) -> str:

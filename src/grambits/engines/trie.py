@@ -18,8 +18,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from grambits import limits
-from grambits.algebra.equations import Term, cheapest
-from grambits.algebra.graphs import components, reachable
+from grambits.base.algebra.equations import Term, cheapest
+from grambits.base.algebra.graphs import components, reachable
 from grambits.engines.problem import Problem
 from grambits.errors import GrambitsError
 

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from grambits.algebra.equations import Term, add, closure, solve
-from grambits.algebra.semirings import BEST, COUNT, SUM, Semiring
+from grambits.base.algebra.equations import Term, add, closure, solve
+from grambits.base.algebra.semirings import BEST, COUNT, SUM, Semiring
 from grambits.engines.trie import Trie
 
 Purpose = Literal["best", "derivation", "sum", "expectation", "posteriors", "count"]

@@ -12,7 +12,7 @@ from grambits.formats.escapes import character, span
 from grambits.formats.file import GrammarFile, Guesses
 from grambits.formats.rfc import without_prose
 from grambits.formats.syntax import Syntax, counted, parse, productions, refusal
-from grambits.source.expressions import (
+from grambits.grammar.source.expressions import (
     Expression,
     Group,
     Name,

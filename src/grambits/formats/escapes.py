@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 
 from lark import Token
 
-from grambits.files import SURROGATE
+from grambits.base.files import SURROGATE
 from grambits.formats.syntax import refusal
 from grambits.grammar.classes import LAST_CHARACTER, Characters
 

@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from grambits.base.files import suffix_of
 from grambits.errors import GrambitsError, Notice, Place
-from grambits.files import suffix_of
-from grambits.formats.detection import EXTENSIONS
-from grambits.formats.ignored_text import with_scanner_in_rules
+from grambits.formats.guessing.detection import EXTENSIONS
 from grambits.formats.stag import to_stag
 from grambits.formats.stsg import to_stsg
-from grambits.formats.word_tokens import divided_words, in_characters
-from grambits.formats.writing import (
+from grambits.formats.writers.ignored_text import with_scanner_in_rules
+from grambits.formats.writers.plain import (
     MOST_LISTED_MEMBERS,
     for_text,
     native_name,
@@ -21,11 +20,12 @@ from grambits.formats.writing import (
     to_json,
     to_lark,
 )
-from grambits.formats.writing_top_down import antlr_name, to_antlr, to_gbnf
+from grambits.formats.writers.top_down import antlr_name, to_antlr, to_gbnf
+from grambits.formats.writers.word_tokens import divided_words, in_characters
 from grambits.grammar.classes import as_characters
 from grambits.grammar.fragments import stsg_of
 from grambits.grammar.rules import Grammar
-from grambits.program.export import to_prolog
+from grambits.prolog.export import to_prolog
 
 WRITERS: dict[str, Callable[..., str]] = {
     "prolog": to_prolog,

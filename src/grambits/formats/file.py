@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, cast
 
+from grambits.base.files import read_leniently
+from grambits.base.tokens import Unit
 from grambits.errors import Notice, Place
-from grambits.files import read_leniently
-from grambits.tokens import Unit
 
 
 class GrammarFile(NamedTuple):

@@ -11,7 +11,7 @@ from grambits.formats.escapes import CONTROLS, HEX_CODES, Escapes
 from grambits.formats.file import GrammarFile, Guesses
 from grambits.formats.syntax import Alternatives, Syntax, parse, productions, refusal, terminal
 from grambits.grammar.classes import ANY
-from grambits.source.expressions import Expression, Production, Source, Text
+from grambits.grammar.source.expressions import Expression, Production, Source, Text
 
 _ESCAPES = Escapes(CONTROLS, HEX_CODES, keep_others=False)
 _ESCAPE = re.compile(rf'\\(?:{HEX_CODES}|[nrt\\"\[\]-]|(?P<unknown>.))', re.S)

@@ -12,13 +12,14 @@ import lark
 from lark import Token
 
 from grambits import limits
+from grambits.base.names import Names
+from grambits.base.tokens import UNITS
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.formats import llguidance
 from grambits.formats.escapes import CONTROLS, HEX_CODES, Escapes, span, themselves
 from grambits.formats.file import GrammarFile
 from grambits.formats.syntax import Syntax, counted, ignored_as_token, parse, pattern, productions
-from grambits.names import Names
-from grambits.source.expressions import (
+from grambits.grammar.source.expressions import (
     Expression,
     Name,
     Pattern,
@@ -28,7 +29,6 @@ from grambits.source.expressions import (
     substituted,
     walk,
 )
-from grambits.tokens import UNITS
 
 # Our export of a word, such as /the(?!\S)/
 _EXPORTED_WORD = re.compile(

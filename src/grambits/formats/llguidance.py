@@ -9,7 +9,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from grambits.errors import GrambitsError, Notice, Place
-from grambits.source.expressions import Expression, Group, Pattern, Production, Text, Without
+from grambits.grammar.source.expressions import (
+    Expression,
+    Group,
+    Pattern,
+    Production,
+    Text,
+    Without,
+)
 
 _KNOWN = ("capture", "stop_capture", "temperature", "max_tokens", "lazy", "suffix", "stop")
 

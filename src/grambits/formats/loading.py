@@ -10,35 +10,35 @@ from dataclasses import replace
 from importlib import import_module
 from typing import NamedTuple
 
+from grambits.base.files import AnyPath, path_name, require_text
+from grambits.base.tokens import UNITS, Unit
 from grambits.errors import GrambitsError, Notice
-from grambits.files import AnyPath, path_name, require_text
 from grambits.formats import model_file
-from grambits.formats.detection import candidates
 from grambits.formats.file import GrammarFile, split_start
-from grambits.formats.foreign import refuse_a_lookalike, refuse_by_name
+from grambits.formats.guessing.detection import candidates
+from grambits.formats.guessing.foreign import refuse_a_lookalike, refuse_by_name
+from grambits.formats.guessing.unwrapping import unwrapped
 from grambits.formats.syntax import NotationError
-from grambits.formats.unwrapping import unwrapped
-from grambits.formats.writing import to_cfg
+from grambits.formats.writers.plain import to_cfg
 from grambits.grammar.adjoining import with_foot
 from grambits.grammar.rules import Grammar, as_read
-from grambits.source.expansion import expand, start_name
-from grambits.source.expressions import Pattern, Production, Source
-from grambits.tokens import UNITS, Unit
+from grambits.grammar.source.expansion import expand, start_name
+from grambits.grammar.source.expressions import Pattern, Production, Source
 
 READERS = {
     "native": "native",
     "lark": "lark_grammar",
-    "antlr": "antlr",
-    "bnf": "bnf",
-    "json": "fuzzing_book",
+    "antlr": "antlr.reader",
+    "bnf": "bnf.reader",
+    "json": "fuzzing_book.reader",
     "gbnf": "gbnf",
     "abnf": "abnf",
     "yacc": "yacc",
-    "dcg": "dcg",
+    "dcg": "dcg.reader",
     "weight-first": "weight_first",
     "stsg": "stsg",
     "stag": "stag",
-    "fcfg": "features",
+    "fcfg": "nltk.features",
 }
 """Each format's module here, with a function `read(GrammarFile) -> Source`."""
 

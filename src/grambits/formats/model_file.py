@@ -12,9 +12,9 @@ from __future__ import annotations
 import re
 import zlib
 
+from grambits.base.tokens import normalise
 from grambits.errors import GrambitsError, Place
 from grambits.formats.file import GrammarFile
-from grambits.tokens import normalise
 
 VERSION = 2
 EDITED = "# end of model, edited"

@@ -7,10 +7,12 @@ from typing import Any
 
 from lark import Token
 
+from grambits.base.tokens import UNITS
 from grambits.errors import GrambitsError, Place
-from grambits.formats import model_file, printed_nltk
+from grambits.formats import model_file
 from grambits.formats.escapes import CONTROLS, HEX, HEX_CODES, Escapes, themselves
 from grambits.formats.file import GrammarFile, Guesses, compiled, has_marks
+from grambits.formats.nltk import printed as printed_nltk
 from grambits.formats.syntax import (
     Alternatives,
     Syntax,
@@ -22,8 +24,14 @@ from grambits.formats.syntax import (
     terminal,
 )
 from grambits.grammar.classes import ANY, Unknown
-from grambits.source.expressions import Expression, Production, Source, Text, nltk_word, walk
-from grambits.tokens import UNITS
+from grambits.grammar.source.expressions import (
+    Expression,
+    Production,
+    Source,
+    Text,
+    nltk_word,
+    walk,
+)
 
 _CODES = f"u{HEX}{{4}}"
 _QUOTES = themselves("\\'\"")

@@ -13,14 +13,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from grambits.base.names import Names
 from grambits.errors import Notice, Place
 from grambits.formats.file import GrammarFile
 from grambits.formats.stsg import EMPTY, FragmentReader, Leaves, spelled, unquoted
 from grambits.grammar.adjoining import Elementary, elementary_trees, sites_of
 from grambits.grammar.rules import Grammar
-from grambits.names import Names
-from grambits.source.expressions import Expression, Production, Source
-from grambits.trees.outline import CLOSE, Close, Inner, Open, build, flatten, walk
+from grambits.grammar.source.expressions import Expression, Production, Source
+from grambits.grammar.trees.outline import CLOSE, Close, Inner, Open, build, flatten, walk
 
 NO_ADJUNCTION = "@NA"
 STAR = "*"

@@ -16,16 +16,16 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from grambits.base.files import refuse_stray_bytes
+from grambits.base.tokens import normalise
 from grambits.errors import GrambitsError, Notice, Place
-from grambits.files import refuse_stray_bytes
 from grambits.formats.file import GrammarFile
 from grambits.grammar.classes import Unknown
 from grambits.grammar.fragments import NOTHING, SHARINGS, Nodes, Stsg
 from grambits.grammar.reduction import REST, reduce
-from grambits.source.expressions import Expression, Production, Source, Text
-from grambits.tokens import normalise
-from grambits.trees.brackets import BracketParser, bracketed, shallow_tree, split_brackets
-from grambits.trees.outline import Inner, flatten, walk
+from grambits.grammar.source.expressions import Expression, Production, Source, Text
+from grambits.grammar.trees.brackets import BracketParser, bracketed, shallow_tree, split_brackets
+from grambits.grammar.trees.outline import Inner, flatten, walk
 
 UNKNOWN = "%unknown:"
 EMPTY = "ε"

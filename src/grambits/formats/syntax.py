@@ -8,10 +8,10 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
 
+from grambits.base.files import SURROGATE, refuse_stray_bytes
 from grambits.errors import GrambitsError, Notice, Place, at
-from grambits.files import SURROGATE, refuse_stray_bytes
 from grambits.formats.file import GrammarFile, has_marks
-from grambits.source.expressions import (
+from grambits.grammar.source.expressions import (
     Action,
     Expression,
     Group,

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from grambits.base.files import refuse_stray_bytes
 from grambits.errors import GrambitsError, Notice
-from grambits.files import refuse_stray_bytes
 from grambits.formats.file import GrammarFile
-from grambits.source.expressions import Expression, Production, Source, Text
+from grambits.grammar.source.expressions import Expression, Production, Source, Text
 
 _NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 # Mark Johnson's programs allow a second number, a prior, and a rule without any.

@@ -12,7 +12,7 @@ from grambits.errors import Notice
 from grambits.formats.escapes import CONTROLS, HEX, HEX_CODES, Escapes
 from grambits.formats.file import GrammarFile, Guesses
 from grambits.formats.syntax import Syntax, parse, passed_over, productions
-from grambits.source.expressions import Action, Expression, Source, Text
+from grambits.grammar.source.expressions import Action, Expression, Source, Text
 
 _ESCAPES = Escapes(
     CONTROLS | {"a": "\a", "b": "\b", "f": "\f", "v": "\v"},

@@ -21,7 +21,7 @@ from typing import NamedTuple, cast
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.properties import nonterminals_in
 from grambits.grammar.rules import Grammar, Nonterminal, Rule, Word
-from grambits.trees.outline import CLOSE, Close, Open, Outline, build, walk
+from grambits.grammar.trees.outline import CLOSE, Close, Open, Outline, build, walk
 
 
 class Label(NamedTuple):

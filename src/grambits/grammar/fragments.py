@@ -10,7 +10,7 @@ from grambits.errors import GrambitsError
 from grambits.grammar.adjoining import require_context_free
 from grambits.grammar.classes import TokenClass, Unknown
 from grambits.grammar.rules import Grammar, Rule, Symbol
-from grambits.trees.outline import Close, Open, build
+from grambits.grammar.trees.outline import Close, Open, build
 
 Subtree = str | Unknown | tuple[Any, ...]
 """A word, a class of words, or a label followed by the numbers of its children.

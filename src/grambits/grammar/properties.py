@@ -6,8 +6,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grambits.algebra import graphs
-from grambits.algebra.equations import Term, cheapest
+from grambits.base.algebra import graphs
+from grambits.base.algebra.equations import Term, cheapest
 from grambits.errors import GrambitsError
 from grambits.grammar.rules import Grammar, Nonterminal, Rule
 from grambits.grammar.scanner import Lookarounds, renumbering

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
+from grambits.base.tokens import Unit
 from grambits.errors import NOWHERE, Notice, Place
 from grambits.grammar.classes import TokenClass
 from grambits.grammar.scanner import Lookarounds, Scanner
-from grambits.tokens import Unit
-from grambits.trees.outline import CLOSE, Inner, Open, Outline, unflatten
+from grambits.grammar.trees.outline import CLOSE, Inner, Open, Outline, unflatten
 
 Nonterminal = int
 """An index into `Grammar.names`. Names are only for people, so they never affect a score."""

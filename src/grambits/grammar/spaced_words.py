@@ -11,9 +11,9 @@ from __future__ import annotations
 from collections.abc import Container
 from dataclasses import replace
 
+from grambits.base.tokens import has_space, tokenise
 from grambits.grammar.rules import Grammar, Symbol
 from grambits.grammar.transforms import with_rules
-from grambits.tokens import has_space, tokenise
 
 _FORMATS = ("native", "nltk", "fcfg")
 """Other formats split their literals as they are read or, like a DCG, have only whole words."""

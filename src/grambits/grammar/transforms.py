@@ -6,12 +6,12 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from grambits.base.names import Names
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.grammar import properties
 from grambits.grammar.adjoining import require_context_free
 from grambits.grammar.classes import Unknown
 from grambits.grammar.rules import Grammar, Nonterminal, Rule, Symbol
-from grambits.names import Names
 
 
 def without_zero_weights(grammar: Grammar) -> Grammar:

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from grambits.base.parallel import Execution
 from grambits.errors import GrambitsError
-from grambits.parallel import Execution
 
 
 class Interrupt:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
+from grambits.base.tokens import Unit
+from grambits.grammar.source.expressions import Source
 from grambits.learning.brackets import is_balanced
 from grambits.learning.lexing.guessing import guess_lexer
 from grambits.learning.lexing.lexer import Lexer
@@ -17,8 +19,6 @@ from grambits.learning.shares import fitting
 from grambits.learning.spelling.layout import lists_with_separating_gaps
 from grambits.learning.spelling.observations import Observations
 from grambits.learning.spelling.spelling import spelled
-from grambits.source.expressions import Source
-from grambits.tokens import Unit
 
 GUESSED_CHARACTERS = 200_000
 """The lexer is guessed from so much of the corpus."""

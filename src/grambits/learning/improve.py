@@ -11,13 +11,15 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple, Unpack
 
+from grambits.base.wording import counted
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.formats.loading import source_of
-from grambits.formats.writing_source import NativeWriter
+from grambits.formats.writers.ebnf import NativeWriter
 from grambits.grammar.adjoining import require_context_free
 from grambits.grammar.rules import Grammar
 from grambits.grammar.scanner import Scanner
+from grambits.grammar.source.expressions import Source
 from grambits.grammar.spaced_words import split_unless_in
 from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar, paired
 from grambits.learning.budget import Budget, surviving_ctrl_c
@@ -34,8 +36,6 @@ from grambits.learning.search.runs import Run
 from grambits.scoring.result import Score
 from grambits.scoring.score import Scorer
 from grambits.scoring.settings import SettingOptions, Settings
-from grambits.source.expressions import Source
-from grambits.wording import counted
 
 WORK = 10_000_000
 """At an effort of 1, the search from the user's rules ends after so much work."""

@@ -9,15 +9,16 @@ from statistics import harmonic_mean
 from typing import Literal, Unpack, get_args
 
 from grambits import limits
-from grambits.comparing.accuracy import Sampling, derives, questions
-from grambits.comparing.judge import Judge
-from grambits.comparing.oracle import ORACLE_SECONDS, Oracle
+from grambits.base.files import AnyPath
+from grambits.base.tokens import Unit, joined
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence, TokenisedCorpus
 from grambits.errors import GrambitsError, Notice
-from grambits.files import AnyPath
 from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar
+from grambits.judging.comparing.accuracy import Sampling, derives, questions
+from grambits.judging.comparing.judge import Judge
+from grambits.judging.comparing.oracle import ORACLE_SECONDS, Oracle
 from grambits.learning.budget import Budget, surviving_ctrl_c
 from grambits.learning.classic.enumeration import GRAMMARS, enumerated
 from grambits.learning.classic.reversible import reversible
@@ -29,7 +30,6 @@ from grambits.learning.result import Inference, Share, Written
 from grambits.learning.shares import fitting
 from grambits.scoring.score import measure
 from grambits.scoring.settings import SettingOptions, Settings
-from grambits.tokens import Unit, joined
 
 Method = Literal["search", "sequitur", "reversible", "enumerate"]
 

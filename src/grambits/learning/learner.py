@@ -16,6 +16,9 @@ import time
 from collections.abc import Sequence
 from random import Random
 
+from grambits.base.progress import track
+from grambits.base.tokens import Unit
+from grambits.grammar.source.expressions import Source
 from grambits.learning.budget import Budget
 from grambits.learning.corpus import LexedCorpus
 from grambits.learning.lexing.lexer import Lexer
@@ -24,9 +27,6 @@ from grambits.learning.oracle import Questions, Text
 from grambits.learning.probing import Probes
 from grambits.learning.rounds import Rounds
 from grambits.learning.rules import Counts
-from grambits.progress import track
-from grambits.source.expressions import Source
-from grambits.tokens import Unit
 
 ROUNDS, PATIENCE = 10, 4
 """At an effort of 1: the most rounds, and how many in a row may bring nothing."""

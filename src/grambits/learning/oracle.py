@@ -12,9 +12,9 @@ import time
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from grambits.comparing.judge import Judge
-from grambits.comparing.oracle import Answer
-from grambits.tokens import Unit, joined
+from grambits.base.tokens import Unit, joined
+from grambits.judging.comparing.judge import Judge
+from grambits.judging.comparing.oracle import Answer
 
 Text = Sequence[str]
 """A string over characters, and a tuple of tokens over words, since a word may hold a space."""

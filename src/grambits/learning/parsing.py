@@ -14,6 +14,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from grambits.base.names import Numbers
 from grambits.engines.parser import ChartParser
 from grambits.engines.problem import ChartTooLarge, Derivation, Problem
 from grambits.learning.rules import (
@@ -27,7 +28,6 @@ from grambits.learning.rules import (
     summed,
 )
 from grambits.learning.shares import share
-from grambits.names import Numbers
 
 SYMBOL_BITS = 4.0
 """A rule's size is shared among its uses at so many bits a symbol, so that a rare rule dies where

@@ -8,15 +8,15 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from grambits.comparing.contenders import Listing, NoGrammar
+from grambits.base.files import AnyPath, write_whole
 from grambits.errors import GrambitsError, Notice, Place
-from grambits.files import AnyPath, write_whole
 from grambits.formats.exporting import Export, export, format_of
 from grambits.formats.loading import parse_grammar
-from grambits.formats.writing_source import source_as_cfg, source_as_lark
+from grambits.formats.writers.ebnf import source_as_cfg, source_as_lark
 from grambits.grammar.rules import Grammar
+from grambits.grammar.source.expressions import Source
+from grambits.judging.comparing.contenders import Listing, NoGrammar
 from grambits.scoring.result import Score
-from grambits.source.expressions import Source
 
 POOR_SHARE = 0.5
 """A grammar whose recall or precision is lower is called poor."""

@@ -12,6 +12,7 @@ from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
+from grambits.base.parallel import spread
 from grambits.learning.budget import Budget
 from grambits.learning.corpus import LexedCorpus
 from grambits.learning.parsing import Tree, slots_of
@@ -21,7 +22,6 @@ from grambits.learning.search.lengths import is_cut_off
 from grambits.learning.search.patching import patched
 from grambits.learning.search.runs import Found, Fresh, Run
 from grambits.learning.shares import fitting
-from grambits.parallel import spread
 
 FIRST_TOKENS, JOINING_TOKENS, NEGATIVE_TOKENS = 2500, 250, 1500
 """The search begins with so many tokens, and more join in each round. It sees so many invalid."""

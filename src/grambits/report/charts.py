@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from grambits.comparing.curve import Curve
+from grambits.judging.comparing.curve import Curve
 
 INK = "#5b6472"
 STYLE: dict[Any, object] = {

@@ -6,8 +6,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from grambits.checking.check import Check
 from grambits.errors import GrambitsError
+from grambits.judging.checking.check import Check
 from grambits.report.terminal import printable
 
 

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from grambits.comparing.accuracy import Sampling
-from grambits.comparing.comparison import Comparison
-from grambits.comparing.curve import Curve
-from grambits.comparing.entry import Entry
-from grambits.comparing.intervals import Estimate
+from grambits.base.tokens import Unit, joined
+from grambits.base.wording import counted
 from grambits.errors import GrambitsError, Notice
+from grambits.judging.comparing.accuracy import Sampling
+from grambits.judging.comparing.comparison import Comparison
+from grambits.judging.comparing.curve import Curve
+from grambits.judging.comparing.entry import Entry
+from grambits.judging.comparing.intervals import Estimate
 from grambits.report.score import quoted
 from grambits.report.tables import AMPLE_NAME, Row, Sheet, Table, shortened
 from grambits.report.terminal import Cell, Numeral, printable, wrapped
-from grambits.tokens import Unit, joined
-from grambits.wording import counted
 
 MOST_CURVES = 6
 MOST_COUNTEREXAMPLES = 3

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle
 from typing import NamedTuple
 
-from grambits.comparing.comparison import Comparison
-from grambits.comparing.entry import Entry
 from grambits.corpus.tokenised import Sentence
-from grambits.derivations.derive import DerivationTree, Node
 from grambits.errors import GrambitsError, missing_extra
-from grambits.explaining.usage import Inspector
+from grambits.judging.comparing.comparison import Comparison
+from grambits.judging.comparing.entry import Entry
+from grambits.judging.explaining.usage import Inspector
 from grambits.report.comparison import curves_shown, excerpt, notes, sampler_note, tables
 from grambits.report.explanation import with_literals
 from grambits.report.pages import filled
+from grambits.scoring.derivations.derive import DerivationTree, Node
 
 try:
     from grambits.report.charts import Pen, curve_svg

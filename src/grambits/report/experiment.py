@@ -11,7 +11,7 @@ from grambits.treebank.experiments import Experiment
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from grambits.papers.prescher import Cases
+    from grambits.report.papers.prescher import Cases
 
 
 def experiment_text(experiment: Experiment) -> str:

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from grambits.base.tokens import Unit, joined
+from grambits.base.wording import enumerated
 from grambits.corpus.tokenised import Sentence
-from grambits.derivations.derive import DerivationTree, Node
 from grambits.errors import Place
-from grambits.explaining.contrast import Contrast, Difference, Looseness, RuledOut
-from grambits.explaining.explain import Explanation, Failure, Priced, Waste
-from grambits.explaining.usage import Usage
+from grambits.judging.explaining.contrast import Contrast, Difference, Looseness, RuledOut
+from grambits.judging.explaining.explain import Explanation, Failure, Priced, Waste
+from grambits.judging.explaining.usage import Usage
 from grambits.report.comparison import LONGEST_EXCERPT, excerpt
 from grambits.report.score import failure_text
 from grambits.report.tables import Table
 from grambits.report.terminal import Cell, printable
 from grambits.report.trees import brackets, draw
+from grambits.scoring.derivations.derive import DerivationTree, Node
 from grambits.scoring.pricing import PRICINGS
 from grambits.scoring.result import Score
-from grambits.tokens import Unit, joined
-from grambits.wording import enumerated
 
 MOST_EXPECTED = 10
 CONTEXT_TOKENS = {"chars": 24, "words": 5, "text": 5}

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from grambits.base.wording import counted
 from grambits.learning.result import Change, Inference
 from grambits.report.terminal import Cell, printable, table
 from grambits.scoring.result import Score
-from grambits.wording import counted
 
 MOST_LINES = 12
 """Of the rules that one change removes, and of those that it adds."""

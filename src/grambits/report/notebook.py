@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import html
 
-from grambits.comparing.comparison import Comparison
-from grambits.explaining.explain import Explanation
+from grambits.judging.comparing.comparison import Comparison
+from grambits.judging.explaining.explain import Explanation
+from grambits.judging.studying.result import Study
 from grambits.report.comparison import comparison_sheet, comparison_text
 from grambits.report.evaluation import evaluation_text
 from grambits.report.explanation import explanation_text
 from grambits.report.score import score_text
 from grambits.report.study import study_sheet, study_text
 from grambits.scoring.result import Score
-from grambits.studying.result import Study
 from grambits.treebank.evaluation import Evaluation
 
 TOP = 10

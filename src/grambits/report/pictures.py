@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grambits.base.files import write_whole
 from grambits.errors import GrambitsError, Place, missing_extra
-from grambits.files import write_whole
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from grambits.papers.smith import DESCRIBED_PARTS, PRINTED_KEYS_2, Reproduction
+from grambits.report.papers.smith import DESCRIBED_PARTS, PRINTED_KEYS_2, Reproduction
 from grambits.report.terminal import Cell, table
 
 NAMES = ("1 listing", "2 V*", "3 phrases")

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
+from grambits.base.wording import counted
 from grambits.grammar.rules import Grammar
 from grambits.report.terminal import Cell, printable, table
 from grambits.scoring.result import Score
-from grambits.wording import counted
 
 MOST_FAILURES = 10
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from grambits.judging.studying.result import GOLDEN, MEASURES, TIE, Mean, Study, Summary
 from grambits.report.comparison import sampler_note
 from grambits.report.tables import Best, Row, Sheet, Table
 from grambits.report.terminal import Numeral, wrapped
-from grambits.studying.result import GOLDEN, MEASURES, TIE, Mean, Study, Summary
 
 MOST_FAILURES = 10
 SHARES = ("precision", "recall", "f1", "saved_share", "brevity")

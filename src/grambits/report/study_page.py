@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from grambits.base.wording import counted
+from grambits.judging.studying.result import MEASURES, Study, Summary
 from grambits.report.pages import filled
 from grambits.report.study import figure, study_sheet
-from grambits.studying.result import MEASURES, Study, Summary
-from grambits.wording import counted
 
 
 class Bar(NamedTuple):

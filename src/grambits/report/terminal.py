@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
-from grambits.tokens import Unit, joined
+from grambits.base.tokens import Unit, joined
 
 Cell = str | int | float | None
 WIDTH = 100

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from grambits.derivations.derive import DerivationTree, Derived, Node
 from grambits.grammar.rules import Grammar
+from grambits.grammar.trees.brackets import bracketed
 from grambits.report.score import failure_text, quoted
 from grambits.report.terminal import printable, sentence_text
-from grambits.trees.brackets import bracketed
+from grambits.scoring.derivations.derive import DerivationTree, Derived, Node
 
 DEEPEST_INDENT = 100
 """Below this a node's depth is written out, or a drawing would grow as its depth squared."""

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from grambits.comparing.comparison import Comparison
-from grambits.comparing.curve import Curve
-from grambits.comparing.entry import Entry
-from grambits.comparing.intervals import FEWEST_SENTENCES, TIE_BITS, Lead
-from grambits.comparing.standings import Standings
+from grambits.base.wording import MOST_NAMES, counted, enumerated
 from grambits.errors import Notice
-from grambits.studying.result import FEWEST_SUBJECTS, MEASURES, TIE, Study
-from grambits.wording import MOST_NAMES, counted, enumerated
+from grambits.judging.comparing.comparison import Comparison
+from grambits.judging.comparing.curve import Curve
+from grambits.judging.comparing.entry import Entry
+from grambits.judging.comparing.intervals import FEWEST_SENTENCES, TIE_BITS, Lead
+from grambits.judging.comparing.standings import Standings
+from grambits.judging.studying.result import FEWEST_SUBJECTS, MEASURES, TIE, Study
 
 CLEAR_SHARE_GAP = 0.1
 

@@ -10,9 +10,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from grambits import limits
-from grambits.codes.events import Pick
-from grambits.codes.tallies import Tallies
+from grambits.base.codes.events import Pick
+from grambits.base.codes.tallies import Tallies
 from grambits.corpus.lexicon import Lexicon
+from grambits.engines.factory import parser_for
 from grambits.engines.problem import Derivation, Tokens, build_problem
 from grambits.engines.protocol import Parser
 from grambits.engines.uses import Uses
@@ -20,7 +21,6 @@ from grambits.errors import GrambitsError, Place
 from grambits.grammar.classes import TokenClass
 from grambits.grammar.properties import never_finishes
 from grambits.grammar.rules import Grammar, Word
-from grambits.parsers import parser_for
 from grambits.scoring.pricing import PRICINGS
 from grambits.scoring.settings import Settings
 

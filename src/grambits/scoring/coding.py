@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from math import fsum, inf, log2
 
-from grambits.codes.tallies import Tallies, Tally
+from grambits.base.codes.tallies import Tallies, Tally
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.engines.problem import Outcome
 from grambits.scoring.framing import spelled_symbols, which_bits
@@ -92,7 +92,7 @@ def one_model_bits(
     """Return what model 0 of `seen` charges for each run of `symbols`, given their lengths."""
     import numpy as np
 
-    from grambits.codes.running import running_bits, sums
+    from grambits.base.codes.running import running_bits, sums
 
     keys = np.array(symbols, int)
     bits: list[float] = sums(running_bits([size], seen, 0 * keys, keys), lengths).tolist()

@@ -10,25 +10,25 @@ from math import fsum, log2
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple, get_args
 
-from grambits.codes.events import Counts, Event, Picks, Symbols
-from grambits.codes.tallies import Tallies, Tally
+from grambits.base.codes.events import Counts, Event, Picks, Symbols
+from grambits.base.codes.tallies import Tallies, Tally
+from grambits.base.files import AnyPath, read_leniently
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Alphabet
 from grambits.errors import GrambitsError
-from grambits.files import AnyPath, read_leniently
 from grambits.formats.file import split_start
 from grambits.formats.loading import load_grammar, parse_grammar
 from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar, paired
-from grambits.program.class_goals import goal_class, narrowed_goal, whole_goal
-from grambits.program.message import program_message
-from grambits.program.reading import Clause, Program, read_program
-from grambits.program.symbols import ARROW, CLOSE, MATCHING, ONE_OF, OPEN, STOP, Name, ProgramSymbol
-from grambits.program.terms import terms
-from grambits.program.translation import clauses
-from grambits.program.working import Step, coder_steps
-from grambits.program.writing import ClauseWriter, predicate_names
+from grambits.prolog.class_goals import goal_class, narrowed_goal, whole_goal
+from grambits.prolog.message import program_message
+from grambits.prolog.reading import Clause, Program, read_program
+from grambits.prolog.symbols import ARROW, CLOSE, MATCHING, ONE_OF, OPEN, STOP, Name, ProgramSymbol
+from grambits.prolog.terms import terms
+from grambits.prolog.translation import clauses
+from grambits.prolog.working import Step, coder_steps
+from grambits.prolog.writing import ClauseWriter, predicate_names
 
 Measure = Literal["adaptive", "counted", "symbols", "characters"]
 MEASURES: tuple[Measure, ...] = get_args(Measure)

@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import chain
 from math import fsum, log2
 
-from grambits.codes.events import Pick
-from grambits.codes.tallies import Tallies
+from grambits.base.codes.events import Pick
+from grambits.base.codes.tallies import Tallies
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.engines.problem import Analysis, Tokens
 from grambits.engines.protocol import Parser
@@ -153,7 +153,7 @@ class Derived:
         """Each sentence's adaptive bits. Another order would share out the total differently."""
         import numpy as np
 
-        from grambits.codes.running import running_bits, sums
+        from grambits.base.codes.running import running_bits, sums
 
         code, problem, order = self.code, self.code.problem, self.tokenised.distinct_index
         analyses = [self.analyses[index] for index in order]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from grambits.codes.events import Counts, Event, Spellings, Subset, Symbols, total_bits
+from grambits.base.codes.events import Counts, Event, Spellings, Subset, Symbols, total_bits
 from grambits.corpus.tokenised import TokenisedCorpus
 
 

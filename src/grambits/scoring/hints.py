@@ -8,15 +8,15 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from grambits.base.files import BYTE_ORDER_MARK
+from grambits.base.tokens import Unit, normalise, normalised, tokenise
 from grambits.corpus.corpus import Corpus
 from grambits.errors import GrambitsError, Notice, Place
-from grambits.files import BYTE_ORDER_MARK
 from grambits.grammar.rules import Grammar
 from grambits.inputs import as_grammar
 from grambits.scoring.result import Score
 from grambits.scoring.score import Scorer
 from grambits.scoring.settings import Choices, Settings
-from grambits.tokens import Unit, normalise, normalised, tokenise
 
 SENTENCES_TRIED = 10
 CHARACTERS_TRIED = 2000

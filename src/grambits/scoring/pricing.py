@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import fsum, inf, log, log1p, log2
 
-from grambits.codes.tallies import Tally
+from grambits.base.codes.tallies import Tally
 from grambits.errors import GrambitsError
 from grambits.grammar.rules import Grammar, Rule
 

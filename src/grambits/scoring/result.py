@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from grambits.base.display import Displayed
 from grambits.corpus.tokenised import TokenisedCorpus
-from grambits.display import Displayed
 from grambits.grammar.rules import Grammar
 from grambits.scoring.pricing import PRICINGS
 from grambits.scoring.settings import Settings

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Unpack
 
-from grambits.codes.events import total_bits
-from grambits.codes.tallies import Tallies
+from grambits.base.codes.events import total_bits
+from grambits.base.codes.tallies import Tallies
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.engines.protocol import Parser
 from grambits.grammar.rules import Grammar
 from grambits.grammar.spaced_words import split_unless_in
 from grambits.inputs import CorpusLike, GrammarLike, located, paired
-from grambits.program.message import grammar_bits
+from grambits.prolog.message import grammar_bits
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.coding import Coding, shortest
 from grambits.scoring.derived import Derived, cheapest_derivations

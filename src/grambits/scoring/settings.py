@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Literal, TypedDict, get_args
 
+from grambits.base.parallel import EngineName as EngineName
+from grambits.base.parallel import Execution
 from grambits.corpus.tokenised import Alphabet
 from grambits.errors import GrambitsError
-from grambits.parallel import EngineName as EngineName
-from grambits.parallel import Execution
 
 Choices = Literal["auto", "uniform", "weights", "adaptive"]
 Ambiguity = Literal["auto", "best", "sum"]

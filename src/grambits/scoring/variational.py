@@ -15,7 +15,7 @@ from dataclasses import replace
 from functools import partial
 from math import fsum, log
 
-from grambits.codes.tallies import LN2
+from grambits.base.codes.tallies import LN2
 from grambits.engines.protocol import Parser
 from grambits.inputs import located
 from grambits.scoring.choices import Costs

@@ -6,15 +6,15 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import TypeGuard
 
+from grambits.base.files import AnyPath
+from grambits.base.tokens import Unit, normalise
 from grambits.corpus.corpus import Corpus, RawSentence, collection
 from grambits.corpus.reading import Reading, corpus_of_items, read_items, with_words
 from grambits.errors import GrambitsError, Place
-from grambits.files import AnyPath
+from grambits.grammar.trees.objects import is_nltk_tree, with_our_trees
+from grambits.grammar.trees.penn import Cleaning
+from grambits.grammar.trees.tree import Tree
 from grambits.inputs import CorpusLike, held_corpus
-from grambits.tokens import Unit, normalise
-from grambits.trees.objects import is_nltk_tree, with_our_trees
-from grambits.trees.penn import Cleaning
-from grambits.trees.tree import Tree
 
 Data = Sequence[Tree] | Corpus | Sequence[RawSentence]
 """Trees or sentences. A sentence is a string or a list of tokens."""

@@ -7,12 +7,12 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
+from grambits.base.files import LINE_END, AnyPath, read_leniently, refuse_stray_bytes
+from grambits.base.progress import warn
+from grambits.base.tokens import normalise
 from grambits.errors import Notice, Place
-from grambits.files import LINE_END, AnyPath, read_leniently, refuse_stray_bytes
-from grambits.progress import warn
-from grambits.tokens import normalise
-from grambits.trees.labels import EMPTY_ELEMENT
-from grambits.trees.tree import ROOTS, escape
+from grambits.grammar.trees.labels import EMPTY_ELEMENT
+from grambits.grammar.trees.tree import ROOTS, escape
 
 Pairs = frozenset[tuple[str, str]]
 """Names that count as equal, each pair both ways round. As in EVALB, it is not transitive."""

@@ -10,17 +10,17 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from grambits.algebra.randomisation import SIGNIFICANCE, paired_p_value
+from grambits.base.algebra.randomisation import SIGNIFICANCE, paired_p_value
+from grambits.base.display import Displayed
+from grambits.base.files import AnyPath
 from grambits.corpus.reading import Reading, trees_in
-from grambits.display import Displayed
 from grambits.errors import GrambitsError, Notice, Place
-from grambits.files import AnyPath
+from grambits.grammar.trees.labels import EMPTY_ELEMENT
+from grambits.grammar.trees.penn import BLANK_LINE, Cleaning
+from grambits.grammar.trees.tree import ROOTS, Tree
 from grambits.treebank.data import DataLike, as_data, require_trees
 from grambits.treebank.evalb import Parameters, read_parameters
 from grambits.treebank.matching import NO_PHRASE, Match, match, other_words
-from grambits.trees.labels import EMPTY_ELEMENT
-from grambits.trees.penn import BLANK_LINE, Cleaning
-from grambits.trees.tree import ROOTS, Tree
 
 _FIGURES = (
     *("precision", "recall", "f1", "exact_match", "tagging_accuracy"),

@@ -14,19 +14,19 @@ from math import dist, fsum
 from typing import Any, NamedTuple
 
 from grambits import limits
-from grambits.derivations.top_down import TopDown
+from grambits.base.progress import track
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.fragments import NOTHING, Subtree, stsg_of
 from grambits.grammar.properties import require_a_sentence
-from grambits.progress import track
+from grambits.grammar.trees.markovise import restore
+from grambits.grammar.trees.outline import CLOSE, Open
+from grambits.grammar.trees.tree import Tree
+from grambits.scoring.derivations.top_down import TopDown
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import Model
 from grambits.treebank.models.dop.model import Dop
 from grambits.treebank.models.registry import KINDS, ModelLike, as_model, estimate
 from grambits.treebank.models.smoothing import Smoothing
-from grambits.trees.markovise import restore
-from grambits.trees.outline import CLOSE, Open
-from grambits.trees.tree import Tree
 
 MODELS = tuple(name for name, kind in KINDS.items() if kind.may_be_tried)
 DEFAULT_MODELS = tuple(name for name, kind in KINDS.items() if kind.in_experiments)

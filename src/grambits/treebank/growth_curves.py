@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from itertools import accumulate, chain, islice, pairwise, repeat
 from typing import Any, NamedTuple
 
+from grambits.base.names import Numbers
+from grambits.base.tokens import Unit
 from grambits.errors import GrambitsError
-from grambits.names import Numbers
-from grambits.tokens import Unit
+from grambits.grammar.trees.markovise import require_order
 from grambits.treebank.data import DataLike, are_trees, as_data, sentences_of
 from grambits.treebank.models.dop.fragment_counts import fragment_counts
 from grambits.treebank.models.ngram import ngrams
 from grambits.treebank.models.relative_frequency import productions
-from grambits.trees.markovise import require_order
 
 
 class Point(NamedTuple):

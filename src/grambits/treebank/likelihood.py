@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from grambits.engines.problem import blaming
 from grambits.errors import Place
 from grambits.formats.stsg import EMPTY
+from grambits.grammar.trees.tree import ROOTS, Tree, under
 from grambits.scoring.settings import EngineName, Settings
 from grambits.treebank.data import DataLike, are_trees, as_data, places_of, sentences_of
 from grambits.treebank.models.base import Job
 from grambits.treebank.models.registry import ModelLike, as_model
 from grambits.treebank.splitting import as_known
-from grambits.trees.tree import ROOTS, Tree, under
 
 _LARGEST_EXPONENT = 1023
 

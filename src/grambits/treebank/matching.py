@@ -9,9 +9,9 @@ from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 from grambits.errors import GrambitsError
+from grambits.grammar.trees.outline import Inner, flatten, walk
+from grambits.grammar.trees.tree import Tree, escape
 from grambits.treebank.evalb import Parameters
-from grambits.trees.outline import Inner, flatten, walk
-from grambits.trees.tree import Tree, escape
 
 QUOTES = ("'", '"', "/")
 """The words that QUOTE_LABEL is about."""

@@ -7,18 +7,18 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from grambits import limits
+from grambits.base.progress import warn
 from grambits.corpus.tokenised import Sentence
 from grambits.engines.problem import ChartTooLarge, blaming
 from grambits.errors import GrambitsError, Notice, Place, listed
-from grambits.progress import warn
+from grambits.grammar.trees.outline import Open
+from grambits.grammar.trees.tree import PARTIAL, TOP, Tree
 from grambits.scoring.settings import EngineName, Settings
 from grambits.treebank.data import DataLike, as_data, as_trees, places_of
 from grambits.treebank.models.base import NO_ANSWER, Answer, Job, Model, Tags
 from grambits.treebank.models.coarse_to_fine import CoarseToFine
 from grambits.treebank.models.registry import ModelLike, as_model
 from grambits.treebank.splitting import Split, as_known, split_words
-from grambits.trees.outline import Open
-from grambits.trees.tree import PARTIAL, TOP, Tree
 
 NO_TAG = "X"
 

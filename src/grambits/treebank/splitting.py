@@ -6,14 +6,14 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
+from grambits.base.progress import announce
+from grambits.base.tokens import normalise
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError, Place
-from grambits.progress import announce
-from grambits.tokens import normalise
+from grambits.grammar.trees.tree import escape
 from grambits.treebank.data import Data, are_trees, corpus_of
 from grambits.treebank.models.base import Model, Tags
-from grambits.trees.tree import escape
 
 Split = Literal["auto", "spaces", "penn", "tagged"]
 SPLITS: tuple[Split, ...] = get_args(Split)

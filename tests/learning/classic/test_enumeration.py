@@ -3,9 +3,9 @@
 from itertools import combinations, permutations, product, takewhile
 
 from grambits import Corpus, score, to_cfg
+from grambits.base.parallel import Execution
 from grambits.learning.budget import Budget
 from grambits.learning.classic.enumeration import all_grammars, enumerated
-from grambits.parallel import Execution
 
 
 def size(rules):

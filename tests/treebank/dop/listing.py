@@ -9,7 +9,7 @@ from functools import cache
 from itertools import combinations, product
 from math import prod
 
-from grambits.trees.tree import Tree
+from grambits.grammar.trees.tree import Tree
 
 
 def random_tree(chance, depth=3, label="S", widths=(1, 2, 2, 3)):

@@ -12,10 +12,10 @@ import pytest
 from grambits import limits, treebank
 from grambits.errors import GrambitsError
 from grambits.grammar.fragments import Nodes
+from grambits.grammar.trees.markovise import Markovisation
 from grambits.treebank import Tree, estimate, parse_trees
 from grambits.treebank.models.dop.estimators import add_tree
 from grambits.treebank.models.dop.shortest import ShortestDerivations
-from grambits.trees.markovise import Markovisation
 from tests.treebank.dop import listing
 from tests.treebank.dop.listing import as_tree, random_tree
 

@@ -8,7 +8,7 @@ import pytest
 
 from grambits import treebank
 from grambits.errors import GrambitsError
-from grambits.papers.prescher import FIGURE_2, reproduce
+from grambits.report.papers.prescher import FIGURE_2, reproduce
 from grambits.treebank.experiments import TreeSampler
 from tests.treebank.dop import listing
 

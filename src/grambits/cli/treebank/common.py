@@ -10,15 +10,15 @@ from typing import Any
 
 import click
 
+from grambits.base.tokens import Unit
 from grambits.cli import options
 from grambits.cli.output import emit, emit_json, warn
 from grambits.corpus.forms import Input
 from grambits.corpus.reading import Reading
 from grambits.errors import Notice, Place
+from grambits.grammar.trees.penn import Cleaning
 from grambits.report.pictures import is_picture, save_picture
-from grambits.tokens import Unit
 from grambits.treebank import Model, load_model
-from grambits.trees.penn import Cleaning
 
 cleaning = options.together(
     click.option("--keep-empty", is_flag=True, help="Keep empty elements, as words."),

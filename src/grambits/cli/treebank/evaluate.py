@@ -10,9 +10,9 @@ from grambits.cli.output import emit, emit_json, warn
 from grambits.cli.treebank import common
 from grambits.corpus.reading import trees_in
 from grambits.errors import Notice
+from grambits.grammar.trees.penn import Cleaning
 from grambits.report.evaluation import evaluation_text
 from grambits.treebank.evalb import read_parameters
-from grambits.trees.penn import Cleaning
 
 
 @click.command()

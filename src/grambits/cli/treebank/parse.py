@@ -8,14 +8,14 @@ from typing import TypedDict, Unpack
 import click
 
 from grambits import treebank
+from grambits.base.parallel import EngineName
+from grambits.base.progress import announce
 from grambits.cli import options
 from grambits.cli.output import emit, emit_json, warn
 from grambits.cli.treebank import common
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.reading import BlankLine
 from grambits.errors import Notice
-from grambits.parallel import EngineName
-from grambits.progress import announce
 from grambits.report.parses import parses_json, parses_text, rankings_text
 from grambits.treebank.data import Data, read_data
 from grambits.treebank.models.dop.model import PRUNE, Dop

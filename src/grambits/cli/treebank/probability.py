@@ -5,11 +5,11 @@ from __future__ import annotations
 import click
 
 from grambits import treebank
+from grambits.base.parallel import EngineName
 from grambits.cli import options
 from grambits.cli.output import emit, emit_json, warn
 from grambits.cli.treebank import common
 from grambits.errors import Notice
-from grambits.parallel import EngineName
 from grambits.report.treebank import likelihood_text
 from grambits.treebank.data import read_data
 

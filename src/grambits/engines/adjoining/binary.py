@@ -12,7 +12,7 @@ from functools import reduce
 from typing import NamedTuple, TypeVar
 
 from grambits.grammar.adjoining import Label
-from grambits.trees.outline import CLOSE, Close, Open, build
+from grambits.grammar.trees.outline import CLOSE, Close, Open, build
 
 Key = TypeVar("Key")
 

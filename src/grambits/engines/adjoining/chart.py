@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 
 from grambits import limits
-from grambits.algebra.semirings import BEST
+from grambits.base.algebra.semirings import BEST
 from grambits.engines.adjoining.binary import Binary, State, TreeRule, is_token
 from grambits.engines.adjoining.forest import NO_RULE, Edge, Forest, forest_below
 

@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from grambits.algebra.equations import Term, solve
-from grambits.algebra.graphs import components, is_cycle
-from grambits.algebra.semirings import BEST, SUM, Semiring
+from grambits.base.algebra.equations import Term, solve
+from grambits.base.algebra.graphs import components, is_cycle
+from grambits.base.algebra.semirings import BEST, SUM, Semiring
 from grambits.engines.cheapest_first import Way, derivations_by_cost
 
 NO_RULE = -1

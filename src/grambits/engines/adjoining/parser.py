@@ -10,7 +10,8 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from grambits import limits
-from grambits.algebra.semirings import BEST, COUNT, INFINITELY_MANY, SUM
+from grambits.base.algebra.semirings import BEST, COUNT, INFINITELY_MANY, SUM
+from grambits.base.parallel import PROCESSES, Execution, each
 from grambits.engines.adjoining.binary import TreeRule
 from grambits.engines.adjoining.chart import TooManySteps, TreeSet
 from grambits.engines.adjoining.forest import Forest
@@ -26,7 +27,6 @@ from grambits.engines.problem import (
 from grambits.engines.uses import Uses
 from grambits.grammar.adjoining import Deriver
 from grambits.grammar.rules import Grammar
-from grambits.parallel import PROCESSES, Execution, each
 
 Answer = TypeVar("Answer")
 

@@ -31,8 +31,8 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from grambits.base.jit.decorators import inline
 from grambits.engines.compiled import store
-from grambits.engines.compiled.jit import inline
 from grambits.engines.compiled.rescaling import rescale
 from grambits.engines.compiled.semirings import (
     Semiring,

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from grambits.base.jit.decorators import inline, kernel
+from grambits.base.jit.pointers import pointers
 from grambits.engines.automaton import ACCEPT, FIRST_REDUCTION, GIVE_UP, Automaton
-from grambits.engines.compiled.bare import pointers
 from grambits.engines.compiled.chart import GAVE_UP, Batch
-from grambits.engines.compiled.jit import inline, kernel
 from grambits.engines.compiled.kernels import Results
 from grambits.engines.compiled.tables import Integers, Numbers, Tables
 from grambits.engines.lookahead import END

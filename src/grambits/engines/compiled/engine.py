@@ -14,12 +14,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grambits import limits
-from grambits.algebra.semirings import COUNT, SUM
+from grambits.base.algebra.semirings import COUNT, SUM
+from grambits.base.jit.decorators import call_kernel, release
 from grambits.engines.automaton import Automaton
 from grambits.engines.compiled import deterministic, kernels
 from grambits.engines.compiled.chart import GAVE_UP, Batch
 from grambits.engines.compiled.deterministic import Rules, Stacks
-from grambits.engines.compiled.jit import call_kernel, release
 from grambits.engines.compiled.kernels import Results
 from grambits.engines.compiled.outside import Wanted
 from grambits.engines.compiled.semirings import Cheapest, Probabilities, Semiring, SummedCosts

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from grambits.base.jit.decorators import inline, kernel
+from grambits.base.jit.pointers import pointers
 from grambits.engines.compiled import rescaling
-from grambits.engines.compiled.bare import pointers
 from grambits.engines.compiled.chart import GAVE_UP, ITEMS, TOTAL, WINNERS, Batch, Parse, forward
-from grambits.engines.compiled.jit import inline, kernel
 from grambits.engines.compiled.outside import Wanted, backward
 from grambits.engines.compiled.semirings import Semiring, in_probabilities
 from grambits.engines.compiled.tables import Expansions, Integers, Numbers, Tables

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from grambits.base.jit.decorators import inline
 from grambits.engines.compiled import store
 from grambits.engines.compiled.chart import Parse, bucket_at, complete, open_items, taped
-from grambits.engines.compiled.jit import inline
 from grambits.engines.compiled.semirings import add_row, dot, in_probabilities, plus, times, zero
 from grambits.engines.compiled.tables import Integers, Numbers
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import math
 
+from grambits.base.jit.decorators import inline
 from grambits.engines.compiled import store
-from grambits.engines.compiled.jit import inline
 from grambits.engines.compiled.semirings import Semiring, extremes
 from grambits.engines.compiled.tables import Tables
 from grambits.engines.compiled.workspace import Workspace

@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from grambits.engines.compiled.jit import inline
+from grambits.base.jit.decorators import inline
 
 
 class Cheapest(NamedTuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from grambits.engines.compiled.jit import inline
+from grambits.base.jit.decorators import inline
 from grambits.engines.compiled.semirings import Semiring, fill_row, width, zero
 from grambits.engines.compiled.tables import Tables
 from grambits.engines.compiled.workspace import Full, Workspace

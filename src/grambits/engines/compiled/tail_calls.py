@@ -7,8 +7,8 @@ leads out of the whole recursion in one step.
 
 from __future__ import annotations
 
+from grambits.base.jit.decorators import inline
 from grambits.engines.compiled import store
-from grambits.engines.compiled.jit import inline
 from grambits.engines.compiled.semirings import Semiring, times
 from grambits.engines.compiled.tables import Tables
 from grambits.engines.compiled.workspace import Workspace

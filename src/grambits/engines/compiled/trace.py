@@ -6,9 +6,9 @@ only as far back as the derivation reaches from there. Ties break as in derivati
 
 from __future__ import annotations
 
+from grambits.base.jit.decorators import inline
 from grambits.engines.compiled import store
 from grambits.engines.compiled.chart import Parse, bucket_at, complete, taped
-from grambits.engines.compiled.jit import inline
 from grambits.engines.compiled.semirings import width, zero
 from grambits.engines.compiled.tables import Expansions, Integers
 from grambits.engines.compiled.tail_calls import restore_tail_calls

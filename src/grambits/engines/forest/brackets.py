@@ -15,7 +15,7 @@ import numpy as np
 from grambits.engines.forest.coarse import HIDDEN, Chart, CoarseGrammar
 from grambits.engines.forest.forest import COPY, KEY, LEFT, TARGET, Floats, Forest, sums_by
 from grambits.engines.forest.pruning import TAG_LAYER
-from grambits.trees.tree import Tree
+from grambits.grammar.trees.tree import Tree
 
 PRICE = 0.45
 """A bracket raises the expected F1 if its posterior is above half of that F1."""

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grambits.algebra.graphs import components, is_cycle
+from grambits.base.algebra.graphs import components, is_cycle
+from grambits.base.names import Numbers
 from grambits.engines.forest.forest import (
     COPY,
     KEY,
@@ -22,9 +23,8 @@ from grambits.engines.forest.forest import (
     Ints,
 )
 from grambits.engines.forest.refinement import Allowed, Refiner
-from grambits.names import Numbers
-from grambits.trees.outline import build, walk
-from grambits.trees.tree import Tree
+from grambits.grammar.trees.outline import build, walk
+from grambits.grammar.trees.tree import Tree
 
 BINARY, UNARY = 0, 1
 """The keys of the edges between spans."""

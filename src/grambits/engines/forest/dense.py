@@ -16,9 +16,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grambits.engines.compiled.jit import inline, kernel
+from grambits.base.jit.decorators import inline, kernel
+from grambits.base.jit.lanes import LANES, add_scaled, dot
 from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, RIGHT, TARGET, Floats, Ints
-from grambits.engines.forest.lanes import LANES, add_scaled, dot
 
 Singles = NDArray[np.float32]
 

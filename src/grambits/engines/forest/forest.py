@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grambits.engines.compiled.jit import kernel
+from grambits.base.jit.decorators import kernel
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]

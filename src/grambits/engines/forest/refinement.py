@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grambits import limits
-from grambits.engines.compiled.jit import kernel
+from grambits.base.jit.decorators import kernel
 from grambits.engines.forest.forest import (
     COPY,
     KEY,

@@ -21,7 +21,7 @@ from __future__ import annotations
 
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from grambits.engines.compiled.jit import inline, subroutine
+from grambits.base.jit.decorators import inline, subroutine
 from grambits.engines.possible.memory import (
     FRAME,
     GROUP,

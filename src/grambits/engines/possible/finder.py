@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grambits import limits
-from grambits.engines.compiled.jit import call_kernel, release
+from grambits.base.jit.decorators import call_kernel, release
 from grambits.engines.compiled.tables import Integers, starts
 from grambits.engines.possible import kernel
 from grambits.engines.possible.memory import (

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from grambits.engines.compiled.bare import pointers
-from grambits.engines.compiled.jit import inline, kernel
+from grambits.base.jit.decorators import inline, kernel
+from grambits.base.jit.pointers import pointers
 from grambits.engines.compiled.tables import Integers
 from grambits.engines.possible import earley, readings
 from grambits.engines.possible.memory import Memory, note, set_note

@@ -16,7 +16,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from grambits.engines.compiled.jit import inline, subroutine
+from grambits.base.jit.decorators import inline, subroutine
 from grambits.engines.compiled.tables import Integers
 from grambits.engines.possible import earley
 from grambits.engines.possible.memory import (

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grambits.engines.compiled.jit import inline
+from grambits.base.jit.decorators import inline
 
 Integers = NDArray[np.int32]
 

@@ -11,13 +11,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count, islice
 
+from grambits.base.progress import track
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.errors import NOWHERE, Notice
 from grambits.grammar.properties import shortest_lengths
 from grambits.grammar.rules import Grammar, Rule, Symbol
 from grambits.learning.budget import Budget
-from grambits.program.message import grammar_bits
-from grambits.progress import track
+from grambits.prolog.message import grammar_bits
 from grambits.scoring.score import Scorer
 from grambits.scoring.settings import Settings
 

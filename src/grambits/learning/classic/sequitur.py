@@ -17,8 +17,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from grambits.base.jit.decorators import inline, kernel
 from grambits.corpus.tokenised import TokenisedCorpus
-from grambits.engines.compiled.jit import inline, kernel
 from grambits.engines.uses import joined
 from grambits.grammar.rules import Grammar, Rule, Symbol
 from grambits.learning.classic.digrams import (

@@ -12,6 +12,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from grambits.grammar.source.expressions import Text
 from grambits.learning.brackets import Brackets
 from grambits.learning.budget import Budget
 from grambits.learning.improving.reading import Reading
@@ -20,7 +21,6 @@ from grambits.learning.parsing import Slot, TokenParser, Tree
 from grambits.learning.rules import ROOT, Counts, Rule, is_circular, is_nonterminal
 from grambits.learning.search.patching import LONGEST_FREE, patched
 from grambits.learning.spelling.observations import Observations
-from grambits.source.expressions import Text
 
 USES = 1000
 """Each of the user's rules counts as used so often, so that a parse prefers it to a new one."""

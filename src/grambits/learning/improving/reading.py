@@ -11,14 +11,14 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from grambits.grammar.regular.patterns import python_pattern
+from grambits.grammar.source.expressions import Text
+from grambits.grammar.source.lark_tokens import ignored_patterns
 from grambits.learning.brackets import Brackets, find_brackets, nests
 from grambits.learning.improving.token_rules import TokenRules
 from grambits.learning.lexing.tokens import BRACKETS
 from grambits.learning.parsing import Slot
 from grambits.learning.rules import ROOT, Rule, is_nonterminal
-from grambits.regular.patterns import python_pattern
-from grambits.source.expressions import Text
-from grambits.source.lark_tokens import ignored_patterns
 
 NAME_BITS = 3.0
 """The price of any token that is not a fixed word, so that a parse prefers a keyword to a name."""

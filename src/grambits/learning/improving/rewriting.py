@@ -11,13 +11,9 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from grambits.base.names import Names
 from grambits.errors import NOWHERE
-from grambits.learning.improving.token_rules import TokenRules, is_list_or_option
-from grambits.learning.rules import ROOT, Counts, Rule, by_head
-from grambits.learning.spelling.ebnf import choice, simplified
-from grambits.learning.spelling.naming import productions
-from grambits.names import Names
-from grambits.source.expressions import (
+from grambits.grammar.source.expressions import (
     Expression,
     Group,
     Name,
@@ -27,6 +23,10 @@ from grambits.source.expressions import (
     substituted,
     walk,
 )
+from grambits.learning.improving.token_rules import TokenRules, is_list_or_option
+from grambits.learning.rules import ROOT, Counts, Rule, by_head
+from grambits.learning.spelling.ebnf import choice, simplified
+from grambits.learning.spelling.naming import productions
 
 
 def with_added(rules: TokenRules, added: Sequence[Rule]) -> Source:

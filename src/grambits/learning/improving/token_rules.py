@@ -13,12 +13,12 @@ from contextlib import suppress
 from itertools import count
 
 from grambits import limits
+from grambits.base.tokens import normalise, tokenise
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import Characters, Matching, TokenClass
-from grambits.learning.rules import ROOT, Rule
-from grambits.regular.charsets import class_regex, escaped
-from grambits.regular.patterns import python_pattern
-from grambits.source.expressions import (
+from grambits.grammar.regular.charsets import class_regex, escaped
+from grambits.grammar.regular.patterns import python_pattern
+from grambits.grammar.source.expressions import (
     CycleError,
     Expression,
     Group,
@@ -28,9 +28,9 @@ from grambits.source.expressions import (
     Source,
     Text,
 )
-from grambits.source.lark_tokens import LarkRegexes
-from grambits.source.layout import with_tokens_from_code
-from grambits.tokens import normalise, tokenise
+from grambits.grammar.source.lark_tokens import LarkRegexes
+from grambits.grammar.source.layout import with_tokens_from_code
+from grambits.learning.rules import ROOT, Rule
 
 FIRST_CODE = 0x400
 """The search takes lower codes for its own nonterminals, so none of them gets a user's name."""

@@ -13,15 +13,23 @@ from __future__ import annotations
 
 import re
 
+from grambits.base.files import AnyPath, path_name
+from grambits.base.names import Names
 from grambits.errors import GrambitsError, Place, at
-from grambits.files import AnyPath, path_name
 from grambits.formats.file import GrammarFile
 from grambits.formats.loading import read_source
+from grambits.grammar.regular.patterns import python_pattern
+from grambits.grammar.source.expressions import (
+    CycleError,
+    Expression,
+    Group,
+    Name,
+    Pattern,
+    Source,
+    walk,
+)
+from grambits.grammar.source.lark_tokens import LarkRegexes, ignored_patterns
 from grambits.learning.lexing.lexer import NAME, Lexer, TokenRule
-from grambits.names import Names
-from grambits.regular.patterns import python_pattern
-from grambits.source.expressions import CycleError, Expression, Group, Name, Pattern, Source, walk
-from grambits.source.lark_tokens import LarkRegexes, ignored_patterns
 
 _FIXED = re.compile(r"(?:\(\?a?i?:)*((?:\w|\\\W)+)\)*(?:\\b)?\)*")
 

@@ -18,7 +18,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from grambits.engines.compiled.jit import inline
+from grambits.base.jit.decorators import inline
 from grambits.learning.pricing.table import Integers, Table, add, combined, count_of
 
 # The kinds of count in the table.

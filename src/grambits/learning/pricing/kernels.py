@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grambits.engines.compiled.jit import inline, kernel
+from grambits.base.jit.decorators import inline, kernel
 from grambits.learning.pricing.bits import Costs, change_uses, has_empty_items
 from grambits.learning.pricing.table import Integers, Table, undo
 

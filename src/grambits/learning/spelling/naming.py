@@ -10,7 +10,9 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
+from grambits.base.names import Names
 from grambits.errors import NOWHERE
+from grambits.grammar.source.expressions import Expression, Group, Pattern, Production, Repeat, Text
 from grambits.learning.spelling.ebnf import (
     Choice,
     Definitions,
@@ -24,8 +26,6 @@ from grambits.learning.spelling.ebnf import (
     leaves,
     renamed,
 )
-from grambits.names import Names
-from grambits.source.expressions import Expression, Group, Pattern, Production, Repeat, Text
 
 SHORTEST_STATEMENT = 4
 """An alternative of so many terms that begins with a keyword gets a rule of its own."""

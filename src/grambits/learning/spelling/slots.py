@@ -11,6 +11,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from grambits.grammar.regular.charsets import escaped
 from grambits.learning.lexing.lexer import (
     DEDENT,
     INDENT,
@@ -39,7 +40,6 @@ from grambits.learning.spelling import patterns, texts
 from grambits.learning.spelling.ebnf import Literal, Regex, Term, Terms, as_terms, choice
 from grambits.learning.spelling.observations import Observations, Texts
 from grambits.learning.spelling.tokens import NamedTokens
-from grambits.regular.charsets import escaped
 
 PREFIXES, SUFFIXES = (
     ("@", "$", "#", ".", "-", "--", "!", "\\", ":", "::", "&", "%"),

@@ -14,7 +14,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
+from grambits.base.tokens import Unit
 from grambits.errors import NOWHERE
+from grambits.grammar.source.expressions import Pattern, Production, Source
 from grambits.learning.lexing.lexer import Lexer
 from grambits.learning.lexing.markup import END_TAG, MARKUP_LEXER, OPEN_TAG, opening_of
 from grambits.learning.lexing.terminals import Terminals
@@ -36,8 +38,6 @@ from grambits.learning.spelling.naming import named, productions
 from grambits.learning.spelling.observations import Observations
 from grambits.learning.spelling.slots import Slots
 from grambits.learning.spelling.tokens import NamedTokens
-from grambits.source.expressions import Pattern, Production, Source
-from grambits.tokens import Unit
 
 START = "start"
 

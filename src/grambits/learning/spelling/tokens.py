@@ -9,9 +9,9 @@ from __future__ import annotations
 
 import re
 
+from grambits.base.names import Names
 from grambits.learning.lexing.lexer import COMMENT, NAME, NEWLINE, NUMBER, SPACE, STRING, TEXT
 from grambits.learning.lexing.markup import TAG
-from grambits.names import Names
 
 RESERVED = (NAME, NUMBER, STRING, NEWLINE, SPACE, COMMENT, TEXT, TAG)
 

@@ -8,17 +8,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
+from grambits.base.files import AnyPath, write_whole
+from grambits.base.tokens import Unit, has_space, tokenise
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError, Notice, Place
-from grambits.files import AnyPath, write_whole
 from grambits.grammar.rules import Grammar
+from grambits.grammar.trees.markovise import Labels
+from grambits.grammar.trees.penn import CLEANING_OPTIONS, Cleaning
+from grambits.grammar.trees.tree import Tree
 from grambits.scoring.settings import Settings
-from grambits.tokens import Unit, has_space, tokenise
 from grambits.treebank.models.header import with_header
 from grambits.treebank.models.unseen import Unseen
-from grambits.trees.markovise import Labels
-from grambits.trees.penn import CLEANING_OPTIONS, Cleaning
-from grambits.trees.tree import Tree
 
 Tags = Sequence[str | None]
 
@@ -186,7 +186,7 @@ class Model(ABC):
         return self
 
     def rules_text(self) -> str:
-        from grambits.formats.writing import to_cfg
+        from grambits.formats.writers.plain import to_cfg
 
         return to_cfg(self.grammar, as_model=True)
 

@@ -11,10 +11,10 @@ from collections.abc import Callable, Mapping, Sequence
 from math import inf
 from typing import ClassVar, Protocol, TypeVar
 
+from grambits.base.parallel import each
 from grambits.errors import GrambitsError
-from grambits.parallel import each
+from grambits.grammar.trees.tree import Tree
 from grambits.treebank.models.base import Job, Model
-from grambits.trees.tree import Tree
 
 T = TypeVar("T")
 

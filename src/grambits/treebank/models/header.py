@@ -14,12 +14,12 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from grambits.base.files import refuse_stray_bytes
 from grambits.errors import GrambitsError, Place
-from grambits.files import refuse_stray_bytes
 from grambits.formats import model_file
 from grambits.formats.file import GrammarFile
+from grambits.grammar.trees.markovise import Labels
 from grambits.treebank.models.unseen import Unseen
-from grambits.trees.markovise import Labels
 
 _LABEL_LINE = re.compile(r"^[ \t]*#[ \t]*label[ \t]+(\[.*)", re.MULTILINE)
 

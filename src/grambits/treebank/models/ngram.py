@@ -17,14 +17,15 @@ from functools import cached_property
 from math import fsum, inf, log2
 
 from grambits import limits
-from grambits.algebra.graphs import components, is_cycle
+from grambits.base.algebra.graphs import components, is_cycle
+from grambits.base.names import Names
+from grambits.base.tokens import Unit
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import Unknown
 from grambits.grammar.rules import Grammar, Nonterminal, Rule
 from grambits.grammar.shapes import word_shape
-from grambits.names import Names
-from grambits.tokens import Unit
+from grambits.grammar.trees.markovise import require_order
 from grambits.treebank.data import Data, sentences_of
 from grambits.treebank.models.base import Job, ListedModel
 from grambits.treebank.models.smoothing import (
@@ -35,7 +36,6 @@ from grambits.treebank.models.smoothing import (
     discounts,
     require_smoothing,
 )
-from grambits.trees.markovise import require_order
 
 MARK = None
 """The start mark in a history, and the end mark after one."""

@@ -7,15 +7,15 @@ from dataclasses import replace
 from math import inf
 
 from grambits import limits
-from grambits.algebra.semirings import SUM
+from grambits.base.algebra.semirings import SUM
+from grambits.base.progress import warn
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import Notice, Place
 from grambits.grammar.spaced_words import split_unless_in
-from grambits.progress import warn
+from grambits.grammar.trees.tree import Tree
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import NO_ANSWER, SEEN_FIRST, Answer, Job, ListedModel
 from grambits.treebank.models.task import Reach, leaves_out_unary, sentence_task, tree_task
-from grambits.trees.tree import Tree
 
 _MOST_DERIVATIONS_A_TREE = 16
 """A cycle of hidden nodes gives one tree endless derivations, so the search for others must end."""

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from math import fsum, inf
 from typing import NamedTuple
 
+from grambits.base.progress import track
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.rules import Grammar
 from grambits.grammar.transforms import reweight
 from grambits.inputs import located
-from grambits.progress import track
 from grambits.scoring.choices import ChoiceCode, rule_bits
 from grambits.scoring.settings import Settings
 from grambits.treebank.data import DataLike, as_data, corpus_of

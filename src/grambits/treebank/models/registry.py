@@ -9,17 +9,18 @@ from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any, NamedTuple, TypedDict, Unpack
 
+from grambits.base.files import AnyPath, path_name
+from grambits.base.tokens import Unit
 from grambits.errors import GrambitsError
-from grambits.files import AnyPath, path_name
-from grambits.formats.detection import has_adjunction
 from grambits.formats.file import GrammarFile
+from grambits.formats.guessing.detection import has_adjunction
 from grambits.formats.loading import parse_grammar
 from grambits.formats.model_file import format_of
 from grambits.formats.stsg import is_stsg
 from grambits.grammar.fragments import stsg_of
 from grambits.grammar.rules import Grammar
+from grambits.grammar.trees.markovise import Labels
 from grambits.inputs import GrammarLike, as_grammar
-from grambits.tokens import Unit
 from grambits.treebank.data import DataLike, as_data
 from grambits.treebank.models.base import Model
 from grambits.treebank.models.dop.model import Dop, read_dop
@@ -28,7 +29,6 @@ from grambits.treebank.models.ngram import Ngram
 from grambits.treebank.models.pcfg import Pcfg, ScannedPcfg
 from grambits.treebank.models.smoothing import Smoothing
 from grambits.treebank.models.stag import Stag
-from grambits.trees.markovise import Labels
 
 ModelLike = Model | GrammarLike
 

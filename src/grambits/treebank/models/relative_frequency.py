@@ -7,8 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import floor
 from typing import Any
 
+from grambits.base.names import Names, Numbers
 from grambits.grammar.rules import Grammar, Nonterminal, Rule, Symbol
-from grambits.names import Names, Numbers
+from grambits.grammar.trees.markovise import Labels, Markovisation
+from grambits.grammar.trees.tree import Tree, with_one_root
 from grambits.treebank.data import Data, as_trees
 from grambits.treebank.models.pcfg import Pcfg
 from grambits.treebank.models.smoothing import (
@@ -21,8 +23,6 @@ from grambits.treebank.models.smoothing import (
     smoothed_words,
 )
 from grambits.treebank.models.unseen import Unseen
-from grambits.trees.markovise import Labels, Markovisation
-from grambits.trees.tree import Tree, with_one_root
 
 Production = tuple[Nonterminal, tuple[Symbol, ...]]
 

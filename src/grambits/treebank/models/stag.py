@@ -11,7 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from grambits import limits
-from grambits.algebra.semirings import SUM
+from grambits.base.algebra.semirings import SUM
 from grambits.engines.adjoining.binary import TreeRule
 from grambits.engines.adjoining.chart import Lattice, TreeSet
 from grambits.engines.adjoining.forest import Forest
@@ -19,6 +19,8 @@ from grambits.engines.adjoining.parser import for_each, tree_set
 from grambits.formats.stag import to_stag
 from grambits.grammar.adjoining import Deriver, Label
 from grambits.grammar.properties import require_a_sentence
+from grambits.grammar.trees.outline import CLOSE, Open
+from grambits.grammar.trees.tree import TOP, Tree
 from grambits.scoring.choices import rule_bits
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import (
@@ -29,8 +31,6 @@ from grambits.treebank.models.base import (
     Job,
     ListedModel,
 )
-from grambits.trees.outline import CLOSE, Open
-from grambits.trees.tree import TOP, Tree
 
 DERIVATIONS_PER_TREE = 100
 """To rank k trees, at most k times this many derivations are looked at."""

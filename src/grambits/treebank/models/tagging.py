@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from heapq import heapify, heappop, heappush
 from math import inf, log2
 
-from grambits.algebra.graphs import components
+from grambits.base.algebra.graphs import components
 from grambits.grammar.classes import TokenClass, Unknown
 from grambits.grammar.rules import Nonterminal, Symbol
 from grambits.grammar.shapes import word_shape

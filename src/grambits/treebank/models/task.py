@@ -11,17 +11,17 @@ from math import fsum, log2
 from typing import Any, Literal, NamedTuple
 
 from grambits.corpus.tokenised import Sentence
+from grambits.engines.factory import parser_for
 from grambits.engines.problem import Derivation, Tokens, build_problem, indexing
 from grambits.engines.protocol import Parser
 from grambits.grammar.properties import require_a_sentence
 from grambits.grammar.rules import Nonterminal, Symbol
-from grambits.parsers import parser_for
+from grambits.grammar.trees.outline import CLOSE, Close, Open, walk
+from grambits.grammar.trees.tree import ROOTS, TOP, Tree
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import BITS_A_LONE_WORD, BITS_A_PHRASE, Job, Model
 from grambits.treebank.models.tagging import Tagger
 from grambits.treebank.models.unseen import unseen_rules
-from grambits.trees.outline import CLOSE, Close, Open, walk
-from grambits.trees.tree import ROOTS, TOP, Tree
 
 
 class _Word(NamedTuple):

@@ -13,6 +13,8 @@ from grambits import limits
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import Unknown
 from grambits.grammar.fragments import NOTHING, Nodes, Sharing, Stsg
+from grambits.grammar.trees.markovise import Labels, Markovisation
+from grambits.grammar.trees.tree import Tree, with_one_root
 from grambits.treebank.data import Data, as_trees
 from grambits.treebank.models.dop.model import Dop
 from grambits.treebank.models.smoothing import (
@@ -22,8 +24,6 @@ from grambits.treebank.models.smoothing import (
     smoothed_words,
 )
 from grambits.treebank.models.unseen import Unseen
-from grambits.trees.markovise import Labels, Markovisation
-from grambits.trees.tree import Tree, with_one_root
 
 Weights = dict[int, float]
 """By the number of a fragment's root."""

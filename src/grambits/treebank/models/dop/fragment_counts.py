@@ -13,10 +13,10 @@ from itertools import accumulate
 from math import prod
 
 from grambits import limits
+from grambits.base.progress import track
 from grambits.grammar.fragments import Nodes
-from grambits.progress import track
+from grambits.grammar.trees.tree import Tree
 from grambits.treebank.models.dop.estimators import add_tree
-from grambits.trees.tree import Tree
 
 _A_STEP = 256
 

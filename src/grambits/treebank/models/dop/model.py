@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
+from grambits.base.progress import track
+from grambits.base.tokens import Unit
 from grambits.errors import GrambitsError, Place
 from grambits.formats.file import GrammarFile
 from grambits.formats.loading import parse_grammar
@@ -15,14 +17,12 @@ from grambits.formats.stsg import parse_stsg, to_stsg
 from grambits.grammar.fragments import NOTHING, Nodes, Stsg
 from grambits.grammar.reduction import Reduction, reduce
 from grambits.grammar.rules import Grammar
-from grambits.progress import track
+from grambits.grammar.trees.tree import Tree
 from grambits.scoring.settings import Settings
-from grambits.tokens import Unit
 from grambits.treebank.models.base import SEEN_FIRST, Answer, Job
 from grambits.treebank.models.coarse_to_fine import RESCORED, CoarseToFine, Search, candidates_for
 from grambits.treebank.models.dop.words import Words
 from grambits.treebank.models.header import Header
-from grambits.trees.tree import Tree
 
 if TYPE_CHECKING:
     from grambits.treebank.models.dop.tables import Tables

@@ -19,11 +19,11 @@ from grambits.engines.forest.pruning import TAG_LAYER, WORD_LAYER, Leaf, Pruner
 from grambits.engines.forest.ranking import cheapest_first
 from grambits.engines.forest.refinement import Refined
 from grambits.grammar.fragments import NOTHING
+from grambits.grammar.trees.tree import Tree
 from grambits.treebank.models.base import Job
 from grambits.treebank.models.dop.tables import Tables
 from grambits.treebank.models.dop.words import Words
 from grambits.treebank.models.task import sentence_task
-from grambits.trees.tree import Tree
 
 _RESCORED_TREES = 20
 

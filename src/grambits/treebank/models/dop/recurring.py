@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grambits import limits
-from grambits.engines.compiled.jit import inline, kernel
+from grambits.base.jit.decorators import inline, kernel
 from grambits.engines.forest.forest import Floats
 from grambits.engines.forest.refinement import require_room
 from grambits.errors import GrambitsError

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grambits.engines.compiled.jit import kernel
+from grambits.base.jit.decorators import kernel
 from grambits.engines.forest.forest import Floats, Ints, sums_by
 from grambits.grammar.fragments import NOTHING, Nodes
 from grambits.treebank.models.dop.tables import BITS_A_FRAGMENT

@@ -9,7 +9,7 @@ from __future__ import annotations
 import random
 from collections import Counter, defaultdict
 
-from grambits.progress import track
+from grambits.base.progress import track
 from grambits.treebank.data import Data
 from grambits.treebank.models.dop.estimators import Treebank, Weights
 from grambits.treebank.models.dop.model import Dop

@@ -16,10 +16,10 @@ from grambits.errors import GrambitsError
 from grambits.grammar.fragments import NOTHING
 from grambits.grammar.reduction import REST, BinaryRule, Reduction
 from grambits.grammar.rules import Grammar, Rule
+from grambits.grammar.trees.markovise import Labels
+from grambits.grammar.trees.tree import Tree
 from grambits.treebank.models.pcfg import Pcfg
 from grambits.treebank.models.unseen import NOTHING_UNSEEN, Unseen, unseen_rules
-from grambits.trees.markovise import Labels
-from grambits.trees.tree import Tree
 
 # More than the bits of any derivation, so that bits only decide between those of equal length.
 BITS_A_FRAGMENT = 2.0**24

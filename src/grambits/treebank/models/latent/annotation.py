@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grambits import limits
-from grambits.engines.compiled.jit import kernel
+from grambits.base.jit.decorators import kernel
+from grambits.base.jit.lanes import add_scaled, dot
 from grambits.engines.forest.coarse import EMPTY
 from grambits.engines.forest.dense import Singles, Tensors, padded
 from grambits.engines.forest.forest import Floats
-from grambits.engines.forest.lanes import add_scaled, dot
 from grambits.errors import GrambitsError
 from grambits.treebank.models.latent.skeleton import Production, Skeleton
 

@@ -8,12 +8,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from grambits import limits
+from grambits.base.parallel import spread
+from grambits.base.progress import track
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.errors import GrambitsError
 from grambits.grammar.rules import Grammar
-from grambits.parallel import spread
-from grambits.program.message import grammar_bits
-from grambits.progress import track
+from grambits.grammar.trees.tree import Tree, with_one_root
+from grambits.prolog.message import grammar_bits
 from grambits.scoring.choices import rule_bits
 from grambits.scoring.pricing import WEIGHTS, free_parameters
 from grambits.treebank.data import Data, as_trees, corpus_of
@@ -27,7 +28,6 @@ from grambits.treebank.models.latent.training import Trainer
 from grambits.treebank.models.latent.vocabulary import Vocabulary
 from grambits.treebank.models.relative_frequency import estimate_markov_pcfg, estimate_pcfg
 from grambits.treebank.models.unseen import Unseen
-from grambits.trees.tree import Tree, with_one_root
 
 ROUNDS = 4
 GRAMMARS = 12

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from grambits.engines.compiled.jit import kernel
+from grambits.base.jit.decorators import kernel
 from grambits.engines.forest.dense import Singles
 from grambits.treebank.models.latent.vocabulary import Indices, Readings, Vocabulary, inherit
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from grambits.base.names import Names, Numbers
 from grambits.engines.forest.coarse import EMPTY
 from grambits.grammar.rules import Grammar, Rule
-from grambits.names import Names, Numbers
 from grambits.treebank.models.latent.annotation import Annotation
 from grambits.treebank.models.latent.product import Trained
 from grambits.treebank.models.latent.skeleton import ROOT, Skeleton

@@ -9,11 +9,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from grambits.base.parallel import each
 from grambits.errors import GrambitsError, Place
 from grambits.formats.file import GrammarFile
 from grambits.formats.model_file import no_plain_rules
 from grambits.grammar.rules import Grammar
-from grambits.parallel import each
+from grambits.grammar.trees.tree import Tree
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import SEEN_FIRST, Answer, Job, Stage
 from grambits.treebank.models.coarse_to_fine import RESCORED, CoarseToFine
@@ -23,7 +24,6 @@ from grambits.treebank.models.latent.parsing import Search, bits_of_mean
 from grambits.treebank.models.latent.product import Product, Trained
 from grambits.treebank.models.latent.skeleton import ROOT
 from grambits.treebank.models.latent.storage import from_text, to_text
-from grambits.trees.tree import Tree
 
 PRUNE = 3e-4
 """What the skeleton finds less likely than this is never shown to the grammars."""

@@ -25,11 +25,11 @@ from grambits.engines.forest.forest import COPY, KEY, LEFT, TARGET, Floats, Fore
 from grambits.engines.forest.pruning import WORD_LAYER, Leaf, Pruner
 from grambits.engines.forest.ranking import cheapest_first
 from grambits.engines.problem import Problem, Tokens, build_problem
+from grambits.grammar.trees.tree import Tree
 from grambits.treebank.models.base import Job
 from grambits.treebank.models.latent.product import Product
 from grambits.treebank.models.latent.skeleton import ROOT, mirrored
 from grambits.treebank.models.latent.vocabulary import Readings
-from grambits.trees.tree import Tree
 
 # The other thresholds, as multiples of the one for tags and the skeleton's nodes.
 _FOR_PRODUCTIONS = 0.1

@@ -11,12 +11,12 @@ import numpy as np
 from grambits.engines.forest.coarse import EMPTY, Chart, CoarseGrammar
 from grambits.engines.forest.dense import NO_SLOPES, Inside, Tensors, inside_sums, outside_sums
 from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, TARGET, Floats, Ints
+from grambits.grammar.trees.tree import Tree
 from grambits.treebank.models.latent.annotation import Annotation, axes_of, probabilities
 from grambits.treebank.models.latent.lexicon import Lexicon
 from grambits.treebank.models.latent.skeleton import ROOT, Production, Skeleton, mirrored
 from grambits.treebank.models.latent.vocabulary import Readings, Vocabulary
 from grambits.treebank.models.unseen import Unseen, unseen_rules
-from grambits.trees.tree import Tree
 
 
 class Trained(NamedTuple):

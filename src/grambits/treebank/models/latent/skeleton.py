@@ -18,7 +18,7 @@ import numpy as np
 from grambits.engines.forest.coarse import EMPTY
 from grambits.engines.forest.forest import NO_ITEM, Ints
 from grambits.errors import GrambitsError
-from grambits.trees.tree import Tree
+from grambits.grammar.trees.tree import Tree
 
 TREES_A_BATCH = 64
 """The vectors of so many trees fit in a core's cache."""

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grambits.engines.compiled.jit import kernel
+from grambits.base.jit.decorators import kernel
 from grambits.engines.forest.dense import Singles
 from grambits.engines.forest.forest import Floats
 from grambits.treebank.models.latent.skeleton import Skeleton

@@ -1,0 +1,1 @@
+"""What all other packages need, and what knows nothing of grammars."""

@@ -1,0 +1,1 @@
+"""The reader of ANTLR 4 grammars."""

@@ -1,0 +1,1 @@
+"""The reader of BNF and EBNF, in their many dialects."""

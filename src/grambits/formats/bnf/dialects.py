@@ -1,0 +1,132 @@
+"""Tell which of the many dialects of BNF a file is in, and so what its square brackets mean.
+
+ISO     number = [sign], digit;      brackets make something optional
+W3C     [1] number ::= [0-9]+        brackets hold characters, and there are no escapes
+Algol   <sum> ::= ( <n> + <n> )      nothing is quoted
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container
+from typing import Literal, NamedTuple
+
+from grambits.formats.file import compiled, has_marks
+from grambits.formats.guessing.detection import BLOCK_COMMENT
+
+# The bounds on repeats keep the time linear where a bracket or a quote is never closed.
+ANGLED = r"<\w[^<>\n\"']*+'*>"  # <a name>, <E'>
+WORD = r"(?>\w+(?:-\w+)*)"  # digit, non-zero
+HEAD = (
+    r"(?:^|(?<=[;.)/]))(?P<indent>[^\S\n]*+)"  # It begins a line, or follows a rule's end.
+    r"(?:(?P<number>\[\w+\])[^\S\n]*+|[0-9]+\.[ \t]++)?"  # [4a], 12.
+    rf"(?P<defined>{ANGLED}|{WORD}(?:[ \t]++{WORD}){{0,9}}'*)\s*+(?P<sign>::=|:=|=|->|→)"
+)
+_CONSTRAINT = r"\[\s*(?i:wfc|vc|nsc):[^\]\n]{0,99}\]"  # The W3C's [ WFC: Legal Character ]
+TERMINALS = r"^[ \t]*+(?:@terminals|Productions for terminals:?)[ \t]*$"  # Tokens follow it.
+COMMENT = rf"{BLOCK_COMMENT}|//.*|#(?!x[0-9A-Fa-f]|['\"]\S).*|{_CONSTRAINT}|{TERMINALS}"
+
+# [^"\] where no later bracket could close the class, and #x41
+_ONLY_W3C = r"\[[^\]\\\n]{0,99}\\\](?=[^\]\n]{0,999}(?:(?<!\\)\[(?!\])|$))|#x[0-9A-Fa-f]"
+_RANGE_CLASS = r"(?<=[\s=(])\[\^?(?:[01]-9|a-z|A-Z)"
+_QUOTED_BRACKET = re.compile(r"""\[\s*(["'])[^"'\s]*\]\S?\1""")  # [ "]"
+
+
+class Dialect(NamedTuple):
+    """`names` have rules. `sign` and `indent` are those of the first rule."""
+
+    names: Container[str]
+    sign: str
+    indent: int
+    is_angled: bool
+    is_algol: bool
+    is_iso: bool
+    is_w3c: bool
+    has_classes: bool
+
+
+def dialect_of(text: str, literal: str) -> Dialect:
+    """`literal` is the regular expression of a quoted string."""
+    signs = f"{HEAD}|(?P<quoted>{literal})|(?P<w3c>{_ONLY_W3C})|{COMMENT}"
+    found = list(compiled(signs, marks=has_marks(text)).finditer(text))
+    heads = [match for match in found if match["defined"]]
+    sign, indent = (heads[0]["sign"], len(heads[0]["indent"])) if heads else ("::=", 0)
+    heads = [head for head in heads if not is_continuation(head, sign, indent)]
+    is_angled = bool(heads) and all(head["defined"][0] == "<" for head in heads)
+    has_classes = bool(re.search(_RANGE_CLASS, text))
+    looks_w3c = any(match["w3c"] or match["number"] for match in found)
+    return Dialect(
+        names={name_of(head["defined"]) for head in heads},
+        sign=sign,
+        indent=indent,
+        is_angled=is_angled,
+        is_algol=is_angled and not (has_classes or any(match["quoted"] for match in found)),
+        is_iso=sign == "=" and not is_angled,
+        is_w3c=sign == "::=" and not is_angled and looks_w3c,
+        has_classes=has_classes,
+    )
+
+
+def is_continuation(head: re.Match[str], sign: str, indent: int) -> bool:
+    """Whether `<v> = <e>`, indented in a file of `::=`, is the rest of the rule above it."""
+    begins_a_line = head.string[head.start() - 1 : head.start()] == "\n"
+    return head["sign"] != sign == "::=" and begins_a_line and len(head["indent"]) > indent
+
+
+def name_of(written: str) -> str:
+    return " ".join(written.strip("<>").split())
+
+
+class Brackets(NamedTuple):
+    """`optional` holds items, and `optional text` holds bare signs with bars between them."""
+
+    meaning: Literal["class", "optional", "optional text"]
+    is_a_guess: bool = False
+
+
+def brackets_of(match: re.Match[str], dialect: Dialect, literal: str) -> Brackets:
+    """What the square brackets mean whose content is the group `inside`."""
+    inside = match["inside"]
+    if inside.startswith("^") or (dialect.is_w3c and "\\" in inside and " " not in inside):
+        return Brackets("class")  # [^a], [tbnrf\"']
+    if _QUOTED_BRACKET.match(match.string, match.start()):  # [ "]" ]
+        return Brackets("optional")
+    rest, operands = re.subn(f"{literal}|{ANGLED}", " ", inside)
+    if operands:  # ["-"] and [<sign>] are optional, but ["'"\\] is a class.
+        return Brackets("class" if "\\" in rest else "optional")
+    if re.search("[\"'\\\\#]", inside) or (dialect.is_w3c and " " not in inside):
+        return Brackets("class")  # [a"], [#x41]
+    is_repeated = match.string[match.end() : match.end() + 1] in ("?", "*", "+")
+    if words := compiled(WORD, marks=has_marks(inside)).findall(inside):
+        return _around_words(inside, words[0], dialect, is_repeated)
+    signs = re.fullmatch(r" *[^\s|]+(?: *\| *[^\s|]+)+ *| +\S+ +|\S", inside)
+    if signs and not is_repeated:  # [+|-], [ - ], or [-], which as a class would be pointless
+        is_class = len(inside) == 1 and dialect.has_classes and not dialect.is_iso
+        return Brackets("class" if is_class else "optional text", is_a_guess=True)
+    return Brackets("class", is_a_guess=dialect.is_iso and not is_repeated)  # [+-]
+
+
+def _around_words(inside: str, first: str, dialect: Dialect, is_repeated: bool) -> Brackets:
+    if first in dialect.names or name_of(inside) in dialect.names:  # [sign], given a rule for it
+        could_be_class = inside == first and (dialect.has_classes or "root" in dialect.names)
+        return Brackets("optional", is_a_guess=could_be_class and not dialect.is_iso)
+    if re.fullmatch(r" [\w ]+ |\w\w+ [\w ]+", inside):  # [ sign ], [sign digit]
+        return Brackets("optional")
+    is_hyphenated = re.fullmatch(r"[a-z]{2,}(?:-[a-z]{2,})+", inside)  # [else-part]
+    if re.search(r"\b\w-\w|\w-\w\b", inside) and not is_hyphenated:  # [a-z], even in ISO's
+        return Brackets("class", is_a_guess=dialect.is_iso)
+    if dialect.is_iso and not is_repeated:
+        return Brackets("optional")
+    if "|" in inside.strip("|"):  # [ALL | DISTINCT], but [a|b]+
+        return Brackets("class" if is_repeated else "optional", is_a_guess=True)
+    if is_repeated or inside.isdigit():  # [ab]*, [01]
+        return Brackets("class")
+    is_pointless = len(inside) == 1 and dialect.is_angled and not dialect.has_classes  # [s]
+    is_optional = is_hyphenated or is_pointless or _reads_as_a_word(first)
+    return Brackets("optional" if is_optional else "class", is_a_guess=True)
+
+
+def _reads_as_a_word(letters: str) -> bool:
+    """As `sign` and `DISTINCT` do. People list a class in order, or by case: `abc`, `eE`."""
+    is_a_list = list(letters) == sorted(set(letters)) or letters[:2].swapcase() == letters[1::-1]
+    return len(letters) > 2 and not is_a_list and bool(re.search("(?i)[aeiouy]", letters))

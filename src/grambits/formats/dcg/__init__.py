@@ -1,0 +1,1 @@
+"""The reader of Prolog's definite clause grammars."""

@@ -1,0 +1,306 @@
+"""Turn the goals in a DCG's braces, and the clauses that they call, into rules with arguments."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain, product
+from math import prod
+from typing import cast
+
+from grambits import limits
+from grambits.errors import GrambitsError, Place, at
+from grambits.formats.dcg.characters import (
+    BETWEEN,
+    CUT,
+    DIFFERENT,
+    IF_THEN,
+    MEMBERS,
+    NEGATION,
+    TESTS,
+    TYPE_TESTS,
+    CharacterTests,
+    elements,
+    type_members,
+)
+from grambits.grammar.source.features.rules import (
+    Check,
+    Computed,
+    Constant,
+    FeatureRule,
+    Goal,
+    Part,
+    Predicate,
+    Test,
+    Unbound,
+    Value,
+)
+from grambits.prolog.reading import Clause, Number, String
+from grambits.prolog.symbols import ARROW, COMMA, OPEN, OR, Name, Variable
+from grambits.prolog.terms import Term, clause_terms, subterms
+
+NIL, CONS = ("[]",), "[|]"
+
+_EQUALS, _CHAR_CODE = Name("=", 2), Name("char_code", 2)
+_VALUE_OF = Name("value of", 2)
+"""A goal of the known libraries."""
+_BUILD_FIRST = (
+    *("is", "#=", "=..", "name", "atom_chars", "atom_codes", "atom_string"),
+    *("number_chars", "number_codes", "string_chars", "string_codes"),
+)
+_BUILD_SECOND = (
+    *("atomic_list_concat", "downcase_atom", "upcase_atom"),
+    *("length", "reverse", "flatten", "sort", "msort", "keysort", "sum_list"),
+)
+_BUILD_LAST = ("append", "atom_concat", "string_concat", "atomic_list_concat")
+_BUILDERS = {
+    **{Name(name, 2): 0 for name in _BUILD_FIRST},
+    **{Name(name, 3): 2 for name in _BUILD_LAST},
+    **{Name(name, 2): 1 for name in _BUILD_SECOND},
+}
+"""Built-ins that make one argument out of the others and do not fail, with that one's position."""
+
+Ways = list[list[Part]]
+"""A body as its alternatives."""
+
+
+def in_sequence(steps: Sequence[Ways]) -> Ways:
+    if prod(map(len, steps)) * len(steps) > limits.FEATURE_STEPS:
+        cause = f"the alternatives of this rule expand to more than {limits.FEATURE_STEPS:,} goals"
+        raise GrambitsError(cause, "give each group of alternatives a nonterminal")
+    return [[*chain(*ways)] for ways in product(*steps)]
+
+
+def options(goal: Term) -> list[Term]:
+    """Return the branches of `A ; B ; C`. Brackets around the first two would make them one."""
+    branches = []
+    while goal.symbol == OR:
+        branch, goal = goal.arguments
+        branches.append(branch)
+    return [*branches, goal]
+
+
+class ConditionReader:
+    """`variables`, `tokens` and `place` are those of the clause that is being read.
+
+    If `over_codes`, a number that is compared with a token is the code of a character.
+    """
+
+    def __init__(self, clauses: Sequence[Clause], over_codes: bool) -> None:
+        self.over_codes = over_codes
+        self.predicates: dict[object, list[Clause]] = {}
+        for clause in clauses:
+            if ARROW not in clause.symbols:
+                self.predicates.setdefault(clause.symbols[0], []).append(clause)
+        self.tests = CharacterTests(self.predicates)
+        self.called: list[object] = []
+        self.rules: list[FeatureRule] = []
+        self.variables: defaultdict[Variable, Unbound] = defaultdict(Unbound)
+        self.tokens: set[object] = set()
+        self.converted: dict[object, Variable] = {}
+        """For a variable that `char_code/2` binds, the one that has the same character."""
+        self.place = Place()
+
+    def begin(self, place: Place) -> None:
+        self.place = place
+        self.variables.clear()
+        self.tokens.clear()
+        self.converted.clear()
+
+    def add_called(self) -> None:
+        """Add the clauses of each predicate that a condition has called."""
+        for name in self.called:
+            for clause in self.predicates[name]:
+                self.begin(clause.place)
+                head, *rest = next(clause_terms(clause.symbols))
+                with at(clause.place):
+                    for parts in in_sequence([*map(self.condition, rest[1:])]):
+                        self.rules.append(FeatureRule(self.goal(head, True), parts, clause.place))
+
+    def condition(self, term: Term) -> Ways:
+        name, arguments = term.symbol, term.arguments
+        if name == COMMA:
+            return in_sequence([*map(self.condition, arguments)])
+        if name in self.predicates:
+            return self.call(term)
+        if name == _CHAR_CODE:
+            return self.char_code(*arguments)
+        if (
+            name == BETWEEN
+            and not self.is_code(arguments[2].symbol)
+            and (numbers := _numbers(*arguments[:2]))
+        ):
+            return self.member(arguments[2], numbers)
+        if name in TYPE_TESTS and arguments[1].arguments:
+            return self.type_with_a_value(term)
+        if any(part.symbol in TESTS for part in subterms(term)) and (test := self.test(term)):
+            return test
+        if name in (OR, IF_THEN):
+            return self.choice(term)
+        if name == NEGATION:
+            return self.negation(arguments[0])
+        return self.built_in_goal(term)
+
+    def call(self, term: Term) -> Ways:
+        has_cut = any(CUT in clause.symbols for clause in self.predicates[term.symbol])
+        if has_cut and (test := self.test(term)):
+            return test
+        if term.symbol not in self.called:
+            self.called.append(term.symbol)
+        return [[self.goal(term, is_condition=True)]]
+
+    def test(self, term: Term) -> Ways | None:
+        """Return `term` as a test of one character, if that is all it is."""
+        found = self.tests.of(term)
+        has_numbers = any(isinstance(part.symbol, Number) for part in subterms(term))
+        if found is None or (has_numbers and not self.is_code(found[0])):
+            return None
+        variable, members = found
+        waits = term.symbol in (*TYPE_TESTS, BETWEEN)
+        return [
+            [Test((self.variables[self.converted.get(variable, variable)],), Check(members, waits))]
+        ]
+
+    def is_code(self, variable: object) -> bool:
+        return self.over_codes or variable in self.converted
+
+    def char_code(self, character: Term, code: Term) -> Ways:
+        """The side that is new is computed from the other, and a test of it tests the other."""
+        new, given = (code, character) if code.symbol not in self.variables else (character, code)
+        if isinstance(given.symbol, Variable) and new.symbol not in self.variables:
+            self.converted[new.symbol] = given.symbol
+        elif given.symbol not in self.tokens and new.symbol in self.tokens:
+            new, given = given, new
+        fact = ((Computed("char_code"),), Unbound())
+        return [[self.built_in(fact, [self.value(new), self.value(given)])]]
+
+    def type_with_a_value(self, term: Term) -> Ways:
+        character, written = term.arguments
+        members = type_members(written)
+        if members is None:
+            raise _must_be_run(term)
+        value = self.computed("char_type", written.arguments[0])
+        return [[Test((self.value(character),), Check(members, waits=True)), value]]
+
+    def choice(self, term: Term) -> Ways:
+        ways: Ways = []
+        earlier_fail: list[Ways] = []
+        for option in options(term):
+            if option.symbol != IF_THEN:
+                ways += in_sequence([*earlier_fail, self.condition(option)])
+                continue
+            condition, then = option.arguments
+            failing = self.negation(condition)
+            holding = self.test(condition) or self.condition(condition)
+            ways += in_sequence([*earlier_fail, holding, self.condition(then)])
+            earlier_fail.append(failing)
+        return ways
+
+    def negation(self, term: Term) -> Ways:
+        name, arguments = term.symbol, term.arguments
+        others = None
+        if name in MEMBERS and name not in self.predicates:
+            others = _listed(arguments[1])
+        elif name in (_EQUALS, Name("==", 2)):
+            others = arguments[1:]
+        if others is not None:
+            value = self.value(arguments[0])
+            return [[Test((value, self.value(other)), Check()) for other in others]]
+        if test := self.test(Term(NEGATION, [term])):
+            return test
+        raise _must_be_run(Term(NEGATION))
+
+    def built_in_goal(self, term: Term) -> Ways:
+        name, arguments = term.symbol, term.arguments
+        values = [*map(self.value, arguments)]
+        if name == Name("true", 0):
+            return [[]]
+        if name in (Name("fail", 0), Name("false", 0)):
+            return []
+        if name == Name("nonvar", 1) and arguments[0].symbol in self.tokens:
+            return [[]]
+        if name == _VALUE_OF:
+            return [[self.computed(str(arguments[0].symbol), arguments[1])]]
+        if name in DIFFERENT:
+            return [[Test(tuple(values), Check(waits=name == Name("dif", 2)))]]
+        if name == _EQUALS or (name == Name("==", 2) and self.is_token_and_constant(*arguments)):
+            return [[self.equal(*values)]]
+        if name in MEMBERS and (listed := _listed(arguments[1])) is not None:
+            # memberchk would stop at the first element, unless the sentence has said which it is.
+            if name == Name("member", 2) or arguments[0].symbol in self.tokens:
+                return self.member(arguments[0], listed)
+            if test := self.test(term):
+                return test
+        if isinstance(name, Name) and name in _BUILDERS:
+            fact: list[Value] = [Unbound() for _ in arguments]
+            fact[_BUILDERS[name]] = (Computed(name.text), *fact)
+            return [[self.built_in(fact, values)]]
+        raise _must_be_run(term)
+
+    def is_token_and_constant(self, first: Term, second: Term) -> bool:
+        return first.symbol in self.tokens and isinstance(second.symbol, str)
+
+    def computed(self, by: str, result: Term) -> Goal:
+        return self.built_in([(Computed(by),)], [self.value(result)])
+
+    def member(self, term: Term, listed: Sequence[Term]) -> Ways:
+        return [[self.equal(self.value(term), self.value(element))] for element in listed]
+
+    def equal(self, first: Value, second: Value) -> Goal:
+        same = Unbound()
+        return self.built_in((same, same), (first, second))
+
+    def built_in(self, fact: Sequence[Value], arguments: Sequence[Value]) -> Goal:
+        """Each use is a predicate of its own, so that its arguments may be dropped on their own."""
+        predicate = Predicate(f"built-in {len(self.rules)}", len(fact), is_condition=True)
+        self.rules.append(FeatureRule(Goal(predicate, tuple(fact)), (), self.place))
+        return Goal(predicate, tuple(arguments))
+
+    def goal(self, term: Term, is_condition: bool) -> Goal:
+        assert isinstance(term.symbol, Name)
+        predicate = Predicate(term.symbol.text, term.symbol.arity, is_condition)
+        return Goal(predicate, tuple(map(self.value, term.arguments)))
+
+    def value(self, term: Term) -> Value:
+        symbol = term.symbol
+        if isinstance(symbol, Variable):
+            return self.variables[symbol]
+        if isinstance(symbol, Name):
+            return (symbol.text, *map(self.value, term.arguments))
+        given, listed = elements(term), cast(Value, NIL)
+        if given is None and symbol is OPEN:
+            *given, _, tail = term.arguments
+            listed = self.value(tail)
+        if given is not None:
+            for element in reversed(given):
+                listed = (CONS, self.value(element), listed)
+            return listed
+        if isinstance(symbol, Number | String):
+            return Constant("number" if isinstance(symbol, Number) else "string", str(symbol))
+        return symbol
+
+
+def _listed(term: Term) -> list[Term] | None:
+    if type(term.symbol) is String:
+        cause = "in SWI-Prolog this text in double quotes is a string, which has no members"
+        raise GrambitsError(cause, "use back quotes, or set the flag double_quotes to codes")
+    return elements(term)
+
+
+def _numbers(low: Term, high: Term) -> list[Term]:
+    """Return the integers that `between/3` gives, unless they are not known or too many."""
+    bounds = [end.symbol for end in (low, high) if isinstance(end.symbol, Number)]
+    if len(bounds) < 2 or not all(re.fullmatch("-?[0-9]{1,4}", end) for end in bounds):
+        return []
+    return [Term(Number(number)) for number in range(int(bounds[0]), int(bounds[1]) + 1)]
+
+
+def _must_be_run(goal: Term) -> GrambitsError:
+    name = goal.symbol
+    found = f"{name.text}/{name.arity}" if isinstance(name, Name) else "this goal"
+    if name in (*TESTS, CUT):
+        cause = f"{found} does more here than test one character or code, and nothing is run"
+    else:
+        cause = f"{found} is not among the file's facts, and nothing is run"
+    return GrambitsError(cause, "list what it accepts as facts, such as noun(dog).")

@@ -1,0 +1,126 @@
+"""Obey the directives that decide which clauses Prolog loads, and how it reads them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from grambits.errors import GrambitsError, Notice, Place
+from grambits.prolog.reading import Chars, Clause, Codes, Program, String
+from grambits.prolog.symbols import ARROW, COMMA, OR, Name
+from grambits.prolog.terms import Term, subterms, terms
+
+_DIRECTIVES = (Name(":-", 1), Name("?-", 1))
+_LOADS = {
+    Name(name, arity)
+    for name in ("use_module", "ensure_loaded", "reexport", "autoload")
+    for arity in (1, 2)
+}
+_LIBRARIES = ("basics", "dcg_basics", "high_order")
+_QUOTED: dict[object, Callable[[str], str]] = {
+    "codes": Codes,
+    "chars": Chars,
+    "atom": str,
+    "string": String,
+}
+_TRUTHS: dict[object, bool] = {"true": True, "false": False, "fail": False}
+
+
+class Loaded(NamedTuple):
+    """`has_libraries` says whether the file loads dcg/basics or dcg/high_order."""
+
+    clauses: list[Clause]
+    has_libraries: bool
+    warnings: list[Notice]
+
+
+class _Branch(NamedTuple):
+    """One open `:- if`. A truth is None if only running the condition would tell."""
+
+    holds: bool | None
+    earlier_held: bool | None
+    place: Place
+
+
+def loaded(program: Program) -> Loaded:
+    quoted, has_libraries = _QUOTED["string"], False
+    clauses: list[Clause] = []
+    warnings: list[Notice] = []
+    branches: list[_Branch] = []
+    doubtful: list[tuple[Clause, Place]] = []
+    for clause in program.clauses:
+        is_directive = clause.symbols[0] in _DIRECTIVES
+        goal = terms(clause.symbols)[0].arguments[0] if is_directive else None
+        # Version 2 hid the rules of a tree-adjoining grammar from Prolog with `:- if(false)`.
+        if goal and not program.setting("foot", 1):
+            _follow_conditional(goal, branches, clause.place)
+        if any(branch.holds is False for branch in branches):
+            continue
+        if goal is None:
+            symbols = [quoted(s) if type(s) is String else s for s in clause.symbols]
+            clauses.append(clause._replace(symbols=symbols))
+            doubtful += [(clause, branch.place) for branch in branches if branch.holds is None]
+            continue
+        for part in subterms(goal):
+            written = [term.symbol for term in subterms(*part.arguments)]
+            if part.symbol in _LOADS and any(name in written for name in _LIBRARIES):
+                has_libraries |= Name("library", 1) in written
+            elif part.symbol == Name("set_prolog_flag", 2) and written[0] == "double_quotes":
+                quoted = _QUOTED.get(written[1], quoted)
+            elif part.symbol == Name("include", 1):
+                cause = "the included file is not read"
+                warnings.append(Notice(cause, "paste its rules in", clause.place, "reading"))
+    if branches:
+        raise GrambitsError("this :- if has no :- endif", "add one", branches[-1].place)
+    _refuse_doubtful(doubtful, clauses)
+    return Loaded(clauses, has_libraries, warnings)
+
+
+def _follow_conditional(goal: Term, branches: list[_Branch], place: Place) -> None:
+    if goal.symbol == Name("if", 1):
+        branches.append(_Branch(_truth(goal.arguments[0]), False, place))
+    elif goal.symbol in (Name("elif", 1), "else", "endif"):
+        if not branches:
+            raise GrambitsError("this has no :- if before it", "add one", place)
+        last = branches.pop()
+        if goal.symbol != "endif":
+            held = _either(last.earlier_held, last.holds)
+            own = _truth(goal.arguments[0]) if goal.arguments else True
+            holds = _not(_either(held, _not(own)))
+            branches.append(_Branch(holds, held, last.place if held is None else place))
+
+
+def _truth(condition: Term) -> bool | None:
+    symbol, arguments = condition.symbol, condition.arguments
+    if symbol == Name("\\+", 1):
+        return _not(_truth(arguments[0]))
+    if symbol == OR:
+        return _either(*map(_truth, arguments))
+    if symbol == COMMA:
+        return _not(_either(*(_not(_truth(argument)) for argument in arguments)))
+    if symbol == Name("current_prolog_flag", 2) and arguments[0].symbol == "dialect":
+        return arguments[1].symbol == "swi" if isinstance(arguments[1].symbol, str) else None
+    return _TRUTHS.get(symbol)
+
+
+def _not(truth: bool | None) -> bool | None:
+    return None if truth is None else not truth
+
+
+def _either(*truths: bool | None) -> bool | None:
+    if True in truths:
+        return True
+    return None if None in truths else False
+
+
+def _refuse_doubtful(doubtful: Sequence[tuple[Clause, Place]], clauses: Sequence[Clause]) -> None:
+    """A condition that cannot be decided matters only if it guards a rule, or what one may call."""
+    needed = {clause.symbols[0] for clause in clauses if ARROW in clause.symbols}
+    size = 0
+    while doubtful and size < len(needed):
+        size = len(needed)
+        needed.update(*(clause.symbols for clause in clauses if clause.symbols[0] in needed))
+    for clause, place in doubtful:
+        if clause.symbols[0] in needed:
+            cause = "the grammar depends on the condition of this :- if, and nothing is run"
+            raise GrambitsError(cause, "write true or false there", place)

@@ -1,0 +1,1 @@
+"""Find the grammar in a text, and tell its format."""

@@ -1,0 +1,1 @@
+"""NLTK's grammar objects, their printed form, and its feature grammars."""

@@ -1,0 +1,1 @@
+"""The writers, and the rewritings that other tools need."""

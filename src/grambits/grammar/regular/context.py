@@ -1,0 +1,148 @@
+r"""Match a pattern whose match depends on the text around it.
+
+Whether a lookaround holds depends only on the position in the text. So those positions are found
+once, and the pattern is then an automaton that reads them along with the text. In `if x`, the two
+tests behind `\b` say that a word ends at position 2, so `/if\b/` may stop there.
+
+The one match that Python finds is handled alike. What each position then tells is from which nodes
+of the pattern the rest of the text still leads to a match.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+
+from grambits.grammar.regular.determinise import (
+    ACCEPT,
+    Look,
+    Thread,
+    Threads,
+    Undecided,
+    after_free_moves,
+    still_tried,
+)
+from grambits.grammar.regular.dfa import Automaton
+from grambits.grammar.regular.patterns import graph_of
+
+
+class _Lookahead:
+    """Runs its automaton backwards, once. Python's matcher could take exponential time."""
+
+    def __init__(self, automaton: Automaton) -> None:
+        self.automaton, self.numbers = automaton, range(len(automaton.states))
+        self.accepting = frozenset(n for n in self.numbers if automaton.states[n].accepts)
+
+    def positions(self, text: str) -> Iterator[int]:
+        step, hopeful = cache(self._before), self.accepting
+        for position in reversed(range(len(text) + 1)):
+            if position < len(text):
+                hopeful = step(text[position], hopeful)
+            if self.automaton.start in hopeful:
+                yield position
+
+    def _before(self, character: str, hopeful: frozenset[int]) -> frozenset[int]:
+        """Return the states from which a match lies ahead, given those after `character`."""
+        step = self.automaton.step
+        return self.accepting.union(n for n in self.numbers if step(n, character) in hopeful)
+
+
+Test = re.Pattern[str] | _Lookahead
+
+Context = frozenset[Hashable]
+"""What holds at one position: the tests of lookarounds, and a `FirstMatcher`'s hopeful nodes."""
+
+_DECIDED: Undecided = frozenset()
+"""In a context every lookaround is decided at once."""
+
+
+def contexts(tests: Iterable[Test], text: str) -> list[Context]:
+    """Return the tests that hold at each position of `text`, its end included."""
+
+    @cache  # Equal contexts are then one object, however long the text is.
+    def extended(context: Context, test: Test) -> Context:
+        return context | {test}
+
+    holding: list[Context] = [frozenset()] * (len(text) + 1)
+    for test in tests:
+        for position in _positions(test, text):
+            holding[position] = extended(holding[position], test)
+    return holding
+
+
+def _positions(test: Test, text: str) -> Iterator[int]:
+    if isinstance(test, _Lookahead):
+        return test.positions(text)
+    return (match.start() for match in test.finditer(text))
+
+
+def _test_of(look: Look) -> Test:
+    """Python's matcher is kept for a lookbehind, for one character, and where nothing else can."""
+    if look.automaton is None or look.width is not None or look.automaton.one_character:
+        return look.test()
+    return _Lookahead(look.automaton)
+
+
+class Matcher:
+    """Finds every match of a pattern that its lookarounds allow."""
+
+    def __init__(self, regex: str) -> None:
+        self.nodes, self.first = graph_of(regex)
+        self._test_at = {n: _test_of(node.look) for n, node in enumerate(self.nodes) if node.look}
+        self.tests = set(self._test_at.values())
+        self._is_ordered = any(node.lazy for node in self.nodes)
+
+    def start(self, context: Context) -> Threads:
+        return self._closure(((self.first, False, _DECIDED),), context)
+
+    def step(self, threads: Threads, character: str, after: Context) -> Threads:
+        moved = tuple(
+            (node.targets[0], lazy, _DECIDED)
+            for number, lazy, _ in threads
+            if (node := self.nodes[number]).characters and character in node.characters
+        )
+        return self._closure(moved, after)
+
+    def matches(self, text: str, span: range, around: Sequence[Context]) -> bool:
+        """Return whether it matches just this part of a text, whose `contexts` are `around`."""
+        threads = self.start(around[span.start])
+        for position in span:
+            threads = self.step(threads, text[position], around[position + 1])
+        return self.accepts(threads)
+
+    def accepts(self, threads: Threads) -> bool:
+        return any(number == ACCEPT for number, _, _ in threads)
+
+    def _closure(self, threads: Threads, context: Context) -> Threads:
+        return still_tried(self._after_free_moves(threads, context), self._is_ordered)
+
+    def _after_free_moves(self, threads: Threads, context: Context) -> Iterator[Thread]:
+        def passed(number: int, undecided: Undecided) -> Undecided | None:
+            look = self.nodes[number].look
+            holds = not look or (self._test_at[number] in context) == look.wanted
+            return undecided if holds else None
+
+        return after_free_moves(self.nodes, threads, passed)
+
+
+class FirstMatcher(Matcher):
+    """Finds only the match that Python finds, which is the end of the best thread that succeeds.
+
+    The contexts say which threads will succeed, so it follows that one and never backtracks.
+    """
+
+    def hopeful(self, character: str, after: Context) -> Context:
+        """Return the nodes that read `character` and go on to a match, for the context before."""
+        threads = ((number, False, _DECIDED) for number in range(len(self.nodes)))
+        alive = (thread for thread in threads if self.step((thread,), character, after))
+        return frozenset((self, number) for number, _, _ in alive)
+
+    def _closure(self, threads: Threads, context: Context) -> Threads:
+        for number, _, _ in self._after_free_moves(threads, context):
+            if number == ACCEPT or (self, number) in context:
+                return ((number, False, _DECIDED),)
+        return ()
+
+
+matcher_of = lru_cache(maxsize=256)(Matcher)

@@ -1,0 +1,236 @@
+"""Turn the guards that must not match into plain rules, with the same derivations.
+
+Most of them say nothing: `digits` stops before the first other character, and if no digit can
+follow it anyway, that mark is dropped. Otherwise the rules carry a state, which is what the next
+tokens must not be, and a nonterminal gets a copy for the states in which it starts and ends:
+
+    s -> digits any     with greedy digits is     s -> digits %[^0-9]
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from grambits import limits
+from grambits.base.tokens import Unit
+from grambits.errors import GrambitsError, Notice, at
+from grambits.grammar.source.cuts.first_match import keep_first_matches
+from grambits.grammar.source.cuts.marked import Absent, Body, MarkedRules, Symbol
+from grambits.grammar.source.cuts.token_sets import TokenSets
+from grambits.grammar.source.expressions import Expression, Group, Production, Source
+
+
+class _Thread(NamedTuple):
+    """A guard matches if `rest` does and no thread of `unless` does. A token leads `rest`."""
+
+    rest: Body
+    unless: frozenset[_Thread]
+
+    @property
+    def takes(self) -> int:
+        return self.rest[0] if self.rest and isinstance(self.rest[0], int) else 0
+
+
+_State = frozenset[_Thread]
+"""None of these may match the tokens that come next."""
+
+_FREE: _State = frozenset()
+_MATCHED = _Thread((), _FREE)
+_LONGEST_THREAD = 100
+_TOO_GREEDY = "check whether a cut or a greedy nonterminal leaves it any text"
+
+
+class _Copy(NamedTuple):
+    """What `name` derives from the state `before`, ending in one of the states `after`."""
+
+    name: str
+    before: _State
+    after: frozenset[_State]
+
+
+_Step = tuple[int | _Copy | None, _State]
+"""What stands for one symbol of a rule, if anything, and the state after it."""
+
+
+def without_marks(source: Source, unit: Unit, unordered: Collection[str]) -> Source:
+    """Return plain rules for marked ones. The `unordered` nonterminals have lost Prolog's order."""
+    marked = MarkedRules(source, unit)
+    keep_first_matches(marked, unordered)
+    return _Product(marked, TokenSets(marked)).source(source)
+
+
+def _can_end(state: _State) -> bool:
+    return not any(not rest and _can_end(unless) for rest, unless in state)
+
+
+class _Guards:
+    """Follows the guards from token to token."""
+
+    def __init__(self, marked: MarkedRules) -> None:
+        self.marked, self.steps_left = marked, limits.FEATURE_STEPS
+        self.moves = cache(self._moves)
+
+    def spend(self, steps: int) -> None:
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise self.too_far()
+
+    def too_far(self) -> GrambitsError:
+        cause = "a cut, condition or negation looks ahead at a recursive part of the grammar"
+        return GrambitsError(cause, "let the next few tokens decide between the rules")
+
+    def threads(self, rest: Body, unless: _State, depth: int = 0) -> _State:
+        """Return the ways to go on with `rest`, each expanded as far as its next token."""
+        waiting, seen, found = [_Thread(rest, unless)], set(), set()
+        while waiting:
+            rest, unless = thread = waiting.pop()
+            if thread in seen or _MATCHED in unless:
+                continue
+            seen.add(thread)
+            self.spend(len(rest) + 1)
+            if not rest or isinstance(rest[0], int):
+                found.add(thread)
+            elif len(rest) + depth > _LONGEST_THREAD:
+                raise self.too_far()
+            elif isinstance(rest[0], Absent):
+                inner = self.threads((rest[0].guard,), _FREE, depth + 1)
+                waiting.append(_Thread(rest[1:], unless | inner))
+            else:
+                waiting += [_Thread(own + rest[1:], unless) for own in self.marked.bodies(rest[0])]
+        return frozenset(found)
+
+    def _moves(self, state: _State) -> list[tuple[int, _State]]:
+        """Return the sets of tokens that `state` tells apart, each with the state that follows."""
+        masks = [self.marked.alphabet.everything]
+        threads = list(state)
+        for thread in threads:
+            threads += thread.unless
+            tokens = thread.takes
+            masks = [part for mask in masks for part in (mask & tokens, mask & ~tokens) if part]
+        return [(mask, self._after(state, mask)) for mask in sorted(masks)]
+
+    def _after(self, state: _State, mask: int) -> _State:
+        after = _FREE
+        for thread in state:
+            if not thread.rest or thread.takes & mask:
+                after |= self.threads(thread.rest[1:], self._after(thread.unless, mask))
+        return after
+
+
+class _Product:
+    def __init__(self, marked: MarkedRules, sets: TokenSets) -> None:
+        self.marked, self.guards, self.after = marked, _Guards(marked), cache(sets.after)
+        self.ends: dict[tuple[str, _State], dict[_State, None]] = {
+            (name, _FREE): {} for name in marked.rules
+        }
+        """The states in which a nonterminal can end, for each in which it can start."""
+        self.names: dict[_Copy, str] = {}
+        self.copies: list[_Copy] = []
+        while self.add_ends():
+            pass
+
+    def add_ends(self) -> bool:
+        size = len(self.ends) + sum(map(len, self.ends.values()))
+        for name, before in reversed([*self.ends]):
+            for body, place in self.marked.rules[name]:
+                states = {before: None}
+                with at(place):
+                    for position in range(len(body)):
+                        states = {
+                            after: None
+                            for state in states
+                            for _, after in self.steps(name, body, position, state)
+                        }
+                self.ends[name, before].update(states)
+        return size < len(self.ends) + sum(map(len, self.ends.values()))
+
+    def steps(self, head: str, body: Body, position: int, state: _State) -> Iterator[_Step]:
+        """Yield the ways over one symbol. Threads that no next token can meet are forgotten."""
+        self.guards.spend(len(state))
+        following = self.after(head, body, position)
+        reached: defaultdict[_State, list[int | _State]] = defaultdict(list)
+        for way, after in self.ways(body[position], state):
+            if _MATCHED not in after:
+                reached[_relevant(after, following)].append(way)
+        symbol = body[position]
+        for after, ways in reached.items():
+            if isinstance(symbol, str):
+                ends = frozenset(way for way in ways if not isinstance(way, int))
+                yield _Copy(symbol, state, ends), after
+            else:
+                yield sum(way for way in ways if isinstance(way, int)) or None, after
+
+    def ways(self, symbol: Symbol, state: _State) -> list[tuple[int | _State, _State]]:
+        """Return each state after `symbol`, with the tokens or the end state that lead to it."""
+        if isinstance(symbol, Absent):
+            return [(0, state | self.guards.threads((symbol.guard,), _FREE))]
+        if isinstance(symbol, int):
+            moves = self.guards.moves(state)
+            return [(mask & symbol, after) for mask, after in moves if mask & symbol]
+        if symbol not in self.marked.rules:  # One of the user's stays, and will get a warning.
+            return [] if symbol in self.marked.helpers else [(_FREE, _FREE)]
+        return [(after, after) for after in self.ends.setdefault((symbol, state), {})]
+
+    def source(self, original: Source) -> Source:
+        marked = self.marked
+        for name in marked.rules:
+            whole = _Copy(name, _FREE, frozenset(filter(_can_end, self.ends[name, _FREE])))
+            self.names[whole] = name
+            self.copies.append(whole)
+        productions = []
+        for copy in self.copies:
+            for body, place in marked.rules[copy.name]:
+                with at(place):
+                    productions += [
+                        Production(self.names[copy], items, place)
+                        for items in self.bodies(copy, body)
+                    ]
+        start = original.start or ""
+        # A copy may have replaced its original. Rules that were never used are still paid for.
+        used = replace(original, library=set(marked.rules)).counted_names(start, [])
+        unused = marked.rules.keys() - used - marked.helpers - original.library
+        source = replace(original, productions=productions, library={*self.names.values()} - unused)
+        applied = {(rule.head, rule.place) for rule in productions}
+        for head, place in dict.fromkeys((rule.head, rule.place) for rule in original.productions):
+            if (head, place) not in applied and head not in marked.helpers:
+                cause = f"this rule of {head} never applies"
+                source.warnings.append(Notice(cause, _TOO_GREEDY, place, "unproductive"))
+        if not any(production.head == start for production in productions):
+            cause = f"no rule of the start symbol {start} ever applies"
+            raise GrambitsError(cause, _TOO_GREEDY, original.definitions()[start][0].place)
+        return source
+
+    def bodies(self, copy: _Copy, body: Body) -> Iterator[list[Expression]]:
+        paths: list[tuple[list[int | _Copy | None], _State]] = [([], copy.before)]
+        for position in range(len(body)):
+            paths = [
+                ([*path, way], after)
+                for path, state in paths
+                for way, after in self.steps(copy.name, body, position, state)
+            ]
+            self.guards.spend(len(paths) - 1)
+        for path, state in paths:
+            if state in copy.after:
+                yield [item for way in path if way is not None for item in self.items(way)]
+
+    def items(self, way: int | _Copy) -> list[Expression]:
+        """Return what stands for one symbol. A guard with one rule needs no name."""
+        if isinstance(way, int):
+            return [self.marked.alphabet.expression(way)]
+        bodies = self.marked.bodies(way.name)
+        if not bodies:
+            return [way.name]
+        if way.name in self.marked.helpers and len(bodies) == 1:
+            return [Group([*self.bodies(way, bodies[0])])]
+        if way not in self.names:
+            self.names[way] = self.marked.names.fresh(way.name)
+            self.copies.append(way)
+        return [self.names[way]]
+
+
+def _relevant(state: _State, following: int) -> _State:
+    return frozenset(thread for thread in state if not thread.rest or thread.takes & following)

@@ -1,0 +1,76 @@
+"""What a pattern becomes: the rules of its automaton, or at word level one class."""
+
+from __future__ import annotations
+
+from grambits.base.tokens import Unit
+from grambits.grammar.classes import Matching, as_symbol
+from grambits.grammar.regular.charsets import escaped
+from grambits.grammar.regular.dfa import END, Automaton, State
+from grambits.grammar.regular.operations import regex_of
+from grambits.grammar.regular.patterns import automaton_of, in_any_context
+from grambits.grammar.rules import Nonterminal, Rule, Symbol
+from grambits.grammar.source.builder import Body, Builder
+
+
+def pattern_body(builder: Builder, regex: str, unit: Unit) -> Body:
+    if unit != "chars":
+        return (_as_class(regex),)
+    automaton, looks_outside = in_any_context(regex)
+    if not looks_outside:
+        return automaton_body(builder, automaton, unit)
+    if regex not in builder.helpers:
+        start = builder.fresh("pattern", regex)
+        builder.define(start, _define_states(builder, automaton, start))
+        builder.lookarounds[start] = regex
+    return (builder.helpers[regex],)
+
+
+def automaton_body(builder: Builder, automaton: Automaton, unit: Unit) -> Body:
+    if characters := automaton.one_character:
+        return (as_symbol(characters),)
+    if unit != "chars":
+        return (Matching(regex_of(automaton), automaton),)
+    if automaton.states == (END,):
+        return ()
+    if automaton not in builder.helpers:
+        start = builder.fresh("pattern", automaton)
+        builder.define(start, _define_states(builder, automaton, start))
+    return (builder.helpers[automaton],)
+
+
+def define_pattern(builder: Builder, regex: str, token: Nonterminal) -> None:
+    """Make a named token the start state of its pattern."""
+    automaton, looks_outside = in_any_context(regex)
+    if looks_outside:
+        builder.lookarounds[token] = regex
+    bodies = _define_states(builder, automaton, token)
+    builder.rules += [Rule(token, builder.wrapped(body), 1.0, builder.place) for body in bodies]
+
+
+def in_any_case(token: str, flags: str) -> Symbol:
+    return token if token.lower() == token.upper() else _as_class(f"(?{flags}:{escaped(token)})")
+
+
+def _as_class(regex: str) -> Symbol:
+    automaton = automaton_of(regex)
+    characters = automaton.one_character
+    return as_symbol(characters) if characters else Matching(regex, automaton)
+
+
+def _define_states(builder: Builder, automaton: Automaton, start: Nonterminal) -> list[Body]:
+    """Define a helper for each later state, and return the alternatives of the first."""
+    heads: dict[int, Nonterminal] = {0: start}
+    for number, state in enumerate(automaton.states):
+        if number and state != END:
+            heads[number] = builder.fresh("state", (start, number, "state"))
+
+    def alternatives(state: State) -> list[Body]:
+        bodies: list[Body] = [
+            (as_symbol(characters), heads[target]) if target in heads else (as_symbol(characters),)
+            for characters, target in state.exits
+        ]
+        return [*bodies, ()] if state.accepts else bodies
+
+    for number in list(heads)[1:]:
+        builder.define(heads[number], alternatives(automaton.states[number]))
+    return alternatives(automaton.states[0]) if automaton.states else []

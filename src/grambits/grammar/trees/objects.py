@@ -1,0 +1,42 @@
+"""Take trees from the objects that callers have: NLTK's trees, and the answers of a parser."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from grambits.grammar.trees.brackets import bracketed
+from grambits.grammar.trees.outline import walk
+from grambits.grammar.trees.penn import Cleaning, penn_parser
+from grambits.grammar.trees.tree import Tree, escape, word_text
+
+
+def with_our_trees(items: Iterable[Any], cleaning: Cleaning) -> list[Any]:
+    """Return the items with a `Tree` for each kind of tree. NLTK's are read as their text is."""
+    found = [item.tree if isinstance(getattr(item, "tree", None), Tree) else item for item in items]
+    if lines := {index: _text(item) for index, item in enumerate(found) if is_nltk_tree(item)}:
+        # Each tree has the line of its position, so that a message can point to it.
+        text = "\n".join(lines.get(index, "") for index in range(max(lines) + 1))
+        for index, tree in zip(lines, penn_parser(text, "", cleaning).trees(), strict=True):
+            found[index] = tree
+    return found
+
+
+def is_nltk_tree(item: object) -> bool:
+    return isinstance(item, list) and hasattr(item, "label")
+
+
+def _text(tree: Any) -> str:
+    return bracketed(walk(tree, _branch), lambda label: label and escape(label), _word)
+
+
+def _branch(node: Any) -> tuple[str, Sequence[Any]] | None:
+    if is_nltk_tree(node):
+        return str(node.label()), node
+    if isinstance(node, tuple) and len(node) == 2:  # A chunker's leaves are words with their tags.
+        return str(node[1]), node[:1]
+    return None
+
+
+def _word(leaf: object) -> str:
+    return word_text(str(leaf))

@@ -1,0 +1,1 @@
+"""The commands that judge grammars: `compare`, `study`, `explain` and `check`."""

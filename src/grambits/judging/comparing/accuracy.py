@@ -1,0 +1,181 @@
+"""Precision and recall against the truth, and the shortest sentences that show a difference."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from numbers import Integral
+from typing import NamedTuple
+
+from grambits import limits
+from grambits.base.tokens import Unit
+from grambits.corpus.lexicon import Lexicon
+from grambits.corpus.tokenised import Sentence, TokenisedCorpus
+from grambits.errors import NOWHERE, GrambitsError, require_type
+from grambits.grammar.properties import productive
+from grambits.grammar.rules import Grammar
+from grambits.grammar.spaced_words import split_unless_in
+from grambits.grammar.transforms import without_zero_weights
+from grambits.inputs import located
+from grambits.judging.comparing.intervals import Estimate, f1, share
+from grambits.scoring.choices import ChoiceCode
+from grambits.scoring.derivations.sampling import FREE_CHOICES, Sampler
+from grambits.scoring.settings import Settings
+
+SAMPLES = 1000
+FEWEST_SCRAMBLES = 4
+"""A grammar that derives no more invalid scrambles than this may do so by chance."""
+
+FEW_CHOICES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24)
+"""Sentences that are finished after so many choices are short, and so good counterexamples."""
+
+
+class Draws(NamedTuple):
+    """Distinct sentences. `counted` ones give a share. `short` ones only give counterexamples."""
+
+    counted: Sequence[Sentence] = ()
+    short: Sequence[Sentence] = ()
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How sentences are drawn from a grammar. A class of characters gives any of its members."""
+
+    samples: int = SAMPLES
+    seed: int = 0
+    max_depth: int | None = None
+    seeks_counterexamples: bool = True
+
+    def __post_init__(self) -> None:
+        require_type("samples", self.samples, Integral, "a whole number")
+        require_type("seed", self.seed, int, "an int")
+        require_type("max_depth", self.max_depth, Integral | None, "a whole number")
+        if self.samples < 1:
+            raise GrambitsError(f"{self.samples} samples measure nothing", "ask for one or more")
+        if not 0 <= (self.max_depth or 0) <= limits.SAMPLE_DEPTH:
+            remedy = f"use 0 to {limits.SAMPLE_DEPTH}"
+            raise GrambitsError(f"the depth cannot be {self.max_depth}", remedy)
+
+    @property
+    def description(self) -> str:
+        """What a reader must know to set a precision beside one from this sampler."""
+        method = f"top-down, finishing after {FREE_CHOICES} choices"
+        if self.max_depth is not None:
+            method = f"Arvada's, with depth {self.max_depth}"
+        return f"{method}, up to {self.samples} distinct samples"
+
+    def draws(self, grammar: Grammar, lexicon: Lexicon) -> Draws:
+        sampler = self._sampler(grammar, lexicon)
+        short: list[Sentence] = []
+        if self.seeks_counterexamples:
+            hasty = sampler
+            if self.max_depth is not None:  # That one cannot finish a sentence early.
+                hasty = Sampler(grammar, lexicon, whole_classes=True)
+            for choices in FEW_CHOICES:
+                short += hasty.sentences(self.samples // len(FEW_CHOICES) + 1, self.seed, choices)
+        return Draws(sampler.distinct(self.samples, self.seed), list(dict.fromkeys(short)))
+
+    def corpus(self, grammar: Grammar, lexicon: Lexicon) -> list[Sentence]:
+        """Return independent draws, repeats included. They differ from those of `draws`."""
+        return self._sampler(grammar, lexicon).sentences(self.samples, self.seed + 1)
+
+    def _sampler(self, grammar: Grammar, lexicon: Lexicon) -> Sampler:
+        if self.max_depth is not None and grammar.origin and not grammar.as_written:
+            # Folded characters would be one alternative, where Arvada's sampler sees many.
+            grammar = grammar.origin.read(grammar.unit, as_written=True)
+        grammar = split_unless_in(grammar, lexicon.ids)
+        return Sampler(grammar, lexicon, whole_classes=True, max_depth=self.max_depth)
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """Each share is over so many distinct samples. None is what was not measured, or not found.
+
+    `scrambles` are texts that were made by scrambling the corpus, and that the judge refuses.
+    """
+
+    is_judged: bool = False
+    recall: Estimate | None = None
+    recall_samples: int = 0
+    precision: Estimate | None = None
+    precision_samples: int = 0
+    negatives: int = 0
+    negatives_derived: int = 0
+    scrambles: int = 0
+    scrambles_derived: int = 0
+    wrongly_accepted: Sentence | None = None
+    wrongly_rejected: Sentence | None = None
+
+    @property
+    def f1(self) -> Estimate | None:
+        if self.precision and self.recall:
+            return f1(self.precision, self.recall)
+        # Whatever the precision would be, no recall means no F1.
+        has_no_recall = self.is_judged and self.recall and not self.recall.value
+        return Estimate(0.0, 0.0, 0.0) if has_no_recall else None
+
+    @property
+    def is_mostly_invalid(self) -> bool:
+        """Whether clearly fewer than half of the grammar's samples are valid."""
+        return self.precision is not None and self.precision.high < 0.5
+
+    @property
+    def hides_loose_rules(self) -> bool:
+        """Whether the grammar derives most invalid scrambles, though its samples look sound.
+
+        Samples follow the grammar's own weights and shape, so they can miss a rule for any string
+        that has a tiny weight or lies at the end of a long chain.
+        """
+        derives_most = self.scrambles_derived > max(self.scrambles / 2, FEWEST_SCRAMBLES)
+        return derives_most and self.precision is not None and self.precision.value >= 0.5
+
+    def with_recall(self, is_derived: Mapping[Sentence, bool]) -> Accuracy:
+        """Return a copy with the recall on some valid sentences."""
+        recall = share(list(is_derived.values()))
+        return replace(self, recall=recall, recall_samples=len(is_derived))
+
+    def with_precision(self, draws: Draws, is_valid: Mapping[Sentence, bool]) -> Accuracy:
+        if not draws.counted:
+            return self
+        invalid = [sentence for sentence in chain(*draws) if not is_valid[sentence]]
+        if self.wrongly_accepted is not None:
+            invalid.append(self.wrongly_accepted)
+        return replace(
+            self,
+            precision=share([is_valid[sentence] for sentence in draws.counted]),
+            precision_samples=len(draws.counted),
+            wrongly_accepted=shortest(invalid),
+        )
+
+
+def questions(sentences: Iterable[Sentence], unit: Unit) -> TokenisedCorpus:
+    """Return the distinct sentences, ready for `derives`."""
+    distinct = list(dict.fromkeys(sentences))
+    lexicon = Lexicon(chain.from_iterable(distinct))
+    return TokenisedCorpus(distinct, [NOWHERE] * len(distinct), unit, lexicon)
+
+
+def derives(grammar: Grammar, asked: TokenisedCorpus, settings: Settings) -> dict[Sentence, bool]:
+    """Return whether each sentence is derived. A rule of weight 0 counts only if weights do not."""
+    by_weights = grammar.weighted and settings.choices in ("auto", "weights")
+    usable = without_zero_weights(grammar) if by_weights else grammar
+    if not asked.sentences:
+        return {}
+    usable = split_unless_in(usable, asked.lexicon.ids)
+    code = ChoiceCode(usable, asked.lexicon, "uniform", settings.free_stop)
+    with located(asked):
+        outcomes = code.parser(settings, may_be_empty=True).parse(asked.distinct)
+    pairs = zip(dict.fromkeys(asked.sentences), outcomes, strict=True)
+    return {sentence: outcome.cost < math.inf for sentence, outcome in pairs}
+
+
+def is_empty(grammar: Grammar) -> bool:
+    """Return whether the grammar derives no sentence at all."""
+    return grammar.start not in productive(grammar)
+
+
+def shortest(sentences: Iterable[Sentence]) -> Sentence | None:
+    """Return the shortest. Code-point order breaks a tie, which usually gives the most readable."""
+    return min(sentences, key=lambda sentence: (len(sentence), sentence), default=None)

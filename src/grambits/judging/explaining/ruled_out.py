@@ -1,0 +1,105 @@
+"""Where one grammar rules out tokens that another allows, on the sentences that both cover."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from grambits.base.parallel import each
+from grambits.engines.compiled.tables import Numbers
+from grambits.engines.possible.finder import Finder, Possible, Sentences, members
+from grambits.engines.possible.memory import Words
+from grambits.inputs import located
+from grambits.judging.explaining.contrast import Looseness, RuledOut, Side, first_occurrences
+from grambits.scoring.result import Score
+from grambits.scoring.saving.saved_bits import finder_of, language_code, saving
+from grambits.scoring.saving.text_model import Counts, TextModel, saved_at
+
+
+class _Group(NamedTuple):
+    """The positions of a task at which the `looser` grammar allows the same extra `tokens`."""
+
+    looser: Side
+    tokens: bytes
+    bits: float
+    positions: int
+    sentence: int
+    position: int
+    """With `sentence`, the first of those positions."""
+
+
+def ruled_out(score: Score, other: Score) -> RuledOut:
+    """Return what each grammar saves, and where one of them allows more than the other."""
+    model, grammars = TextModel(score.tokenised, score.settings.alphabet), (score, other)
+    savings = [saving(own.grammar, model, score.settings) for own in grammars]
+    firsts = np.array(first_occurrences(score), np.intp)
+    is_shared = np.logical_and(*(np.array(own.covered, bool)[firsts] for own in savings))
+    tasks = model.sentences.chosen(is_shared).tasks()
+    bounds = np.cumsum([0, *(len(task.starts) - 1 for task in tasks)])
+    repeats = np.split(np.array(model.tokenised.repeats)[is_shared], bounds[1:-1])
+    finders = [finder_of(language_code(own.grammar, model)) for own in grammars]
+    compare = partial(_groups, finders, model.counts)
+    with located(model.tokenised):
+        parts = each(compare, list(zip(tasks, repeats, strict=False)), score.settings, "Ruling out")
+
+    indices = firsts[is_shared].tolist()
+    found: dict[tuple[Side, bytes], Looseness] = {}
+    for first, groups in zip(bounds, parts, strict=False):
+        for group in groups:
+            if known := found.get(key := (group.looser, group.tokens)):
+                bits, positions = known.bits + group.bits, known.positions + group.positions
+                found[key] = known._replace(bits=bits, positions=positions)
+            else:
+                found[key] = _with_example(model, group, indices[first + group.sentence])
+    widest_first = sorted(found.values(), key=lambda looseness: -looseness.bits)
+    return RuledOut(savings[0].bits, savings[1].bits, widest_first)
+
+
+def _groups(
+    finders: Sequence[Finder], counts: Counts, task: tuple[Sentences, Words]
+) -> list[_Group]:
+    sentences, repeats = task
+    this, other = (finder.find(sentences) for finder in finders)
+    pairs = this.row_at.astype(np.int64) * len(other.sets) + other.row_at
+    pairs, pair_at = np.unique(pairs, return_inverse=True)
+    ours, theirs = this.sets[pairs // len(other.sets)], other.sets[pairs % len(other.sets)]
+    both = replace(this, row_at=pair_at.astype(np.int32), sets=ours & theirs)
+    saved_by_both = saved_at(counts, sentences, both)
+    times = repeats.repeat(np.diff(this.starts))
+
+    def groups_of(looser: Side, possible: Possible, extra: Words) -> Iterator[_Group]:
+        bits: Numbers = times * (saved_by_both - saved_at(counts, sentences, possible))
+        sets, set_of_pair = np.unique(extra, axis=0, return_inverse=True)
+        set_at = set_of_pair.ravel()[pair_at]
+        _, firsts = np.unique(set_at, return_index=True)
+        rows = zip(sets, np.bincount(set_at, bits), np.bincount(set_at, times), firsts, strict=True)
+        for tokens, own_bits, positions, first in rows:
+            if tokens.any():
+                sentence = int(np.searchsorted(this.starts, first, side="right")) - 1
+                where = sentence, int(first - this.starts[sentence])
+                yield _Group(looser, tokens.tobytes(), float(own_bits), int(positions), *where)
+
+    return [*groups_of("this", this, ours & ~theirs), *groups_of("other", other, theirs & ~ours)]
+
+
+def _with_example(model: TextModel, group: _Group, index: int) -> Looseness:
+    """The example is the extra token that the model finds likeliest at the first position."""
+    tokenised = model.tokenised
+    words, ids = tokenised.lexicon.words, tokenised.lexicon.ids
+    before = tokenised.sentences[index][: group.position]
+    tokens = members(np.frombuffer(group.tokens, np.int64))
+    previous = np.full_like(tokens, ids[before[-1]] if before else len(words))
+    token = tokens[model.probabilities(previous, tokens).argmax()]
+    return Looseness(
+        looser=group.looser,
+        bits=group.bits,
+        positions=group.positions,
+        extra_tokens=len(tokens),
+        sentence=index,
+        position=group.position,
+        example=words[token] if token < len(words) else None,
+    )

@@ -1,0 +1,145 @@
+"""Find a benchmark's files from patterns such as `runs/{subject}/{tool}-{run}.lark`."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from grambits.base.files import AnyPath, path_name
+from grambits.errors import GrambitsError, Place
+
+_PIECES = re.compile(r"(\{\w*\}|\*)")
+_START = re.compile(r"(.+)(:[\w<>{}-]+)", re.DOTALL)
+_NAME = f"[^{re.escape(os.sep)}]"
+
+
+class Pattern:
+    """A path in which each of `fields`, in braces, stands for a name, and `*` for any text.
+
+    None of them reaches across folders. `:rule` may follow, as after any grammar's path.
+    """
+
+    def __init__(self, pattern: AnyPath, *fields: str) -> None:
+        self.text = path_name(pattern)
+        self.fields = {piece[1:-1] for piece in _PIECES.findall(self.text) if piece != "*"}
+        if strange := sorted(self.fields - set(fields)):
+            known = ", ".join(f"{{{field}}}" for field in fields)
+            raise GrambitsError(f"{{{strange[0]}}} means nothing here", f"use {known}", self.place)
+
+    @property
+    def place(self) -> Place:
+        return Place(self.text)
+
+    def filled(self, names: dict[str, str]) -> str:
+        return _filled(self.text, names)
+
+    def matches(self, **known: str) -> list[tuple[str, dict[str, str]]]:
+        """Return each path that fits, with the names that the fields have in it."""
+        found = list(_matches(self.text, known))
+        if not found and (split := _START.fullmatch(self.text)):
+            found = [
+                (path + _filled(split[2], own), own) for path, own in _matches(split[1], known)
+            ]
+        return found
+
+    def path_for(self, subject: str) -> str:
+        """Return the one file or folder of a subject."""
+        if "*" not in self.text:
+            return self.filled({"subject": subject})
+        paths = [path for path, _ in self.matches(subject=subject)]
+        if len(paths) != 1:
+            cause = f"{len(paths)} files fit" if paths else "no file fits"
+            place = Place(self.filled({"subject": subject}))
+            raise GrambitsError(f"{cause} this pattern", "each subject needs just one", place)
+        return paths[0]
+
+
+def _filled(text: str, names: dict[str, str]) -> str:
+    return _PIECES.sub(lambda piece: names.get(piece[0][1:-1], piece[0]), text)
+
+
+def _matches(text: str, known: dict[str, str]) -> Iterator[tuple[str, dict[str, str]]]:
+    wildcard, regex = "", ""
+    for piece in _PIECES.split(re.sub(f"{re.escape(os.sep)}+", os.sep, text).rstrip(os.sep)):
+        field = piece[1:-1]
+        if not _PIECES.fullmatch(piece):
+            wildcard, regex = wildcard + glob.escape(piece), regex + re.escape(piece)
+        elif field in known:
+            wildcard, regex = wildcard + glob.escape(known[field]), regex + re.escape(known[field])
+        elif piece == "*":
+            wildcard, regex = wildcard + "*", regex + f"{_NAME}*"
+        elif f"(?P<{field}>" in regex:
+            wildcard, regex = wildcard + "*", regex + f"(?P={field})"
+        elif field == "run" and "}{run}" in text:  # Only digits can tell where it begins.
+            wildcard, regex = wildcard + "*", regex + r"(?<!\d)(?P<run>\d+)"
+        else:
+            wildcard, regex = wildcard + "*", regex + f"(?P<{field}>{_NAME}+)"
+    for path in sorted(glob.glob(wildcard)):  # noqa: PTH207 (the spelling must stay as given)
+        if match := re.fullmatch(regex, path):
+            yield path, known | match.groupdict()
+
+
+class Slot(NamedTuple):
+    """Where the grammar of one run should be. A pattern without `{run}` gives the run None."""
+
+    subject: str
+    tool: str
+    run: str | None
+    path: str
+    exists: bool
+
+
+def find_runs(
+    patterns: Sequence[Pattern], inputs: Iterable[Pattern], only: Sequence[str]
+) -> dict[str, list[Slot]]:
+    """Return for each subject a slot for every expected run, whether its file is there or not.
+
+    A subject is one that has a grammar, or has all of `inputs`, unless `only` names the subjects.
+    Each tool should have as many runs for a subject as it has for any.
+    """
+    runs: defaultdict[tuple[str, str], dict[str | None, str]] = defaultdict(dict)
+    pattern_of: dict[str, Pattern] = {}
+    for pattern in patterns:
+        if not (found := pattern.matches()):
+            raise GrambitsError("no file fits this pattern", "check the path", pattern.place)
+        for path, names in found:
+            tool, run = names.get("tool", pattern.text), names.get("run")
+            pattern_of[tool] = pattern
+            if (other := runs[names.get("subject", ""), tool].setdefault(run, path)) != path:
+                cause = f"this and {other} are the same run"
+                raise GrambitsError(cause, "tell them apart with {tool} or {run}", Place(path))
+    subjects = {subject for subject, _ in runs} | _complete_subjects(inputs)
+    if strange := sorted(set(only) - subjects):
+        raise GrambitsError(f"there is no subject {strange[0]}", "check --subject")
+
+    slots: dict[str, list[Slot]] = {name: [] for name in sorted(only or subjects, key=in_order)}
+    for tool in sorted(pattern_of, key=in_order):
+        fullest = max((own for (_, name), own in runs.items() if name == tool), key=len)
+        for subject, own in slots.items():
+            present = runs.get((subject, tool), {})
+            absent = [run for run in fullest if run not in present][: len(fullest) - len(present)]
+            for run in sorted([*present, *absent], key=in_order):
+                names = {"subject": subject, "tool": tool, "run": run or ""}
+                path = present.get(run) or pattern_of[tool].filled(names)
+                own.append(Slot(subject, tool, run, path, run in present))
+    return slots
+
+
+def _complete_subjects(inputs: Iterable[Pattern]) -> set[str]:
+    """Return the subjects that every input has, so that one counts even if all tools failed."""
+    names = [
+        {found["subject"] for _, found in pattern.matches()}
+        for pattern in inputs
+        if "subject" in pattern.fields
+    ]
+    return set.intersection(*names) if names else set()
+
+
+def in_order(name: str | None) -> tuple[list[str], str]:
+    """Return a sort key under which run 2 comes before run 10."""
+    parts = re.split(r"(\d+)", name or "")
+    return [part.zfill(20) if part.isdigit() else part for part in parts], name or ""

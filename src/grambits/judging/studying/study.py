@@ -1,0 +1,235 @@
+"""Compare every tool's grammars on every subject of a benchmark."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Unpack
+
+from grambits.base.files import AnyPath, note_input, visible_files
+from grambits.base.parallel import PROCESSES, cores, each
+from grambits.base.progress import track
+from grambits.corpus.corpus import collection
+from grambits.errors import GrambitsError, Notice, Place, require_type
+from grambits.formats.file import split_start
+from grambits.judging.comparing.accuracy import SAMPLES, Sampling, is_empty
+from grambits.judging.comparing.compare import Evidence, Method, require_evidence
+from grambits.judging.comparing.contenders import Given, NoGrammar
+from grambits.judging.comparing.contest import Contest
+from grambits.judging.comparing.entry import Entry
+from grambits.judging.comparing.gathering import Unranked
+from grambits.judging.comparing.intervals import TIE_BITS
+from grambits.judging.comparing.options import Options, split_options
+from grambits.judging.comparing.oracle import ORACLE_SECONDS, Oracle
+from grambits.judging.studying.layout import Pattern, Slot, find_runs
+from grambits.judging.studying.result import GOLDEN, MEASURES, Run, Study
+
+SUBJECT_WORKERS = PROCESSES._replace(least_seconds=4.0, most_batches=1000)
+"""A subject brings its own corpus, so small batches cost nothing and end together."""
+
+
+def study(
+    grammars: AnyPath | Iterable[AnyPath],
+    corpus: AnyPath | None = None,
+    *,
+    test: AnyPath | None = None,
+    golden: AnyPath | None = None,
+    oracle: str | None = None,
+    oracle_timeout: float = ORACLE_SECONDS,
+    negatives: AnyPath | None = None,
+    subjects: Iterable[str] = (),
+    samples: int = SAMPLES,
+    max_depth: int | None = None,
+    seed: int = 0,
+    **options: Unpack[Options],
+) -> Study:
+    """Return what `compare` measures, for each file that fits the patterns `grammars`.
+
+    Those may hold `{subject}`, `{tool}` and `{run}`. The other paths and `oracle` may hold
+    `{subject}`. `subjects` leaves out all others. The options are those of `compare`.
+    """
+    require_evidence(corpus, test, golden, oracle)
+    sampling = Sampling(samples, seed, max_depth, seeks_counterexamples=False)
+    method = Method(*split_options(options), sampling)
+    paths = {"corpus": corpus, "test": test, "negatives": negatives, "golden": golden}
+    inputs = {name: Pattern(path, "subject") for name, path in paths.items() if path is not None}
+    texts = (
+        grammars if isinstance(grammars, Iterable) and not isinstance(grammars, str) else [grammars]
+    )
+    patterns = [Pattern(text, "subject", "tool", "run") for text in texts]
+    _require_subjects_to_agree(patterns, inputs.values())
+    only = [subjects] if isinstance(subjects, str) else list(collection(subjects, "subjects"))
+    for subject in only:
+        require_type("a subject", subject, str, "its name")
+    slots = list(find_runs(patterns, inputs.values(), only).values())
+
+    _note_inputs([*patterns, *inputs.values()])
+    bench, settings = _Bench(method, inputs, oracle, oracle_timeout), method.settings
+    # With fewer subjects than cores, each comparison shares out its own work instead.
+    workers = SUBJECT_WORKERS._replace(
+        fewest_tasks=2 if settings.scheduler else max(2, cores(settings))
+    )
+    if settings.scheduler:  # A cluster cannot read this machine's files.
+        read = [bench.read(own) for own in track(slots, len(slots), "Reading subjects")]
+        outcomes = each(_measure, read, settings, "Comparing subjects", workers)
+    else:
+        outcomes = each(bench.read_and_measure, slots, settings, "Comparing subjects", workers)
+
+    errors = {own.runs[0].subject: own.error for own in outcomes if own.error}
+    if len(errors) == len(outcomes):
+        raise next(iter(errors.values()))
+    warnings = dict.fromkeys(notice for own in outcomes for notice in own.warnings)
+    return Study(
+        runs=[run for own in outcomes for run in own.runs],
+        golden_runs=[run for own in outcomes for run in own.golden_runs],
+        errors=errors,
+        warnings=list(warnings),
+        doubts=[notice for own in outcomes for notice in own.doubts],
+        obstacles=[obstacle for own in outcomes for obstacle in own.obstacles],
+        sampling=sampling,
+    )
+
+
+def _require_subjects_to_agree(grammars: Sequence[Pattern], inputs: Iterable[Pattern]) -> None:
+    if not grammars:
+        raise GrambitsError("there is no grammar to study", "give a pattern")
+    if any("subject" in pattern.fields for pattern in [*grammars, *inputs]):
+        for pattern in grammars:
+            if "subject" not in pattern.fields:
+                cause = "nothing says which subject these grammars are for"
+                raise GrambitsError(cause, "put {subject} into the pattern", pattern.place)
+
+
+def _note_inputs(patterns: Iterable[Pattern]) -> None:
+    """Other processes read the files, so this one must be told not to write over them."""
+    for pattern in patterns:
+        for path, _ in pattern.matches():
+            for file in visible_files(path) if Path(path).is_dir() else [split_start(path)[0]]:
+                note_input(file)
+
+
+class _Subject(NamedTuple):
+    """One subject's files, read."""
+
+    slots: Sequence[Slot]
+    contest: Contest | GrambitsError
+    found: Sequence[Given | Unranked] = ()
+
+
+class _Outcome(NamedTuple):
+    """`error` says why the subject as a whole could not be measured."""
+
+    runs: Sequence[Run]
+    golden_runs: Sequence[Run] = ()
+    warnings: Sequence[Notice] = ()
+    doubts: Sequence[Notice] = ()
+    obstacles: Sequence[tuple[str, Notice]] = ()
+    error: GrambitsError | None = None
+
+
+@dataclass(frozen=True)
+class _Bench:
+    method: Method
+    inputs: Mapping[str, Pattern]
+    oracle: str | None
+    oracle_timeout: float
+
+    def read_and_measure(self, slots: Sequence[Slot]) -> _Outcome:
+        return _measure(self.read(slots))
+
+    def read(self, slots: Sequence[Slot]) -> _Subject:
+        subject, command = slots[0].subject, None
+        if self.oracle is not None:
+            command = Oracle(self.oracle, self.oracle_timeout, self.method.settings.jobs, subject)
+        grammars = {slot.path: slot.path for slot in slots if slot.exists}
+        try:
+            paths = {name: pattern.path_for(subject) for name, pattern in self.inputs.items()}
+            return _Subject(slots, *self.method.read(grammars, Evidence(**paths, oracle=command)))
+        except GrambitsError as error:
+            return _Subject(slots, error)
+
+
+def _measure(subject: _Subject) -> _Outcome:
+    slots, contest, found = subject
+    try:
+        if isinstance(contest, GrambitsError):
+            raise contest
+        golden = contest.examiner.judge and contest.examiner.judge.golden
+        entrants = [*found, Given(GOLDEN, golden)] if golden else found
+        (*entries, nothing), errors, warnings, doubts = contest.results(entrants, [NoGrammar()])
+        if golden and not nothing.accuracy.recall:
+            cause = "no sentence can be drawn from the golden grammar"
+            raise GrambitsError(cause, "give --test", Place(golden.path))
+    except GrambitsError as error:
+        return _Outcome([Run(*slot[:4], {}, str(error)) for slot in slots], error=error)
+    measured = {entry.name: entry for entry in entries}
+    problems = {name: str(error) for name, error in errors}
+    yardstick = _Yardstick.of([nothing, *entries], measured.get(GOLDEN))
+    runs = []
+    for slot in slots:
+        if entry := measured.get(slot.path):
+            problem = _flaw(entry, contest)
+        else:
+            problem = problems.get(slot.path, f"{slot.path}: the file is missing")
+        runs.append(Run(*slot[:4], yardstick.figures(entry or nothing), problem))
+
+    name, golden_runs = slots[0].subject, []
+    if golden and GOLDEN in measured:
+        figures = yardstick.figures(measured[GOLDEN])
+        golden_runs.append(Run(name, GOLDEN, None, golden.path, figures, None))
+    elif golden:
+        warnings.append(Notice(f"the golden grammar has no row: {problems[GOLDEN]}"))
+    if not any(slot.exists for slot in slots):
+        cause = "no tool has a grammar for this subject, so all fail on it"
+        warnings.append(Notice(cause, "name the subjects that count with --subject"))
+
+    def placed(notices: Iterable[Notice]) -> list[Notice]:
+        return [own if own.place.path else own._replace(place=Place(name)) for own in notices]
+
+    obstacles = [(entry.name, notice) for entry in entries for notice in entry.obstacles[:1]]
+    return _Outcome(runs, golden_runs, placed(warnings), placed(doubts), obstacles)
+
+
+def _flaw(entry: Entry, contest: Contest) -> str | None:
+    """Return why a grammar that could be scored still counts as a failure, if it does."""
+    if is_empty(entry.score.grammar) and not contest.settings.free_stop:
+        return f"{entry.name}: the language is empty"
+    if entry.accuracy.is_judged and not entry.accuracy.precision:
+        return f"{entry.name}: no sentence can be drawn"
+    return None
+
+
+class _Yardstick(NamedTuple):
+    """The bits on one subject that make those of a run a share, so that subjects weigh the same.
+
+    `saved` are those of the golden grammar, or else the most that any run saves. `least` are the
+    fewest deciding bits of any row.
+    """
+
+    saved: float
+    least: float
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry], golden: Entry | None) -> _Yardstick:
+        saved = (golden and golden.saved_bits) or 0.0
+        if saved < TIE_BITS:
+            saved = max(entry.saved_bits or 0.0 for entry in entries)
+        return cls(saved, min(entry.deciding_bits for entry in entries))
+
+    def figures(self, entry: Entry) -> dict[str, Any]:
+        """Return the row of `compare`, with the shares.
+
+        What a failure leaves undefined is 0, so that it stays in the means.
+        """
+        row = entry.as_dict()
+        for name in ("grammar", "baseline", "engine", "wrongly_accepted", "wrongly_rejected"):
+            row.pop(name, None)
+        if entry.saved_bits is None:
+            del row["saved_bits"]
+        else:
+            # A grammar that loses bits is no worse than a failure, which saves none.
+            has_saved = min(entry.saved_bits, self.saved) > TIE_BITS
+            row["saved_share"] = entry.saved_bits / self.saved if has_saved else 0.0
+        row["brevity"] = self.least / entry.deciding_bits if entry.deciding_bits else 1.0
+        return row | {name: 0.0 for name in MEASURES if name in row and row[name] is None}
