@@ -22,7 +22,7 @@ class Place(NamedTuple):
 
 NOWHERE = Place()
 
-Kind = Literal[
+NoticeKind = Literal[
     "note", "reading", "undefined", "duplicate", "start",
     "unreachable", "unproductive", "cycle", "probability", "ambiguous", "token", "empty",
 ]  # fmt: skip
@@ -38,7 +38,7 @@ class Notice(NamedTuple):
     cause: str
     remedy: str = ""
     place: Place = NOWHERE
-    kind: Kind = "note"
+    kind: NoticeKind = "note"
 
     def __str__(self) -> str:
         text = f"{self.cause}; {self.remedy}" if self.remedy else self.cause

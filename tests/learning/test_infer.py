@@ -17,9 +17,9 @@ from grambits.learning import rounds as loop
 from grambits.learning.budget import Budget
 from grambits.learning.learner import Learner
 from grambits.learning.oracle import Questions
-from grambits.learning.result import Share, Written
+from grambits.learning.result import EbnfGrammar, Share
 from grambits.learning.rules import ROOT
-from grambits.learning.search.runs import Found, Run
+from grambits.learning.search.runs import ScoredRules, SearchRun
 from grambits.report.learning import inference_text
 from grambits.scoring.settings import Settings
 
@@ -144,16 +144,18 @@ def test_an_oracle_shows_what_the_samples_lack():
 
 
 def test_a_round_that_does_worse_on_the_answers_is_not_kept(monkeypatch):
-    run = Run.result
+    run = SearchRun.result
 
     def spoiled(self):
         found = run(self)
         if not self.evidence.negatives:
             return found
         start = next(rule[1] for rule in found.counts if rule[0] == ROOT)
-        return Found(0.0, found.counts | {start + each: 1 for each in self.evidence.negatives})
+        return ScoredRules(
+            0.0, found.counts | {start + each: 1 for each in self.evidence.negatives}
+        )
 
-    monkeypatch.setattr(Run, "result", spoiled)
+    monkeypatch.setattr(SearchRun, "result", spoiled)
     settings = Settings(engine="compiled", jobs=1)
     asked = Questions(Judge(parse_grammar(GOLDEN), settings), 60, "chars")
     texts = [text for text in LISTS if "nil" not in text]
@@ -161,7 +163,7 @@ def test_a_round_that_does_worse_on_the_answers_is_not_kept(monkeypatch):
     learner.run()
     refused = [text for text, is_valid in asked.ask(list(asked.answers)).items() if not is_valid]
     assert refused
-    assert not derived(Written(learner.source()).grammar, refused)
+    assert not derived(EbnfGrammar(learner.source()).grammar, refused)
 
 
 def oracle_that_knows_only(texts):

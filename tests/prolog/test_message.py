@@ -13,7 +13,7 @@ from grambits.grammar.rules import Grammar, Rule
 from grambits.grammar.trees.outline import Inner
 from grambits.prolog.class_goals import narrowed_goal
 from grambits.prolog.message import grammar_bits, grammar_message
-from grambits.prolog.symbols import Mark, Name, Variable
+from grambits.prolog.symbols import Functor, Punctuation, Variable
 from grambits.prolog.translation import clauses
 from tests.oracle import random_grammar
 
@@ -66,7 +66,7 @@ def shown(body, inner=(), words="abcdef"):
     def text(symbol):
         if isinstance(symbol, Variable):
             return f"_{symbol.number}"
-        return symbol.text if isinstance(symbol, Name | Mark) else str(symbol)
+        return symbol.text if isinstance(symbol, Functor | Punctuation) else str(symbol)
 
     grammar = Grammar(("S", "A", "B"), (Rule(0, body, inner=inner),))
     return " ".join(map(text, clauses(grammar.rules, narrowed_goal(Lexicon(words)))[2:-1]))

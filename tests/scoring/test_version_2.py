@@ -10,7 +10,7 @@ import pytest
 
 import grambits
 from grambits import Corpus, parse_grammar, score
-from grambits.judging.comparing.contenders import Given
+from grambits.judging.comparing.contenders import GivenGrammar
 from grambits.scoring.settings import Settings
 from grambits.scoring.variational import digamma
 from tests.oracle import random_grammar, random_sentences
@@ -176,7 +176,7 @@ def test_the_bound_is_never_above_the_adaptive_code_with_cycles_and_classes():
     ],
 )
 def test_held_out_text_is_adaptive_and_summed_unless_told_otherwise(weights, options, code):
-    contender = Given("", parse_grammar(f"S -> S S {weights} | 'a' {weights}"))
+    contender = GivenGrammar("", parse_grammar(f"S -> S S {weights} | 'a' {weights}"))
     train, test = (Corpus([text]).tokenised("words") for text in ("a a", "a a a a"))
     result = contender.held_out(contender.score(train, Settings(**options)), test)
     assert (result.choices, result.ambiguity) == code

@@ -1,7 +1,7 @@
 import pytest
 
 from grambits.corpus.corpus import Corpus
-from grambits.corpus.reading import Reading
+from grambits.corpus.reading import CorpusOptions
 from grambits.errors import GrambitsError
 from grambits.treebank import estimate, parse
 from grambits.treebank.data import as_data, read_data
@@ -25,7 +25,7 @@ def test_the_guess_can_be_overruled(write):
     path = write("t.txt", "(S a)\n\n(S b")
     with pytest.raises(GrambitsError, match=r"t\.txt:3: .*never closed"):
         as_data(path)
-    assert read_data([path], Reading("sentences")).texts == ("(S a)", "(S b")
+    assert read_data([path], CorpusOptions("sentences")).texts == ("(S a)", "(S b")
 
 
 def test_sentences_may_be_strings_or_tokens_but_not_one_string(cats):
@@ -36,6 +36,6 @@ def test_sentences_may_be_strings_or_tokens_but_not_one_string(cats):
 
 
 def test_trees_beside_sentences_give_their_words(write):
-    data = read_data([write("a.mrg", "(S a b)"), write("b.txt", "c d")], Reading())
+    data = read_data([write("a.mrg", "(S a b)"), write("b.txt", "c d")], CorpusOptions())
     assert isinstance(data, Corpus)
     assert data.tokenised("words").sentences == [("a", "b"), ("c", "d")]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 
-class Numbers(dict[str, int]):
+class Numbering(dict[str, int]):
     """Gives each name the next number when it is first looked up."""
 
     def __missing__(self, name: str) -> int:

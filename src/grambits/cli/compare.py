@@ -24,7 +24,7 @@ def compare(
     curve: bool,
     details: bool,
     destination: judging.Destination,
-    **given: Unpack[judging.Options],
+    **given: Unpack[judging.EvidenceOptions],
 ) -> None:
     """Rank grammars, or folders of them, on one corpus.
 

@@ -15,7 +15,7 @@ from grambits.cli.output import emit, emit_json
 from grambits.errors import GrambitsError
 from grambits.judging.comparing.accuracy import SAMPLES
 from grambits.judging.comparing.compare import require_evidence
-from grambits.judging.comparing.options import Options as LibraryOptions
+from grambits.judging.comparing.options import Options
 from grambits.judging.comparing.oracle import ORACLE_SECONDS
 from grambits.report.latex import sheet_latex
 from grambits.report.tables import Sheet
@@ -72,7 +72,7 @@ evidence = options.together(
 )
 
 
-class Options(LibraryOptions, total=False):
+class EvidenceOptions(Options, total=False):
     """What `evidence` gives a command, as the library's keywords."""
 
     corpus: str | None
@@ -86,7 +86,7 @@ class Options(LibraryOptions, total=False):
     seed: int
 
 
-def check_usage(given: Options) -> None:
+def check_usage(given: EvidenceOptions) -> None:
     """Raise a usage error for options that do not go together."""
     try:
         require_evidence(given["corpus"], given["test"], given["golden"], given["oracle"])

@@ -21,7 +21,7 @@ def study(
     patterns: tuple[str, ...],
     subjects: tuple[str, ...],
     destination: judging.Destination,
-    **given: Unpack[judging.Options],
+    **given: Unpack[judging.EvidenceOptions],
 ) -> None:
     """Compare tools on a whole benchmark, and print a paper's table.
 

@@ -29,14 +29,14 @@ from grambits.grammar.trees.corpus_search import CorpusSearchParser, is_corpus_s
 from grambits.grammar.trees.penn import Cleaning, penn_parser
 from grambits.grammar.trees.tree import Tree
 
-Item = tuple[RawSentence | Tree, Place]
+PlacedSentence = tuple[RawSentence | Tree, Place]
 
 
 class BlankLine(str):
     """No sentence, unlike the "" of JSON. It only keeps a parser's output in step."""
 
 
-class Reading(NamedTuple):
+class CorpusOptions(NamedTuple):
     """`expects_trees` settles text that may be trees or Lisp."""
 
     input: Input = "auto"
@@ -64,7 +64,7 @@ def load_corpus(
     `input` says what the file holds, and `column` which column or JSON field has the sentences.
     `normalise` makes line ends LF, composes accents and drops byte-order marks.
     """
-    items = read_items(path, Reading(input, column, encoding, strip))
+    items = read_items(path, CorpusOptions(input, column, encoding, strip))
     if normalise:
         items = [(_normalised(item, strip), place) for item, place in items]
     words = () if lexicon is None else load_lexicon(lexicon, encoding, tokens)
@@ -78,7 +78,7 @@ def _normalised(item: RawSentence | Tree, strip: bool) -> RawSentence | Tree:
 
 
 def corpus_of_items(
-    items: list[Item], tokens: Unit | None = None, lexicon: Iterable[str] = ()
+    items: list[PlacedSentence], tokens: Unit | None = None, lexicon: Iterable[str] = ()
 ) -> Corpus:
     texts = [with_words(item) if isinstance(item, Tree) else item for item, _ in items]
     return Corpus(texts, tokens, lexicon, [place for _, place in items])
@@ -95,7 +95,7 @@ def load_lexicon(path: AnyPath, encoding: str | None, unit: Unit | None) -> list
     """The words of a file in order. JSON can also give tokens that are white space."""
     is_json = forms.form_by_name(path_name(path)) in ("json", "jsonl")
     words: list[str] = []
-    for text in corpus_of_items(read_items(path, Reading(encoding=encoding))).texts:
+    for text in corpus_of_items(read_items(path, CorpusOptions(encoding=encoding))).texts:
         if not isinstance(text, str):
             words += text
         elif is_json:
@@ -118,10 +118,10 @@ def read_trees(
     labels are cut at the first `-`, `=` or `|`. `drop_indices` cuts the numbers off what is kept.
     """
     cleaning = Cleaning(keep_empty, keep_function_tags, drop_indices)
-    return trees_in(paths, Reading("trees", encoding=encoding, cleaning=cleaning))
+    return trees_in(paths, CorpusOptions("trees", encoding=encoding, cleaning=cleaning))
 
 
-def trees_in(paths: Iterable[AnyPath], reading: Reading) -> list[Tree]:
+def trees_in(paths: Iterable[AnyPath], reading: CorpusOptions) -> list[Tree]:
     items = (item for path in paths for item, _ in read_items(path, reading))
     return [item for item in items if isinstance(item, Tree)]
 
@@ -145,7 +145,7 @@ def _trees(text: str, path: str, cleaning: Cleaning) -> list[Tree]:
     return penn_parser(text, path, cleaning).trees()
 
 
-def read_items(path: AnyPath, reading: Reading) -> list[Item]:
+def read_items(path: AnyPath, reading: CorpusOptions) -> list[PlacedSentence]:
     """The sentences or trees of a file or a folder. There is at least one."""
     name = path_name(path)
     if reading.input not in forms.INPUTS:
@@ -161,11 +161,11 @@ def read_items(path: AnyPath, reading: Reading) -> list[Item]:
     return items
 
 
-def _stated_form(reading: Reading) -> Form | None:
+def _stated_form(reading: CorpusOptions) -> Form | None:
     return None if reading.input == "auto" or reading.input == "sentences" else reading.input
 
 
-def _file(path: str, reading: Reading) -> list[Item]:
+def _file(path: str, reading: CorpusOptions) -> list[PlacedSentence]:
     stated = _stated_form(reading)
     if stated is None and not forms.is_text(path):
         cause = f"a {suffix_of(path)} file is not text"
@@ -185,7 +185,7 @@ def _file(path: str, reading: Reading) -> list[Item]:
         raise GrambitsError(error.cause, remedy, error.place) from None
 
 
-def _form_by_content(text: str, path: str, reading: Reading) -> Form:
+def _form_by_content(text: str, path: str, reading: CorpusOptions) -> Form:
     if reading.input == "auto" and forms.holds_trees(text, reading.expects_trees):
         if not reading.expects_trees:
             warn(Notice("read as trees", "to read it as text, use --input lines", Place(path)))
@@ -204,7 +204,7 @@ def _form_by_content(text: str, path: str, reading: Reading) -> Form:
     return "lines"
 
 
-def _folder(folder: str, reading: Reading) -> Iterator[Item]:
+def _folder(folder: str, reading: CorpusOptions) -> Iterator[PlacedSentence]:
     stated = _stated_form(reading)
     files, top = visible_files(folder), Path(folder)
     wanted = [file for file in files if not forms.is_clutter(file, top)]
@@ -231,7 +231,7 @@ def _folder(folder: str, reading: Reading) -> Iterator[Item]:
         warn(Notice(cause, remedy, Place(folder)))
 
 
-def _texts(files: Iterable[Path], folder: str, reading: Reading) -> dict[str, str]:
+def _texts(files: Iterable[Path], folder: str, reading: CorpusOptions) -> dict[str, str]:
     texts, size = {}, 0
     for file in files:
         texts[str(file)] = text = _text(file, reading)
@@ -242,7 +242,7 @@ def _texts(files: Iterable[Path], folder: str, reading: Reading) -> dict[str, st
     return texts
 
 
-def _tree_files(texts: dict[str, str], reading: Reading) -> list[str]:
+def _tree_files(texts: dict[str, str], reading: CorpusOptions) -> list[str]:
     """The files that hold trees if this is a treebank, and else none."""
     if _stated_form(reading) not in (None, "trees"):
         return []
@@ -255,7 +255,7 @@ def _tree_files(texts: dict[str, str], reading: Reading) -> list[str]:
     return found or [*texts]
 
 
-def _text(path: AnyPath, reading: Reading) -> str:
+def _text(path: AnyPath, reading: CorpusOptions) -> str:
     text = read_leniently(path, reading.encoding, "corpus")
     if reading.encoding is None and (encoding := forms.wide_encoding(text)):
         remedy = f"use --corpus-encoding {encoding}"
@@ -263,7 +263,7 @@ def _text(path: AnyPath, reading: Reading) -> str:
     return text
 
 
-def _items(form: Form, text: str, path: str, reading: Reading) -> Iterable[Item]:
+def _items(form: Form, text: str, path: str, reading: CorpusOptions) -> Iterable[PlacedSentence]:
     if form == "trees":
         return [(tree, tree.place) for tree in _trees(text, path, reading.cleaning)]
     refuse_stray_bytes(text, Place(path, 1), "corpus")
@@ -280,7 +280,7 @@ def _items(form: Form, text: str, path: str, reading: Reading) -> Iterable[Item]
     return _lines(text, path, reading.blank_lines)
 
 
-def _lines(text: str, path: str, blank_lines: bool) -> Iterator[Item]:
+def _lines(text: str, path: str, blank_lines: bool) -> Iterator[PlacedSentence]:
     lines = LINE_END.split(text)
     if BYTE_ORDER_MARK in text:  # Files that were joined keep their marks.
         lines = [line.lstrip(BYTE_ORDER_MARK) for line in lines]

@@ -19,7 +19,7 @@ from grambits.base.algebra.graphs import unions
 from grambits.engines.lookahead import END, first_sets
 from grambits.engines.trie import Trie
 
-Item = tuple[int, int]
+DottedRule = tuple[int, int]
 """A rule, and how many of its symbols are behind."""
 
 GIVE_UP, ACCEPT = 0, -1
@@ -32,7 +32,7 @@ CELLS_PER_STEP = 20
 """Filling so many cells of the table takes about as long as one step to find the states."""
 
 
-class Automaton(NamedTuple):
+class LalrAutomaton(NamedTuple):
     """Each state has a row of `actions`, and the first row is the start.
 
     A row has a column for the end, for each kind of token, and for each nonterminal.
@@ -44,7 +44,7 @@ class Automaton(NamedTuple):
     """By rule."""
 
 
-def automaton(trie: Trie, most_steps: int) -> Automaton | None:
+def automaton(trie: Trie, most_steps: int) -> LalrAutomaton | None:
     """None if it would take more than `most_steps`, each of about a microsecond."""
     if most_steps < len(trie.edges):
         return None
@@ -64,7 +64,7 @@ class _ItemSets:
         self.trie, self.goal = trie, len(problem.heads)
         self.heads = [*problem.heads, trie.symbols]
         self.bodies = [*problem.bodies, [problem.start]]
-        self.alternatives: dict[int, list[Item]] = defaultdict(list)
+        self.alternatives: dict[int, list[DottedRule]] = defaultdict(list)
         for rule in trie.rules:
             self.alternatives[problem.heads[rule]].append((rule, 0))
 
@@ -79,7 +79,7 @@ class _ItemSets:
                 self.columns[terminal].append(column)
         self.first = first_sets(trie, self.token_column)
 
-        self.kernels: list[tuple[Item, ...]] = [((self.goal, 0),)]
+        self.kernels: list[tuple[DottedRule, ...]] = [((self.goal, 0),)]
         self.states = {self.kernels[0]: 0}
         self.shifts: list[dict[int, int]] = []
         self.reductions: list[tuple[int, int, int]] = []
@@ -137,7 +137,7 @@ class _ItemSets:
             self.inherits[self._node(state, rule, dot)].append(before)
         return state
 
-    def automaton(self) -> Automaton:
+    def automaton(self) -> LalrAutomaton:
         @cache
         def columns_of(mask: int) -> NDArray[np.intp]:
             return np.flatnonzero([mask >> column & 1 for column in range(self.kinds)])
@@ -154,4 +154,4 @@ class _ItemSets:
             choices[state, columns] += 1
         actions[choices > 1] = GIVE_UP
         head_column = np.array(self.heads, np.int32) + self.kinds
-        return Automaton(actions.ravel(), np.array(self.token_column, np.int32), head_column)
+        return LalrAutomaton(actions.ravel(), np.array(self.token_column, np.int32), head_column)

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from grambits.engines.automaton import Automaton
+    from grambits.engines.automaton import LalrAutomaton
     from grambits.engines.compiled.engine import CompiledEngine
 
 Answer = TypeVar("Answer")
@@ -65,7 +65,7 @@ class ChartParser:
         self.execution = Execution(engine=engine, jobs=jobs, scheduler=scheduler)
         self._prolog = PrologEngine(self.trie, self.lookahead)
         self._compiled: dict[Purpose, CompiledEngine] = {}
-        self._automaton: Automaton | None = None
+        self._automaton: LalrAutomaton | None = None
 
     def with_costs(
         self, costs: Sequence[float], terminals: Sequence[Mapping[int, float]] | None = None

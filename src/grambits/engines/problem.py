@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from grambits import limits
-from grambits.base.algebra.equations import Term, cheapest
+from grambits.base.algebra.equations import Monomial, cheapest
 from grambits.errors import GrambitsError, Place
 
 Terminal = TypeVar("Terminal", bound=Hashable)
@@ -44,7 +44,7 @@ class Problem:
     def unproductive(self) -> set[int]:
         """The nonterminals that derive nothing by rules of finite cost."""
         terms = [
-            Term(head, [symbol for symbol in body if symbol < self.nonterminals], 0)
+            Monomial(head, [symbol for symbol in body if symbol < self.nonterminals], 0)
             for head, body, cost in zip(self.heads, self.bodies, self.costs, strict=True)
             if cost < math.inf
         ]

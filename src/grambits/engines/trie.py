@@ -18,7 +18,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from grambits import limits
-from grambits.base.algebra.equations import Term, cheapest
+from grambits.base.algebra.equations import Monomial, cheapest
 from grambits.base.algebra.graphs import components, reachable
 from grambits.engines.problem import Problem
 from grambits.errors import GrambitsError
@@ -130,7 +130,9 @@ class Trie:
         heads, bodies = self.problem.heads, self.problem.bodies
         if all(bodies):
             return set()
-        costs = cheapest(self.nonterminals, [Term(heads[rule], bodies[rule], 0) for rule in rules])
+        costs = cheapest(
+            self.nonterminals, [Monomial(heads[rule], bodies[rule], 0) for rule in rules]
+        )
         return {symbol for symbol, cost in enumerate(costs) if not cost}
 
     def _token_derivers(self, rules: list[int]) -> set[int]:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from grambits.base.algebra.equations import Term, add, closure, solve
+from grambits.base.algebra.equations import Monomial, add, closure, solve
 from grambits.base.algebra.semirings import BEST, COUNT, SUM, Semiring
 from grambits.engines.trie import Trie
 
@@ -87,10 +87,10 @@ def _lowest(trie: Trie) -> set[int]:
     }
 
 
-def empty_terms(trie: Trie, weights: list[float]) -> list[Term]:
+def empty_terms(trie: Trie, weights: list[float]) -> list[Monomial]:
     """One term for each of the trie's `empty_rules`."""
     heads, bodies = trie.problem.heads, trie.problem.bodies
-    return [Term(heads[rule], bodies[rule], weights[rule]) for rule in trie.empty_rules]
+    return [Monomial(heads[rule], bodies[rule], weights[rule]) for rule in trie.empty_rules]
 
 
 def _on_grid(step: float) -> Callable[[float], float]:

@@ -37,7 +37,7 @@ _CONTROLS = r"\x00-\x1f\x7f-\x9f\ufeff"
 _SHORT_TEXT = 2000
 
 
-class Written(NamedTuple):
+class StsgFile(NamedTuple):
     """A grammar, and what only its file knows."""
 
     stsg: Stsg
@@ -98,7 +98,7 @@ def _production(root: int, leaves: Leaves, place: Place) -> Production:
     return Production(nodes.label(root), items, place, inner=inner)
 
 
-def parse_stsg(file: GrammarFile, start: str | None = None) -> Written:
+def parse_stsg(file: GrammarFile, start: str | None = None) -> StsgFile:
     """`start` overrides the file's own."""
     return FragmentReader(file).read(start)
 
@@ -113,7 +113,7 @@ class FragmentReader(BracketParser[int]):
         self.weights: dict[str, float | None] = {}
         """By their text. Most are small counts."""
 
-    def read(self, start: str | None) -> Written:
+    def read(self, start: str | None) -> StsgFile:
         stsg, warnings = self.stsg, []
         self.roots.update(map(unquoted, set(_ROOT.findall(self.text))))
         lines: dict[int, int] = {}
@@ -140,7 +140,7 @@ class FragmentReader(BracketParser[int]):
             raise self.refusal("this fragment has no weight, but others have one", "give it one")
         stsg.start = start or stsg.start
         self.finish()
-        return Written(stsg, lines, False not in first_lines, warnings)
+        return StsgFile(stsg, lines, False not in first_lines, warnings)
 
     def finish(self) -> None:
         stsg, self.line = self.stsg, 0

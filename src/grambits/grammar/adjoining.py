@@ -24,14 +24,14 @@ from grambits.grammar.rules import Grammar, Nonterminal, Rule, Word
 from grambits.grammar.trees.outline import CLOSE, Close, Open, Outline, build, walk
 
 
-class Label(NamedTuple):
+class NodeLabel(NamedTuple):
     """A node of an elementary tree. `name` is None for the head of a site's rule."""
 
     name: str | None
     site: Nonterminal | None = None
 
 
-Elementary = list[Open[Label] | Word | Nonterminal | Close]
+Elementary = list[Open[NodeLabel] | Word | Nonterminal | Close]
 """An outline whose leaves are words, substitution sites and the foot."""
 
 
@@ -50,13 +50,13 @@ def elementary_trees(grammar: Grammar) -> list[Elementary]:
         for piece in rule.outline():
             if isinstance(piece, Open):
                 tree.append(
-                    Open(Label(None if piece.label in sites else grammar.names[piece.label]))
+                    Open(NodeLabel(None if piece.label in sites else grammar.names[piece.label]))
                 )
             elif piece in sites:
                 node = tree[-1]
                 if not isinstance(node, Open) or not _takes(node.label, sites[piece]):
                     raise _malformed(f"{grammar.names[piece]} must come first in its node", rule)
-                node.label = Label(node.label.name, piece)
+                node.label = NodeLabel(node.label.name, piece)
             elif piece is CLOSE or isinstance(piece, str | int):
                 tree.append(piece)
             else:
@@ -66,7 +66,7 @@ def elementary_trees(grammar: Grammar) -> list[Elementary]:
     return trees
 
 
-def _takes(label: Label, root: str) -> bool:
+def _takes(label: NodeLabel, root: str) -> bool:
     return label.site is None and label.name is not None and root in ("", label.name)
 
 
@@ -130,7 +130,7 @@ class Deriver:
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
-        free_stop: Elementary = [Open(Label(grammar.names[grammar.start])), CLOSE]
+        free_stop: Elementary = [Open(NodeLabel(grammar.names[grammar.start])), CLOSE]
         self.trees = [*elementary_trees(grammar), free_stop]
 
     def outline(self, derivation: Sequence[int]) -> Outline[str, Word]:

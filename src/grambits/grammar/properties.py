@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from grambits.base.algebra import graphs
-from grambits.base.algebra.equations import Term, cheapest
+from grambits.base.algebra.equations import Monomial, cheapest
 from grambits.errors import GrambitsError
 from grambits.grammar.rules import Grammar, Nonterminal, Rule
 from grambits.grammar.scanner import Lookarounds, renumbering
@@ -19,10 +19,10 @@ def nonterminals_in(rule: Rule) -> list[Nonterminal]:
     return [symbol for symbol in rule.body if isinstance(symbol, int)]
 
 
-def terms(grammar: Grammar, costs: Sequence[float]) -> list[Term]:
+def terms(grammar: Grammar, costs: Sequence[float]) -> list[Monomial]:
     """The grammar as equations in which rule i costs `costs[i]`, and tokens nothing."""
     pairs = zip(grammar.rules, costs, strict=True)
-    return [Term(rule.head, nonterminals_in(rule), cost) for rule, cost in pairs]
+    return [Monomial(rule.head, nonterminals_in(rule), cost) for rule, cost in pairs]
 
 
 def shortest_lengths(grammar: Grammar) -> list[float]:

@@ -17,7 +17,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from grambits.learning.rules import Counts, is_nonterminal, summed, unused_nonterminals
+from grambits.learning.rules import RuleCounts, is_nonterminal, summed, unused_nonterminals
 from grambits.learning.shares import VERY_RARE, share
 
 MOST_OPENERS = 3
@@ -108,7 +108,7 @@ def balanced_ends(body: str, start: int, longest: int, brackets: Brackets) -> li
     return ends
 
 
-def cut_at_brackets(counts: Counts, brackets: Brackets, context: int) -> Counts:
+def cut_at_brackets(counts: RuleCounts, brackets: Brackets, context: int) -> RuleCounts:
     """Return the grammar in which what brackets enclose is an alternative of a new nonterminal.
 
     Brackets share a nonterminal if so many symbols of `context`, up to the opener, are the same.

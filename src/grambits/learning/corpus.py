@@ -12,9 +12,9 @@ from grambits.learning.lexing.guessing import guess_lexer
 from grambits.learning.lexing.lexer import Lexer
 from grambits.learning.lexing.roles import find_roles
 from grambits.learning.lexing.terminals import Sample, Terminals
-from grambits.learning.oracle import Text
-from grambits.learning.parsing import TokenParser, Tree, estimated_recall, flattened
-from grambits.learning.rules import Counts, listing, start_of, summed
+from grambits.learning.oracle import SampleText
+from grambits.learning.parsing import ParseTree, TokenParser, estimated_recall, flattened
+from grambits.learning.rules import RuleCounts, listing, start_of, summed
 from grambits.learning.shares import fitting
 from grambits.learning.spelling.layout import lists_with_separating_gaps
 from grambits.learning.spelling.observations import Observations
@@ -27,7 +27,7 @@ GUESSED_CHARACTERS = 200_000
 class LexedCorpus:
     """A sentence is a string of terminals. Different texts may have the same sentence."""
 
-    def __init__(self, texts: Sequence[Text], unit: Unit, lexer: Lexer | None) -> None:
+    def __init__(self, texts: Sequence[SampleText], unit: Unit, lexer: Lexer | None) -> None:
         if unit == "chars" and lexer is None:
             some = [texts[index] for index in fitting(map(len, texts), GUESSED_CHARACTERS)]
             lexer = guess_lexer(["".join(text) for text in some])
@@ -54,28 +54,28 @@ class LexedCorpus:
         valid = set(self.valid())
         return [sentence for sentence in self.refused if sentence not in valid]
 
-    def trees(self, counts: Counts, sentences: Iterable[str]) -> dict[str, Tree]:
+    def trees(self, counts: RuleCounts, sentences: Iterable[str]) -> dict[str, ParseTree]:
         """Return a tree for each of the sentences that the grammar derives."""
         distinct = list(dict.fromkeys(sentences))
         trees = TokenParser(counts, self.terminals.matches()).trees(distinct) if distinct else []
         return {sentence: tree for sentence, tree in zip(distinct, trees, strict=True) if tree}
 
-    def missed(self, counts: Counts, sentences: Sequence[str]) -> list[str]:
+    def missed(self, counts: RuleCounts, sentences: Sequence[str]) -> list[str]:
         """Return the distinct sentences that the grammar does not derive, the shortest first."""
         trees = self.trees(counts, sentences)
         return sorted((each for each in dict.fromkeys(sentences) if each not in trees), key=len)
 
-    def recall(self, counts: Counts) -> float:
+    def recall(self, counts: RuleCounts) -> float:
         """Return the share of the samples that the grammar derives by rules that others use too."""
         trees = self.trees(counts, self.sentences)
         return estimated_recall([trees.get(sentence) for sentence in self.sentences])
 
-    def wrong_answers(self, counts: Counts) -> int:
+    def wrong_answers(self, counts: RuleCounts) -> int:
         """Return on how many of the oracle's answers and the negatives the grammar is wrong."""
         missed = self.missed(counts, [sample.sentence for sample in self.confirmed])
         return len(missed) + len(self.trees(counts, self.invalid()))
 
-    def source(self, counts: Counts) -> Source:
+    def source(self, counts: RuleCounts) -> Source:
         """Return the grammar as one over text. It lists each sample that the rules miss."""
         trees = self._trees_for_all(counts)
         seen = self._observed(trees)
@@ -84,7 +84,7 @@ class LexedCorpus:
             seen = self._observed(trees)
         return spelled(seen, self.terminals, self.unit)
 
-    def _trees_for_all(self, counts: Counts) -> dict[str, Tree]:
+    def _trees_for_all(self, counts: RuleCounts) -> dict[str, ParseTree]:
         """Return trees of the valid sentences. A sample that the rules miss gets a new rule."""
         trees = self.trees(counts, self.valid())
         if missed := [sentence for sentence in self.sentences if sentence not in trees]:
@@ -94,7 +94,7 @@ class LexedCorpus:
             trees = self.trees(listing(self.sentences), self.sentences)
         return trees
 
-    def _observed(self, trees: dict[str, Tree]) -> Observations:
+    def _observed(self, trees: dict[str, ParseTree]) -> Observations:
         seen = Observations(summed((node.rule, 1) for tree in trees.values() for node in tree))
         for sample in chain(self.terminals.samples, self.confirmed):
             if tree := trees.get(sample.sentence):

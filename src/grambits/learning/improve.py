@@ -24,15 +24,15 @@ from grambits.grammar.spaced_words import split_unless_in
 from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar, paired
 from grambits.learning.budget import Budget, surviving_ctrl_c
 from grambits.learning.improving.covering import Cover
-from grambits.learning.improving.reading import Reading
+from grambits.learning.improving.reading import TokenReader
 from grambits.learning.improving.rewriting import as_source, with_added, without_unused
-from grambits.learning.improving.token_rules import TokenRules
+from grambits.learning.improving.token_rules import UserTokens
 from grambits.learning.infer import distinct_texts
 from grambits.learning.learner import Learner
-from grambits.learning.result import Change, Inference, Written
+from grambits.learning.result import Change, EbnfGrammar, Inference
 from grambits.learning.rules import summed
-from grambits.learning.search.descent import Evidence
-from grambits.learning.search.runs import Run
+from grambits.learning.search.descent import TrainingSet
+from grambits.learning.search.runs import SearchRun
 from grambits.scoring.result import Score
 from grambits.scoring.score import Scorer
 from grambits.scoring.settings import SettingOptions, Settings
@@ -87,7 +87,7 @@ def improve(
 
 class _Version(NamedTuple):
     what: str
-    written: Written
+    written: EbnfGrammar
     score: Score
 
 
@@ -96,7 +96,7 @@ class _Editor:
 
     def __init__(self, scorer: Scorer, budget: Budget, given: Grammar, source: Source) -> None:
         self.scorer, self.budget, self.given = scorer, budget, given
-        self.versions = [_Version("given", Written(source), scorer.score(given))]
+        self.versions = [_Version("given", EbnfGrammar(source), scorer.score(given))]
 
     def cover(self) -> None:
         last = self.versions[-1]
@@ -106,8 +106,10 @@ class _Editor:
                 self.versions.append(version)
 
     def prune(self) -> None:
-        rules = TokenRules(self.versions[-1].written.source)
-        reading = Reading(rules, list(dict.fromkeys(self.versions[0].score.tokenised.sentences)))
+        rules = UserTokens(self.versions[-1].written.source)
+        reading = TokenReader(
+            rules, list(dict.fromkeys(self.versions[0].score.tokenised.sentences))
+        )
         trees = Cover(reading).trees([], reading.sentences)
         sentences = [each for each, tree in zip(reading.sentences, trees, strict=True) if tree]
         used = summed((node.rule, 1) for tree in trees for node in tree or ())
@@ -115,8 +117,8 @@ class _Editor:
             return
         self.offer("drop", without_unused(rules, used))
         budget = self.budget
-        evidence = Evidence(reading.matches(), reading.brackets(), sentences)
-        run = Run(
+        evidence = TrainingSet(reading.matches(), reading.brackets(), sentences)
+        run = SearchRun(
             evidence, budget.weight, str(budget.seed), budget.deadline, used, budget.scaled(WORK)
         )
         if found := run.result():
@@ -150,7 +152,7 @@ class _Editor:
         return Inference(last.score, last.written, 0, stopped, first.score, changes, warnings)
 
     def _scored(self, what: str, source: Source) -> _Version:
-        written, words = Written(source), self.versions[0].score.tokenised.lexicon.ids
+        written, words = EbnfGrammar(source), self.versions[0].score.tokenised.lexicon.ids
         return _Version(what, written, self.scorer.score(split_unless_in(written.grammar, words)))
 
     def _covering(self, what: str, source: Source) -> _Version:
@@ -166,7 +168,7 @@ class _Editor:
         return version
 
     def _widened(self, source: Source, missed: Sequence[Sentence]) -> Source:
-        cover = Cover(Reading(TokenRules(source), missed))
+        cover = Cover(TokenReader(UserTokens(source), missed))
         with self.budget.interruptible():
             cover.search(self.budget)
         return with_added(cover.rules, cover.added)

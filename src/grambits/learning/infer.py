@@ -25,8 +25,8 @@ from grambits.learning.classic.reversible import reversible
 from grambits.learning.learner import FEW_SAMPLES, Learner
 from grambits.learning.lexing.lexer import Lexer
 from grambits.learning.lexing.user_lexer import load_lexer
-from grambits.learning.oracle import Questions, Text
-from grambits.learning.result import Inference, Share, Written
+from grambits.learning.oracle import Questions, SampleText
+from grambits.learning.result import EbnfGrammar, Inference, Share
 from grambits.learning.shares import fitting
 from grambits.scoring.score import measure
 from grambits.scoring.settings import SettingOptions, Settings
@@ -104,7 +104,7 @@ def infer(
         asked.most = max_queries
         written, precision = _most_accurate(learner, asked, kept_queries, tokenised.lexicon)
     else:
-        written = Written(learner.source())
+        written = EbnfGrammar(learner.source())
     del learner  # The tokens of a large corpus take much memory.
     result = Inference(
         measure(written.grammar, tokenised, scoring),
@@ -119,7 +119,7 @@ def infer(
     return replace(result, recall=recall, stopped=budget.stopped)
 
 
-def distinct_texts(tokenised: TokenisedCorpus) -> list[Text]:
+def distinct_texts(tokenised: TokenisedCorpus) -> list[SampleText]:
     """Return each sentence once, since many copies of a few sentences are best memorised."""
     if not tokenised.sentences:
         raise GrambitsError("the corpus has no sentences", "give some samples to learn from")
@@ -130,11 +130,13 @@ def distinct_texts(tokenised: TokenisedCorpus) -> list[Text]:
     return [_text(sentence, tokenised.unit) for sentence in distinct]
 
 
-def _text(sentence: Sentence, unit: Unit) -> Text:
+def _text(sentence: Sentence, unit: Unit) -> SampleText:
     return "".join(sentence) if unit == "chars" else sentence
 
 
-def _invalid_texts(negatives: CorpusLike | None, valid: list[Text], unit: Unit) -> list[Text]:
+def _invalid_texts(
+    negatives: CorpusLike | None, valid: list[SampleText], unit: Unit
+) -> list[SampleText]:
     if negatives is None:
         return []
     tokenised, known = as_corpus(negatives).tokenised(unit), set(valid)
@@ -145,12 +147,14 @@ def _invalid_texts(negatives: CorpusLike | None, valid: list[Text], unit: Unit) 
     return list(dict.fromkeys(texts))
 
 
-def _derived(grammar: Grammar, texts: Sequence[Text], settings: Settings) -> list[Sentence]:
+def _derived(grammar: Grammar, texts: Sequence[SampleText], settings: Settings) -> list[Sentence]:
     answers = derives(grammar, questions(map(tuple, texts), grammar.unit), settings)
     return [sentence for sentence, is_derived in answers.items() if is_derived]
 
 
-def _derived_negatives(grammar: Grammar, invalid: list[Text], settings: Settings) -> list[Notice]:
+def _derived_negatives(
+    grammar: Grammar, invalid: list[SampleText], settings: Settings
+) -> list[Notice]:
     if not (derived := _derived(grammar, invalid, settings)):
         return []
     example = min((joined(sentence, grammar.unit) for sentence in derived), key=len)[:60]
@@ -158,7 +162,7 @@ def _derived_negatives(grammar: Grammar, invalid: list[Text], settings: Settings
     return [Notice(cause, "raise --effort, or give valid samples that are more like them")]
 
 
-def _check_oracle(asked: Questions, texts: list[Text], budget: Budget) -> None:
+def _check_oracle(asked: Questions, texts: list[SampleText], budget: Budget) -> None:
     """Ask about a few of the samples, which shows a wrong command at once."""
     shortest = sorted(texts, key=lambda text: (len(text), tuple(text)))[:3]
     with budget.interruptible():
@@ -171,12 +175,12 @@ def _check_oracle(asked: Questions, texts: list[Text], budget: Budget) -> None:
 
 def _most_accurate(
     learner: Learner, asked: Questions, samples: int, lexicon: Lexicon
-) -> tuple[Written, Share | None]:
+) -> tuple[EbnfGrammar, Share | None]:
     """Return the learner's grammar with the best F1, and its precision, which the oracle gives."""
     corpus, grammars = learner.corpus, learner.grammars()
-    rated: list[tuple[float, Written, Share]] = []
+    rated: list[tuple[float, EbnfGrammar, Share]] = []
     for counts in grammars:
-        written = Written(corpus.source(counts))
+        written = EbnfGrammar(corpus.source(counts))
         precision = _precision(written, asked, samples // len(grammars), lexicon, learner.budget)
         if precision is None:
             return rated[0][1:] if rated else (written, None)
@@ -186,7 +190,7 @@ def _most_accurate(
 
 
 def _precision(
-    written: Written, asked: Questions, samples: int, lexicon: Lexicon, budget: Budget
+    written: EbnfGrammar, asked: Questions, samples: int, lexicon: Lexicon, budget: Budget
 ) -> Share | None:
     with budget.interruptible():
         if samples and budget.seconds_left:
@@ -205,7 +209,11 @@ def _timeouts(asked: Questions | None) -> list[Notice]:
 
 
 def _recall(
-    texts: list[Text], unit: Unit, invalid: list[Text], lexer: Lexer | None, budget: Budget
+    texts: list[SampleText],
+    unit: Unit,
+    invalid: list[SampleText],
+    lexer: Lexer | None,
+    budget: Budget,
 ) -> Share | None:
     """Learn anew from four fifths of the texts, and return how many others are derived."""
     shuffled = Random(budget.seed).sample(sorted(texts, key=tuple), len(texts))
@@ -219,7 +227,7 @@ def _recall(
         if learner and not rest.is_over:  # Without time to search, the figure would mislead.
             learner.run()
             if rest.seconds_left:
-                grammar = Written(learner.source()).grammar
+                grammar = EbnfGrammar(learner.source()).grammar
                 quick = Settings(engine="compiled", jobs=budget.execution.jobs)
                 recall = Share(len(_derived(grammar, held_back, quick)), len(held_back))
     budget.ran_out |= rest.ran_out

@@ -23,10 +23,10 @@ from grambits.learning.budget import Budget
 from grambits.learning.corpus import LexedCorpus
 from grambits.learning.lexing.lexer import Lexer
 from grambits.learning.merging.grammar import merged_grammar
-from grambits.learning.oracle import Questions, Text
+from grambits.learning.oracle import Questions, SampleText
 from grambits.learning.probing import Probes
 from grambits.learning.rounds import Rounds
-from grambits.learning.rules import Counts
+from grambits.learning.rules import RuleCounts
 
 ROUNDS, PATIENCE = 10, 4
 """At an effort of 1: the most rounds, and how many in a row may bring nothing."""
@@ -51,10 +51,10 @@ class Learner:
 
     def __init__(
         self,
-        texts: Sequence[Text],
+        texts: Sequence[SampleText],
         unit: Unit,
         budget: Budget,
-        negatives: Sequence[Text] = (),
+        negatives: Sequence[SampleText] = (),
         questions: Questions | None = None,
         *,
         lexer: Lexer | None = None,
@@ -69,7 +69,7 @@ class Learner:
         self.merged = merged_grammar(corpus.balanced(corpus.sentences), corpus.roles)
         self._merged_recall = corpus.recall(self.merged)
         self._rounds = Rounds(corpus, budget, self.random)
-        self._searched: list[Counts] = []
+        self._searched: list[RuleCounts] = []
         """The best grammar of the search before each round with the oracle, and at the end."""
 
     def run(self) -> None:
@@ -80,7 +80,7 @@ class Learner:
                 self._ask_and_search(self.questions)
         self._searched += [each.counts for each in self._rounds.found[:1]]
 
-    def grammars(self) -> list[Counts]:
+    def grammars(self) -> list[RuleCounts]:
         """Return the grammar to prefer, and then the other if there is an oracle to test both."""
         if not self._searched:
             return [self.merged]
@@ -96,7 +96,7 @@ class Learner:
         """Return the grammar to prefer as one over text. It derives every sample."""
         return self.corpus.source(self.grammars()[0])
 
-    def _beats_merging(self, searched: Counts) -> bool:
+    def _beats_merging(self, searched: RuleCounts) -> bool:
         """Return whether the searched grammar rests on no single sample, or is needed anyway."""
         corpus = self.corpus
         errors = corpus.wrong_answers(searched), corpus.wrong_answers(self.merged)

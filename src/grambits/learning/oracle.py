@@ -14,9 +14,9 @@ from itertools import islice
 
 from grambits.base.tokens import Unit, joined
 from grambits.judging.comparing.judge import Judge
-from grambits.judging.comparing.oracle import Answer
+from grambits.judging.comparing.oracle import OracleAnswer
 
-Text = Sequence[str]
+SampleText = Sequence[str]
 """A string over characters, and a tuple of tokens over words, since a word may hold a space."""
 
 
@@ -25,7 +25,7 @@ class Questions:
 
     def __init__(self, judge: Judge, most: int, unit: Unit) -> None:
         self.judge, self.most, self.unit = judge, most, unit
-        self.answers: dict[Text, Answer] = {}
+        self.answers: dict[SampleText, OracleAnswer] = {}
 
     @property
     def count(self) -> int:
@@ -37,17 +37,21 @@ class Questions:
 
     @property
     def timeouts(self) -> int:
-        return sum(answer is Answer.TIMED_OUT for answer in self.answers.values())
+        return sum(answer is OracleAnswer.TIMED_OUT for answer in self.answers.values())
 
-    def new(self, texts: Iterable[Text], most: int) -> list[Text]:
+    def new(self, texts: Iterable[SampleText], most: int) -> list[SampleText]:
         """Return the first `most` distinct texts that have no answer yet."""
         unasked = (text for text in dict.fromkeys(texts) if text not in self.answers)
         return list(islice(unasked, most))
 
-    def ask(self, texts: Sequence[Text], seconds: float = math.inf) -> dict[Text, bool]:
+    def ask(self, texts: Sequence[SampleText], seconds: float = math.inf) -> dict[SampleText, bool]:
         """Return whether each text is valid, leaving out those that get no yes or no in time."""
         written = {text: joined(text, self.unit) for text in self.new(texts, self.left)}
         answers = self.judge.ask(written.values(), time.monotonic() + seconds)
         self.answers |= {text: answers[each] for text, each in written.items() if each in answers}
-        known = {text: self.answers.get(text, Answer.TIMED_OUT) for text in texts}
-        return {text: a is Answer.YES for text, a in known.items() if a is not Answer.TIMED_OUT}
+        known = {text: self.answers.get(text, OracleAnswer.TIMED_OUT) for text in texts}
+        return {
+            text: a is OracleAnswer.YES
+            for text, a in known.items()
+            if a is not OracleAnswer.TIMED_OUT
+        }

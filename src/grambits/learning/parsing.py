@@ -14,13 +14,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from grambits.base.names import Numbers
+from grambits.base.names import Numbering
 from grambits.engines.parser import ChartParser
 from grambits.engines.problem import ChartTooLarge, Derivation, Problem
 from grambits.learning.rules import (
     ROOT,
-    Counts,
-    Rule,
+    RuleCounts,
+    RuleString,
     by_head,
     is_left_recursive,
     is_nonterminal,
@@ -33,22 +33,22 @@ SYMBOL_BITS = 4.0
 """A rule's size is shared among its uses at so many bits a symbol, so that a rare rule dies where
 others can stand in for it."""
 
-Slot = tuple[Rule, int]
+Slot = tuple[RuleString, int]
 """A rule, and a position in its string."""
 
 Matches = Mapping[str, Mapping[str, float]]
 """For each terminal, the tokens that it matches and their bits. A token is a terminal too."""
 
 
-class Node(NamedTuple):
+class ParseNode(NamedTuple):
     """One use of a rule, which fills the `position` of the node with the index `parent`."""
 
-    rule: Rule
+    rule: RuleString
     parent: int
     position: int
 
 
-Tree = list[Node]
+ParseTree = list[ParseNode]
 """Parents come before their children, and the root is first."""
 
 
@@ -57,9 +57,9 @@ class TokenParser:
 
     def __init__(
         self,
-        counts: Counts,
+        counts: RuleCounts,
         matches: Matches,
-        others: Mapping[Rule, float] = {},
+        others: Mapping[RuleString, float] = {},
         symbol_bits: float = SYMBOL_BITS,
     ) -> None:
         lists = dict.fromkeys(rule[0] for rule in counts if is_left_recursive(rule))
@@ -80,14 +80,14 @@ class TokenParser:
         heads += [numbers[head] for head in lists]
         bodies += [[numbers[head + head]] for head in lists]
         costs = [*rule_costs.values(), *(stop_costs[head] for head in lists)]
-        self.rules: list[Rule | None] = [*rule_costs, *(None for _ in lists)]
+        self.rules: list[RuleString | None] = [*rule_costs, *(None for _ in lists)]
         """By the engine's index. None is the step from a list to its first item."""
-        self.tokens = Numbers()
+        self.tokens = Numbering()
         matched = [{self.tokens[t]: bits for t, bits in matches[s].items()} for s in terminals]
         problem = Problem(len(nonterminals), 0, heads, bodies, costs, matched, len(self.tokens) + 1)
         self.parser = ChartParser(problem)
 
-    def analyses(self, sentences: Sequence[str]) -> list[tuple[Tree | None, int]]:
+    def analyses(self, sentences: Sequence[str]) -> list[tuple[ParseTree | None, int]]:
         """Return the cheapest tree of each sentence, and how many tokens the parse could read.
 
         Too much ambiguity counts as no tree.
@@ -100,23 +100,25 @@ class TokenParser:
             return [(None, 0)] * len(sentences)
         return [(self._tree(each.rules) if each.rules else None, each.reached) for each in found]
 
-    def trees(self, sentences: Sequence[str]) -> list[Tree | None]:
+    def trees(self, sentences: Sequence[str]) -> list[ParseTree | None]:
         """Return the cheapest tree of each sentence, or None where it has none."""
         return [tree for tree, _ in self.analyses(sentences)]
 
-    def _tree(self, derivation: Derivation) -> Tree:
+    def _tree(self, derivation: Derivation) -> ParseTree:
         """Return the tree of a leftmost derivation, without the steps that only start a list."""
-        tree: Tree = []
+        tree: ParseTree = []
         waiting = [(-1, 0)]
         for index in derivation:
             if (rule := self.rules[index]) is not None:
                 parent, position = waiting.pop()
                 waiting += [(len(tree), child) for child in _children(rule)]
-                tree.append(Node(rule, parent, position))
+                tree.append(ParseNode(rule, parent, position))
         return tree
 
 
-def _costs(counts: Counts, symbol_bits: float) -> tuple[dict[Rule, float], dict[str, float]]:
+def _costs(
+    counts: RuleCounts, symbol_bits: float
+) -> tuple[dict[RuleString, float], dict[str, float]]:
     """Return the bits of each rule, and those of ending each nonterminal's list."""
     rule_costs, stop_costs = {}, {}
     for head, rules in by_head(counts).items():
@@ -131,27 +133,27 @@ def _costs(counts: Counts, symbol_bits: float) -> tuple[dict[Rule, float], dict[
 
 
 @lru_cache(maxsize=4096)
-def _children(rule: Rule) -> list[int]:
+def _children(rule: RuleString) -> list[int]:
     """Return the positions of the nonterminals in the body, the last first."""
     return [position for position in range(len(rule) - 1, 0, -1) if is_nonterminal(rule[position])]
 
 
-class Usage(NamedTuple):
-    by_slot: dict[Slot, Counts]
+class RuleUsage(NamedTuple):
+    by_slot: dict[Slot, RuleCounts]
     """How often each rule is used in each slot. All of a list counts for the list's slot."""
-    repeating: set[Rule]
+    repeating: set[RuleString]
     """The rules that some list uses more than once."""
-    firsts: Counter[Rule]
-    lasts: Counter[Rule]
+    firsts: Counter[RuleString]
+    lasts: Counter[RuleString]
     """How often each rule makes the first item of a list, and how often the last."""
 
 
-def usage_in(trees: Sequence[Tree]) -> Usage:
+def usage_in(trees: Sequence[ParseTree]) -> RuleUsage:
     """Return where and how often the trees use each rule."""
-    used: dict[Slot, Counts] = defaultdict(dict)
-    repeating, firsts, lasts = set[Rule](), Counter[Rule](), Counter[Rule]()
+    used: dict[Slot, RuleCounts] = defaultdict(dict)
+    repeating, firsts, lasts = set[RuleString](), Counter[RuleString](), Counter[RuleString]()
     for tree in trees:
-        lists: dict[int, list[Rule]] = defaultdict(list)
+        lists: dict[int, list[RuleString]] = defaultdict(list)
         for (slot, top), (rule, _, _) in zip(slots_of(tree), tree, strict=True):
             rules = used[slot]
             rules[rule] = rules.get(rule, 0) + 1
@@ -163,10 +165,10 @@ def usage_in(trees: Sequence[Tree]) -> Usage:
                 first = next(rule for rule in members if not is_left_recursive(rule))
             firsts[first] += 1
             lasts[members[-1]] += 1
-    return Usage(dict(used), repeating, firsts, lasts)
+    return RuleUsage(dict(used), repeating, firsts, lasts)
 
 
-def slots_of(tree: Tree) -> list[tuple[Slot, int]]:
+def slots_of(tree: ParseTree) -> list[tuple[Slot, int]]:
     """Return for each node its slot and its index, or those of the list that it continues."""
     slots: list[tuple[Slot, int]] = [((ROOT, 0), 0)]
     for rule, parent, position in tree[1:]:
@@ -176,7 +178,7 @@ def slots_of(tree: Tree) -> list[tuple[Slot, int]]:
     return slots
 
 
-def flattened(trees: Sequence[Tree], rules_gone: Iterable[Rule]) -> Counts:
+def flattened(trees: Sequence[ParseTree], rules_gone: Iterable[RuleString]) -> RuleCounts:
     """Return the rules that the trees use if each use of some rules is written out."""
     gone, rules = set(rules_gone), []
     for tree in trees:
@@ -190,7 +192,7 @@ def flattened(trees: Sequence[Tree], rules_gone: Iterable[Rule]) -> Counts:
     return summed(rules)
 
 
-def estimated_recall(trees: Sequence[Tree | None]) -> float:
+def estimated_recall(trees: Sequence[ParseTree | None]) -> float:
     """Return the share of samples whose tree uses no rule that all others lack (Good 1953)."""
     used = [{node.rule for node in tree or ()} for tree in trees]
     users = Counter(rule for rules in used for rule in rules)

@@ -16,9 +16,9 @@ from random import Random
 
 from grambits.learning.lexing.markup import END_TAG, OPEN_TAG
 from grambits.learning.lexing.terminals import Sample, Terminals
-from grambits.learning.oracle import Text
-from grambits.learning.parsing import Slot, TokenParser, Tree
-from grambits.learning.rules import ROOT, Counts, Rule, by_head, is_nonterminal
+from grambits.learning.oracle import SampleText
+from grambits.learning.parsing import ParseTree, Slot, TokenParser
+from grambits.learning.rules import ROOT, RuleCounts, RuleString, by_head, is_nonterminal
 from grambits.learning.spelling.observations import Observations
 
 TRIES, SHORTLIST = 10, 4
@@ -30,17 +30,17 @@ FREE_CHOICES = 6
 KEPT_EXAMPLES = 10
 """Texts are built around the first so many uses of a rule, from the shortest samples."""
 
-Piece = tuple[str, str]
+ProbeToken = tuple[str, str]
 """A terminal and its text."""
 
-Phrase = Sequence[Piece]
+ProbeText = Sequence[ProbeToken]
 
 
 class Probes:
     """Texts get only values and gaps that the `valid` samples have."""
 
     def __init__(
-        self, counts: Counts, terminals: Terminals, valid: Sequence[Sample], random: Random
+        self, counts: RuleCounts, terminals: Terminals, valid: Sequence[Sample], random: Random
     ) -> None:
         self.terminals, self.random, self.keys = terminals, random, terminals.keys
         self.parser = TokenParser(counts, terminals.matches())
@@ -48,7 +48,7 @@ class Probes:
         self.seen = Observations(counts)
         self.gaps: dict[str, Counter[str]] = defaultdict(Counter)
         """The ignored text between two terminals, and before one. The ends count as `ROOT`."""
-        self.examples: dict[Rule, list[list[Phrase]]] = defaultdict(list)
+        self.examples: dict[RuleString, list[list[ProbeText]]] = defaultdict(list)
         """Uses of each rule, the shortest text first: what is before, each symbol, and the rest."""
         valid = sorted(valid, key=lambda sample: len(sample.sentence))
         for sample, tree in zip(valid, self.parser.trees([s.sentence for s in valid]), strict=True):
@@ -56,7 +56,7 @@ class Probes:
                 self._observe(sample, tree)
         self.rules = by_head({rule: counts[rule] for rule in self.examples})
 
-    def samples(self, wanted: int) -> list[Text]:
+    def samples(self, wanted: int) -> list[SampleText]:
         """Return short texts of the grammar. Each is built around one rule, drawn evenly."""
         shortest, texts = self._shortest_rules(), []
         for _ in range(TRIES * wanted):
@@ -69,7 +69,7 @@ class Probes:
         # Short texts cost the search less, and say more exactly which rule is wrong.
         return sorted(list(dict.fromkeys(texts))[: SHORTLIST * wanted], key=len)
 
-    def neighbours(self, wanted: int) -> list[Text]:
+    def neighbours(self, wanted: int) -> list[SampleText]:
         """Return texts one change away from valid ones that the grammar lacks, the likely first."""
         changed = [self._changed() for _ in range(TRIES * wanted)]
         phrases = {"".join(symbol for symbol, _ in phrase): phrase for phrase in changed}
@@ -77,7 +77,7 @@ class Probes:
         trees = self.parser.trees(likely)
         return [self._text(phrases[s]) for s, tree in zip(likely, trees, strict=True) if not tree]
 
-    def _observe(self, sample: Sample, tree: Tree) -> None:
+    def _observe(self, sample: Sample, tree: ParseTree) -> None:
         self.seen.add(tree, sample.tokens)
         pairs = pairwise(ROOT + sample.sentence + ROOT)
         for (left, right), token in zip(pairs, sample.tokens, strict=True):
@@ -95,12 +95,12 @@ class Probes:
                 cuts = pairwise([0, *starts[-1], len(phrase)])
                 self.examples[node.rule].append([phrase[first:last] for first, last in cuts])
 
-    def _example(self, rule: Rule) -> list[Phrase]:
+    def _example(self, rule: RuleString) -> list[ProbeText]:
         """Return the parts of one of the rule's uses, most often of the shortest."""
         examples = self.examples[rule]
         return list(examples[int(len(examples) * self.random.random() ** 3)])
 
-    def _shortest_rules(self) -> dict[str, Rule]:
+    def _shortest_rules(self) -> dict[str, RuleString]:
         """Return for each nonterminal the rule that begins its smallest tree."""
         sizes: dict[str, float] = defaultdict(lambda: math.inf)
         shortest, has_changed = {}, True
@@ -112,9 +112,11 @@ class Probes:
                     sizes[rule[0]], shortest[rule[0]], has_changed = size, rule, True
         return shortest
 
-    def _expanded(self, rule: Rule, shortest: dict[str, Rule], choices: list[int]) -> Phrase:
+    def _expanded(
+        self, rule: RuleString, shortest: dict[str, RuleString], choices: list[int]
+    ) -> ProbeText:
         """`choices` holds the number of free choices that the whole sample has left."""
-        parts: dict[int, Phrase] = {}
+        parts: dict[int, ProbeText] = {}
         for position in self.random.sample(range(1, len(rule)), len(rule) - 1):
             symbol = rule[position]
             if not is_nonterminal(symbol):
@@ -129,7 +131,7 @@ class Probes:
     def _value(self, slot: Slot) -> str:
         return self.random.choice(list(self.seen.values[slot]))
 
-    def _changed(self) -> Phrase:
+    def _changed(self) -> ProbeText:
         """Return a valid text with a token or subtree swapped, inserted, dropped or doubled."""
         random, rules = self.random, list(self.examples)
         parts, donor = self._example(random.choice(rules)), self._example(random.choice(rules))
@@ -149,7 +151,7 @@ class Probes:
         )
         return unseen + 2 * self.random.random() + len(sentence) / 10
 
-    def _text(self, phrase: Phrase) -> Text:
+    def _text(self, phrase: ProbeText) -> SampleText:
         if self.terminals.lexer is None:
             return tuple(text for _, text in phrase)
         written, left, open_tags = [""], ROOT, []

@@ -32,7 +32,7 @@ def format_for(path: AnyPath) -> str:
 
 
 @dataclass(frozen=True)
-class Written:
+class EbnfGrammar:
     """A grammar in EBNF. Its plain rules are read from its text, as any user's would be."""
 
     source: Source
@@ -71,7 +71,7 @@ class Inference:
     """A grammar that was inferred or improved, and its score."""
 
     score: Score
-    written: Written | None = None
+    written: EbnfGrammar | None = None
     queries: int = 0
     """The number of distinct sentences that the oracle was asked about."""
     stopped: str | None = None

@@ -15,12 +15,12 @@ from random import Random
 from grambits.base.parallel import spread
 from grambits.learning.budget import Budget
 from grambits.learning.corpus import LexedCorpus
-from grambits.learning.parsing import Tree, slots_of
-from grambits.learning.rules import Counts, start_of, summed
-from grambits.learning.search.descent import Evidence
+from grambits.learning.parsing import ParseTree, slots_of
+from grambits.learning.rules import RuleCounts, start_of, summed
+from grambits.learning.search.descent import TrainingSet
 from grambits.learning.search.lengths import is_cut_off
 from grambits.learning.search.patching import patched
-from grambits.learning.search.runs import Found, Fresh, Run
+from grambits.learning.search.runs import Fresh, ScoredRules, SearchRun
 from grambits.learning.shares import fitting
 
 FIRST_TOKENS, JOINING_TOKENS, NEGATIVE_TOKENS = 2500, 250, 1500
@@ -44,7 +44,7 @@ class Rounds:
 
     def __init__(self, corpus: LexedCorpus, budget: Budget, random: Random) -> None:
         self.corpus, self.budget, self.random = corpus, budget, random
-        self.found: list[Found] = []
+        self.found: list[ScoredRules] = []
         sentences = corpus.balanced(corpus.sentences)
         if sum(map(len, sentences)) > FIRST_TOKENS:
             sentences = list(dict.fromkeys(sentences))
@@ -52,7 +52,7 @@ class Rounds:
                 sentences.sort(key=len)
             sentences = _some(sentences, FIRST_TOKENS)
         matches = corpus.terminals.matches()
-        self.evidence = Evidence(
+        self.evidence = TrainingSet(
             matches, corpus.brackets, sentences, [], corpus.roles, is_cut_off(sentences)
         )
 
@@ -83,7 +83,7 @@ class Rounds:
         self._search(evidence, [first, second], deadline)
         return bool(joining) or abs(self.found[0].bits - before.bits) > 1
 
-    def covering(self, counts: Counts, sentences: Sequence[str]) -> Counts:
+    def covering(self, counts: RuleCounts, sentences: Sequence[str]) -> RuleCounts:
         """Return the grammar patched for more and more sentences. Those left over are listed."""
         corpus, start = self.corpus, start_of(counts)
         missed, at_once = corpus.missed(counts, sentences), 4
@@ -114,7 +114,7 @@ class Rounds:
         return novel
 
     def _search(
-        self, evidence: Evidence, starts: Sequence[Counts | Fresh], deadline: float
+        self, evidence: TrainingSet, starts: Sequence[RuleCounts | Fresh], deadline: float
     ) -> None:
         """Make a run from each start. Each has its own seed, so the cores change nothing."""
         budget = self.budget
@@ -124,7 +124,7 @@ class Rounds:
             work, weight = round(ORACLE_WORK * work), ORACLE_WEIGHT * weight
         jobs = budget.execution.jobs if work >= WORK_FOR_PROCESSES else 1
         runs = [
-            Run(evidence, weight, str(self.random.random()), deadline, start, work)
+            SearchRun(evidence, weight, str(self.random.random()), deadline, start, work)
             for start in starts
         ]
         results = spread(_result, runs, jobs, budget.execution.scheduler, processes=True)
@@ -138,12 +138,12 @@ def _some(sentences: Sequence[str], tokens: int) -> list[str]:
     return [sentences[index] for index in fitting(map(len, sentences), tokens)]
 
 
-def _steps(tree: Tree) -> set[object]:
+def _steps(tree: ParseTree) -> set[object]:
     """Return which rule a tree uses in each slot, and which rules of one head follow each other."""
     rules = [node.rule for node in tree]
     in_slots = zip((slot for slot, _ in slots_of(tree)), rules, strict=True)
     return {*in_slots, *(pair for pair in pairwise(rules) if pair[0][0] == pair[1][0])}
 
 
-def _result(run: Run) -> Found | None:
+def _result(run: SearchRun) -> ScoredRules | None:
     return run.result() if time.time() < run.deadline else None

@@ -15,8 +15,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-Rule = str
-Counts = dict[Rule, int]
+RuleString = str
+RuleCounts = dict[RuleString, int]
 
 ROOT = "\2"
 """Its only rule leads to the start symbol, so that the start symbol too stands in a body."""
@@ -44,13 +44,13 @@ Rewrites = tuple[Rewrite, ...]
 class Edit(NamedTuple):
     """A move that lists the rules whose uses change."""
 
-    rules: tuple[Rule, ...]
+    rules: tuple[RuleString, ...]
     uses: tuple[int, ...]
 
     @staticmethod
-    def of(changes: Iterable[tuple[Rule, int]]) -> Edit:
+    def of(changes: Iterable[tuple[RuleString, int]]) -> Edit:
         """Return the net changes, without those of circular rules."""
-        net: Counts = {}
+        net: RuleCounts = {}
         for rule, change in changes:
             net[rule] = net.get(rule, 0) + change
         kept = {rule: change for rule, change in net.items() if change and not is_circular(rule)}
@@ -75,59 +75,59 @@ def is_nonterminal(symbol: str) -> bool:
     return ord(symbol) % 2 == 0
 
 
-def is_circular(rule: Rule) -> bool:
+def is_circular(rule: RuleString) -> bool:
     """Return whether the rule is like `A -> A`."""
     return rule[1:] == rule[0]
 
 
-def is_left_recursive(rule: Rule) -> bool:
+def is_left_recursive(rule: RuleString) -> bool:
     """Return whether the body begins with the head."""
     return rule[1:2] == rule[0]
 
 
-def is_right_recursive(rule: Rule) -> bool:
+def is_right_recursive(rule: RuleString) -> bool:
     """Return whether the body ends with the head."""
     return len(rule) > 1 and rule[-1] == rule[0]
 
 
-def unused_nonterminals(rules: Iterable[Rule]) -> Iterator[str]:
+def unused_nonterminals(rules: Iterable[RuleString]) -> Iterator[str]:
     """Return an iterator over the nonterminals that none of the rules has."""
     used = set("".join(rules))
     return (symbol for symbol in map(chr, count(ord(NEW) + 2, 2)) if symbol not in used)
 
 
-def start_of(counts: Counts) -> str:
+def start_of(counts: RuleCounts) -> str:
     """Return the start symbol."""
     return next(rule[1] for rule in counts if rule[0] == ROOT)
 
 
-def by_head(counts: Counts) -> dict[str, Counts]:
+def by_head(counts: RuleCounts) -> dict[str, RuleCounts]:
     """Return the rules of each head, with their uses."""
-    grouped: dict[str, Counts] = {}
+    grouped: dict[str, RuleCounts] = {}
     for rule, uses in counts.items():
         grouped.setdefault(rule[0], {})[rule] = uses
     return grouped
 
 
-def summed(rules: Iterable[tuple[Rule, int]]) -> Counts:
+def summed(rules: Iterable[tuple[RuleString, int]]) -> RuleCounts:
     """Return the rules with equal ones joined, and without the unused and the circular ones."""
     return {rule: uses for rule, uses in zip(*Edit.of(rules), strict=True) if uses > 0}
 
 
-def edited(counts: Counts, edit: Edit) -> Counts:
+def edited(counts: RuleCounts, edit: Edit) -> RuleCounts:
     """Return the grammar after the edit, with an unused nonterminal in place of `NEW`."""
     new = next(unused_nonterminals(counts))
     rules = [rule.replace(NEW, new) for rule in edit.rules]
     return summed([*counts.items(), *zip(rules, edit.uses, strict=True)])
 
 
-def listing(sentences: Sequence[str]) -> Counts:
+def listing(sentences: Sequence[str]) -> RuleCounts:
     """Return the grammar with one rule for each sentence."""
     start = next(unused_nonterminals([]))
     return summed([(ROOT + start, len(sentences)), *((start + each, 1) for each in sentences)])
 
 
-def tidied(counts: Counts) -> Counts:
+def tidied(counts: RuleCounts) -> RuleCounts:
     """Return the grammar with each nonterminal of one alternative written out in its users.
 
     Such a nonterminal generalises nothing, and it hides its symbols from the moves that do.

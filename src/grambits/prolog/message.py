@@ -8,20 +8,20 @@ from itertools import chain, pairwise
 from math import fsum
 from typing import NamedTuple
 
-from grambits.base.codes.events import Counts, Picks, Spellings, Symbols
+from grambits.base.codes.events import GammaCounts, Picks, SpelledWords, Symbols
 from grambits.base.codes.tallies import Tallies, Tally
 from grambits.corpus.lexicon import Lexicon
 from grambits.grammar.rules import Grammar, Rule
 from grambits.prolog.class_goals import narrowed_goal
-from grambits.prolog.symbols import END, KINDS, NAME, STOP, WORD, Name, ProgramSymbol, Variable
+from grambits.prolog.symbols import END, KINDS, NAME, STOP, WORD, Functor, ProgramSymbol, Variable
 from grambits.prolog.translation import clauses
 
 
 class ProgramMessage(NamedTuple):
     """The events that send a program, in order."""
 
-    header: Counts
-    extra_words: Spellings
+    header: GammaCounts
+    extra_words: SpelledWords
     kinds: Picks
     names: Symbols
     words: Symbols
@@ -58,9 +58,9 @@ def _columns(program: Sequence[ProgramSymbol]) -> _Columns:
     return _Columns(kinds, names, words, variables)
 
 
-def _header(names: Collection[ProgramSymbol], most_variables: int, extra_words: int) -> Counts:
-    arities = [name.arity if isinstance(name, Name) else 0 for name in names]
-    return Counts([len(names), *arities, most_variables, extra_words])
+def _header(names: Collection[ProgramSymbol], most_variables: int, extra_words: int) -> GammaCounts:
+    arities = [name.arity if isinstance(name, Functor) else 0 for name in names]
+    return GammaCounts([len(names), *arities, most_variables, extra_words])
 
 
 def program_message(
@@ -78,7 +78,7 @@ def program_message(
     ]
     return ProgramMessage(
         _header(numbers, most_variables, len(extra)),
-        Spellings(extra),
+        SpelledWords(extra),
         Picks([KINDS] * KINDS, list(pairwise([*kinds, END.kind]))),
         Symbols(len(numbers), [numbers[name] for name in names]),
         Symbols(known + len(extra), pointers),
@@ -119,7 +119,7 @@ def program_bits(counts: Tallies, lexicon: Lexicon) -> float:
     return fsum(
         [
             _header(names, most_variables, len(extra)).bits(),
-            Spellings(extra).bits(),
+            SpelledWords(extra).bits(),
             fsum([counts[kind].add_one_bits(KINDS) for kind in range(KINDS)]),
             counts["names"].add_one_bits(len(names)),
             counts["words"].add_one_bits(len(lexicon) + len(extra)),

@@ -22,7 +22,7 @@ from grambits.prolog.symbols import (
     SETTING,
     STOP,
     SUPPORT_PREFIX,
-    Name,
+    Functor,
     ProgramSymbol,
     Variable,
 )
@@ -62,7 +62,7 @@ class Program:
 
     def setting(self, name: str, arity: int) -> list[tuple[list[Term], Place]]:
         """The arguments and place of each fact `grambits(name(...))`."""
-        wanted = Name(name, arity) if arity else name
+        wanted = Functor(name, arity) if arity else name
         return [(term.arguments, place) for term, place in self.settings if term.symbol == wanted]
 
     @property
@@ -77,7 +77,7 @@ class Program:
 
 _MARKS = {mark.text: mark for mark in MARKS.values()}
 _SYMBOLS: dict[str, Any] = {
-    "name": Name,
+    "name": Functor,
     "atom": str,
     "string": String,
     "codes": Codes,
@@ -86,21 +86,26 @@ _SYMBOLS: dict[str, Any] = {
     "mark": _MARKS.get,
 }
 _SETTINGS = (
-    Name("start", 1),
-    Name("tokens", 1),
+    Functor("start", 1),
+    Functor("tokens", 1),
     "as_written",
-    Name("weights", 2),
-    Name("known", 1),
-    Name("lexicon", 1),
-    Name("foot", 1),
-    Name("site", 1),
+    Functor("weights", 2),
+    Functor("known", 1),
+    Functor("lexicon", 1),
+    Functor("foot", 1),
+    Functor("site", 1),
     "codes",
 )
 _SUPPORT = {
     *(SETTING, *HELPERS),
-    *(Name("derivation", 3), Name("derivation", 5), Name("sentence", 1), Name("generated", 3)),
+    *(
+        Functor("derivation", 3),
+        Functor("derivation", 5),
+        Functor("sentence", 1),
+        Functor("generated", 3),
+    ),
 }
-_NO_RULES = [ARROW, Name("{}", 1), Name("fail", 0), STOP]
+_NO_RULES = [ARROW, Functor("{}", 1), Functor("fail", 0), STOP]
 _CARRIED_MODULE = re.compile(r"^:- module\(grambits_\w+,.*?^end_of_file\.$", re.M | re.S)
 _REFUSALS = {
     "brackets": (f"a clause has more than {limits.CLAUSE_BRACKETS:,} brackets", "split it"),
@@ -137,7 +142,7 @@ def read_program(text: str, path: str = "", *, as_loaded: bool = False) -> Progr
         Clause([symbols[index] for index in indices], Place(path, line), text[start:stop])
         for line, start, stop, *indices in found
     ]
-    is_export = any(clause.symbols[:2] == [SETTING, Name("start", 1)] for clause in clauses)
+    is_export = any(clause.symbols[:2] == [SETTING, Functor("start", 1)] for clause in clauses)
     return _export(clauses) if is_export else Program(clauses, ())
 
 
@@ -176,7 +181,9 @@ def _is_support(symbols: Sequence[ProgramSymbol]) -> bool:
     """Whether an export has this clause only so that Prolog can run its rules."""
     if symbols[0] in _SUPPORT or symbols[1:] == _NO_RULES:
         return True
-    return any(isinstance(name, Name) and name.text.startswith(SUPPORT_PREFIX) for name in symbols)
+    return any(
+        isinstance(name, Functor) and name.text.startswith(SUPPORT_PREFIX) for name in symbols
+    )
 
 
 def _as_characters(rule: Clause) -> Iterator[ProgramSymbol]:

@@ -13,7 +13,7 @@ NAME, WORD, VARIABLE = range(3)
 
 
 @dataclass(frozen=True)
-class Name:
+class Functor:
     """The name of a head, a goal or a compound term. Its arguments follow it."""
 
     text: str
@@ -30,7 +30,7 @@ class Variable:
 
 
 @dataclass(frozen=True, eq=False)
-class Mark:
+class Punctuation:
     """Punctuation. Each mark is a kind of its own."""
 
     text: str
@@ -38,24 +38,25 @@ class Mark:
 
 
 MARKS = {
-    kind: Mark(text, kind) for kind, text in enumerate(("[", "|", "]", "-->", ":-", ".", ""), 3)
+    kind: Punctuation(text, kind)
+    for kind, text in enumerate(("[", "|", "]", "-->", ":-", ".", ""), 3)
 }
 OPEN, BAR, CLOSE, ARROW, NECK, STOP, END = MARKS.values()
 
-ONE_OF = Name("one_of", 1)
-MATCHING = Name("matching", 1)
-UNKNOWN = Name("unknown", 1)
-INNER = Name("inner", 2)
+ONE_OF = Functor("one_of", 1)
+MATCHING = Functor("matching", 1)
+UNKNOWN = Functor("unknown", 1)
+INNER = Functor("inner", 2)
 HELPERS = (ONE_OF, MATCHING, UNKNOWN, INNER)
 """The goals that an export defines for itself."""
 
 SUPPORT_PREFIX = "gb_"
 """The predicates that serve an export's `derivation/3` and its like have names that start so."""
 
-COMMA = Name(",", 2)
-OR = Name(";", 2)
-SETTING = Name("grambits", 1)
+COMMA = Functor(",", 2)
+OR = Functor(";", 2)
+SETTING = Functor("grambits", 1)
 """An export's start symbol, token unit and weights are facts of this name."""
 
-ProgramSymbol = int | str | Name | Variable | Mark
+ProgramSymbol = int | str | Functor | Variable | Punctuation
 """A string is a word. An integer is an abstract name without arguments, such as a nonterminal."""

@@ -13,7 +13,7 @@ from grambits.prolog.symbols import (
     OPEN,
     OR,
     STOP,
-    Name,
+    Functor,
     ProgramSymbol,
     Variable,
 )
@@ -38,9 +38,11 @@ def terms(symbols: Iterable[ProgramSymbol]) -> list[Term]:
             path.pop()
         else:
             path[-1].arguments.append(term := Term(symbol))
-            if symbol is OPEN or isinstance(symbol, Name):
+            if symbol is OPEN or isinstance(symbol, Functor):
                 path.append(term)
-        while isinstance(name := path[-1].symbol, Name) and len(path[-1].arguments) == name.arity:
+        while (
+            isinstance(name := path[-1].symbol, Functor) and len(path[-1].arguments) == name.arity
+        ):
             path.pop()
     if path[-1] is not top:
         raise ValueError("a term is not complete")

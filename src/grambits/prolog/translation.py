@@ -16,7 +16,7 @@ from grambits.prolog.symbols import (
     INNER,
     OPEN,
     STOP,
-    Name,
+    Functor,
     ProgramSymbol,
     Variable,
 )
@@ -89,10 +89,10 @@ def _node(label: int, children: list[_Node | Symbol]) -> _Node:
 def _add_fragment(program: list[ProgramSymbol], root: _Node, class_goal: ClassGoal) -> None:
     """Add `inner(Label, Body)` for each node. The commas inside a Body are names."""
     variables = 0
-    waiting: list[_Node | Sequence[Symbol] | Name] = [*reversed(root.goals)]
+    waiting: list[_Node | Sequence[Symbol] | Functor] = [*reversed(root.goals)]
     while waiting:
         goal = waiting.pop()
-        if isinstance(goal, Name):
+        if isinstance(goal, Functor):
             program.append(goal)
         elif isinstance(goal, _Node):
             program += INNER, goal.label

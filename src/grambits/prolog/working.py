@@ -11,7 +11,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from math import log2
 
-from grambits.base.codes.events import Counts, Spellings
+from grambits.base.codes.events import GammaCounts, SpelledWords
 from grambits.corpus.lexicon import Lexicon
 from grambits.prolog.message import program_message
 from grambits.prolog.symbols import (
@@ -22,9 +22,9 @@ from grambits.prolog.symbols import (
     STOP,
     VARIABLE,
     WORD,
-    Mark,
-    Name,
+    Functor,
     ProgramSymbol,
+    Punctuation,
     Variable,
 )
 
@@ -38,7 +38,7 @@ _KIND_NAMES = {kind: mark.text for kind, mark in MARKS.items()} | {
 
 
 @dataclass(frozen=True)
-class Step:
+class CodingStep:
     """One thing that the coder sends. `bits` is log₂(`total` / `count`) for an add-one model.
 
     The header and the spellings have fixed codes, and so no counts. They belong to no `clause`.
@@ -58,24 +58,26 @@ class _Model:
         self.part, self.title, self.total = part, title, size
         self.uses: Counter[Hashable] = Counter()
 
-    def send(self, symbol: Hashable, text: str, clause: int | None) -> Step:
+    def send(self, symbol: Hashable, text: str, clause: int | None) -> CodingStep:
         count, total = self.uses[symbol] + 1, self.total
         self.uses[symbol] += 1
         self.total += 1
-        return Step(self.part, clause, text, self.title, count, total, log2(total / count))
+        return CodingStep(self.part, clause, text, self.title, count, total, log2(total / count))
 
 
-def coder_steps(program: Sequence[ProgramSymbol], lexicon: Lexicon) -> Iterator[Step]:
-    """Yield the steps whose bits add up to those of `program_message`. Names must be `Name`s."""
+def coder_steps(program: Sequence[ProgramSymbol], lexicon: Lexicon) -> Iterator[CodingStep]:
+    """Yield the steps whose bits add up to those of `program_message`. Names must be `Functor`s."""
     message = program_message(program, lexicon)
-    names = dict.fromkeys(symbol for symbol in program if isinstance(symbol, Name))
+    names = dict.fromkeys(symbol for symbol in program if isinstance(symbol, Functor))
     meanings = ["names", *(f"arity of {name.text}" for name in names), "variables", "extra words"]
     for meaning, count in zip(meanings, message.header.counts, strict=True):
-        yield Step(
-            "header", None, f"{meaning}: {count}", "gamma", None, None, Counts([count]).bits()
+        yield CodingStep(
+            "header", None, f"{meaning}: {count}", "gamma", None, None, GammaCounts([count]).bits()
         )
     for word in message.extra_words.words:
-        yield Step("extra_words", None, word, "spelling", None, None, Spellings([word]).bits())
+        yield CodingStep(
+            "extra_words", None, word, "spelling", None, None, SpelledWords([word]).bits()
+        )
 
     after = {kind: _Model("kinds", f"after {text}", KINDS) for kind, text in _KIND_NAMES.items()}
     models = {
@@ -86,13 +88,13 @@ def coder_steps(program: Sequence[ProgramSymbol], lexicon: Lexicon) -> Iterator[
     clause = 1
     for symbol, (previous, kind) in zip([*program, END], message.kinds.picks, strict=True):
         yield after[previous].send(kind, _KIND_NAMES[kind], None if symbol is END else clause)
-        if not isinstance(symbol, Mark):
+        if not isinstance(symbol, Punctuation):
             yield models[kind].send(symbol, _text(symbol), clause)
         if symbol is STOP:
             clause += 1
 
 
 def _text(symbol: ProgramSymbol) -> str:
-    if isinstance(symbol, Name):
+    if isinstance(symbol, Functor):
         return f"{symbol.text}/{symbol.arity}" if symbol.arity else symbol.text
     return f"_{symbol.number}" if isinstance(symbol, Variable) else str(symbol)

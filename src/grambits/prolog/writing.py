@@ -17,7 +17,7 @@ from grambits.prolog.symbols import (
     COMMA,
     ONE_OF,
     SUPPORT_PREFIX,
-    Name,
+    Functor,
     ProgramSymbol,
     Variable,
 )
@@ -127,7 +127,7 @@ class ClauseWriter:
             return ["_"]
         if symbol == ONE_OF:
             return ["one_of([", *_separated(arguments[0].arguments), "])"]
-        if not isinstance(symbol, Name):
+        if not isinstance(symbol, Functor):
             words = [element.symbol for element in arguments if isinstance(element.symbol, str)]
             if self.codes and words and len(words) == len(arguments):
                 return [_quoted("".join(words), '"')]

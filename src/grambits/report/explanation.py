@@ -10,7 +10,7 @@ from grambits.base.wording import enumerated
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import Place
 from grambits.judging.explaining.contrast import Contrast, Difference, Looseness, RuledOut
-from grambits.judging.explaining.explain import Explanation, Failure, Priced, Waste
+from grambits.judging.explaining.explain import Explanation, Failure, PricedSentence, Waste
 from grambits.judging.explaining.usage import Usage
 from grambits.report.comparison import LONGEST_EXCERPT, excerpt
 from grambits.report.score import failure_text
@@ -58,7 +58,7 @@ def explanation_json(explanation: Explanation, top: int) -> dict[str, Any]:
     """Return the fields of `explain --json`. Only lists of places are cut to `top`."""
     unit, waste, against = explanation.score.tokenised.unit, explanation.waste, explanation.against
 
-    def sentence(found: Priced | Failure) -> dict[str, Any]:
+    def sentence(found: PricedSentence | Failure) -> dict[str, Any]:
         fields = _placed(found.place) | found._asdict() | {"sentence": joined(found.tokens, unit)}
         return {name: value for name, value in fields.items() if name not in ("place", "tokens")}
 
@@ -162,7 +162,9 @@ def _unused_table(explanation: Explanation) -> Table:
     return Table(title, ["line", "grammar", "rule"], rows).without_empty_columns()
 
 
-def _sentence_section(title: str, sentences: Sequence[Priced], score: Score, top: int) -> str:
+def _sentence_section(
+    title: str, sentences: Sequence[PricedSentence], score: Score, top: int
+) -> str:
     rows: list[list[Cell]] = [
         [str(place), bits, spelled_bits, excerpt(tokens, score.tokenised.unit)]
         for place, tokens, bits, spelled_bits in sentences[:top]

@@ -10,7 +10,7 @@ from math import fsum, log2
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple, get_args
 
-from grambits.base.codes.events import Counts, Event, Picks, Symbols
+from grambits.base.codes.events import Event, GammaCounts, Picks, Symbols
 from grambits.base.codes.tallies import Tallies, Tally
 from grambits.base.files import AnyPath, read_leniently
 from grambits.corpus.corpus import Corpus
@@ -24,10 +24,19 @@ from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar, pair
 from grambits.prolog.class_goals import goal_class, narrowed_goal, whole_goal
 from grambits.prolog.message import program_message
 from grambits.prolog.reading import Clause, Program, read_program
-from grambits.prolog.symbols import ARROW, CLOSE, MATCHING, ONE_OF, OPEN, STOP, Name, ProgramSymbol
+from grambits.prolog.symbols import (
+    ARROW,
+    CLOSE,
+    MATCHING,
+    ONE_OF,
+    OPEN,
+    STOP,
+    Functor,
+    ProgramSymbol,
+)
 from grambits.prolog.terms import terms
 from grambits.prolog.translation import clauses
-from grambits.prolog.working import Step, coder_steps
+from grambits.prolog.working import CodingStep, coder_steps
 from grambits.prolog.writing import ClauseWriter, predicate_names
 
 Measure = Literal["adaptive", "counted", "symbols", "characters"]
@@ -45,7 +54,7 @@ class Complexity:
     measure: Measure
     clauses: int
     parts: Mapping[str, float]
-    working: Sequence[Step] | None = None
+    working: Sequence[CodingStep] | None = None
 
     @property
     def unit(self) -> str:
@@ -137,7 +146,7 @@ def _of_grammar(grammar: Grammar, corpus: Corpus | None, alphabet: Alphabet) -> 
     else:
         grammar, tokenised = paired(grammar, corpus)
         lexicon = tokenised.with_alphabet(alphabet).lexicon
-    names = [Name(text, 0) for text in predicate_names(grammar)]
+    names = [Functor(text, 0) for text in predicate_names(grammar)]
     numbered = clauses(grammar.rules, narrowed_goal(lexicon))
     symbols = [names[symbol] if isinstance(symbol, int) else symbol for symbol in numbered]
     text = ClauseWriter(grammar).clauses(clauses(grammar.rules, whole_goal))
@@ -199,5 +208,5 @@ def _counted_bits(event: Event) -> float:
 
 def _stored_counts_bits(size: int, tally: Tally) -> float:
     counts, total = tally.counts.values(), tally.total
-    table = Counts([*map(int, counts), *[0] * (size - len(counts))])
+    table = GammaCounts([*map(int, counts), *[0] * (size - len(counts))])
     return table.bits() + fsum(count * log2(total / count) for count in counts)

@@ -25,7 +25,7 @@ ROUNDS = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Derived:
+class CorpusAnalyses:
     """An analysis of each distinct sentence.
 
     The adaptive models start from the counts `before`, which held-out text has from training.
@@ -68,7 +68,7 @@ class Derived:
         """Return the bits of the choices that take the models from `before` to `counts`."""
         return counts.add_one_bits(self.code.sizes) - self.before.add_one_bits(self.code.sizes)
 
-    def adapted(self, parser: Parser) -> Derived:
+    def adapted(self, parser: Parser) -> CorpusAnalyses:
         """Return derivations that the adaptive code sends cheaply, whatever the order of rules.
 
         The search starts from the counts that all derivations have on average. It parses again at
@@ -85,7 +85,7 @@ class Derived:
             )
         extra_bits = surcharges(code, first_costs.rules, uses.rules)
 
-        def parsed_after(counts: Tallies) -> Derived:
+        def parsed_after(counts: Tallies) -> CorpusAnalyses:
             rules, terminals = code.costs_after(counts)
             rules = [cost + extra for cost, extra in zip(rules, extra_bits, strict=True)]
             return self._parsed_again(parser.with_costs(rules, terminals))
@@ -112,7 +112,7 @@ class Derived:
         rules = [cost + 1 if head == grammar.start else cost for head, cost in heads]
         return costs._replace(rules=rules)
 
-    def _parsed_again(self, parser: Parser) -> Derived:
+    def _parsed_again(self, parser: Parser) -> CorpusAnalyses:
         analyses = list(self.analyses)
         with located(self.tokenised):
             found = parser.analyses(self.ambiguous_sentences)
@@ -182,13 +182,13 @@ class Derived:
 
 def cheapest_derivations(
     code: ChoiceCode, tokenised: TokenisedCorpus, parser: Parser, before: Tallies
-) -> Derived:
+) -> CorpusAnalyses:
     """Return the cheapest derivations at the prices after `before`, or else at the code's own."""
     if before:
         parser = parser.with_costs(*code.costs_after(before))
     with located(tokenised):
         analyses = parser.analyses(tokenised.distinct)
     ambiguous = [index for index, found in enumerate(analyses) if found.has_rivals]
-    derived = Derived(code, tokenised, before, analyses, parser.engine, ambiguous, Tallies())
+    derived = CorpusAnalyses(code, tokenised, before, analyses, parser.engine, ambiguous, Tallies())
     settled = derived.uses(index for index, found in enumerate(analyses) if not found.has_rivals)
     return replace(derived, settled=code.counts(settled))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from grambits.base.codes.events import Counts, Event, Spellings, Subset, Symbols, total_bits
+from grambits.base.codes.events import Event, GammaCounts, SpelledWords, Subset, Symbols, total_bits
 from grambits.corpus.tokenised import TokenisedCorpus
 
 
@@ -14,9 +14,9 @@ def header_events(
     """`adaptive` is sent only where the sender had the choice."""
     flags = [any_escaped] if adaptive is None else [any_escaped, adaptive]
     return [
-        Counts([len(tokenised.own_words)]),
-        Spellings(tokenised.own_words),
-        Counts([len(tokenised.sentences)]),
+        GammaCounts([len(tokenised.own_words)]),
+        SpelledWords(tokenised.own_words),
+        GammaCounts([len(tokenised.sentences)]),
         Symbols(2, flags, adaptive=False),
     ]
 

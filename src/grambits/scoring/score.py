@@ -15,7 +15,7 @@ from grambits.inputs import CorpusLike, GrammarLike, located, paired
 from grambits.prolog.message import grammar_bits
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.coding import Coding, shortest
-from grambits.scoring.derived import Derived, cheapest_derivations
+from grambits.scoring.derived import CorpusAnalyses, cheapest_derivations
 from grambits.scoring.framing import header_events
 from grambits.scoring.pricing import (
     ADAPTIVE,
@@ -109,7 +109,7 @@ class Scorer:
             sentence_bits=coding.sentence_bits,
         )
 
-    def derive(self, code: ChoiceCode) -> tuple[Derived, Pricing]:
+    def derive(self, code: ChoiceCode) -> tuple[CorpusAnalyses, Pricing]:
         """Return the derivations that the message sends under `best`, and their pricing."""
         parser, pricings = self.parser(code), candidates(self.settings.choices, code.grammar)
         first = cheapest_derivations(code, self.tokenised, parser, Tallies())

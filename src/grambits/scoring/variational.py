@@ -20,13 +20,13 @@ from grambits.engines.protocol import Parser
 from grambits.inputs import located
 from grambits.scoring.choices import Costs
 from grambits.scoring.coding import Coding
-from grambits.scoring.derived import ROUNDS, Derived
+from grambits.scoring.derived import ROUNDS, CorpusAnalyses
 
 _LEAST_GAIN_BITS = 1e-6
 """A round that gains less has converged. It is also above the rounding of the sums."""
 
 
-def summed(derived: Derived, parser: Parser) -> Coding:
+def summed(derived: CorpusAnalyses, parser: Parser) -> Coding:
     """Start from the counts of `derived`, and take expected counts while the bits fall."""
     best, code, tokenised = derived.adaptive(), derived.code, derived.tokenised
     if not derived.ambiguous:
@@ -51,7 +51,9 @@ def summed(derived: Derived, parser: Parser) -> Coding:
     return replace(best, engine=parser.engine)
 
 
-def _sentence_bits(derived: Derived, costs: Costs, sums: list[float], total: float) -> list[float]:
+def _sentence_bits(
+    derived: CorpusAnalyses, costs: Costs, sums: list[float], total: float
+) -> list[float]:
     """-log₂ of each sentence's summed weight, with a share of the divergence in proportion."""
     distinct = derived.fixed_bits(costs)
     for index, bits in zip(derived.ambiguous, sums, strict=True):

@@ -9,7 +9,7 @@ from typing import TypeGuard
 from grambits.base.files import AnyPath
 from grambits.base.tokens import Unit, normalise
 from grambits.corpus.corpus import Corpus, RawSentence, collection
-from grambits.corpus.reading import Reading, corpus_of_items, read_items, with_words
+from grambits.corpus.reading import CorpusOptions, corpus_of_items, read_items, with_words
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.trees.objects import is_nltk_tree, with_our_trees
 from grambits.grammar.trees.penn import Cleaning
@@ -23,7 +23,7 @@ DataLike = CorpusLike | Iterable[object]
 """Also a path, NLTK's trees, or the answers of `parse`."""
 
 
-def read_data(paths: Iterable[AnyPath], reading: Reading) -> Data:
+def read_data(paths: Iterable[AnyPath], reading: CorpusOptions) -> Data:
     """Return trees, if all the files hold trees, and otherwise sentences."""
     reading = reading._replace(expects_trees=True)
     items = [item for path in paths for item in read_items(path, reading)]
@@ -36,7 +36,7 @@ def read_data(paths: Iterable[AnyPath], reading: Reading) -> Data:
 def as_data(source: DataLike, cleaning: Cleaning = Cleaning()) -> Data:  # noqa: B008
     """Return the trees or sentences of whatever a caller gave. Files are read with `cleaning`."""
     if isinstance(source, str | os.PathLike):
-        return read_data([source], Reading(cleaning=cleaning))
+        return read_data([source], CorpusOptions(cleaning=cleaning))
     if (corpus := held_corpus(source)) is not None:
         return corpus
     if is_nltk_tree(source):

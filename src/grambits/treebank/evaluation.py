@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from grambits.base.algebra.randomisation import SIGNIFICANCE, paired_p_value
 from grambits.base.display import Displayed
 from grambits.base.files import AnyPath
-from grambits.corpus.reading import Reading, trees_in
+from grambits.corpus.reading import CorpusOptions, trees_in
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.grammar.trees.labels import EMPTY_ELEMENT
 from grambits.grammar.trees.penn import BLANK_LINE, Cleaning
@@ -211,7 +211,7 @@ def evaluate(
 
 def _trees(source: DataLike, cleaning: Cleaning) -> Sequence[Tree]:
     if isinstance(source, str | os.PathLike):
-        return trees_in([source], Reading("trees", cleaning=cleaning))
+        return trees_in([source], CorpusOptions("trees", cleaning=cleaning))
     return require_trees(as_data(source, cleaning))
 
 

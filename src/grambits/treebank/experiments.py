@@ -36,7 +36,7 @@ WATCHED_TREES = 20
 _DRAWS_TO_FIND_THEM = 2000
 
 
-class Row(NamedTuple):
+class ExperimentRow(NamedTuple):
     """One estimator on treebanks of `n` trees. Each figure is a mean over the trials.
 
     `estimates` are for the watched trees. `bias` is their distance from the truth, and `loss` the
@@ -56,7 +56,7 @@ class Experiment:
     """`trees` are the watched ones, likeliest first, with their true probabilities."""
 
     trees: Sequence[tuple[Tree, float]] = field(repr=False)
-    rows: Sequence[Row] = field(repr=False)
+    rows: Sequence[ExperimentRow] = field(repr=False)
     trials: int
     seed: int
 
@@ -110,7 +110,9 @@ def experiment(
         estimates, rules = zip(*found, strict=True)
         means = [fsum(column) / trials for column in zip(*estimates, strict=True)]
         loss = fsum(dist(one, truth) ** 2 for one in estimates) / trials
-        rows.append(Row(kind, size, dist(means, truth), loss, sum(rules) / trials, means[:-1]))
+        rows.append(
+            ExperimentRow(kind, size, dist(means, truth), loss, sum(rules) / trials, means[:-1])
+        )
     return Experiment(watched, rows, trials, seed)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, chain, islice, pairwise, repeat
 from typing import Any, NamedTuple
 
-from grambits.base.names import Numbers
+from grambits.base.names import Numbering
 from grambits.base.tokens import Unit
 from grambits.errors import GrambitsError
 from grambits.grammar.trees.markovise import require_order
@@ -80,7 +80,7 @@ def growth(
         series[f"{n}-grams"] = _series(map(ngrams, sentences, repeat(n)), sizes, lengths)
     if are_trees(data):
         trees = [data[index] for index in indices]
-        series["rules"] = _series(map(productions, trees, repeat(Numbers())), sizes, lengths)
+        series["rules"] = _series(map(productions, trees, repeat(Numbering())), sizes, lengths)
         pairs = zip(sizes, fragment_counts(trees, sizes), strict=True)
         series["fragments"] = Series([Point(size, lengths[size], *count) for size, count in pairs])
     return Growth(series)

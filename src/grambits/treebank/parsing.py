@@ -15,7 +15,7 @@ from grambits.grammar.trees.outline import Open
 from grambits.grammar.trees.tree import PARTIAL, TOP, Tree
 from grambits.scoring.settings import EngineName, Settings
 from grambits.treebank.data import DataLike, as_data, as_trees, places_of
-from grambits.treebank.models.base import NO_ANSWER, Answer, Job, Model, Tags
+from grambits.treebank.models.base import NO_ANSWER, BestTree, Job, Model, Tags
 from grambits.treebank.models.coarse_to_fine import CoarseToFine
 from grambits.treebank.models.registry import ModelLike, as_model
 from grambits.treebank.splitting import Split, as_known, split_words
@@ -97,13 +97,13 @@ def parse(
     return parses
 
 
-def _answers(model: Model, job: Job, k: int | None) -> list[Answer]:
+def _answers(model: Model, job: Job, k: int | None) -> list[BestTree]:
     """Return the model's trees, and its last resort where its search finds none."""
     if k is None:
-        answers = [Answer(tree, True) if tree else NO_ANSWER for tree in model.best_trees(job)]
+        answers = [BestTree(tree, True) if tree else NO_ANSWER for tree in model.best_trees(job)]
     else:
         rankings = model.ranked_trees(job, k)
-        answers = [Answer(own[0][0], True, own) if own else NO_ANSWER for own in rankings]
+        answers = [BestTree(own[0][0], True, own) if own else NO_ANSWER for own in rankings]
     if failed := [index for index, answer in enumerate(answers) if answer is NO_ANSWER]:
         # Past a limit they stay without a parse, which is reported, and the others keep theirs.
         with suppress(ChartTooLarge):

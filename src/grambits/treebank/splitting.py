@@ -42,12 +42,12 @@ _STUCK_PUNCTUATION = re.compile(
 )
 
 
-class Words(NamedTuple):
+class SplitSentences(NamedTuple):
     sentences: Sequence[Sentence]
     tags: Sequence[Tags] | None
 
 
-def split_words(model: Model, data: Data, split: Split) -> Words:
+def split_words(model: Model, data: Data, split: Split) -> SplitSentences:
     """Trees and lists of tokens are split already, and so is text for a grammar of characters."""
     if split not in SPLITS:
         raise GrambitsError(f"there is no split {split}", f"use one of {', '.join(SPLITS)}")
@@ -56,7 +56,7 @@ def split_words(model: Model, data: Data, split: Split) -> Words:
         raise GrambitsError(f"--split {split} is for text, and a model of words", "leave it out")
     sentences = corpus.tokenised(model.unit).sentences
     if split == "spaces" or model.unit != "words" or are_trees(data):
-        return Words(sentences, None)
+        return SplitSentences(sentences, None)
     if mark := _tag_mark(model, sentences, is_certain=split == "tagged"):
         if split == "auto":
             announce(f"The input is read as word{mark}TAG. --split spaces turns that off.")
@@ -64,11 +64,11 @@ def split_words(model: Model, data: Data, split: Split) -> Words:
     lines = [text for text in corpus.texts if isinstance(text, str)]
     if split == "auto":
         if not _is_raw(lines, model.words):
-            return Words(sentences, None)
+            return SplitSentences(sentences, None)
         announce("The input is split as in the Penn Treebank. --split spaces turns that off.")
     split_lines = _penn_words(lines, model.words)
     texts = [next(split_lines) if isinstance(text, str) else text for text in corpus.texts]
-    return Words(Corpus(texts, places=corpus.places).tokenised("words").sentences, None)
+    return SplitSentences(Corpus(texts, places=corpus.places).tokenised("words").sentences, None)
 
 
 def as_known(model: Model, sentence: Sentence) -> Sentence:
@@ -96,7 +96,7 @@ def _tag_mark(model: Model, sentences: Sequence[Sentence], is_certain: bool) -> 
     return "/" if is_certain else None
 
 
-def _tagged(sentences: Sequence[Sentence], mark: str, places: Sequence[Place]) -> Words:
+def _tagged(sentences: Sequence[Sentence], mark: str, places: Sequence[Place]) -> SplitSentences:
     words: list[Sentence] = []
     tags: list[Tags] = []
     for sentence, place in zip(sentences, places, strict=True):
@@ -107,7 +107,7 @@ def _tagged(sentences: Sequence[Sentence], mark: str, places: Sequence[Place]) -
                 raise GrambitsError(f"{token[:40]!r} has no tag", remedy, place)
         words.append(tuple([word for word, _, _ in parts]))
         tags.append([escape(tag) for _, _, tag in parts])
-    return Words(words, tags)
+    return SplitSentences(words, tags)
 
 
 def _is_raw(lines: Sequence[str], known: Collection[str]) -> bool:

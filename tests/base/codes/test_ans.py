@@ -3,7 +3,7 @@ import random
 import pytest
 
 from grambits.base.codes.ans import Decoder, Undecodable, encode
-from grambits.base.codes.events import Counts, Spellings, Subset, Symbols, total_bits
+from grambits.base.codes.events import GammaCounts, SpelledWords, Subset, Symbols, total_bits
 
 FLUSH_BITS = 64
 
@@ -32,7 +32,7 @@ def test_first_symbols_take_their_room():
 
 
 def test_a_message_must_be_read_to_its_end():
-    decoder = encoded([Counts([5, 6])])
+    decoder = encoded([GammaCounts([5, 6])])
     decoder.count()
     with pytest.raises(Undecodable):
         decoder.finish()
@@ -41,7 +41,7 @@ def test_a_message_must_be_read_to_its_end():
 
 
 def test_counts_and_words():
-    decoder = encoded([Counts([0, 1, 10**9]), Spellings(["", "\0é🙂"])])
+    decoder = encoded([GammaCounts([0, 1, 10**9]), SpelledWords(["", "\0é🙂"])])
     assert [decoder.count() for _ in range(3)] == [0, 1, 10**9]
     assert [decoder.word(), decoder.word()] == ["", "\0é🙂"]
 

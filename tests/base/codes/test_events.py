@@ -4,18 +4,18 @@ import random
 import numpy as np
 import pytest
 
-from grambits.base.codes.events import Counts, Picks, Spellings, Subset, Symbols
+from grambits.base.codes.events import GammaCounts, Picks, SpelledWords, Subset, Symbols
 from grambits.base.codes.running import running_bits
 from grambits.base.codes.tallies import Tallies
 
 
 @pytest.mark.parametrize(("count", "bits"), [(0, 1), (1, 3), (2, 3), (3, 5), (6, 5), (7, 7)])
 def test_gamma(count, bits):
-    assert Counts([count]).bits() == bits
+    assert GammaCounts([count]).bits() == bits
 
 
 def test_spelling_counts_utf8_bytes_and_an_end_mark():
-    assert Spellings(["cat", "é", ""]).bits() == 32 + 24 + 8
+    assert SpelledWords(["cat", "é", ""]).bits() == 32 + 24 + 8
 
 
 def test_add_one_by_hand():

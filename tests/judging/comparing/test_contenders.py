@@ -7,7 +7,7 @@ import pytest
 
 from grambits.corpus.corpus import Corpus
 from grambits.formats.loading import parse_grammar
-from grambits.judging.comparing.contenders import Given, Listing, NoGrammar
+from grambits.judging.comparing.contenders import GivenGrammar, Listing, NoGrammar
 from grambits.scoring.score import measure
 from grambits.scoring.settings import Settings
 
@@ -48,7 +48,7 @@ def test_the_listing_scores_as_its_grammar_does_when_it_is_parsed(settings):
         )
         assert (direct.covered, direct.signature) == (parsed.covered, parsed.signature)
         ours = Listing().held_out(direct, test)
-        theirs = Given("", direct.grammar).held_out(parsed, test)
+        theirs = GivenGrammar("", direct.grammar).held_out(parsed, test)
         assert (ours.bits, ours.covered) == (pytest.approx(theirs.bits), theirs.covered)
 
 
@@ -63,7 +63,7 @@ def test_no_grammar_spells_everything_and_does_not_say_which():
 
 
 def test_held_out_text_pays_for_choices_and_escapes_over_both_lexicons():
-    contender = Given("", parse_grammar("S -> 'a' %any | 'b'"))
+    contender = GivenGrammar("", parse_grammar("S -> 'a' %any | 'b'"))
     result = held_out(contender, words("a x"), words("a y", "z"), UNIFORM)
     # V is a x y z. Then 1 bit for how many are escaped, and 1 for which.
     assert result.bits == pytest.approx(1 + 2 + 1 + 1 + 2 * log2(5))
@@ -71,7 +71,10 @@ def test_held_out_text_pays_for_choices_and_escapes_over_both_lexicons():
 
 
 def test_held_out_counts_start_from_those_of_the_training_corpus():
-    contender, settings = Given("", parse_grammar("S -> 'a' | 'b'")), Settings(choices="adaptive")
+    contender, settings = (
+        GivenGrammar("", parse_grammar("S -> 'a' | 'b'")),
+        Settings(choices="adaptive"),
+    )
     train = words("a", "a", "a", "c")
     assert held_out(contender, train, words("a", "b"), settings).bits == pytest.approx(log2(7.5))
     # The escapes' model over a, c and the end has seen c and the end once each.
@@ -79,7 +82,7 @@ def test_held_out_counts_start_from_those_of_the_training_corpus():
 
 
 def test_held_out_text_is_summed_if_the_score_is():
-    contender = Given("", parse_grammar("S -> S S | 'a'"))
+    contender = GivenGrammar("", parse_grammar("S -> S S | 'a'"))
     result = held_out(
         contender, words("a"), words("a a a a a a"), Settings(choices="uniform", ambiguity="sum")
     )

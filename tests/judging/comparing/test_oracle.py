@@ -13,7 +13,7 @@ import pytest
 from grambits.errors import GrambitsError
 from grambits.formats.loading import parse_grammar
 from grambits.judging.comparing.compare import compare
-from grambits.judging.comparing.oracle import Answer, Oracle
+from grambits.judging.comparing.oracle import Oracle, OracleAnswer
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses sh, cmp and grep")
 
@@ -33,8 +33,10 @@ def test_the_file_holds_exactly_the_text_and_no_shell_sees_it(write, tmp_path):
     text = f"é\r\n\0'; touch {tmp_path}/ran; $(touch {tmp_path}/ran)"
     wanted = shlex.quote(str(write("a b/wanted", text)))
     answers = Oracle(f"cmp {wanted} {{file}}", 30, 1).ask([text, text + "\n"])
-    assert answers == {text: Answer.YES, text + "\n": Answer.NO}
-    assert Oracle(f"echo {{file}} ; touch {tmp_path}/ran", 30, 1).ask([text]) == {text: Answer.YES}
+    assert answers == {text: OracleAnswer.YES, text + "\n": OracleAnswer.NO}
+    assert Oracle(f"echo {{file}} ; touch {tmp_path}/ran", 30, 1).ask([text]) == {
+        text: OracleAnswer.YES
+    }
     assert not (tmp_path / "ran").exists()
 
 
@@ -42,18 +44,18 @@ def test_the_file_holds_exactly_the_text_and_no_shell_sees_it(write, tmp_path):
 def test_a_suffix_after_the_placeholder_is_that_of_the_file(write, suffix):
     script = write("judge.sh", f'case "$1" in *{suffix}) grep -qx a "$1";; *) exit 0;; esac')
     answers = Oracle(f"sh {script} {{file}}{suffix}", 30, 1).ask(["a", "b", "a"])
-    assert answers == {"a": Answer.YES, "b": Answer.NO}
+    assert answers == {"a": OracleAnswer.YES, "b": OracleAnswer.NO}
 
 
 def test_a_subjects_name_is_no_placeholder_but_can_be_a_suffix():
-    assert Oracle("test {subject} = {file}", 30, 1, "{file}").ask(["a"]) == {"a": Answer.NO}
-    assert Oracle("grep -q a {file}.{subject}", 30, 1, "json").ask(["a"]) == {"a": Answer.YES}
+    assert Oracle("test {subject} = {file}", 30, 1, "{file}").ask(["a"]) == {"a": OracleAnswer.NO}
+    assert Oracle("grep -q a {file}.{subject}", 30, 1, "json").ask(["a"]) == {"a": OracleAnswer.YES}
 
 
 def test_a_deadline_ends_the_running_question_and_starts_no_other(write, tmp_path):
     script = write("slow.sh", f'cat "$1" >> {tmp_path}/asked\ngrep -q a "$1" || sleep 60')
     oracle = Oracle(f"sh {script} {{file}}", 60, 1)
-    assert oracle.ask(["a", "b", "c"], time.monotonic() + 1.5) == {"a": Answer.YES}
+    assert oracle.ask(["a", "b", "c"], time.monotonic() + 1.5) == {"a": OracleAnswer.YES}
     assert ((tmp_path / "asked").read_text(), oracle.timeouts) == ("ab", 0)
 
 

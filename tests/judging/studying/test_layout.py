@@ -3,7 +3,7 @@
 import pytest
 
 from grambits.errors import GrambitsError
-from grambits.judging.studying.layout import Pattern, find_runs
+from grambits.judging.studying.layout import PathPattern, find_runs
 
 
 @pytest.fixture
@@ -13,8 +13,8 @@ def found(write, tmp_path, monkeypatch):
     def found(files, *patterns, inputs=(), only=()):
         for name in files.split():
             write(name, "")
-        patterns = [Pattern(pattern, "subject", "tool", "run") for pattern in patterns]
-        slots = find_runs(patterns, [Pattern(own, "subject") for own in inputs], only)
+        patterns = [PathPattern(pattern, "subject", "tool", "run") for pattern in patterns]
+        slots = find_runs(patterns, [PathPattern(own, "subject") for own in inputs], only)
         return [tuple(slot) for own in slots.values() for slot in own]
 
     return found

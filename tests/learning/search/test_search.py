@@ -22,14 +22,14 @@ from grambits.learning.rules import (
     terminal,
 )
 from grambits.learning.search import perturbing
-from grambits.learning.search.descent import Clock, Evidence, Search
+from grambits.learning.search.descent import Clock, Descent, TrainingSet
 from grambits.learning.search.expressions import with_expressions
 from grambits.learning.search.generalising import generalisations
 from grambits.learning.search.lengths import is_cut_off, length_bits
 from grambits.learning.search.patching import LONGEST_FREE, patched
-from grambits.learning.search.phrases import Edges
+from grambits.learning.search.phrases import PhraseBoundaries
 from grambits.learning.search.prices import Prices
-from grambits.learning.search.runs import Fresh, Run
+from grambits.learning.search.runs import Fresh, SearchRun
 from grambits.learning.search.specialising import specialisations
 
 TERMINALS = {name: terminal(10 + number) for number, name in enumerate("abcnxyz(),;+-%")}
@@ -38,7 +38,7 @@ MATCHES = {symbol: {symbol: 0.0} for symbol in TERMINALS.values()}
 BRACKETS = {TERMINALS["("]: TERMINALS[")"]}
 ROLES = {symbol: "n" if name.isalpha() else name for name, symbol in TERMINALS.items()}
 ROLES |= {TERMINALS["-"]: "+", TERMINALS["%"]: "k"}
-COSTS = bits.Costs(1.0)
+COSTS = bits.SearchCosts(1.0)
 
 
 def coded(text):
@@ -89,7 +89,7 @@ def slow_bits(counts):
 
 def test_the_objective_of_one_rule():
     # Both b and the end cost 2.5 bits as symbols, 4 as new pairs, 2 and 1 for their new contexts.
-    costs = bits.Costs(1 / bits.RULES_WEIGHT)
+    costs = bits.SearchCosts(1 / bits.RULES_WEIGHT)
     assert Prices(grammar("Sb:3"), costs).bits == pytest.approx(19)
 
 
@@ -135,7 +135,10 @@ def test_impossible_moves_and_lists_of_empty_items_have_no_finite_price():
     ],
 )
 def test_generalisations(before, expected):
-    counts, edges = grammar(before), Edges(set(coded("abcnxyz(")), set(coded("abcnxyz)")))
+    counts, edges = (
+        grammar(before),
+        PhraseBoundaries(set(coded("abcnxyz(")), set(coded("abcnxyz)"))),
+    )
     moves = generalisations(counts, BRACKETS, edges, Random(0))
     assert grammar(expected) in [after(counts, move) for move in moves]
 
@@ -179,7 +182,7 @@ def test_a_sequence_never_parts_brackets():
 
 
 def test_no_phrase_ends_with_an_operator():
-    edges = Edges.of([coded("x(a+b);y(-c);")], BRACKETS, ROLES)
+    edges = PhraseBoundaries.of([coded("x(a+b);y(-c);")], BRACKETS, ROLES)
     phrases = [each for each in ["a+b", "-c", "a+", "+b", "a-"] if edges.is_phrase(coded(each))]
     assert phrases == ["a+b", "-c"]
 
@@ -220,9 +223,9 @@ def test_recall_is_estimated_by_the_samples_with_no_rule_of_their_own():
 
 
 def search_on(texts, seed=0):
-    evidence = Evidence(MATCHES, BRACKETS, list(map(coded, texts)), roles=ROLES)
-    edges = Edges.of(evidence.sentences, BRACKETS, ROLES)
-    return Search(evidence, COSTS, Random(seed), Clock(10**6, math.inf), edges)
+    evidence = TrainingSet(MATCHES, BRACKETS, list(map(coded, texts)), roles=ROLES)
+    edges = PhraseBoundaries.of(evidence.sentences, BRACKETS, ROLES)
+    return Descent(evidence, COSTS, Random(seed), Clock(10**6, math.inf), edges)
 
 
 @pytest.mark.parametrize(
@@ -248,7 +251,9 @@ def test_a_perturbed_grammar_still_derives_the_sentences(perturbation, seed):
 
 def learned(seed):
     sentences = [coded("a" * n + "b" * n) for n in range(1, 9)]
-    return Run(Evidence(MATCHES, {}, sentences), 1.0, seed, math.inf, Fresh.PLAIN, 100_000).result()
+    return SearchRun(
+        TrainingSet(MATCHES, {}, sentences), 1.0, seed, math.inf, Fresh.PLAIN, 100_000
+    ).result()
 
 
 def test_a_run_learns_as_many_bs_as_as():

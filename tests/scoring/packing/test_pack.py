@@ -6,7 +6,7 @@ import pytest
 
 from grambits import limits
 from grambits.base.codes.ans import encode
-from grambits.base.codes.events import Counts, Spellings, Symbols
+from grambits.base.codes.events import GammaCounts, SpelledWords, Symbols
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.lexicon import Lexicon
 from grambits.errors import GrambitsError
@@ -135,7 +135,11 @@ def test_every_cut_and_every_flipped_bit_is_refused():
 
 @pytest.mark.parametrize(
     "events",
-    [[Counts([2**39])], [Counts([2**70])], [Counts([1]), Spellings(["a"]), Counts([2**39])]],
+    [
+        [GammaCounts([2**39])],
+        [GammaCounts([2**70])],
+        [GammaCounts([1]), SpelledWords(["a"]), GammaCounts([2**39])],
+    ],
 )
 def test_a_hostile_length_is_refused(events):
     with pytest.raises(GrambitsError):
@@ -164,7 +168,12 @@ def test_a_few_bytes_cannot_stand_for_an_endless_corpus(monkeypatch):
     ids=range(4),
 )
 def test_a_message_without_its_choices_is_refused_before_the_work(rules, sentences, message):
-    header = [Counts([1]), Spellings(["a"]), Counts([sentences]), Symbols(2, [0], False)]
+    header = [
+        GammaCounts([1]),
+        SpelledWords(["a"]),
+        GammaCounts([sentences]),
+        Symbols(2, [0], False),
+    ]
     events = [*header, *grammar_message(parse_grammar(rules), Lexicon(["a"]))]
     with pytest.raises(GrambitsError, match=message):
         unpack(seal(Envelope("words", "corpus", "uniform", encode(events))))

@@ -10,7 +10,7 @@ from pytest import approx
 import grambits
 from grambits.errors import GrambitsError
 from grambits.treebank import Tree, estimate, evaluate, load_model, parse, parse_trees, probability
-from grambits.treebank.models.latent.spelling import Spellings
+from grambits.treebank.models.latent.spelling import WordShapes
 
 STORED = Path(__file__).with_name("stored") / "cats-2.latent"
 
@@ -127,7 +127,7 @@ def test_suffixes_are_learned_in_any_script():
 
 
 def test_a_word_has_the_finest_class_that_enough_words_fit():
-    spellings = Spellings(["walked", "talked", "baked", "raced", "Ann"], {})
+    spellings = WordShapes(["walked", "talked", "baked", "raced", "Ann"], {})
     assert spellings.class_of("hiked") == spellings.class_of("moved") != spellings.class_of("cat")
     assert spellings.class_of("Bob") == 0
 

@@ -32,7 +32,7 @@ MATRIX_RESIDUAL, NEGLIGIBLE_LOSS = 1e-14, 1e-6
 LARGEST_MATRIX, ITERATED_FACTORS = 1500, 500_000_000
 
 
-class Term(NamedTuple):
+class Monomial(NamedTuple):
     """`head` gains `weight` times the product of its `factors`' values."""
 
     head: int
@@ -40,11 +40,11 @@ class Term(NamedTuple):
     weight: float
 
 
-Component = dict[int, list[Term]]
+Component = dict[int, list[Monomial]]
 """Unknowns that depend on each other, with the terms of each."""
 
 
-def cheapest(size: int, terms: Sequence[Term]) -> list[float]:
+def cheapest(size: int, terms: Sequence[Monomial]) -> list[float]:
     """The least cost of each of `size` unknowns, or infinity (Knuth 1977)."""
     users: defaultdict[int, list[int]] = defaultdict(list)
     for index, term in enumerate(terms):
@@ -67,7 +67,7 @@ def cheapest(size: int, terms: Sequence[Term]) -> list[float]:
     return costs
 
 
-def solve(size: int, terms: Sequence[Term], semiring: Semiring) -> list[float]:
+def solve(size: int, terms: Sequence[Monomial], semiring: Semiring) -> list[float]:
     """The least solution of the equations that `terms` make."""
     if semiring is BEST:
         return cheapest(size, terms)
@@ -85,7 +85,7 @@ def solve(size: int, terms: Sequence[Term], semiring: Semiring) -> list[float]:
     return values
 
 
-def probabilities(size: int, terms: Sequence[Term]) -> list[float] | None:
+def probabilities(size: int, terms: Sequence[Monomial]) -> list[float] | None:
     """The least solution for weights that are costs, as probabilities. None if it takes long."""
     values = [0.0] * size
     for component, is_cyclic in _components(size, [t for t in terms if t.weight < math.inf]):
@@ -94,7 +94,7 @@ def probabilities(size: int, terms: Sequence[Term]) -> list[float] | None:
         for head, factors, cost in (term for own in component.values() for term in own):
             solved = math.prod(values[factor] for factor in factors if factor not in position)
             unsolved = [position[factor] for factor in factors if factor in position]
-            inner.append(Term(position[head], unsolved, 2**-cost * solved))
+            inner.append(Monomial(position[head], unsolved, 2**-cost * solved))
         if is_cyclic:
             found = _newton_on_matrices(len(component), inner)
         else:
@@ -106,10 +106,10 @@ def probabilities(size: int, terms: Sequence[Term]) -> list[float] | None:
     return values
 
 
-def _components(size: int, terms: Sequence[Term]) -> Iterator[tuple[Component, bool]]:
+def _components(size: int, terms: Sequence[Monomial]) -> Iterator[tuple[Component, bool]]:
     """Each after those that it needs, and whether it is cyclic. Terms that are zero are gone."""
     best = cheapest(size, terms)
-    terms_of: list[list[Term]] = [[] for _ in range(size)]
+    terms_of: list[list[Monomial]] = [[] for _ in range(size)]
     for term in terms:
         if all(best[factor] < math.inf for factor in term.factors):
             terms_of[term.head].append(term)
@@ -118,7 +118,7 @@ def _components(size: int, terms: Sequence[Term]) -> Iterator[tuple[Component, b
         yield {unknown: terms_of[unknown] for unknown in unknowns}, is_cycle(graph, unknowns)
 
 
-def _evaluate(terms: Sequence[Term], values: Sequence[float], semiring: Semiring) -> float:
+def _evaluate(terms: Sequence[Monomial], values: Sequence[float], semiring: Semiring) -> float:
     products = (
         reduce(semiring.times, (values[factor] for factor in term.factors), term.weight)
         for term in terms
@@ -150,7 +150,7 @@ def _newton_on_costs(component: Component, costs: list[float]) -> None:
     raise GrambitsError("the sum over a cycle of rules does not converge", "check its weights")
 
 
-def _newton_on_matrices(size: int, terms: list[Term]) -> list[float] | None:
+def _newton_on_matrices(size: int, terms: list[Monomial]) -> list[float] | None:
     import numpy as np
 
     heads = np.array([term.head for term in terms])

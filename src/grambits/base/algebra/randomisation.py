@@ -14,14 +14,14 @@ SHUFFLES = 10_000
 _SWAPS_AT_ONCE = 2_000_000
 _ROUNDING = 1e-9
 
-Counts = Sequence[Sequence[float]]
+CountRows = Sequence[Sequence[float]]
 """A row of additive counts for each item."""
 
-Measure = Callable[["NDArray[np.float64]"], "NDArray[np.float64]"]
+Statistic = Callable[["NDArray[np.float64]"], "NDArray[np.float64]"]
 """Turns each row of summed counts into one figure, such as F1."""
 
 
-def paired_p_value(first: Counts, second: Counts, measure: Measure, seed: int) -> float:
+def paired_p_value(first: CountRows, second: CountRows, measure: Statistic, seed: int) -> float:
     """The two-sided paired randomisation test (Noreen 1989; Yeh 2000).
 
     If the systems are alike, each item's two results could as well have been swapped. The p-value

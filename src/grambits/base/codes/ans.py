@@ -18,11 +18,11 @@ import numpy as np
 
 from grambits.base.codes.events import (
     END_OF_WORD,
-    Counts,
     Event,
+    GammaCounts,
     Pick,
     Picks,
-    Spellings,
+    SpelledWords,
     Subset,
     Symbols,
 )
@@ -131,9 +131,9 @@ def encode(events: Iterable[Event]) -> bytes:
     encoder = _library().stack.AnsCoder(_FIRST_STATE)
     for event in reversed(list(events)):
         match event:
-            case Counts(counts):
+            case GammaCounts(counts):
                 _write(encoder, [2], _alone(map(int, "".join(map(_gamma, counts)))), False)
-            case Spellings():
+            case SpelledWords():
                 _write(encoder, [256], _alone(event.content()), False)
             case Symbols(size, symbols, adaptive):
                 _write(encoder, [size], _alone(symbols), adaptive)

@@ -18,7 +18,7 @@ END_OF_WORD = b"\xff"
 """No UTF-8 text holds this byte."""
 
 
-class Counts(NamedTuple):
+class GammaCounts(NamedTuple):
     """Each count k ≥ 0 as k + 1 in the gamma code (Elias 1975)."""
 
     counts: Sequence[int]
@@ -27,7 +27,7 @@ class Counts(NamedTuple):
         return float(sum([2 * (count + 1).bit_length() - 1 for count in self.counts]))
 
 
-class Spellings(NamedTuple):
+class SpelledWords(NamedTuple):
     """Each word as its UTF-8 bytes and an end mark."""
 
     words: Iterable[str]
@@ -81,7 +81,7 @@ class Subset(NamedTuple):
         return (lgamma(self.size + 1) - lgamma(chosen + 1) - lgamma(self.size - chosen + 1)) / LN2
 
 
-Event = Counts | Spellings | Symbols | Picks | Subset
+Event = GammaCounts | SpelledWords | Symbols | Picks | Subset
 
 
 def total_bits(events: Iterable[Event]) -> float:

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from grambits.base.codes.tallies import Tallies
 
-Integers = NDArray[np.integer[Any]]
+IntegerArray = NDArray[np.integer[Any]]
 
 
 def running_bits(
-    sizes: Sequence[int], seen: Tallies, models: Integers, keys: Integers
+    sizes: Sequence[int], seen: Tallies, models: IntegerArray, keys: IntegerArray
 ) -> NDArray[np.float64]:
     """The bits of symbol `keys[i]` of model `models[i]`, after `seen` and those before it."""
     first_symbol = np.cumsum([0, *sizes])
@@ -34,7 +34,7 @@ def sums(bits: NDArray[np.float64], lengths: Sequence[int]) -> NDArray[np.float6
     return np.bincount(stretch, bits, len(lengths)).astype(float)
 
 
-def _earlier(values: Integers) -> Integers:
+def _earlier(values: IntegerArray) -> IntegerArray:
     """For each value, how often it has occurred before."""
     counts = np.bincount(values)
     # A narrow type is sorted by radix, in linear time.

@@ -14,7 +14,7 @@ from grambits.base.tokens import Unit
 from grambits.cli import options
 from grambits.cli.output import emit, emit_json, warn
 from grambits.corpus.forms import Input
-from grambits.corpus.reading import Reading
+from grambits.corpus.reading import CorpusOptions
 from grambits.errors import Notice, Place
 from grambits.grammar.trees.penn import Cleaning
 from grambits.report.pictures import is_picture, save_picture
@@ -77,13 +77,13 @@ class Inputs:
         warn(warnings)
         return model
 
-    def reading(self, model: Model | None = None) -> Reading:
+    def reading(self, model: Model | None = None) -> CorpusOptions:
         """Return how the input is read. It is cleaned as the trees of the `model` were."""
         cleaning = Cleaning(self.keep_empty, self.keep_function_tags, self.drop_indices)
         if model:
             cleaning = Cleaning(*map(or_, cleaning, model.cleaning))
         encoding = self.corpus_encoding or self.encoding
-        return Reading(self.input, self.column, encoding, self.strip, cleaning)
+        return CorpusOptions(self.input, self.column, encoding, self.strip, cleaning)
 
 
 def with_inputs(command: Callable[..., None]) -> Callable[..., None]:

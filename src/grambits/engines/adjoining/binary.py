@@ -11,12 +11,12 @@ from collections.abc import Hashable, Sequence
 from functools import reduce
 from typing import NamedTuple, TypeVar
 
-from grambits.grammar.adjoining import Label
+from grambits.grammar.adjoining import NodeLabel
 from grambits.grammar.trees.outline import CLOSE, Close, Open, build
 
 Key = TypeVar("Key")
 
-State = int
+TagSymbol = int
 """A nonterminal, or a part of an elementary tree. Equal parts of different trees are one state."""
 
 
@@ -25,7 +25,7 @@ class TreeRule(NamedTuple):
 
     number: int
     head: int
-    outline: Sequence[Open[Label] | Hashable | Close]
+    outline: Sequence[Open[NodeLabel] | Hashable | Close]
 
     def tokens(self) -> list[Hashable]:
         return [piece for piece in self.outline if is_token(piece)]
@@ -40,14 +40,14 @@ class Binary:
 
     def __init__(self, rules: Sequence[TreeRule], nonterminals: int, foot: int) -> None:
         self.empty, self.size = nonterminals, nonterminals + 1
-        self.words: dict[Hashable, State] = {}
-        self.feet: dict[State, State] = {}
+        self.words: dict[Hashable, TagSymbol] = {}
+        self.feet: dict[TagSymbol, TagSymbol] = {}
         """Each site has a foot of its own, which need span only the nodes of that site."""
-        self.joins: dict[tuple[State, State], State] = {}
-        self.wraps: dict[tuple[State, State], State] = {}
-        self.rules: defaultdict[State, list[TreeRule]] = defaultdict(list)
+        self.joins: dict[tuple[TagSymbol, TagSymbol], TagSymbol] = {}
+        self.wraps: dict[tuple[TagSymbol, TagSymbol], TagSymbol] = {}
+        self.rules: defaultdict[TagSymbol, list[TreeRule]] = defaultdict(list)
         for rule in rules:
-            pieces: list[Open[Label] | State | Close] = []
+            pieces: list[Open[NodeLabel] | TagSymbol | Close] = []
             for piece in rule.outline:
                 if piece is CLOSE or isinstance(piece, Open):
                     pieces.append(piece)
@@ -59,15 +59,15 @@ class Binary:
                     pieces.append(piece)
             self.rules[build(pieces, self.node)].append(rule)
 
-    def state(self, states: dict[Key, State], key: Key) -> State:
+    def state(self, states: dict[Key, TagSymbol], key: Key) -> TagSymbol:
         if key not in states:
             states[key] = self.size
             self.size += 1
         return states[key]
 
-    def node(self, label: Label, children: list[State]) -> State:
+    def node(self, label: NodeLabel, children: list[TagSymbol]) -> TagSymbol:
         content = reduce(self.join, children) if children else self.empty
         return content if label.site is None else self.state(self.wraps, (label.site, content))
 
-    def join(self, left: State, right: State) -> State:
+    def join(self, left: TagSymbol, right: TagSymbol) -> TagSymbol:
         return self.state(self.joins, (left, right))

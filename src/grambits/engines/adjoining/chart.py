@@ -11,13 +11,13 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 
 from grambits import limits
 from grambits.base.algebra.semirings import BEST
-from grambits.engines.adjoining.binary import Binary, State, TreeRule, is_token
-from grambits.engines.adjoining.forest import NO_RULE, Edge, Forest, forest_below
+from grambits.engines.adjoining.binary import Binary, TagSymbol, TreeRule, is_token
+from grambits.engines.adjoining.forest import NO_RULE, TagEdge, TagForest, forest_below
 
-Gap = tuple[int, int] | None
-Item = tuple[State, int, int, Gap]
+FootSpan = tuple[int, int] | None
+TagItem = tuple[TagSymbol, int, int, FootSpan]
 
-Lattice = Sequence[Collection[Hashable]]
+TokenOptions = Sequence[Collection[Hashable]]
 """A sentence as the tokens that may stand at each of its positions."""
 
 _OTHER = object()
@@ -50,20 +50,22 @@ class TreeSet:
     def binary(self, rules: Sequence[TreeRule]) -> Binary:
         return Binary(rules, self.nonterminals, self.foot)
 
-    def forest(self, sentence: Lattice) -> Forest | None:
+    def forest(self, sentence: TokenOptions) -> TagForest | None:
         """All derivations of a sentence."""
         if any(map(self.known.keys().isdisjoint, sentence)):
             return None
         return self._chart(sentence).forest((self.start, 0, len(sentence), None))
 
-    def rows(self, sentence: Lattice, phrase_rule: int, word_rule: int) -> Forest:
+    def rows(self, sentence: TokenOptions, phrase_rule: int, word_rule: int) -> TagForest:
         """All rows of phrases and lone words over a sentence. Each begins with its rule."""
         chart, last = self._chart(sentence), len(sentence)
         phrases = defaultdict(list)
         for number, (state, start, end, gap) in enumerate(chart.items):
             if state < self.nonterminals and start < end and gap is None:
                 phrases[start].append((number, end))
-        row_from: list[Item] = [(chart.binary.size, start, last, None) for start in range(last + 1)]
+        row_from: list[TagItem] = [
+            (chart.binary.size, start, last, None) for start in range(last + 1)
+        ]
         chart.add(row_from[last], NO_RULE, ())
         for start in reversed(range(last)):
             chart.add(row_from[start], word_rule, (chart.numbers[row_from[start + 1]],))
@@ -71,7 +73,7 @@ class TreeSet:
                 chart.add(row_from[start], phrase_rule, (phrase, chart.numbers[row_from[end]]))
         return forest_below(chart.numbers[row_from[0]], chart.edges)
 
-    def _chart(self, sentence: Lattice) -> _Chart:
+    def _chart(self, sentence: TokenOptions) -> _Chart:
         """Only the trees whose words the sentence has take part."""
         present = {token for tokens in sentence for token in tokens}
         anchored = sorted(i for token in (None, *present) for i in self.anchored.get(token, ()))
@@ -115,11 +117,13 @@ class TreeSet:
 
 
 class _Chart:
-    def __init__(self, binary: Binary, foot_rule: int, sentence: Lattice, positions: int) -> None:
+    def __init__(
+        self, binary: Binary, foot_rule: int, sentence: TokenOptions, positions: int
+    ) -> None:
         self.binary, self.foot_rule = binary, foot_rule
-        self.items: list[Item] = []
-        self.numbers: dict[Item, int] = {}
-        self.edges: list[list[Edge]] = []
+        self.items: list[TagItem] = []
+        self.numbers: dict[TagItem, int] = {}
+        self.edges: list[list[TagEdge]] = []
         self.room = limits.TAG_STEPS
         for position in range(positions):
             self.add((binary.empty, position, position, None), NO_RULE, ())
@@ -128,7 +132,7 @@ class _Chart:
                 if token in binary.words:
                     self.add((binary.words[token], position, position + 1, None), NO_RULE, ())
 
-    def add(self, item: Item, rule: int, parts: tuple[int, ...]) -> None:
+    def add(self, item: TagItem, rule: int, parts: tuple[int, ...]) -> None:
         self.room -= 1
         if self.room < 0:
             raise TooManySteps
@@ -176,15 +180,17 @@ class _Chart:
                 for other, both, inner_gap in inside.get((state, gap), ()):
                     add((both, start, end, inner_gap), NO_RULE, (number, other))
 
-    def forest(self, root: Item) -> Forest | None:
+    def forest(self, root: TagItem) -> TagForest | None:
         return forest_below(self.numbers[root], self.edges) if root in self.numbers else None
 
 
-_Index = defaultdict[object, list[tuple[int, int, Gap]]]
+_Index = defaultdict[object, list[tuple[int, int, FootSpan]]]
 
 
-def _grouped(rows: Iterable[tuple[State, State, State]]) -> dict[State, list[tuple[State, State]]]:
-    groups: dict[State, list[tuple[State, State]]] = {}
+def _grouped(
+    rows: Iterable[tuple[TagSymbol, TagSymbol, TagSymbol]],
+) -> dict[TagSymbol, list[tuple[TagSymbol, TagSymbol]]]:
+    groups: dict[TagSymbol, list[tuple[TagSymbol, TagSymbol]]] = {}
     for key, partner, result in rows:
         groups.setdefault(key, []).append((partner, result))
     return groups

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from grambits.base.algebra.equations import Term, solve
+from grambits.base.algebra.equations import Monomial, solve
 from grambits.base.algebra.graphs import components, is_cycle
 from grambits.base.algebra.semirings import BEST, SUM, Semiring
 from grambits.engines.cheapest_first import Way, derivations_by_cost
@@ -16,14 +16,14 @@ NO_RULE = -1
 LEAST_COST = 2.0**-32
 """No rule is quite free, or the cheapest derivation could go round a cycle for ever."""
 
-Edge = tuple[int, tuple[int, ...]]
+TagEdge = tuple[int, tuple[int, ...]]
 """One way to make an item: the rule that it applies, if any, and its parts in leftmost order."""
 
 
-class Forest(NamedTuple):
+class TagForest(NamedTuple):
     """`edges` has those of each item. But for cycles, an item comes after its parts."""
 
-    edges: Sequence[Sequence[Edge]]
+    edges: Sequence[Sequence[TagEdge]]
     root: int
     has_cycle: bool
 
@@ -67,7 +67,7 @@ class Forest(NamedTuple):
     ) -> list[float]:
         """Without a cycle, each term comes after those that it needs, so one pass will do."""
         if self.has_cycle:
-            return solve(len(self.edges), [Term(*term) for term in terms], semiring)
+            return solve(len(self.edges), [Monomial(*term) for term in terms], semiring)
         values, plus, times = [semiring.zero] * len(self.edges), semiring.plus, semiring.times
         for head, factors, weight in terms:
             for factor in factors:
@@ -92,7 +92,7 @@ class Forest(NamedTuple):
             yield [rule for rule in rules if rule != NO_RULE]
 
 
-def forest_below(root: int, edges: Sequence[Sequence[Edge]]) -> Forest:
+def forest_below(root: int, edges: Sequence[Sequence[TagEdge]]) -> TagForest:
     """The items of a chart that `root` uses."""
     used, position, graph = [root], {root: 0}, []
     for item in used:
@@ -108,4 +108,4 @@ def forest_below(root: int, edges: Sequence[Sequence[Edge]]) -> Forest:
         [(rule, tuple([number[part] for part in parts])) for rule, parts in edges[item]]
         for item in number
     ]
-    return Forest(renumbered, number[root], any(is_cycle(graph, group) for group in groups))
+    return TagForest(renumbered, number[root], any(is_cycle(graph, group) for group in groups))

@@ -13,33 +13,33 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple, cast
 
 from grambits import limits
-from grambits.engines.adjoining.binary import State, TreeRule
+from grambits.engines.adjoining.binary import TagSymbol, TreeRule
 from grambits.engines.adjoining.chart import TooManySteps, TreeSet
 
 NO_GAP = -1
 _STEPS_PER_PHRASE = 2
 
 
-class Phrase(NamedTuple):
+class TagYield(NamedTuple):
     tokens: tuple[int, ...]
     gap: int
 
 
-def _joined(left: Phrase, right: Phrase) -> Phrase:
+def _joined(left: TagYield, right: TagYield) -> TagYield:
     gap = left.gap if right.gap == NO_GAP else len(left.tokens) + right.gap
-    return Phrase(left.tokens + right.tokens, gap)
+    return TagYield(left.tokens + right.tokens, gap)
 
 
-def _wrapped(outer: Phrase, inner: Phrase) -> Phrase:
+def _wrapped(outer: TagYield, inner: TagYield) -> TagYield:
     tokens = outer.tokens[: outer.gap] + inner.tokens + outer.tokens[outer.gap :]
-    return Phrase(tokens, NO_GAP if inner.gap == NO_GAP else outer.gap + inner.gap)
+    return TagYield(tokens, NO_GAP if inner.gap == NO_GAP else outer.gap + inner.gap)
 
 
 class _Step(NamedTuple):
-    first: State
-    second: State
-    result: State
-    combine: Callable[[Phrase, Phrase], Phrase]
+    first: TagSymbol
+    second: TagSymbol
+    result: TagSymbol
+    combine: Callable[[TagYield, TagYield], TagYield]
 
 
 def _factored(rules: Sequence[TreeRule], ids: Mapping[str, int]) -> list[TreeRule]:
@@ -64,13 +64,13 @@ class Language:
         self.start, self.most = trees.start, most
         self.steps = [_Step(*pair, result, _joined) for pair, result in binary.joins.items()]
         self.steps += [_Step(*pair, result, _wrapped) for pair, result in binary.wraps.items()]
-        self.steps_of: defaultdict[State, list[_Step]] = defaultdict(list)
+        self.steps_of: defaultdict[TagSymbol, list[_Step]] = defaultdict(list)
         for step in self.steps:
             for state in {step.first, step.second}:
                 self.steps_of[state].append(step)
         # By state, length and gap.
-        self.found: list[dict[int, dict[int, list[Phrase]]]] = [{} for _ in range(binary.size)]
-        self.heap: list[tuple[Phrase, State]] = []
+        self.found: list[dict[int, dict[int, list[TagYield]]]] = [{} for _ in range(binary.size)]
+        self.heap: list[tuple[TagYield, TagSymbol]] = []
         self.room = limits.TAG_STEPS
 
     def sentences(self) -> Iterator[tuple[int, ...]]:
@@ -91,13 +91,13 @@ class Language:
         """Offer the phrases of this length that are made of shorter ones, or of none."""
         binary = self.binary
         if length == 0:
-            self.offer(binary.empty, Phrase((), NO_GAP))
+            self.offer(binary.empty, TagYield((), NO_GAP))
             for foot in binary.feet.values():
-                self.offer(foot, Phrase((), 0))
+                self.offer(foot, TagYield((), 0))
         elif length == 1:
             for tokens, state in binary.words.items():
                 for token in cast("tuple[int, ...]", tokens):
-                    self.offer(state, Phrase((token,), NO_GAP))
+                    self.offer(state, TagYield((token,), NO_GAP))
         self.spend(len(self.steps))
         for first, second, result, combine in self.steps:
             for own, kinds in self.found[first].items():
@@ -107,14 +107,14 @@ class Language:
                             for other in others[: self.most // rank]:
                                 self.offer(result, combine(phrase, other))
 
-    def keep(self, state: State, phrase: Phrase) -> bool:
+    def keep(self, state: TagSymbol, phrase: TagYield) -> bool:
         kind = self.found[state].setdefault(len(phrase.tokens), {}).setdefault(phrase.gap, [])
         if len(kind) >= self.most or phrase in kind[-1:]:
             return False
         kind.append(phrase)
         return True
 
-    def pass_on(self, state: State, phrase: Phrase) -> None:
+    def pass_on(self, state: TagSymbol, phrase: TagYield) -> None:
         """Offer the phrases of the same length: by a rule, or with a partner that has no tokens."""
         for rule in self.binary.rules.get(state, ()):
             self.offer(rule.head, phrase)
@@ -126,7 +126,7 @@ class Language:
                 for [other] in self.found[first].get(0, {}).values():
                     self.offer(result, combine(other, phrase))
 
-    def offer(self, state: State, phrase: Phrase) -> None:
+    def offer(self, state: TagSymbol, phrase: TagYield) -> None:
         self.spend(_STEPS_PER_PHRASE + len(phrase.tokens) // 100)
         heapq.heappush(self.heap, (phrase, state))
 

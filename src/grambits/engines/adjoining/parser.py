@@ -14,7 +14,7 @@ from grambits.base.algebra.semirings import BEST, COUNT, INFINITELY_MANY, SUM
 from grambits.base.parallel import PROCESSES, Execution, each
 from grambits.engines.adjoining.binary import TreeRule
 from grambits.engines.adjoining.chart import TooManySteps, TreeSet
-from grambits.engines.adjoining.forest import Forest
+from grambits.engines.adjoining.forest import TagForest
 from grambits.engines.problem import (
     Analysis,
     ChartTooLarge,
@@ -147,10 +147,10 @@ class TagParser:
 class _Forests:
     def __init__(self, trees: TreeSet, words: Sequence[str]) -> None:
         self.trees, self.words = trees, words
-        self.kept: dict[Tokens, Forest | None] = {}
+        self.kept: dict[Tokens, TagForest | None] = {}
         self.room = KEPT_EDGES
 
-    def of(self, tokens: Tokens) -> Forest | None:
+    def of(self, tokens: Tokens) -> TagForest | None:
         if (tokens := tuple(tokens)) in self.kept:
             return self.kept[tokens]
         forest = self.trees.forest([(self.words[token],) for token in tokens])

@@ -35,7 +35,7 @@ from grambits.base.jit.decorators import inline
 from grambits.engines.compiled import store
 from grambits.engines.compiled.rescaling import rescale
 from grambits.engines.compiled.semirings import (
-    Semiring,
+    CompiledSemiring,
     add_row,
     in_probabilities,
     note_winner,
@@ -45,7 +45,7 @@ from grambits.engines.compiled.semirings import (
     width,
     zero,
 )
-from grambits.engines.compiled.tables import Integers, Tables
+from grambits.engines.compiled.tables import ChartTables, Integers
 from grambits.engines.compiled.tail_calls import shorten_tail_calls
 from grambits.engines.compiled.workspace import Workspace
 from grambits.engines.lookahead import END
@@ -58,7 +58,7 @@ GAVE_UP = -math.inf
 TOTAL, ITEMS, WINNERS, TAPE = range(4)
 
 
-class Batch(NamedTuple):
+class ChartBatch(NamedTuple):
     """Sentence i is `tokens[starts[i] : starts[i + 1]]`.
 
     After `patience` operations, a sentence is given up if its pace would pass a bound on work.
@@ -71,26 +71,26 @@ class Batch(NamedTuple):
     most_work_per_token: int
 
 
-class Parse(NamedTuple):
+class ChartPass(NamedTuple):
     """All that a kernel has at hand in one pass over one sentence."""
 
-    semiring: Semiring
-    tables: Tables
+    semiring: CompiledSemiring
+    tables: ChartTables
     space: Workspace
-    batch: Batch
+    batch: ChartBatch
     offset: int
     length: int
     wants: int
 
 
 @inline
-def taped(parse: Parse) -> Parse:
+def taped(parse: ChartPass) -> ChartPass:
     semiring, tables, space, batch, offset, length, _ = parse
-    return Parse(semiring, tables, space, batch, offset, length, TAPE)
+    return ChartPass(semiring, tables, space, batch, offset, length, TAPE)
 
 
 @inline
-def forward(parse: Parse) -> tuple[float, int]:
+def forward(parse: ChartPass) -> tuple[float, int]:
     """The weight of a sentence that is not empty, and how many tokens could be consumed."""
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     space.used.wide = space.wide_start[0] = 0
@@ -127,7 +127,7 @@ def forward(parse: Parse) -> tuple[float, int]:
 
 
 @inline
-def bucket_at(parse: Parse, position: int) -> int:
+def bucket_at(parse: ChartPass, position: int) -> int:
     if position == parse.length:
         return END
     bucket: int = parse.tables.bucket_of[parse.batch.tokens[parse.offset + position]]
@@ -135,7 +135,7 @@ def bucket_at(parse: Parse, position: int) -> int:
 
 
 @inline
-def complete(parse: Parse, earliest: int, end: int, bucket: int) -> int:
+def complete(parse: ChartPass, earliest: int, end: int, bucket: int) -> int:
     """Fill the cells from `earliest` or later to `end`, and count the items that advanced.
 
     Origins go from the latest to the earliest, so a span is whole before it is used. The inner
@@ -167,7 +167,7 @@ def complete(parse: Parse, earliest: int, end: int, bucket: int) -> int:
 
 
 @inline
-def _match_token(parse: Parse, origin: int, bucket: int) -> None:
+def _match_token(parse: ChartPass, origin: int, bucket: int) -> None:
     """Make a span for each terminal that matches, and a cell for each rule that is only that."""
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     token, block = parse.batch.tokens[parse.offset + origin], origin // width(semiring)
@@ -187,7 +187,7 @@ def _match_token(parse: Parse, origin: int, bucket: int) -> None:
 
 
 @inline
-def _close_units(parse: Parse, cell: int, origin: int) -> None:
+def _close_units(parse: ChartPass, cell: int, origin: int) -> None:
     """Make a span for each nonterminal in the list of `cell`, and for all that derive it alone."""
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     while cell:
@@ -203,7 +203,7 @@ def _close_units(parse: Parse, cell: int, origin: int) -> None:
 
 
 @inline
-def _advance(parse: Parse, earliest: int, origin: int, end: int, bucket: int) -> int:
+def _advance(parse: ChartPass, earliest: int, origin: int, end: int, bucket: int) -> int:
     """Move the items at `origin` over the spans from there to `end`, and count them."""
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     found = _select(parse, space.wide_start[origin], space.wide_start[origin + 1], bucket, 0)
@@ -225,7 +225,7 @@ def _advance(parse: Parse, earliest: int, origin: int, end: int, bucket: int) ->
 
 
 @inline
-def _select(parse: Parse, first: int, last: int, bucket: int, found: int) -> int:
+def _select(parse: ChartPass, first: int, last: int, bucket: int, found: int) -> int:
     """Append the items that can advance to the agenda, which has `found` already."""
     tables, space = parse.tables, parse.space
     for index in range(first, last):
@@ -239,7 +239,7 @@ def _select(parse: Parse, first: int, last: int, bucket: int, found: int) -> int
 
 
 @inline
-def _add_product(parse: Parse, result: int, left: int, right: int) -> None:
+def _add_product(parse: ChartPass, result: int, left: int, right: int) -> None:
     semiring, values = parse.semiring, parse.space.values
     values[result] = plus(semiring, values[result], times(semiring, values[left], values[right]))
     if parse.wants == TAPE:
@@ -247,7 +247,7 @@ def _add_product(parse: Parse, result: int, left: int, right: int) -> None:
 
 
 @inline
-def open_items(parse: Parse, end: int, bucket: int) -> None:
+def open_items(parse: ChartPass, end: int, bucket: int) -> None:
     """Turn the edges out of each inner cell into items, and predict what those wait for."""
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     cell, block, stamp = space.cells[0].next if end else 0, -1, space.used.stamp
@@ -278,7 +278,7 @@ def open_items(parse: Parse, end: int, bucket: int) -> None:
 
 
 @inline
-def _predict(parse: Parse, origin: int, bucket: int) -> None:
+def _predict(parse: ChartPass, origin: int, bucket: int) -> None:
     """Start the rules of each symbol that a wide item waits for here."""
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     waiting = 0
@@ -312,7 +312,7 @@ def _expect(space: Workspace, symbol: int, waiting: int) -> int:
 
 
 @inline
-def _item_for_edge(parse: Parse, edge: int, block: int) -> int:
+def _item_for_edge(parse: ChartPass, edge: int, block: int) -> int:
     tables, symbol = parse.tables, parse.tables.edge_symbol[edge]
     wide, target = tables.is_wide[symbol], tables.edge_target[edge]
     return store.new_item(parse.semiring, parse.space, wide, symbol, target, block, edge)

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 from grambits.base.jit.decorators import inline, kernel
 from grambits.base.jit.pointers import pointers
-from grambits.engines.automaton import ACCEPT, FIRST_REDUCTION, GIVE_UP, Automaton
-from grambits.engines.compiled.chart import GAVE_UP, Batch
-from grambits.engines.compiled.kernels import Results
-from grambits.engines.compiled.tables import Integers, Numbers, Tables
+from grambits.engines.automaton import ACCEPT, FIRST_REDUCTION, GIVE_UP, LalrAutomaton
+from grambits.engines.compiled.chart import GAVE_UP, ChartBatch
+from grambits.engines.compiled.kernels import KernelResults
+from grambits.engines.compiled.tables import ChartTables, Integers, Numbers
 from grambits.engines.lookahead import END
 
 EXACT_BITS = 2.0**12
 """Costs on the grid of weights.py add up exactly this far, so a long sum is taken in parts."""
 
 
-class Rules(NamedTuple):
+class LalrRules(NamedTuple):
     body_start: Integers
     body: Integers
     costs: Numbers
@@ -36,12 +36,12 @@ class Stacks(NamedTuple):
 
 @kernel
 def run(
-    automaton: Automaton,
-    tables: Tables,
-    rules: Rules,
+    automaton: LalrAutomaton,
+    tables: ChartTables,
+    rules: LalrRules,
     stacks: Stacks,
-    batch: Batch,
-    results: Results,
+    batch: ChartBatch,
+    results: KernelResults,
 ) -> None:
     parts = pointers(rules), pointers(stacks), pointers(batch)
     steps = 0
@@ -56,7 +56,12 @@ def run(
 
 @inline
 def _reduce(
-    automaton: Automaton, rules: Rules, stacks: Stacks, batch: Batch, index: int, room: int
+    automaton: LalrAutomaton,
+    rules: LalrRules,
+    stacks: Stacks,
+    batch: ChartBatch,
+    index: int,
+    room: int,
 ) -> int:
     """List the sentence's rules in `reduced`, children first, and count them. 0 gives up."""
     position, end = int(batch.starts[index]), int(batch.starts[index + 1])
@@ -82,11 +87,11 @@ def _reduce(
 
 @inline
 def _read(
-    tables: Tables,
-    rules: Rules,
+    tables: ChartTables,
+    rules: LalrRules,
     stacks: Stacks,
-    batch: Batch,
-    results: Results,
+    batch: ChartBatch,
+    results: KernelResults,
     index: int,
     count: int,
     steps: int,

@@ -16,18 +16,23 @@ import numpy as np
 from grambits import limits
 from grambits.base.algebra.semirings import COUNT, SUM
 from grambits.base.jit.decorators import call_kernel, release
-from grambits.engines.automaton import Automaton
+from grambits.engines.automaton import LalrAutomaton
 from grambits.engines.compiled import deterministic, kernels
-from grambits.engines.compiled.chart import GAVE_UP, Batch
-from grambits.engines.compiled.deterministic import Rules, Stacks
-from grambits.engines.compiled.kernels import Results
+from grambits.engines.compiled.chart import GAVE_UP, ChartBatch
+from grambits.engines.compiled.deterministic import LalrRules, Stacks
+from grambits.engines.compiled.kernels import KernelResults
 from grambits.engines.compiled.outside import Wanted
-from grambits.engines.compiled.semirings import Cheapest, Probabilities, Semiring, SummedCosts
+from grambits.engines.compiled.semirings import (
+    Cheapest,
+    CompiledSemiring,
+    Probabilities,
+    SummedCosts,
+)
 from grambits.engines.compiled.tables import Integers, Numbers, expansions, starts, tables
 from grambits.engines.compiled.workspace import (
-    Full,
     Room,
     Workspace,
+    WorkspaceFull,
     least_room,
     size_in_bytes,
     workspace,
@@ -55,13 +60,13 @@ _FILLED_TOGETHER = ["cells", "spans", "tape"]
 
 
 class Attempt(NamedTuple):
-    semiring: Semiring
+    semiring: CompiledSemiring
     shortest: int = 0
     patience: int = limits.CHART_PATIENCE
     most_work_per_token: int = limits.CHART_OPERATIONS
 
 
-def _if_sparse(semiring: Semiring) -> Attempt:
+def _if_sparse(semiring: CompiledSemiring) -> Attempt:
     return Attempt(semiring, LONGEST_SHORT_SENTENCE + 1, SPARSE_PATIENCE, SPARSE_WORK_PER_TOKEN)
 
 
@@ -80,7 +85,7 @@ class Round:
     """What one kernel left behind, for the sentences at `indices`."""
 
     indices: list[int]
-    results: Results
+    results: KernelResults
     steps: Integers
 
     @property
@@ -90,7 +95,7 @@ class Round:
 
 @dataclass
 class ChartRound(Round):
-    semiring: Semiring
+    semiring: CompiledSemiring
     space: Workspace
 
 
@@ -111,12 +116,12 @@ class CompiledEngine:
         return self.__dict__ | {"_spaces": {}}
 
     def parse(
-        self, sentences: Sequence[Tokens], automaton: Automaton | None = None
+        self, sentences: Sequence[Tokens], automaton: LalrAutomaton | None = None
     ) -> list[Outcome]:
         return _outcomes(self._rounds(kernels.total, sentences, automaton), len(sentences))
 
     def analyses(
-        self, sentences: Sequence[Tokens], automaton: Automaton | None = None
+        self, sentences: Sequence[Tokens], automaton: LalrAutomaton | None = None
     ) -> list[Analysis]:
         found: dict[int, Analysis] = {}
         for round_ in self._rounds(kernels.derive, sentences, automaton, lambda _: self.expansions):
@@ -167,7 +172,7 @@ class CompiledEngine:
         self,
         kernel: Callable[..., None],
         sentences: Sequence[Tokens],
-        automaton: Automaton | None,
+        automaton: LalrAutomaton | None,
         extra: Extra | None = None,
     ) -> Sequence[Round]:
         if automaton is None:
@@ -175,8 +180,8 @@ class CompiledEngine:
         first = self._on_stack(automaton, sentences)
         return [first, *self._in_chart(kernel, sentences, first.given_up, extra)]
 
-    def _on_stack(self, automaton: Automaton, sentences: Sequence[Tokens]) -> Round:
-        batch = Batch(joined(sentences), starts(sentences), 0, 0, 0)
+    def _on_stack(self, automaton: LalrAutomaton, sentences: Sequence[Tokens]) -> Round:
+        batch = ChartBatch(joined(sentences), starts(sentences), 0, 0, 0)
         room = min(STEPS_PER_TOKEN * (len(batch.tokens) + len(sentences)), limits.DERIVATION_STEPS)
         stacks = Stacks(room, self.expansions is not None, *np.empty((3, room), np.int32))
         results = self._blank_results(batch)
@@ -205,15 +210,15 @@ class CompiledEngine:
         return rounds
 
     @cached_property
-    def rules(self) -> Rules:
+    def rules(self) -> LalrRules:
         bodies, matches = self.problem.bodies, self.costs[self.tables.match_weights :]
-        return Rules(starts(bodies), joined(bodies), np.array(self.weights.rules), matches)
+        return LalrRules(starts(bodies), joined(bodies), np.array(self.weights.rules), matches)
 
-    def _blank_results(self, batch: Batch) -> Results:
+    def _blank_results(self, batch: ChartBatch) -> KernelResults:
         count = len(batch.starts) - 1
         costs = np.full(count, self.empty_cost)
         reached, step_ends, rivals = np.zeros((3, count), np.int32)
-        return Results(costs, reached, step_ends, rivals, np.empty_like(batch.tokens))
+        return KernelResults(costs, reached, step_ends, rivals, np.empty_like(batch.tokens))
 
     def _run(
         self,
@@ -221,10 +226,10 @@ class CompiledEngine:
         attempt: Attempt,
         sentences: Sequence[Tokens],
         extra: Callable[[], object] | None,
-    ) -> tuple[Results, Workspace]:
+    ) -> tuple[KernelResults, Workspace]:
         """Run a kernel, again with more room for as long as it asks for that."""
         work = attempt.patience, limits.CHART_OPERATIONS, attempt.most_work_per_token
-        batch = Batch(joined(sentences), starts(sentences), *work)
+        batch = ChartBatch(joined(sentences), starts(sentences), *work)
         semiring, results, noted = attempt.semiring, self._blank_results(batch), extra is not None
         longest, width = max(map(len, sentences)), len(semiring.lanes)
         key = (threading.get_ident(), kernel, attempt)
@@ -252,7 +257,7 @@ class CompiledEngine:
                     results,
                     *more,
                 )
-            except Full as full:
+            except WorkspaceFull as full:
                 sentence, room = sentences[space.used["sentence"]], space.room
                 release(space)
                 space, room = None, self._grown(room, full.args[0], width, noted, sentence)

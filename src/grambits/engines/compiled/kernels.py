@@ -8,15 +8,23 @@ from typing import NamedTuple
 from grambits.base.jit.decorators import inline, kernel
 from grambits.base.jit.pointers import pointers
 from grambits.engines.compiled import rescaling
-from grambits.engines.compiled.chart import GAVE_UP, ITEMS, TOTAL, WINNERS, Batch, Parse, forward
+from grambits.engines.compiled.chart import (
+    GAVE_UP,
+    ITEMS,
+    TOTAL,
+    WINNERS,
+    ChartBatch,
+    ChartPass,
+    forward,
+)
 from grambits.engines.compiled.outside import Wanted, backward
-from grambits.engines.compiled.semirings import Semiring, in_probabilities
-from grambits.engines.compiled.tables import Expansions, Integers, Numbers, Tables
+from grambits.engines.compiled.semirings import CompiledSemiring, in_probabilities
+from grambits.engines.compiled.tables import ChartTables, Expansions, Integers, Numbers
 from grambits.engines.compiled.trace import trace
 from grambits.engines.compiled.workspace import Workspace
 
 
-class Results(NamedTuple):
+class KernelResults(NamedTuple):
     """By sentence. `costs` starts as the cost of the empty sentence."""
 
     costs: Numbers
@@ -29,9 +37,13 @@ class Results(NamedTuple):
 
 @kernel
 def total(
-    semiring: Semiring, tables: Tables, space: Workspace, batch: Batch, results: Results
+    semiring: CompiledSemiring,
+    tables: ChartTables,
+    space: Workspace,
+    batch: ChartBatch,
+    results: KernelResults,
 ) -> None:
-    blank = Parse(semiring, pointers(tables), pointers(space), pointers(batch), 0, 0, TOTAL)
+    blank = ChartPass(semiring, pointers(tables), pointers(space), pointers(batch), 0, 0, TOTAL)
     for index in range(len(results.costs)):
         parse = _begin(blank, index)
         _weigh(parse, pointers(results), index)
@@ -39,14 +51,14 @@ def total(
 
 @kernel
 def derive(
-    semiring: Semiring,
-    tables: Tables,
+    semiring: CompiledSemiring,
+    tables: ChartTables,
     space: Workspace,
-    batch: Batch,
-    results: Results,
+    batch: ChartBatch,
+    results: KernelResults,
     rules: Expansions,
 ) -> None:
-    blank = Parse(semiring, pointers(tables), pointers(space), pointers(batch), 0, 0, WINNERS)
+    blank = ChartPass(semiring, pointers(tables), pointers(space), pointers(batch), 0, 0, WINNERS)
     for index in range(len(results.costs)):
         parse = _begin(blank, index)
         space.used.rivals = 0
@@ -58,14 +70,14 @@ def derive(
 
 @kernel
 def expect(
-    semiring: Semiring,
-    tables: Tables,
+    semiring: CompiledSemiring,
+    tables: ChartTables,
     space: Workspace,
-    batch: Batch,
-    results: Results,
+    batch: ChartBatch,
+    results: KernelResults,
     wanted: Wanted,
 ) -> None:
-    blank = Parse(semiring, pointers(tables), pointers(space), pointers(batch), 0, 0, ITEMS)
+    blank = ChartPass(semiring, pointers(tables), pointers(space), pointers(batch), 0, 0, ITEMS)
     for index in range(len(results.costs)):
         parse = _begin(blank, index)
         cost = _weigh(parse, pointers(results), index)
@@ -75,15 +87,17 @@ def expect(
 
 
 @inline
-def _begin(blank: Parse, index: int) -> Parse:
+def _begin(blank: ChartPass, index: int) -> ChartPass:
     semiring, tables, space, batch, _, _, wants = blank
     space.used.sentence = index
     offset = int(batch.starts[index])
-    return Parse(semiring, tables, space, batch, offset, batch.starts[index + 1] - offset, wants)
+    return ChartPass(
+        semiring, tables, space, batch, offset, batch.starts[index + 1] - offset, wants
+    )
 
 
 @inline
-def _weigh(parse: Parse, results: Results, index: int) -> float:
+def _weigh(parse: ChartPass, results: KernelResults, index: int) -> float:
     if parse.length:
         rescaling.begin(parse.tables, parse.space)
         weight, results.reached[index] = forward(parse)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from grambits.base.jit.decorators import inline
 from grambits.engines.compiled import store
-from grambits.engines.compiled.chart import Parse, bucket_at, complete, open_items, taped
+from grambits.engines.compiled.chart import ChartPass, bucket_at, complete, open_items, taped
 from grambits.engines.compiled.semirings import add_row, dot, in_probabilities, plus, times, zero
 from grambits.engines.compiled.tables import Integers, Numbers
 
@@ -25,7 +25,7 @@ class Wanted(NamedTuple):
 
 
 @inline
-def backward(parse: Parse, seed: float, wanted: Wanted) -> None:
+def backward(parse: ChartPass, seed: float, wanted: Wanted) -> None:
     """Add `seed` times the derivative of the sentence's weight to the notes of the constants."""
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     top = store.item_row(semiring, space, space.room.items)
@@ -55,13 +55,13 @@ def backward(parse: Parse, seed: float, wanted: Wanted) -> None:
 
 
 @inline
-def _clear(parse: Parse, first: int, last: int) -> None:
+def _clear(parse: ChartPass, first: int, last: int) -> None:
     for index in range(first, last):
         parse.space.notes[index] = zero(parse.semiring)
 
 
 @inline
-def _rewind(parse: Parse) -> None:
+def _rewind(parse: ChartPass) -> None:
     semiring, tape = parse.semiring, parse.space.tape
     inside, outside = parse.space.values, parse.space.notes
     for index in range(parse.space.used.tape - 1, 0, -1):
@@ -77,7 +77,7 @@ def _rewind(parse: Parse) -> None:
 
 
 @inline
-def _add_posteriors(parse: Parse, end: int, wanted: Wanted) -> None:
+def _add_posteriors(parse: ChartPass, end: int, wanted: Wanted) -> None:
     """Inside times outside, where a node may also stand lower in a chain of unit rules."""
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     first = 1

@@ -11,8 +11,8 @@ import math
 
 from grambits.base.jit.decorators import inline
 from grambits.engines.compiled import store
-from grambits.engines.compiled.semirings import Semiring, extremes
-from grambits.engines.compiled.tables import Tables
+from grambits.engines.compiled.semirings import CompiledSemiring, extremes
+from grambits.engines.compiled.tables import ChartTables
 from grambits.engines.compiled.workspace import Workspace
 
 # The smallest product in the chart is of two cells and two constants. It cannot underflow while
@@ -26,14 +26,14 @@ SAFE_TOTAL_BITS = 900
 
 
 @inline
-def begin(tables: Tables, space: Workspace) -> None:
+def begin(tables: ChartTables, space: Workspace) -> None:
     space.used.scaled_bits = 0
     space.used.may_have_underflowed = tables.has_tiny_weights
     space.scales[0] = 1.0
 
 
 @inline
-def rescale(semiring: Semiring, space: Workspace, end: int, length: int) -> bool:
+def rescale(semiring: CompiledSemiring, space: Workspace, end: int, length: int) -> bool:
     """Choose the factor of the token at `end`. False means that a cell has grown too large."""
     first = store.cell_row(semiring, space, 1)
     last = store.cell_row(semiring, space, space.used.cells)

@@ -35,7 +35,7 @@ class SummedCosts(NamedTuple):
     lanes: tuple[int, ...]
 
 
-Semiring = Cheapest | Probabilities | SummedCosts
+CompiledSemiring = Cheapest | Probabilities | SummedCosts
 
 
 def _constant(value_of: Callable[[Any], object]) -> Any:
@@ -57,12 +57,12 @@ _in_summed_costs = _constant(lambda semiring: semiring.instance_class is SummedC
 
 
 @inline
-def times(semiring: Semiring, left: float, right: float) -> float:
+def times(semiring: CompiledSemiring, left: float, right: float) -> float:
     return left * right if in_probabilities(semiring) else left + right
 
 
 @inline
-def plus(semiring: Semiring, left: float, right: float) -> float:
+def plus(semiring: CompiledSemiring, left: float, right: float) -> float:
     if in_probabilities(semiring):
         return left + right
     low, high = (left, right) if left < right else (right, left)
@@ -72,7 +72,9 @@ def plus(semiring: Semiring, left: float, right: float) -> float:
 
 
 @inline
-def add_row(semiring: Semiring, values: Any, target: int, source: int, factor: float) -> None:
+def add_row(
+    semiring: CompiledSemiring, values: Any, target: int, source: int, factor: float
+) -> None:
     """Row `target` gains row `source` times `factor`."""
     if width(semiring) == 1:
         values[target] = plus(semiring, values[target], times(semiring, values[source], factor))
@@ -81,7 +83,7 @@ def add_row(semiring: Semiring, values: Any, target: int, source: int, factor: f
 
 
 @inline
-def dot(semiring: Semiring, left: Any, left_row: int, right: Any, right_row: int) -> float:
+def dot(semiring: CompiledSemiring, left: Any, left_row: int, right: Any, right_row: int) -> float:
     if width(semiring) == 1:
         return times(semiring, left[left_row], right[right_row])
     product: float = _dot_vectors(semiring, left, left_row, right, right_row)
@@ -89,7 +91,7 @@ def dot(semiring: Semiring, left: Any, left_row: int, right: Any, right_row: int
 
 
 @inline
-def extremes(semiring: Semiring, values: Any, first: int, last: int) -> tuple[float, float]:
+def extremes(semiring: CompiledSemiring, values: Any, first: int, last: int) -> tuple[float, float]:
     """The least probability above 0 and the greatest, in the rows from `first` up to `last`."""
     least, greatest = math.inf, 0.0
     for row in range(first, last, width(semiring)):

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from grambits.base.jit.decorators import inline
-from grambits.engines.compiled.semirings import Semiring, fill_row, width, zero
-from grambits.engines.compiled.tables import Tables
-from grambits.engines.compiled.workspace import Full, Workspace
+from grambits.engines.compiled.semirings import CompiledSemiring, fill_row, width, zero
+from grambits.engines.compiled.tables import ChartTables
+from grambits.engines.compiled.workspace import Workspace, WorkspaceFull
 
 SCALAR = -1
 """The `previous` of a tape entry whose operands are single weights, not rows."""
@@ -15,24 +15,30 @@ FINISHED, INNER = 0, 1
 
 
 @inline
-def item_row(semiring: Semiring, space: Workspace, item: int) -> int:
+def item_row(semiring: CompiledSemiring, space: Workspace, item: int) -> int:
     row: int = space.item_values + item * width(semiring)
     return row
 
 
 @inline
-def cell_row(semiring: Semiring, space: Workspace, cell: int) -> int:
+def cell_row(semiring: CompiledSemiring, space: Workspace, cell: int) -> int:
     row: int = space.cell_values + cell * width(semiring)
     return row
 
 
 @inline
 def new_item(
-    semiring: Semiring, space: Workspace, wide: int, symbol: int, target: int, block: int, edge: int
+    semiring: CompiledSemiring,
+    space: Workspace,
+    wide: int,
+    symbol: int,
+    target: int,
+    block: int,
+    edge: int,
 ) -> int:
     low, high = space.used.wide, space.used.narrow
     if low == high:
-        raise Full("items")
+        raise WorkspaceFull("items")
     index: int = low if wide else high - 1
     space.used.wide, space.used.narrow = low + wide, high - 1 + wide
     item = space.items[index]
@@ -42,13 +48,13 @@ def new_item(
 
 
 @inline
-def span_for(semiring: Semiring, space: Workspace, symbol: int, origin: int) -> int:
+def span_for(semiring: CompiledSemiring, space: Workspace, symbol: int, origin: int) -> int:
     """The symbol's span from the origin that is being completed. A new one weighs zero."""
     index: int = space.span_of[symbol]
     if not index:
         index = space.used.spans
         if index == space.room.spans:
-            raise Full("spans")
+            raise WorkspaceFull("spans")
         space.used.spans = index + 1
         space.span_of[symbol] = index
         span = space.spans[index]
@@ -58,14 +64,16 @@ def span_for(semiring: Semiring, space: Workspace, symbol: int, origin: int) -> 
 
 
 @inline
-def cell_for(semiring: Semiring, tables: Tables, space: Workspace, target: int, block: int) -> int:
+def cell_for(
+    semiring: CompiledSemiring, tables: ChartTables, space: Workspace, target: int, block: int
+) -> int:
     """The cell for a target and block. A new one weighs zero, and joins a list of its page."""
     page = page_for(tables, space, block)
     index: int = space.pages[page + target]
     if not index:
         index = space.used.cells
         if index == space.room.cells:
-            raise Full("cells")
+            raise WorkspaceFull("cells")
         space.used.cells = index + 1
         head = page + tables.nodes + (FINISHED if target < tables.nonterminals else INNER)
         cell = space.cells[index]
@@ -76,7 +84,7 @@ def cell_for(semiring: Semiring, tables: Tables, space: Workspace, target: int, 
 
 
 @inline
-def find_cell(semiring: Semiring, space: Workspace, target: int, origin: int) -> int:
+def find_cell(semiring: CompiledSemiring, space: Workspace, target: int, origin: int) -> int:
     """A cell of the last position parsed, or 0. It takes a search, since the pages are gone."""
     for index in range(space.used.cells - 1, 0, -1):
         cell = space.cells[index]
@@ -86,7 +94,7 @@ def find_cell(semiring: Semiring, space: Workspace, target: int, origin: int) ->
 
 
 @inline
-def page_for(tables: Tables, space: Workspace, block: int) -> int:
+def page_for(tables: ChartTables, space: Workspace, block: int) -> int:
     """The block's page. A block that gets one now is queued to be completed."""
     page: int = space.page_of[block]
     if not page:
@@ -97,20 +105,20 @@ def page_for(tables: Tables, space: Workspace, block: int) -> int:
             space.used.pages += 1
             page = space.used.pages * (tables.nodes + 2)
         else:
-            raise Full("pages")
+            raise WorkspaceFull("pages")
         space.page_of[block] = page
         _push_block(space, block)
     return page
 
 
 @inline
-def first_cell(tables: Tables, space: Workspace, block: int, kind: int) -> int:
+def first_cell(tables: ChartTables, space: Workspace, block: int, kind: int) -> int:
     cell: int = space.pages[space.page_of[block] + tables.nodes + kind]
     return cell
 
 
 @inline
-def release_page(tables: Tables, space: Workspace, block: int) -> None:
+def release_page(tables: ChartTables, space: Workspace, block: int) -> None:
     """Blank only the entries that were used, which the page's two lists name."""
     page = space.page_of[block]
     for head in range(page + tables.nodes, page + tables.nodes + 2):
@@ -152,7 +160,7 @@ def pop_latest_block(space: Workspace) -> int:
 
 
 @inline
-def viable_edges(tables: Tables, space: Workspace, node: int, bucket: int) -> tuple[int, int]:
+def viable_edges(tables: ChartTables, space: Workspace, node: int, bucket: int) -> tuple[int, int]:
     """The range of `pool` with the node's edges whose symbol the next token can start.
 
     The list is made when it is first asked for, and begins with the index of its own end.
@@ -162,7 +170,7 @@ def viable_edges(tables: Tables, space: Workspace, node: int, bucket: int) -> tu
         at = end = space.used.pool
         first, last = tables.outgoing_start[node], tables.outgoing_start[node + 1]
         if at + last - first >= space.room.pool:
-            raise Full("pool")
+            raise WorkspaceFull("pool")
         for index in range(first, last):
             edge = tables.outgoing[index]
             if tables.may_start[bucket * tables.symbols + tables.edge_symbol[edge]]:
@@ -178,7 +186,7 @@ def record(space: Workspace, result: int, row: int, factor: int, previous: int) 
     """Note on the tape that `values[result]` gained `values[row]` times `values[factor]`."""
     index: int = space.used.tape
     if index == space.room.tape:
-        raise Full("tape")
+        raise WorkspaceFull("tape")
     space.used.tape = index + 1
     entry = space.tape[index]
     entry.result, entry.row, entry.factor, entry.previous = result, row, factor, previous

@@ -21,7 +21,7 @@ MOST_SAFE_BITS = 110
 """A weight that costs more could underflow unseen: see rescaling.py."""
 
 
-class Tables(NamedTuple):
+class ChartTables(NamedTuple):
     """The list for x in `foo` runs from `foo_start[x]` to `foo_start[x + 1]`."""
 
     nonterminals: int
@@ -79,7 +79,7 @@ class Expansions(NamedTuple):
     """For each nonterminal, how many of its rules can derive nothing."""
 
 
-def tables(trie: Trie, lookahead: Lookahead, weights: Weights) -> tuple[Tables, Numbers]:
+def tables(trie: Trie, lookahead: Lookahead, weights: Weights) -> tuple[ChartTables, Numbers]:
     """The tables, and the costs of their edges, chains and matches."""
     limit, edges = trie.nonterminals, trie.edges
     source, symbol, target = (_integers([edge[field] for edge in edges]) for field in range(3))
@@ -100,7 +100,7 @@ def tables(trie: Trie, lookahead: Lookahead, weights: Weights) -> tuple[Tables, 
         [weights.semiring.one] * 2,
     )
     costs = np.fromiter(constants, np.float64)
-    return Tables(
+    return ChartTables(
         limit,
         trie.symbols,
         trie.nodes,

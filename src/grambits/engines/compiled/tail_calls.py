@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from grambits.base.jit.decorators import inline
 from grambits.engines.compiled import store
-from grambits.engines.compiled.semirings import Semiring, times
-from grambits.engines.compiled.tables import Tables
+from grambits.engines.compiled.semirings import CompiledSemiring, times
+from grambits.engines.compiled.tables import ChartTables
 from grambits.engines.compiled.workspace import Workspace
 
 NO_EDGE = -1
@@ -18,7 +18,7 @@ NO_EDGE = -1
 
 @inline
 def shorten_tail_calls(
-    semiring: Semiring, tables: Tables, space: Workspace, end: int, taping: bool
+    semiring: CompiledSemiring, tables: ChartTables, space: Workspace, end: int, taping: bool
 ) -> None:
     """Rows have one lane here, so a block is an origin."""
     items, values = space.items, space.values
@@ -48,7 +48,9 @@ def shorten_tail_calls(
 
 
 @inline
-def _only_caller(tables: Tables, space: Workspace, symbol: int, origin: int) -> tuple[int, int]:
+def _only_caller(
+    tables: ChartTables, space: Workspace, symbol: int, origin: int
+) -> tuple[int, int]:
     """The one item at `origin` that `symbol` would advance, and its unit chain's weight, or 0."""
     caller = weight = 0
     for item in range(space.wide_start[origin], space.wide_start[origin + 1]):
@@ -61,7 +63,7 @@ def _only_caller(tables: Tables, space: Workspace, symbol: int, origin: int) -> 
 
 
 @inline
-def restore_tail_calls(tables: Tables, space: Workspace) -> None:
+def restore_tail_calls(tables: ChartTables, space: Workspace) -> None:
     """Retire the shortcuts instead, so that parsing a position again meets every node."""
     for item in range(space.used.wide):
         edge = space.items[item].edge

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from grambits.base.jit.decorators import inline
 from grambits.engines.compiled import store
-from grambits.engines.compiled.chart import Parse, bucket_at, complete, taped
+from grambits.engines.compiled.chart import ChartPass, bucket_at, complete, taped
 from grambits.engines.compiled.semirings import width, zero
 from grambits.engines.compiled.tables import Expansions, Integers
 from grambits.engines.compiled.tail_calls import restore_tail_calls
-from grambits.engines.compiled.workspace import Full, Workspace
+from grambits.engines.compiled.workspace import Workspace, WorkspaceFull
 
 # A goal is to emit a rule, or to derive: a symbol from nothing, a span, or an inner node.
 RULE, EMPTY, SPAN, NODE = range(4)
@@ -20,7 +20,7 @@ NONE = -1
 
 
 @inline
-def trace(parse: Parse, rules: Expansions, terminals: Integers) -> None:
+def trace(parse: ChartPass, rules: Expansions, terminals: Integers) -> None:
     """Append the derivation's rules to `steps`, last first, and note each token's terminal.
 
     `used.rivals` grows if there is another way to derive any of its nodes.
@@ -37,7 +37,7 @@ def trace(parse: Parse, rules: Expansions, terminals: Integers) -> None:
         kind, subject, origin, end = goal.kind, goal.subject, goal.origin, goal.end
         if kind == RULE:
             if space.used.steps == space.room.steps:
-                raise Full("steps")
+                raise WorkspaceFull("steps")
             space.steps[space.used.steps] = subject
             space.used.steps += 1
         elif kind == EMPTY:
@@ -71,7 +71,7 @@ def trace(parse: Parse, rules: Expansions, terminals: Integers) -> None:
 
 @inline
 def _best_advance(
-    parse: Parse, rules: Expansions, cell: int, origin: int, cost: float
+    parse: ChartPass, rules: Expansions, cell: int, origin: int, cost: float
 ) -> tuple[int, int]:
     """The edge and the span by which `cell` is reached at `cost`."""
     space, lane = parse.space, origin % width(parse.semiring)
@@ -91,7 +91,7 @@ def _best_advance(
 
 @inline
 def _best_unit(
-    parse: Parse, rules: Expansions, parent: int, best: int, best_span: int
+    parse: ChartPass, rules: Expansions, parent: int, best: int, best_span: int
 ) -> tuple[int, int]:
     """Let the unit edges compete, from the other spans of the same origin."""
     tables, space = parse.tables, parse.space
@@ -129,7 +129,7 @@ def _precedes(
 
 @inline
 def _push_edge(
-    parse: Parse, depth: int, rules: Expansions, edge: int, origin: int, span: int
+    parse: ChartPass, depth: int, rules: Expansions, edge: int, origin: int, span: int
 ) -> int:
     tables, space = parse.tables, parse.space
     space.used.rivals -= 1  # Of the ways that were counted, this one is no rival.
@@ -158,7 +158,7 @@ def _push_empty(space: Workspace, depth: int, rules: Expansions, first: int, las
 @inline
 def _push(space: Workspace, depth: int, kind: int, subject: int, origin: int, end: int) -> int:
     if depth == space.room.steps:
-        raise Full("steps")
+        raise WorkspaceFull("steps")
     goal = space.goals[depth]
     goal.kind, goal.subject, goal.origin, goal.end = kind, subject, origin, end
     return depth + 1

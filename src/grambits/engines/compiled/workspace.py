@@ -1,6 +1,7 @@
 """The memory that a kernel parses in. chart.py explains the words.
 
-Kernels never allocate. One that runs out of room raises `Full`, and is run again with more.
+Kernels never allocate. One that runs out of room raises `WorkspaceFull`, and is run again with
+more.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grambits.engines.compiled.tables import Integers, Numbers, Tables
+from grambits.engines.compiled.tables import ChartTables, Integers, Numbers
 
 Records = Any
 """An array with named fields. Cell, span, page and tape entry 0 are never used, and mean none."""
@@ -34,7 +35,7 @@ COUNTS = _record(
 DOUBLES_IN_A_CACHE_LINE = 8
 
 
-class Full(Exception):
+class WorkspaceFull(Exception):
     """Its argument names the field of `Room` that is too small."""
 
 
@@ -96,7 +97,7 @@ class Workspace(NamedTuple):
     """The rules of the derivations that were found."""
 
 
-def least_room(tables: Tables, longest: int, tokens: int, width: int) -> Room:
+def least_room(tables: ChartTables, longest: int, tokens: int, width: int) -> Room:
     """Enough for most sentences. Memory that is never touched costs nothing."""
     edges = len(tables.edge_symbol)
     return Room(
@@ -110,7 +111,7 @@ def least_room(tables: Tables, longest: int, tokens: int, width: int) -> Room:
     )
 
 
-def size_in_bytes(tables: Tables, room: Room, width: int, noted: bool) -> int:
+def size_in_bytes(tables: ChartTables, room: Room, width: int, noted: bool) -> int:
     with_row = ITEM.itemsize + (16 if noted else 8) * width
     integers = room.pages * tables.nodes + room.pool
     records = ENTRY.itemsize * room.tape + GOAL.itemsize * room.steps
@@ -118,7 +119,7 @@ def size_in_bytes(tables: Tables, room: Room, width: int, noted: bool) -> int:
 
 
 def workspace(
-    tables: Tables, constants: Numbers, room: Room, longest: int, width: int, noted: bool
+    tables: ChartTables, constants: Numbers, room: Room, longest: int, width: int, noted: bool
 ) -> Workspace:
     span_values = len(constants)
     cell_values = -(-(span_values + room.spans) // width) * width  # Rounded up to a whole row.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grambits.base.algebra.graphs import components, is_cycle
-from grambits.base.names import Numbers
+from grambits.base.names import Numbering
 from grambits.engines.forest.forest import (
     COPY,
     KEY,
@@ -96,7 +96,7 @@ class CoarseGrammar:
             for key, (head, left, right, _) in enumerate(self.refiner.rules.tolist())
         }
         """The key that the edges of each production have in a forest."""
-        self.labels, self.shown = labels, Numbers({"": HIDDEN})
+        self.labels, self.shown = labels, Numbering({"": HIDDEN})
         self.columns = np.array([self.shown[label] for label in labels], np.int32)
 
     @cached_property

@@ -29,7 +29,7 @@ _LOOSENING = 1e-4
 _BYTES_A_POSTERIOR = 11
 
 
-class Leaf(NamedTuple):
+class PositionLeaf(NamedTuple):
     """What stands at one position: a terminal or, where its rule is missing, a given tag.
 
     `tag` is the column of the given tag, which alone may stand right above the word.
@@ -55,7 +55,7 @@ class Pruner:
         self.parser.compiled("posteriors")  # Once, before threads share it.
 
     def charts(
-        self, tokens: Tokens, leaves: Sequence[Leaf], prune: float
+        self, tokens: Tokens, leaves: Sequence[PositionLeaf], prune: float
     ) -> Iterator[tuple[float, Chart]]:
         """Yield a threshold, and the chart of the spans whose posteriors are above it.
 
@@ -71,7 +71,7 @@ class Pruner:
                 if chart := self._chart(leaves, posteriors > least):
                     yield least, chart
 
-    def _chart(self, leaves: Sequence[Leaf], likely: NDArray[np.bool_]) -> Chart | None:
+    def _chart(self, leaves: Sequence[PositionLeaf], likely: NDArray[np.bool_]) -> Chart | None:
         """Try a symbol over a span if `likely[start, end, column]`. Return None without a tree."""
         is_used = likely.any(axis=2) | np.eye(len(leaves) + 1, k=1, dtype=bool)
         if not is_used[0, len(leaves)]:
@@ -87,7 +87,9 @@ class Pruner:
 class _Stacks:
     """`items[span, layer]` is an item. Narrow spans come first, so span i is that of word i."""
 
-    def __init__(self, leaves: Sequence[Leaf], is_used: NDArray[np.bool_], unary_steps: int):
+    def __init__(
+        self, leaves: Sequence[PositionLeaf], is_used: NDArray[np.bool_], unary_steps: int
+    ):
         self.is_used, self.length = is_used, len(leaves)
         self.symbols, self.layers, self.tags = np.array(leaves).T
         starts, ends = np.nonzero(is_used)

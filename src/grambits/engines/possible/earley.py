@@ -29,8 +29,8 @@ from grambits.engines.possible.memory import (
     STATE,
     TOKENS,
     WAITED,
-    Full,
     Memory,
+    MemoryFull,
     add,
     end_of,
     has,
@@ -41,7 +41,7 @@ from grambits.engines.possible.memory import (
     set_note,
     transition,
 )
-from grambits.engines.possible.tables import Tables
+from grambits.engines.possible.tables import RecogniserTables
 
 MOST_TAIL_ITEMS = 16
 """A frame looks past the ends of rules only while that gives so few items."""
@@ -52,14 +52,14 @@ _NEXT_BLOCKS, _NEXT_SLOT = 0x9E3779B1, 0x85EBCA6B
 
 
 @subroutine
-def first_state(tables: Tables, memory: Memory) -> int:
+def first_state(tables: RecogniserTables, memory: Memory) -> int:
     _begin_gathering(memory)
     _gather(tables, memory, tables.first_node, 0, 1)
     return _predicted(tables, memory, _gathered(memory, STATE))
 
 
 @inline
-def step(tables: Tables, memory: Memory, state: int, token: int) -> int:
+def step(tables: RecogniserTables, memory: Memory, state: int, token: int) -> int:
     """Return the state after `token`. It has no items if the token is not possible."""
     known = transition(memory, state, token)
     if not note(memory, known):
@@ -74,7 +74,7 @@ def possible(memory: Memory, state: int) -> int:
 
 
 @subroutine
-def _predicted(tables: Tables, memory: Memory, state: int) -> int:
+def _predicted(tables: RecogniserTables, memory: Memory, state: int) -> int:
     """Return the same state, with its prediction and its possible tokens noted."""
     if note(memory, state):
         return state
@@ -91,7 +91,7 @@ def _predicted(tables: Tables, memory: Memory, state: int) -> int:
 
 
 @subroutine
-def union(tables: Tables, memory: Memory, state: int, other: int) -> int:
+def union(tables: RecogniserTables, memory: Memory, state: int, other: int) -> int:
     """Return the state that has the items of both."""
     _begin_gathering(memory)
     _gather_all(tables, memory, state)
@@ -100,7 +100,7 @@ def union(tables: Tables, memory: Memory, state: int, other: int) -> int:
 
 
 @inline
-def _prediction(tables: Tables, memory: Memory, waited: int) -> int:
+def _prediction(tables: RecogniserTables, memory: Memory, waited: int) -> int:
     """Return the symbols that the waited ones can begin with, and note their tokens."""
     symbols = push_empty_set(memory, tables.symbol_words)
     found = 0
@@ -133,7 +133,7 @@ def _prediction(tables: Tables, memory: Memory, waited: int) -> int:
 
 
 @subroutine
-def _next_state(tables: Tables, memory: Memory, state: int, token: int) -> int:
+def _next_state(tables: RecogniserTables, memory: Memory, state: int, token: int) -> int:
     count = _list_waiting(tables, memory, state, token)
     frame = _frame(tables, memory, note(memory, state), count)
     _begin_gathering(memory)
@@ -147,7 +147,7 @@ def _next_state(tables: Tables, memory: Memory, state: int, token: int) -> int:
 
 
 @inline
-def _list_waiting(tables: Tables, memory: Memory, state: int, token: int) -> int:
+def _list_waiting(tables: RecogniserTables, memory: Memory, state: int, token: int) -> int:
     """Link the edges that may take `token` by their symbols, list those symbols, and count them.
 
     An entry of `waiting` is the edge's target, its item, and the entry before it.
@@ -160,7 +160,7 @@ def _list_waiting(tables: Tables, memory: Memory, state: int, token: int) -> int
             if not has(tables.first, symbol * tables.bucket_words, tables.bucket_of[token]):
                 continue
             if entry + 3 > memory.scratch_room:
-                raise Full
+                raise MemoryFull
             if not memory.last_waiting[symbol]:
                 memory.symbols[count] = symbol
                 count += 1
@@ -173,7 +173,7 @@ def _list_waiting(tables: Tables, memory: Memory, state: int, token: int) -> int
 
 
 @inline
-def _frame(tables: Tables, memory: Memory, prediction: int, count: int) -> int:
+def _frame(tables: RecogniserTables, memory: Memory, prediction: int, count: int) -> int:
     """Return the number of the frame for the `count` symbols that are listed as waiting."""
     start = memory.used.draft
     push(memory, prediction)
@@ -194,7 +194,7 @@ def _frame(tables: Tables, memory: Memory, prediction: int, count: int) -> int:
 
 
 @subroutine
-def _complete(tables: Tables, memory: Memory, most_items: int) -> None:
+def _complete(tables: RecogniserTables, memory: Memory, most_items: int) -> None:
     """Replace the finished rules that were gathered by what they lead to, up to `most_items`."""
     while memory.used.agenda and memory.used.items <= most_items:
         memory.used.agenda -= 1
@@ -214,7 +214,7 @@ def _begin_gathering(memory: Memory) -> None:
 
 
 @inline
-def _gather_after(tables: Tables, memory: Memory, symbol: int, number: int) -> None:
+def _gather_after(tables: RecogniserTables, memory: Memory, symbol: int, number: int) -> None:
     """Gather the items that are reached once `symbol` is found, from the frame with `number`."""
     frame = memory.frames[number]
     for pair in range(frame + 1, end_of(memory, frame), 2):
@@ -231,7 +231,7 @@ def _gather_after(tables: Tables, memory: Memory, symbol: int, number: int) -> N
 
 
 @inline
-def _gather_waiting(tables: Tables, memory: Memory, symbol: int) -> None:
+def _gather_waiting(tables: RecogniserTables, memory: Memory, symbol: int) -> None:
     entry = int(memory.last_waiting[symbol])
     while entry:
         target, item = memory.waiting[entry], memory.waiting[entry + 1]
@@ -240,13 +240,13 @@ def _gather_waiting(tables: Tables, memory: Memory, symbol: int) -> None:
 
 
 @inline
-def _gather_all(tables: Tables, memory: Memory, record: int) -> None:
+def _gather_all(tables: RecogniserTables, memory: Memory, record: int) -> None:
     for item in range(record, end_of(memory, record), _ITEM_WORDS):
         _gather(tables, memory, memory.words[item], memory.words[item + 1], memory.words[item + 2])
 
 
 @inline
-def _gather(tables: Tables, memory: Memory, node: int, block: int, frames: int) -> None:
+def _gather(tables: RecogniserTables, memory: Memory, node: int, block: int, frames: int) -> None:
     """Add an item to those gathered. A finished rule with new frames goes on the agenda."""
     memory.used.work += 1
     item = memory.items[_item_index(memory, node, block)]
@@ -272,7 +272,7 @@ def _item_index(memory: Memory, node: int, block: int) -> int:
         slot = (slot + _NEXT_SLOT) & last_slot
     index = int(memory.used.items)
     if index == memory.scratch_room:
-        raise Full
+        raise MemoryFull
     memory.used.items += 1
     memory.item_slots[slot] = index
     item = memory.items[index]

@@ -17,9 +17,9 @@ from grambits.engines.compiled.tables import Integers, starts
 from grambits.engines.possible import kernel
 from grambits.engines.possible.memory import (
     BYTES_PER_WORD,
-    Full,
+    BitWords,
     Memory,
-    Words,
+    MemoryFull,
     empty_memory,
     set_words,
 )
@@ -86,7 +86,7 @@ class Possible:
     """Where the positions of each sentence begin in `row_at`."""
     row_at: Integers
     """For each position, its row of `sets`."""
-    sets: Words
+    sets: BitWords
     """Each row has a bit for each token."""
 
     def at(self, sentence: int, position: int) -> list[int]:
@@ -102,7 +102,7 @@ class Possible:
         return (words >> self.end % 64 & 1).astype(bool).tolist()  # type: ignore[no-any-return]
 
 
-def members(row: Words) -> Words:
+def members(row: BitWords) -> BitWords:
     """Return the tokens of a set, in order."""
     return np.flatnonzero(np.unpackbits(row.view(np.uint8), bitorder="little"))
 
@@ -128,20 +128,20 @@ class Finder:
         """Return the possible tokens at every position of the sentences."""
         count = len(sentences.starts) - 1
         row_at = np.empty(len(sentences.tokens) + count, np.int32)
-        batch = kernel.Batch(
+        batch = kernel.RecogniserBatch(
             count, *sentences, limits.CHART_PATIENCE, limits.CHART_OPERATIONS, row_at
         )
         kept = self._kept.pop(threading.get_ident(), None)
         memory, known = kept or self._first_memory()
         used = memory.used
         used["sentence"] = used["rows"] = used["first_row"] = 0
-        sets: list[Words] = []
+        sets: list[BitWords] = []
         first_in_memory = None if used["records"] else 0
         while True:
             try:
                 self._run(memory, known, batch)
                 break
-            except Full:
+            except MemoryFull:
                 sets.append(self._take_rows(memory))
                 failed = int(memory.used["sentence"])
                 memory = self._renewed(memory, batch, is_alone=failed == first_in_memory)
@@ -156,7 +156,7 @@ class Finder:
             known = _KnownCuts(self.cuts, self.tables.token_words, self.lists_types)
         return empty_memory(FIRST_ROOM, self.tables.symbols), known
 
-    def _run(self, memory: Memory, known: _KnownCuts | None, batch: kernel.Batch) -> None:
+    def _run(self, memory: Memory, known: _KnownCuts | None, batch: kernel.RecogniserBatch) -> None:
         while True:
             arguments = self.tables, known and known.tables, memory, batch
             status = call_kernel(kernel.run, known is None, *arguments)
@@ -170,14 +170,14 @@ class Finder:
             except TooHardToScan as error:
                 raise ChartTooLarge(_current_sentence(batch, memory), error.limit) from None
 
-    def _take_rows(self, memory: Memory) -> Words:
+    def _take_rows(self, memory: Memory) -> BitWords:
         """Copy out the sets of tokens that the pass has given a row, and make it forget those."""
         records = memory.rows[: memory.used["rows"] - memory.used["first_row"]]
         memory.words[records - 1] = 0
-        rows: Words = memory.words[records[:, None] + np.arange(set_words(self.end + 1))]
+        rows: BitWords = memory.words[records[:, None] + np.arange(set_words(self.end + 1))]
         return rows
 
-    def _renewed(self, full: Memory, batch: kernel.Batch, *, is_alone: bool) -> Memory:
+    def _renewed(self, full: Memory, batch: kernel.RecogniserBatch, *, is_alone: bool) -> Memory:
         """Return an empty memory, in which the sentence that did not fit begins again."""
         room = full.room
         if is_alone or room < AMPLE_ROOM:
@@ -193,7 +193,7 @@ class Finder:
         return memory
 
 
-def _current_sentence(batch: kernel.Batch, memory: Memory) -> Tokens:
+def _current_sentence(batch: kernel.RecogniserBatch, memory: Memory) -> Tokens:
     index = memory.used["sentence"]
     return tuple(batch.tokens[batch.starts[index] : batch.starts[index + 1]].tolist())
 

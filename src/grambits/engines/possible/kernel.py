@@ -10,12 +10,12 @@ from grambits.engines.compiled.tables import Integers
 from grambits.engines.possible import earley, readings
 from grambits.engines.possible.memory import Memory, note, set_note
 from grambits.engines.possible.readings import UNKNOWN, CutTables
-from grambits.engines.possible.tables import Tables
+from grambits.engines.possible.tables import RecogniserTables
 
 DONE, NEEDS_CUT, TOO_MUCH_WORK = range(3)
 
 
-class Batch(NamedTuple):
+class RecogniserBatch(NamedTuple):
     """Sentence i is `tokens[starts[i] : starts[i + 1]]`, and has one more position than tokens.
 
     After `patience` operations, a sentence is given up if its pace would pass `most_work`.
@@ -31,7 +31,9 @@ class Batch(NamedTuple):
 
 
 @kernel
-def run(tables: Tables, cuts: CutTables | None, memory: Memory, batch: Batch) -> int:
+def run(
+    tables: RecogniserTables, cuts: CutTables | None, memory: Memory, batch: RecogniserBatch
+) -> int:
     """Go on from the position that `memory.used` names, and return why the pass stopped."""
     tables, memory, batch = pointers(tables), pointers(memory), pointers(batch)
     used = memory.used
@@ -61,7 +63,7 @@ def run(tables: Tables, cuts: CutTables | None, memory: Memory, batch: Batch) ->
 
 
 @inline
-def _step(tables: Tables, memory: Memory, state: int, token: int) -> int:
+def _step(tables: RecogniserTables, memory: Memory, state: int, token: int) -> int:
     if state:
         return earley.step(tables, memory, state, token)
     return earley.first_state(tables, memory)

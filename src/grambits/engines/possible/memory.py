@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 from grambits.base.jit.decorators import inline
 from grambits.engines.compiled.tables import Integers
 
-Words = NDArray[np.int64]
+BitWords = NDArray[np.int64]
 
 # The kinds of record, each with what it holds and what its note is.
 STATE = 0  # Items as (node, block, frames). The note is its prediction.
@@ -57,7 +57,7 @@ COUNTS = _integers_named(
 )
 
 
-class Full(Exception):
+class MemoryFull(Exception):
     """The pass needs a larger memory."""
 
 
@@ -68,18 +68,18 @@ class Memory(NamedTuple):
     """The number of `words`, a power of 2."""
     scratch_room: int
     used: Any
-    words: Words
+    words: BitWords
     slots: Integers
     """The hash table of the records."""
     frames: Integers
     """The record of each frame, by its number."""
     rows: Integers
     """The records of the sets of tokens that have been put out since `used.first_row`."""
-    draft: Words
+    draft: BitWords
     items: Any
     item_slots: Integers
     agenda: Integers
-    waiting: Words
+    waiting: BitWords
     last_waiting: Integers
     symbols: Integers
 
@@ -119,7 +119,7 @@ def packed(mask: int, words: int = 1) -> bytes:
 @inline
 def push(memory: Memory, value: int) -> None:
     if memory.used.draft == memory.scratch_room:
-        raise Full
+        raise MemoryFull
     memory.draft[memory.used.draft] = value
     memory.used.draft += 1
 
@@ -152,7 +152,7 @@ def intern(memory: Memory, kind: int, start: int) -> int:
 
     record = int(memory.used.words + HEADER)
     if record + length > memory.room or memory.used.records == memory.room // 8:
-        raise Full
+        raise MemoryFull
     memory.used.words = record + length
     memory.used.records += 1
     memory.slots[slot] = record
@@ -195,11 +195,11 @@ def set_note(memory: Memory, record: int, value: int) -> None:
 
 
 @inline
-def has(words: Words, start: int, member: int) -> bool:
+def has(words: BitWords, start: int, member: int) -> bool:
     """Say whether the set that begins at `start` has `member`."""
     return bool(words[start + (member >> 6)] >> (member & 63) & 1)
 
 
 @inline
-def add(words: Words, start: int, member: int) -> None:
+def add(words: BitWords, start: int, member: int) -> None:
     words[start + (member >> 6)] |= 1 << (member & 63)

@@ -22,8 +22,8 @@ from grambits.engines.possible import earley
 from grambits.engines.possible.memory import (
     READINGS,
     TOKENS,
+    BitWords,
     Memory,
-    Words,
     add,
     end_of,
     has,
@@ -35,7 +35,7 @@ from grambits.engines.possible.memory import (
     set_note,
     transition,
 )
-from grambits.engines.possible.tables import Tables
+from grambits.engines.possible.tables import RecogniserTables
 
 FIRST_CUT = 0
 NO_TOKEN = 0
@@ -47,7 +47,7 @@ UNKNOWN = 0
 _COUNT_WORDS = 3
 
 
-class Move(NamedTuple):
+class LexerMove(NamedTuple):
     """Any of `characters` leads to `cut`, where the token may become one of `types`.
 
     Both are bit masks.
@@ -61,7 +61,7 @@ class Move(NamedTuple):
 class Cut(NamedTuple):
     """What the lexer can do next. Token types are numbered as the recogniser's tokens."""
 
-    moves: Sequence[Move]
+    moves: Sequence[LexerMove]
     endings: Sequence[tuple[int, int]]
     """The types that the token can have if it ends here, each with the cut that follows."""
     last_types: Sequence[int]
@@ -99,11 +99,13 @@ class CutTables(NamedTuple):
     size: int
     offsets: Integers
     """For each of the first `size` cuts where it begins in `words`, or 0 if it is not known."""
-    words: Words
+    words: BitWords
 
 
 @inline
-def step(tables: Tables, cuts: CutTables, memory: Memory, readings: int, character: int) -> int:
+def step(
+    tables: RecogniserTables, cuts: CutTables, memory: Memory, readings: int, character: int
+) -> int:
     """Return the readings after one more character. From `UNKNOWN`, return the first readings."""
     known = transition(memory, readings, character)
     if note(memory, known):
@@ -127,7 +129,7 @@ def step(tables: Tables, cuts: CutTables, memory: Memory, readings: int, charact
 
 @inline
 def _push_moved(
-    tables: Tables, cuts: CutTables, memory: Memory, readings: int, character: int
+    tables: RecogniserTables, cuts: CutTables, memory: Memory, readings: int, character: int
 ) -> None:
     """Push the readings in which `character` belongs to the token that has begun."""
     start = memory.used.draft
@@ -142,7 +144,9 @@ def _push_moved(
 
 
 @inline
-def _push_merged(tables: Tables, memory: Memory, start: int, cut: int, state: int) -> None:
+def _push_merged(
+    tables: RecogniserTables, memory: Memory, start: int, cut: int, state: int
+) -> None:
     """Readings with one cut become one, or else predicates could double them at each token."""
     for reading in range(start, memory.used.draft, 2):
         memory.used.work += 1
@@ -155,7 +159,7 @@ def _push_merged(tables: Tables, memory: Memory, start: int, cut: int, state: in
 
 
 @inline
-def _push_ended(tables: Tables, cuts: CutTables, memory: Memory, start: int) -> bool:
+def _push_ended(tables: RecogniserTables, cuts: CutTables, memory: Memory, start: int) -> bool:
     """Push the readings in which a token ends here. Return False at a cut that is not known."""
     reading = start
     while reading < memory.used.draft:
@@ -175,7 +179,7 @@ def _push_ended(tables: Tables, cuts: CutTables, memory: Memory, start: int) -> 
 
 
 @inline
-def _possible(tables: Tables, cuts: CutTables, memory: Memory, readings: int) -> int:
+def _possible(tables: RecogniserTables, cuts: CutTables, memory: Memory, readings: int) -> int:
     """Return the record of the characters, or the token types, that can follow the readings."""
     found = push_empty_set(memory, tables.token_words if cuts.lists_types else cuts.character_words)
     for reading in range(readings, end_of(memory, readings), 2):
@@ -200,7 +204,7 @@ def _possible(tables: Tables, cuts: CutTables, memory: Memory, readings: int) ->
 
 
 @inline
-def _can_end(tables: Tables, cuts: CutTables, memory: Memory, state: int) -> bool:
+def _can_end(tables: RecogniserTables, cuts: CutTables, memory: Memory, state: int) -> bool:
     for _ in range(cuts.most_ends + 1):
         if not state:
             break
@@ -211,7 +215,7 @@ def _can_end(tables: Tables, cuts: CutTables, memory: Memory, state: int) -> boo
 
 
 @subroutine
-def _shifted(tables: Tables, memory: Memory, state: int, token_type: int) -> int:
+def _shifted(tables: RecogniserTables, memory: Memory, state: int, token_type: int) -> int:
     """Return the state after a token of this type, or 0 if the rules do not allow one."""
     if token_type == NO_TOKEN:
         return state
@@ -221,7 +225,9 @@ def _shifted(tables: Tables, memory: Memory, state: int, token_type: int) -> int
 
 
 @inline
-def _is_allowed(tables: Tables, cuts: CutTables, memory: Memory, move: int, state: int) -> bool:
+def _is_allowed(
+    tables: RecogniserTables, cuts: CutTables, memory: Memory, move: int, state: int
+) -> bool:
     """Say whether the move can lead to a token that the rules allow in this state."""
     types, allowed = move + 1 + cuts.character_words, earley.possible(memory, state)
     shared = 0
@@ -231,5 +237,5 @@ def _is_allowed(tables: Tables, cuts: CutTables, memory: Memory, move: int, stat
 
 
 @inline
-def _move_at(tables: Tables, cuts: CutTables, cut: int, index: int) -> int:
+def _move_at(tables: RecogniserTables, cuts: CutTables, cut: int, index: int) -> int:
     return cut + _COUNT_WORDS + index * (1 + cuts.character_words + tables.token_words)

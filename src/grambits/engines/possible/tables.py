@@ -9,13 +9,13 @@ import numpy as np
 
 from grambits.engines.compiled.tables import Integers, starts
 from grambits.engines.lookahead import buckets_of, first_sets
-from grambits.engines.possible.memory import Words, packed, set_words
+from grambits.engines.possible.memory import BitWords, packed, set_words
 from grambits.engines.problem import Problem
 from grambits.engines.trie import Trie
 from grambits.engines.uses import joined
 
 
-class Tables(NamedTuple):
+class RecogniserTables(NamedTuple):
     """The list for x in `foo` runs from `foo_start[x]` to `foo_start[x + 1]`.
 
     The end of a sentence is one more token, which one more terminal matches.
@@ -46,11 +46,11 @@ class Tables(NamedTuple):
     match_symbol: Integers
     """By token, the symbols that match it."""
     bucket_of: Integers
-    first: Words
+    first: BitWords
     """By symbol, the set of the buckets (lookahead.py) that it can start with."""
 
 
-def tables_of(problem: Problem) -> Tables:
+def tables_of(problem: Problem) -> RecogniserTables:
     """Return the tables of the rules that are allowed, and that can finish over the tokens."""
     trie = Trie(problem.without_unmatched())
     end_symbol, first_node, after_end = trie.symbols, trie.nodes, trie.nodes + 1
@@ -68,7 +68,7 @@ def tables_of(problem: Problem) -> Tables:
     bucket_of = buckets_of(trie)
     bucket_words = set_words(max(bucket_of, default=0) + 1)
     first = [packed(buckets, bucket_words) for buckets in [*first_sets(trie, bucket_of), 0]]
-    return Tables(
+    return RecogniserTables(
         nonterminals=trie.nonterminals,
         symbols=end_symbol + 1,
         first_node=first_node,

@@ -18,19 +18,19 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from grambits import limits
-from grambits.base.algebra.equations import Term, cheapest
+from grambits.base.algebra.equations import Monomial, cheapest
 from grambits.base.algebra.graphs import unions
 from grambits.corpus.lexicon import Lexicon
-from grambits.engines.possible.readings import NO_TOKEN, Cut, Move
+from grambits.engines.possible.readings import NO_TOKEN, Cut, LexerMove
 from grambits.engines.scanning.lattice import MOST_EMPTY_TOKENS, MOST_STACKS
 from grambits.engines.scanning.lexer import (
     END_OF_TEXT,
     NO_PREDICATE,
-    Lexer,
+    AntlrLexer,
+    LexerState,
+    LexerThread,
     Scan,
     Stack,
-    State,
-    Thread,
     best_matches,
 )
 from grambits.grammar.classes import Characters
@@ -42,7 +42,7 @@ class _Rival(NamedTuple):
 
     ruled_out: int
     rules_out_end: bool
-    goes_on: tuple[tuple[int, State, int], ...]
+    goes_on: tuple[tuple[int, LexerState, int], ...]
     """Characters after which it goes on, with its state and the earlier token's predicate."""
 
 
@@ -51,7 +51,7 @@ _NO_RIVAL = _Rival(0, False, ())
 
 class _Key(NamedTuple):
     modes: Stack
-    state: State
+    state: LexerState
     rivals: frozenset[_Rival] = frozenset()
     empty_tokens: int | None = None
     """How many tokens without text came just before, or None once this token has some text."""
@@ -69,7 +69,7 @@ class LexerCuts:
     ) -> None:
         self.network, self.lexicon, self.types = network, lexicon, types
         self.characters, self.end_type, self.most_ends = len(lexicon), types[EOF], most_ends
-        self.lexer = lexer = Lexer(network, limits.LEXER_STEPS)
+        self.lexer = lexer = AntlrLexer(network, limits.LEXER_STEPS)
         self._outlook = _Outlook(network, lexicon)
         self._lock = threading.Lock()
         self._keys: list[_Key] = []
@@ -98,7 +98,7 @@ class LexerCuts:
             self._keys.append(key)
         return self._numbers[key]
 
-    def _moves(self, key: _Key) -> list[Move]:
+    def _moves(self, key: _Key) -> list[LexerMove]:
         """Return the ways in which the current token can take one more character."""
         # The characters that no rival rules out, grouped by the rivals that they leave.
         groups: list[tuple[int, frozenset[_Rival]]] = [(~0, frozenset())]
@@ -116,7 +116,7 @@ class LexerCuts:
             for group, rivals in groups:
                 if types and characters & group:
                     cut = self._number(_Key(key.modes, state, rivals))
-                    moves.append(Move(cut, characters & group, types))
+                    moves.append(LexerMove(cut, characters & group, types))
         return moves
 
     def _endings(self, key: _Key) -> list[tuple[int, int]]:
@@ -154,29 +154,29 @@ class LexerCuts:
             return [NO_TOKEN]
         return [self.types[own] for own in dict.fromkeys(found) if own in self.types]
 
-    def _at_end(self, state: State) -> State:
+    def _at_end(self, state: LexerState) -> LexerState:
         return state.moves.get(END_OF_TEXT) or self.lexer.step(state, END_OF_TEXT)
 
-    def _find_successors(self, state: State) -> list[tuple[int, State]]:
+    def _find_successors(self, state: LexerState) -> list[tuple[int, LexerState]]:
         """Return the states after one more character, each with the characters that lead there."""
         groups: list[int] = []
         for characters in dict.fromkeys(self._outlook.reads[t.node] for t in state.threads):
             refined = [part for own in groups for part in (own & characters, own & ~characters)]
             groups = list(filter(None, [*refined, characters & ~sum(groups)]))
-        successors: dict[State, int] = {}
+        successors: dict[LexerState, int] = {}
         for group in groups:
             after = self.lexer.step(state, self.lexicon.words[group.bit_length() - 1])
             successors[after] = successors.get(after, 0) | group
         return [(characters, after) for after, characters in successors.items()]
 
-    def _find_rival(self, state: State, predicate: int) -> _Rival:
+    def _find_rival(self, state: LexerState, predicate: int) -> _Rival:
         """Return what follows from a search in `state`, once a match with `predicate` was taken."""
 
-        def held_in(after: State) -> int:
+        def held_in(after: LexerState) -> int:
             """A predicate is known to hold only until it is tested at a later place."""
             return NO_PREDICATE if predicate in after.tested else predicate
 
-        def surely_matches(after: State) -> bool:
+        def surely_matches(after: LexerState) -> bool:
             return any(own in (NO_PREDICATE, held_in(after)) for _, own in after.matches)
 
         ruled_out, goes_on = 0, []
@@ -187,7 +187,7 @@ class LexerCuts:
                 goes_on.append((characters, after, held_in(after)))
         return _Rival(ruled_out, surely_matches(self._at_end(state)), tuple(goes_on))
 
-    def _find_types_ahead(self, state: State, modes: Stack) -> int:
+    def _find_types_ahead(self, state: LexerState, modes: Stack) -> int:
         """Return the types that a token in this state has now, or can have after more text."""
         types, waiting = 0, [(state, modes)]
         seen: set[Stack] = set()
@@ -222,9 +222,9 @@ class _Outlook:
         terms = []
         for number, node in enumerate(nodes):
             if node.kind in ("call", "stop"):
-                terms.append(Term(number, node.targets, 0))
+                terms.append(Monomial(number, node.targets, 0))
             elif node.kind != "read" or self.reads[number]:
-                terms += [Term(number, [target], 0) for target in node.targets]
+                terms += [Monomial(number, [target], 0) for target in node.targets]
         self._finishes = [cost < math.inf for cost in cheapest(len(nodes), terms)]
 
         # A call is passed over: only the rule that the token began in says what the token is.
@@ -235,7 +235,7 @@ class _Outlook:
         self._masks = unions(onward, [1 << numbers[n.ending] if n.ending else 0 for n in nodes])
         self.endings = cache(self._find_endings)
 
-    def _find_endings(self, thread: Thread) -> list[Ending]:
+    def _find_endings(self, thread: LexerThread) -> list[Ending]:
         """Return the endings of the matches that a thread can still make."""
         node, returns = thread.node, thread.returns
         while self._finishes[node] and returns.below:

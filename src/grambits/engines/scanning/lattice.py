@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grambits.engines.scanning.lexer import Lexer, Piece, Scan, Stack, Text
+from grambits.engines.scanning.lexer import AntlrLexer, Characters, Scan, Stack, TokenEnd
 
 MOST_STACKS = 8
 """Where more stacks of modes meet in one node, only their current modes are remembered."""
@@ -16,7 +16,7 @@ MOST_EMPTY_TOKENS = 100
 """So many tokens without text may stand in a row. ANTLR would go on making them for ever."""
 
 
-class Node(NamedTuple):
+class LatticeNode(NamedTuple):
     """A place between two tokens, after `empties` tokens without text. Edges lead to later nodes.
 
     Paths meet where they have the same current `modes`. That keeps the lattice narrow.
@@ -27,7 +27,7 @@ class Node(NamedTuple):
     modes: tuple[int, ...]
 
 
-Edges = dict[Node, list[tuple[list[Piece], Node]]]
+LatticeEdges = dict[LatticeNode, list[tuple[list[TokenEnd], LatticeNode]]]
 """From each node, some tokens in a row and the node after them."""
 
 
@@ -37,15 +37,15 @@ class Lattice(NamedTuple):
     No two paths have the same tokens. Unless it `is_whole`, the lexer fails at the last node.
     """
 
-    edges: Edges
+    edges: LatticeEdges
     is_whole: bool
 
 
-def lattice_of(lexer: Lexer, text: Text) -> Lattice:
-    scan, final = Scan(lexer, text), Node(len(text), MOST_EMPTY_TOKENS + 1, ())
-    waiting = [Node(0, 0, (0,))]
+def lattice_of(lexer: AntlrLexer, text: Characters) -> Lattice:
+    scan, final = Scan(lexer, text), LatticeNode(len(text), MOST_EMPTY_TOKENS + 1, ())
+    waiting = [LatticeNode(0, 0, (0,))]
     stacks_at = {waiting[0]: {lexer.first_modes: None}}
-    edges: Edges = {}
+    edges: LatticeEdges = {}
     while waiting:
         node = heapq.heappop(waiting)
         stacks, edges[node] = stacks_at.pop(node), []
@@ -59,10 +59,10 @@ def lattice_of(lexer: Lexer, text: Text) -> Lattice:
             and (run := scan.certain_tokens(node.position, *node.modes))
         ):
             # No other path is open, so none can meet this one on the way.
-            waiting.append(target := Node(run[-1][1], 0, node.modes))
+            waiting.append(target := LatticeNode(run[-1][1], 0, node.modes))
             stacks_at[target], edges[node] = stacks, [(run, target)]
             continue
-        tokens: dict[Piece, dict[Stack, None]] = {}
+        tokens: dict[TokenEnd, dict[Stack, None]] = {}
         for token_type, end, modes in scan.tokens(node.position, stacks):
             tokens.setdefault((token_type, end), {})[modes] = None
         for (token_type, end), after in tokens.items():
@@ -70,7 +70,7 @@ def lattice_of(lexer: Lexer, text: Text) -> Lattice:
             if empties > MOST_EMPTY_TOKENS:
                 continue
             current = tuple(sorted({modes.top for modes in after}))
-            target = final if end == len(text) else Node(end, empties, current)
+            target = final if end == len(text) else LatticeNode(end, empties, current)
             if target not in stacks_at:
                 heapq.heappush(waiting, target)
             stacks_at.setdefault(target, {}).update(after)
@@ -78,27 +78,27 @@ def lattice_of(lexer: Lexer, text: Text) -> Lattice:
     return Lattice(_without_dead_ends(edges), final in edges or not text)
 
 
-def _without_dead_ends(edges: Edges) -> Edges:
+def _without_dead_ends(edges: LatticeEdges) -> LatticeEdges:
     furthest = next(reversed(edges)).position
     last = next(node for node in edges if node.position == furthest and not edges[node])
-    alive: Edges = {last: []}
+    alive: LatticeEdges = {last: []}
     for node in reversed(edges):
         if onward := [edge for edge in edges[node] if edge[1] in alive]:
             alive[node] = onward
     return dict(reversed(alive.items()))
 
 
-class Run(NamedTuple):
+class TokenRun(NamedTuple):
     """Tokens in a row, between two nodes where paths part or meet."""
 
-    source: Node
-    tokens: list[Piece]
-    target: Node
+    source: LatticeNode
+    tokens: list[TokenEnd]
+    target: LatticeNode
     is_last: bool
     """Whether it is the last of the runs that leave `source`."""
 
 
-def runs(lattice: Lattice) -> Iterator[Run]:
+def runs(lattice: Lattice) -> Iterator[TokenRun]:
     """Yield the runs that make up the lattice, in the order of their sources."""
     edges = lattice.edges
     entries = Counter(target for onward in edges.values() for _, target in onward)
@@ -111,4 +111,4 @@ def runs(lattice: Lattice) -> Iterator[Run]:
             while target in passed:
                 [(more, target)] = edges[target]
                 tokens += more
-            yield Run(source, tokens, target, number == len(onward))
+            yield TokenRun(source, tokens, target, number == len(onward))

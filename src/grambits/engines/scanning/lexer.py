@@ -15,9 +15,9 @@ from grambits import limits
 from grambits.engines.problem import TooHardToScan
 from grambits.grammar.scanner import Ending, ModeChange, Network, TokenType
 
-Text = Sequence[str]
+Characters = Sequence[str]
 
-Piece = tuple[TokenType, int]
+TokenEnd = tuple[TokenType, int]
 """A token's type, and where it ends."""
 
 NO_PREDICATE = -1
@@ -43,7 +43,7 @@ class Stack:
         return self.above[top]
 
 
-class Thread(NamedTuple):
+class LexerThread(NamedTuple):
     """One way through the network.
 
     `rule` is the first node of its rule, and `predicate` is the last predicate that it passed.
@@ -57,25 +57,25 @@ class Thread(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class State:
+class LexerState:
     """All the threads after some text, best first.
 
     `matches` end here, each with its predicate. `tested` has the predicates of the last step.
     """
 
-    threads: tuple[Thread, ...]
+    threads: tuple[LexerThread, ...]
     matches: tuple[tuple[Ending, int], ...]
     tested: frozenset[int]
-    moves: dict[str, State] = field(default_factory=dict, repr=False)
+    moves: dict[str, LexerState] = field(default_factory=dict, repr=False)
 
 
-class Token(NamedTuple):
+class ScannedToken(NamedTuple):
     type: TokenType
     end: int
     modes: Stack
 
 
-class Lexer:
+class AntlrLexer:
     """Makes the states of a network as they are needed, in at most `most_steps` for one text."""
 
     def __init__(self, network: Network, most_steps: int) -> None:
@@ -94,9 +94,9 @@ class Lexer:
 
     def _drop_states(self) -> None:
         self._no_returns = Stack()
-        self._states: dict[object, State] = {}
-        self._closures: dict[object, State] = {}
-        self._starts: dict[int, State] = {}
+        self._states: dict[object, LexerState] = {}
+        self._closures: dict[object, LexerState] = {}
+        self._starts: dict[int, LexerState] = {}
         self._steps_kept: int = 0
 
     def forgetting(self, modes: Stack) -> Stack:
@@ -118,18 +118,18 @@ class Lexer:
                     stacks += map(self._forgotten.push, range(len(self.entries)))
         return list(dict.fromkeys(stacks))
 
-    def start(self, mode: int) -> State:
+    def start(self, mode: int) -> LexerState:
         if mode not in self._starts:
             entries = self.entries[mode] if mode < len(self.entries) else ()
-            threads = [Thread(e, self._no_returns, e, False, NO_PREDICATE) for e in entries]
+            threads = [LexerThread(e, self._no_returns, e, False, NO_PREDICATE) for e in entries]
             self._starts[mode] = self._closure(threads)
         return self._starts[mode]
 
-    def step(self, state: State, character: str) -> State:
+    def step(self, state: LexerState, character: str) -> LexerState:
         at_end, nodes = character == END_OF_TEXT, self.nodes
         self._spend(len(state.threads) // _THREADS_PER_STEP)
         moved = tuple(
-            Thread(node.targets[0], *thread[1:])
+            LexerThread(node.targets[0], *thread[1:])
             for thread in state.threads
             if ((node := nodes[thread.node]).characters and character in node.characters)
             or (at_end and node.kind == "end")
@@ -139,7 +139,7 @@ class Lexer:
         state.moves[character] = after = self._closures[moved, at_end]
         return after
 
-    def _closure(self, threads: Sequence[Thread], at_end: bool = False) -> State:
+    def _closure(self, threads: Sequence[LexerThread], at_end: bool = False) -> LexerState:
         """Make every free move. Once a rule has matched, its later lazy threads are dropped."""
         waiting, seen = list(reversed(threads)), set()
         resting, matches, tested = [], [], set()
@@ -155,19 +155,19 @@ class Lexer:
                 if not (is_lazy and {(rule, NO_PREDICATE), (rule, predicate)} & matched):
                     resting.append(thread)
             elif kind == "stop" and returns.below:
-                waiting.append(Thread(returns.top, returns.below, rule, is_lazy, predicate))
+                waiting.append(LexerThread(returns.top, returns.below, rule, is_lazy, predicate))
             elif ending:
                 matched.add((rule, predicate))
                 matches.append((ending, predicate))
             elif kind == "call":
-                waiting.append(Thread(targets[0], returns.push(targets[1]), *thread[2:]))
+                waiting.append(LexerThread(targets[0], returns.push(targets[1]), *thread[2:]))
             else:
                 if kind == "predicate":
                     tested.add(predicate := number)
                 rest = (returns, rule, is_lazy or kind == "lazy", predicate)
-                waiting += [Thread(target, *rest) for target in reversed(targets)]
+                waiting += [LexerThread(target, *rest) for target in reversed(targets)]
         key = (tuple(resting), tuple(matches), frozenset(tested))
-        return self._states.setdefault(key, State(*key))
+        return self._states.setdefault(key, LexerState(*key))
 
     def _spend(self, steps: int) -> None:
         self._steps_left -= steps
@@ -175,7 +175,7 @@ class Lexer:
             raise TooHardToScan(f"{self._most_steps:,} steps to find the lexer's states")
 
 
-def best_matches(walk: Sequence[tuple[State, int]]) -> list[tuple[Ending, int, int]]:
+def best_matches(walk: Sequence[tuple[LexerState, int]]) -> list[tuple[Ending, int, int]]:
     """Return the longest match of a walk, and the next best for as long as a predicate may fail.
 
     The walk has states with their positions. Each match comes with its predicate and its end.
@@ -196,13 +196,13 @@ def best_matches(walk: Sequence[tuple[State, int]]) -> list[tuple[Ending, int, i
 class Scan:
     """A lexer at work on one text."""
 
-    def __init__(self, lexer: Lexer, text: Text) -> None:
+    def __init__(self, lexer: AntlrLexer, text: Characters) -> None:
         lexer.begin_text()
         self.lexer, self.text = lexer, text
-        self._hopeless: set[tuple[State, int]] = set()
+        self._hopeless: set[tuple[LexerState, int]] = set()
         self._readings_left = limits.SCANNED_EXTRA + limits.SCANNED_PER_CHARACTER * len(text)
 
-    def tokens(self, start: int, stacks: Iterable[Stack]) -> list[Token]:
+    def tokens(self, start: int, stacks: Iterable[Stack]) -> list[ScannedToken]:
         """Return the tokens that can begin at `start`. Without predicates there is at most one."""
         found = []
         waiting = [(start, modes) for modes in stacks]
@@ -215,15 +215,15 @@ class Scan:
                 self._read(end - position + 1)
                 for after in self.lexer.changed(modes, changes) if changes else [modes]:
                     if token_type:
-                        found.append(Token(token_type, end, after))
+                        found.append(ScannedToken(token_type, end, after))
                     elif (end, after) not in seen:
                         seen.add((end, after))
                         waiting.append((end, after))
         return found
 
-    def certain_tokens(self, position: int, mode: int) -> list[Piece]:
+    def certain_tokens(self, position: int, mode: int) -> list[TokenEnd]:
         """Return the next tokens quickly, until the last or one with a predicate or mode change."""
-        pieces: list[Piece] = []
+        pieces: list[TokenEnd] = []
         length = len(self.text)
         while True:
             state, end = self._walk(position, mode)[-1]
@@ -246,7 +246,7 @@ class Scan:
         if self._readings_left < 0:
             raise TooHardToScan(f"{limits.SCANNED_PER_CHARACTER} readings of each character")
 
-    def _walk(self, position: int, mode: int) -> list[tuple[State, int]]:
+    def _walk(self, position: int, mode: int) -> list[tuple[LexerState, int]]:
         """Return the states after `position` that match or test a predicate, with their ends."""
         text, lexer, hopeless = self.text, self.lexer, self._hopeless
         state = lexer.start(mode)

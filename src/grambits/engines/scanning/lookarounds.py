@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from grambits import limits
 from grambits.engines.problem import Problem, Tokens
-from grambits.engines.scanning.refinement import Annotated, Annotator, FineRule, Terminal
+from grambits.engines.scanning.refinement import Annotated, Annotator, FineRule, RefinedTerminal
 from grambits.grammar.properties import ignored_patterns
 from grambits.grammar.regular.context import Context, FirstMatcher, Matcher, contexts, matcher_of
 from grambits.grammar.regular.determinise import Threads, too_large
@@ -76,8 +76,12 @@ class ContextAnnotator(Annotator):
         fresh = count(problem.nonterminals)
 
         @cache
-        def fine(symbol: int) -> int | Terminal:
-            return symbol if symbol < problem.nonterminals else Terminal(self._of(symbol), symbol)
+        def fine(symbol: int) -> int | RefinedTerminal:
+            return (
+                symbol
+                if symbol < problem.nonterminals
+                else RefinedTerminal(self._of(symbol), symbol)
+            )
 
         rules = []
         for index, (head, body) in enumerate(zip(problem.heads, problem.bodies, strict=True)):
@@ -119,7 +123,9 @@ class ContextAnnotator(Annotator):
                 states.append((symbols, threads))
             return heads[symbols, threads]
 
-        def bodies(symbols: tuple[int, ...], threads: Threads) -> Iterator[list[int | Terminal]]:
+        def bodies(
+            symbols: tuple[int, ...], threads: Threads
+        ) -> Iterator[list[int | RefinedTerminal]]:
             if not symbols:
                 if matcher.accepts(threads):
                     yield []
@@ -137,7 +143,7 @@ class ContextAnnotator(Annotator):
                 elif matcher.accepts(moved):
                     moves.setdefault((), []).append(number)
             for moved, numbers in moves.items():
-                read = Terminal(tuple(numbers), terminal)
+                read = RefinedTerminal(tuple(numbers), terminal)
                 yield [read, head_of(rest, moved)] if rest else [read]
 
         for state in states:

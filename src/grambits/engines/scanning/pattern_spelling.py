@@ -18,7 +18,7 @@ from grambits.base.algebra.equations import cheapest
 from grambits.base.algebra.graphs import reachable
 from grambits.base.names import Names
 from grambits.engines.scanning.lookarounds import matchers
-from grambits.engines.scanning.speller import Draw, Speller
+from grambits.engines.scanning.speller import DrawWords, Speller
 from grambits.grammar.properties import ignored_patterns, ignored_text, nonterminals_in, terms, uses
 from grambits.grammar.regular.context import Matcher, contexts
 from grambits.grammar.regular.patterns import python_pattern
@@ -76,7 +76,7 @@ class PatternSpeller(Speller):
             token_patterns=(),
         )
 
-    def text(self, words: Sequence[str], draw: Draw | None = None) -> str | None:
+    def text(self, words: Sequence[str], draw: DrawWords | None = None) -> str | None:
         pieces = self._pieces(words)
         text, faults = self._joined(pieces)
         if faults:

@@ -12,7 +12,7 @@ from grambits.base.algebra.graphs import reachable
 from grambits.engines.problem import Problem, Tokens, build_problem
 
 
-class Terminal(NamedTuple):
+class RefinedTerminal(NamedTuple):
     """Matches `tokens`, at their costs in the plain problem's terminal, or else for nothing."""
 
     tokens: tuple[int, ...]
@@ -23,7 +23,7 @@ class FineRule(NamedTuple):
     """A copy of the rule numbered `plain`, or else a free one that derivations do not show."""
 
     head: int
-    body: Sequence[int | Terminal]
+    body: Sequence[int | RefinedTerminal]
     plain: int | None = None
 
 
@@ -93,7 +93,7 @@ class Refinement:
     def costs(self, plain: Problem) -> list[float]:
         return [0.0 if rule is None else plain.costs[rule] for rule in self.plain_rules]
 
-    def matches(self, terminal: Terminal, plain: Problem) -> Mapping[int, float]:
+    def matches(self, terminal: RefinedTerminal, plain: Problem) -> Mapping[int, float]:
         if terminal.plain is None:
             return dict.fromkeys(terminal.tokens, 0.0)
         costs = plain.terminals[terminal.plain - plain.nonterminals]
@@ -106,13 +106,15 @@ def _cut_short(rules: list[FineRule]) -> list[FineRule]:
 
     A large grammar shrinks to a fraction. Dropping those rules would move where a sentence fails.
     """
-    never = Terminal(())
+    never = RefinedTerminal(())
     left = Counter(rule.head for rule in rules)
-    begun_by: dict[int | Terminal, list[int]] = {}
+    begun_by: dict[int | RefinedTerminal, list[int]] = {}
     for head, body, _ in rules:
         if body:
             begun_by.setdefault(body[0], []).append(head)
-    found: list[int | Terminal] = [t for t in begun_by if isinstance(t, Terminal) and not t.tokens]
+    found: list[int | RefinedTerminal] = [
+        t for t in begun_by if isinstance(t, RefinedTerminal) and not t.tokens
+    ]
     for symbol in found:
         for head in begun_by.get(symbol, ()):
             left[head] -= 1
@@ -122,7 +124,7 @@ def _cut_short(rules: list[FineRule]) -> list[FineRule]:
     kept: dict[FineRule, None] = {}
     for head, body, plain in rules:
         for position, symbol in enumerate(body):
-            if symbol in absent or (isinstance(symbol, Terminal) and not symbol.tokens):
+            if symbol in absent or (isinstance(symbol, RefinedTerminal) and not symbol.tokens):
                 kept[FineRule(head, (*body[:position], never))] = None
                 break
         else:

@@ -14,11 +14,11 @@ DRAWS = 1000
 DRAWS_PER_LENGTH, FEWEST_CHOICES = 20, 10
 """Short sentences fail less often, so after every so many draws the free choices are halved."""
 
-Draw = Callable[[int, int], Sequence[str]]
+DrawWords = Callable[[int, int], Sequence[str]]
 """The words of a random derivation from a nonterminal, with so many free choices at most."""
 
 
-class RuledOut(GrambitsError):
+class NoAllowedSentence(GrambitsError):
     """No sentence that was drawn is one that the scanner allows."""
 
 
@@ -28,10 +28,10 @@ class Speller(ABC):
     grammar: Grammar
 
     @abstractmethod
-    def text(self, words: Sequence[str], draw: Draw | None = None) -> str | None:
+    def text(self, words: Sequence[str], draw: DrawWords | None = None) -> str | None:
         """None if the scanner allows no such text. With `draw`, tokens may be drawn anew."""
 
-    def sentence(self, draw: Draw, free_choices: int) -> tuple[str, ...]:
+    def sentence(self, draw: DrawWords, free_choices: int) -> tuple[str, ...]:
         for attempt in range(DRAWS):
             fewer = max(free_choices >> attempt // DRAWS_PER_LENGTH, FEWEST_CHOICES)
             words = draw(self.grammar.start, min(free_choices, fewer))
@@ -39,4 +39,4 @@ class Speller(ABC):
                 return tuple(text)
         cause = f"the scanner rules out each of {DRAWS:,} sentences that were drawn"
         remedy = "see why with `grambits check`, or use --no-scanner"
-        raise RuledOut(cause, remedy, Place(self.grammar.path))
+        raise NoAllowedSentence(cause, remedy, Place(self.grammar.path))

@@ -7,9 +7,9 @@ from itertools import chain, product
 from typing import NamedTuple
 
 from grambits.engines.problem import TooHardToScan
-from grambits.engines.scanning.lexer import Lexer, Scan, Stack, Token
+from grambits.engines.scanning.lexer import AntlrLexer, Scan, ScannedToken, Stack
 from grambits.engines.scanning.marked import marked_grammar
-from grambits.engines.scanning.speller import Draw, Speller
+from grambits.engines.scanning.speller import DrawWords, Speller
 from grambits.grammar.properties import productive
 from grambits.grammar.rules import Grammar
 from grambits.grammar.scanner import EOF, Mark, Scanner
@@ -42,12 +42,12 @@ class TokenSpeller(Speller):
 
     def __init__(self, grammar: Grammar, scanner: Scanner) -> None:
         self.grammar, self.marks = marked_grammar(grammar, scanner)
-        self.lexer = Lexer(scanner.network, TOKEN_STEPS + len(scanner.network.nodes))
+        self.lexer = AntlrLexer(scanner.network, TOKEN_STEPS + len(scanner.network.nodes))
         usable = productive(grammar)
         self.numbers = {name: n for n, name in enumerate(grammar.names) if n in usable}
         self.ignored = [mark for mark in self.marks.values() if any(own.ignored for own in mark)]
 
-    def text(self, words: Sequence[str], draw: Draw | None = None) -> str | None:
+    def text(self, words: Sequence[str], draw: DrawWords | None = None) -> str | None:
         tokens: list[_Token] = []
         modes, has_ended = self.lexer.first_modes, False
         for mark, text in self._drawn_tokens(words):
@@ -73,7 +73,7 @@ class TokenSpeller(Speller):
         for start, end in zip(starts, [*starts[1:], len(words)], strict=False):
             yield self.marks[words[start]], "".join(words[start + 1 : end])
 
-    def _first_tokens(self, text: str, modes: Stack) -> list[Token]:
+    def _first_tokens(self, text: str, modes: Stack) -> list[ScannedToken]:
         try:
             return Scan(self.lexer, text).tokens(0, [modes])
         except TooHardToScan:
@@ -95,7 +95,7 @@ class TokenSpeller(Speller):
             own in mark and end == len(text) and after is modes for own, end, after in found
         )
 
-    def _texts(self, mark: Mark, first: str, draw: Draw | None) -> Iterator[str]:
+    def _texts(self, mark: Mark, first: str, draw: DrawWords | None) -> Iterator[str]:
         """`first`, and then other texts of the same type. A literal has no others."""
         yield first
         named = [self.numbers[own.name] for own in sorted(mark) if own.name in self.numbers]
@@ -103,7 +103,7 @@ class TokenSpeller(Speller):
             for attempt in range(TOKEN_DRAWS):
                 yield "".join(draw(named[attempt % len(named)], TOKEN_CHOICES))
 
-    def _separators(self, modes: Stack, draw: Draw | None) -> Iterator[_Token]:
+    def _separators(self, modes: Stack, draw: DrawWords | None) -> Iterator[_Token]:
         """Ignored tokens that the lexer finds in these modes, white space first."""
         spaces = ((mark, space) for space in (" ", "\n", "\t", "\r\n") for mark in self.ignored)
         others = ((mark, text) for mark in self.ignored for text in self._texts(mark, "", draw))
@@ -111,7 +111,7 @@ class TokenSpeller(Speller):
             if token := self._token(mark, text, modes):
                 yield token
 
-    def _alone(self, mark: Mark, first: str, modes: Stack, draw: Draw | None) -> list[_Token]:
+    def _alone(self, mark: Mark, first: str, modes: Stack, draw: DrawWords | None) -> list[_Token]:
         """The token, perhaps after an ignored one that leads to its mode."""
         texts = []
         for text in self._texts(mark, first, draw):
@@ -125,7 +125,7 @@ class TokenSpeller(Speller):
                     return [way, token]
         return []
 
-    def _before(self, token: _Token, rest: str, draw: Draw | None) -> str | None:
+    def _before(self, token: _Token, rest: str, draw: DrawWords | None) -> str | None:
         """`rest`, with the token and any separator that it needs before it."""
 
         def stands(own: _Token, text: str, after: str) -> bool:

@@ -21,10 +21,10 @@ from itertools import count
 
 from grambits import limits
 from grambits.engines.problem import Problem, Tokens
-from grambits.engines.scanning.lattice import Node, lattice_of, runs
-from grambits.engines.scanning.lexer import Lexer
+from grambits.engines.scanning.lattice import LatticeNode, lattice_of, runs
+from grambits.engines.scanning.lexer import AntlrLexer
 from grambits.engines.scanning.marked import fitted
-from grambits.engines.scanning.refinement import Annotated, Annotator, FineRule, Terminal
+from grambits.engines.scanning.refinement import Annotated, Annotator, FineRule, RefinedTerminal
 from grambits.grammar.classes import TokenClass
 from grambits.grammar.rules import Grammar
 from grambits.grammar.scanner import EOF, Mark, MarkedRule, Scanner
@@ -44,7 +44,7 @@ class TokenAnnotator(Annotator):
         super().__init__()
         self.plain_tokens += range(len(words))
         self.problem, self.words = problem, words
-        self.lexer = Lexer(scanner.network, limits.LEXER_STEPS)
+        self.lexer = AntlrLexer(scanner.network, limits.LEXER_STEPS)
         self.marked = fitted(grammar, scanner)
         self.own_rules = len(grammar.rules)
         self.symbols = {own: n for n, own in enumerate(terminals, problem.nonterminals)}
@@ -58,13 +58,13 @@ class TokenAnnotator(Annotator):
         pieces = list(runs(lattice))
         tokens: list[int] = []
         positions: list[int] = []
-        lanes: dict[Node, int] = {}
+        lanes: dict[LatticeNode, int] = {}
 
         def add(key: object, position: int) -> None:
             tokens.append(self.token(key))
             positions.append(position)
 
-        def jump(target: Node) -> None:
+        def jump(target: LatticeNode) -> None:
             if target not in lanes:
                 taken = set(lanes.values())
                 lanes[target] = next(lane for lane in count() if lane not in taken)
@@ -100,13 +100,13 @@ class TokenAnnotator(Annotator):
         rules = list(self._jumps(jump, fresh))
 
         @cache
-        def plain_symbol(symbol: int) -> int | Terminal:
+        def plain_symbol(symbol: int) -> int | RefinedTerminal:
             if symbol < problem.nonterminals:
                 return symbol
-            return Terminal(tuple(problem.terminals[symbol - problem.nonterminals]), symbol)
+            return RefinedTerminal(tuple(problem.terminals[symbol - problem.nonterminals]), symbol)
 
         @cache
-        def marked_symbol(symbol: int | str | TokenClass | Mark) -> int | Terminal:
+        def marked_symbol(symbol: int | str | TokenClass | Mark) -> int | RefinedTerminal:
             if not isinstance(symbol, frozenset):
                 return symbol if isinstance(symbol, int) else plain_symbol(self.symbols[symbol])
             mark = self._terminal(*symbol)
@@ -127,13 +127,17 @@ class TokenAnnotator(Annotator):
                 rules.append(FineRule(head, list(map(plain_symbol, body)), index))
         return start, rules
 
-    def _terminal(self, *keys: object) -> Terminal:
-        return Terminal(tuple(sorted(self.numbers[key] for key in keys if key in self.numbers)))
+    def _terminal(self, *keys: object) -> RefinedTerminal:
+        return RefinedTerminal(
+            tuple(sorted(self.numbers[key] for key in keys if key in self.numbers))
+        )
 
     def _jumps(self, jump: int, fresh: Iterator[int]) -> Iterator[FineRule]:
         for lane in range(self.lanes):
             flight, last = next(fresh), self.numbers["last", lane]
-            anything_else = Terminal(tuple(t for t in range(len(self.plain_tokens)) if t != last))
+            anything_else = RefinedTerminal(
+                tuple(t for t in range(len(self.plain_tokens)) if t != last)
+            )
             yield FineRule(flight, [self._terminal(("jump", lane))])
             yield FineRule(flight, [flight, anything_else])
             yield FineRule(jump, [flight, self._terminal(("land", lane), ("last", lane))])

@@ -11,7 +11,7 @@ from lark import Token
 
 from grambits import limits
 from grambits.base.algebra.graphs import reachable
-from grambits.base.names import Numbers
+from grambits.base.names import Numbering
 from grambits.errors import GrambitsError, Notice
 from grambits.formats.antlr import tokens as antlr_tokens
 from grambits.formats.antlr.expressions import Antlr, WrittenSet
@@ -121,7 +121,7 @@ def read(file: GrammarFile) -> Source:
 
 def _choose_start(source: Source, rules: list[Production]) -> None:
     """ANTLR has no start symbol, but by custom it ends in `EOF` and no other rule uses it."""
-    numbers, firsts = Numbers(), dict[Name, Production]()
+    numbers, firsts = Numbering(), dict[Name, Production]()
     uses: dict[int, set[int]] = defaultdict(set)
     ending = set()
     for rule in rules:

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from grambits.base.names import Numbers
+from grambits.base.names import Numbering
 from grambits.grammar.classes import ANY
 from grambits.grammar.scanner import Ending, ModeChange, TokenType
 from grambits.grammar.source.expressions import (
     Action,
     Expression,
     Group,
-    Lexer,
     LexerRule,
+    LexerRules,
     Name,
     Production,
     Repeat,
@@ -100,7 +100,9 @@ def literal_types(rules: list[Production], lexemes: list[Lexeme]) -> dict[str, N
     }
 
 
-def lexer_of(rules: list[Production], lexemes: list[Lexeme], literals: dict[str, Name]) -> Lexer:
+def lexer_of(
+    rules: list[Production], lexemes: list[Lexeme], literals: dict[str, Name]
+) -> LexerRules:
     """The parser's own literals come before every lexer rule."""
     names = {lexeme.production.head for lexeme in lexemes}
     own = {literals[text.text]: text for text in _literals(rules)}
@@ -109,7 +111,7 @@ def lexer_of(rules: list[Production], lexemes: list[Lexeme], literals: dict[str,
         for name, text in own.items()
         if name not in names
     ]
-    modes = Numbers({DEFAULT_MODE: 0})
+    modes = Numbering({DEFAULT_MODE: 0})
     for lexeme in lexemes:
         modes.setdefault(lexeme.mode, len(modes))
     ignored = {lexeme.production.head for lexeme in lexemes if lexeme.is_ignored}
@@ -129,7 +131,7 @@ def lexer_of(rules: list[Production], lexemes: list[Lexeme], literals: dict[str,
         is_repeat = _repeats_another(lexeme, ignored) and not prefixed[lexeme.mode]
         return Ending(TokenType(str(items[0]) if is_repeat else head, ignored=True), changes)
 
-    return Lexer(
+    return LexerRules(
         [
             LexerRule(
                 lexeme.production,

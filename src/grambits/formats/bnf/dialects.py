@@ -77,53 +77,53 @@ def name_of(written: str) -> str:
     return " ".join(written.strip("<>").split())
 
 
-class Brackets(NamedTuple):
+class BracketMeaning(NamedTuple):
     """`optional` holds items, and `optional text` holds bare signs with bars between them."""
 
     meaning: Literal["class", "optional", "optional text"]
     is_a_guess: bool = False
 
 
-def brackets_of(match: re.Match[str], dialect: Dialect, literal: str) -> Brackets:
+def brackets_of(match: re.Match[str], dialect: Dialect, literal: str) -> BracketMeaning:
     """What the square brackets mean whose content is the group `inside`."""
     inside = match["inside"]
     if inside.startswith("^") or (dialect.is_w3c and "\\" in inside and " " not in inside):
-        return Brackets("class")  # [^a], [tbnrf\"']
+        return BracketMeaning("class")  # [^a], [tbnrf\"']
     if _QUOTED_BRACKET.match(match.string, match.start()):  # [ "]" ]
-        return Brackets("optional")
+        return BracketMeaning("optional")
     rest, operands = re.subn(f"{literal}|{ANGLED}", " ", inside)
     if operands:  # ["-"] and [<sign>] are optional, but ["'"\\] is a class.
-        return Brackets("class" if "\\" in rest else "optional")
+        return BracketMeaning("class" if "\\" in rest else "optional")
     if re.search("[\"'\\\\#]", inside) or (dialect.is_w3c and " " not in inside):
-        return Brackets("class")  # [a"], [#x41]
+        return BracketMeaning("class")  # [a"], [#x41]
     is_repeated = match.string[match.end() : match.end() + 1] in ("?", "*", "+")
     if words := compiled(WORD, marks=has_marks(inside)).findall(inside):
         return _around_words(inside, words[0], dialect, is_repeated)
     signs = re.fullmatch(r" *[^\s|]+(?: *\| *[^\s|]+)+ *| +\S+ +|\S", inside)
     if signs and not is_repeated:  # [+|-], [ - ], or [-], which as a class would be pointless
         is_class = len(inside) == 1 and dialect.has_classes and not dialect.is_iso
-        return Brackets("class" if is_class else "optional text", is_a_guess=True)
-    return Brackets("class", is_a_guess=dialect.is_iso and not is_repeated)  # [+-]
+        return BracketMeaning("class" if is_class else "optional text", is_a_guess=True)
+    return BracketMeaning("class", is_a_guess=dialect.is_iso and not is_repeated)  # [+-]
 
 
-def _around_words(inside: str, first: str, dialect: Dialect, is_repeated: bool) -> Brackets:
+def _around_words(inside: str, first: str, dialect: Dialect, is_repeated: bool) -> BracketMeaning:
     if first in dialect.names or name_of(inside) in dialect.names:  # [sign], given a rule for it
         could_be_class = inside == first and (dialect.has_classes or "root" in dialect.names)
-        return Brackets("optional", is_a_guess=could_be_class and not dialect.is_iso)
+        return BracketMeaning("optional", is_a_guess=could_be_class and not dialect.is_iso)
     if re.fullmatch(r" [\w ]+ |\w\w+ [\w ]+", inside):  # [ sign ], [sign digit]
-        return Brackets("optional")
+        return BracketMeaning("optional")
     is_hyphenated = re.fullmatch(r"[a-z]{2,}(?:-[a-z]{2,})+", inside)  # [else-part]
     if re.search(r"\b\w-\w|\w-\w\b", inside) and not is_hyphenated:  # [a-z], even in ISO's
-        return Brackets("class", is_a_guess=dialect.is_iso)
+        return BracketMeaning("class", is_a_guess=dialect.is_iso)
     if dialect.is_iso and not is_repeated:
-        return Brackets("optional")
+        return BracketMeaning("optional")
     if "|" in inside.strip("|"):  # [ALL | DISTINCT], but [a|b]+
-        return Brackets("class" if is_repeated else "optional", is_a_guess=True)
+        return BracketMeaning("class" if is_repeated else "optional", is_a_guess=True)
     if is_repeated or inside.isdigit():  # [ab]*, [01]
-        return Brackets("class")
+        return BracketMeaning("class")
     is_pointless = len(inside) == 1 and dialect.is_angled and not dialect.has_classes  # [s]
     is_optional = is_hyphenated or is_pointless or _reads_as_a_word(first)
-    return Brackets("optional" if is_optional else "class", is_a_guess=True)
+    return BracketMeaning("optional" if is_optional else "class", is_a_guess=True)
 
 
 def _reads_as_a_word(letters: str) -> bool:

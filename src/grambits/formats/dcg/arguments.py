@@ -15,20 +15,20 @@ from grambits.formats.dcg.library import (
     ENDS_BY_NEXT_TOKEN,
     SOFT_IF_THEN,
     Library,
-    Rule,
+    LibraryRule,
     called,
 )
 from grambits.grammar.source.cuts.marked import NOT, ONCE, SETTLED
 from grambits.grammar.source.expressions import Expression
 from grambits.grammar.source.features.expansion import Expansion
 from grambits.grammar.source.features.rules import (
+    BodyPart,
     Constant,
     FeatureRule,
     Goal,
-    Part,
     Plain,
-    Predicate,
-    Terminal,
+    Relation,
+    TokenGoal,
     Unbound,
     Value,
 )
@@ -38,7 +38,7 @@ from grambits.prolog.terms import Term, clause_terms, subterms, variables_of
 
 NOT_PLAIN = {*CALLS, BRACES, CUT, IF_THEN, SOFT_IF_THEN, NEGATION}
 
-_NEVER = Goal(Predicate("fail", 0, is_condition=True), ())
+_NEVER = Goal(Relation("fail", 0, is_condition=True), ())
 
 
 class ArgumentReader:
@@ -53,7 +53,7 @@ class ArgumentReader:
         word: Callable[[str], Expression],
     ) -> None:
         self.conditions, self.plain, self.word = conditions, plain, word
-        self.waiting: list[tuple[Rule, Place]] = []
+        self.waiting: list[tuple[LibraryRule, Place]] = []
         for rule in rules:
             head, _, *goals = next(clause_terms(rule.symbols))
             self.waiting.append(((head, goals), rule.place))
@@ -61,10 +61,10 @@ class ArgumentReader:
         self.library = Library(rules, self.add_later) if has_libraries else None
         self.rules: list[FeatureRule] = []
         self.guards: list[FeatureRule] = []
-        self.committing: dict[Predicate, Place] = {}
-        self.earlier_fail: defaultdict[Predicate, list[Part]] = defaultdict(list)
+        self.committing: dict[Relation, Place] = {}
+        self.earlier_fail: defaultdict[Relation, list[BodyPart]] = defaultdict(list)
         """What a clause must check, because an earlier one of its nonterminal has a cut."""
-        self.head = Predicate("", 0)
+        self.head = Relation("", 0)
 
     def expansion(self, over_characters: bool) -> Expansion:
         for rule, place in self.waiting:
@@ -81,7 +81,7 @@ class ArgumentReader:
             over_characters,
         )
 
-    def add_later(self, rule: Rule) -> None:
+    def add_later(self, rule: LibraryRule) -> None:
         self.nonterminals.add(rule[0].symbol)
         self.waiting.append((rule, self.conditions.place))
 
@@ -104,7 +104,7 @@ class ArgumentReader:
         """Return a call of a new nonterminal that derives what `goals` do."""
         arguments = tuple(self.conditions.variables[found] for found in variables_of(*goals))
         name = f"{self.head.name}#{len(self.committing)}"
-        guard = Goal(Predicate(name, len(arguments)), arguments)
+        guard = Goal(Relation(name, len(arguments)), arguments)
         place = self.committing[guard.predicate] = self.conditions.place
         ways = in_sequence([*map(self.body, goals)])
         self.guards += [FeatureRule(guard, parts, place) for parts in ways or [[_NEVER]]]
@@ -118,7 +118,7 @@ class ArgumentReader:
         symbol, arguments = term.symbol, term.arguments
         if symbol is OPEN and not any(element.symbol is BAR for element in arguments):
             self.conditions.tokens.update(element.symbol for element in arguments)
-            return [[Terminal((self.conditions.value(element),)) for element in arguments]]
+            return [[TokenGoal((self.conditions.value(element),)) for element in arguments]]
         if symbol == COMMA:
             return in_sequence([*map(self.body, arguments)])
         if symbol == BRACES:
@@ -135,14 +135,14 @@ class ArgumentReader:
 
     def choice(self, term: Term) -> Ways:
         ways: Ways = []
-        earlier_fail: list[Part] = []
+        earlier_fail: list[BodyPart] = []
         for option in options(term):
             if option.symbol not in (IF_THEN, SOFT_IF_THEN):
                 ways += in_sequence([[earlier_fail], self.body(option)])
                 continue
             condition, then = option.arguments
             guard = self.guard([condition])
-            holds: list[Part] = [Plain(ONCE), guard] if option.symbol == IF_THEN else [guard]
+            holds: list[BodyPart] = [Plain(ONCE), guard] if option.symbol == IF_THEN else [guard]
             ways += in_sequence([[earlier_fail + holds], self.body(then)])
             earlier_fail += _absent(guard)
         return ways
@@ -156,7 +156,7 @@ class ArgumentReader:
             for part in subterms(term)
         )
 
-    def name(self, predicate: Predicate, arguments: Mapping[int, Value]) -> str:
+    def name(self, predicate: Relation, arguments: Mapping[int, Value]) -> str:
         return _written((predicate.name, *arguments.values()))
 
     def token(self, value: Value) -> Expression:
@@ -200,11 +200,11 @@ def _conjuncts(goal: Term) -> Iterator[Term]:
         yield goal
 
 
-def _any_call(predicate: Predicate) -> Goal:
+def _any_call(predicate: Relation) -> Goal:
     return Goal(predicate, tuple(Unbound() for _ in range(predicate.arity)))
 
 
-def _absent(guard: Goal) -> list[Part]:
+def _absent(guard: Goal) -> list[BodyPart]:
     return [Plain(NOT), _any_call(guard.predicate)]
 
 

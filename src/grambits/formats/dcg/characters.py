@@ -11,14 +11,14 @@ from collections.abc import Mapping, Sequence
 from grambits.grammar.classes import LAST_CHARACTER, Characters
 from grambits.grammar.regular.charsets import unicode_set
 from grambits.prolog.reading import Chars, Clause, Codes, Number, String
-from grambits.prolog.symbols import BAR, COMMA, OPEN, OR, Name, Variable
+from grambits.prolog.symbols import BAR, COMMA, OPEN, OR, Functor, Variable
 from grambits.prolog.terms import Term, clause_terms, variables_of
 
-CUT, NEGATION, IF_THEN = Name("!", 0), Name("\\+", 1), Name("->", 2)
-TYPE_TESTS = (Name("char_type", 2), Name("code_type", 2))
-DIFFERENT = {Name(name, 2) for name in ("\\=", "\\==", "dif")}
-BETWEEN = Name("between", 3)
-MEMBERS = (Name("member", 2), Name("memberchk", 2))
+CUT, NEGATION, IF_THEN = Functor("!", 0), Functor("\\+", 1), Functor("->", 2)
+TYPE_TESTS = (Functor("char_type", 2), Functor("code_type", 2))
+DIFFERENT = {Functor(name, 2) for name in ("\\=", "\\==", "dif")}
+BETWEEN = Functor("between", 3)
+MEMBERS = (Functor("member", 2), Functor("memberchk", 2))
 
 _SPACE = r"[\p{White_Space}--[\x85\xa0\u2007\u202f]]"
 _CONTROL = r"[\p{Cc}\u2028\u2029]"
@@ -59,11 +59,17 @@ _ARITHMETIC = {"<": "<", "=<": "<=", ">": ">", ">=": ">=", "=:=": "=", "=\\=": "
 _STANDARD_ORDER = {"@<": "<", "@=<": "<=", "@>": ">", "@>=": ">=", "==": "="}
 _UNIFICATION = {"=": "=", "\\=": "<>", "\\==": "<>", "dif": "<>"}
 _RELATIONS = {
-    Name(name, 2): signs for name, signs in (_ARITHMETIC | _STANDARD_ORDER | _UNIFICATION).items()
+    Functor(name, 2): signs
+    for name, signs in (_ARITHMETIC | _STANDARD_ORDER | _UNIFICATION).items()
 }
 """Each comparison, with the signs of the outcomes that it accepts."""
 
-TESTS = {*TYPE_TESTS, BETWEEN, NEGATION, *(Name(name, 2) for name in _ARITHMETIC | _STANDARD_ORDER)}
+TESTS = {
+    *TYPE_TESTS,
+    BETWEEN,
+    NEGATION,
+    *(Functor(name, 2) for name in _ARITHMETIC | _STANDARD_ORDER),
+}
 """A goal that has none of these is answered by unification."""
 
 
@@ -80,7 +86,7 @@ def elements(term: Term) -> list[Term] | None:
 def type_members(written: Term) -> Characters | None:
     """Return the characters of a type such as `alpha` or `digit(Weight)`, if it is known."""
     name = written.symbol
-    if isinstance(name, Name):
+    if isinstance(name, Functor):
         members = _TYPES_WITH_A_VALUE.get(name.text) if name.arity == 1 else None
     else:
         members = _TYPES.get(name) if isinstance(name, str) else None
@@ -112,8 +118,8 @@ class CharacterTests:
             if name == OR:
                 return _union(parts)
             return _complement(parts[0]) if name == NEGATION else _intersection(parts)
-        if name in (Name("true", 0), Name("fail", 0), Name("nonvar", 1)):
-            return _between(0, -1 if name == Name("fail", 0) else LAST_CHARACTER)
+        if name in (Functor("true", 0), Functor("fail", 0), Functor("nonvar", 1)):
+            return _between(0, -1 if name == Functor("fail", 0) else LAST_CHARACTER)
         if name in self.predicates:
             return self.predicate(name) if tested == [True] else None
         if name in TYPE_TESTS and tested[0]:
@@ -123,7 +129,7 @@ class CharacterTests:
         if name == BETWEEN and tested[2]:
             low, high = _code(arguments[0]), _code(arguments[1])
             return _intersection([_compared(">=", low), _compared("<=", high)])
-        if isinstance(name, Name) and name in _RELATIONS and any(tested):
+        if isinstance(name, Functor) and name in _RELATIONS and any(tested):
             signs = _RELATIONS[name]
             if tested[0]:
                 return _compared(signs, _code(arguments[1]))

@@ -25,25 +25,25 @@ from grambits.formats.dcg.characters import (
     type_members,
 )
 from grambits.grammar.source.features.rules import (
-    Check,
+    BodyPart,
+    CheckGoal,
     Computed,
     Constant,
     FeatureRule,
     Goal,
-    Part,
-    Predicate,
-    Test,
+    Relation,
     Unbound,
     Value,
+    ValueCheck,
 )
 from grambits.prolog.reading import Clause, Number, String
-from grambits.prolog.symbols import ARROW, COMMA, OPEN, OR, Name, Variable
+from grambits.prolog.symbols import ARROW, COMMA, OPEN, OR, Functor, Variable
 from grambits.prolog.terms import Term, clause_terms, subterms
 
 NIL, CONS = ("[]",), "[|]"
 
-_EQUALS, _CHAR_CODE = Name("=", 2), Name("char_code", 2)
-_VALUE_OF = Name("value of", 2)
+_EQUALS, _CHAR_CODE = Functor("=", 2), Functor("char_code", 2)
+_VALUE_OF = Functor("value of", 2)
 """A goal of the known libraries."""
 _BUILD_FIRST = (
     *("is", "#=", "=..", "name", "atom_chars", "atom_codes", "atom_string"),
@@ -55,13 +55,13 @@ _BUILD_SECOND = (
 )
 _BUILD_LAST = ("append", "atom_concat", "string_concat", "atomic_list_concat")
 _BUILDERS = {
-    **{Name(name, 2): 0 for name in _BUILD_FIRST},
-    **{Name(name, 3): 2 for name in _BUILD_LAST},
-    **{Name(name, 2): 1 for name in _BUILD_SECOND},
+    **{Functor(name, 2): 0 for name in _BUILD_FIRST},
+    **{Functor(name, 3): 2 for name in _BUILD_LAST},
+    **{Functor(name, 2): 1 for name in _BUILD_SECOND},
 }
 """Built-ins that make one argument out of the others and do not fail, with that one's position."""
 
-Ways = list[list[Part]]
+Ways = list[list[BodyPart]]
 """A body as its alternatives."""
 
 
@@ -159,7 +159,12 @@ class ConditionReader:
         variable, members = found
         waits = term.symbol in (*TYPE_TESTS, BETWEEN)
         return [
-            [Test((self.variables[self.converted.get(variable, variable)],), Check(members, waits))]
+            [
+                CheckGoal(
+                    (self.variables[self.converted.get(variable, variable)],),
+                    ValueCheck(members, waits),
+                )
+            ]
         ]
 
     def is_code(self, variable: object) -> bool:
@@ -181,7 +186,7 @@ class ConditionReader:
         if members is None:
             raise _must_be_run(term)
         value = self.computed("char_type", written.arguments[0])
-        return [[Test((self.value(character),), Check(members, waits=True)), value]]
+        return [[CheckGoal((self.value(character),), ValueCheck(members, waits=True)), value]]
 
     def choice(self, term: Term) -> Ways:
         ways: Ways = []
@@ -202,11 +207,11 @@ class ConditionReader:
         others = None
         if name in MEMBERS and name not in self.predicates:
             others = _listed(arguments[1])
-        elif name in (_EQUALS, Name("==", 2)):
+        elif name in (_EQUALS, Functor("==", 2)):
             others = arguments[1:]
         if others is not None:
             value = self.value(arguments[0])
-            return [[Test((value, self.value(other)), Check()) for other in others]]
+            return [[CheckGoal((value, self.value(other)), ValueCheck()) for other in others]]
         if test := self.test(Term(NEGATION, [term])):
             return test
         raise _must_be_run(Term(NEGATION))
@@ -214,25 +219,25 @@ class ConditionReader:
     def built_in_goal(self, term: Term) -> Ways:
         name, arguments = term.symbol, term.arguments
         values = [*map(self.value, arguments)]
-        if name == Name("true", 0):
+        if name == Functor("true", 0):
             return [[]]
-        if name in (Name("fail", 0), Name("false", 0)):
+        if name in (Functor("fail", 0), Functor("false", 0)):
             return []
-        if name == Name("nonvar", 1) and arguments[0].symbol in self.tokens:
+        if name == Functor("nonvar", 1) and arguments[0].symbol in self.tokens:
             return [[]]
         if name == _VALUE_OF:
             return [[self.computed(str(arguments[0].symbol), arguments[1])]]
         if name in DIFFERENT:
-            return [[Test(tuple(values), Check(waits=name == Name("dif", 2)))]]
-        if name == _EQUALS or (name == Name("==", 2) and self.is_token_and_constant(*arguments)):
+            return [[CheckGoal(tuple(values), ValueCheck(waits=name == Functor("dif", 2)))]]
+        if name == _EQUALS or (name == Functor("==", 2) and self.is_token_and_constant(*arguments)):
             return [[self.equal(*values)]]
         if name in MEMBERS and (listed := _listed(arguments[1])) is not None:
             # memberchk would stop at the first element, unless the sentence has said which it is.
-            if name == Name("member", 2) or arguments[0].symbol in self.tokens:
+            if name == Functor("member", 2) or arguments[0].symbol in self.tokens:
                 return self.member(arguments[0], listed)
             if test := self.test(term):
                 return test
-        if isinstance(name, Name) and name in _BUILDERS:
+        if isinstance(name, Functor) and name in _BUILDERS:
             fact: list[Value] = [Unbound() for _ in arguments]
             fact[_BUILDERS[name]] = (Computed(name.text), *fact)
             return [[self.built_in(fact, values)]]
@@ -253,20 +258,20 @@ class ConditionReader:
 
     def built_in(self, fact: Sequence[Value], arguments: Sequence[Value]) -> Goal:
         """Each use is a predicate of its own, so that its arguments may be dropped on their own."""
-        predicate = Predicate(f"built-in {len(self.rules)}", len(fact), is_condition=True)
+        predicate = Relation(f"built-in {len(self.rules)}", len(fact), is_condition=True)
         self.rules.append(FeatureRule(Goal(predicate, tuple(fact)), (), self.place))
         return Goal(predicate, tuple(arguments))
 
     def goal(self, term: Term, is_condition: bool) -> Goal:
-        assert isinstance(term.symbol, Name)
-        predicate = Predicate(term.symbol.text, term.symbol.arity, is_condition)
+        assert isinstance(term.symbol, Functor)
+        predicate = Relation(term.symbol.text, term.symbol.arity, is_condition)
         return Goal(predicate, tuple(map(self.value, term.arguments)))
 
     def value(self, term: Term) -> Value:
         symbol = term.symbol
         if isinstance(symbol, Variable):
             return self.variables[symbol]
-        if isinstance(symbol, Name):
+        if isinstance(symbol, Functor):
             return (symbol.text, *map(self.value, term.arguments))
         given, listed = elements(term), cast(Value, NIL)
         if given is None and symbol is OPEN:
@@ -298,7 +303,7 @@ def _numbers(low: Term, high: Term) -> list[Term]:
 
 def _must_be_run(goal: Term) -> GrambitsError:
     name = goal.symbol
-    found = f"{name.text}/{name.arity}" if isinstance(name, Name) else "this goal"
+    found = f"{name.text}/{name.arity}" if isinstance(name, Functor) else "this goal"
     if name in (*TESTS, CUT):
         cause = f"{found} does more here than test one character or code, and nothing is run"
     else:

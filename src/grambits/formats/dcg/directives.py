@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.prolog.reading import Chars, Clause, Codes, Program, String
-from grambits.prolog.symbols import ARROW, COMMA, OR, Name
+from grambits.prolog.symbols import ARROW, COMMA, OR, Functor
 from grambits.prolog.terms import Term, subterms, terms
 
-_DIRECTIVES = (Name(":-", 1), Name("?-", 1))
+_DIRECTIVES = (Functor(":-", 1), Functor("?-", 1))
 _LOADS = {
-    Name(name, arity)
+    Functor(name, arity)
     for name in ("use_module", "ensure_loaded", "reexport", "autoload")
     for arity in (1, 2)
 }
@@ -64,10 +64,10 @@ def loaded(program: Program) -> Loaded:
         for part in subterms(goal):
             written = [term.symbol for term in subterms(*part.arguments)]
             if part.symbol in _LOADS and any(name in written for name in _LIBRARIES):
-                has_libraries |= Name("library", 1) in written
-            elif part.symbol == Name("set_prolog_flag", 2) and written[0] == "double_quotes":
+                has_libraries |= Functor("library", 1) in written
+            elif part.symbol == Functor("set_prolog_flag", 2) and written[0] == "double_quotes":
                 quoted = _QUOTED.get(written[1], quoted)
-            elif part.symbol == Name("include", 1):
+            elif part.symbol == Functor("include", 1):
                 cause = "the included file is not read"
                 warnings.append(Notice(cause, "paste its rules in", clause.place, "reading"))
     if branches:
@@ -77,9 +77,9 @@ def loaded(program: Program) -> Loaded:
 
 
 def _follow_conditional(goal: Term, branches: list[_Branch], place: Place) -> None:
-    if goal.symbol == Name("if", 1):
+    if goal.symbol == Functor("if", 1):
         branches.append(_Branch(_truth(goal.arguments[0]), False, place))
-    elif goal.symbol in (Name("elif", 1), "else", "endif"):
+    elif goal.symbol in (Functor("elif", 1), "else", "endif"):
         if not branches:
             raise GrambitsError("this has no :- if before it", "add one", place)
         last = branches.pop()
@@ -92,13 +92,13 @@ def _follow_conditional(goal: Term, branches: list[_Branch], place: Place) -> No
 
 def _truth(condition: Term) -> bool | None:
     symbol, arguments = condition.symbol, condition.arguments
-    if symbol == Name("\\+", 1):
+    if symbol == Functor("\\+", 1):
         return _not(_truth(arguments[0]))
     if symbol == OR:
         return _either(*map(_truth, arguments))
     if symbol == COMMA:
         return _not(_either(*(_not(_truth(argument)) for argument in arguments)))
-    if symbol == Name("current_prolog_flag", 2) and arguments[0].symbol == "dialect":
+    if symbol == Functor("current_prolog_flag", 2) and arguments[0].symbol == "dialect":
         return arguments[1].symbol == "swi" if isinstance(arguments[1].symbol, str) else None
     return _TRUTHS.get(symbol)
 

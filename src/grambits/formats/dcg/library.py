@@ -15,39 +15,39 @@ from grambits.base.names import Names
 from grambits.errors import GrambitsError
 from grambits.formats.dcg.characters import CUT, DIFFERENT, elements
 from grambits.prolog.reading import Chars, Clause, Codes, String, read_program
-from grambits.prolog.symbols import BAR, COMMA, OPEN, OR, Name, ProgramSymbol, Variable
+from grambits.prolog.symbols import BAR, COMMA, OPEN, OR, Functor, ProgramSymbol, Variable
 from grambits.prolog.terms import Term, clause_terms, subterms, variables_of
 
-BRACES = Name("{}", 1)
-CALLS = {Name("call", arity) for arity in range(1, 9)}
-SOFT_IF_THEN = Name("*->", 2)
-ENDS_BY_NEXT_TOKEN = Name("ends by next token", 1)
+BRACES = Functor("{}", 1)
+CALLS = {Functor("call", arity) for arity in range(1, 9)}
+SOFT_IF_THEN = Functor("*->", 2)
+ENDS_BY_NEXT_TOKEN = Functor("ends by next token", 1)
 
-_LIBRARY_CALL = Name("library call", 1)
-_CONTROLS = {COMMA, OR, SOFT_IF_THEN, ENDS_BY_NEXT_TOKEN, Name("->", 2), Name("\\+", 1)}
+_LIBRARY_CALL = Functor("library call", 1)
+_CONTROLS = {COMMA, OR, SOFT_IF_THEN, ENDS_BY_NEXT_TOKEN, Functor("->", 2), Functor("\\+", 1)}
 _FIXED_ARGUMENTS = {
-    Name("string_without", 2): 1,
-    Name("rest of name", 1): 1,
-    Name("optional", 2): 2,
-    Name("sequence", 2): 1,
-    Name("sequence", 3): 2,
-    Name("rest of sequence", 2): 2,
-    Name("sequence", 5): 4,
+    Functor("string_without", 2): 1,
+    Functor("rest of name", 1): 1,
+    Functor("optional", 2): 2,
+    Functor("sequence", 2): 1,
+    Functor("sequence", 3): 2,
+    Functor("rest of sequence", 2): 2,
+    Functor("sequence", 5): 4,
 }
 """So many of the first arguments go into the copy."""
 
 _LISTS = {
-    *(Name(text, 1) for text in ("digits", "xdigits", "nonblanks", "string")),
-    *(Name(text, 2) for text in ("string_without", "sequence")),
+    *(Functor(text, 1) for text in ("digits", "xdigits", "nonblanks", "string")),
+    *(Functor(text, 2) for text in ("string_without", "sequence")),
 }
 """The last argument is a list. The longer clause reads one element, and then the others."""
 
-Rule = tuple[Term, list[Term]]
+LibraryRule = tuple[Term, list[Term]]
 """The head and the goals of a grammar rule."""
 
 
 @cache
-def library_rules() -> Mapping[ProgramSymbol, list[Rule]]:
+def library_rules() -> Mapping[ProgramSymbol, list[LibraryRule]]:
     text = (files("grambits_prolog") / "known_libraries.pl").read_text("utf-8")
     rules = defaultdict(list)
     for clause in read_program(text).clauses:
@@ -59,10 +59,10 @@ def library_rules() -> Mapping[ProgramSymbol, list[Rule]]:
 class Library:
     """The file's own `rules` hide those of the library. `add` takes each rule that is copied."""
 
-    def __init__(self, rules: Sequence[Clause], add: Callable[[Rule], None]) -> None:
+    def __init__(self, rules: Sequence[Clause], add: Callable[[LibraryRule], None]) -> None:
         self.defined, self.add = {rule.symbols[0] for rule in rules}, add
         self.over_chars = any(isinstance(part, Chars) for rule in rules for part in rule.symbols)
-        self.copies: dict[object, Name] = {}
+        self.copies: dict[object, Functor] = {}
         self.variables = 0
 
     def knows(self, goal: Term) -> bool:
@@ -92,10 +92,10 @@ class Library:
         """Return a goal that does the same with copies of the library's rules."""
         goal = goal.arguments[0] if goal.symbol == _LIBRARY_CALL else goal
         name = goal.symbol
-        assert isinstance(name, Name)
+        assert isinstance(name, Functor)
         count = _FIXED_ARGUMENTS.get(name, 0)
         fixed, others = goal.arguments[:count], goal.arguments[count:]
-        if name == Name("string_without", 2) and type(fixed[0].symbol) is String:
+        if name == Functor("string_without", 2) and type(fixed[0].symbol) is String:
             fixed = [Term(Codes(fixed[0].symbol))]
         if name in _LISTS and (others[-1].symbol is OPEN or elements(others[-1]) is not None):
             return self.unrolled(name, fixed, others[-1])
@@ -104,25 +104,25 @@ class Library:
         parts = [(part.symbol, len(part.arguments)) for part in subterms(*fixed)]
         key = (name, *((type(part), numbers.get(part, part), size) for part, size in parts))
         if key not in self.copies:
-            self.copies[key] = copy = Name(self.title(name, fixed), len(shared) + len(others))
+            self.copies[key] = copy = Functor(self.title(name, fixed), len(shared) + len(others))
             for head, goals in library_rules()[name]:
                 values = dict(zip((a.symbol for a in head.arguments), fixed, strict=False))
                 arguments = [self.filled(argument, values) for argument in head.arguments[count:]]
                 self.add((Term(copy, shared + arguments), [self.goal(g, values) for g in goals]))
         return Term(self.copies[key], shared + others)
 
-    def title(self, name: Name, fixed: list[Term]) -> str:
+    def title(self, name: Functor, fixed: list[Term]) -> str:
         """Return a name for a copy, which no other nonterminal has."""
-        taken = {n.text for n in (*self.defined, *self.copies.values()) if isinstance(n, Name)}
+        taken = {n.text for n in (*self.defined, *self.copies.values()) if isinstance(n, Functor)}
         title = name.text.replace(" ", "_")
         closures = [_as_goal(argument).symbol for argument in fixed]
         if named := [
-            goal.text for goal in closures if isinstance(goal, Name) and goal.text.isidentifier()
+            goal.text for goal in closures if isinstance(goal, Functor) and goal.text.isidentifier()
         ]:
             title += f"({named[0]})"
         return Names(*taken).fresh(title)
 
-    def unrolled(self, name: Name, fixed: list[Term], listed: Term) -> Term:
+    def unrolled(self, name: Functor, fixed: list[Term], listed: Term) -> Term:
         """Return the goals for a list whose first elements are given, as in `digits([D|Ds])`."""
         head, goals = max(library_rules()[name], key=lambda rule: len(rule[1]))
         given, tail = elements(listed), Term(OPEN)
@@ -144,7 +144,7 @@ class Library:
         if name in _CONTROLS:
             return Term(name, [self.goal(argument, values) for argument in arguments])
         if isinstance(name, String) and self.over_chars:  # The library's literals are codes.
-            return Term(BRACES, [Term(Name("fail", 0))])
+            return Term(BRACES, [Term(Functor("fail", 0))])
         filled = self.filled(goal, values)
         if name in CALLS:
             return called(*filled.arguments)
@@ -165,7 +165,7 @@ class Library:
 
 
 def _first_goal(goal: Term) -> Sequence[Term]:
-    return goal.arguments if goal.symbol == COMMA else (goal, Term(Name("true", 0)))
+    return goal.arguments if goal.symbol == COMMA else (goal, Term(Functor("true", 0)))
 
 
 def _said_to_have_elements(test: Term) -> Variable | None:
@@ -177,18 +177,18 @@ def _said_to_have_elements(test: Term) -> Variable | None:
 def called(closure: Term, *arguments: Term) -> Term:
     """Return the goal that `call(Closure, Arguments...)` runs."""
     goal = _as_goal(closure)
-    if not isinstance(name := goal.symbol, Name):
+    if not isinstance(name := goal.symbol, Functor):
         raise GrambitsError("the rule has a call of an unknown goal", "name a nonterminal there")
     return _as_goal(
-        Term(Name(name.text, name.arity + len(arguments)), [*goal.arguments, *arguments])
+        Term(Functor(name.text, name.arity + len(arguments)), [*goal.arguments, *arguments])
     )
 
 
 def _as_goal(term: Term) -> Term:
     """Return an argument as it would have been read in a body, where an atom is a name."""
     if type(term.symbol) is str:
-        return Term(Name(term.symbol, 0))
-    name = OR if term.symbol == Name("|", 2) else term.symbol
+        return Term(Functor(term.symbol, 0))
+    name = OR if term.symbol == Functor("|", 2) else term.symbol
     if name in _CONTROLS or name == BRACES:
         return Term(name, [*map(_as_goal, term.arguments)])
     return term

@@ -30,7 +30,7 @@ from grambits.prolog.symbols import (
     OPEN,
     OR,
     STOP,
-    Name,
+    Functor,
     ProgramSymbol,
     Variable,
 )
@@ -39,7 +39,7 @@ from grambits.prolog.terms import Term, alternatives, clause_terms, frontier
 _CHARACTER_CODE = re.compile(r"(?<![\w'])0'")
 _TWO_EMPTY_LISTS = [OPEN, CLOSE, OPEN, CLOSE, STOP]
 _NO_TOKEN_FOLLOWS: list[ProgramSymbol] = [ARROW, NEGATION, OPEN, Variable(0), CLOSE, STOP]
-_CODE_TYPE = Name("code_type", 2)
+_CODE_TYPE = Functor("code_type", 2)
 _PLAIN = "use only nonterminals, lists, strings, `,`, `;` and facts in braces"
 _CONTROLS = {"phrase": "a call", "!": "a cut inside brackets"}
 
@@ -82,7 +82,7 @@ def _check_head(rule: Clause) -> None:
     head = rule.symbols[0]
     if head == COMMA:
         raise GrambitsError("the rule pushes tokens back", _PLAIN, rule.place)
-    if not isinstance(head, Name):
+    if not isinstance(head, Functor):
         raise _no_nonterminal(head, rule.place)
 
 
@@ -106,8 +106,8 @@ def _with_ends_as_rules(clauses: list[Clause]) -> list[Clause]:
     others, ends = [], []
     for clause in clauses:
         head, *rest = clause.symbols
-        if isinstance(head, Name) and head.text in closures and rest == _TWO_EMPTY_LISTS:
-            ends.append(clause._replace(symbols=[Name(head.text, 0), *_NO_TOKEN_FOLLOWS]))
+        if isinstance(head, Functor) and head.text in closures and rest == _TWO_EMPTY_LISTS:
+            ends.append(clause._replace(symbols=[Functor(head.text, 0), *_NO_TOKEN_FOLLOWS]))
         else:
             others.append(clause)
     return others + ends
@@ -210,7 +210,7 @@ def _goal(goal: Term, place: Place) -> Expression:
 
 def _nonterminal(term: Term, place: Place) -> str:
     name = term.symbol
-    if not isinstance(name, Name):
+    if not isinstance(name, Functor):
         raise _no_nonterminal(name, place)
     if name.text in _CONTROLS:
         raise GrambitsError(f"the rule has {_CONTROLS[name.text]}", _PLAIN, place)
@@ -229,11 +229,11 @@ def _other_clauses(
     clauses: Sequence[Clause], rules: Sequence[Clause], consulted: Collection[object]
 ) -> list[Notice]:
     """Ordinary clauses are passed over, unless Prolog would take one for a nonterminal's."""
-    names = {symbol for rule in rules for symbol in rule.symbols if isinstance(symbol, Name)}
+    names = {symbol for rule in rules for symbol in rule.symbols if isinstance(symbol, Functor)}
     others = [clause for clause in clauses if ARROW not in clause.symbols]
     others = [clause for clause in others if clause.symbols[0] not in consulted]
     for (head, *_), place, _ in others:
-        if isinstance(head, Name) and Name(head.text, head.arity - 2) in names:
+        if isinstance(head, Functor) and Functor(head.text, head.arity - 2) in names:
             cause = f"{head.text} is defined by an ordinary clause"
             raise GrambitsError(cause, "write it with -->", place)
     cause = f"clauses without --> are not part of the grammar ({len(others)}, from here on)"

@@ -73,12 +73,12 @@ _CHANGING_FUNCTIONS = ("set_opts", "set_prob")
 _CHANGING_METHODS = ("append", "clear", "extend", "insert", "pop", "remove", "setdefault", "update")
 
 
-class Found(NamedTuple):
+class FoundGrammar(NamedTuple):
     rules: Dictionary
     warnings: list[Notice]
 
 
-def find_dictionary(file: GrammarFile) -> Found:
+def find_dictionary(file: GrammarFile) -> FoundGrammar:
     """The last grammar in the file, since the book builds each on those before it."""
     values = _Values(file)
     for statement in _parsed(file).body:
@@ -94,7 +94,7 @@ def find_dictionary(file: GrammarFile) -> Found:
     if any(other not in values.used for other, _ in others):
         cause = f"{name} is read, the last of {len(others) + 1} grammars"
         notices.append(Notice(cause, "put the one that you mean last", file.place(line), "reading"))
-    return Found(rules.converted() if "EBNF" in name.upper() else rules, notices)
+    return FoundGrammar(rules.converted() if "EBNF" in name.upper() else rules, notices)
 
 
 def _parsed(file: GrammarFile) -> ast.Module:

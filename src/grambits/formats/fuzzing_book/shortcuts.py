@@ -18,7 +18,7 @@ SHORTCUT = re.compile(rf"(?:{NAME}|\([^()]*\))[?*+]")
 _PIECES = re.compile(rf"({NAME}|\))([?*+]?)|\(|[^<()]+|<")
 _COUNTS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 
-Alternatives = Mapping[str, Sequence[str]]
+Expansions = Mapping[str, Sequence[str]]
 """Those of each key that are strings."""
 
 
@@ -54,7 +54,7 @@ def _joined(items: list[Expression]) -> list[Expression]:
     return joined
 
 
-def doubtful(rules: Alternatives) -> list[tuple[str, re.Match[str]]]:
+def doubtful(rules: Expansions) -> list[tuple[str, re.Match[str]]]:
     """Each key with what looks like a shortcut, apart from `<sum>: <term>+<sum>` and its like."""
     return [
         (key, found)
@@ -65,7 +65,7 @@ def doubtful(rules: Alternatives) -> list[tuple[str, re.Match[str]]]:
     ]
 
 
-def are_meant(rules: Alternatives, doubts: list[tuple[str, re.Match[str]]]) -> bool:
+def are_meant(rules: Expansions, doubts: list[tuple[str, re.Match[str]]]) -> bool:
     """Whether a grammar makes little sense with its operators as text."""
     last = [(key, found[0]) for key, found in doubts if _is_last(found)]
     if len({(key, text[:-1]) for key, text in last}) < len(set(last)):
@@ -84,7 +84,7 @@ def _is_last(shortcut: re.Match[str]) -> bool:
     return shortcut.string[shortcut.end() : shortcut.end() + 1] in ("", ")")
 
 
-def _is_recursive(rules: Alternatives) -> bool:
+def _is_recursive(rules: Expansions) -> bool:
     numbers = {key: number for number, key in enumerate(rules)}
     uses = [
         {numbers[name] for text in texts for name in re.findall(NAME, text) if name in numbers}

@@ -19,12 +19,12 @@ from grambits.formats.nltk import printed as printed_nltk
 from grambits.grammar.source.expressions import Expression, Source, Text, nltk_word
 from grambits.grammar.source.features.expansion import expand_features
 from grambits.grammar.source.features.rules import (
+    BodyPart,
     Computed,
     FeatureRule,
     Goal,
-    Part,
     Plain,
-    Predicate,
+    Relation,
     Unbound,
     Value,
 )
@@ -199,7 +199,7 @@ class _Features:
         rules = []
         for head, body, place in self.productions:
             self.variables.clear()
-            parts: list[Part] = [
+            parts: list[BodyPart] = [
                 Plain(nltk_word(part)) if isinstance(part, str) else self.goal(part)
                 for part in body
             ]
@@ -210,7 +210,7 @@ class _Features:
     def goal(self, category: _Structure) -> Goal:
         name = category[TYPE]
         arguments = tuple([self.feature(category, feature) for feature in self.own[name]])
-        return Goal(Predicate(str(name), len(arguments)), arguments)
+        return Goal(Relation(str(name), len(arguments)), arguments)
 
     def feature(self, structure: _Structure, name: str) -> Value:
         if name not in structure:  # NLTK gives the slash a default, so NP is not NP/PP.
@@ -227,7 +227,7 @@ class _Features:
             return tuple([self.feature(value, feature) for feature in self.nested])
         return value
 
-    def name(self, predicate: Predicate, arguments: Mapping[int, Value]) -> str:
+    def name(self, predicate: Relation, arguments: Mapping[int, Value]) -> str:
         features = self.own[predicate.name]
         given = {features[place]: value for place, value in arguments.items()}
         return self.written({TYPE: predicate.name, **given}, brackets="[]")

@@ -17,7 +17,7 @@ from functools import cache, partial
 from grambits.formats.writers.rewriting import Body, Rewriting, openings, useful
 from grambits.grammar.classes import NO_CHARACTERS, Characters, as_characters, as_symbol
 from grambits.grammar.properties import ignored_patterns, ignored_text
-from grambits.grammar.regular.dfa import Automaton, State
+from grambits.grammar.regular.dfa import Dfa, DfaState
 from grambits.grammar.regular.patterns import first_matches, in_any_context
 from grambits.grammar.rules import Grammar, Nonterminal, Symbol
 from grambits.grammar.scanner import Lookarounds
@@ -60,14 +60,14 @@ class _Gaps(Rewriting):
         }
         self.first_characters = cache(self._first_characters)
 
-    def automaton(self, regex: str) -> tuple[Automaton, bool]:
+    def automaton(self, regex: str) -> tuple[Dfa, bool]:
         """Return the pattern's automaton, and whether Python takes the longest of its matches."""
         if (automaton := first_matches(regex)) is not None:
             return automaton, True
         self.is_exact = False
         return in_any_context(regex)[0], False
 
-    def barred(self, matches: tuple[Automaton, bool], state: State) -> Characters:
+    def barred(self, matches: tuple[Dfa, bool], state: DfaState) -> Characters:
         automaton, is_longest = matches
         longer = [found for found, target in state.exits if automaton.states[target].accepts]
         self.is_exact &= len(longer) == len(state.exits)
@@ -88,7 +88,7 @@ class _Gaps(Rewriting):
         """Return ignored text that starts with nothing `barred`, and ends with an `allowed` bar."""
         allowed |= {NO_CHARACTERS}
 
-        def after(matches: tuple[Automaton, bool], state: State) -> Body:
+        def after(matches: tuple[Dfa, bool], state: DfaState) -> Body:
             return (self.gap(self.barred(matches, state), allowed),)
 
         def bodies() -> Iterator[Body]:

@@ -29,7 +29,7 @@ from grambits.grammar.classes import (
 )
 from grambits.grammar.regular import operations
 from grambits.grammar.regular.charsets import class_regex, escaped, shortest_class_regex
-from grambits.grammar.regular.dfa import Automaton
+from grambits.grammar.regular.dfa import Dfa
 from grambits.grammar.regular.operations import intersection
 from grambits.grammar.regular.patterns import automaton_of, traits
 from grambits.grammar.rules import Grammar, Rule, Symbol
@@ -172,7 +172,7 @@ def lark_word(symbol: str | TokenClass, tokens: WordTokens) -> str:
     return f"/{'|'.join(branches) or class_regex(NO_CHARACTERS)}/"
 
 
-def _means_in_lark(regex: str, words: Automaton) -> bool:
+def _means_in_lark(regex: str, words: Dfa) -> bool:
     """Return whether a pattern matches just these words, even in the middle of Lark's text."""
     if _CHANGED_IN_LARK.search(regex) or traits(regex).entangled:
         return False

@@ -10,7 +10,7 @@ from grambits.errors import NOWHERE, GrambitsError, Place
 from grambits.grammar.adjoining import require_context_free
 from grambits.grammar.classes import NO_CHARACTERS, as_symbol
 from grambits.grammar.properties import shortest_lengths
-from grambits.grammar.regular.dfa import Automaton, State
+from grambits.grammar.regular.dfa import Dfa, DfaState
 from grambits.grammar.rules import Grammar, Nonterminal, Rule, Symbol
 from grambits.grammar.transforms import trim, without_zero_weights
 
@@ -60,7 +60,7 @@ class Rewriting:
         return self._numbers[key]
 
     def from_state(
-        self, key: Hashable, automaton: Automaton, number: int, then: Callable[[State], Body]
+        self, key: Hashable, automaton: Dfa, number: int, then: Callable[[DfaState], Body]
     ) -> Body:
         """Return symbols for the texts from a state on. `then` gives what follows a final state."""
         state = automaton.states[number]

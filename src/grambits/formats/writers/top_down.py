@@ -26,7 +26,7 @@ from grambits.grammar.classes import (
 )
 from grambits.grammar.regular.charsets import category
 from grambits.grammar.regular.determinise import partition
-from grambits.grammar.regular.dfa import Automaton
+from grambits.grammar.regular.dfa import Dfa
 from grambits.grammar.regular.operations import regex_of
 from grambits.grammar.rules import Grammar, Symbol
 
@@ -138,7 +138,7 @@ def _word_lexer(grammar: Grammar) -> _Lexer:
             text = fragments.setdefault(text, f"SET_{len(fragments) + 1}")
         return f"{text} "
 
-    def rule(name: str, words: Automaton) -> str:
+    def rule(name: str, words: Dfa) -> str:
         return f"{name}{options} : {regex_of(tokens.as_written(words), spelled, '(').strip()} ;"
 
     rules = []

@@ -25,7 +25,7 @@ from grambits.grammar.regular.charsets import (
     unicode_set,
     with_upper_case,
 )
-from grambits.grammar.regular.dfa import Automaton
+from grambits.grammar.regular.dfa import Dfa
 from grambits.grammar.regular.operations import intersection
 from grambits.grammar.regular.patterns import automaton_of
 from grambits.grammar.rules import Grammar, Nonterminal, Symbol
@@ -103,11 +103,11 @@ class WordTokens:
             return self.guards[self.token]
         return next((guard for tokens, guard in self.guards.items() if word in tokens), "")
 
-    def members(self, words: TokenClass) -> Automaton:
+    def members(self, words: TokenClass) -> Dfa:
         """Return the automaton of the tokens in a class."""
         return intersection(self._matches(words), self.token)
 
-    def _matches(self, words: TokenClass) -> Automaton:
+    def _matches(self, words: TokenClass) -> Dfa:
         if isinstance(words, Unknown):
             cause = "this format cannot say which words are unknown"
             raise GrambitsError(cause, "use --to cfg", Place(self.grammar.path))
@@ -115,23 +115,23 @@ class WordTokens:
             return automaton_of(words.regex)
         return automaton_of(class_regex(words) if isinstance(words, Characters) else r"\S+")
 
-    def as_written(self, tokens: Automaton) -> Automaton:
+    def as_written(self, tokens: Dfa) -> Dfa:
         """Return the automaton of the texts that are read as these tokens."""
         if not self.is_text:
             return tokens
-        return Automaton(
+        return Dfa(
             tuple(
                 state._replace(exits=tuple((with_upper_case(on), to) for on, to in state.exits))
                 for state in tokens.states
             )
         )
 
-    def overlaps(self) -> list[tuple[Automaton, set[TokenClass]]]:
+    def overlaps(self) -> list[tuple[Dfa, set[TokenClass]]]:
         """Return the intersections of the classes, each with the classes that hold it.
 
         The first one that has a token names just the classes that have it.
         """
-        found: dict[Automaton, set[TokenClass]] = {}
+        found: dict[Dfa, set[TokenClass]] = {}
         for words in self.grammar.classes:
             members = self.members(words)
             for other, owners in [(self.token, set()), *found.items()]:

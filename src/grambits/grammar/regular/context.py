@@ -17,20 +17,20 @@ from functools import cache, lru_cache
 from grambits.grammar.regular.determinise import (
     ACCEPT,
     Look,
-    Thread,
+    NfaThread,
     Threads,
     Undecided,
     after_free_moves,
     still_tried,
 )
-from grambits.grammar.regular.dfa import Automaton
+from grambits.grammar.regular.dfa import Dfa
 from grambits.grammar.regular.patterns import graph_of
 
 
 class _Lookahead:
     """Runs its automaton backwards, once. Python's matcher could take exponential time."""
 
-    def __init__(self, automaton: Automaton) -> None:
+    def __init__(self, automaton: Dfa) -> None:
         self.automaton, self.numbers = automaton, range(len(automaton.states))
         self.accepting = frozenset(n for n in self.numbers if automaton.states[n].accepts)
 
@@ -48,7 +48,7 @@ class _Lookahead:
         return self.accepting.union(n for n in self.numbers if step(n, character) in hopeful)
 
 
-Test = re.Pattern[str] | _Lookahead
+ContextTest = re.Pattern[str] | _Lookahead
 
 Context = frozenset[Hashable]
 """What holds at one position: the tests of lookarounds, and a `FirstMatcher`'s hopeful nodes."""
@@ -57,11 +57,11 @@ _DECIDED: Undecided = frozenset()
 """In a context every lookaround is decided at once."""
 
 
-def contexts(tests: Iterable[Test], text: str) -> list[Context]:
+def contexts(tests: Iterable[ContextTest], text: str) -> list[Context]:
     """Return the tests that hold at each position of `text`, its end included."""
 
     @cache  # Equal contexts are then one object, however long the text is.
-    def extended(context: Context, test: Test) -> Context:
+    def extended(context: Context, test: ContextTest) -> Context:
         return context | {test}
 
     holding: list[Context] = [frozenset()] * (len(text) + 1)
@@ -71,13 +71,13 @@ def contexts(tests: Iterable[Test], text: str) -> list[Context]:
     return holding
 
 
-def _positions(test: Test, text: str) -> Iterator[int]:
+def _positions(test: ContextTest, text: str) -> Iterator[int]:
     if isinstance(test, _Lookahead):
         return test.positions(text)
     return (match.start() for match in test.finditer(text))
 
 
-def _test_of(look: Look) -> Test:
+def _test_of(look: Look) -> ContextTest:
     """Python's matcher is kept for a lookbehind, for one character, and where nothing else can."""
     if look.automaton is None or look.width is not None or look.automaton.one_character:
         return look.test()
@@ -117,7 +117,7 @@ class Matcher:
     def _closure(self, threads: Threads, context: Context) -> Threads:
         return still_tried(self._after_free_moves(threads, context), self._is_ordered)
 
-    def _after_free_moves(self, threads: Threads, context: Context) -> Iterator[Thread]:
+    def _after_free_moves(self, threads: Threads, context: Context) -> Iterator[NfaThread]:
         def passed(number: int, undecided: Undecided) -> Undecided | None:
             look = self.nodes[number].look
             holds = not look or (self._test_at[number] in context) == look.wanted

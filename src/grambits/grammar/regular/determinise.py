@@ -19,7 +19,7 @@ from typing import NamedTuple
 from grambits import limits
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import SURROGATES, Characters
-from grambits.grammar.regular.dfa import Automaton, minimal
+from grambits.grammar.regular.dfa import Dfa, minimal
 
 
 class Look(NamedTuple):
@@ -28,14 +28,14 @@ class Look(NamedTuple):
     It has no automaton if it cannot be decided here. `test` compiles it for Python's matcher.
     """
 
-    automaton: Automaton | None
+    automaton: Dfa | None
     wanted: bool
     test: Callable[[], re.Pattern[str]]
     width: int | None = None
 
 
 @dataclass(slots=True)
-class Node:
+class NfaNode:
     """Leads to `targets`, best first, after one of `characters` or the test `look` if it has one.
 
     `lazy`, unless it is None, says whether a thread counts as lazy from here on.
@@ -54,13 +54,13 @@ _FOR_EVER = -1
 """In place of the state of a lookaround that only the neighbours can decide."""
 
 Undecided = frozenset[tuple[int, int]]
-Thread = tuple[int, bool, Undecided]
-Threads = tuple[Thread, ...]
+NfaThread = tuple[int, bool, Undecided]
+Threads = tuple[NfaThread, ...]
 Behind = tuple[int, tuple[int | None, ...]]
 """How many characters have been read, up to the widest lookbehind, and each one's state."""
 
 
-class Budget:
+class StepLimit:
     """Bounds the work spent on one pattern."""
 
     def __init__(self) -> None:
@@ -80,8 +80,8 @@ def too_large() -> GrambitsError:
 
 
 def after_free_moves(
-    nodes: list[Node], threads: Threads, passed: Callable[[int, Undecided], Undecided | None]
-) -> Iterator[Thread]:
+    nodes: list[NfaNode], threads: Threads, passed: Callable[[int, Undecided], Undecided | None]
+) -> Iterator[NfaThread]:
     """Yield the threads that then wait for a character or accept, best first.
 
     `passed` gives a thread's undecided lookaheads after a free node, or None if it stops there.
@@ -100,7 +100,7 @@ def after_free_moves(
             waiting += [(target, lazy, left) for target in reversed(node.targets)]
 
 
-def still_tried(threads: Iterable[Thread], is_ordered: bool) -> Threads:
+def still_tried(threads: Iterable[NfaThread], is_ordered: bool) -> Threads:
     """Return the threads that a matcher goes on with. Without lazy repeats, that is all of them.
 
     A matcher stops at a lazy match, and never tries the later ways of the repeat. If the match is
@@ -118,15 +118,15 @@ def still_tried(threads: Iterable[Thread], is_ordered: bool) -> Threads:
 
 
 def determinised(
-    nodes: list[Node], start: int, budget: Budget, alone: bool
-) -> tuple[Automaton, bool]:
+    nodes: list[NfaNode], start: int, budget: StepLimit, alone: bool
+) -> tuple[Dfa, bool]:
     """The automaton, and whether a lookaround looked past the text."""
     construction = _Construction(nodes, budget, alone)
     return construction.run(start), construction.looked_outside
 
 
 class _Construction:
-    def __init__(self, nodes: list[Node], budget: Budget, alone: bool) -> None:
+    def __init__(self, nodes: list[NfaNode], budget: StepLimit, alone: bool) -> None:
         self.nodes, self.budget, self.alone = nodes, budget, alone
         self.looked_outside = False
         self.is_ordered = any(node.lazy for node in nodes)
@@ -140,7 +140,7 @@ class _Construction:
         self.atoms, atoms_of = partition(list(sets), budget)
         self.reads = [atoms_of[node.characters] if node.characters else [] for node in nodes]
 
-    def run(self, start: int) -> Automaton:
+    def run(self, start: int) -> Dfa:
         behind = (0, tuple(self.automata[look].start for look in self.behinds))
         subsets = [(self.closure(((start, False, frozenset()),), behind), behind)]
         numbers = {subsets[0]: 0}
@@ -162,7 +162,7 @@ class _Construction:
 
     def successors(self, threads: Threads, behind: Behind) -> dict[tuple[Threads, Behind], int]:
         """The threads after one more character, each set with the atoms that lead to it."""
-        moved: dict[int, list[Thread]] = {}
+        moved: dict[int, list[NfaThread]] = {}
         for node, lazy, undecided in threads:
             self.budget.spend(len(self.reads[node]) * (1 + len(undecided) + len(self.behinds)))
             for atom in self.reads[node]:
@@ -228,7 +228,7 @@ class _Construction:
 
 
 def partition(
-    sets: list[Characters], budget: Budget | None = None
+    sets: list[Characters], budget: StepLimit | None = None
 ) -> tuple[list[Characters], dict[Characters, list[int]]]:
     """Return the atoms, which are the largest sets that none of `sets` divides, lowest first.
 

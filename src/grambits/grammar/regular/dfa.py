@@ -16,19 +16,19 @@ _FEW_WORDS = 10
 """So many are read faster one by one."""
 
 
-class State(NamedTuple):
+class DfaState(NamedTuple):
     accepts: bool
     exits: tuple[tuple[Characters, int], ...]
 
 
-END = State(True, ())
+END = DfaState(True, ())
 
 
 @dataclass(frozen=True)
-class Automaton(TokenClass):
+class Dfa(TokenClass):
     """State 0 is the start, and every state can reach acceptance. Equal languages are equal."""
 
-    states: tuple[State, ...]
+    states: tuple[DfaState, ...]
 
     def step(self, state: int | None, character: str) -> int | None:
         exits = () if state is None else self.states[state].exits
@@ -82,14 +82,14 @@ Moves = Sequence[dict[int, int]]
 """For each state and each of its targets, the atoms that lead there, as a bit mask."""
 
 
-def minimal(moves: Moves, accepting: set[int], atoms: Sequence[Characters]) -> Automaton:
+def minimal(moves: Moves, accepting: set[int], atoms: Sequence[Characters]) -> Dfa:
     sources: list[dict[int, int]] = [{} for _ in moves]
     for source, targets in enumerate(moves):
         for target, mask in targets.items():
             sources[target][source] = mask
     live = reachable(sources, accepting)
     if 0 not in live:
-        return Automaton(())
+        return Dfa(())
     block_of = _equivalence_classes(sources, [accepting.copy(), live - accepting])
     numbers, examples, states = {block_of[0]: 0}, [0], []
     sets: dict[int, Characters] = {}
@@ -105,8 +105,8 @@ def minimal(moves: Moves, accepting: set[int], atoms: Sequence[Characters]) -> A
             chosen = (atoms[bit.start()] for bit in re.finditer("1", f"{mask:b}"[::-1]))
             sets[mask] = Characters.of(span for atom in chosen for span in atom.ranges)
         exits = tuple((sets[mask], number) for number, mask in masks.items())
-        states.append(State(example in accepting, exits))
-    return Automaton(tuple(states))
+        states.append(DfaState(example in accepting, exits))
+    return Dfa(tuple(states))
 
 
 def _equivalence_classes(sources: Moves, blocks: list[set[int]]) -> dict[int, int]:

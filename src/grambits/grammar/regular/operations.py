@@ -7,16 +7,16 @@ from collections.abc import Callable
 from grambits import limits
 from grambits.grammar.classes import Characters
 from grambits.grammar.regular.charsets import shortest_class_regex
-from grambits.grammar.regular.determinise import Budget, partition, too_large
-from grambits.grammar.regular.dfa import Automaton, minimal
+from grambits.grammar.regular.determinise import StepLimit, partition, too_large
+from grambits.grammar.regular.dfa import Dfa, minimal
 from grambits.grammar.regular.patterns import check_length
 
 
-def difference(kept: Automaton, excluded: Automaton) -> Automaton:
+def difference(kept: Dfa, excluded: Dfa) -> Dfa:
     """The product construction. A state of `excluded` is None once it can no longer match."""
     if not kept.states:
         return kept
-    budget = Budget()
+    budget = StepLimit()
     sets = {found for state in kept.states + excluded.states for found, _ in state.exits}
     atoms, atoms_of = partition(list(sets), budget)
     pairs = [(0, excluded.start)]
@@ -42,12 +42,12 @@ def difference(kept: Automaton, excluded: Automaton) -> Automaton:
     return minimal(moves, accepting, atoms)
 
 
-def intersection(first: Automaton, second: Automaton) -> Automaton:
+def intersection(first: Dfa, second: Dfa) -> Dfa:
     return difference(first, difference(first, second))
 
 
 def regex_of(
-    automaton: Automaton,
+    automaton: Dfa,
     spelled: Callable[[Characters], str] = shortest_class_regex,
     opening: str = "(?:",
 ) -> str:
@@ -63,7 +63,7 @@ def regex_of(
         paths[number] = {target: spelled(found) for found, target in state.exits}
         if state.accepts:
             paths[number][end] = ""
-    budget = Budget()
+    budget = StepLimit()
     for state_number in reversed(range(len(automaton.states))):
         exits = paths.pop(state_number)
         loop = f"{opening}{exits.pop(state_number)})*" if state_number in exits else ""

@@ -14,8 +14,8 @@ from grambits import limits
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import Characters
 from grambits.grammar.regular import charsets
-from grambits.grammar.regular.determinise import ACCEPT, Budget, Look, Node, determinised
-from grambits.grammar.regular.dfa import Automaton
+from grambits.grammar.regular.determinise import ACCEPT, Look, NfaNode, StepLimit, determinised
+from grambits.grammar.regular.dfa import Dfa
 
 _EVERYTHING = Characters(()).complement()
 _LINE_FEED = Characters(((10, 10),))
@@ -35,16 +35,16 @@ _FILTERS = threading.Lock()  # All threads share the filters of warnings.
 
 
 @lru_cache(maxsize=1024)
-def automaton_of(regex: str) -> Automaton:
+def automaton_of(regex: str) -> Dfa:
     """Of the texts that the pattern matches in full when they stand alone, as a word does."""
     parsed = _parsed(regex)
-    return _Graph(Budget(), alone=True).compiled(parsed, parsed.state.flags)[0]
+    return _Graph(StepLimit(), alone=True).compiled(parsed, parsed.state.flags)[0]
 
 
 @lru_cache(maxsize=1024)
-def in_any_context(regex: str) -> tuple[Automaton, bool]:
+def in_any_context(regex: str) -> tuple[Dfa, bool]:
     """Of the texts that it may match inside a longer one, and whether that depends on the rest."""
-    parsed, graph = _parsed(regex), _Graph(Budget())
+    parsed, graph = _parsed(regex), _Graph(StepLimit())
     automaton, looks_outside = graph.compiled(parsed, parsed.state.flags)
     if "" not in automaton:
         return automaton, looks_outside or graph.has_end
@@ -54,21 +54,21 @@ def in_any_context(regex: str) -> tuple[Automaton, bool]:
     return automaton, False
 
 
-def first_matches(regex: str) -> Automaton | None:
+def first_matches(regex: str) -> Dfa | None:
     """Return an automaton whose longest match is the one that Python finds.
 
     There is none for a pattern that looks past its own text.
     """
-    parsed, graph = _parsed(regex), _Graph(Budget())
+    parsed, graph = _parsed(regex), _Graph(StepLimit())
     # Once a lazy thread has matched, the threads that Python would try after it are dropped.
-    start = graph.add(Node([graph.sequence(parsed, parsed.state.flags, ACCEPT)], lazy=True))
+    start = graph.add(NfaNode([graph.sequence(parsed, parsed.state.flags, ACCEPT)], lazy=True))
     automaton, looks_outside = determinised(graph.nodes, start, graph.budget, alone=False)
     return None if looks_outside or graph.has_end else automaton
 
 
-def graph_of(regex: str) -> tuple[list[Node], int]:
+def graph_of(regex: str) -> tuple[list[NfaNode], int]:
     """The pattern's nodes and the first of them, with every lookaround and anchor as a test."""
-    parsed, graph = _parsed(regex), _Graph(Budget(), tests_end=True)
+    parsed, graph = _parsed(regex), _Graph(StepLimit(), tests_end=True)
     return graph.nodes, graph.sequence(parsed, parsed.state.flags, ACCEPT)
 
 
@@ -132,18 +132,18 @@ def _parsed(regex: str) -> Any:
 class _Graph:
     """Thompson's construction, from the end backwards: each part is given what follows it."""
 
-    def __init__(self, budget: Budget, *, alone: bool = False, tests_end: bool = False) -> None:
-        self.nodes, self.budget, self.alone, self.tests_end = [Node()], budget, alone, tests_end
+    def __init__(self, budget: StepLimit, *, alone: bool = False, tests_end: bool = False) -> None:
+        self.nodes, self.budget, self.alone, self.tests_end = [NfaNode()], budget, alone, tests_end
         self.has_end = False
 
-    def compiled(self, items: Any, flags: int, any_prefix: bool = False) -> tuple[Automaton, bool]:
+    def compiled(self, items: Any, flags: int, any_prefix: bool = False) -> tuple[Dfa, bool]:
         start = self.sequence(items, flags, ACCEPT)
         if any_prefix:
-            start = self.add(Node([start]))
-            self.nodes[start].targets.append(self.add(Node([start], _EVERYTHING)))
+            start = self.add(NfaNode([start]))
+            self.nodes[start].targets.append(self.add(NfaNode([start], _EVERYTHING)))
         return determinised(self.nodes, start, self.budget, self.alone)
 
-    def add(self, node: Node) -> int:
+    def add(self, node: NfaNode) -> int:
         self.budget.spend(_STEPS_FOR_A_NODE)
         self.nodes.append(node)
         return len(self.nodes) - 1
@@ -157,9 +157,9 @@ class _Graph:
     def item(self, operator: str, argument: Any, flags: int, then: int) -> int:
         if operator in _ONE_CHARACTER:
             members = tuple(argument) if operator == "IN" else ((_parser.LITERAL, argument),)
-            return self.add(Node([then], _characters(operator, members, flags)))
+            return self.add(NfaNode([then], _characters(operator, members, flags)))
         if operator == "BRANCH":
-            return self.add(Node([self.sequence(items, flags, then) for items in argument[1]]))
+            return self.add(NfaNode([self.sequence(items, flags, then) for items in argument[1]]))
         if operator == "SUBPATTERN":
             _, added, removed, items = argument
             removed |= re.ASCII if added & re.UNICODE else 0
@@ -167,11 +167,11 @@ class _Graph:
             return self.sequence(items, (flags | added) & ~removed, then)
         if operator in ("MAX_REPEAT", "MIN_REPEAT"):
             lazy = operator == "MIN_REPEAT"
-            return self.add(Node([self.repeat(argument, flags, then, lazy)], lazy=lazy or None))
+            return self.add(NfaNode([self.repeat(argument, flags, then, lazy)], lazy=lazy or None))
         if operator in ("ASSERT", "ASSERT_NOT"):
-            return self.add(Node([then], look=self.look(argument, flags, operator == "ASSERT")))
+            return self.add(NfaNode([then], look=self.look(argument, flags, operator == "ASSERT")))
         if operator == "FAILURE":
-            return self.add(Node())
+            return self.add(NfaNode())
         if operator == "AT":
             return self.anchor(argument.name, flags, then)
         if operator.startswith("GROUPREF"):
@@ -182,14 +182,14 @@ class _Graph:
         least, most, items = argument
         start, order = then, -1 if lazy else 1
         if most == _parser.MAXREPEAT:
-            start = self.add(Node())
+            start = self.add(NfaNode())
             once = self.sequence(items, flags, start)
             if not lazy and items.getwidth()[0] == 0:
                 once = self.leaving_if_empty(once, start, then)
             self.nodes[start].targets = [once, then][::order]
         else:
             for _ in range(most - least):
-                start = self.add(Node([self.sequence(items, flags, start), then][::order]))
+                start = self.add(NfaNode([self.sequence(items, flags, start), then][::order]))
         for _ in range(least):
             start = self.sequence(items, flags, start)
         return start
@@ -211,7 +211,7 @@ class _Graph:
         if name == "AT_END_STRING":
             # Like EOF, it matches nothing. The text may go on, so it ends no lazy repeat.
             self.has_end = True
-            then = self.add(Node([then], lazy=False))
+            then = self.add(NfaNode([then], lazy=False))
             if not self.tests_end:
                 return then
         in_lines = _LINE_ANCHORS.get(name) if flags & re.MULTILINE else None

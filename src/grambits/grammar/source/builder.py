@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 from grambits import limits
-from grambits.base.names import Names, Numbers
+from grambits.base.names import Names, Numbering
 from grambits.errors import NOWHERE, GrambitsError, Notice
 from grambits.grammar.classes import ANY, Characters, as_characters, as_symbol
 from grambits.grammar.rules import Nonterminal, Rule, Symbol
@@ -19,10 +19,10 @@ FOLDED_CHARACTERS = 5
 class Spaced:
     """A token that ignored text may follow. It gets its wrapper rule only after folding."""
 
-    body: Body
+    body: SpacedBody
 
 
-Body = tuple[Symbol | Spaced, ...]
+SpacedBody = tuple[Symbol | Spaced, ...]
 
 
 class Builder:
@@ -31,7 +31,7 @@ class Builder:
     def __init__(self, taken: Iterable[str], *, folding: bool) -> None:
         self.folding = folding
         self.place = NOWHERE
-        self.numbers = Numbers()
+        self.numbers = Numbering()
         self.rules: list[Rule] = []
         self.helper_rules: list[Rule] = []
         self.warnings: list[Notice] = []
@@ -46,26 +46,26 @@ class Builder:
         self.helpers[key] = self.numbers[self._names.fresh(f"{kind}_{len(self.helpers) + 1}")]
         return self.helpers[key]
 
-    def helper(self, kind: str, bodies: list[Body]) -> Nonterminal:
+    def helper(self, kind: str, bodies: list[SpacedBody]) -> Nonterminal:
         """The one nonterminal with these alternatives, in whatever order."""
         key = frozenset(bodies)
         if key not in self.helpers:
             self.define(self.fresh(kind, key), bodies)
         return self.helpers[key]
 
-    def define(self, helper: Nonterminal, bodies: Iterable[Body]) -> None:
+    def define(self, helper: Nonterminal, bodies: Iterable[SpacedBody]) -> None:
         for body in dict.fromkeys(bodies):
             self.spend(len(body) + 1)
             rule = Rule(helper, self.wrapped(body), 1.0, self.place)
             self.helper_rules.append(rule)
 
-    def group(self, bodies: list[Body]) -> Body:
+    def group(self, bodies: list[SpacedBody]) -> SpacedBody:
         bodies = list(dict.fromkeys(bodies))
         if folded := self.folded(bodies):
             bodies = list(dict.fromkeys(folded.get(body, body) for body in bodies))
         return bodies[0] if len(bodies) == 1 else (self.helper("group", bodies),)
 
-    def repeat(self, body: Body, least: int, most: int | None) -> Body:
+    def repeat(self, body: SpacedBody, least: int, most: int | None) -> SpacedBody:
         """`x{2,4}` is `x x N`, with N → x M | ε and M → x | ε."""
         check_counts(least, most)
         self.spend(len(body) * least)
@@ -75,12 +75,12 @@ class Builder:
                 many = self.fresh("many", key)
                 self.define(many, [(*body, many), ()])
             return (*body * least, self.helpers[key])
-        rest: Body = ()
+        rest: SpacedBody = ()
         for _ in range(most - least):
             rest = (self.helper("maybe", [body + rest, ()]),)
         return body * least + rest
 
-    def folded(self, bodies: Iterable[Body]) -> dict[Body, Body]:
+    def folded(self, bodies: Iterable[SpacedBody]) -> dict[SpacedBody, SpacedBody]:
         """Maps the alternatives that fold to the one class that replaces them all."""
         if not self.folding:
             return {}
@@ -89,11 +89,11 @@ class Builder:
         union = Characters.of(span for found in sets.values() for span in found.ranges)
         if union.size < FOLDED_CHARACTERS:
             return {}
-        whole: Body = (ANY if ANY in symbols.values() else as_symbol(union),)
+        whole: SpacedBody = (ANY if ANY in symbols.values() else as_symbol(union),)
         spaced = any(isinstance(body[0], Spaced) for body in sets)
         return dict.fromkeys(sets, (Spaced(whole),) if spaced else whole)
 
-    def wrapped(self, body: Body) -> tuple[Symbol, ...]:
+    def wrapped(self, body: SpacedBody) -> tuple[Symbol, ...]:
         if self.skip is None:
             return body  # type: ignore[return-value]  # Nothing is spaced without ignored text.
         return tuple(

@@ -23,7 +23,7 @@ from grambits.errors import GrambitsError
 from grambits.grammar.classes import Characters, TokenClass, Unknown, as_symbol
 from grambits.grammar.properties import check_weights
 from grambits.grammar.rules import Nonterminal, Rule
-from grambits.grammar.source.builder import Body, Builder, Spaced
+from grambits.grammar.source.builder import Builder, Spaced, SpacedBody
 from grambits.grammar.source.expressions import (
     Expression,
     Group,
@@ -61,8 +61,8 @@ class Expander:
             chain(self.definitions, (node for node in walk(mentioned) if isinstance(node, Name))),
             folding=unit == "chars" and not (as_written or self.weighted or has_fragments),
         )
-        self.bare: dict[Expression, Body] = {}
-        self.spaced: dict[Expression, Body] = {}
+        self.bare: dict[Expression, SpacedBody] = {}
+        self.spaced: dict[Expression, SpacedBody] = {}
 
     def add_all(self, start: Name) -> Nonterminal:
         """Add every rule that counts, and return the grammar's start symbol."""
@@ -71,7 +71,7 @@ class Expander:
         ignored = source.ignored if self.unit == "chars" else []
         if ignored:
             builder.skip = builder.fresh("skip", "skip")
-            bodies: list[Body] = []
+            bodies: list[SpacedBody] = []
             for production in ignored:
                 builder.place = production.place
                 bodies.append((*self.body(production.items), builder.skip))
@@ -118,11 +118,11 @@ class Expander:
         builder = self.builder
         if not builder.folding and builder.skip is None:
             return
-        bodies: dict[Nonterminal, list[Body]] = {}
+        bodies: dict[Nonterminal, list[SpacedBody]] = {}
         for rule in builder.rules:
             bodies.setdefault(rule.head, []).append(rule.body)
         folds = {head: builder.folded(bodies[head]) for head in bodies}
-        kept: dict[tuple[Nonterminal, Body], Rule] = {}
+        kept: dict[tuple[Nonterminal, SpacedBody], Rule] = {}
         for rule in builder.rules:
             builder.place = rule.place
             body = builder.wrapped(folds[rule.head].get(rule.body, rule.body))
@@ -137,7 +137,7 @@ class Expander:
                 cause = f"this alternative of {name} has no weight, but others have one"
                 raise GrambitsError(cause, "give a weight to all of them", bare[0].place)
 
-    def body(self, items: Sequence[Expression], *, spaced: bool = False) -> Body:
+    def body(self, items: Sequence[Expression], *, spaced: bool = False) -> SpacedBody:
         known = self.spaced if spaced else self.bare
         body: list[object] = []
         for item in items:
@@ -151,14 +151,14 @@ class Expander:
         self.builder.spend(len(body))
         return tuple(body)  # type: ignore[arg-type]
 
-    def spaced_body(self, node: Expression) -> Body:
+    def spaced_body(self, node: Expression) -> SpacedBody:
         if isinstance(node, Group | Repeat):
             return self.compound(node, self.spaced)
         body = self.body([node])
         is_rule = isinstance(node, Name) and node not in self.source.tokens
         return body if is_rule or not body else (Spaced(body),)
 
-    def bare_body(self, node: Expression) -> Body:
+    def bare_body(self, node: Expression) -> SpacedBody:
         if isinstance(node, Name):
             if self.unit != "chars" and node in self.source.declared:
                 return (normalise(node, self.unit),)
@@ -181,17 +181,17 @@ class Expander:
             return self.as_tokens(automaton_body(self.builder, left, self.unit))
         return self.class_body(node)
 
-    def class_body(self, token_class: TokenClass) -> Body:
+    def class_body(self, token_class: TokenClass) -> SpacedBody:
         self.has_unknowns |= isinstance(token_class, Unknown)
         if isinstance(token_class, Characters):
             return self.as_tokens((as_symbol(token_class),))
         return (token_class,)
 
-    def as_tokens(self, body: Body) -> Body:
+    def as_tokens(self, body: SpacedBody) -> SpacedBody:
         """A set of one character is a word, and so is split and normalised like any other."""
         return tokenise(body[0], self.unit) if body and isinstance(body[0], str) else body
 
-    def compound(self, node: Group | Repeat, known: dict[Expression, Body]) -> Body:
+    def compound(self, node: Group | Repeat, known: dict[Expression, SpacedBody]) -> SpacedBody:
         if isinstance(node, Repeat):
             return self.builder.repeat(known.get(node.item, ()), node.least, node.most)
         spaced = known is self.spaced

@@ -107,7 +107,7 @@ class LexerRule(NamedTuple):
     ending: Ending
 
 
-class Lexer(NamedTuple):
+class LexerRules(NamedTuple):
     """`rules` are in order of priority. `literals` has the type of each literal in the parser.
 
     Lexer code adds one of the `closing` tokens, without text, where a text ends without it.
@@ -146,7 +146,7 @@ class Source:
     warnings: list[Notice] = field(default_factory=list)
     usual_start: Name | None = "start"
     start_notice: Notice | None = None
-    lexer: Lexer | None = None
+    lexer: LexerRules | None = None
     foot: Name | None = None
 
     def definitions(self) -> dict[Name, list[Production]]:

@@ -13,8 +13,8 @@ from dataclasses import replace
 from grambits.errors import Notice, Place
 from grambits.grammar.scanner import TokenType
 from grambits.grammar.source.expressions import (
-    Lexer,
     LexerRule,
+    LexerRules,
     Name,
     Predicate,
     Production,
@@ -72,7 +72,7 @@ def _without_layout(source: Source, layout: dict[Name, Place], line_ends: list[N
     )
 
 
-def _dropping(lexer: Lexer, names: list[Name]) -> Lexer:
+def _dropping(lexer: LexerRules, names: list[Name]) -> LexerRules:
     """Before each rule for these tokens comes a copy that ignores it, if a predicate holds."""
     rules: list[LexerRule] = []
     for rule in lexer.rules:

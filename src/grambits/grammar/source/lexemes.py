@@ -18,7 +18,7 @@ from grambits.base.tokens import Unit
 from grambits.errors import GrambitsError, Notice, at
 from grambits.grammar.classes import ANY, Characters, as_characters
 from grambits.grammar.regular.charsets import class_regex, escaped
-from grambits.grammar.regular.dfa import Automaton
+from grambits.grammar.regular.dfa import Dfa
 from grambits.grammar.regular.operations import difference, regex_of
 from grambits.grammar.regular.patterns import Traits, automaton_of, check_length, grouped, traits
 from grambits.grammar.source.builder import check_counts
@@ -75,7 +75,7 @@ def with_whole_tokens(source: Source, unit: Unit) -> Source:
     return replace(source, productions=productions, library=library, warnings=warnings)
 
 
-def left_of(node: Without, definitions: Definitions) -> Characters | Automaton:
+def left_of(node: Without, definitions: Definitions) -> Characters | Dfa:
     """What a difference leaves: a set if both sides are sets, as is usual."""
     if node.item is ANY:
         return characters_of(node, definitions)

@@ -20,14 +20,14 @@ from typing import NamedTuple
 
 from grambits.grammar.rules import Nonterminal, Symbol
 from grambits.grammar.scanner import EOF, Mark, MarkedRule, TokenType
-from grambits.grammar.source.builder import Body, Spaced
+from grambits.grammar.source.builder import Spaced, SpacedBody
 from grambits.grammar.source.expander import Expander, inner_parts, spliced
 from grambits.grammar.source.expressions import (
     Action,
     End,
     Expression,
     Group,
-    Lexer,
+    LexerRules,
     Name,
     Repeat,
     Text,
@@ -37,17 +37,19 @@ from grambits.grammar.source.expressions import (
 
 class _Token(NamedTuple):
     mark: Mark
-    body: Body
+    body: SpacedBody
 
 
 _END: Mark = frozenset([EOF])
 
 _Marked = tuple[Nonterminal | _Token | Mark, ...]
-_Copies = dict[Body, list[_Marked]]
+_Copies = dict[SpacedBody, list[_Marked]]
 """The plain alternatives of one nonterminal, each with its copies. Nearly always there is one."""
 
 
-def marked_rules(expander: Expander, lexer: Lexer, start: Name, first: int) -> list[MarkedRule]:
+def marked_rules(
+    expander: Expander, lexer: LexerRules, start: Name, first: int
+) -> list[MarkedRule]:
     """`expander` has made the plain rules, which begin at `first`. `start` is the user's."""
     marker, builder, source = _Marker(expander, lexer), expander.builder, expander.source
     for name, productions in expander.definitions.items():
@@ -65,14 +67,14 @@ def marked_rules(expander: Expander, lexer: Lexer, start: Name, first: int) -> l
 
 
 class _Marker:
-    def __init__(self, expander: Expander, lexer: Lexer) -> None:
+    def __init__(self, expander: Expander, lexer: LexerRules) -> None:
         self.expander, self.builder, self.lexer = expander, expander.builder, lexer
         self.rules: list[MarkedRule] = []
         self.known: dict[Expression, list[_Marked]] = {}
         self.helpers: dict[Hashable, Nonterminal] = {}
         self.numbers = count(len(self.builder.numbers))
 
-    def plain(self, items: Sequence[Expression]) -> Body:
+    def plain(self, items: Sequence[Expression]) -> SpacedBody:
         return self.expander.body(items, spaced=self.builder.skip is not None)
 
     def sequence(self, items: Sequence[Expression]) -> list[_Marked]:
@@ -158,7 +160,7 @@ class _Marker:
         return (self.helpers[part],)
 
 
-def _with_text(copy: _Marked, text: Body) -> _Marked:
+def _with_text(copy: _Marked, text: SpacedBody) -> _Marked:
     return tuple(part._replace(body=text) if isinstance(part, _Token) else part for part in copy)
 
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from grambits.base.tokens import Unit
 from grambits.grammar.classes import Matching, as_symbol
 from grambits.grammar.regular.charsets import escaped
-from grambits.grammar.regular.dfa import END, Automaton, State
+from grambits.grammar.regular.dfa import END, Dfa, DfaState
 from grambits.grammar.regular.operations import regex_of
 from grambits.grammar.regular.patterns import automaton_of, in_any_context
 from grambits.grammar.rules import Nonterminal, Rule, Symbol
-from grambits.grammar.source.builder import Body, Builder
+from grambits.grammar.source.builder import Builder, SpacedBody
 
 
-def pattern_body(builder: Builder, regex: str, unit: Unit) -> Body:
+def pattern_body(builder: Builder, regex: str, unit: Unit) -> SpacedBody:
     if unit != "chars":
         return (_as_class(regex),)
     automaton, looks_outside = in_any_context(regex)
@@ -25,7 +25,7 @@ def pattern_body(builder: Builder, regex: str, unit: Unit) -> Body:
     return (builder.helpers[regex],)
 
 
-def automaton_body(builder: Builder, automaton: Automaton, unit: Unit) -> Body:
+def automaton_body(builder: Builder, automaton: Dfa, unit: Unit) -> SpacedBody:
     if characters := automaton.one_character:
         return (as_symbol(characters),)
     if unit != "chars":
@@ -57,15 +57,15 @@ def _as_class(regex: str) -> Symbol:
     return as_symbol(characters) if characters else Matching(regex, automaton)
 
 
-def _define_states(builder: Builder, automaton: Automaton, start: Nonterminal) -> list[Body]:
+def _define_states(builder: Builder, automaton: Dfa, start: Nonterminal) -> list[SpacedBody]:
     """Define a helper for each later state, and return the alternatives of the first."""
     heads: dict[int, Nonterminal] = {0: start}
     for number, state in enumerate(automaton.states):
         if number and state != END:
             heads[number] = builder.fresh("state", (start, number, "state"))
 
-    def alternatives(state: State) -> list[Body]:
-        bodies: list[Body] = [
+    def alternatives(state: DfaState) -> list[SpacedBody]:
+        bodies: list[SpacedBody] = [
             (as_symbol(characters), heads[target]) if target in heads else (as_symbol(characters),)
             for characters, target in state.exits
         ]

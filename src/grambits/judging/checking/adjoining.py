@@ -8,7 +8,7 @@ from contextlib import suppress
 from grambits.corpus.lexicon import Lexicon
 from grambits.errors import GrambitsError
 from grambits.grammar.rules import Grammar
-from grambits.judging.checking.ambiguity import Ambiguity
+from grambits.judging.checking.ambiguity import AmbiguitySearch
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.derivations.adjoining import sentences_in_order
 from grambits.scoring.settings import Settings
@@ -17,7 +17,7 @@ MOST_SENTENCES = 300
 MOST_TOKENS = 5000
 
 
-def ambiguous_among_shortest(grammar: Grammar) -> Ambiguity:
+def ambiguous_among_shortest(grammar: Grammar) -> AmbiguitySearch:
     lexicon, tried, tokens = Lexicon(grammar.words), 0, 0
     length: float = 0
     with suppress(GrambitsError):  # A limit ends the search, and so does an empty language.
@@ -26,11 +26,11 @@ def ambiguous_among_shortest(grammar: Grammar) -> Ambiguity:
         for sentence in sentences_in_order(grammar, MOST_SENTENCES, lexicon):
             length, tried, tokens = len(sentence), tried + 1, tokens + len(sentence)
             if tokens > MOST_TOKENS:
-                return Ambiguity(None, None, length)
+                return AmbiguitySearch(None, None, length)
             [found] = parser.cheapest([[lexicon.ids[word] for word in sentence]], 2)
             if len(found) == 2:
                 rule = next(max(pair) for pair in zip(*found, strict=False) if len(set(pair)) > 1)
-                return Ambiguity(sentence, grammar.rules[rule], length)
+                return AmbiguitySearch(sentence, grammar.rules[rule], length)
         if tried < MOST_SENTENCES:
             length = math.inf
-    return Ambiguity(None, None, length)
+    return AmbiguitySearch(None, None, length)

@@ -15,7 +15,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from grambits import limits
-from grambits.base.algebra.equations import Term, cheapest
+from grambits.base.algebra.equations import Monomial, cheapest
 from grambits.grammar.classes import Characters, Matching, TokenClass, Unknown
 from grambits.grammar.regular.patterns import automaton_of
 from grambits.grammar.rules import Grammar, Rule, Symbol
@@ -24,11 +24,11 @@ _READABLE = "abcdefghijklmnopqrstuvwxyz" + "".join(map(chr, range(0x21, 0x7F)))
 # A step of the search's budget is the time to make one short phrase.
 _TOKENS_PER_STEP, _STEPS_PER_PRODUCT = 50, 5
 
-Phrase = str
+TokenString = str
 """Tokens, written a letter each, since strings are far quicker to join and hash than tuples."""
 
 
-class Ambiguity(NamedTuple):
+class AmbiguitySearch(NamedTuple):
     """`sentence` has two derivations, which part at `rule`. None is shorter than `searched`."""
 
     sentence: tuple[str, ...] | None
@@ -45,28 +45,30 @@ class _Join(NamedTuple):
     rule: Rule
 
 
-_Product = tuple[list[Phrase], list[Phrase], Rule | None]
+_Product = tuple[list[TokenString], list[TokenString], Rule | None]
 """Each phrase of one list before each of another. The phrases of a list are equally long."""
 
 
-def shortest_ambiguous(grammar: Grammar) -> Ambiguity:
+def shortest_ambiguous(grammar: Grammar) -> AmbiguitySearch:
     binary = _BinaryGrammar(grammar)
     agenda = _Agenda(binary)
-    derived: defaultdict[int, set[Phrase]] = defaultdict(set)
+    derived: defaultdict[int, set[TokenString]] = defaultdict(set)
     while agenda.queue:
         sentence_length, length, symbol = key = heapq.heappop(agenda.queue)
-        phrases: list[Phrase] = []
+        phrases: list[TokenString] = []
         for lefts, rights, rule in agenda.products.pop(key):
             agenda.steps += len(lefts) * len(rights) * (1 + length // _TOKENS_PER_STEP)
             if agenda.steps > limits.AMBIGUITY_STEPS or sentence_length > limits.GENERATED_TOKENS:
-                return Ambiguity(None, None, sentence_length)
+                return AmbiguitySearch(None, None, sentence_length)
             new = [left + right for left in lefts for right in rights]
             if twice := derived[symbol].intersection(new):
-                return Ambiguity(binary.sentence_with(symbol, min(twice)), rule, sentence_length)
+                return AmbiguitySearch(
+                    binary.sentence_with(symbol, min(twice)), rule, sentence_length
+                )
             derived[symbol].update(new)
             phrases += new
         agenda.combine(symbol, phrases)
-    return Ambiguity(None, None, math.inf)
+    return AmbiguitySearch(None, None, math.inf)
 
 
 class _Agenda:
@@ -76,19 +78,21 @@ class _Agenda:
         self.binary, self.steps = binary, 0
         self.queue: list[tuple[float, int, int]] = []
         self.products: dict[tuple[float, int, int], list[_Product]] = {}
-        self.listed: defaultdict[int, list[list[Phrase]]] = defaultdict(list)
+        self.listed: defaultdict[int, list[list[TokenString]]] = defaultdict(list)
         for terminal, phrases in binary.terminals.items():
             if phrases and binary.context[terminal] < math.inf:
                 self.push(terminal, phrases, [""], None)
 
-    def push(self, head: int, lefts: list[Phrase], rights: list[Phrase], rule: Rule | None) -> None:
+    def push(
+        self, head: int, lefts: list[TokenString], rights: list[TokenString], rule: Rule | None
+    ) -> None:
         length = len(lefts[0]) + len(rights[0])
         key = (self.binary.context[head] + length, length, head)
         if key not in self.products:
             heapq.heappush(self.queue, key)
         self.products.setdefault(key, []).append((lefts, rights, rule))
 
-    def combine(self, symbol: int, phrases: list[Phrase]) -> None:
+    def combine(self, symbol: int, phrases: list[TokenString]) -> None:
         """Pair a symbol's new phrases with all that its sisters have so far."""
         for head, left, right, rule in self.binary.uses[symbol]:
             pairs = []
@@ -117,17 +121,20 @@ class _BinaryGrammar:
         self.tokens = _distinguishable_tokens(grammar)
         self.letters = {token: chr(number) for number, token in enumerate(self.tokens)}
         self.numbers: dict[Symbol, int] = {}
-        self.terminals: dict[int, list[Phrase]] = {self.empty: [""]}
+        self.terminals: dict[int, list[TokenString]] = {self.empty: [""]}
         joins = [join for rule in grammar.rules for join in self._joins_of(rule)]
 
-        terms = [Term(symbol, (), len(own[0])) for symbol, own in self.terminals.items() if own]
-        terms += [Term(head, (left, right), 0) for head, left, right, _ in joins]
+        terms = [Monomial(symbol, (), len(own[0])) for symbol, own in self.terminals.items() if own]
+        terms += [Monomial(head, (left, right), 0) for head, left, right, _ in joins]
         self.shortest = shortest = cheapest(self.size, terms)
         self.joins = [j for j in joins if shortest[j.left] + shortest[j.right] < math.inf]
 
-        terms = [Term(self.start, (), 0)]
+        terms = [Monomial(self.start, (), 0)]
         for head, left, right, _ in self.joins:
-            terms += [Term(left, [head], shortest[right]), Term(right, [head], shortest[left])]
+            terms += [
+                Monomial(left, [head], shortest[right]),
+                Monomial(right, [head], shortest[left]),
+            ]
         self.context = cheapest(self.size, terms)
         self.uses: defaultdict[int, list[_Join]] = defaultdict(list)
         for join in self.joins:
@@ -153,7 +160,7 @@ class _BinaryGrammar:
             self.numbers[symbol], self.size = self.size, self.size + 1
         return self.numbers[symbol]
 
-    def sentence_with(self, symbol: int, phrase: Phrase) -> tuple[str, ...]:
+    def sentence_with(self, symbol: int, phrase: TokenString) -> tuple[str, ...]:
         """A shortest sentence in which `symbol` derives `phrase`."""
         examples = self._shortest_phrases(up_to=self.context[symbol] + len(phrase))
         joins_of: defaultdict[int, list[_Join]] = defaultdict(list)
@@ -175,7 +182,7 @@ class _BinaryGrammar:
             phrase = before + phrase + after
         return tuple(self.tokens[ord(letter)] for letter in phrase)
 
-    def _shortest_phrases(self, up_to: float) -> dict[int, Phrase]:
+    def _shortest_phrases(self, up_to: float) -> dict[int, TokenString]:
         examples = {symbol: own[0] for symbol, own in self.terminals.items() if own}
         found, shortest = list(examples), self.shortest
         for symbol in found:

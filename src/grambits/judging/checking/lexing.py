@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from grambits import limits
 from grambits.base.algebra.graphs import reachable
 from grambits.engines.problem import TooHardToScan
-from grambits.engines.scanning.lexer import END_OF_TEXT, Lexer, State, best_matches
+from grambits.engines.scanning.lexer import END_OF_TEXT, AntlrLexer, LexerState, best_matches
 from grambits.engines.scanning.marked import fitted
 from grambits.errors import Notice
 from grambits.grammar.classes import Characters
@@ -34,7 +34,7 @@ class LexerSearch:
 
     def __init__(self, network: Network) -> None:
         nodes = self.nodes = network.nodes
-        self.lexer = Lexer(network, limits.TOKEN_SEARCH_STEPS + len(nodes))
+        self.lexer = AntlrLexer(network, limits.TOKEN_SEARCH_STEPS + len(nodes))
         self.losses: dict[TokenType | None, tuple[str, Ending]] = {}
         # One character stands for all those that no node tells apart from it.
         atoms, atoms_of = partition(list({node.characters for node in nodes if node.characters}))
@@ -82,7 +82,7 @@ class LexerSearch:
             return endings
         return endings - unseen
 
-    def _note_matches(self, state: State, text: str, unseen: set[Ending]) -> None:
+    def _note_matches(self, state: LexerState, text: str, unseen: set[Ending]) -> None:
         """The text may end here, or go on with something that no rule takes."""
         at_end = state.moves.get(END_OF_TEXT) or self.lexer.step(state, END_OF_TEXT)
         for each in (state, at_end):

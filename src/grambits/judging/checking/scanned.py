@@ -10,14 +10,14 @@ from itertools import chain
 
 from grambits.corpus.lexicon import Lexicon
 from grambits.engines.scanning.marked import fitted, marked_grammar
-from grambits.engines.scanning.speller import DRAWS, RuledOut
+from grambits.engines.scanning.speller import DRAWS, NoAllowedSentence
 from grambits.engines.scanning.spelling import speller_for
 from grambits.errors import GrambitsError, Notice
 from grambits.formats.writers.ignored_text import with_scanner_in_rules
 from grambits.grammar.properties import ignored_text, productive, written_start
 from grambits.grammar.rules import Grammar
 from grambits.grammar.scanner import Scanner
-from grambits.judging.checking.ambiguity import Ambiguity, shortest_ambiguous
+from grambits.judging.checking.ambiguity import AmbiguitySearch, shortest_ambiguous
 from grambits.judging.checking.lexing import LexerSearch, tokens_never_made
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.derivations.generate import shortest
@@ -55,7 +55,7 @@ def scanner_findings(grammar: Grammar) -> Iterator[Notice]:
 def _allows_nothing_tried(grammar: Grammar) -> bool:
     try:
         sample(grammar, 1)
-    except RuledOut:
+    except NoAllowedSentence:
         # Random draws are unlikely to meet a narrow lookaround, which a short sentence may.
         with suppress(GrambitsError):
             sentences = shortest(replace(grammar, scanner=None), DRAWS)
@@ -66,7 +66,7 @@ def _allows_nothing_tried(grammar: Grammar) -> bool:
     return False
 
 
-def shortest_allowed_ambiguous(grammar: Grammar) -> Ambiguity:
+def shortest_allowed_ambiguous(grammar: Grammar) -> AmbiguitySearch:
     """Return a shortest sentence with two derivations that the scanner allows.
 
     A lexer's tokens are searched with their marks, so that both derivations have the same tokens.
@@ -93,8 +93,8 @@ def shortest_allowed_ambiguous(grammar: Grammar) -> Ambiguity:
             rule = rule._replace(head=head or 0)
         text = None if words is None else "".join(words)
     if text is None or not _is_ambiguous(grammar, text):
-        return Ambiguity(None, None, searched)
-    return Ambiguity(tuple(text), rule, searched)
+        return AmbiguitySearch(None, None, searched)
+    return AmbiguitySearch(tuple(text), rule, searched)
 
 
 def _is_ambiguous(grammar: Grammar, text: str) -> bool:

@@ -16,7 +16,7 @@ from grambits.grammar.spaced_words import split_unless_in
 from grambits.inputs import CorpusLike, GrammarLike
 from grambits.judging.comparing.accuracy import SAMPLES, Sampling, is_empty
 from grambits.judging.comparing.comparison import Comparison, xz_bits
-from grambits.judging.comparing.contenders import Given, Listing, NoGrammar
+from grambits.judging.comparing.contenders import GivenGrammar, Listing, NoGrammar
 from grambits.judging.comparing.contest import Contest, criterion, is_by_weights
 from grambits.judging.comparing.curve import curve as curve_of
 from grambits.judging.comparing.examiner import Examiner
@@ -53,7 +53,7 @@ def compare(
     of the corpus. `options` are those of `score`, `load_grammar` and `load_corpus`.
     """
     require_evidence(corpus, test, golden, oracle)
-    method = Method(*split_options(options), Sampling(samples, seed, max_depth))
+    method = ComparisonSetup(*split_options(options), Sampling(samples, seed, max_depth))
     command = None if oracle is None else Oracle(oracle, oracle_timeout, method.settings.jobs)
     contest, found = method.read(grammars, Evidence(corpus, test, negatives, golden, command))
     _require_a_grammar(found)
@@ -62,7 +62,7 @@ def compare(
     xz = background.submit(xz_bits, contest.examiner.corpus)
     background.shutdown(wait=contest.settings.jobs == 1)
 
-    first = next(given.grammar for given in found if isinstance(given, Given))
+    first = next(given.grammar for given in found if isinstance(given, GivenGrammar))
     baselines = [kind(first.as_written, first.no_scanner) for kind in (Listing, NoGrammar)]
     entries, errors, warnings, doubts = contest.results(found, baselines)
     _require_a_grammar([*errors, *(entry for entry in entries if not entry.is_baseline)])
@@ -107,14 +107,16 @@ class Evidence(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Method:
+class ComparisonSetup:
     """How to read, score and sample. A study uses one for all its subjects."""
 
     reader: Reader
     settings: Settings
     sampling: Sampling
 
-    def read(self, grammars: Grammars, known: Evidence) -> tuple[Contest, list[Given | Unranked]]:
+    def read(
+        self, grammars: Grammars, known: Evidence
+    ) -> tuple[Contest, list[GivenGrammar | Unranked]]:
         """Return the contest that the evidence sets up, and the grammars that enter it."""
         corpus, test, negatives = (
             None if source is None else self.reader.corpus(source)
@@ -124,7 +126,7 @@ class Method:
         corpus = copy(corpus) if corpus else test
         reader = self.reader.in_unit(corpus.unit if corpus else None)
         found = gather(grammars, reader, self.settings)
-        read = {given.name: given.grammar for given in found if isinstance(given, Given)}
+        read = {given.name: given.grammar for given in found if isinstance(given, GivenGrammar)}
         unit = common_unit(read.items()) if read else reader.tokens
         golden = None if known.golden is None else reader.in_unit(unit).grammar(known.golden)
         unit = golden.unit if golden else unit or "chars"

@@ -80,7 +80,7 @@ class Contender:
 
 
 @dataclass(frozen=True)
-class Given(Contender):
+class GivenGrammar(Contender):
     """One of the user's grammars."""
 
     name: str

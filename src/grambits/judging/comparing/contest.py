@@ -15,7 +15,7 @@ from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.errors import GrambitsError, Notice
 from grambits.grammar.rules import Grammar
 from grambits.judging.comparing.accuracy import Draws, is_empty
-from grambits.judging.comparing.contenders import Contender, Given, HeldOut, Listing
+from grambits.judging.comparing.contenders import Contender, GivenGrammar, HeldOut, Listing
 from grambits.judging.comparing.entry import Entry
 from grambits.judging.comparing.examiner import Examiner
 from grambits.judging.comparing.gathering import Unranked
@@ -32,7 +32,7 @@ Criterion = Literal["total_bits", "saved_bits", "test_bits"]
 """What decides a ranking. `test_bits` are those of each grammar's own choices or weights."""
 
 
-class Results(NamedTuple):
+class ContestResults(NamedTuple):
     """`doubts` are the warnings which say that the judge accepts invalid text."""
 
     entries: list[Entry]
@@ -65,7 +65,9 @@ class Contest:
     is_by_weights: bool
     """Whether every grammar has weights, so that they are compared as language models."""
 
-    def results(self, found: Sequence[Given | Unranked], baselines: Sequence[Contender]) -> Results:
+    def results(
+        self, found: Sequence[GivenGrammar | Unranked], baselines: Sequence[Contender]
+    ) -> ContestResults:
         """Return an entry for each grammar in the order given, and then one for each baseline."""
         examiner, doubts = self.examiner, []
         warnings = [*self._input_warnings(found), *examiner.warnings()]
@@ -85,9 +87,9 @@ class Contest:
             ]
         warnings += [notice for own in measured for notice in own.warnings]
         # The golden grammar may be ranked too, and would warn twice.
-        return Results(entries, errors, list(dict.fromkeys(warnings)), doubts)
+        return ContestResults(entries, errors, list(dict.fromkeys(warnings)), doubts)
 
-    def _attempt(self, contender: Given | Unranked) -> _Unjudged | Unranked:
+    def _attempt(self, contender: GivenGrammar | Unranked) -> _Unjudged | Unranked:
         if isinstance(contender, Unranked):
             return contender
         try:
@@ -146,7 +148,9 @@ class Contest:
             return None, []
         if isinstance(contender, Listing):
             return listing_saving(self._training.sentences, model), []
-        if not isinstance(contender, Given):  # Without a grammar, no bits say what is missed.
+        if not isinstance(
+            contender, GivenGrammar
+        ):  # Without a grammar, no bits say what is missed.
             count = len(model.sentence_bits)
             return Saving([0.0] * count, [False] * count, 0.0, model.bits), []
         try:
@@ -190,7 +194,7 @@ class Contest:
             code = [choices, "sum" if settings.summed else "best"]
         return ["test", *code, self.test.tokenised(self.unit).digest]
 
-    def _input_warnings(self, found: Sequence[Given | Unranked]) -> Iterator[Notice]:
+    def _input_warnings(self, found: Sequence[GivenGrammar | Unranked]) -> Iterator[Notice]:
         seen = set(self._training.sentences)
         test = self.test.tokenised(self.unit).sentences if self.test else ()
         if overlap := sum(sentence in seen for sentence in test):
@@ -200,7 +204,7 @@ class Contest:
             )
         golden = self.examiner.judge and self.examiner.judge.golden
         if golden and self.examiner.is_drawn and gap_symbols(golden):
-            grammars = [given.grammar for given in found if isinstance(given, Given)]
+            grammars = [given.grammar for given in found if isinstance(given, GivenGrammar)]
             if not all(map(gap_symbols, grammars)):
                 cause = "the golden grammar's samples are spaced at random, which can cost recall"
                 yield Notice(cause, "give --corpus or --test, to show the real spacing")

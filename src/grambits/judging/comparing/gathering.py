@@ -16,7 +16,7 @@ from grambits.errors import GrambitsError, Place
 from grambits.formats.file import split_start
 from grambits.grammar.rules import Grammar
 from grambits.inputs import GrammarLike
-from grambits.judging.comparing.contenders import Given, Listing, NoGrammar
+from grambits.judging.comparing.contenders import GivenGrammar, Listing, NoGrammar
 from grambits.judging.comparing.options import Reader
 from grambits.scoring.settings import Settings
 
@@ -33,18 +33,18 @@ class Unranked(NamedTuple):
     error: GrambitsError
 
 
-def _attempt(reader: Reader, named: tuple[str, GrammarLike]) -> Given | Unranked:
+def _attempt(reader: Reader, named: tuple[str, GrammarLike]) -> GivenGrammar | Unranked:
     name, source = named
     try:
         if isinstance(source, str | os.PathLike) and Path(source).is_dir():
             cause = "this is a folder" if visible_files(source) else "the folder has no files"
             raise GrambitsError(cause, "name a grammar file", Place(name))
-        return Given(name, reader.grammar(source))
+        return GivenGrammar(name, reader.grammar(source))
     except GrambitsError as error:
         return Unranked(name, error)
 
 
-def gather(grammars: Grammars, reader: Reader, settings: Settings) -> list[Given | Unranked]:
+def gather(grammars: Grammars, reader: Reader, settings: Settings) -> list[GivenGrammar | Unranked]:
     """Return each grammar that is named or lies in a named folder, or why it cannot be read."""
     sources = list(_distinct(_named(grammars)).items())
     # The files are on this machine, so a cluster cannot read them.

@@ -12,7 +12,7 @@ from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError
 from grambits.grammar.rules import Grammar
 from grambits.judging.comparing.accuracy import derives, questions
-from grambits.judging.comparing.oracle import Answer, Oracle
+from grambits.judging.comparing.oracle import Oracle, OracleAnswer
 from grambits.scoring.settings import Settings
 
 
@@ -38,7 +38,7 @@ class Judge:
     def oracle(self) -> Oracle | None:
         return self.source if isinstance(self.source, Oracle) else None
 
-    def ask(self, texts: Iterable[str], deadline: float = math.inf) -> dict[str, Answer]:
+    def ask(self, texts: Iterable[str], deadline: float = math.inf) -> dict[str, OracleAnswer]:
         """Return the answer for each distinct text, except those that `deadline` cuts off.
 
         The deadline is a time of `time.monotonic()`. A golden grammar parses all texts or none.
@@ -50,7 +50,7 @@ class Judge:
         sentences = {text: tokenise(text, self.source.unit) for text in texts}
         is_valid = self.validity(sentences.values(), self.source.unit)
         return {
-            text: Answer.YES if is_valid[sentence] else Answer.NO
+            text: OracleAnswer.YES if is_valid[sentence] else OracleAnswer.NO
             for text, sentence in sentences.items()
         }
 
@@ -60,7 +60,7 @@ class Judge:
             return derives(self.source, questions(sentences, unit), self.settings)
         texts = {sentence: joined(sentence, unit) for sentence in sentences}
         answers = self.ask(texts.values())
-        return {sentence: answers[text] is Answer.YES for sentence, text in texts.items()}
+        return {sentence: answers[text] is OracleAnswer.YES for sentence, text in texts.items()}
 
 
 def require_one_judge(golden: object, oracle: object) -> None:

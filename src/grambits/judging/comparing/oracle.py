@@ -37,7 +37,7 @@ MOST_TIMEOUTS_AT_FIRST = 5
 _SUFFIX = re.compile(r"(?:\.[\w+-]+)*")
 
 
-class Answer(Enum):
+class OracleAnswer(Enum):
     YES = "yes"
     NO = "no"
     TIMED_OUT = "timed out"
@@ -71,7 +71,7 @@ class Oracle:
         after_paths = [piece for pieces in self._arguments for piece in pieces[1:]]
         self.suffixes = {found[0] for found in map(_SUFFIX.match, after_paths) if found}
 
-    def ask(self, texts: Iterable[str], deadline: float = math.inf) -> dict[str, Answer]:
+    def ask(self, texts: Iterable[str], deadline: float = math.inf) -> dict[str, OracleAnswer]:
         """Return the answer for each distinct text. The runs share the cores.
 
         At `deadline`, a time of `time.monotonic()`, no run starts and those under way are ended.
@@ -86,14 +86,14 @@ class Oracle:
                 for text, answer in zip(distinct, tracked, strict=True):
                     if answer is not None:
                         answers[text] = answer
-                        self.timeouts += answer is Answer.TIMED_OUT
-                        self.answers += answer is not Answer.TIMED_OUT
+                        self.timeouts += answer is OracleAnswer.TIMED_OUT
+                        self.answers += answer is not OracleAnswer.TIMED_OUT
             finally:
                 stop.set()
                 pool.shutdown(cancel_futures=True)
         return answers
 
-    def _ask(self, text: str, deadline: float, stop: threading.Event) -> Answer | None:
+    def _ask(self, text: str, deadline: float, stop: threading.Event) -> OracleAnswer | None:
         if time.monotonic() >= deadline:
             return None
         if self.timeouts >= MOST_TIMEOUTS_AT_FIRST and not self.answers:
@@ -106,9 +106,13 @@ class Oracle:
             limit = time.monotonic() + self.seconds
             while time.monotonic() < min(limit, deadline) and not stop.is_set():
                 with suppress(psutil.TimeoutExpired):
-                    return Answer.YES if process.wait(SECONDS_BETWEEN_LOOKS) == 0 else Answer.NO
+                    return (
+                        OracleAnswer.YES
+                        if process.wait(SECONDS_BETWEEN_LOOKS) == 0
+                        else OracleAnswer.NO
+                    )
             _kill_with_descendants(process)
-            return Answer.TIMED_OUT if limit <= deadline else None
+            return OracleAnswer.TIMED_OUT if limit <= deadline else None
 
     def _start(self, text: str, path: Path) -> psutil.Popen:
         arguments = [str(path).join(pieces) for pieces in self._arguments]

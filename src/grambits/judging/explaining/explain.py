@@ -28,7 +28,7 @@ LONGEST_DRAWN = 200
 """Trees over more tokens are slow to list, and too large to read."""
 
 
-class Priced(NamedTuple):
+class PricedSentence(NamedTuple):
     """A covered sentence, with what it would cost to spell its tokens uniformly."""
 
     place: Place
@@ -52,7 +52,7 @@ class Waste(NamedTuple):
 
     bits: float
     sentences: int
-    shortest: Priced | None
+    shortest: PricedSentence | None
     trees: Sequence[DerivationTree]
 
 
@@ -67,7 +67,7 @@ class Explanation(Displayed):
     """The rules that no best derivation applies."""
     saving_bits: float | None
     """By how much the total falls without the unused rules."""
-    sentences: Sequence[Priced] = field(repr=False)
+    sentences: Sequence[PricedSentence] = field(repr=False)
     failures: Sequence[Failure] = field(repr=False)
     waste: Waste | None = field(repr=False)
     """None under a free stop, where the sum can diverge."""
@@ -75,7 +75,7 @@ class Explanation(Displayed):
     warnings: Sequence[Notice] = field(repr=False)
 
     @property
-    def badly_predicted(self) -> list[Priced]:
+    def badly_predicted(self) -> list[PricedSentence]:
         """Return the sentences that would be cheaper to spell, the worst first."""
         worse = (s for s in self.sentences if s.bits > s.spelled_bits + TIE_BITS)
         return sorted(worse, key=lambda sentence: sentence.spelled_bits - sentence.bits)
@@ -140,13 +140,13 @@ def _ruled_out(score: Score, other: Score) -> RuledOut | None:
     return None if score.settings.free_stop else ruled_out(score, other)
 
 
-def _priced(score: Score) -> dict[int, Priced]:
+def _priced(score: Score) -> dict[int, PricedSentence]:
     """Return the distinct covered sentences, by their position in `TokenisedCorpus.distinct`."""
     tokenised = score.tokenised
     covered = [index for index in first_occurrences(score) if score.per_sentence[index].covered]
     token_bits = math.log2(len(tokenised.lexicon) + 1)
     return {
-        tokenised.distinct_index[index]: Priced(
+        tokenised.distinct_index[index]: PricedSentence(
             tokenised.places[index],
             tokenised.sentences[index],
             score.per_sentence[index].bits,
@@ -156,7 +156,7 @@ def _priced(score: Score) -> dict[int, Priced]:
     }
 
 
-def _waste(inspector: Inspector, priced: dict[int, Priced]) -> Waste:
+def _waste(inspector: Inspector, priced: dict[int, PricedSentence]) -> Waste:
     tokenised, parser = inspector.score.tokenised, inspector.parser
     sentences = [tokenised.distinct[position] for position in priced]
     costs = zip(priced, parser.parse(sentences), parser.parse(sentences, summed=True), strict=True)

@@ -12,12 +12,12 @@ import numpy as np
 from grambits.base.parallel import each
 from grambits.engines.compiled.tables import Numbers
 from grambits.engines.possible.finder import Finder, Possible, Sentences, members
-from grambits.engines.possible.memory import Words
+from grambits.engines.possible.memory import BitWords
 from grambits.inputs import located
 from grambits.judging.explaining.contrast import Looseness, RuledOut, Side, first_occurrences
 from grambits.scoring.result import Score
 from grambits.scoring.saving.saved_bits import finder_of, language_code, saving
-from grambits.scoring.saving.text_model import Counts, TextModel, saved_at
+from grambits.scoring.saving.text_model import BigramCounts, TextModel, saved_at
 
 
 class _Group(NamedTuple):
@@ -60,7 +60,7 @@ def ruled_out(score: Score, other: Score) -> RuledOut:
 
 
 def _groups(
-    finders: Sequence[Finder], counts: Counts, task: tuple[Sentences, Words]
+    finders: Sequence[Finder], counts: BigramCounts, task: tuple[Sentences, BitWords]
 ) -> list[_Group]:
     sentences, repeats = task
     this, other = (finder.find(sentences) for finder in finders)
@@ -71,7 +71,7 @@ def _groups(
     saved_by_both = saved_at(counts, sentences, both)
     times = repeats.repeat(np.diff(this.starts))
 
-    def groups_of(looser: Side, possible: Possible, extra: Words) -> Iterator[_Group]:
+    def groups_of(looser: Side, possible: Possible, extra: BitWords) -> Iterator[_Group]:
         bits: Numbers = times * (saved_by_both - saved_at(counts, sentences, possible))
         sets, set_of_pair = np.unique(extra, axis=0, return_inverse=True)
         set_at = set_of_pair.ravel()[pair_at]

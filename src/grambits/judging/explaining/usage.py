@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple, cast
 
-from grambits.base.codes.events import Spellings
+from grambits.base.codes.events import SpelledWords
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import Place
 from grambits.formats.writers.plain import to_cfg
@@ -17,7 +17,7 @@ from grambits.grammar.rules import Grammar, Rule
 from grambits.prolog.class_goals import narrowed_goal
 from grambits.prolog.translation import clauses
 from grambits.scoring.derivations.derive import DerivationTree, TreeMaker
-from grambits.scoring.derived import Derived
+from grambits.scoring.derived import CorpusAnalyses
 from grambits.scoring.result import Score
 from grambits.scoring.score import Scorer
 from grambits.scoring.settings import Choices
@@ -98,7 +98,7 @@ def rule_texts(grammar: Grammar, rules: Iterable[Rule]) -> list[str]:
     return [text if rule.body else f"{text} ε" for rule, text in zip(plain, texts, strict=True)]
 
 
-def _mean_prices(derived: Derived) -> tuple[list[float], list[float]]:
+def _mean_prices(derived: CorpusAnalyses) -> tuple[list[float], list[float]]:
     """The bits of one use of each rule and of each symbol, so that each model's total is exact.
 
     An adaptive price depends on what came before. Here an alternative pays in proportion to its
@@ -127,7 +127,7 @@ def _shares(score: Score) -> list[float]:
     counts = Counter(chain.from_iterable(programs))
     size = counts.total()
     spelling: dict[object, float] = {
-        word: Spellings([word]).bits() / count
+        word: SpelledWords([word]).bits() / count
         for word, count in counts.items()
         if isinstance(word, str) and word not in lexicon.ids
     }

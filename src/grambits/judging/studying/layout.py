@@ -17,7 +17,7 @@ _START = re.compile(r"(.+)(:[\w<>{}-]+)", re.DOTALL)
 _NAME = f"[^{re.escape(os.sep)}]"
 
 
-class Pattern:
+class PathPattern:
     """A path in which each of `fields`, in braces, stands for a name, and `*` for any text.
 
     None of them reaches across folders. `:rule` may follow, as after any grammar's path.
@@ -83,7 +83,7 @@ def _matches(text: str, known: dict[str, str]) -> Iterator[tuple[str, dict[str, 
             yield path, known | match.groupdict()
 
 
-class Slot(NamedTuple):
+class RunFile(NamedTuple):
     """Where the grammar of one run should be. A pattern without `{run}` gives the run None."""
 
     subject: str
@@ -94,15 +94,15 @@ class Slot(NamedTuple):
 
 
 def find_runs(
-    patterns: Sequence[Pattern], inputs: Iterable[Pattern], only: Sequence[str]
-) -> dict[str, list[Slot]]:
+    patterns: Sequence[PathPattern], inputs: Iterable[PathPattern], only: Sequence[str]
+) -> dict[str, list[RunFile]]:
     """Return for each subject a slot for every expected run, whether its file is there or not.
 
     A subject is one that has a grammar, or has all of `inputs`, unless `only` names the subjects.
     Each tool should have as many runs for a subject as it has for any.
     """
     runs: defaultdict[tuple[str, str], dict[str | None, str]] = defaultdict(dict)
-    pattern_of: dict[str, Pattern] = {}
+    pattern_of: dict[str, PathPattern] = {}
     for pattern in patterns:
         if not (found := pattern.matches()):
             raise GrambitsError("no file fits this pattern", "check the path", pattern.place)
@@ -116,7 +116,7 @@ def find_runs(
     if strange := sorted(set(only) - subjects):
         raise GrambitsError(f"there is no subject {strange[0]}", "check --subject")
 
-    slots: dict[str, list[Slot]] = {name: [] for name in sorted(only or subjects, key=in_order)}
+    slots: dict[str, list[RunFile]] = {name: [] for name in sorted(only or subjects, key=in_order)}
     for tool in sorted(pattern_of, key=in_order):
         fullest = max((own for (_, name), own in runs.items() if name == tool), key=len)
         for subject, own in slots.items():
@@ -125,11 +125,11 @@ def find_runs(
             for run in sorted([*present, *absent], key=in_order):
                 names = {"subject": subject, "tool": tool, "run": run or ""}
                 path = present.get(run) or pattern_of[tool].filled(names)
-                own.append(Slot(subject, tool, run, path, run in present))
+                own.append(RunFile(subject, tool, run, path, run in present))
     return slots
 
 
-def _complete_subjects(inputs: Iterable[Pattern]) -> set[str]:
+def _complete_subjects(inputs: Iterable[PathPattern]) -> set[str]:
     """Return the subjects that every input has, so that one counts even if all tools failed."""
     names = [
         {found["subject"] for _, found in pattern.matches()}

@@ -14,15 +14,15 @@ from grambits.corpus.corpus import collection
 from grambits.errors import GrambitsError, Notice, Place, require_type
 from grambits.formats.file import split_start
 from grambits.judging.comparing.accuracy import SAMPLES, Sampling, is_empty
-from grambits.judging.comparing.compare import Evidence, Method, require_evidence
-from grambits.judging.comparing.contenders import Given, NoGrammar
+from grambits.judging.comparing.compare import ComparisonSetup, Evidence, require_evidence
+from grambits.judging.comparing.contenders import GivenGrammar, NoGrammar
 from grambits.judging.comparing.contest import Contest
 from grambits.judging.comparing.entry import Entry
 from grambits.judging.comparing.gathering import Unranked
 from grambits.judging.comparing.intervals import TIE_BITS
 from grambits.judging.comparing.options import Options, split_options
 from grambits.judging.comparing.oracle import ORACLE_SECONDS, Oracle
-from grambits.judging.studying.layout import Pattern, Slot, find_runs
+from grambits.judging.studying.layout import PathPattern, RunFile, find_runs
 from grambits.judging.studying.result import GOLDEN, MEASURES, Run, Study
 
 SUBJECT_WORKERS = PROCESSES._replace(least_seconds=4.0, most_batches=1000)
@@ -51,13 +51,15 @@ def study(
     """
     require_evidence(corpus, test, golden, oracle)
     sampling = Sampling(samples, seed, max_depth, seeks_counterexamples=False)
-    method = Method(*split_options(options), sampling)
+    method = ComparisonSetup(*split_options(options), sampling)
     paths = {"corpus": corpus, "test": test, "negatives": negatives, "golden": golden}
-    inputs = {name: Pattern(path, "subject") for name, path in paths.items() if path is not None}
+    inputs = {
+        name: PathPattern(path, "subject") for name, path in paths.items() if path is not None
+    }
     texts = (
         grammars if isinstance(grammars, Iterable) and not isinstance(grammars, str) else [grammars]
     )
-    patterns = [Pattern(text, "subject", "tool", "run") for text in texts]
+    patterns = [PathPattern(text, "subject", "tool", "run") for text in texts]
     _require_subjects_to_agree(patterns, inputs.values())
     only = [subjects] if isinstance(subjects, str) else list(collection(subjects, "subjects"))
     for subject in only:
@@ -91,7 +93,9 @@ def study(
     )
 
 
-def _require_subjects_to_agree(grammars: Sequence[Pattern], inputs: Iterable[Pattern]) -> None:
+def _require_subjects_to_agree(
+    grammars: Sequence[PathPattern], inputs: Iterable[PathPattern]
+) -> None:
     if not grammars:
         raise GrambitsError("there is no grammar to study", "give a pattern")
     if any("subject" in pattern.fields for pattern in [*grammars, *inputs]):
@@ -101,7 +105,7 @@ def _require_subjects_to_agree(grammars: Sequence[Pattern], inputs: Iterable[Pat
                 raise GrambitsError(cause, "put {subject} into the pattern", pattern.place)
 
 
-def _note_inputs(patterns: Iterable[Pattern]) -> None:
+def _note_inputs(patterns: Iterable[PathPattern]) -> None:
     """Other processes read the files, so this one must be told not to write over them."""
     for pattern in patterns:
         for path, _ in pattern.matches():
@@ -112,9 +116,9 @@ def _note_inputs(patterns: Iterable[Pattern]) -> None:
 class _Subject(NamedTuple):
     """One subject's files, read."""
 
-    slots: Sequence[Slot]
+    slots: Sequence[RunFile]
     contest: Contest | GrambitsError
-    found: Sequence[Given | Unranked] = ()
+    found: Sequence[GivenGrammar | Unranked] = ()
 
 
 class _Outcome(NamedTuple):
@@ -130,15 +134,15 @@ class _Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class _Bench:
-    method: Method
-    inputs: Mapping[str, Pattern]
+    method: ComparisonSetup
+    inputs: Mapping[str, PathPattern]
     oracle: str | None
     oracle_timeout: float
 
-    def read_and_measure(self, slots: Sequence[Slot]) -> _Outcome:
+    def read_and_measure(self, slots: Sequence[RunFile]) -> _Outcome:
         return _measure(self.read(slots))
 
-    def read(self, slots: Sequence[Slot]) -> _Subject:
+    def read(self, slots: Sequence[RunFile]) -> _Subject:
         subject, command = slots[0].subject, None
         if self.oracle is not None:
             command = Oracle(self.oracle, self.oracle_timeout, self.method.settings.jobs, subject)
@@ -156,7 +160,7 @@ def _measure(subject: _Subject) -> _Outcome:
         if isinstance(contest, GrambitsError):
             raise contest
         golden = contest.examiner.judge and contest.examiner.judge.golden
-        entrants = [*found, Given(GOLDEN, golden)] if golden else found
+        entrants = [*found, GivenGrammar(GOLDEN, golden)] if golden else found
         (*entries, nothing), errors, warnings, doubts = contest.results(entrants, [NoGrammar()])
         if golden and not nothing.accuracy.recall:
             cause = "no sentence can be drawn from the golden grammar"

@@ -23,7 +23,7 @@ NODE = np.dtype([(name, np.int32) for name in ("value", "before", "after", "link
 TOP = np.dtype([(name, np.int64) for name in ("nodes", "free", "unchecked")], align=True)
 
 
-class State(NamedTuple):
+class SequiturArrays(NamedTuple):
     tokens: int
     nodes: NDArray[np.void]
     buckets: Integers
@@ -35,10 +35,10 @@ class State(NamedTuple):
     """One record: the last node in use, the first free one, and the height of the stack."""
 
 
-def empty_state(distinct_tokens: int, tokens: int, sentences: int) -> State:
+def empty_state(distinct_tokens: int, tokens: int, sentences: int) -> SequiturArrays:
     # A new rule takes one node more than it saves, and needs at least two tokens.
     most_nodes = 2 * tokens + sentences + 8
-    return State(
+    return SequiturArrays(
         distinct_tokens,
         np.zeros(most_nodes, NODE),
         np.zeros(1 << (tokens // 2).bit_length(), np.int32),
@@ -49,7 +49,7 @@ def empty_state(distinct_tokens: int, tokens: int, sentences: int) -> State:
 
 
 @inline
-def find_or_enter(state: State, node: int) -> int:
+def find_or_enter(state: SequiturArrays, node: int) -> int:
     """The node under which the table has the digram at `node`. A new one is entered."""
     bucket = _bucket(state, node)
     other: int = state.buckets[bucket]
@@ -62,7 +62,7 @@ def find_or_enter(state: State, node: int) -> int:
 
 
 @inline
-def forget(state: State, node: int) -> None:
+def forget(state: SequiturArrays, node: int) -> None:
     """Take the digram at `node` out of the table, before it changes."""
     nodes = state.nodes
     if not is_digram(state, node):
@@ -84,12 +84,12 @@ def forget(state: State, node: int) -> None:
 
 
 @inline
-def is_digram(state: State, node: int) -> bool:
+def is_digram(state: SequiturArrays, node: int) -> bool:
     return bool(state.nodes[node].value >= 0 and state.nodes[state.nodes[node].after].value >= 0)
 
 
 @inline
-def is_same_digram(state: State, node: int, other: int) -> bool:
+def is_same_digram(state: SequiturArrays, node: int, other: int) -> bool:
     one, two = state.nodes[node], state.nodes[other]
     return bool(
         one.value == two.value and state.nodes[one.after].value == state.nodes[two.after].value
@@ -97,20 +97,20 @@ def is_same_digram(state: State, node: int, other: int) -> bool:
 
 
 @inline
-def is_whole_rule(state: State, node: int) -> bool:
+def is_whole_rule(state: SequiturArrays, node: int) -> bool:
     nodes, guard = state.nodes, state.nodes[node].before
     return bool(nodes[guard].value == RULE_GUARD and nodes[nodes[node].after].after == guard)
 
 
 @inline
-def _bucket(state: State, node: int) -> int:
+def _bucket(state: SequiturArrays, node: int) -> int:
     first, second = state.nodes[node].value, state.nodes[state.nodes[node].after].value
     mixed: int = (first * 2654435761 + second * 2246822519) >> 15
     return mixed & (len(state.buckets) - 1)
 
 
 @inline
-def check_later(state: State, node: int) -> None:
+def check_later(state: SequiturArrays, node: int) -> None:
     if not state.is_unchecked[node]:
         state.is_unchecked[node] = True
         state.unchecked[state.top.unchecked] = node
@@ -118,13 +118,13 @@ def check_later(state: State, node: int) -> None:
 
 
 @inline
-def count_use(state: State, value: int, change: int) -> None:
+def count_use(state: SequiturArrays, value: int, change: int) -> None:
     if value >= state.tokens:
         state.nodes[value - state.tokens].link += change
 
 
 @inline
-def new_ring(state: State, value: int) -> int:
+def new_ring(state: SequiturArrays, value: int) -> int:
     """A node that is its own neighbour."""
     node: int = state.top.free
     if node == NONE:
@@ -138,7 +138,7 @@ def new_ring(state: State, value: int) -> int:
 
 
 @inline
-def append(state: State, guard: int, value: int) -> None:
+def append(state: SequiturArrays, guard: int, value: int) -> None:
     node = new_ring(state, value)
     join(state, state.nodes[guard].before, node)
     join(state, node, guard)
@@ -146,11 +146,11 @@ def append(state: State, guard: int, value: int) -> None:
 
 
 @inline
-def join(state: State, left: int, right: int) -> None:
+def join(state: SequiturArrays, left: int, right: int) -> None:
     state.nodes[left].after, state.nodes[right].before = right, left
 
 
 @inline
-def release(state: State, node: int) -> None:
+def release(state: SequiturArrays, node: int) -> None:
     state.nodes[node].value, state.nodes[node].link = FREE, state.top.free
     state.top.free = node

@@ -25,7 +25,7 @@ from grambits.learning.classic.digrams import (
     RULE_GUARD,
     SENTENCE_GUARD,
     Integers,
-    State,
+    SequiturArrays,
     append,
     check_later,
     count_use,
@@ -57,7 +57,7 @@ def sequitur(tokenised: TokenisedCorpus) -> Grammar:
 
 
 @kernel
-def _infer(state: State, tokens: Integers, lengths: NDArray[np.int64]) -> Integers:
+def _infer(state: SequiturArrays, tokens: Integers, lengths: NDArray[np.int64]) -> Integers:
     """Give the guard of each sentence."""
     nodes, guards, position = state.nodes, np.empty(len(lengths), np.int32), 0
     for sentence, length in enumerate(lengths):
@@ -75,7 +75,7 @@ def _infer(state: State, tokens: Integers, lengths: NDArray[np.int64]) -> Intege
 
 
 @kernel
-def _bodies(state: State, sentences: Integers) -> tuple[Integers, Integers]:
+def _bodies(state: SequiturArrays, sentences: Integers) -> tuple[Integers, Integers]:
     """The symbols of all bodies in a row, the sentences first, and where each body ends.
 
     Rules are numbered from 1 as they are met, and rule r is written as `state.tokens + r`.
@@ -99,7 +99,7 @@ def _bodies(state: State, sentences: Integers) -> tuple[Integers, Integers]:
 
 
 @inline
-def _check(state: State, node: int) -> None:
+def _check(state: SequiturArrays, node: int) -> None:
     """Enter the digram at `node` in the table or, if it is there already, replace both."""
     nodes = state.nodes
     if not is_digram(state, node):
@@ -115,7 +115,7 @@ def _check(state: State, node: int) -> None:
 
 
 @inline
-def _replace_both(state: State, node: int, other: int) -> None:
+def _replace_both(state: SequiturArrays, node: int, other: int) -> None:
     nodes = state.nodes
     if is_whole_rule(state, node):
         node, other = other, node
@@ -134,7 +134,7 @@ def _replace_both(state: State, node: int, other: int) -> None:
 
 
 @inline
-def _substitute(state: State, node: int, guard: int) -> None:
+def _substitute(state: SequiturArrays, node: int, guard: int) -> None:
     """Put a use of the rule in place of the digram at `node`."""
     nodes = state.nodes
     before, second = nodes[node].before, nodes[node].after
@@ -152,7 +152,7 @@ def _substitute(state: State, node: int, guard: int) -> None:
 
 
 @inline
-def _expand_if_used_once(state: State, node: int) -> None:
+def _expand_if_used_once(state: SequiturArrays, node: int) -> None:
     nodes = state.nodes
     guard = nodes[node].value - state.tokens
     if guard < 0 or nodes[guard].link > 1:

@@ -15,10 +15,10 @@ from collections.abc import Iterator, Sequence
 from grambits.grammar.source.expressions import Text
 from grambits.learning.brackets import Brackets
 from grambits.learning.budget import Budget
-from grambits.learning.improving.reading import Reading
+from grambits.learning.improving.reading import TokenReader
 from grambits.learning.lexing.lexer import END, Token
-from grambits.learning.parsing import Slot, TokenParser, Tree
-from grambits.learning.rules import ROOT, Counts, Rule, is_circular, is_nonterminal
+from grambits.learning.parsing import ParseTree, Slot, TokenParser
+from grambits.learning.rules import ROOT, RuleCounts, RuleString, is_circular, is_nonterminal
 from grambits.learning.search.patching import LONGEST_FREE, patched
 from grambits.learning.spelling.observations import Observations
 
@@ -62,9 +62,9 @@ def _reached(symbol: str, steps: Sequence[tuple[str, str]]) -> list[str]:
 class Cover:
     """`added` always holds the work so far, in case that the search is interrupted."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: TokenReader) -> None:
         self.reading, self.rules = reading, reading.rules
-        self.added: list[Rule] = []
+        self.added: list[RuleString] = []
         optional = {ord(rule): None for rule in self.rules.rules if len(rule) == 1}
         bodies = ((rule[0], rule[1:].translate(optional)) for rule in self.rules.rules)
         self.chains = [(head, body) for head, body in bodies if len(body) == 1 and head != ROOT]
@@ -76,14 +76,16 @@ class Cover:
         self._anchor()
         self._find_keywords()
 
-    def trees(self, added: Sequence[Rule], sentences: Sequence[str]) -> list[Tree | None]:
+    def trees(
+        self, added: Sequence[RuleString], sentences: Sequence[str]
+    ) -> list[ParseTree | None]:
         return TokenParser(self._counts(added), self.reading.matches()).trees(sentences)
 
-    def _counts(self, added: Sequence[Rule]) -> Counts:
+    def _counts(self, added: Sequence[RuleString]) -> RuleCounts:
         counts = dict.fromkeys(added, 1) | dict.fromkeys(self.rules.rules, USES)
         return {rule: uses for rule, uses in counts.items() if not is_circular(rule)}
 
-    def _missed(self, added: Sequence[Rule], sentences: Sequence[str]) -> list[str]:
+    def _missed(self, added: Sequence[RuleString], sentences: Sequence[str]) -> list[str]:
         trees = self.trees(added, sentences)
         return [sentence for sentence, tree in zip(sentences, trees, strict=True) if not tree]
 
@@ -116,7 +118,7 @@ class Cover:
 
     def _drop_needless(self, budget: Budget) -> None:
         sentences = self.reading.sentences
-        users: dict[Rule, set[str]] = defaultdict(set)
+        users: dict[RuleString, set[str]] = defaultdict(set)
         for sentence, tree in zip(sentences, self.trees(self.added, sentences), strict=True):
             for node in tree or ():
                 users[node.rule].add(sentence)
@@ -136,7 +138,7 @@ class Cover:
         self.added += [rule for rule in dict.fromkeys(wider) if rule in used - known]
         return [goal for goal, tree in zip(goals, trees, strict=True) if not tree]
 
-    def _wider_forms(self, rule: Rule) -> Iterator[Rule]:
+    def _wider_forms(self, rule: RuleString) -> Iterator[RuleString]:
         """Yield the rule with a lower head, and with a higher symbol at each place of its body."""
         for lower in _reached(rule[0], self.chains):
             if is_nonterminal(lower):
@@ -146,13 +148,13 @@ class Cover:
             for higher in _reached(rule[position], upwards):
                 yield rule[:position] + higher + rule[position + 1 :]
 
-    def _is_anchored(self, rule: Rule) -> bool:
+    def _is_anchored(self, rule: RuleString) -> bool:
         """A rule without a keyword or a sign derives far more than the sentences show."""
         return not self.rules.fixed.isdisjoint(rule)
 
     def _anchor(self) -> None:
         """Write out a nonterminal whose only used rule has the sign that a new rule lacks."""
-        children: dict[Slot, set[Rule]] = defaultdict(set)
+        children: dict[Slot, set[RuleString]] = defaultdict(set)
         for tree in filter(None, self.trees(self.added, self.reading.sentences)):
             for node in tree[1:]:
                 children[tree[node.parent].rule, node.position].add(node.rule)
@@ -170,7 +172,7 @@ class Cover:
             if tree:
                 seen.add(tree, [*(Token("", text, "") for text in texts), Token(END, "", "")])
 
-        def narrowed(rule: Rule, position: int) -> str:
+        def narrowed(rule: RuleString, position: int) -> str:
             symbol, values = rule[position], seen.values[rule, position]
             is_likely = values.total() > 1 or (position == 1 and not self._is_anchored(rule))
             if is_likely and len(values) == 1 and symbol not in self.rules.fixed:

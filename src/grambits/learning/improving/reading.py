@@ -15,10 +15,10 @@ from grambits.grammar.regular.patterns import python_pattern
 from grambits.grammar.source.expressions import Text
 from grambits.grammar.source.lark_tokens import ignored_patterns
 from grambits.learning.brackets import Brackets, find_brackets, nests
-from grambits.learning.improving.token_rules import TokenRules
+from grambits.learning.improving.token_rules import UserTokens
 from grambits.learning.lexing.tokens import BRACKETS
 from grambits.learning.parsing import Slot
-from grambits.learning.rules import ROOT, Rule, is_nonterminal
+from grambits.learning.rules import ROOT, RuleString, is_nonterminal
 
 NAME_BITS = 3.0
 """The price of any token that is not a fixed word, so that a parse prefers a keyword to a name."""
@@ -28,13 +28,13 @@ _WORD = re.compile(r"\w+")
 _INSIDE_A_WORD = re.compile(r"(?<=\w)\w")
 
 
-class Reading:
+class TokenReader:
     """`texts` has the tokens of each sentence, and `sentences` has one symbol for each token.
 
     A token that several terminals match gets a symbol that all of them match.
     """
 
-    def __init__(self, rules: TokenRules, sentences: Sequence[Sequence[str]]) -> None:
+    def __init__(self, rules: UserTokens, sentences: Sequence[Sequence[str]]) -> None:
         self.rules, self.followers = rules, _followers(rules.rules)
         self.known = dict(rules.patterns)
         regexes = map(rules.regexes.of, ignored_patterns(rules.source))
@@ -66,7 +66,7 @@ class Reading:
         fixed = [symbol for kind, symbol in self.kinds.items() if kind[0] in self.rules.fixed]
         return find_brackets(self.sentences, found, fixed)
 
-    def with_terminals(self, rule: Rule) -> Rule:
+    def with_terminals(self, rule: RuleString) -> RuleString:
         """Return the rule with the likeliest terminal in place of each token's symbol."""
         return rule.translate({ord(symbol): kind[0] for kind, symbol in self.kinds.items()})
 
@@ -116,7 +116,7 @@ class Reading:
         return self.kinds[kind]
 
 
-def _followers(rules: Collection[Rule]) -> dict[Slot, set[Slot]]:
+def _followers(rules: Collection[RuleString]) -> dict[Slot, set[Slot]]:
     """Return the slots of terminals that can follow each slot. `BEGINNING` is before the first."""
     nullable: set[str] = set()
     firsts: dict[str, set[Slot]] = defaultdict(set)

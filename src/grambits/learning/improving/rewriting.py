@@ -23,19 +23,19 @@ from grambits.grammar.source.expressions import (
     substituted,
     walk,
 )
-from grambits.learning.improving.token_rules import TokenRules, is_list_or_option
-from grambits.learning.rules import ROOT, Counts, Rule, by_head
+from grambits.learning.improving.token_rules import UserTokens, is_list_or_option
+from grambits.learning.rules import ROOT, RuleCounts, RuleString, by_head
 from grambits.learning.spelling.ebnf import choice, simplified
 from grambits.learning.spelling.naming import productions
 
 
-def with_added(rules: TokenRules, added: Sequence[Rule]) -> Source:
+def with_added(rules: UserTokens, added: Sequence[RuleString]) -> Source:
     """Return the grammar with these alternatives, and nothing else changed."""
     return _Adding(rules, added).source()
 
 
 class _Adding:
-    def __init__(self, rules: TokenRules, added: Sequence[Rule]) -> None:
+    def __init__(self, rules: UserTokens, added: Sequence[RuleString]) -> None:
         self.rules = rules
         self.bodies: dict[Expression, list[str]] = defaultdict(list)
         added = [rule[0] + rules.step(rule) for rule in added]
@@ -91,7 +91,7 @@ class _Adding:
         return Group([[node], *new]) if new else node
 
 
-def without_unused(rules: TokenRules, used: Collection[Rule]) -> Source:
+def without_unused(rules: UserTokens, used: Collection[RuleString]) -> Source:
     """Return the grammar without the alternatives, lists and options that are not `used`."""
 
     def is_used(owner: Expression, items: Sequence[Expression]) -> bool:
@@ -118,7 +118,7 @@ def without_unused(rules: TokenRules, used: Collection[Rule]) -> Source:
     return _with_tokens(rules, written)
 
 
-def as_source(rules: TokenRules, found: Counts, before: Counts) -> Source:
+def as_source(rules: UserTokens, found: RuleCounts, before: RuleCounts) -> Source:
     """Return what the search `found`, with the tokens and the names of the rules `before`."""
     found = _with_single_rules(found, before)
     top = next(rule[1:] for rule in found if rule[0] == ROOT)
@@ -145,13 +145,13 @@ def as_source(rules: TokenRules, found: Counts, before: Counts) -> Source:
     return _with_tokens(rules, written)
 
 
-def _with_start(grouped: dict[str, Counts], top: str, start: str) -> dict[str, Counts]:
+def _with_start(grouped: dict[str, RuleCounts], top: str, start: str) -> dict[str, RuleCounts]:
     """Return the rules with the names of the two nonterminals swapped."""
     swap = {ord(top): start, ord(start): top}
     return by_head({r.translate(swap): n for own in grouped.values() for r, n in own.items()})
 
 
-def _with_single_rules(found: Counts, before: Counts) -> Counts:
+def _with_single_rules(found: RuleCounts, before: RuleCounts) -> RuleCounts:
     """The search writes out each rule of one alternative. This gives those their names again."""
     singles = [next(iter(own)) for own in by_head(before).values() if len(own) == 1]
     for _ in singles:
@@ -167,7 +167,7 @@ def _with_single_rules(found: Counts, before: Counts) -> Counts:
     return found
 
 
-def _with_tokens(rules: TokenRules, written: list[Production]) -> Source:
+def _with_tokens(rules: UserTokens, written: list[Production]) -> Source:
     """Return a grammar of the `written` rules, and of those of the user's tokens that it needs."""
     tokens = [rule for rule in rules.source.productions if not rules.is_rule(rule.head)]
     library = {rule.head for rule in tokens}

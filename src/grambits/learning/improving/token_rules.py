@@ -30,7 +30,7 @@ from grambits.grammar.source.expressions import (
 )
 from grambits.grammar.source.lark_tokens import LarkRegexes
 from grambits.grammar.source.layout import with_tokens_from_code
-from grambits.learning.rules import ROOT, Rule
+from grambits.learning.rules import ROOT, RuleString
 
 FIRST_CODE = 0x400
 """The search takes lower codes for its own nonterminals, so none of them gets a user's name."""
@@ -46,13 +46,13 @@ def is_list_or_option(node: Repeat) -> bool:
     return node.least <= 1 and node.most in (1, None)
 
 
-class TokenRules:
+class UserTokens:
     def __init__(self, source: Source) -> None:
         start = source.start or "start"
         self.source = with_tokens_from_code(source, start) if source.unit == "chars" else source
         self.definitions = self.source.definitions()
         self.regexes = LarkRegexes(self.definitions)
-        self.rules: dict[Rule, None] = {}
+        self.rules: dict[RuleString, None] = {}
         self.nodes: dict[str, Expression] = {}
         """What each symbol stands for."""
         self.patterns: dict[str, re.Pattern[str]] = {}
@@ -89,7 +89,7 @@ class TokenRules:
         self.nodes[symbol] = node
         return symbol
 
-    def in_its_owner(self, rule: Rule) -> Rule:
+    def in_its_owner(self, rule: RuleString) -> RuleString:
         """Return a new rule for a list or an option as a rule for its item, where that has some."""
         node = self.nodes[rule[0]]
         own = self.definitions.get(node, []) if isinstance(node, Name) else []
@@ -101,7 +101,7 @@ class TokenRules:
         has_rules = isinstance(node.item, Group) or (node.most is None and self.is_rule(node.item))
         return self.symbols[node.item] + self.step(rule) if has_rules else rule
 
-    def step(self, rule: Rule) -> str:
+    def step(self, rule: RuleString) -> str:
         """Return the rule's body. If it continues a list, that is what it adds to the list."""
         node = self.nodes[rule[0]]
         is_list = isinstance(node, Repeat) and node.least <= 1 and node.most is None

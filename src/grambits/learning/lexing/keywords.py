@@ -28,7 +28,7 @@ BUSY = 4
 VARIABLE_SIGILS = ("$", "?")
 """A word after one of these is never a keyword."""
 
-Context = tuple[Key, ...]
+Neighbours = tuple[Key, ...]
 
 
 class _Use(NamedTuple):
@@ -36,8 +36,8 @@ class _Use(NamedTuple):
 
     word: Key
     sample: int
-    narrow: Context
-    wide: Context
+    narrow: Neighbours
+    wide: Neighbours
 
 
 def caseless_words(samples: Sequence[Sequence[Token]]) -> set[str]:
@@ -108,8 +108,8 @@ def _uses(samples: Sequence[Sequence[Key]], keywords: Collection[Key]) -> Iterat
 
 def _names_among(uses: Collection[_Use], rare: set[Key]) -> set[Key]:
     """Return the words that mostly stand where rare words stand too."""
-    words: dict[Context, set[Key]] = defaultdict(set)
-    samples: dict[Context, set[int]] = defaultdict(set)
+    words: dict[Neighbours, set[Key]] = defaultdict(set)
+    samples: dict[Neighbours, set[int]] = defaultdict(set)
     for use in uses:
         for context in (use.narrow, use.wide):
             words[context].add(use.word)

@@ -16,37 +16,37 @@ from itertools import accumulate, combinations
 from typing import NamedTuple
 
 from grambits.learning.merging.categories import Category
-from grambits.learning.merging.phrases import Cutter, Level, Part, Piece
+from grambits.learning.merging.phrases import Cutter, Level, Part, PhrasePiece
 from grambits.learning.merging.similarity import Sightings, evidence_bits
 
-Label = Category | str
+TransitionLabel = Category | str
 """The category of a part, or the shape of a delimiter."""
 
 END = ""
 """The label that ends a phrase."""
 
 
-class State(NamedTuple):
-    remembered: Label
-    last: Label
+class CategoryState(NamedTuple):
+    remembered: TransitionLabel
+    last: TransitionLabel
 
 
-START = State("", "")
+START = CategoryState("", "")
 
-Choices = dict[Label, Sightings]
+Transitions = dict[TransitionLabel, Sightings]
 
 
-class Automaton:
+class CategoryAutomaton:
     def __init__(self, category: Category, cutter: Cutter) -> None:
         self._category, self._cutter = category, cutter
-        self._choices: dict[State, Choices] = defaultdict(lambda: defaultdict(Counter))
-        self._merged: dict[State, State] = {}
+        self._choices: dict[CategoryState, Transitions] = defaultdict(lambda: defaultdict(Counter))
+        self._merged: dict[CategoryState, CategoryState] = {}
         for shape, seen in category.shapes.items():
             for state, label in zip(self.states(shape), self._labels(shape), strict=True):
                 self._choices[state][label].update(seen)
         self._merge_states()
 
-    def states(self, shape: str) -> list[State]:
+    def states(self, shape: str) -> list[CategoryState]:
         """Return the state before each piece of a shape, and that after the last."""
         states = accumulate(self._labels(shape)[:-1], self._after, initial=START)
         return [self._merged.get(state, state) for state in states]
@@ -56,21 +56,21 @@ class Automaton:
         steps = zip(self.states(shape), self._labels(shape), strict=True)
         return all(self._choices[state][label].keys() != {sample} for state, label in steps)
 
-    def _after(self, state: State, label: Label) -> State:
-        return State(label if self._is_remembered(label) else state.remembered, label)
+    def _after(self, state: CategoryState, label: TransitionLabel) -> CategoryState:
+        return CategoryState(label if self._is_remembered(label) else state.remembered, label)
 
-    def _labels(self, shape: str) -> list[Label]:
+    def _labels(self, shape: str) -> list[TransitionLabel]:
         return [*map(self._label, self._category.pieces[shape]), END]
 
-    def _label(self, piece: Piece) -> Label:
+    def _label(self, piece: PhrasePiece) -> TransitionLabel:
         return self._category.children[piece.context] if isinstance(piece, Part) else piece.shape
 
-    def _is_remembered(self, label: Label) -> bool:
+    def _is_remembered(self, label: TransitionLabel) -> bool:
         if isinstance(label, Category):
             return self._category.level == Level.STATEMENTS
         return self._category.level == Level.CLAUSES and self._cutter.begins_clause(label)
 
-    def _merge(self, kept: State, gone: State) -> None:
+    def _merge(self, kept: CategoryState, gone: CategoryState) -> None:
         for label, seen in self._choices.pop(gone).items():
             self._choices[kept][label].update(seen)
         for state in [gone, *(each for each, into in self._merged.items() if into == gone)]:
@@ -92,7 +92,7 @@ class Automaton:
                 if gone not in pair
             }
 
-    def _evidence(self, first: State, second: State, chance: float) -> float:
+    def _evidence(self, first: CategoryState, second: CategoryState, chance: float) -> float:
         ours, theirs = self._choices[first], self._choices[second]
         if isinstance(first.last, Category) != isinstance(second.last, Category):
             return -math.inf

@@ -18,7 +18,15 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import islice, pairwise
 
-from grambits.learning.merging.phrases import HOLE, Context, Cutter, Level, Part, Phrase, Piece
+from grambits.learning.merging.phrases import (
+    HOLE,
+    Cutter,
+    Level,
+    Part,
+    Phrase,
+    PhraseContext,
+    PhrasePiece,
+)
 from grambits.learning.merging.similarity import Sightings, evidence_bits
 from grambits.learning.shares import ENOUGH
 
@@ -29,16 +37,16 @@ MERGING_BITS, OTHER_CONTEXT_BITS = 7.0, 10.0
 class Category:
     """The phrases that may stand in the same places."""
 
-    def __init__(self, level: Level, context: Context, indent: str = "") -> None:
+    def __init__(self, level: Level, context: PhraseContext, indent: str = "") -> None:
         self.level, self.context = level, context
         self.indent = indent
         """The terminal that indents its lines. Lines of different depths never merge."""
         self.shapes: dict[str, Sightings] = defaultdict(Counter)
         self.items: dict[str, Sightings] = defaultdict(Counter)
         """What categories are compared by. A list is compared by its items, not as a whole."""
-        self.pieces: dict[str, list[Piece]] = {}
+        self.pieces: dict[str, list[PhrasePiece]] = {}
         """How each shape is cut."""
-        self.children: dict[Context, Category] = {}
+        self.children: dict[PhraseContext, Category] = {}
         """The category of the smaller phrases in each context."""
         self.waiting: list[tuple[int, Phrase]] | None = []
         """The phrases with their samples' numbers, until it is decided that the category stays."""
@@ -58,7 +66,7 @@ class Categories:
         self._followers: dict[str, set[str]] = defaultdict(set)
         self._undecided: dict[Category, Category] = {}
         """Each new category, and its parent."""
-        self.root = Category(Level.STATEMENTS, Context())
+        self.root = Category(Level.STATEMENTS, PhraseContext())
         self.kept: list[Category] = []
         phrases = [cutter.phrase(sentence) for sentence in sentences]
         self._note_followers(phrases)
@@ -139,7 +147,7 @@ class Categories:
                     parts.append((self._child(category, Level.STATEMENTS, context), next(insides)))
         return parts
 
-    def _child(self, parent: Category, level: Level, context: Context) -> Category:
+    def _child(self, parent: Category, level: Level, context: PhraseContext) -> Category:
         if context not in parent.children:
             indent = context.opener if self._cutter.indents(context.opener) else parent.indent
             parent.children[context] = new = Category(level, context, indent)

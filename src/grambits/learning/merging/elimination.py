@@ -9,26 +9,26 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 
-from grambits.learning.rules import Rule
+from grambits.learning.rules import RuleString
 
 INITIAL, FINAL = "initial", "final"
 """No edge leads to the first state, and none leaves the second."""
 
-Edges = dict[tuple[Hashable, Hashable], list[str]]
+StateEdges = dict[tuple[Hashable, Hashable], list[str]]
 """For two states, the bodies that lead from the first to the second."""
 
 
-def as_rules(head: str, edges: Edges, names: Iterator[str]) -> list[Rule]:
+def as_rules(head: str, edges: StateEdges, names: Iterator[str]) -> list[RuleString]:
     """Return rules by which `head` derives the paths. New nonterminals are taken from `names`."""
     return _Elimination(edges, names).rules_for(head)
 
 
 class _Elimination:
-    def __init__(self, edges: Edges, names: Iterator[str]) -> None:
+    def __init__(self, edges: StateEdges, names: Iterator[str]) -> None:
         self._edges, self._names = dict(edges), names
-        self._rules: list[Rule] = []
+        self._rules: list[RuleString] = []
 
-    def rules_for(self, head: str) -> list[Rule]:
+    def rules_for(self, head: str) -> list[RuleString]:
         states = list(dict.fromkeys(source for source, _ in self._edges if source != INITIAL))
         while eliminable := [s for s in states if 1 in map(len, self._neighbours(s))]:
             state = min(eliminable, key=lambda each: sum(map(len, self._neighbours(each))))

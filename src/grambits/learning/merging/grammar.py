@@ -13,11 +13,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
 from grambits.learning.lexing.roles import Roles
-from grambits.learning.merging.automata import Automaton
+from grambits.learning.merging.automata import CategoryAutomaton
 from grambits.learning.merging.categories import Categories, Category
-from grambits.learning.merging.elimination import FINAL, INITIAL, Edges, as_rules
-from grambits.learning.merging.phrases import HOLE, Cutter, Delimiter, Level, Part, Piece
-from grambits.learning.rules import ROOT, Counts, Rule, listing, unused_nonterminals
+from grambits.learning.merging.elimination import FINAL, INITIAL, StateEdges, as_rules
+from grambits.learning.merging.phrases import HOLE, Cutter, Delimiter, Level, Part, PhrasePiece
+from grambits.learning.rules import ROOT, RuleCounts, RuleString, listing, unused_nonterminals
 
 LIST_LENGTHS = 3
 """Shapes that repeat the same pieces in so many ways are a list."""
@@ -26,7 +26,7 @@ FEWEST_GAINED = 2
 """An automaton must gain so many samples over a list of the shapes."""
 
 
-def merged_grammar(sentences: Sequence[str], roles: Roles) -> Counts:
+def merged_grammar(sentences: Sequence[str], roles: Roles) -> RuleCounts:
     """Return a grammar that derives the sentences. Each rule counts as used once."""
     if not sentences:
         return listing([""])
@@ -37,12 +37,12 @@ def merged_grammar(sentences: Sequence[str], roles: Roles) -> Counts:
 class _Writer:
     def __init__(self, categories: Categories, cutter: Cutter) -> None:
         self._root = categories.root
-        self._automata = {each: Automaton(each, cutter) for each in categories.kept}
+        self._automata = {each: CategoryAutomaton(each, cutter) for each in categories.kept}
         self._names = unused_nonterminals([])
         self._heads: dict[Category, str] = {}
         self._unwritten: list[Category] = []
 
-    def rules(self) -> list[Rule]:
+    def rules(self) -> list[RuleString]:
         rules = [ROOT + self._head(self._root)]
         while self._unwritten:
             rules += self._rules_of(self._unwritten.pop())
@@ -54,7 +54,7 @@ class _Writer:
             self._unwritten.append(category)
         return self._heads[category]
 
-    def _rules_of(self, category: Category) -> list[Rule]:
+    def _rules_of(self, category: Category) -> list[RuleString]:
         head, shapes = self._heads[category], category.shapes
         explained = [s for s, seen in shapes.items() if self._is_explained(category, s, min(seen))]
         gained = {min(shapes[shape]) for shape in explained if len(shapes[shape]) == 1}
@@ -79,7 +79,7 @@ class _Writer:
             for part in parts
         )
 
-    def _edges(self, category: Category, shapes: Sequence[str]) -> Edges:
+    def _edges(self, category: Category, shapes: Sequence[str]) -> StateEdges:
         """Return the transitions that the shapes take through the category's automaton."""
         edges: dict[tuple[Hashable, Hashable], dict[str, None]] = defaultdict(dict)
         for shape in shapes:
@@ -89,7 +89,7 @@ class _Writer:
                 edges[source, target][body] = None
         return {pair: list(bodies) for pair, bodies in edges.items()}
 
-    def _body(self, category: Category, piece: Piece) -> str:
+    def _body(self, category: Category, piece: PhrasePiece) -> str:
         """Return the symbols for a piece, with a nonterminal for each phrase in it."""
         if isinstance(piece, Part):
             return self._head(category.children[piece.context])
@@ -108,5 +108,5 @@ class _Writer:
         )
 
 
-def _is_one_part(pieces: Sequence[Piece]) -> bool:
+def _is_one_part(pieces: Sequence[PhrasePiece]) -> bool:
     return len(pieces) == 1 and isinstance(pieces[0], Part)

@@ -37,7 +37,7 @@ class Phrase(NamedTuple):
     insides: tuple[Phrase, ...]
 
 
-class Context(NamedTuple):
+class PhraseContext(NamedTuple):
     """Where a phrase stands in a larger one. The phrases in one context are of one category."""
 
     keyword: str = ""
@@ -53,17 +53,17 @@ class Part(NamedTuple):
     """A smaller phrase in a shape."""
 
     shape: str
-    context: Context
+    context: PhraseContext
 
 
 class Delimiter(NamedTuple):
     """One token or one pair of brackets, with the context of each hole in it."""
 
     shape: str
-    contexts: tuple[Context, ...] = ()
+    contexts: tuple[PhraseContext, ...] = ()
 
 
-Piece = Part | Delimiter
+PhrasePiece = Part | Delimiter
 
 _END_OF_STATEMENT = re.compile(r"[;\n]")
 _END_OF_STATEMENT_OR_BLOCK = re.compile(r";|(?<=\})(?=[^;,=|+.])")
@@ -95,7 +95,7 @@ class Cutter:
         ((symbols, insides),) = unclosed
         return Phrase("".join(symbols), tuple(insides))
 
-    def pieces(self, shape: str, level: Level) -> list[Piece]:
+    def pieces(self, shape: str, level: Level) -> list[PhrasePiece]:
         """Return the parts and delimiters which, one after the other, make up the shape."""
         cut = (self._statements, self._clauses, self._tokens)[level]
         return [piece for piece in cut(shape) if piece.shape]
@@ -125,7 +125,7 @@ class Cutter:
             start = match.end()
         yield shape[start:], ""
 
-    def _statements(self, shape: str) -> Iterator[Piece]:
+    def _statements(self, shape: str) -> Iterator[PhrasePiece]:
         """A statement's context is its keyword, how it ends, and whether it is the first."""
         for index, (statement, delimiter) in enumerate(self._split(shape, self._end_of_statement)):
             if statement:
@@ -133,23 +133,23 @@ class Cutter:
                 if (statement + delimiter).translate(self._table) == role.VALUE + role.LINE_END:
                     first = statement  # Such as a heading.
                 last = "" if self._roles[statement[-1]] in "nvk)" else statement[-1]
-                yield Part(statement, Context(first, last, is_first=index == 0))
+                yield Part(statement, PhraseContext(first, last, is_first=index == 0))
             yield Delimiter(delimiter)
 
-    def _clauses(self, shape: str) -> Iterator[Piece]:
+    def _clauses(self, shape: str) -> Iterator[PhrasePiece]:
         """A clause's context is what began it, and whether it is assigned to or is the first."""
         beginning = keyword = ""
         for index, (clause, delimiter) in enumerate(self._split(shape, _END_OF_CLAUSE)):
             delimiter_role = delimiter[:1].translate(self._table)
             ending = role.ASSIGNMENT if delimiter_role == role.ASSIGNMENT else ""
-            yield Part(clause, Context(beginning, ending, is_first=index == 0))
+            yield Part(clause, PhraseContext(beginning, ending, is_first=index == 0))
             yield _delimiter(delimiter, keyword)
             if delimiter and self.begins_clause(delimiter):
                 beginning = delimiter
             if delimiter_role == role.KEYWORD and not keyword:
                 keyword = delimiter
 
-    def _tokens(self, shape: str) -> Iterator[Piece]:
+    def _tokens(self, shape: str) -> Iterator[PhrasePiece]:
         """What brackets enclose has for its context the name before them, if there is one."""
         previous = ""
         for _, token in self._split(shape, _TOKEN_OR_GROUP):
@@ -159,4 +159,4 @@ class Cutter:
 
 def _delimiter(shape: str, keyword: str) -> Delimiter:
     openers = (shape[index - 1] for index, symbol in enumerate(shape) if symbol == HOLE)
-    return Delimiter(shape, tuple(Context(keyword, opener=opener) for opener in openers))
+    return Delimiter(shape, tuple(PhraseContext(keyword, opener=opener) for opener in openers))

@@ -19,7 +19,7 @@ import math
 from typing import NamedTuple
 
 from grambits.base.jit.decorators import inline
-from grambits.learning.pricing.table import Integers, Table, add, combined, count_of
+from grambits.learning.pricing.table import HashTable, Longs, add, combined, count_of
 
 # The kinds of count in the table.
 RULE, PAIR, CONTEXT, OPENING = range(4)
@@ -44,7 +44,7 @@ NEW_PAIR, NEW_CONTEXT = 4 * LN2, 2 * LN2
 context: a symbol, or the start of a head's bodies."""
 
 
-class Costs(NamedTuple):
+class SearchCosts(NamedTuple):
     """What the search varies of the objective."""
 
     weight: float
@@ -66,7 +66,7 @@ def _total_nats(uses: int, alternatives: float) -> float:
 
 
 @inline
-def _choices(table: Table, head: int) -> float:
+def _choices(table: HashTable, head: int) -> float:
     """Return that part for both choices of a nonterminal: a base, and then a tail or a stop."""
     base_uses = count_of(table, _key(BASE_USES, head))
     nats = _total_nats(base_uses, PRIOR * count_of(table, _key(BASE_RULES, head)))
@@ -83,7 +83,7 @@ def _choices(table: Table, head: int) -> float:
 
 
 @inline
-def _pair(table: Table, costs: Costs, context: int, symbol: int, change: int) -> float:
+def _pair(table: HashTable, costs: SearchCosts, context: int, symbol: int, change: int) -> float:
     """Add or remove one symbol of a body, and return the change in the cost of the rules."""
     in_context = add(table, combined(context, CONTEXT), change) + min(change, 0)
     times = add(table, combined(combined(context, PAIR), symbol), change) + min(change, 0)
@@ -96,7 +96,7 @@ def _pair(table: Table, costs: Costs, context: int, symbol: int, change: int) ->
 
 
 @inline
-def change_uses(table: Table, costs: Costs, rule: Integers, change: int) -> float:
+def change_uses(table: HashTable, costs: SearchCosts, rule: Longs, change: int) -> float:
     """Change how often a rule is used, and return the change in the objective.
 
     `rule` is a head and then a body. A rule exists as long as it has uses.
@@ -126,7 +126,7 @@ def change_uses(table: Table, costs: Costs, rule: Integers, change: int) -> floa
 
 
 @inline
-def has_empty_items(table: Table, head: int) -> bool:
+def has_empty_items(table: HashTable, head: int) -> bool:
     """Return whether a list may have empty items. That is cheap, but `[,1]` is seldom valid."""
     is_nullable = count_of(table, combined(combined(0, RULE), head)) > 0
     return is_nullable and count_of(table, _key(TAIL_RULES, head)) > 0

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grambits.base.jit.decorators import inline, kernel
-from grambits.learning.pricing.bits import Costs, change_uses, has_empty_items
-from grambits.learning.pricing.table import Integers, Table, undo
+from grambits.learning.pricing.bits import SearchCosts, change_uses, has_empty_items
+from grambits.learning.pricing.table import HashTable, Longs, undo
 
 EDGE = 0x10000
 """The neighbour at either end of a body is its head plus this."""
@@ -23,15 +23,15 @@ FIELDS = 4
 
 
 class Strings(NamedTuple):
-    symbols: Integers
-    ends: Integers
+    symbols: Longs
+    ends: Longs
 
 
-class Rules(NamedTuple):
+class RuleArrays(NamedTuple):
     """Each string is a head and a body. `holders` lists, by symbol, the rules that have it."""
 
     strings: Strings
-    uses: Integers
+    uses: Longs
     holders: Strings
 
 
@@ -39,7 +39,7 @@ class Changes(NamedTuple):
     """Room for what one move does: rules, and the changes in their uses."""
 
     strings: Strings
-    uses: Integers
+    uses: Longs
 
 
 @inline
@@ -55,7 +55,7 @@ def _span(strings: Strings, index: int) -> slice:
 
 
 @inline
-def _is_among(symbol: int, neighbours: Integers) -> bool:
+def _is_among(symbol: int, neighbours: Longs) -> bool:
     """Return whether the symbol is among the neighbours. An empty list allows any."""
     for neighbour in neighbours:
         if neighbour == symbol:
@@ -64,7 +64,7 @@ def _is_among(symbol: int, neighbours: Integers) -> bool:
 
 
 @inline
-def _rewrite(rule: Integers, length: int, rewrites: Strings, first: int, out: Integers) -> int:
+def _rewrite(rule: Longs, length: int, rewrites: Strings, first: int, out: Longs) -> int:
     """Rewrite `rule[:length]` from left to right. The new length goes to `out[-1]`.
 
     Return the number of replacements. Each new symbol can take part in the next one.
@@ -99,7 +99,7 @@ def _rewrite(rule: Integers, length: int, rewrites: Strings, first: int, out: In
 
 
 @inline
-def _append(changes: Changes, count: int, head: int, body: Integers, uses: int) -> int:
+def _append(changes: Changes, count: int, head: int, body: Longs, uses: int) -> int:
     """Note a change, unless the rule is like `A -> A`. Return the new number of changes."""
     if len(body) == 1 and body[0] == head:
         return count
@@ -112,7 +112,7 @@ def _append(changes: Changes, count: int, head: int, body: Integers, uses: int) 
 
 
 @inline
-def _mark_holders(rules: Rules, symbol: int, seen: Integers, found: Integers, count: int) -> int:
+def _mark_holders(rules: RuleArrays, symbol: int, seen: Longs, found: Longs, count: int) -> int:
     """Add the unseen rules that have the symbol to `found`, and return its new length."""
     if symbol < len(rules.holders.ends):
         for index in rules.holders.symbols[_span(rules.holders, symbol)]:
@@ -122,7 +122,7 @@ def _mark_holders(rules: Rules, symbol: int, seen: Integers, found: Integers, co
 
 
 @inline
-def _affected(rules: Rules, rewrites: Strings, first: int, last: int, room: Integers) -> int:
+def _affected(rules: RuleArrays, rewrites: Strings, first: int, last: int, room: Longs) -> int:
     """List in `room[1]` the rules that the rewrites may change, and return their number."""
     count, seen, found = 0, room[0], room[1]
     for field in range(first, last, FIELDS):
@@ -145,7 +145,7 @@ def _affected(rules: Rules, rewrites: Strings, first: int, last: int, room: Inte
 
 @kernel
 def rewritten(
-    rules: Rules, rewrites: Strings, first: int, last: int, room: Integers, changes: Changes
+    rules: RuleArrays, rewrites: Strings, first: int, last: int, room: Longs, changes: Changes
 ) -> int:
     """Fill in the changes of one move, and return their number. It is 0 if a rewrite is idle.
 
@@ -182,7 +182,9 @@ def rewritten(
 
 
 @kernel
-def make_changes(table: Table, costs: Costs, changes: Changes, first: int, last: int) -> float:
+def make_changes(
+    table: HashTable, costs: SearchCosts, changes: Changes, first: int, last: int
+) -> float:
     """Make the changes in the table, and return what they add to the objective."""
     nats = 0.0
     for index in range(first, last):
@@ -196,7 +198,7 @@ def make_changes(table: Table, costs: Costs, changes: Changes, first: int, last:
 
 
 @kernel
-def _price(table: Table, costs: Costs, changes: Changes, first: int, last: int) -> float:
+def _price(table: HashTable, costs: SearchCosts, changes: Changes, first: int, last: int) -> float:
     """Return what the changes would add to the objective, or infinity if they are not allowed."""
     nats = make_changes(table, costs, changes, first, last)
     for index in range(first, last):
@@ -208,7 +210,7 @@ def _price(table: Table, costs: Costs, changes: Changes, first: int, last: int) 
 
 @kernel
 def price_edits(
-    table: Table, costs: Costs, changes: Changes, ends: Integers, prices: NDArray[np.float64]
+    table: HashTable, costs: SearchCosts, changes: Changes, ends: Longs, prices: NDArray[np.float64]
 ) -> None:
     """Fill in the nats that each move adds. The changes of move `i` end at `ends[i]`."""
     for move in range(len(ends)):
@@ -217,12 +219,12 @@ def price_edits(
 
 @kernel
 def price_rewrites(
-    table: Table,
-    costs: Costs,
-    rules: Rules,
+    table: HashTable,
+    costs: SearchCosts,
+    rules: RuleArrays,
     rewrites: Strings,
-    ends: Integers,
-    room: Integers,
+    ends: Longs,
+    room: Longs,
     changes: Changes,
     prices: NDArray[np.float64],
 ) -> None:

@@ -12,19 +12,19 @@ from numpy.typing import NDArray
 
 from grambits.base.jit.decorators import inline
 
-Integers = NDArray[np.int64]
+Longs = NDArray[np.int64]
 
 
-class Table(NamedTuple):
+class HashTable(NamedTuple):
     """Open addressing, in which the key 0 marks a free slot.
 
     Each row of `log` has a slot, and the key and count that it had. `logged[0]` rows are in use.
     """
 
-    keys: Integers
-    counts: Integers
-    log: Integers
-    logged: Integers
+    keys: Longs
+    counts: Longs
+    log: Longs
+    logged: Longs
 
 
 @inline
@@ -35,7 +35,7 @@ def combined(key: int, number: int) -> int:
 
 
 @inline
-def _slot(table: Table, key: int) -> int:
+def _slot(table: HashTable, key: int) -> int:
     """Return the slot that holds the key, or the free one where it belongs."""
     last = len(table.keys) - 1
     slot = (key >> 1) & last
@@ -45,13 +45,13 @@ def _slot(table: Table, key: int) -> int:
 
 
 @inline
-def count_of(table: Table, key: int) -> int:
+def count_of(table: HashTable, key: int) -> int:
     """Return the count of a key, which is 0 if the table lacks it."""
     return int(table.counts[_slot(table, key)])
 
 
 @inline
-def add(table: Table, key: int, change: int) -> int:
+def add(table: HashTable, key: int, change: int) -> int:
     """Change the count of a key, and return the count that it had."""
     slot, row = _slot(table, key), table.logged[0]
     before = int(table.counts[slot])
@@ -62,7 +62,7 @@ def add(table: Table, key: int, change: int) -> int:
 
 
 @inline
-def undo(table: Table) -> None:
+def undo(table: HashTable) -> None:
     """Take back all the changes in the log."""
     for row in range(table.logged[0] - 1, -1, -1):
         slot = table.log[row, 0]

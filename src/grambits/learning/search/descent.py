@@ -18,18 +18,18 @@ from grambits.learning.brackets import Brackets
 from grambits.learning.lexing.roles import Roles
 from grambits.learning.parsing import (
     Matches,
+    ParseTree,
+    RuleUsage,
     Slot,
     TokenParser,
-    Tree,
-    Usage,
     slots_of,
     usage_in,
 )
-from grambits.learning.pricing.bits import Costs
-from grambits.learning.rules import Counts, Move, edited, summed, tidied
+from grambits.learning.pricing.bits import SearchCosts
+from grambits.learning.rules import Move, RuleCounts, edited, summed, tidied
 from grambits.learning.search.generalising import generalisations
 from grambits.learning.search.lengths import length_bits
-from grambits.learning.search.phrases import Edges
+from grambits.learning.search.phrases import PhraseBoundaries
 from grambits.learning.search.prices import Prices
 from grambits.learning.search.specialising import specialisations, with_own_ends, without_repeats
 
@@ -50,7 +50,7 @@ PASSES_TO_LIST_MOVES = 7
 
 
 @dataclass(frozen=True)
-class Evidence:
+class TrainingSet:
     """What a grammar has to explain. A sentence is a string of terminals."""
 
     matches: Matches
@@ -66,10 +66,10 @@ class Evidence:
 class Parsed:
     """A grammar whose counts come from the trees of the sentences."""
 
-    counts: Counts
+    counts: RuleCounts
     bits: float
-    trees: Sequence[Tree]
-    usage: Usage
+    trees: Sequence[ParseTree]
+    usage: RuleUsage
     blamed: Sequence[Collection[Slot]]
     """For each negative that it derives, the slots where that does what no sentence does."""
 
@@ -86,25 +86,25 @@ class Clock:
     def is_over(self) -> bool:
         return self.work > self.most_work or time.time() > self.deadline
 
-    def spend(self, counts: Counts, tokens: int = 0, moves: int = 0, passes: int = 1) -> None:
+    def spend(self, counts: RuleCounts, tokens: int = 0, moves: int = 0, passes: int = 1) -> None:
         """Count the work of parsing tokens, pricing moves and passing over the rules."""
         self.work += WORK_PER_TOKEN * tokens + WORK_PER_MOVE * moves + WORK_PER_CALL
         self.work += WORK_PER_SYMBOL * passes * sum(map(len, counts))
 
 
 @dataclass
-class Search:
+class Descent:
     """Its results depend only on `random`, unless the clock reaches its deadline."""
 
-    evidence: Evidence
-    costs: Costs
+    evidence: TrainingSet
+    costs: SearchCosts
     random: Random
     clock: Clock
-    edges: Edges
+    edges: PhraseBoundaries
     optima: set[float] = field(default_factory=set, init=False)
     """The bits of the grammars at which a descent has ended. Many descents come back to one."""
 
-    def parsed(self, counts: Counts) -> Parsed | None:
+    def parsed(self, counts: RuleCounts) -> Parsed | None:
         """Return the grammar that its own derivations use, or None if it misses a sentence."""
         evidence = self.evidence
         # An empty text is taken to be invalid, unless it is a sample.
@@ -178,7 +178,7 @@ class Search:
             losses += bits > 0
         return None
 
-    def _batch(self, state: Parsed, prices: Prices, moves: list[Move]) -> Counts:
+    def _batch(self, state: Parsed, prices: Prices, moves: list[Move]) -> RuleCounts:
         """Return the grammar after the best move, and after each other that still gains enough."""
         counts, bar = state.counts, None
         while moves and not self.clock.is_over:
@@ -195,13 +195,13 @@ class Search:
             self.clock.spend(counts, moves=len(moves), passes=0)
         return counts
 
-    def _better(self, counts: Counts, state: Parsed) -> Parsed | None:
+    def _better(self, counts: RuleCounts, state: Parsed) -> Parsed | None:
         """Return the parsed grammar if it derives the sentences and beats `state`."""
         parsed = self.parsed(counts) if counts != state.counts else None
         return parsed if parsed and parsed.bits < state.bits - LEAST_GAIN_BITS else None
 
 
-def _blamed(tree: Tree, usage: Usage) -> list[Slot]:
+def _blamed(tree: ParseTree, usage: RuleUsage) -> list[Slot]:
     """Return the slots where the tree uses a rule that no sentence uses there."""
     pairs = zip(slots_of(tree), tree, strict=True)
     return [slot for (slot, _), node in pairs if node.rule not in usage.by_slot.get(slot, ())]

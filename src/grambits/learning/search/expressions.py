@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 from grambits.learning.lexing import roles as role
 from grambits.learning.lexing.roles import REST_OF_GROUP, Roles
-from grambits.learning.rules import Counts, Rule, summed, unused_nonterminals
+from grambits.learning.rules import RuleCounts, RuleString, summed, unused_nonterminals
 
 _MEMBER_OR_CALL = rf"(?:\.n|\({REST_OF_GROUP})"
 _OPERAND = rf"(?:n{_MEMBER_OR_CALL}*|v|[(\[]{REST_OF_GROUP}(?:\.n{_MEMBER_OR_CALL}*)?)"
@@ -20,13 +20,13 @@ _EXPRESSION = re.compile(rf"(?:(?<![nv)}}])[p+]*|p*){_OPERAND}(?:[|+][p+]*{_OPER
 _PIECE = re.compile(rf"(?P<operand>{_OPERAND})|(?<=[nv)}}])(?P<infix>[|+])|.")
 
 
-def with_expressions(counts: Counts, roles: Roles) -> Counts:
+def with_expressions(counts: RuleCounts, roles: Roles) -> RuleCounts:
     """Return the grammar with one nonterminal for expressions. It is already cut at brackets."""
     names = unused_nonterminals(counts)
     expression, operator = next(names), next(names)
     table = str.maketrans({rule[0]: role.INSIDE for rule in counts} | dict(roles))
 
-    def rules_for(rule: Rule) -> Iterator[Rule]:
+    def rules_for(rule: RuleString) -> Iterator[RuleString]:
         body, written, position = rule[1:], rule[0], 0
         for match in _EXPRESSION.finditer(body.translate(table)):
             if _stays(match):

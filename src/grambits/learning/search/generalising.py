@@ -22,17 +22,17 @@ from grambits.learning.pricing.kernels import EDGE
 from grambits.learning.rules import (
     NEW,
     ROOT,
-    Counts,
     Edit,
     Move,
     Rewrite,
     Rewrites,
+    RuleCounts,
     by_head,
     is_left_recursive,
     is_nonterminal,
     renaming,
 )
-from grambits.learning.search.phrases import Edges
+from grambits.learning.search.phrases import PhraseBoundaries
 
 PAIRS = 40
 """So many pairs of sequences are priced in one step."""
@@ -48,7 +48,7 @@ Contexts = Mapping[str, Counter[Neighbours]]
 
 
 def generalisations(
-    counts: Counts, brackets: Brackets, edges: Edges, random: Random
+    counts: RuleCounts, brackets: Brackets, edges: PhraseBoundaries, random: Random
 ) -> Iterator[Move]:
     """Yield the substitutions, merges, cuts and nestings that are worth pricing."""
     contexts, edges = _contexts(counts, brackets), edges.with_nonterminals(counts)
@@ -67,7 +67,7 @@ def generalisations(
                 yield (Rewrite(rule[1:], head),)
 
 
-def _contexts(counts: Counts, brackets: Brackets) -> Contexts:
+def _contexts(counts: RuleCounts, brackets: Brackets) -> Contexts:
     """Return the neighbours of each sequence of up to `LONGEST_SEQUENCE` symbols."""
     contexts: dict[str, Counter[Neighbours]] = defaultdict(Counter)
     for rule in counts:
@@ -82,7 +82,9 @@ def _contexts(counts: Counts, brackets: Brackets) -> Contexts:
     return contexts
 
 
-def _likely_pairs(contexts: Contexts, edges: Edges, random: Random) -> list[tuple[str, str]]:
+def _likely_pairs(
+    contexts: Contexts, edges: PhraseBoundaries, random: Random
+) -> list[tuple[str, str]]:
     """Return the pairs of sequences that share the most neighbours, with some noise."""
     between: dict[Neighbours, list[tuple[int, int, str]]] = defaultdict(list)
     for sequence, neighbours in contexts.items():
@@ -102,7 +104,7 @@ def _likely_pairs(contexts: Contexts, edges: Edges, random: Random) -> list[tupl
     return heapq.nlargest(PAIRS, promise, key=promise.__getitem__)
 
 
-def _are_alike(short: str, long: str, edges: Edges) -> bool:
+def _are_alike(short: str, long: str, edges: PhraseBoundaries) -> bool:
     """Return whether both are phrases, or the long one is optional and has a phrase's edge."""
     if not short:
         return (
@@ -160,7 +162,9 @@ def _recursions(short: str, long: str, sides: tuple[str, str]) -> Iterator[Rewri
         yield Rewrite(short, NEW), Rewrite(recursive, NEW)
 
 
-def _cuts(head: str, rules: Counts, brackets: Brackets, edges: Edges) -> Iterator[Edit]:
+def _cuts(
+    head: str, rules: RuleCounts, brackets: Brackets, edges: PhraseBoundaries
+) -> Iterator[Edit]:
     """Yield the ways to cut the bodies into items: at, after or before some symbol.
 
     S -> a ; b ; c        becomes        S -> a | b | c | S ; S
@@ -188,7 +192,7 @@ def _cuts(head: str, rules: Counts, brackets: Brackets, edges: Edges) -> Iterato
 
 
 def _cut(
-    rules: Counts, places: Iterable[tuple[str, int]], end: int, start: int, joiner: str
+    rules: RuleCounts, places: Iterable[tuple[str, int]], end: int, start: int, joiner: str
 ) -> Iterator[tuple[str, int]]:
     """Yield the changes that cut the rules at the places.
 
@@ -205,7 +209,7 @@ def _cut(
         yield rule, -rules[rule]
 
 
-def _nesting(head: str, rules: Counts) -> Edit:
+def _nesting(head: str, rules: RuleCounts) -> Edit:
     """Return the move that peels the bodies whose two ends enclose another body.
 
     S -> b | a b a | b a b a b        becomes        S -> b | a S a | b S b

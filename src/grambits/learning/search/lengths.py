@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from grambits.learning.parsing import TokenParser
-from grambits.learning.rules import Counts
+from grambits.learning.rules import RuleCounts
 from grambits.learning.shares import ENOUGH
 
 
@@ -21,7 +21,7 @@ def is_cut_off(sentences: Sequence[str]) -> bool:
     return len(lengths) > 3 and lengths[max(lengths)] >= max(*lengths.values(), ENOUGH)
 
 
-def length_bits(counts: Counts, terminals: Collection[str], sentences: Sequence[str]) -> float:
+def length_bits(counts: RuleCounts, terminals: Collection[str], sentences: Sequence[str]) -> float:
     """Return what the grammar spends on the sentences' lengths, beyond a flat code for them.
 
     A row of tokens that match every terminal weighs as much as all sentences of its length.

@@ -20,8 +20,8 @@ from grambits.learning.brackets import Brackets
 from grambits.learning.parsing import Matches, TokenParser, flattened
 from grambits.learning.rules import (
     ROOT,
-    Counts,
-    Rule,
+    RuleCounts,
+    RuleString,
     is_nonterminal,
     summed,
     unused_nonterminals,
@@ -41,7 +41,9 @@ STAND_IN, GOAL, OPEN = 0x4001, 0x8001, 0x10000
 the token that asks for a nonterminal, and the copy of a token at which a row may begin."""
 
 
-def patched(counts: Counts, goals: Counts, matches: Matches, brackets: Brackets) -> Counts:
+def patched(
+    counts: RuleCounts, goals: RuleCounts, matches: Matches, brackets: Brackets
+) -> RuleCounts:
     """Return the grammar with more uses and rules, so that each goal's head derives its body.
 
     The goals are taken a few at a time, the shortest first, since new rules can serve later ones.
@@ -72,8 +74,8 @@ class _Scaffold:
 
     def __init__(
         self,
-        counts: Counts,
-        goals: Sequence[Rule],
+        counts: RuleCounts,
+        goals: Sequence[RuleString],
         matches: Matches,
         brackets: Brackets,
         is_free: bool,
@@ -115,7 +117,7 @@ class _Scaffold:
         rules = {rule: uses for rule, uses in counts.items() if rule[0] != ROOT}
         self.parser = TokenParser(rules, wider | {s: {s: 0.0} for s in own}, costs)
 
-    def rules_for(self, goal: Rule) -> Counts | None:
+    def rules_for(self, goal: RuleString) -> RuleCounts | None:
         """Return the uses of rules, old and new, that derive the goal, if any can be found."""
         tokens = [_shifted(s, STAND_IN) if is_nonterminal(s) else s for s in goal]
         tokens[0] = _shifted(goal[0], GOAL)

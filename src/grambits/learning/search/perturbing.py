@@ -8,16 +8,16 @@ from dataclasses import replace
 from itertools import chain, pairwise
 
 from grambits.learning.brackets import cut_at_brackets
-from grambits.learning.parsing import Tree, flattened, slots_of
+from grambits.learning.parsing import ParseTree, flattened, slots_of
 from grambits.learning.rules import (
     ROOT,
-    Counts,
-    Rule,
+    RuleCounts,
+    RuleString,
     by_head,
     is_left_recursive,
     summed,
 )
-from grambits.learning.search.descent import Parsed, Search
+from grambits.learning.search.descent import Descent, Parsed
 from grambits.learning.search.patching import patched
 from grambits.learning.shares import USUAL
 
@@ -30,7 +30,7 @@ FEW = 4
 PATCH_WORK = 10_000
 
 
-def relearned(search: Search, counts: Counts) -> Counts:
+def relearned(search: Descent, counts: RuleCounts) -> RuleCounts:
     """Return the grammar after a descent in which only new pairs of neighbours cost much.
 
     So the first moves join what has the same neighbours. Otherwise they would hide frequent
@@ -39,7 +39,7 @@ def relearned(search: Search, counts: Counts) -> Counts:
     return _detour(replace(search, costs=search.costs._replace(symbol=0.0)), counts)
 
 
-def _detour(search: Search, counts: Counts) -> Counts:
+def _detour(search: Descent, counts: RuleCounts) -> RuleCounts:
     """Return the grammar after a descent in which the rules weigh more."""
     weight = search.costs.weight * search.random.uniform(1, HEAVIEST)
     heavier = replace(search, costs=search.costs._replace(weight=weight))
@@ -47,12 +47,12 @@ def _detour(search: Search, counts: Counts) -> Counts:
     return heavier.descended(state).counts if state else counts
 
 
-def reweighing(search: Search, state: Parsed) -> Counts:
+def reweighing(search: Descent, state: Parsed) -> RuleCounts:
     """Descend for a while to a smaller and more general grammar."""
     return _detour(search, state.counts)
 
 
-def forgetting(search: Search, state: Parsed) -> Counts:
+def forgetting(search: Descent, state: Parsed) -> RuleCounts:
     """Write some nonterminals out, and learn them again."""
     random, heads = search.random, [head for head in by_head(state.counts) if head != ROOT]
     forgotten = random.sample(heads, min(len(heads), random.randint(1, FEW)))
@@ -62,7 +62,7 @@ def forgetting(search: Search, state: Parsed) -> Counts:
     )
 
 
-def unfolding(search: Search, state: Parsed) -> Counts:
+def unfolding(search: Descent, state: Parsed) -> RuleCounts:
     """Write out one rule, or those with its head or with one of its symbols, and generalise."""
     random, rules = search.random, [rule for rule in state.counts if rule[0] != ROOT]
     rule = random.choice(rules)
@@ -73,14 +73,14 @@ def unfolding(search: Search, state: Parsed) -> Counts:
     return _detour(search, counts)
 
 
-def merging(search: Search, state: Parsed) -> Counts:
+def merging(search: Descent, state: Parsed) -> RuleCounts:
     """Merge two nonterminals, whatever it costs."""
     heads = [head for head in by_head(state.counts) if head != ROOT]
     kept, gone = search.random.choices(heads, k=2)
     return summed((rule.replace(gone, kept), uses) for rule, uses in state.counts.items())
 
 
-def attaching(search: Search, state: Parsed) -> Counts:
+def attaching(search: Descent, state: Parsed) -> RuleCounts:
     """Offer what continues a list to a rule that ends with an item, and let the parse choose.
 
     S -> if C S | S else S        gains        S -> if C S else S
@@ -99,7 +99,7 @@ def attaching(search: Search, state: Parsed) -> Counts:
     return counts
 
 
-def joining(search: Search, state: Parsed) -> Counts:
+def joining(search: Descent, state: Parsed) -> RuleCounts:
     """Offer a rule for two items of a list, if the one seldom comes without the other.
 
     S -> let x in | S S | y        gains        S -> let x in S
@@ -117,11 +117,11 @@ def joining(search: Search, state: Parsed) -> Counts:
     return counts | {rule: 2 * counts[rarer], rarer: 1}
 
 
-def _neighbouring_items(trees: Sequence[Tree]) -> Counter[tuple[Rule, Rule]]:
+def _neighbouring_items(trees: Sequence[ParseTree]) -> Counter[tuple[RuleString, RuleString]]:
     """Count the rules of items that follow each other. `S -> S` stands for any item of the list."""
-    pairs: Counter[tuple[Rule, Rule]] = Counter()
+    pairs: Counter[tuple[RuleString, RuleString]] = Counter()
     for tree in trees:
-        lists: dict[int, list[Rule]] = defaultdict(list)
+        lists: dict[int, list[RuleString]] = defaultdict(list)
         for (_, top), node in zip(slots_of(tree), tree, strict=True):
             if not is_left_recursive(node.rule):
                 lists[top].append(node.rule)
@@ -131,7 +131,7 @@ def _neighbouring_items(trees: Sequence[Tree]) -> Counter[tuple[Rule, Rule]]:
     return pairs
 
 
-def patching(search: Search, state: Parsed) -> Counts:
+def patching(search: Descent, state: Parsed) -> RuleCounts:
     """Replace most of the rare rules by the smallest ones that can stand in for them."""
     evidence, most_uses = search.evidence, search.random.randint(1, FEW)
     rare = {

@@ -20,17 +20,17 @@ from grambits.learning.lexing.roles import (
     TERMINATOR,
     Roles,
 )
-from grambits.learning.rules import ROOT, Counts
+from grambits.learning.rules import ROOT, RuleCounts
 
 DELIMITERS = TERMINATOR + LINE_END + COMMA + BLOCK_END
 
 
-class Edges(NamedTuple):
+class PhraseBoundaries(NamedTuple):
     beginners: set[str]
     enders: set[str]
 
     @staticmethod
-    def of(sentences: Iterable[str], brackets: Brackets, roles: Roles) -> Edges:
+    def of(sentences: Iterable[str], brackets: Brackets, roles: Roles) -> PhraseBoundaries:
         """Return the edges that the sentences show next to their ends, brackets and delimiters."""
         delimiters = [symbol for symbol, role in roles.items() if role in DELIMITERS]
         closers = set(brackets.values())
@@ -48,18 +48,20 @@ class Edges(NamedTuple):
             beginners |= followers if len(followers) > 1 else set()
         beginners |= {symbol for symbol, role in roles.items() if role in NAME + KEYWORD}
         enders |= {symbol for symbol, role in roles.items() if role == NAME}
-        return Edges(beginners, enders)
+        return PhraseBoundaries(beginners, enders)
 
-    def with_nonterminals(self, counts: Counts) -> Edges:
+    def with_nonterminals(self, counts: RuleCounts) -> PhraseBoundaries:
         """Return these edges, and each nonterminal whose phrases mostly have such an edge."""
-        return Edges(_closure(self.beginners, counts, 1), _closure(self.enders, counts, -1))
+        return PhraseBoundaries(
+            _closure(self.beginners, counts, 1), _closure(self.enders, counts, -1)
+        )
 
     def is_phrase(self, sequence: str) -> bool:
         """Return whether the sequence has a phrase's edges, or is shorter than two symbols."""
         return len(sequence) < 2 or (sequence[0] in self.beginners and sequence[-1] in self.enders)
 
 
-def _closure(terminals: set[str], counts: Counts, position: int) -> set[str]:
+def _closure(terminals: set[str], counts: RuleCounts, position: int) -> set[str]:
     """Return the terminals, and the heads whose uses mostly have a member at `position`."""
     symbols = set(terminals)
     while True:

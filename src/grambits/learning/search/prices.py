@@ -8,10 +8,10 @@ from itertools import chain, pairwise
 import numpy as np
 
 from grambits.learning.pricing import kernels
-from grambits.learning.pricing.bits import LN2, Costs
-from grambits.learning.pricing.kernels import FIELDS, Changes, Rules, Strings
-from grambits.learning.pricing.table import Integers, Table
-from grambits.learning.rules import Counts, Edit, Move, Rewrites
+from grambits.learning.pricing.bits import LN2, SearchCosts
+from grambits.learning.pricing.kernels import FIELDS, Changes, RuleArrays, Strings
+from grambits.learning.pricing.table import HashTable, Longs
+from grambits.learning.rules import Edit, Move, Rewrites, RuleCounts
 
 ENTRIES_PER_SYMBOL = 6
 """A change of a rule makes at most so many changes in the table for each of its symbols."""
@@ -20,22 +20,24 @@ ENTRIES_PER_SYMBOL = 6
 class Prices:
     """This holds the `bits` of one grammar, and prices moves without changing it."""
 
-    def __init__(self, counts: Counts, costs: Costs) -> None:
+    def __init__(self, counts: RuleCounts, costs: SearchCosts) -> None:
         self.costs = costs
         strings, uses = _strings(list(counts)), np.array(list(counts.values()), np.int64)
-        self.rules = Rules(strings, uses, _holders(strings))
+        self.rules = RuleArrays(strings, uses, _holders(strings))
         # A move replaces each rule once at most, by one that is at most twice as long.
         self.most_symbols = 4 * len(strings.symbols) + 256
         entries = ENTRIES_PER_SYMBOL * self.most_symbols
         size = 1 << (entries // 2).bit_length()
-        self.table = Table(_zeros(size), _zeros(size), np.empty((entries, 3), np.int64), _zeros(1))
+        self.table = HashTable(
+            _zeros(size), _zeros(size), np.empty((entries, 3), np.int64), _zeros(1)
+        )
         self.room = np.zeros((5, self.most_symbols), np.int64)
         self.changes = Changes(Strings(*self._buffers(2)), *self._buffers(1))
         whole = Changes(strings, uses)
         self.bits = kernels.make_changes(self.table, costs, whole, 0, len(counts)) / LN2
         self.table.logged[0] = 0
 
-    def _buffers(self, count: int) -> list[Integers]:
+    def _buffers(self, count: int) -> list[Longs]:
         """Return so many arrays, each with room for the symbols of one move."""
         return [np.empty(self.most_symbols, np.int64) for _ in range(count)]
 
@@ -78,12 +80,12 @@ class Prices:
         return Edit.of(zip(rules, self.changes.uses[:count].tolist(), strict=True))
 
 
-def _zeros(size: int) -> Integers:
+def _zeros(size: int) -> Longs:
     """Return an array of so many zeros."""
     return np.zeros(size, np.int64)
 
 
-def _ends(parts: Sequence[Sequence[object]]) -> Integers:
+def _ends(parts: Sequence[Sequence[object]]) -> Longs:
     """Return where each part ends when the parts are joined."""
     return np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
 

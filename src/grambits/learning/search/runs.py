@@ -13,12 +13,12 @@ from random import Random
 from typing import NamedTuple
 
 from grambits.learning.brackets import cut_at_brackets
-from grambits.learning.pricing.bits import Costs
-from grambits.learning.rules import Counts, listing
-from grambits.learning.search.descent import Clock, Evidence, Search
+from grambits.learning.pricing.bits import SearchCosts
+from grambits.learning.rules import RuleCounts, listing
+from grambits.learning.search.descent import Clock, Descent, TrainingSet
 from grambits.learning.search.expressions import with_expressions
 from grambits.learning.search.perturbing import PERTURBATIONS, relearned
-from grambits.learning.search.phrases import Edges
+from grambits.learning.search.phrases import PhraseBoundaries
 
 DRIFT_BITS = 8.0
 """The next perturbation starts from a grammar that is at most so much worse than the best."""
@@ -34,27 +34,27 @@ class Fresh(Enum):
     WITH_EXPRESSIONS = auto()
 
 
-class Found(NamedTuple):
+class ScoredRules(NamedTuple):
     bits: float
-    counts: Counts
+    counts: RuleCounts
 
 
 @dataclass(frozen=True)
-class Run:
+class SearchRun:
     """`start` derives the sentences. Perturbing ends when `work` is spent."""
 
-    evidence: Evidence
+    evidence: TrainingSet
     weight: float
     seed: str
     deadline: float
-    start: Counts | Fresh
+    start: RuleCounts | Fresh
     work: int
 
-    def result(self) -> Found | None:
+    def result(self) -> ScoredRules | None:
         """Return the best grammar found. There is none if the start is too ambiguous to parse."""
         evidence, clock = self.evidence, Clock(OVERTIME * self.work, self.deadline)
-        edges = Edges.of(evidence.sentences, evidence.brackets, evidence.roles)
-        search = Search(evidence, Costs(self.weight), Random(self.seed), clock, edges)
+        edges = PhraseBoundaries.of(evidence.sentences, evidence.brackets, evidence.roles)
+        search = Descent(evidence, SearchCosts(self.weight), Random(self.seed), clock, edges)
         start = _fresh_start(search, self.start) if isinstance(self.start, Fresh) else self.start
         if not (best := search.parsed(start)):
             return None
@@ -67,10 +67,10 @@ class Run:
                     current = state
                 if state.bits < best.bits:
                     best = state
-        return Found(best.bits, best.counts)
+        return ScoredRules(best.bits, best.counts)
 
 
-def _fresh_start(search: Search, kind: Fresh) -> Counts:
+def _fresh_start(search: Descent, kind: Fresh) -> RuleCounts:
     evidence, context = search.evidence, search.random.randint(1, 2)
     counts = cut_at_brackets(listing(evidence.sentences), evidence.brackets, context)
     if kind is Fresh.WITH_EXPRESSIONS:

@@ -16,9 +16,9 @@ from grambits.learning.parsing import Slot
 from grambits.learning.rules import (
     NEW,
     ROOT,
-    Counts,
     Edit,
-    Rule,
+    RuleCounts,
+    RuleString,
     by_head,
     is_left_recursive,
     is_right_recursive,
@@ -27,11 +27,13 @@ from grambits.learning.rules import (
 MOST_UNFOLDED = 6
 """A slot is written out only if it uses no more alternatives than this."""
 
-Usage = Mapping[Slot, Counts]
-Change = tuple[Rule, int]
+RulesBySlot = Mapping[Slot, RuleCounts]
+RuleUses = tuple[RuleString, int]
 
 
-def specialisations(counts: Counts, usage: Usage) -> Iterator[tuple[Collection[Slot], Edit]]:
+def specialisations(
+    counts: RuleCounts, usage: RulesBySlot
+) -> Iterator[tuple[Collection[Slot], Edit]]:
     """Yield each move, with the slots that it narrows."""
     grouped, slots = by_head(counts), defaultdict[str, list[Slot]](list)
     for rule, position in usage:
@@ -59,9 +61,9 @@ def specialisations(counts: Counts, usage: Usage) -> Iterator[tuple[Collection[S
                     yield within, _split(counts, usage, within, NEW)
 
 
-def _rivals(counts: Counts) -> dict[Rule, list[str]]:
+def _rivals(counts: RuleCounts) -> dict[RuleString, list[str]]:
     """Return for each rule the other heads that have the same alternative."""
-    heads: dict[Rule, list[str]] = defaultdict(list)
+    heads: dict[RuleString, list[str]] = defaultdict(list)
     for rule in counts:
         heads[_moved(rule, NEW)].append(rule[0])
     return {
@@ -70,17 +72,17 @@ def _rivals(counts: Counts) -> dict[Rule, list[str]]:
     }
 
 
-def _is_list(rule: Rule) -> bool:
+def _is_list(rule: RuleString) -> bool:
     """Return whether the rule continues a list, on the left or on the right."""
     return is_left_recursive(rule) or is_right_recursive(rule)
 
 
-def _put(rule: Rule, position: int, symbols: str) -> Rule:
+def _put(rule: RuleString, position: int, symbols: str) -> RuleString:
     """Return the rule with `symbols` in place of the symbol at `position`."""
     return rule[:position] + symbols + rule[position + 1 :]
 
 
-def _moved(rule: Rule, head: str) -> Rule:
+def _moved(rule: RuleString, head: str) -> RuleString:
     """Return the rule as one of another head. Where it continues a list, it continues that one."""
     moved = _put(rule, 0, head)
     if is_left_recursive(rule):
@@ -90,7 +92,7 @@ def _moved(rule: Rule, head: str) -> Rule:
     return moved
 
 
-def _unfolded(counts: Counts, slot: Slot, used: Counts) -> Edit:
+def _unfolded(counts: RuleCounts, slot: Slot, used: RuleCounts) -> Edit:
     """Return the move that writes out in a slot each alternative that it uses."""
     rule, position = slot
     changes = [(rule, -counts[rule])]
@@ -101,7 +103,7 @@ def _unfolded(counts: Counts, slot: Slot, used: Counts) -> Edit:
     return Edit.of(changes)
 
 
-def _redirected(rule: Rule, slots: Collection[Slot], head: str) -> Rule:
+def _redirected(rule: RuleString, slots: Collection[Slot], head: str) -> RuleString:
     """Return the rule with `head` in those of the slots that it has."""
     result = rule
     for owner, position in slots:
@@ -110,7 +112,9 @@ def _redirected(rule: Rule, slots: Collection[Slot], head: str) -> Rule:
     return result
 
 
-def _reassigned(counts: Counts, moved: Counts, slots: Sequence[Slot], head: str) -> list[Change]:
+def _reassigned(
+    counts: RuleCounts, moved: RuleCounts, slots: Sequence[Slot], head: str
+) -> list[RuleUses]:
     """Return the changes that give `head` these uses of rules, and put it into the slots."""
     changes = []
     for rule in dict.fromkeys([*moved, *(owner for owner, _ in slots)]):
@@ -120,16 +124,18 @@ def _reassigned(counts: Counts, moved: Counts, slots: Sequence[Slot], head: str)
     return changes
 
 
-def _split(counts: Counts, usage: Usage, slots: Sequence[Slot], head: str) -> Edit:
+def _split(counts: RuleCounts, usage: RulesBySlot, slots: Sequence[Slot], head: str) -> Edit:
     """Return the move that puts `head` into the slots, and gives it the uses made there."""
-    moved: Counts = defaultdict(int)
+    moved: RuleCounts = defaultdict(int)
     for slot in slots:
         for rule, uses in usage[slot].items():
             moved[rule] += uses
     return Edit.of(_reassigned(counts, moved, slots, head))
 
 
-def _layered(counts: Counts, usage: Usage, slots: Sequence[Slot], subset: Collection[Rule]) -> Edit:
+def _layered(
+    counts: RuleCounts, usage: RulesBySlot, slots: Sequence[Slot], subset: Collection[RuleString]
+) -> Edit:
     """Return the move that gives the slots a new head for `subset`, which the old head derives."""
     moved = {rule: counts[rule] for rule in sorted(subset)}
     direct = sum(_trees(usage[slot]) for slot in slots)
@@ -137,13 +143,13 @@ def _layered(counts: Counts, usage: Usage, slots: Sequence[Slot], subset: Collec
     return Edit.of([*_reassigned(counts, moved, slots, NEW), link])
 
 
-def _trees(used: Counts) -> int:
+def _trees(used: RuleCounts) -> int:
     """Return how many separate lists or items these uses of one head's rules make."""
     ends = (n * (is_left_recursive(rule) + is_right_recursive(rule)) for rule, n in used.items())
     return sum(used.values()) - sum(ends)
 
 
-def without_repeats(counts: Counts, repeating: Collection[Rule]) -> Iterator[Edit]:
+def without_repeats(counts: RuleCounts, repeating: Collection[RuleString]) -> Iterator[Edit]:
     """Yield, for each rule that continues a list, the move that allows it only once.
 
     E -> n | E + E | E < E        becomes        E -> M | M < M        M -> n | M + M
@@ -160,7 +166,7 @@ def without_repeats(counts: Counts, repeating: Collection[Rule]) -> Iterator[Edi
                 yield Edit.of([*changes, *_reassigned(counts, others, [], NEW)])
 
 
-def with_own_ends(counts: Counts, firsts: Counts, lasts: Counts) -> Iterator[Edit]:
+def with_own_ends(counts: RuleCounts, firsts: RuleCounts, lasts: RuleCounts) -> Iterator[Edit]:
     """Yield, for each list, the moves that give its first or its last item alternatives of its own.
 
     L -> x | y | L L        becomes        L -> x | L M        M -> y

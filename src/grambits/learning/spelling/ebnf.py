@@ -35,7 +35,7 @@ class Regex:
 class Choice:
     """With the empty sequence among its alternatives, it is an option."""
 
-    alternatives: tuple[Terms, ...]
+    alternatives: tuple[EbnfTerms, ...]
 
 
 @dataclass(frozen=True)
@@ -43,16 +43,16 @@ class Star:
     item: Choice
 
 
-Term = str | Literal | Regex | Choice | Star
+EbnfTerm = str | Literal | Regex | Choice | Star
 """A string is the name of a nonterminal or of a token."""
 
-Terms = tuple[Term, ...]
-Definitions = dict[str, Choice]
+EbnfTerms = tuple[EbnfTerm, ...]
+EbnfRules = dict[str, Choice]
 
 
-def choice(alternatives: Iterable[Terms]) -> Choice:
+def choice(alternatives: Iterable[EbnfTerms]) -> Choice:
     """Return a choice without repeated alternatives, and with no choice as an alternative."""
-    flat: list[Terms] = []
+    flat: list[EbnfTerms] = []
     for terms in alternatives:
         if len(terms) == 1 and isinstance(terms[0], Choice):
             flat += terms[0].alternatives
@@ -61,15 +61,15 @@ def choice(alternatives: Iterable[Terms]) -> Choice:
     return Choice(tuple(dict.fromkeys(flat)))
 
 
-def as_terms(options: Choice) -> Terms:
+def as_terms(options: Choice) -> EbnfTerms:
     return options.alternatives[0] if len(options.alternatives) == 1 else (options,)
 
 
-def optional(*terms: Term) -> Choice:
+def optional(*terms: EbnfTerm) -> Choice:
     return choice([terms, ()])
 
 
-def leaves(term: Term) -> Iterator[str | Literal | Regex]:
+def leaves(term: EbnfTerm) -> Iterator[str | Literal | Regex]:
     if isinstance(term, Star):
         yield from leaves(term.item)
     elif isinstance(term, Choice):
@@ -80,8 +80,8 @@ def leaves(term: Term) -> Iterator[str | Literal | Regex]:
         yield term
 
 
-def substituted(options: Choice, meanings: dict[str, Terms]) -> Choice:
-    def replaced(term: Term) -> Terms:
+def substituted(options: Choice, meanings: dict[str, EbnfTerms]) -> Choice:
+    def replaced(term: EbnfTerm) -> EbnfTerms:
         if isinstance(term, Star):
             return (Star(substituted(term.item, meanings)),)
         if isinstance(term, Choice):
@@ -93,14 +93,14 @@ def substituted(options: Choice, meanings: dict[str, Terms]) -> Choice:
     )
 
 
-def renamed(definitions: Definitions, names: dict[str, str]) -> Definitions:
-    meanings: dict[str, Terms] = {old: (new,) for old, new in names.items()}
+def renamed(definitions: EbnfRules, names: dict[str, str]) -> EbnfRules:
+    meanings: dict[str, EbnfTerms] = {old: (new,) for old, new in names.items()}
     return {names.get(head, head): substituted(own, meanings) for head, own in definitions.items()}
 
 
-def simplified(definitions: Definitions, kept: Collection[str]) -> Definitions:
+def simplified(definitions: EbnfRules, kept: Collection[str]) -> EbnfRules:
     """Return the same language in EBNF. The `kept` nonterminals keep their definitions."""
-    result: Definitions = {}
+    result: EbnfRules = {}
     for head, options in definitions.items():
         result |= _as_list(head, options.alternatives)
     while True:
@@ -115,7 +115,7 @@ def simplified(definitions: Definitions, kept: Collection[str]) -> Definitions:
         result = {other: substituted(options, meaning) for other, options in result.items()}
 
 
-def _as_list(head: str, alternatives: Sequence[Terms]) -> Definitions:
+def _as_list(head: str, alternatives: Sequence[EbnfTerms]) -> EbnfRules:
     """Return `head -> item (tail)*` if the nonterminal is left-recursive."""
     if not any(terms[:1] == (head,) for terms in alternatives):
         return {head: choice(alternatives)}
@@ -151,13 +151,13 @@ def _factored(options: Choice) -> Choice:
         alternatives = [both if each == first else each for each in alternatives if each != second]
 
 
-def _factored_term(term: Term) -> Term:
+def _factored_term(term: EbnfTerm) -> EbnfTerm:
     if isinstance(term, Star):
         return Star(_factored(term.item))
     return _factored(term) if isinstance(term, Choice) else term
 
 
-def _joined(first: Terms, second: Terms) -> tuple[int, Terms]:
+def _joined(first: EbnfTerms, second: EbnfTerms) -> tuple[int, EbnfTerms]:
     """Return the number of terms that joining saves, or 0 if it is no help, and the result."""
     before = _common_length(first, second)
     after = _common_length(first[before:][::-1], second[before:][::-1])
@@ -170,7 +170,7 @@ def _joined(first: Terms, second: Terms) -> tuple[int, Terms]:
     return shared, (*first[:before], *as_terms(choice(middles)), *first[len(first) - after :])
 
 
-def _common_length(first: Terms, second: Terms) -> int:
+def _common_length(first: EbnfTerms, second: EbnfTerms) -> int:
     length = 0
     while length < min(len(first), len(second)) and first[length] == second[length]:
         length += 1

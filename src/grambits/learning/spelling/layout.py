@@ -12,9 +12,9 @@ import re
 from grambits.learning.lexing.lexer import COMMENT, NEWLINE, SPACE, Lexer, TokenRule
 from grambits.learning.lexing.markup import MARKUP_LEXER
 from grambits.learning.parsing import Slot
-from grambits.learning.rules import Rule, is_left_recursive
+from grambits.learning.rules import RuleString, is_left_recursive
 from grambits.learning.shares import ENOUGH, VERY_RARE
-from grambits.learning.spelling.ebnf import Literal, Star, Term, Terms, choice, optional
+from grambits.learning.spelling.ebnf import EbnfTerm, EbnfTerms, Literal, Star, choice, optional
 from grambits.learning.spelling.observations import Observations
 from grambits.learning.spelling.tokens import NamedTokens
 
@@ -34,7 +34,7 @@ class Layout:
         distinct = {gap for gaps in seen.gaps.values() for gap in gaps if gap}
         self._allows_any_space = lexer == MARKUP_LEXER and len(distinct) > 1
         """Whether any white space may stand for any other, as in markup whose gaps differ."""
-        self.blanks: dict[str, Terms] = {}
+        self.blanks: dict[str, EbnfTerms] = {}
         """The body of `BLANK`, once a gap has used it."""
 
     def _is_ignored(self, rule: TokenRule) -> bool:
@@ -45,13 +45,13 @@ class Layout:
     def ignored_tokens(self) -> list[str]:
         return [self._token(rule.name) for rule in self._ignored]
 
-    def gap(self, slot: Slot) -> Terms:
+    def gap(self, slot: Slot) -> EbnfTerms:
         """Return the terms for what is not ignored of the gap before a slot."""
         seen = self._seen.gaps.around(slot)
         gaps = {self._ignored_text.sub("", gap) for gap in seen}
         if not any(gaps):
             return ()
-        terms: tuple[Term, ...]
+        terms: tuple[EbnfTerm, ...]
         if self.is_free:
             terms = (self._token(NEWLINE),)
         elif len(gaps - {""}) == 1 and not self._allows_any_space:
@@ -65,7 +65,7 @@ class Layout:
         is_optional = "" in gaps or (self.is_free and seen.total() < ENOUGH)
         return (optional(*terms),) if is_optional else terms
 
-    def with_outer_line_ends(self, terms: Terms) -> Terms:
+    def with_outer_line_ends(self, terms: EbnfTerms) -> EbnfTerms:
         """Return the terms of a whole text, which may begin and end with a line end."""
         if NEWLINE not in self._lexer.regexes:
             return terms
@@ -80,7 +80,7 @@ class Layout:
         return self._tokens.name(name, self._lexer.regexes[name])
 
 
-def lists_with_separating_gaps(seen: Observations, lexer: Lexer | None) -> list[Rule]:
+def lists_with_separating_gaps(seen: Observations, lexer: Lexer | None) -> list[RuleString]:
     """Return the empty rule of each list that has a rigid gap only between its items, as `(a b)`.
 
     The gap can be spelled only if the first item has a rule of its own.

@@ -15,12 +15,12 @@ from grambits.errors import NOWHERE
 from grambits.grammar.source.expressions import Expression, Group, Pattern, Production, Repeat, Text
 from grambits.learning.spelling.ebnf import (
     Choice,
-    Definitions,
+    EbnfRules,
+    EbnfTerm,
+    EbnfTerms,
     Literal,
     Regex,
     Star,
-    Term,
-    Terms,
     as_terms,
     choice,
     leaves,
@@ -34,8 +34,8 @@ ASSIGNMENTS, ARITHMETIC = ("=", ":", ":="), ("+", "*", "&", "&&", "==")
 
 
 def named(
-    definitions: Definitions, start: str, kept: Collection[str], keywords: Collection[str]
-) -> Definitions:
+    definitions: EbnfRules, start: str, kept: Collection[str], keywords: Collection[str]
+) -> EbnfRules:
     """Return the definitions in reading order, with a name for each that is not `kept`."""
     definitions = _with_statements(definitions, kept, keywords)
     order = [start]
@@ -50,9 +50,9 @@ def named(
 
 
 def _with_statements(
-    definitions: Definitions, kept: Collection[str], keywords: Collection[str]
-) -> Definitions:
-    result: Definitions = {}
+    definitions: EbnfRules, kept: Collection[str], keywords: Collection[str]
+) -> EbnfRules:
+    result: EbnfRules = {}
     for head, options in definitions.items():
         alternatives = list(options.alternatives)
         is_long_choice = len(alternatives) > 2 and head not in kept
@@ -64,7 +64,7 @@ def _with_statements(
     return result
 
 
-def _keyword(term: Term, keywords: Collection[str]) -> str:
+def _keyword(term: EbnfTerm, keywords: Collection[str]) -> str:
     """Return the term's word as a part of a name, or "" if it is no keyword."""
     text = term.text if isinstance(term, Literal) else term if term in keywords else ""
     word = re.sub("[^a-z0-9]+", "_", str(text).lower()).strip("_")
@@ -72,7 +72,7 @@ def _keyword(term: Term, keywords: Collection[str]) -> str:
 
 
 class _Namer:
-    def __init__(self, definitions: Definitions, keywords: Collection[str]) -> None:
+    def __init__(self, definitions: EbnfRules, keywords: Collection[str]) -> None:
         self.definitions, self.keywords = definitions, keywords
 
     def wish(self, head: str) -> str:
@@ -134,11 +134,11 @@ class _Namer:
         return False
 
 
-def _has(terms: Sequence[Term], signs: Collection[str]) -> bool:
+def _has(terms: Sequence[EbnfTerm], signs: Collection[str]) -> bool:
     return any(isinstance(term, Literal) and term.text.strip() in signs for term in terms)
 
 
-def productions(definitions: Definitions) -> list[Production]:
+def productions(definitions: EbnfRules) -> list[Production]:
     """Return a production for each alternative, but only one for an option."""
     result = []
     for head, options in definitions.items():
@@ -148,7 +148,7 @@ def productions(definitions: Definitions) -> list[Production]:
     return result
 
 
-def _expressions(terms: Terms) -> list[Expression]:
+def _expressions(terms: EbnfTerms) -> list[Expression]:
     """Return the terms as expressions, with `x+` for `x x*`."""
     backwards: list[Expression] = []
     waiting = list(terms)
@@ -178,6 +178,6 @@ def _choice_expression(options: Choice) -> Expression:
     return Repeat(inner, 0, 1)
 
 
-def _group(alternatives: Sequence[Terms]) -> Expression:
+def _group(alternatives: Sequence[EbnfTerms]) -> Expression:
     inner = [_expressions(terms) for terms in alternatives]
     return inner[0][0] if len(inner) == 1 == len(inner[0]) else Group(inner)

@@ -13,8 +13,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from grambits.learning.lexing.lexer import Token
-from grambits.learning.parsing import Slot, Tree
-from grambits.learning.rules import ROOT, Counts, is_nonterminal
+from grambits.learning.parsing import ParseTree, Slot
+from grambits.learning.rules import ROOT, RuleCounts, is_nonterminal
 from grambits.learning.shares import MANY
 
 
@@ -41,7 +41,7 @@ class Texts(dict[Slot, Counter[str]]):
 
 
 class Observations:
-    def __init__(self, counts: Counts) -> None:
+    def __init__(self, counts: RuleCounts) -> None:
         self.counts = counts
         self._optional = {rule for rule in counts if len(rule) == 1}
         self.values = Texts()
@@ -55,7 +55,7 @@ class Observations:
         """The gaps between two tokens, by their signs or kinds."""
         self.samples = 0
 
-    def add(self, tree: Tree, tokens: Sequence[Token]) -> None:
+    def add(self, tree: ParseTree, tokens: Sequence[Token]) -> None:
         self.samples += 1
         slots = list(_slots_in_order(tree))
         terminals = [
@@ -99,7 +99,7 @@ class Observations:
         return rule[position] not in self._optional
 
 
-def _slots_in_order(tree: Tree) -> Iterator[Slot]:
+def _slots_in_order(tree: ParseTree) -> Iterator[Slot]:
     """Yield every slot of every node, as a walk from left to right meets them."""
     nodes = iter(tree)
     root = next(nodes).rule

@@ -37,7 +37,7 @@ from grambits.learning.lexing.terminals import Terminals
 from grambits.learning.parsing import Slot
 from grambits.learning.shares import ENOUGH, VERY_RARE, share
 from grambits.learning.spelling import patterns, texts
-from grambits.learning.spelling.ebnf import Literal, Regex, Term, Terms, as_terms, choice
+from grambits.learning.spelling.ebnf import EbnfTerm, EbnfTerms, Literal, Regex, as_terms, choice
 from grambits.learning.spelling.observations import Observations, Texts
 from grambits.learning.spelling.tokens import NamedTokens
 
@@ -81,7 +81,7 @@ class Slots:
         touching = share(following[0] != " " for following in after_words)
         self._keeps_words_apart = is_layout_free and bool(after_words) and touching < VERY_RARE
 
-    def terms(self, slot: Slot) -> Terms:
+    def terms(self, slot: Slot) -> EbnfTerms:
         symbol, values = _symbol(slot), self._seen.values[slot]
         kind, text = self._keys[symbol]
         if not self._lexer.rules:
@@ -113,7 +113,7 @@ class Slots:
         touches = any(map(_WORD_CHARACTER.match, self._seen.after[slot]))
         return r"\b" if self._keeps_words_apart and not touches else ""
 
-    def _sign(self, text: str, slot: Slot) -> Term:
+    def _sign(self, text: str, slot: Slot) -> EbnfTerm:
         """Return a sign that must touch a word if it always did, where gaps are ignored text."""
         if not self._is_layout_free or text in LOOSE_SIGNS:
             return Literal(text)
@@ -128,10 +128,10 @@ class Slots:
         after = r"(?=\w)" if is_tight(PREFIXES, self._seen.after, self._after[symbol]) else ""
         return Regex(before + escaped(text) + after) if before or after else Literal(text)
 
-    def _keywords(self, words: Iterable[str], guard: str) -> Terms:
+    def _keywords(self, words: Iterable[str], guard: str) -> EbnfTerms:
         return _one_of(self._keyword(word, guard) for word in sorted(words))
 
-    def _keyword(self, word: str, guard: str) -> Term:
+    def _keyword(self, word: str, guard: str) -> EbnfTerm:
         guard = guard if _WORD_CHARACTER.match(word[-1]) else ""
         if self._ignores_case and word.isascii():
             return self._tokens.keyword(word, f"(?ai:{escaped(word.lower())}){guard}")
@@ -159,7 +159,7 @@ class Slots:
         is_before_value = right[0] not in (SIGN, NEWLINE, INDENT, DEDENT, TEXT) and not right[1]
         return left == (NAME, "") or is_before_value or right in ((SIGN, "("), (SIGN, "{"))
 
-    def _patterns(self, kind: str, slot: Slot) -> Terms:
+    def _patterns(self, kind: str, slot: Slot) -> EbnfTerms:
         """Return a choice of tokens, with one for each kind of quote if the values are strings."""
         symbol = _symbol(slot)
         values = self._seen.values.around(slot)
@@ -215,5 +215,5 @@ def _by_terminal(seen: Texts) -> dict[str, Counter[str]]:
     return pooled
 
 
-def _one_of(terms: Iterable[Term]) -> Terms:
+def _one_of(terms: Iterable[EbnfTerm]) -> EbnfTerms:
     return as_terms(choice((term,) for term in terms))

@@ -20,14 +20,14 @@ from grambits.grammar.source.expressions import Pattern, Production, Source
 from grambits.learning.lexing.lexer import Lexer
 from grambits.learning.lexing.markup import END_TAG, MARKUP_LEXER, OPEN_TAG, opening_of
 from grambits.learning.lexing.terminals import Terminals
-from grambits.learning.rules import ROOT, Counts, Rule, is_nonterminal
+from grambits.learning.rules import ROOT, RuleCounts, RuleString, is_nonterminal
 from grambits.learning.spelling.ebnf import (
     Choice,
-    Definitions,
+    EbnfRules,
+    EbnfTerm,
+    EbnfTerms,
     Literal,
     Star,
-    Term,
-    Terms,
     choice,
     leaves,
     renamed,
@@ -69,17 +69,19 @@ def spelled(seen: Observations, terminals: Terminals, unit: Unit) -> Source:
 class _Rules:
     """Puts the terms for gaps and slots together."""
 
-    def __init__(self, counts: Counts, terminals: Terminals, layout: Layout, slots: Slots) -> None:
+    def __init__(
+        self, counts: RuleCounts, terminals: Terminals, layout: Layout, slots: Slots
+    ) -> None:
         self._counts, self._layout, self._slots = counts, layout, slots
         self._kinds = {symbol: kind for symbol, (kind, _) in terminals.keys.items()}
         self._pairs_tags = terminals.lexer == MARKUP_LEXER and all(
             map(self._closes_its_tags, counts)
         )
-        self._elements: Definitions = {}
+        self._elements: EbnfRules = {}
 
-    def definitions(self) -> Definitions:
+    def definitions(self) -> EbnfRules:
         """Return the rules in EBNF. Only `START` has its final name."""
-        bodies: dict[str, list[Terms]] = defaultdict(list)
+        bodies: dict[str, list[EbnfTerms]] = defaultdict(list)
         for rule in sorted(self._counts, key=lambda rule: -self._counts[rule]):
             bodies[_name(rule[0])].append(self._body(rule))
         root = self._layout.with_outer_line_ends(bodies.pop(_name(ROOT))[0])
@@ -92,7 +94,7 @@ class _Rules:
                 return renamed(definitions, {only: START})
         return definitions
 
-    def _closes_its_tags(self, rule: Rule) -> bool:
+    def _closes_its_tags(self, rule: RuleString) -> bool:
         depth = 0
         for kind in map(self._kinds.get, rule):
             depth += (kind == OPEN_TAG) - (kind == END_TAG)
@@ -100,9 +102,9 @@ class _Rules:
                 return False
         return depth == 0
 
-    def _body(self, rule: Rule) -> Terms:
+    def _body(self, rule: RuleString) -> EbnfTerms:
         """Return the rule's terms, in which a tag and its closing tag have the same name."""
-        unclosed: list[list[Term]] = [[]]
+        unclosed: list[list[EbnfTerm]] = [[]]
         for position, symbol in enumerate(rule[1:], 1):
             unclosed[-1] += self._layout.gap((rule, position))
             if is_nonterminal(symbol):
@@ -116,7 +118,7 @@ class _Rules:
                 unclosed[-1] += self._slots.terms((rule, position))
         return (*unclosed[0], *self._layout.gap((rule, len(rule))))
 
-    def _element(self, content: Terms, end_tags: Iterable[str]) -> str:
+    def _element(self, content: EbnfTerms, end_tags: Iterable[str]) -> str:
         """Return a nonterminal that lists the tags, since no rule can demand two equal names."""
         element = f"element {len(self._elements)}"
         inside = f"{element} inside"
@@ -132,8 +134,8 @@ def _name(nonterminal: str) -> str:
 
 
 def _with_joined_literals(options: Choice) -> Choice:
-    def joined(terms: Terms) -> Terms:
-        result: list[Term] = []
+    def joined(terms: EbnfTerms) -> EbnfTerms:
+        result: list[EbnfTerm] = []
         for term in terms:
             if isinstance(term, Literal) and result and isinstance(last := result[-1], Literal):
                 result[-1] = Literal(last.text + term.text)

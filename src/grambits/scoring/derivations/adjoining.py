@@ -23,7 +23,7 @@ from grambits.grammar.transforms import without_zero_weights
 from grambits.grammar.trees.outline import Open, with_depths
 from grambits.scoring.choices import ChoiceCode
 
-Action = Literal["start", "substitute", "adjoin", "stay"]
+AdjunctionStep = Literal["start", "substitute", "adjoin", "stay"]
 
 
 class Operation(NamedTuple):
@@ -34,7 +34,7 @@ class Operation(NamedTuple):
     """
 
     depth: int
-    action: Action
+    action: AdjunctionStep
     address: str
     tree: str
     key: int | None
@@ -48,7 +48,7 @@ class Operations:
 
     def of(self, derivation: Derivation) -> Iterator[Operation]:
         code, grammar = self.code, self.code.grammar
-        waiting: list[tuple[int, Action, str]] = [(0, "start", "")]
+        waiting: list[tuple[int, AdjunctionStep, str]] = [(0, "start", "")]
         for rule in derivation:
             depth, action, address = waiting.pop()
             if (head := code.problem.heads[rule]) == grammar.foot:
@@ -62,11 +62,11 @@ class Operations:
             waiting += [(depth + 1, *place) for place in reversed(below)]
 
 
-def _open_places(tree: Elementary) -> list[tuple[Action, str]]:
+def _open_places(tree: Elementary) -> list[tuple[AdjunctionStep, str]]:
     """Where each nonterminal of a rule stands. The foot counts as a substitution."""
     first = tree[0]
     is_sites_rule = isinstance(first, Open) and first.label.name is None
-    places: list[tuple[Action, str]] = []
+    places: list[tuple[AdjunctionStep, str]] = []
     path: list[int] = []
     for depth, piece in with_depths(tree[1:-1] if is_sites_rule else tree):
         if depth:

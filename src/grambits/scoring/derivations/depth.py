@@ -17,20 +17,20 @@ from grambits.grammar.properties import nonterminals_in
 from grambits.grammar.rules import Grammar, Nonterminal
 
 Leaf = TypeVar("Leaf")
-Body = tuple[int | Leaf, ...]
-Alternatives = list[tuple[Body[Leaf], float]]
+NumberedBody = tuple[int | Leaf, ...]
+WeightedBodies = list[tuple[NumberedBody[Leaf], float]]
 """Bodies with their weights."""
 
 
 def by_depth(
-    grammar: Grammar, alternatives: Sequence[Alternatives[Leaf]], max_depth: int
-) -> list[Alternatives[Leaf]]:
+    grammar: Grammar, alternatives: Sequence[WeightedBodies[Leaf]], max_depth: int
+) -> list[WeightedBodies[Leaf]]:
     """A copy of each nonterminal's alternatives for each depth. The last stands for all below.
 
     A helper, such as the one for `x*`, adds no depth. One that only spells text is a terminal.
     """
     size, phrases = len(grammar.names), _phrases(grammar)
-    copies: list[Alternatives[Leaf]] = []
+    copies: list[WeightedBodies[Leaf]] = []
     for depth in range(max_depth + 1):
         for head, own in enumerate(alternatives):
             if depth == max_depth:
@@ -49,5 +49,5 @@ def _phrases(grammar: Grammar) -> set[Nonterminal]:
     return reachable(users, set(range(len(users))) - grammar.helpers)
 
 
-def _shifted(body: Body[Leaf], offset: int) -> Body[Leaf]:
+def _shifted(body: NumberedBody[Leaf], offset: int) -> NumberedBody[Leaf]:
     return tuple(symbol + offset if isinstance(symbol, int) else symbol for symbol in body)

@@ -28,7 +28,7 @@ from grambits.grammar.properties import (
 from grambits.grammar.rules import Grammar
 from grambits.grammar.transforms import without_zero_weights
 from grambits.inputs import CorpusLike, GrammarLike, require_a_count
-from grambits.scoring.derivations.depth import Body, by_depth
+from grambits.scoring.derivations.depth import NumberedBody, by_depth
 from grambits.scoring.derivations.generate import (
     empty_classes,
     too_long,
@@ -45,7 +45,7 @@ DEEP_CHOICES = 1000
 DRAWS_PER_SENTENCE, FRUITLESS_DRAWS = 10, 500
 """The search for distinct sentences ends after so many draws for each, or so many in vain."""
 
-Draw = Callable[[float], str]
+DrawMember = Callable[[float], str]
 """Picks a member of a class, given a random number from 0 to 1."""
 
 
@@ -106,7 +106,7 @@ class Sampler:
             size + sum(least[symbol] for symbol in nonterminals_in(rule))
             for rule, size in zip(grammar.rules, own_sizes, strict=True)
         ]
-        bodies: list[Body[str | Draw]] = [
+        bodies: list[NumberedBody[str | DrawMember]] = [
             tuple(draws.get(s, "") if isinstance(s, TokenClass) else s for s in rule.body)
             for rule in grammar.rules
         ]
@@ -122,7 +122,7 @@ class Sampler:
             alternatives = by_depth(grammar, alternatives, max_depth)
             soonest = [own[0][0] if len(own) == 1 else (_give_up,) for own in alternatives]
         choices = {symbol: own for symbol, own in enumerate(alternatives) if len(own) > 1}
-        self.top_down = TopDown[str | Draw](soonest, choices, too_long(grammar))
+        self.top_down = TopDown[str | DrawMember](soonest, choices, too_long(grammar))
 
     def sentences(self, n: int, seed: int, free_choices: int | None = None) -> list[Sentence]:
         """`n` sentences, or fewer if most draws are dropped."""
@@ -182,7 +182,7 @@ def _no_sentence(grammar: Grammar) -> GrambitsError:
     return GrambitsError(error.cause, remedy, error.place)
 
 
-def _draw(members: TokenClass, lexicon: Lexicon, whole: bool) -> Draw | None:
+def _draw(members: TokenClass, lexicon: Lexicon, whole: bool) -> DrawMember | None:
     """The way to draw a member, or None for an empty class."""
     if whole and (characters := as_characters(members)):
         ranges = characters.without(SURROGATES).ranges

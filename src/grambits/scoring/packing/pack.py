@@ -13,7 +13,7 @@ from grambits.grammar.adjoining import require_context_free
 from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, paired
 from grambits.prolog.message import grammar_message
-from grambits.scoring.derived import Derived
+from grambits.scoring.derived import CorpusAnalyses
 from grambits.scoring.framing import header_events, spelled_symbols, which_events
 from grambits.scoring.packing.container import Envelope, seal
 from grambits.scoring.packing.unpack import unpack
@@ -58,7 +58,7 @@ def pack(grammar: GrammarLike, corpus: CorpusLike, **options: Unpack[SettingOpti
     return Packed(data, total_bits(events), pricing.name, size, size - len(derived.failures))
 
 
-def _events(derived: Derived, adaptive: bool, says_which: bool) -> Iterator[Event]:
+def _events(derived: CorpusAnalyses, adaptive: bool, says_which: bool) -> Iterator[Event]:
     tokenised, escaped, code = derived.tokenised, list(derived.failures), derived.code
     yield from header_events(tokenised, bool(escaped), adaptive if says_which else None)
     yield from grammar_message(code.grammar, tokenised.lexicon)

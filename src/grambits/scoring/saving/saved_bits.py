@@ -28,7 +28,7 @@ from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.framing import which_bits
 from grambits.scoring.pricing import resolve
 from grambits.scoring.saving.listing import bits_by_listing
-from grambits.scoring.saving.text_model import Counts, TextModel, saved_at
+from grambits.scoring.saving.text_model import BigramCounts, TextModel, saved_at
 from grambits.scoring.settings import Settings
 
 
@@ -120,7 +120,7 @@ def _covered(code: ChoiceCode, model: TextModel, execution: Execution) -> list[b
     return [outcome.cost < math.inf for outcome in parser.parse(model.tokenised.distinct)]
 
 
-def _sentence_bits(finder: Finder, counts: Counts, sentences: Sentences) -> Numbers:
+def _sentence_bits(finder: Finder, counts: BigramCounts, sentences: Sentences) -> Numbers:
     """Return what each sentence saves, or NaN if it is not covered."""
     possible = finder.find(sentences)
     bits = np.add.reduceat(saved_at(counts, sentences, possible), possible.starts[:-1])

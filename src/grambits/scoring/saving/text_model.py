@@ -18,22 +18,22 @@ from grambits.base.jit.decorators import call_kernel, inline, kernel
 from grambits.corpus.tokenised import Alphabet, TokenisedCorpus
 from grambits.engines.compiled.tables import Integers, Numbers
 from grambits.engines.possible.finder import Possible, Sentences
-from grambits.engines.possible.memory import Words, has
+from grambits.engines.possible.memory import BitWords, has
 
 _CACHE_SLOTS = 2**14
 
 
-class Counts(NamedTuple):
+class BigramCounts(NamedTuple):
     """The tokens that follow y are `followers[follower_start[y] : follower_start[y + 1]]`."""
 
-    tokens: Words
+    tokens: BitWords
     total: int
     distinct: int
-    follower_start: Words
-    followers: Words
-    pairs: Words
+    follower_start: BitWords
+    followers: BitWords
+    pairs: BitWords
     """The count of each entry of `followers`."""
-    totals_after: Words
+    totals_after: BitWords
 
 
 class TextModel:
@@ -56,7 +56,7 @@ class TextModel:
         firsts, followers = np.divmod(pairs, size)
         pair_counts = _sums(pair_at, repeats, len(pairs))
         tokens = _sums(followers, pair_counts, size)
-        self.counts = Counts(
+        self.counts = BigramCounts(
             tokens=tokens,
             total=int(tokens.sum()),
             distinct=int(np.count_nonzero(tokens)),
@@ -70,7 +70,7 @@ class TextModel:
         self.sentence_bits: list[float] = bits[self.distinct_index].tolist()
         self.bits = math.fsum(self.sentence_bits)
 
-    def probabilities(self, previous: Integers | Words, tokens: Integers | Words) -> Numbers:
+    def probabilities(self, previous: Integers | BitWords, tokens: Integers | BitWords) -> Numbers:
         """Return P(x | y) for each x of `tokens` and the y of `previous` that stands beside it."""
         counts, size = self.counts, len(self.counts.tokens)
         alone = (counts.tokens[tokens] + counts.distinct / size) / (counts.total + counts.distinct)
@@ -83,7 +83,7 @@ class TextModel:
         return np.where(totals > 0, (pairs + distinct * alone) / np.maximum(totals, 1), alone)
 
 
-def saved_at(counts: Counts, sentences: Sentences, possible: Possible) -> Numbers:
+def saved_at(counts: BigramCounts, sentences: Sentences, possible: Possible) -> Numbers:
     """Return for each position -log₂ of the probability of all that is possible there."""
     previous = sentences.tokens_before(possible.end)
     sets, words = possible.sets.ravel(), possible.sets.shape[1]
@@ -91,7 +91,7 @@ def saved_at(counts: Counts, sentences: Sentences, possible: Possible) -> Number
     return saved
 
 
-def _numbered(keys: Words, bound: int) -> tuple[Words, Words]:
+def _numbered(keys: BitWords, bound: int) -> tuple[BitWords, BitWords]:
     """Return the distinct keys in order, and for each key its index among them."""
     if bound > len(keys):
         return np.unique(keys, return_inverse=True)
@@ -99,13 +99,13 @@ def _numbered(keys: Words, bound: int) -> tuple[Words, Words]:
     return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[keys]
 
 
-def _sums(groups: Words, values: Words, size: int) -> Words:
+def _sums(groups: BitWords, values: BitWords, size: int) -> BitWords:
     return np.bincount(groups, values, size).astype(np.int64)
 
 
 @kernel
 def _saved_at(
-    counts: Counts, sets: Words, words: int, row_at: Integers, previous: Integers
+    counts: BigramCounts, sets: BitWords, words: int, row_at: Integers, previous: Integers
 ) -> Numbers:
     """Only counts are added up, so two grammars that allow the same get exactly the same bits."""
     size = len(counts.tokens)
@@ -132,7 +132,9 @@ def _saved_at(
 
 
 @inline
-def _bits_of_set(counts: Counts, sets: Words, start: int, alone: float, previous: int) -> float:
+def _bits_of_set(
+    counts: BigramCounts, sets: BitWords, start: int, alone: float, previous: int
+) -> float:
     """Return -log₂ P(set | previous), where the set begins at `start` and P(set) is `alone`."""
     first, last = counts.follower_start[previous], counts.follower_start[previous + 1]
     count = 0

@@ -49,7 +49,7 @@ class Job:
         return replace(self, sentences=[self.sentences[index] for index in indices], tags=tags)
 
 
-class Answer(NamedTuple):
+class BestTree(NamedTuple):
     """A tree that is not whole has any root above a row of phrases and words."""
 
     tree: Tree | None = None
@@ -57,7 +57,7 @@ class Answer(NamedTuple):
     ranking: Sequence[tuple[Tree, float]] = ()
 
 
-NO_ANSWER = Answer()
+NO_ANSWER = BestTree()
 
 
 class Stage(NamedTuple):
@@ -115,18 +115,18 @@ class Model(ABC):
         priced = ([(tree, next(bits)) for tree in trees] for trees in candidates)
         return [sorted(trees, key=lambda pair: pair[1])[:k] for trees in priced]
 
-    def last_resort(self, job: Job) -> list[Answer]:
+    def last_resort(self, job: Job) -> list[BestTree]:
         """Return what can be made of sentences to which `best_trees` gives nothing."""
         return [NO_ANSWER] * len(job.sentences)
 
-    def rescued(self, job: Job, failed: Sequence[int], priced: bool) -> dict[int, Answer]:
+    def rescued(self, job: Job, failed: Sequence[int], priced: bool) -> dict[int, BestTree]:
         """Return the last resort of some sentences. If `priced`, a whole tree has a ranking."""
         answers = dict(zip(failed, self.last_resort(job.part(failed)), strict=True))
         whole = {index: tree for index, (tree, is_whole, _) in answers.items() if tree and is_whole}
         if whole and priced:
             bits = self.tree_bits([*whole.values()], job.settings)
             for (index, tree), own in zip(whole.items(), bits, strict=True):
-                answers[index] = Answer(tree, True, [(tree, own)])
+                answers[index] = BestTree(tree, True, [(tree, own)])
         return answers
 
     def method(

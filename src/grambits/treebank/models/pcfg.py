@@ -14,7 +14,7 @@ from grambits.errors import Notice, Place
 from grambits.grammar.spaced_words import split_unless_in
 from grambits.grammar.trees.tree import Tree
 from grambits.scoring.settings import Settings
-from grambits.treebank.models.base import NO_ANSWER, SEEN_FIRST, Answer, Job, ListedModel
+from grambits.treebank.models.base import NO_ANSWER, SEEN_FIRST, BestTree, Job, ListedModel
 from grambits.treebank.models.task import Reach, leaves_out_unary, sentence_task, tree_task
 
 _MOST_DERIVATIONS_A_TREE = 16
@@ -47,7 +47,7 @@ class Pcfg(ListedModel):
             most *= 4
         return trees
 
-    def last_resort(self, job: Job) -> list[Answer]:
+    def last_resort(self, job: Job) -> list[BestTree]:
         rescued = [NO_ANSWER] * len(job.sentences)
         left = [
             i for i, words in enumerate(job.sentences) if 0 < len(words) <= limits.RESCUED_TOKENS
@@ -60,7 +60,7 @@ class Pcfg(ListedModel):
             trees = sentence_task(self, part, reach).best_trees(part)
             for index, tree in zip(left, trees, strict=True):
                 if tree:
-                    rescued[index] = Answer(tree, is_whole=reach == "unseen")
+                    rescued[index] = BestTree(tree, is_whole=reach == "unseen")
             left = [index for index in left if rescued[index] is NO_ANSWER]
         return rescued
 
@@ -100,7 +100,7 @@ class ScannedPcfg(Pcfg):
             rankings.append(sorted(bits.items(), key=lambda pair: pair[1])[:k])
         return rankings
 
-    def last_resort(self, job: Job) -> list[Answer]:
+    def last_resort(self, job: Job) -> list[BestTree]:
         return [NO_ANSWER] * len(job.sentences)
 
     def rules_text(self) -> str:

@@ -33,7 +33,7 @@ from grambits.treebank.models.stag import Stag
 ModelLike = Model | GrammarLike
 
 
-class Kind(NamedTuple):
+class ModelKind(NamedTuple):
     """Its functions are named as "module:function" and imported on use, since some need Numba."""
 
     estimator: str
@@ -45,14 +45,16 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "pcfg": Kind("relative_frequency:estimate_pcfg"),
-    "markov-pcfg": Kind("relative_frequency:estimate_markov_pcfg", in_experiments=False),
-    "ngram": Kind("ngram:estimate_ngram", may_be_tried=False, in_experiments=False),
-    "dop1": Kind("dop.estimators:estimate_dop1"),
-    "dop-equal": Kind("dop.estimators:estimate_dop_equal"),
-    "dop-star": Kind("dop.star:estimate_dop_star"),
-    "double-dop": Kind("dop.estimators:estimate_double_dop"),
-    "latent": Kind("latent.estimator:estimate_latent", "latent.model:read_latent", False, False),
+    "pcfg": ModelKind("relative_frequency:estimate_pcfg"),
+    "markov-pcfg": ModelKind("relative_frequency:estimate_markov_pcfg", in_experiments=False),
+    "ngram": ModelKind("ngram:estimate_ngram", may_be_tried=False, in_experiments=False),
+    "dop1": ModelKind("dop.estimators:estimate_dop1"),
+    "dop-equal": ModelKind("dop.estimators:estimate_dop_equal"),
+    "dop-star": ModelKind("dop.star:estimate_dop_star"),
+    "double-dop": ModelKind("dop.estimators:estimate_double_dop"),
+    "latent": ModelKind(
+        "latent.estimator:estimate_latent", "latent.model:read_latent", False, False
+    ),
 }
 
 

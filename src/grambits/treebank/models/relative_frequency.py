@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import floor
 from typing import Any
 
-from grambits.base.names import Names, Numbers
+from grambits.base.names import Names, Numbering
 from grambits.grammar.rules import Grammar, Nonterminal, Rule, Symbol
 from grambits.grammar.trees.markovise import Labels, Markovisation
 from grambits.grammar.trees.tree import Tree, with_one_root
@@ -24,7 +24,7 @@ from grambits.treebank.models.smoothing import (
 )
 from grambits.treebank.models.unseen import Unseen
 
-Production = tuple[Nonterminal, tuple[Symbol, ...]]
+LocalTree = tuple[Nonterminal, tuple[Symbol, ...]]
 
 
 def estimate_pcfg(data: Data, *, smoothing: Smoothing = DEFAULT_SMOOTHING) -> Pcfg:
@@ -46,7 +46,7 @@ def estimate_markov_pcfg(
     return read_off(trees, "markov-pcfg", options, markovisation.labels)
 
 
-def productions(tree: Tree, numbers: Numbers) -> list[Production]:
+def productions(tree: Tree, numbers: Numbering) -> list[LocalTree]:
     """The rule at each node."""
     return [
         (
@@ -59,16 +59,16 @@ def productions(tree: Tree, numbers: Numbers) -> list[Production]:
 
 def read_off(trees: Sequence[Tree], kind: str, options: Mapping[str, Any], labels: Labels) -> Pcfg:
     """The grammar of trees that have one root label. Its weights are counts, less discounts."""
-    numbers = Numbers()
-    counts: Counter[Production] = Counter()
+    numbers = Numbering()
+    counts: Counter[LocalTree] = Counter()
     for tree in trees:
         counts.update(productions(tree, numbers))
     return from_counts(counts, numbers, kind, options, labels)
 
 
 def from_counts(
-    counts: Mapping[Production, int],
-    numbers: Numbers,
+    counts: Mapping[LocalTree, int],
+    numbers: Numbering,
     kind: str,
     options: Mapping[str, Any],
     labels: Labels,
@@ -85,7 +85,7 @@ def from_counts(
     return Pcfg.of(kind, Grammar(tuple(numbers), tuple(rules), weighted=True), options, labels)
 
 
-def _unseen(counts: Mapping[Production, int], names: Sequence[str], labels: Labels) -> Unseen:
+def _unseen(counts: Mapping[LocalTree, int], names: Sequence[str], labels: Labels) -> Unseen:
     phrases, words = [], []
     for (head, body), count in counts.items():
         if len(body) == 1 and isinstance(body[0], str):
@@ -100,9 +100,9 @@ def _unseen(counts: Mapping[Production, int], names: Sequence[str], labels: Labe
 
 
 def _smoothed(
-    counts: Mapping[Production, int],
+    counts: Mapping[LocalTree, int],
     smoothing: Smoothing,
-    numbers: Numbers,
+    numbers: Numbering,
     labels: dict[str, str | None],
 ) -> Iterator[Rule]:
     """Each tag reserves mass for unknown words.

@@ -13,11 +13,11 @@ from typing import NamedTuple
 from grambits import limits
 from grambits.base.algebra.semirings import SUM
 from grambits.engines.adjoining.binary import TreeRule
-from grambits.engines.adjoining.chart import Lattice, TreeSet
-from grambits.engines.adjoining.forest import Forest
+from grambits.engines.adjoining.chart import TokenOptions, TreeSet
+from grambits.engines.adjoining.forest import TagForest
 from grambits.engines.adjoining.parser import for_each, tree_set
 from grambits.formats.stag import to_stag
-from grambits.grammar.adjoining import Deriver, Label
+from grambits.grammar.adjoining import Deriver, NodeLabel
 from grambits.grammar.properties import require_a_sentence
 from grambits.grammar.trees.outline import CLOSE, Open
 from grambits.grammar.trees.tree import TOP, Tree
@@ -27,7 +27,7 @@ from grambits.treebank.models.base import (
     BITS_A_LONE_WORD,
     BITS_A_PHRASE,
     NO_ANSWER,
-    Answer,
+    BestTree,
     Job,
     ListedModel,
 )
@@ -55,7 +55,7 @@ class Stag(ListedModel):
     def ranked_trees(self, job: Job, k: int) -> list[list[tuple[Tree, float]]]:
         return for_each(partial(self._ranked_trees, k), _tagged(job), job.settings)
 
-    def last_resort(self, job: Job) -> list[Answer]:
+    def last_resort(self, job: Job) -> list[BestTree]:
         return for_each(self._fewest_phrases, _tagged(job), job.settings)
 
     def sentence_bits(self, job: Job) -> list[float]:
@@ -98,14 +98,14 @@ class Stag(ListedModel):
             uses[token.word].append(token)
         return {word: sorted(tokens, key=str) for word, tokens in uses.items()}
 
-    def _lattice(self, sentence: Sequence[_Tagged]) -> Lattice:
+    def _lattice(self, sentence: Sequence[_Tagged]) -> TokenOptions:
         """A word without a tag may have any."""
         return [[token] if token.tag else self._uses_of.get(token.word, []) for token in sentence]
 
-    def _forest(self, sentence: Sequence[_Tagged]) -> Forest | None:
+    def _forest(self, sentence: Sequence[_Tagged]) -> TagForest | None:
         return self._over_words.forest(self._lattice(sentence))
 
-    def _fewest_phrases(self, sentence: Sequence[_Tagged]) -> Answer:
+    def _fewest_phrases(self, sentence: Sequence[_Tagged]) -> BestTree:
         if not 0 < len(sentence) <= limits.RESCUED_TOKENS:
             return NO_ANSWER
         phrase_rule, word_rule = len(self._costs), len(self._costs) + 1
@@ -118,9 +118,9 @@ class Stag(ListedModel):
                 parts[-1].append(rule)
         # Any word will do for a lone one, until all are put in their places.
         row = [Tree.of(self._deriver.outline(part)) if part else "word" for part in parts]
-        return Answer(Tree(TOP, row).with_words([word for word, _ in sentence]), is_whole=False)
+        return BestTree(Tree(TOP, row).with_words([word for word, _ in sentence]), is_whole=False)
 
-    def _bits(self, forest: Forest | None) -> float:
+    def _bits(self, forest: TagForest | None) -> float:
         return max(0.0, forest.inside(self._costs, SUM)[forest.root]) if forest else math.inf
 
     def _sentence_bits(self, sentence: Sequence[_Tagged]) -> float:
@@ -129,7 +129,7 @@ class Stag(ListedModel):
     def _text_bits(self, text: Sequence[Hashable]) -> float:
         return self._bits(self._over_brackets.forest([(token,) for token in text]))
 
-    def _trees(self, forest: Forest | None) -> Iterator[Tree]:
+    def _trees(self, forest: TagForest | None) -> Iterator[Tree]:
         if forest is not None:
             for derivation in forest.derivations(self._costs):
                 yield Tree.of(self._deriver.outline(derivation))
@@ -178,7 +178,7 @@ def _with_tags(rule: TreeRule) -> TreeRule:
 
 def _with_brackets(rule: TreeRule) -> TreeRule:
     outline: list[Hashable] = []
-    labels: list[Label] = []
+    labels: list[NodeLabel] = []
     for piece in rule.outline:
         if piece is CLOSE and labels.pop().name is not None:
             outline.append(_Bracket())

@@ -55,7 +55,7 @@ def leaves_out_unary(model: Model) -> bool:
     return symbols > MOST_JOINED_SYMBOLS and any(model.unseen)
 
 
-class Task:
+class ParsingTask:
     """`problem` has the model's nonterminals, and `sentences` is the input in its tokens."""
 
     def __init__(
@@ -175,16 +175,16 @@ class Task:
         return Tree.of(next(rest) if isinstance(piece, int) else piece for piece in outline)
 
 
-def sentence_task(model: Model, job: Job, reach: Reach) -> Task:
+def sentence_task(model: Model, job: Job, reach: Reach) -> ParsingTask:
     """Where tags are given, a word matches only the nonterminals that have its tag as label."""
     inputs = [[*map(_Word, words, job.tags_of(i))] for i, words in enumerate(job.sentences)]
-    return Task(model, inputs, reach)
+    return ParsingTask(model, inputs, reach)
 
 
-def tree_task(model: Model, trees: Sequence[Tree]) -> Task:
+def tree_task(model: Model, trees: Sequence[Tree]) -> ParsingTask:
     """Each shown node derives its own brackets, so a tree's text has just its derivations."""
     inputs = [[_Word(p) if isinstance(p, str) else p for p in tree.outline()] for tree in trees]
-    return Task(model, inputs, "unseen", bracketed=True)
+    return ParsingTask(model, inputs, "unseen", bracketed=True)
 
 
 def _matching(token: _Token, tagger: Tagger) -> Iterator[tuple[_Symbol, float]]:

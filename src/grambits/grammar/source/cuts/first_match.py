@@ -14,7 +14,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from grambits.errors import GrambitsError, Place
-from grambits.grammar.source.cuts.marked import ONCE, Absent, Body, MarkedRules
+from grambits.grammar.source.cuts.marked import ONCE, Absent, GuardedBody, MarkedRules
 from grambits.grammar.source.cuts.token_sets import TokenSets
 
 _MOST_CHOICES = 200
@@ -39,9 +39,9 @@ class _Rewriter:
         self, marked: MarkedRules, sets: TokenSets, unordered: Collection[str], place: Place
     ) -> None:
         self.marked, self.sets, self.unordered, self.place = marked, sets, unordered, place
-        self.choices: dict[Body, str] = {}
+        self.choices: dict[GuardedBody, str] = {}
 
-    def rules(self, name: str, rest: Body) -> list[tuple[Body, Place]]:
+    def rules(self, name: str, rest: GuardedBody) -> list[tuple[GuardedBody, Place]]:
         """Return rules for the first way to match `name` and then `rest`."""
         if name in self.unordered or len(self.choices) > _MOST_CHOICES:
             cause = "the rule commits to the first of several lengths that its goals can match"
@@ -54,7 +54,7 @@ class _Rewriter:
             self.marked.rules[guard] = [(body + rest, self.place)]
         return rules
 
-    def first(self, body: Body) -> Body:
+    def first(self, body: GuardedBody) -> GuardedBody:
         for position, symbol in enumerate(body):
             if isinstance(symbol, str) and self.sets.extending_at(symbol):
                 choice = body[position:]

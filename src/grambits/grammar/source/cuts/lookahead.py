@@ -19,7 +19,7 @@ from grambits import limits
 from grambits.base.tokens import Unit
 from grambits.errors import GrambitsError, Notice, at
 from grambits.grammar.source.cuts.first_match import keep_first_matches
-from grambits.grammar.source.cuts.marked import Absent, Body, MarkedRules, Symbol
+from grambits.grammar.source.cuts.marked import Absent, GuardedBody, GuardedSymbol, MarkedRules
 from grambits.grammar.source.cuts.token_sets import TokenSets
 from grambits.grammar.source.expressions import Expression, Group, Production, Source
 
@@ -27,7 +27,7 @@ from grambits.grammar.source.expressions import Expression, Group, Production, S
 class _Thread(NamedTuple):
     """A guard matches if `rest` does and no thread of `unless` does. A token leads `rest`."""
 
-    rest: Body
+    rest: GuardedBody
     unless: frozenset[_Thread]
 
     @property
@@ -83,7 +83,7 @@ class _Guards:
         cause = "a cut, condition or negation looks ahead at a recursive part of the grammar"
         return GrambitsError(cause, "let the next few tokens decide between the rules")
 
-    def threads(self, rest: Body, unless: _State, depth: int = 0) -> _State:
+    def threads(self, rest: GuardedBody, unless: _State, depth: int = 0) -> _State:
         """Return the ways to go on with `rest`, each expanded as far as its next token."""
         waiting, seen, found = [_Thread(rest, unless)], set(), set()
         while waiting:
@@ -148,7 +148,7 @@ class _Product:
                 self.ends[name, before].update(states)
         return size < len(self.ends) + sum(map(len, self.ends.values()))
 
-    def steps(self, head: str, body: Body, position: int, state: _State) -> Iterator[_Step]:
+    def steps(self, head: str, body: GuardedBody, position: int, state: _State) -> Iterator[_Step]:
         """Yield the ways over one symbol. Threads that no next token can meet are forgotten."""
         self.guards.spend(len(state))
         following = self.after(head, body, position)
@@ -164,7 +164,7 @@ class _Product:
             else:
                 yield sum(way for way in ways if isinstance(way, int)) or None, after
 
-    def ways(self, symbol: Symbol, state: _State) -> list[tuple[int | _State, _State]]:
+    def ways(self, symbol: GuardedSymbol, state: _State) -> list[tuple[int | _State, _State]]:
         """Return each state after `symbol`, with the tokens or the end state that lead to it."""
         if isinstance(symbol, Absent):
             return [(0, state | self.guards.threads((symbol.guard,), _FREE))]
@@ -204,7 +204,7 @@ class _Product:
             raise GrambitsError(cause, _TOO_GREEDY, original.definitions()[start][0].place)
         return source
 
-    def bodies(self, copy: _Copy, body: Body) -> Iterator[list[Expression]]:
+    def bodies(self, copy: _Copy, body: GuardedBody) -> Iterator[list[Expression]]:
         paths: list[tuple[list[int | _Copy | None], _State]] = [([], copy.before)]
         for position in range(len(body)):
             paths = [

@@ -40,9 +40,9 @@ class Absent(NamedTuple):
     guard: str
 
 
-Symbol = str | int | Absent
+GuardedSymbol = str | int | Absent
 """A nonterminal's name, a bit mask of tokens, or a guard that must not match."""
-Body = tuple[Symbol, ...]
+GuardedBody = tuple[GuardedSymbol, ...]
 
 
 class Commitment(NamedTuple):
@@ -50,12 +50,12 @@ class Commitment(NamedTuple):
 
     mark: Text
     head: str
-    body: Body
+    body: GuardedBody
     position: int
     place: Place
 
 
-class Alphabet:
+class TokenBits:
     """Each bit stands for a longer word, or for a run of characters that no rule tells apart."""
 
     def __init__(self, source: Source, unit: Unit) -> None:
@@ -97,12 +97,12 @@ class MarkedRules:
     """`rules` has the bodies of each nonterminal, each with its place. Groups have names here."""
 
     def __init__(self, source: Source, unit: Unit) -> None:
-        self.unit, self.alphabet = unit, Alphabet(source, unit)
+        self.unit, self.alphabet = unit, TokenBits(source, unit)
         nodes = walk(item for production in source.productions for item in production.items)
         self.names = Names(
             *source.definitions(), *(node for node in nodes if isinstance(node, str))
         )
-        self.rules: dict[str, list[tuple[Body, Place]]] = {}
+        self.rules: dict[str, list[tuple[GuardedBody, Place]]] = {}
         self.commitments: list[Commitment] = []
         self.helpers: set[str] = set()
         self.guards: set[str] = set()
@@ -110,12 +110,12 @@ class MarkedRules:
         for head, items, place, _, _ in source.productions:
             self._add(head, items, place)
 
-    def bodies(self, name: str) -> list[Body]:
+    def bodies(self, name: str) -> list[GuardedBody]:
         return [body for body, _ in self.rules.get(name, ())]
 
     def _add(self, head: str, items: Sequence[Expression], place: Place) -> None:
         rules = self.rules.setdefault(head, [])
-        body: list[Symbol] = []
+        body: list[GuardedSymbol] = []
         marked: list[tuple[Text, int]] = []
         waiting = iter(items)
         for item in waiting:
@@ -134,7 +134,7 @@ class MarkedRules:
             if mark is not NOT
         ]
 
-    def _symbols(self, item: Expression, place: Place) -> Iterator[Symbol]:
+    def _symbols(self, item: Expression, place: Place) -> Iterator[GuardedSymbol]:
         if isinstance(item, str):
             yield item
         elif isinstance(item, Text):

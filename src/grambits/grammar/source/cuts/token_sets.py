@@ -12,7 +12,14 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
-from grambits.grammar.source.cuts.marked import ONCE, SETTLED, Absent, Body, MarkedRules, Symbol
+from grambits.grammar.source.cuts.marked import (
+    ONCE,
+    SETTLED,
+    Absent,
+    GuardedBody,
+    GuardedSymbol,
+    MarkedRules,
+)
 
 
 class TokenSets:
@@ -37,22 +44,22 @@ class TokenSets:
         while self._add_followers():
             pass
 
-    def extending_at(self, symbol: Symbol) -> int:
+    def extending_at(self, symbol: GuardedSymbol) -> int:
         """Return the tokens that extend a symbol where it is used. None extend a first match."""
         return self.extending[symbol] if isinstance(symbol, str) and symbol not in self.once else 0
 
-    def after(self, head: str, body: Body, position: int) -> int:
+    def after(self, head: str, body: GuardedBody, position: int) -> int:
         """Return the tokens that can come next after this position in a rule."""
         rest = body[position + 1 :]
         return self.first_of(rest) | (self.following[head] if self.can_vanish(rest) else 0)
 
-    def can_vanish(self, body: Body) -> bool:
+    def can_vanish(self, body: GuardedBody) -> bool:
         return all(
             self.nullable[symbol] if isinstance(symbol, str) else isinstance(symbol, Absent)
             for symbol in body
         )
 
-    def first_of(self, body: Body) -> int:
+    def first_of(self, body: GuardedBody) -> int:
         first = 0
         for symbol in body:
             first |= _lookup(self.first, symbol)
@@ -60,7 +67,7 @@ class TokenSets:
                 break
         return first
 
-    def _solve(self, sets: dict[str, int], of_bodies: Callable[[list[Body]], int]) -> None:
+    def _solve(self, sets: dict[str, int], of_bodies: Callable[[list[GuardedBody]], int]) -> None:
         changed = True
         while changed:
             changed = False
@@ -80,12 +87,12 @@ class TokenSets:
                         changed |= bool(new)
         return changed
 
-    def _inside(self, bodies: Sequence[Body]) -> int:
+    def _inside(self, bodies: Sequence[GuardedBody]) -> int:
         return _union([_lookup(self.inside, symbol) for body in bodies for symbol in body])
 
-    def _extending(self, bodies: Sequence[Body]) -> int:
+    def _extending(self, bodies: Sequence[GuardedBody]) -> int:
         """Return the tokens that extend a choice of bodies. Those that start alike go together."""
-        rests: defaultdict[Symbol, list[Body]] = defaultdict(list)
+        rests: defaultdict[GuardedSymbol, list[GuardedBody]] = defaultdict(list)
         for body in filter(None, bodies):
             rests[body[0]].append(body[1:])
         groups = {symbol: [(symbol, *rest) for rest in rests[symbol]] for symbol in rests}
@@ -105,14 +112,14 @@ class TokenSets:
                     extending |= firsts[long]
         return extending
 
-    def _extending_after(self, symbol: Symbol, rests: Sequence[Body]) -> int:
+    def _extending_after(self, symbol: GuardedSymbol, rests: Sequence[GuardedBody]) -> int:
         own = self.extending_at(symbol)
         if own & _union([*map(self.first_of, rests)]):
             return self._inside([(symbol,), *rests])
         return self._extending(rests) | (own if any(map(self.can_vanish, rests)) else 0)
 
 
-def _lookup(sets: dict[str, int], symbol: Symbol) -> int:
+def _lookup(sets: dict[str, int], symbol: GuardedSymbol) -> int:
     if isinstance(symbol, Absent):
         return 0
     return sets[symbol] if isinstance(symbol, str) else symbol

@@ -15,16 +15,16 @@ from typing import NamedTuple
 
 from grambits.base.algebra.graphs import components, is_cycle
 from grambits.errors import GrambitsError, at
-from grambits.grammar.source.features.bodies import Body, Item, has_tests, tested
+from grambits.grammar.source.features.bodies import BodyItem, FeatureBody, has_tests, tested
 from grambits.grammar.source.features.rules import (
     Bindings,
+    BodyPart,
+    CheckGoal,
     FeatureRule,
     Goal,
-    Part,
     Plain,
-    Predicate,
-    Terminal,
-    Test,
+    Relation,
+    TokenGoal,
     Unbound,
     Value,
     depth,
@@ -38,19 +38,19 @@ MOST_DEEPENINGS = 3
 KEEP_IT_FINITE = "let arguments range over atoms, or only build a tree"
 
 _STEPS_PER_INSTANCE = 3
-_Way = tuple[Bindings, Body]
+_Way = tuple[Bindings, FeatureBody]
 
-Namer = Callable[[Predicate, tuple[Value, ...]], str]
+Namer = Callable[[Relation, tuple[Value, ...]], str]
 
 
-class Answer(NamedTuple):
+class TabledAnswer(NamedTuple):
     """`body` stands for the answer in a rule: it is the answer's name, or nothing for a condition.
 
     What `word(W) --> [W]` derives is up to its caller, so there it is the rule's own body.
     """
 
     arguments: tuple[Value, ...]
-    body: Body
+    body: FeatureBody
     variables: Sequence[Unbound]
 
 
@@ -58,7 +58,7 @@ class Instance(NamedTuple):
     """`name` is None for a rule that is put in line wherever it is used."""
 
     name: str | None
-    body: Body
+    body: FeatureBody
 
 
 class _Kind(Enum):
@@ -73,19 +73,19 @@ class _Table:
     """The answers of one predicate in the order of their finding, indexed by each argument."""
 
     def __init__(self) -> None:
-        self.answers: list[Answer] = []
+        self.answers: list[TabledAnswer] = []
         self.names: dict[Value, str | None] = {}
         self.index: defaultdict[tuple[int, Value], list[int]] = defaultdict(list)
         self.depth = 1
         self.deepened_in: set[int] = set()
 
-    def add(self, answer: Answer) -> None:
+    def add(self, answer: TabledAnswer) -> None:
         for place, value in enumerate(answer.arguments):
             for key in _filed_under(value):
                 self.index[place, key].append(len(self.answers))
         self.answers.append(answer)
 
-    def candidates(self, arguments: Sequence[Value], among: range) -> list[Answer]:
+    def candidates(self, arguments: Sequence[Value], among: range) -> list[TabledAnswer]:
         numbers: Sequence[int] = among
         for place, value in enumerate(arguments):
             if len(numbers) > 1 and not isinstance(value, Unbound):
@@ -122,19 +122,19 @@ class Solver:
     """
 
     def __init__(
-        self, rules: Sequence[FeatureRule], plain: dict[Predicate, str], namer: Namer
+        self, rules: Sequence[FeatureRule], plain: dict[Relation, str], namer: Namer
     ) -> None:
         self.namer, self.recursive = namer, _recursive(rules)
-        self.tables: defaultdict[Predicate, _Table] = defaultdict(_Table)
+        self.tables: defaultdict[Relation, _Table] = defaultdict(_Table)
         for predicate, name in plain.items():
             self.tables[predicate].names[(), ()] = name
-            self.tables[predicate].add(Answer((), ((Item.EXPRESSION, name),), ()))
+            self.tables[predicate].add(TabledAnswer((), ((BodyItem.EXPRESSION, name),), ()))
         self.canonical: defaultdict[int, Unbound] = defaultdict(Unbound)
         self.unifier, self.round = Unifier(), 0
         self.instances: list[dict[Instance, None]] = [{} for _ in rules]
         self._solve(rules)
 
-    def bodies(self, goal: Goal) -> list[Body]:
+    def bodies(self, goal: Goal) -> list[FeatureBody]:
         """Return what each answer to `goal` derives."""
         ways = self._joined([goal], map(range, self._counts([goal])))
         return [self.unifier.resolved(body, bindings) for bindings, body in ways]
@@ -157,10 +157,10 @@ class Solver:
             self.unifier.spend(len(with_goals))
             pending = [i for i in with_goals if self._counts(rules[i].body) != seen[i]]
 
-    def _counts(self, parts: Sequence[Part]) -> list[int]:
+    def _counts(self, parts: Sequence[BodyPart]) -> list[int]:
         return [len(self.tables[p.predicate].answers) for p in parts if isinstance(p, Goal)]
 
-    def _joined(self, parts: Sequence[Part], ranges: Iterator[range]) -> Iterator[_Way]:
+    def _joined(self, parts: Sequence[BodyPart], ranges: Iterator[range]) -> Iterator[_Way]:
         """Yield the ways to meet each goal with one of the answers in its range, depth first."""
         among = [next(ranges) if isinstance(part, Goal) else range(0) for part in parts]
         stack: list[Iterator[_Way]] = [iter([({}, ())])]
@@ -183,13 +183,15 @@ class Solver:
             if (left := tested(old, self.unifier.resolved(body, bindings))) is not None:
                 yield bindings, left
 
-    def _extended(self, bindings: Bindings, body: Body, part: Part, among: range) -> Iterator[_Way]:
+    def _extended(
+        self, bindings: Bindings, body: FeatureBody, part: BodyPart, among: range
+    ) -> Iterator[_Way]:
         if isinstance(part, Plain):
-            yield bindings, (*body, (Item.EXPRESSION, part.expression))
-        elif isinstance(part, Terminal):
-            yield bindings, (*body, (Item.TOKEN, part.arguments[0]))
-        elif isinstance(part, Test):
-            yield bindings, (*body, (Item.TEST, (part.check, *part.arguments)))
+            yield bindings, (*body, (BodyItem.EXPRESSION, part.expression))
+        elif isinstance(part, TokenGoal):
+            yield bindings, (*body, (BodyItem.TOKEN, part.arguments[0]))
+        elif isinstance(part, CheckGoal):
+            yield bindings, (*body, (BodyItem.TEST, (part.check, *part.arguments)))
         else:
             arguments = self.unifier.resolved(part.arguments, bindings)
             for values, more, variables in self.tables[part.predicate].candidates(arguments, among):
@@ -200,7 +202,7 @@ class Solver:
                 if (extended := self.unifier.unified(arguments, values, bindings)) is not None:
                     yield extended, body + more
 
-    def _add(self, head: Goal, arguments: tuple[Value, ...], body: Body) -> Instance:
+    def _add(self, head: Goal, arguments: tuple[Value, ...], body: FeatureBody) -> Instance:
         predicate, table = head.predicate, self.tables[head.predicate]
         self.unifier.spend(_STEPS_PER_INSTANCE)
         in_head, in_body = variables_in(arguments), variables_in(body)
@@ -211,17 +213,17 @@ class Solver:
             arguments, body = self.unifier.resolved((arguments, body), renaming)
         key = (arguments, body if is_in_line else ())
         if key not in table.names:
-            tests = sum(item is Item.TEST for item, _ in key[1])
+            tests = sum(item is BodyItem.TEST for item, _ in key[1])
             self._check_depth(predicate, table, depth(arguments) + tests)
             if is_in_line or predicate.is_condition:
                 table.names[key], stands_for = None, body
             else:
                 table.names[key] = self.namer(predicate, arguments)
-                stands_for = ((Item.EXPRESSION, table.names[key]),)
-            table.add(Answer(arguments, stands_for, [*dict.fromkeys(variables_in(key))]))
+                stands_for = ((BodyItem.EXPRESSION, table.names[key]),)
+            table.add(TabledAnswer(arguments, stands_for, [*dict.fromkeys(variables_in(key))]))
         return Instance(table.names[key], body)
 
-    def _check_depth(self, predicate: Predicate, table: _Table, new_depth: int) -> None:
+    def _check_depth(self, predicate: Relation, table: _Table, new_depth: int) -> None:
         if new_depth > table.depth and predicate in self.recursive:
             table.depth = new_depth
             table.deepened_in.add(self.round)
@@ -241,7 +243,7 @@ def _new_combinations(counts: list[int], seen: list[int] | None) -> Iterator[lis
             yield [*map(range, seen[:first_new]), range(old, count), *map(range, later)]
 
 
-def _recursive(rules: Sequence[FeatureRule]) -> set[Predicate]:
+def _recursive(rules: Sequence[FeatureRule]) -> set[Relation]:
     numbers = {predicate: n for n, predicate in enumerate({rule.head[0]: 0 for rule in rules})}
     graph: list[set[int]] = [set() for _ in numbers]
     for head, body, _ in rules:

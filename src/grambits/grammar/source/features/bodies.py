@@ -12,54 +12,60 @@ from typing import Any
 
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import LAST_CHARACTER, Characters
-from grambits.grammar.source.features.rules import Check, Constant, Unbound, Value, variables_in
+from grambits.grammar.source.features.rules import (
+    Constant,
+    Unbound,
+    Value,
+    ValueCheck,
+    variables_in,
+)
 
 _ALL_CHARACTERS = Characters(()).complement()
 _CODE = re.compile("[0-9]{1,7}")
 
 
-class Item(Enum):
+class BodyItem(Enum):
     EXPRESSION = auto()
     TOKEN = auto()
     TEST = auto()
 
 
-Body = tuple[tuple[Item, Any], ...]
+FeatureBody = tuple[tuple[BodyItem, Any], ...]
 """The value of a token may still change by unification. That of a test is `(check, *values)`."""
 
 
-def has_tests(body: Body) -> bool:
-    return any(item is Item.TEST for item, _ in body)
+def has_tests(body: FeatureBody) -> bool:
+    return any(item is BodyItem.TEST for item, _ in body)
 
 
-def tested(before: Body, after: Body) -> Body | None:
+def tested(before: FeatureBody, after: FeatureBody) -> FeatureBody | None:
     """Return `after` without the tests that now pass, or None if one fails.
 
     `after` is `before` with one more goal, and with whatever that goal has bound.
     """
     tokens_before, tokens_after = _tokens(before), _tokens(after)
     for (item, old), (_, new) in zip(before, after, strict=False):
-        if item is Item.TEST and not old[0].waits:
+        if item is BodyItem.TEST and not old[0].waits:
             unknown = set(variables_in(old)).difference(tokens_before)
             if len(set(variables_in(new)).difference(tokens_after)) < len(unknown):
                 raise _not_known()  # Prolog would have tested the variable, and not its value.
     left = []
     for item, value in after:
-        if item is not Item.TEST or variables_in(value):
+        if item is not BodyItem.TEST or variables_in(value):
             left.append((item, value))
         elif not _holds(*value):
             return None
     return tuple(left)
 
 
-def classes_of(body: Body, over_characters: bool) -> dict[Unbound, Characters]:
+def classes_of(body: FeatureBody, over_characters: bool) -> dict[Unbound, Characters]:
     """Return the characters that the tests of a finished body allow to each token."""
     tokens = _tokens(body)
     if len(set(tokens)) < len(tokens):
         cause = "a variable that is any token is used twice, which is not context-free"
         raise GrambitsError(cause, "write _ for any one token, or list its values in facts")
     classes: dict[Unbound, Characters] = {}
-    for check, *values in (value for item, value in body if item is Item.TEST):
+    for check, *values in (value for item, value in body if item is BodyItem.TEST):
         token, *others = sorted(values, key=lambda value: value not in tokens)
         if token not in tokens:
             raise _not_known()
@@ -73,11 +79,11 @@ def classes_of(body: Body, over_characters: bool) -> dict[Unbound, Characters]:
     return classes
 
 
-def _tokens(body: Body) -> list[Unbound]:
-    return variables_in(tuple(value for item, value in body if item is Item.TOKEN))
+def _tokens(body: FeatureBody) -> list[Unbound]:
+    return variables_in(tuple(value for item, value in body if item is BodyItem.TOKEN))
 
 
-def _holds(check: Check, *values: Value) -> bool:
+def _holds(check: ValueCheck, *values: Value) -> bool:
     if check.members is None:
         return values[0] != values[1]
     code = _code(values[0])

@@ -18,18 +18,18 @@ from collections.abc import Iterator, Sequence
 from grambits.grammar.source.features.rules import (
     FeatureRule,
     Goal,
-    Predicate,
+    Relation,
     Unbound,
     Value,
     variables_in,
 )
 
-Position = tuple[Predicate, int]
+Position = tuple[Relation, int]
 
 
 def dropped_positions(rules: Sequence[FeatureRule]) -> set[Position]:
     """Take every argument for both an input and an output, until a rule shows otherwise."""
-    users: defaultdict[Predicate, list[int]] = defaultdict(list)
+    users: defaultdict[Relation, list[int]] = defaultdict(list)
     for index, rule in enumerate(rules):
         for goal in (rule.head, *rule.body):
             if isinstance(goal, Goal) and goal.arguments:
@@ -38,7 +38,7 @@ def dropped_positions(rules: Sequence[FeatureRule]) -> set[Position]:
     outputs = set(inputs)
     waiting = set(range(len(rules)))
     while waiting:
-        changed: set[Predicate] = set()
+        changed: set[Relation] = set()
         for index in waiting:
             for positions, position in [*_violations(rules[index], inputs, outputs)]:
                 positions.discard(position)

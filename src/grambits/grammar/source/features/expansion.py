@@ -18,13 +18,13 @@ from grambits.errors import GrambitsError, Notice, Place, at
 from grambits.grammar.classes import ANY
 from grambits.grammar.source.expressions import Expression, Production, Source
 from grambits.grammar.source.features.answers import Solver
-from grambits.grammar.source.features.bodies import Body, Item, classes_of
+from grambits.grammar.source.features.bodies import BodyItem, FeatureBody, classes_of
 from grambits.grammar.source.features.dropping import dropped_positions
 from grambits.grammar.source.features.rules import (
     Computed,
     FeatureRule,
     Goal,
-    Predicate,
+    Relation,
     Unbound,
     Value,
     subterms,
@@ -34,7 +34,7 @@ _CHECK_ARGUMENTS = "check the arguments of its goals"
 
 
 class Notation(Protocol):
-    def name(self, predicate: Predicate, arguments: Mapping[int, Value]) -> str:
+    def name(self, predicate: Relation, arguments: Mapping[int, Value]) -> str:
         """Return a name for an answer. `arguments` are those that were kept, by position."""
 
     def token(self, value: Value) -> Expression: ...
@@ -56,11 +56,11 @@ class Expansion:
         rules: Sequence[FeatureRule],
         start: Goal,
         notation: Notation,
-        committing: Iterable[tuple[Predicate, Place]] = (),
+        committing: Iterable[tuple[Relation, Place]] = (),
         over_characters: bool = False,
     ) -> None:
         self.notation, self.over_characters = notation, over_characters
-        entry = FeatureRule(Goal(Predicate("", 0), ()), [start], rules[0].place)
+        entry = FeatureRule(Goal(Relation("", 0), ()), [start], rules[0].place)
         dropped = dropped_positions([entry, *rules])
         parts = [start, *(part for rule in rules for part in (rule.head, *rule.body))]
         self.kept = {
@@ -93,7 +93,7 @@ class Expansion:
                 raise GrambitsError(cause, "use that value only to build a meaning", rule.place)
         return FeatureRule(head, body, rule.place)
 
-    def new_name(self, predicate: Predicate, arguments: tuple[Value, ...]) -> str:
+    def new_name(self, predicate: Relation, arguments: tuple[Value, ...]) -> str:
         by_position = dict(zip(self.kept[predicate], arguments, strict=True))
         return self.names.fresh(self.notation.name(predicate, by_position))
 
@@ -143,17 +143,17 @@ class Expansion:
             bodies = self.solver.bodies(goal)
             return [rule for body in bodies for rule in self.productions(name, body, place)]
 
-    def productions(self, name: str, body: Body, place: Place) -> list[Production]:
+    def productions(self, name: str, body: FeatureBody, place: Place) -> list[Production]:
         """Return the rule with this body, or none if no character passes one of its tests."""
         classes = classes_of(body, self.over_characters)
         if not all(members.ranges for members in classes.values()):
             return []
         items: list[Expression] = []
         for item, value in body:
-            if item is Item.EXPRESSION:
+            if item is BodyItem.EXPRESSION:
                 items.append(cast(Expression, value))
-            elif item is Item.TOKEN and isinstance(value, Unbound):
+            elif item is BodyItem.TOKEN and isinstance(value, Unbound):
                 items.append(classes.get(value, ANY))
-            elif item is Item.TOKEN:
+            elif item is BodyItem.TOKEN:
                 items.append(self.notation.token(value))
         return [Production(name, items, place)]

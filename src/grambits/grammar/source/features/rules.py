@@ -30,7 +30,7 @@ class Computed:
     text: str
 
 
-class Predicate(NamedTuple):
+class Relation(NamedTuple):
     """A nonterminal or, if `is_condition`, a relation that derives no tokens."""
 
     name: str
@@ -39,11 +39,11 @@ class Predicate(NamedTuple):
 
 
 class Goal(NamedTuple):
-    predicate: Predicate
+    predicate: Relation
     arguments: tuple[Value, ...]
 
 
-class Terminal(NamedTuple):
+class TokenGoal(NamedTuple):
     """One token, which a variable may stand for."""
 
     arguments: tuple[Value]
@@ -58,7 +58,7 @@ class Constant:
 
 
 @dataclass(frozen=True)
-class Check:
+class ValueCheck:
     """One character must be among `members`. Without them, two values must differ.
 
     A check that `waits` gives the same result whether its values are bound before it or after it.
@@ -68,9 +68,9 @@ class Check:
     waits: bool = False
 
 
-class Test(NamedTuple):
+class CheckGoal(NamedTuple):
     arguments: tuple[Value, ...]
-    check: Check
+    check: ValueCheck
 
 
 class Plain(NamedTuple):
@@ -80,12 +80,12 @@ class Plain(NamedTuple):
     arguments: tuple[()] = ()
 
 
-Part = Goal | Terminal | Test | Plain
+BodyPart = Goal | TokenGoal | CheckGoal | Plain
 
 
 class FeatureRule(NamedTuple):
     head: Goal
-    body: Sequence[Part]
+    body: Sequence[BodyPart]
     place: Place
 
 

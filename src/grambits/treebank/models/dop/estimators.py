@@ -25,7 +25,7 @@ from grambits.treebank.models.smoothing import (
 )
 from grambits.treebank.models.unseen import Unseen
 
-Weights = dict[int, float]
+FragmentWeights = dict[int, float]
 """By the number of a fragment's root."""
 
 
@@ -48,20 +48,20 @@ class Treebank:
             self.labels = markovisation.labels
         self.nodes = Nodes()
         self.roots = [add_tree(self.nodes, tree) for tree in self.trees]
-        self.counts: Weights = dict(Counter(self.roots))
+        self.counts: FragmentWeights = dict(Counter(self.roots))
         occurrences = self.nodes.occurrences(self.counts)
         self.subtrees = [(*branch, occurrences[branch[0]]) for branch in self.nodes.branches()]
         """The number, label, children and count of each distinct subtree."""
         self.sites = {number: self.nodes.number((label,)) for number, label, _, _ in self.subtrees}
 
-    def productions(self) -> Weights:
+    def productions(self) -> FragmentWeights:
         """The fragments of depth 1, counted. With the words smoothed, they are the PCFG."""
-        counts: Weights = defaultdict(float)
+        counts: FragmentWeights = defaultdict(float)
         for _, label, children, count in self.subtrees:
             counts[self.nodes.number((label, *[self.sites.get(c, c) for c in children]))] += count
         return counts
 
-    def smoothed_words(self) -> Weights:
+    def smoothed_words(self) -> FragmentWeights:
         """The tags above words and UNKNOWNs, weighed as in the PCFG. Empty without smoothing."""
         if self.smoothing == "none":
             return {}
@@ -90,7 +90,7 @@ class Treebank:
                 phrases[label, *[self.sites.get(child, child) for child in children]] += int(count)
         return Unseen.estimated(phrases.values(), words)
 
-    def stsg(self, fragments: Weights) -> Stsg:
+    def stsg(self, fragments: FragmentWeights) -> Stsg:
         """Its fragments are in order of label, the start's first, and then of weight."""
         nodes, start = self.nodes, self.trees[0].label
 
@@ -140,7 +140,7 @@ def _all_fragments(
         stsg = treebank.stsg(treebank.smoothed_words())
         stsg.sharing, stsg.trees = sharing, treebank.counts
         return treebank.model(sharing, stsg, form="Goodman's reduction")
-    weights: Weights = defaultdict(float)
+    weights: FragmentWeights = defaultdict(float)
     listed = _fragments_by_root(treebank, max_depth)
     for number, _, _, count in treebank.subtrees:
         share = count / len(listed[number]) if sharing == "dop-equal" else count

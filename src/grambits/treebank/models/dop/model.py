@@ -19,13 +19,13 @@ from grambits.grammar.reduction import Reduction, reduce
 from grambits.grammar.rules import Grammar
 from grambits.grammar.trees.tree import Tree
 from grambits.scoring.settings import Settings
-from grambits.treebank.models.base import SEEN_FIRST, Answer, Job
+from grambits.treebank.models.base import SEEN_FIRST, BestTree, Job
 from grambits.treebank.models.coarse_to_fine import RESCORED, CoarseToFine, Search, candidates_for
-from grambits.treebank.models.dop.words import Words
+from grambits.treebank.models.dop.words import DopVocabulary
 from grambits.treebank.models.header import Header
 
 if TYPE_CHECKING:
-    from grambits.treebank.models.dop.tables import Tables
+    from grambits.treebank.models.dop.tables import DopTables
 
 PRUNE = 1e-3
 """What the PCFG finds less likely than this is never shown to the fragments."""
@@ -54,7 +54,7 @@ class Dop(CoarseToFine):
     def search(self, job: Job, prune: float) -> Search:
         from grambits.treebank.models.dop import parsing  # It loads NumPy.
 
-        return parsing.Search(self.tables, self._words, job, prune, SAMPLES)
+        return parsing.DopSearch(self.tables, self._words, job, prune, SAMPLES)
 
     @property
     def default_prune(self) -> float:
@@ -74,12 +74,12 @@ class Dop(CoarseToFine):
             return self.tables.reduced().candidates(job, candidates_for(k))
         return super().candidates(job, k)
 
-    def last_resort(self, job: Job) -> list[Answer]:
+    def last_resort(self, job: Job) -> list[BestTree]:
         rescued = replace(self.tables.backbone[0], options=self.options).last_resort(job)
         if not self._has_empty_nodes:
             return rescued
         pairs = zip(self.tables.reduced().best_trees(job), rescued, strict=True)
-        return [Answer(tree, is_whole=True) if tree else other for tree, other in pairs]
+        return [BestTree(tree, is_whole=True) if tree else other for tree, other in pairs]
 
     def shortcuts(self, objective: str | None, prune: float) -> Sequence[str]:
         in_a_forest = not self._has_empty_nodes or objective not in (None, "derivation")
@@ -135,8 +135,8 @@ class Dop(CoarseToFine):
         return label in self.tables.pcfg.shown
 
     @cached_property
-    def _words(self) -> Words:
-        return Words(self.stsg.nodes, self.unseen)
+    def _words(self) -> DopVocabulary:
+        return DopVocabulary(self.stsg.nodes, self.unseen)
 
     @cached_property
     def _has_empty_nodes(self) -> bool:
@@ -149,19 +149,19 @@ class Dop(CoarseToFine):
         return reduce(self.stsg, nodes)
 
     @cached_property
-    def tables(self) -> Tables:
-        from grambits.treebank.models.dop.tables import Tables
+    def tables(self) -> DopTables:
+        from grambits.treebank.models.dop.tables import DopTables
 
-        return Tables(self.reduction, self.labels, self.unseen)
+        return DopTables(self.reduction, self.labels, self.unseen)
 
     @cached_property
-    def all_tables(self) -> Tables:
+    def all_tables(self) -> DopTables:
         """With the unseen productions."""
-        from grambits.treebank.models.dop.tables import Tables
+        from grambits.treebank.models.dop.tables import DopTables
 
         if not self.unseen.new_productions:
             return self.tables
-        return Tables(self.reduction, self.labels, self.unseen, complete=True)
+        return DopTables(self.reduction, self.labels, self.unseen, complete=True)
 
 
 def read_dop(

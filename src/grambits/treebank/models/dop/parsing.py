@@ -15,14 +15,14 @@ from grambits.corpus.tokenised import Sentence
 from grambits.engines.forest.brackets import expected_items, expected_nodes, most_expected_brackets
 from grambits.engines.forest.coarse import Chart
 from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, Ints, sums_by
-from grambits.engines.forest.pruning import TAG_LAYER, WORD_LAYER, Leaf, Pruner
+from grambits.engines.forest.pruning import TAG_LAYER, WORD_LAYER, PositionLeaf, Pruner
 from grambits.engines.forest.ranking import cheapest_first
 from grambits.engines.forest.refinement import Refined
 from grambits.grammar.fragments import NOTHING
 from grambits.grammar.trees.tree import Tree
 from grambits.treebank.models.base import Job
-from grambits.treebank.models.dop.tables import Tables
-from grambits.treebank.models.dop.words import Words
+from grambits.treebank.models.dop.tables import DopTables
+from grambits.treebank.models.dop.words import DopVocabulary
 from grambits.treebank.models.task import sentence_task
 
 _RESCORED_TREES = 20
@@ -39,10 +39,12 @@ class Survivors(NamedTuple):
     derivations: Refined
 
 
-class Search:
+class DopSearch:
     """The sentences of one job, and the derivations of each that survive pruning."""
 
-    def __init__(self, tables: Tables, words: Words, job: Job, prune: float, samples: int) -> None:
+    def __init__(
+        self, tables: DopTables, words: DopVocabulary, job: Job, prune: float, samples: int
+    ) -> None:
         self.tables, self.pcfg, self.words = tables, tables.pcfg, words
         self.job, self.prune, self.samples = job, prune, samples
         backbone, columns = tables.backbone
@@ -74,15 +76,15 @@ class Search:
                 return Survivors(words, chart, derivations)
         return None
 
-    def _leaf(self, word: str, tag: str | None) -> Leaf:
+    def _leaf(self, word: str, tag: str | None) -> PositionLeaf:
         """A given tag is never refused: where it lacks the word, it stands without it."""
         terminal = self.words.terminal(word) or NOTHING
         if tag not in self.pcfg.tags:
-            return Leaf(terminal, WORD_LAYER)
+            return PositionLeaf(terminal, WORD_LAYER)
         site, column = self.pcfg.tags[tag], self.pcfg.shown[tag]
         if terminal and (site, terminal, NOTHING) in self.pcfg.keys:
-            return Leaf(terminal, WORD_LAYER, column)
-        return Leaf(site, TAG_LAYER, column)
+            return PositionLeaf(terminal, WORD_LAYER, column)
+        return PositionLeaf(site, TAG_LAYER, column)
 
     def _most_expected_brackets(self, parsed: Survivors) -> Tree:
         words, chart, (forest, _, owners) = parsed

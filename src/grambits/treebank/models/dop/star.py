@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 
 from grambits.base.progress import track
 from grambits.treebank.data import Data
-from grambits.treebank.models.dop.estimators import Treebank, Weights
+from grambits.treebank.models.dop.estimators import FragmentWeights, Treebank
 from grambits.treebank.models.dop.model import Dop
 from grambits.treebank.models.dop.shortest import ShortestDerivations
 from grambits.treebank.models.smoothing import DEFAULT_SMOOTHING, Smoothing
@@ -39,7 +39,7 @@ def estimate_dop_star(
     phrases = {nodes.label(root) for root in pcfg if root not in words}
     used = {root: count for root, count in used.items() if nodes.label(root) in phrases}
     pcfg_totals, used_totals = _totals(treebank, pcfg), _totals(treebank, used)
-    weights: Weights = defaultdict(float)
+    weights: FragmentWeights = defaultdict(float)
     for root, count in used.items():
         label = nodes.label(root)
         weights[root] = (1 - reserved) * count * pcfg_totals[label] / used_totals[label]
@@ -49,19 +49,19 @@ def estimate_dop_star(
     return treebank.model("dop-star", treebank.stsg(weights), seed=seed)
 
 
-def _totals(treebank: Treebank, weights: Weights) -> dict[str, float]:
+def _totals(treebank: Treebank, weights: FragmentWeights) -> dict[str, float]:
     totals: dict[str, float] = defaultdict(float)
     for root, weight in weights.items():
         totals[treebank.nodes.label(root)] += weight
     return totals
 
 
-def _held_out_counts(treebank: Treebank, seed: int) -> tuple[Weights, int]:
+def _held_out_counts(treebank: Treebank, seed: int) -> tuple[FragmentWeights, int]:
     """How often each fragment is used, and how many trees have no derivation."""
     chance = random.Random(seed)
     # Only random() is promised to give the same numbers in every Python.
     shuffled = sorted(treebank.roots, key=lambda _: chance.random())
-    used: Weights = defaultdict(float)
+    used: FragmentWeights = defaultdict(float)
     underived = len(shuffled)
     shortest = ShortestDerivations(treebank.nodes, treebank.counts, treebank.smoothing != "none")
     folds = range(min(FOLDS, len(shuffled)) if len(shuffled) > 1 else 0)

@@ -25,7 +25,7 @@ from grambits.treebank.models.unseen import NOTHING_UNSEEN, Unseen, unseen_rules
 BITS_A_FRAGMENT = 2.0**24
 
 
-class Tables:
+class DopTables:
     """`pcfg` turns spans into productions, and `fragments` turns those into derivations.
 
     The fragments give up their share for unseen productions. Only `complete` tables have those.

@@ -11,7 +11,7 @@ from grambits.grammar.shapes import word_shape
 from grambits.treebank.models.unseen import ShapeShares, Unseen
 
 
-class Words:
+class DopVocabulary:
     def __init__(self, nodes: Nodes, unseen: Unseen) -> None:
         self.numbers = nodes.numbers
         self.known = frozenset([node for node in nodes if isinstance(node, str) and node])

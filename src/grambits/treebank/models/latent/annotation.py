@@ -16,7 +16,7 @@ from grambits.engines.forest.coarse import EMPTY
 from grambits.engines.forest.dense import Singles, Tensors, padded
 from grambits.engines.forest.forest import Floats
 from grambits.errors import GrambitsError
-from grambits.treebank.models.latent.skeleton import Production, Skeleton
+from grambits.treebank.models.latent.skeleton import NumberedProduction, Skeleton
 
 Longs = NDArray[np.int64]
 
@@ -89,7 +89,7 @@ def from_steps(steps: NDArray[Any]) -> Singles:
     return np.array(steps.astype(float) / STEPS_IN_A_COUNT, np.float32)
 
 
-def axes_of(productions: Iterable[Production]) -> Longs:
+def axes_of(productions: Iterable[NumberedProduction]) -> Longs:
     """For each production, the symbols of its tensor's axes."""
     axes = np.array(list(productions))
     is_unary = axes[:, 2] == EMPTY

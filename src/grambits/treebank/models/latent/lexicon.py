@@ -21,7 +21,7 @@ POOLED = 0.07
 """The share of an entry's occurrences that are spread as all the tag's words are."""
 
 
-class Lexicon:
+class LatentLexicon:
     """`counts` has, for each entry, how often each state had it."""
 
     def __init__(self, vocabulary: Vocabulary, counts: Singles) -> None:

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from grambits.base.names import Names, Numbers
+from grambits.base.names import Names, Numbering
 from grambits.engines.forest.coarse import EMPTY
 from grambits.grammar.rules import Grammar, Rule
 from grambits.treebank.models.latent.annotation import Annotation
 from grambits.treebank.models.latent.product import Trained
 from grambits.treebank.models.latent.skeleton import ROOT, Skeleton
 from grambits.treebank.models.pcfg import Pcfg
-from grambits.treebank.models.relative_frequency import Production, from_counts
+from grambits.treebank.models.relative_frequency import LocalTree, from_counts
 from grambits.treebank.models.smoothing import DEFAULT_SMOOTHING
 
 
@@ -44,12 +44,12 @@ def listed(trained: Trained, annotation: Annotation) -> Grammar:
 def without_states(trained: Trained) -> Pcfg:
     """The skeleton, smoothed as any treebank PCFG is."""
     skeleton, names = trained.skeleton, _names(trained.skeleton)
-    counts: dict[Production, int] = {
+    counts: dict[LocalTree, int] = {
         (head - ROOT, _in_order(trained, [child - ROOT for child in body if child != EMPTY])): count
         for (head, *body), count in skeleton.productions.items()
     }
     counts |= {(tag - ROOT, (word,)): count for (word, tag), count in skeleton.entries.items()}
-    numbers = Numbers({name: number for number, name in enumerate(names)})
+    numbers = Numbering({name: number for number, name in enumerate(names)})
     labels = {n: label or None for n, label in zip(names, skeleton.labels[ROOT:], strict=True)}
     return from_counts(counts, numbers, "pcfg", {"smoothing": DEFAULT_SMOOTHING}, labels)
 

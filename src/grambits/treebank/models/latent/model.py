@@ -16,11 +16,11 @@ from grambits.formats.model_file import no_plain_rules
 from grambits.grammar.rules import Grammar
 from grambits.grammar.trees.tree import Tree
 from grambits.scoring.settings import Settings
-from grambits.treebank.models.base import SEEN_FIRST, Answer, Job, Stage
+from grambits.treebank.models.base import SEEN_FIRST, BestTree, Job, Stage
 from grambits.treebank.models.coarse_to_fine import RESCORED, CoarseToFine
 from grambits.treebank.models.header import Header
 from grambits.treebank.models.latent.listing import without_states
-from grambits.treebank.models.latent.parsing import Search, bits_of_mean
+from grambits.treebank.models.latent.parsing import LatentSearch, bits_of_mean
 from grambits.treebank.models.latent.product import Product, Trained
 from grambits.treebank.models.latent.skeleton import ROOT
 from grambits.treebank.models.latent.storage import from_text, to_text
@@ -44,8 +44,8 @@ class Latent(CoarseToFine):
     def grammar(self) -> Grammar:
         raise no_plain_rules(Place(self.path))
 
-    def search(self, job: Job, prune: float) -> Search:
-        return Search(self._ready, self.root, job, prune)
+    def search(self, job: Job, prune: float) -> LatentSearch:
+        return LatentSearch(self._ready, self.root, job, prune)
 
     @property
     def default_prune(self) -> float:
@@ -55,7 +55,7 @@ class Latent(CoarseToFine):
         shortcuts = [f"pruned coarse to fine at {prune:g}", SEEN_FIRST]
         return shortcuts if objective else [*shortcuts, RESCORED]
 
-    def last_resort(self, job: Job) -> list[Answer]:
+    def last_resort(self, job: Job) -> list[BestTree]:
         return without_states(self.products[0]).last_resort(job)
 
     def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:

@@ -22,7 +22,7 @@ from grambits.engines.forest.brackets import (
 )
 from grambits.engines.forest.coarse import EMPTY, Chart
 from grambits.engines.forest.forest import COPY, KEY, LEFT, TARGET, Floats, Forest
-from grambits.engines.forest.pruning import WORD_LAYER, Leaf, Pruner
+from grambits.engines.forest.pruning import WORD_LAYER, PositionLeaf, Pruner
 from grambits.engines.forest.ranking import cheapest_first
 from grambits.engines.problem import Problem, Tokens, build_problem
 from grambits.grammar.trees.tree import Tree
@@ -52,7 +52,7 @@ class Judged(NamedTuple):
         return forest._replace(bits=np.mean([*map(forest.choice_bits, self.posteriors)], axis=0))
 
 
-class Search:
+class LatentSearch:
     """The sentences of one job under several products, whose answers are combined."""
 
     def __init__(self, products: Sequence[Product], root: str, job: Job, prune: float) -> None:
@@ -157,7 +157,10 @@ class _ProductSearch:
     def _chart(self, index: int) -> Chart | None:
         """The skeleton's likely productions."""
         product, tokens = self.product, self.tokens[index]
-        leaves, costs = [Leaf(product.word, WORD_LAYER)] * len(tokens), self.costs[list(tokens)]
+        leaves, costs = (
+            [PositionLeaf(product.word, WORD_LAYER)] * len(tokens),
+            self.costs[list(tokens)],
+        )
         for least, chart in self.pruner.charts(tokens, leaves, self.prune):
             self._price_tags(chart, costs)
             kept = chart.forest.posteriors() > least * _FOR_PRODUCTIONS

@@ -13,8 +13,8 @@ from grambits.engines.forest.dense import NO_SLOPES, Inside, Tensors, inside_sum
 from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, TARGET, Floats, Ints
 from grambits.grammar.trees.tree import Tree
 from grambits.treebank.models.latent.annotation import Annotation, axes_of, probabilities
-from grambits.treebank.models.latent.lexicon import Lexicon
-from grambits.treebank.models.latent.skeleton import ROOT, Production, Skeleton, mirrored
+from grambits.treebank.models.latent.lexicon import LatentLexicon
+from grambits.treebank.models.latent.skeleton import ROOT, NumberedProduction, Skeleton, mirrored
 from grambits.treebank.models.latent.vocabulary import Readings, Vocabulary
 from grambits.treebank.models.unseen import Unseen, unseen_rules
 
@@ -31,7 +31,7 @@ class Member(NamedTuple):
     """One grammar's probabilities."""
 
     rules: Tensors
-    lexicon: Lexicon
+    lexicon: LatentLexicon
 
 
 class Product:
@@ -51,7 +51,7 @@ class Product:
         return [
             Member(self._rules(annotation, lexicon), lexicon)
             for annotation in self.annotations
-            for lexicon in [Lexicon(self.vocabulary, annotation.words)]
+            for lexicon in [LatentLexicon(self.vocabulary, annotation.words)]
         ]
 
     @cached_property
@@ -101,7 +101,7 @@ class Product:
         return edges, inside_sums(edges, chart.forest.items, member.rules, vectors)
 
     @cached_property
-    def _unseen_rules(self) -> dict[Production, float]:
+    def _unseen_rules(self) -> dict[NumberedProduction, float]:
         """Their probabilities."""
         roles = [symbol.role for symbol in self.skeleton.symbols]
         counts = self.skeleton.productions.items()
@@ -119,14 +119,14 @@ class Product:
     def _complete(self) -> Coarse:
         return self._coarse({**self.skeleton.productions, **self._unseen_rules})
 
-    def _coarse(self, weights: Mapping[Production, float]) -> Coarse:
+    def _coarse(self, weights: Mapping[NumberedProduction, float]) -> Coarse:
         tags = {(tag, self.word, EMPTY): 1.0 for tag in self.vocabulary.symbols.tolist()}
         rules = {**weights, **tags}
         productions = np.array([*rules], np.int32)
         grammar = CoarseGrammar(productions, np.array([*rules.values()]), self.labels, ROOT)
         return Coarse(grammar, np.argsort([grammar.keys[rule] for rule in rules]).astype(np.int32))
 
-    def _rules(self, annotation: Annotation, lexicon: Lexicon) -> Tensors:
+    def _rules(self, annotation: Annotation, lexicon: LatentLexicon) -> Tensors:
         """The seen productions and then the unseen. A child that is drawn has its usual states."""
         axes = axes_of(self.skeleton.productions)
         seen, usual = probabilities(annotation, axes[:, 0])

@@ -24,14 +24,14 @@ TREES_A_BATCH = 64
 """The vectors of so many trees fit in a core's cache."""
 
 Key = TypeVar("Key")
-Role = Literal["empty", "root", "phrase", "rest", "tag"]
-Production = tuple[int, int, int]
+SymbolRole = Literal["empty", "root", "phrase", "rest", "tag"]
+NumberedProduction = tuple[int, int, int]
 
 
-class Symbol(NamedTuple):
+class SkeletonSymbol(NamedTuple):
     """A word that stands beside other children gets a tag whose label is ""."""
 
-    role: Role
+    role: SymbolRole
     label: str
 
 
@@ -41,8 +41,8 @@ ROOT = 1
 class Skeleton(NamedTuple):
     """Symbol 0 is EMPTY and symbol 1 is the ROOT. An entry is a word and the symbol of its tag."""
 
-    symbols: Sequence[Symbol]
-    productions: dict[Production, int]
+    symbols: Sequence[SkeletonSymbol]
+    productions: dict[NumberedProduction, int]
     entries: dict[tuple[str, int], int]
     unary_steps: int
     """The most unary rules above one another, those of the tags included."""
@@ -53,7 +53,7 @@ class Skeleton(NamedTuple):
         return ["" if role == "rest" else label for role, label in self.symbols]
 
 
-class Batch(NamedTuple):
+class TreeBatch(NamedTuple):
     """Some trees as one forest. Edge i builds item i + 1, and `symbols` has that of each item.
 
     The key of an edge is the number of its production, or else of its word in the batch. For each
@@ -71,7 +71,7 @@ def mirrored(tree: Tree) -> Tree:
     return tree.fold(lambda node, below: Tree(node.label, below[::-1], node.place))
 
 
-def read_off(trees: Sequence[Tree]) -> tuple[Skeleton, list[Batch]]:
+def read_off(trees: Sequence[Tree]) -> tuple[Skeleton, list[TreeBatch]]:
     """The trees must have one root label."""
     reader = _Reader(trees[0].label)
     starts = range(0, len(trees), TREES_A_BATCH)
@@ -88,14 +88,14 @@ def _counted(numbers: dict[Key, int], used: list[int]) -> dict[Key, int]:
 
 class _Reader:
     def __init__(self, root: str) -> None:
-        self.numbers = {Symbol("empty", ""): EMPTY, Symbol("root", root): ROOT}
-        self.productions: dict[Production, int] = {}
+        self.numbers = {SkeletonSymbol("empty", ""): EMPTY, SkeletonSymbol("root", root): ROOT}
+        self.productions: dict[NumberedProduction, int] = {}
         self.entries: dict[tuple[str, int], int] = {}
         self.used_productions: list[int] = []
         self.used_entries: list[int] = []
         self.unary_steps = 1
 
-    def batch(self, trees: Sequence[Tree]) -> Batch:
+    def batch(self, trees: Sequence[Tree]) -> TreeBatch:
         self.edges: list[tuple[int, int, int, int]] = []
         self.symbols, self.heights = [EMPTY], [0]
         self.leaves: list[int] = []
@@ -103,7 +103,7 @@ class _Reader:
         self.unary_steps = max(self.unary_steps, *self.heights)
         entries = self.used_entries[-len(self.leaves) :]
         columns = (self.edges, self.symbols, roots, self.leaves, entries)
-        return Batch(*(np.array(column, np.int32) for column in columns))
+        return TreeBatch(*(np.array(column, np.int32) for column in columns))
 
     def _node(self, root: Tree, node: Tree, below: list[int | str]) -> int:
         if node.is_tag and node is not root:
@@ -114,17 +114,17 @@ class _Reader:
         first, *others = [self._leaf("", c) if isinstance(c, str) else c for c in below]
         right = others.pop() if others else NO_ITEM
         for left in reversed(others):
-            right = self._branch(Symbol("rest", node.label), left, right)
-        role: Role = "root" if node is root else "phrase"
-        return self._branch(Symbol(role, node.label), first, right)
+            right = self._branch(SkeletonSymbol("rest", node.label), left, right)
+        role: SymbolRole = "root" if node is root else "phrase"
+        return self._branch(SkeletonSymbol(role, node.label), first, right)
 
     def _leaf(self, label: str, word: str) -> int:
-        tag = self.numbers.setdefault(Symbol("tag", label), len(self.numbers))
+        tag = self.numbers.setdefault(SkeletonSymbol("tag", label), len(self.numbers))
         self.used_entries.append(self.entries.setdefault((word, tag), len(self.entries)))
         self.leaves.append(self._item(tag, NO_ITEM, NO_ITEM, len(self.leaves)))
         return self.leaves[-1]
 
-    def _branch(self, symbol: Symbol, left: int, right: int) -> int:
+    def _branch(self, symbol: SkeletonSymbol, left: int, right: int) -> int:
         head = self.numbers.setdefault(symbol, len(self.numbers))
         production = head, self.symbols[left], self.symbols[right]
         self.used_productions.append(self.productions.setdefault(production, len(self.productions)))

@@ -25,7 +25,7 @@ Description = tuple[str, ...]
 _KINDS = {"Lu": "A", "Lt": "A", "Ll": "a", "Lo": "o", "Lm": "o", "Nd": "0"}
 
 
-class Spellings:
+class WordShapes:
     """Class 0 has all words. `parents` has the next coarser class, which has a lower number.
 
     `usual_tags` has a tag for each known word. It describes that word when it is capitalised.

@@ -26,7 +26,7 @@ from grambits.formats.file import GrammarFile
 from grambits.treebank.models.header import damaged_line
 from grambits.treebank.models.latent.annotation import STEPS_IN_A_COUNT, Annotation, from_steps
 from grambits.treebank.models.latent.product import Trained
-from grambits.treebank.models.latent.skeleton import ROOT, Role, Skeleton, Symbol
+from grambits.treebank.models.latent.skeleton import ROOT, Skeleton, SkeletonSymbol, SymbolRole
 
 _MOST_COUNT = 2**40
 
@@ -92,7 +92,7 @@ def from_text(file: GrammarFile) -> list[Trained]:
 
 def _skeleton(part: dict[str, Any]) -> Skeleton:
     """The kernels check no index, so all that they rely on is checked here."""
-    symbols = [Symbol(role, label) for role, label in part["symbols"]]
+    symbols = [SkeletonSymbol(role, label) for role, label in part["symbols"]]
     productions = {(head, left, right): n for head, left, right, n in part["productions"]}
     entries = {(word, tag): count for word, tag, count in part["entries"]}
     roles = dict(enumerate(role for role, _ in symbols))
@@ -102,7 +102,7 @@ def _skeleton(part: dict[str, Any]) -> Skeleton:
         all(type(number) is int for rule in (*productions, tags, numbers) for number in rule),
         all(0 < number < _MOST_COUNT for number in numbers),
         all(isinstance(word, str) for word, _ in entries),
-        all(role in get_args(Role) and isinstance(label, str) for role, label in symbols),
+        all(role in get_args(SymbolRole) and isinstance(label, str) for role, label in symbols),
         roles[EMPTY] == "empty" and roles[ROOT] == "root" and bool(symbols[ROOT].label),
         tags == {symbol for symbol, role in roles.items() if role == "tag"},
         heads == roles.keys() - tags - {EMPTY},

@@ -27,8 +27,8 @@ from grambits.treebank.models.latent.annotation import (
     probabilities,
     require_room_for,
 )
-from grambits.treebank.models.latent.lexicon import Lexicon, summed_rows
-from grambits.treebank.models.latent.skeleton import ROOT, Batch, Skeleton
+from grambits.treebank.models.latent.lexicon import LatentLexicon, summed_rows
+from grambits.treebank.models.latent.skeleton import ROOT, Skeleton, TreeBatch
 from grambits.treebank.models.latent.vocabulary import Vocabulary
 
 ITERATIONS_AFTER_SPLIT, ITERATIONS_AFTER_MERGE = 25, 10
@@ -41,7 +41,7 @@ MERGED = 0.5
 class Trainer:
     """It keeps nothing of a run, so threads can share it."""
 
-    def __init__(self, skeleton: Skeleton, vocabulary: Vocabulary, batches: Sequence[Batch]):
+    def __init__(self, skeleton: Skeleton, vocabulary: Vocabulary, batches: Sequence[TreeBatch]):
         self.skeleton, self.vocabulary, self.batches = skeleton, vocabulary, batches
         self.heads = axes_of(skeleton.productions)[:, 0]
         self.entries = np.concatenate([batch.entries for batch in batches]).astype(np.intp)
@@ -91,9 +91,9 @@ class Trainer:
         rules: Tensors,
         slopes: Singles = NO_SLOPES,
         left_out: Sequence[Singles] = (),
-    ) -> Iterator[tuple[Batch, Inside, Singles]]:
+    ) -> Iterator[tuple[TreeBatch, Inside, Singles]]:
         """Each batch with its inside and outside sums."""
-        of_entries, of_a_count = Lexicon(self.vocabulary, annotation.words).of_entries()
+        of_entries, of_a_count = LatentLexicon(self.vocabulary, annotation.words).of_entries()
         for number, batch in enumerate(self.batches):
             leaves = of_entries[batch.entries]
             if left_out:
@@ -128,7 +128,7 @@ class Trainer:
         """
         size = len(annotation.states)
         rules, uses = probabilities(annotation, self.heads)
-        uses[self.vocabulary.symbols] = Lexicon(self.vocabulary, annotation.words).usual
+        uses[self.vocabulary.symbols] = LatentLexicon(self.vocabulary, annotation.words).usual
         first_share = (uses[:, ::2] / (uses[:, ::2] + uses[:, 1::2] + 1e-30)).astype(np.float32)
         losses = np.zeros(first_share.shape)
         for batch, (inside, _), outside in self._passes(annotation, rules):

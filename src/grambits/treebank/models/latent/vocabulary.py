@@ -18,7 +18,7 @@ from grambits.base.jit.decorators import kernel
 from grambits.engines.forest.dense import Singles
 from grambits.engines.forest.forest import Floats
 from grambits.treebank.models.latent.skeleton import Skeleton
-from grambits.treebank.models.latent.spelling import Spellings
+from grambits.treebank.models.latent.spelling import WordShapes
 
 Indices = NDArray[np.intp]
 
@@ -53,7 +53,7 @@ class Vocabulary:
             self.words[word] += count
             self.entries_of[word].append(entry)
         usual_tags = dict(sorted(skeleton.entries, key=skeleton.entries.__getitem__))
-        self.spellings = Spellings((w for w, n in self.words.items() if n <= RARE), usual_tags)
+        self.spellings = WordShapes((w for w, n in self.words.items() if n <= RARE), usual_tags)
         class_of = {word: self.spellings.class_of(word) for word in self.words}
 
         # For each entry:
