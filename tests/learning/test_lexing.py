@@ -50,6 +50,8 @@ CUTS = {
     "CRLF": ("a 1\r\n\r\nb 2\r\n", ["a", "1", "\r\n\r\n", "b", "2"]),
     "semicolons": ("a\r\n1;\r\nb;\r\nc;\r\nd;\r\ne;\r\nf;\r\n", [*"a1;b;c;d;e;f;"]),
     "indented string": ("a: |\n  it's\n  }\nb: 1", [*"a:", " |\n  it's\n  }", *"\nb:1"]),
+    "a terminator that begins a line": ("a;\n" * 6 + "c\n; d e f;", [*"a;" * 6, *"c;def;"]),
+    "lines in one value": ("(a\nb\nc)", [*"(abc)"]),
     "hyphen in a name": ("font-size: 1.5em", ["font-size", ":", "1.5em"]),
     "minus": ("a-b - c", ["a", "-", "b", "-", "c"]),
     "numbers": ("1e-5 .5 0x1F", ["1e-5", ".5", "0x1F"]),
@@ -120,6 +122,12 @@ def test_one_word_in_two_cases_is_the_only_one_that_ignores_case():
     lower, upper = terminals.samples
     assert lower.sentence == upper.sentence
     assert terminals.sample(texts[0].upper()).sentence != lower.sentence
+
+
+def test_a_word_and_its_end_are_brackets_even_if_they_never_nest():
+    terminals = Terminals(["for a endfor"], guess_lexer(["for a endfor"]))
+    (sentence,) = [sample.sentence for sample in terminals.samples]
+    assert terminals.brackets([sentence]) == {sentence[0]: sentence[-1]}
 
 
 def test_roles_follow_from_signs_and_neighbours():

@@ -179,6 +179,8 @@ def test_a_users_tokens_may_have_any_name_and_may_touch():
             "a = 7\n# c\nb = 1",
             "a = 7 # c\nb = 1",
         ),
+        ([f'say{" " * (1 + n % 2)}"{n}"' for n in range(10)], 'say   "7"', 'say"7"'),
+        ([f'go{" " * (1 + n % 2)}a="{n}"' for n in range(20)], 'go   a="7"', 'go a= "7"'),
         (["GO TO 1", "go to 2"], "Go tO 3", "goto 3"),
         (["go to 1", "go  to 2"], "go to  3", "GO TO 3"),
         (["<a><b>x y</b></a>", "<b>z.</b>"], "<b>w</b>", "<a>w</b>"),

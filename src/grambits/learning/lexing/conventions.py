@@ -102,16 +102,21 @@ def _comments(texts: Sequence[str]) -> list[Convention]:
     blocks = _any_of(found)
     lines = [line for text in texts if "\n" in text for line in blocks.sub("", text).split("\n")]
     for opener in LINE_COMMENTS:
-        marked = [line.lstrip() for line in lines if line.lstrip().startswith(opener)]
-        prose = rf"{re.escape(opener)}+[/!]?(?:\s*$| +\W*\w|\w+ \w+ \w)"
-        has_words = any(re.search(r"\w", line) for line in marked)
-        prose_lines = {line for line in marked if re.match(prose, line)}
-        is_prose = (
-            share(line in prose_lines for line in marked) > RARE or len(prose_lines) >= ENOUGH
-        )
-        if has_words and (is_prose or opener in SURE_COMMENTS):
+        if _begins_comments(opener, lines):
             found.append(Convention(COMMENT, opener, rf"{re.escape(opener)}[^\n]*"))
     return found
+
+
+def _begins_comments(opener: str, lines: Sequence[str]) -> bool:
+    """Return whether prose follows the sign where it begins a line, and it ends no statements."""
+    marked = [line.lstrip() for line in lines if line.lstrip().startswith(opener)]
+    ended = [line for line in lines if re.search(rf"[\w)]{re.escape(opener)}\s*$", line)]
+    if len(ended) > len(marked) or not any(re.search(r"\w", line) for line in marked):
+        return False
+    prose = rf"{re.escape(opener)}+[/!]?(?:\s*$| +\W*\w|\w+ \w+ \w)"
+    prose_lines = [line for line in marked if re.match(prose, line)]
+    is_prose = len(prose_lines) > RARE * len(marked) or len(set(prose_lines)) >= ENOUGH
+    return is_prose or opener in SURE_COMMENTS
 
 
 def _here_documents(texts: Sequence[str]) -> list[Convention]:

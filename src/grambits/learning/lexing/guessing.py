@@ -30,7 +30,7 @@ from grambits.learning.lexing.lexer import (
     TokenRule,
 )
 from grambits.learning.lexing.markup import MARKUP_LEXER, is_markup
-from grambits.learning.shares import MANY, RARE, VERY_RARE, share
+from grambits.learning.shares import MANY, RARE, USUAL, VERY_RARE, share
 
 JOINERS = ":.$-"
 """Signs that some languages allow inside a name. The one that binds most loosely comes first."""
@@ -64,7 +64,8 @@ def guess_lexer(texts: Sequence[str]) -> Lexer:
     code = "\n\0".join(code_of(code, free_text) for code in codes)
     joiners = [sign for sign in JOINERS if _joins_names(sign, code)]
     sigils = [sign for sign in SIGILS if _begins_names(sign, code)]
-    has_lines = _lines_matter(code)
+    is_one_value = share(each.lstrip().startswith(("(", "{")) for each in codes) > USUAL
+    has_lines = _lines_matter(code) and not (is_one_value and has_blocks)
 
     comments = [each for each in conventions if each.name == COMMENT]
     ignored = comments

@@ -83,13 +83,28 @@ def find_keywords(samples: Sequence[Sequence[Key]]) -> set[Key]:
         rare |= names - frequent
 
 
+def paired_words(words: Collection[Key]) -> list[tuple[Key, Key]]:
+    """Return the pairs of words whose spelling shows them to be brackets, as `if` and `endif`."""
+    pairs = []
+    for kind, text in words:
+        closers = [f"end{text}", f"end_{text}", f"END{text}", f"End{text}"]
+        if text in ("if", "case"):
+            closers.append(text[::-1])
+        pairs += [
+            ((kind, text), (kind, each)) for each in closers if text and (kind, each) in words
+        ]
+    return pairs
+
+
 def _bracket_words(samples: Sequence[Sequence[Key]]) -> set[Key]:
     """Return the words that nest like brackets, such as `function` and `end`."""
     words = dict.fromkeys(key for keys in samples for key in keys if key[0] == NAME)
     symbols = {word: terminal(number) for number, word in enumerate(words)}
     sentences = ["".join(symbols.get(key, "") for key in keys) for keys in samples]
     brackets = find_brackets(sentences, {}, list(symbols.values()))
-    return {word for word, symbol in symbols.items() if symbol in {*brackets, *brackets.values()}}
+    nesting = {*brackets, *brackets.values()}
+    paired = {word for pair in paired_words(words) for word in pair}
+    return paired | {word for word, symbol in symbols.items() if symbol in nesting}
 
 
 def _uses(samples: Sequence[Sequence[Key]], keywords: Collection[Key]) -> Iterator[_Use]:

@@ -11,7 +11,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from grambits.learning.brackets import Brackets, find_brackets, nests
-from grambits.learning.lexing.keywords import caseless_words, find_keywords, is_case_ignored
+from grambits.learning.lexing.keywords import (
+    caseless_words,
+    find_keywords,
+    is_case_ignored,
+    paired_words,
+)
 from grambits.learning.lexing.lexer import (
     DEDENT,
     END,
@@ -43,7 +48,8 @@ KEYWORD_AS_NAME_BITS = 30.0
 KEYWORD_TOKENS = 200_000
 """Keywords are sought in about so many tokens."""
 
-LONG_STRING = "LONG_STRING"
+LONG_STRING, BACKQUOTED_STRING = "LONG_STRING", "BACKQUOTED_STRING"
+"""These seldom mean what other strings do, so each is a terminal of its own."""
 
 
 class Sample(NamedTuple):
@@ -86,6 +92,7 @@ class Terminals:
     def brackets(self, sentences: Sequence[str]) -> Brackets:
         """Return the usual brackets that nest in these sentences, and any others that do."""
         usual = [[((SIGN, opener), (SIGN, closer))] for opener, closer in BRACKETS]
+        usual += [[pair] for pair in paired_words(self.symbols)]
         indents = [symbol for (kind, _), symbol in self.symbols.items() if kind == INDENT]
         known = dict.fromkeys(indents, self.symbols.get((DEDENT, ""), ""))
         for pairs in [*TAG_PAIRS, *usual]:
@@ -135,5 +142,7 @@ class Terminals:
             return kind, text.rpartition("\n")[2]
         is_guessed = self.lexer is not None and self.lexer.is_guessed
         if is_guessed and kind.startswith(STRING):
+            if text.startswith("`"):
+                return BACKQUOTED_STRING, ""
             return LONG_STRING if text.startswith(('"""', "'''")) else STRING, ""
         return kind, text[:2] if is_guessed and kind == DECLARATION else ""

@@ -35,7 +35,7 @@ from grambits.learning.lexing.markup import (
 )
 from grambits.learning.lexing.terminals import Terminals
 from grambits.learning.parsing import Slot
-from grambits.learning.shares import ENOUGH, VERY_RARE, share
+from grambits.learning.shares import ENOUGH, MANY, VERY_RARE, share
 from grambits.learning.spelling import patterns, texts
 from grambits.learning.spelling.ebnf import EbnfTerm, EbnfTerms, Literal, Regex, as_terms, choice
 from grambits.learning.spelling.observations import Observations, Texts
@@ -49,6 +49,9 @@ PREFIXES, SUFFIXES = (
 
 LOOSE_SIGNS = ("(", ")", "{", "}", ",", ";")
 """Hardly a language with a free layout forbids a space beside these."""
+
+VALUE_STARTS = (r"\w", '"', "'", ":", "$", "@")
+"""A language may want a gap between a value and one that begins with such a character."""
 
 MOST_WORDS = 30
 """A slot lists at most so many keywords."""
@@ -71,15 +74,10 @@ class Slots:
         self._tags = sum(tags, Counter())
         self._before, self._after = _by_terminal(seen.before), _by_terminal(seen.after)
         self._ignores_case = terminals.ignores_case
-        after_words = [
-            following
-            for symbol, values in self.values.items()
-            if any(_WORD_CHARACTER.match(value[-1:]) for value in values)
-            for following in self._after[symbol].elements()
-            if _WORD_CHARACTER.search(following)
-        ]
-        touching = share(following[0] != " " for following in after_words)
-        self._keeps_words_apart = is_layout_free and bool(after_words) and touching < VERY_RARE
+        after_words = (own for s, own in self._after.items() if self._ends_with(s, r"\w"))
+        after_strings = (own for s, own in self._after.items() if self._ends_with(s, "[\"']"))
+        self._apart_from_words = self._kept_apart(sum(after_words, Counter()))
+        self._apart_from_strings = self._kept_apart(sum(after_strings, Counter()))
 
     def terms(self, slot: Slot) -> EbnfTerms:
         symbol, values = _symbol(slot), self._seen.values[slot]
@@ -108,24 +106,45 @@ class Slots:
             return (Literal(min(values)),)
         return self._patterns(kind, slot)
 
-    def _guard(self, slot: Slot) -> str:
-        """Return the pattern that keeps a word from touching the next, unless it does so here."""
-        touches = any(map(_WORD_CHARACTER.match, self._seen.after[slot]))
-        return r"\b" if self._keeps_words_apart and not touches else ""
+    def _ends_with(self, symbol: str, regex: str) -> bool:
+        return any(re.match(regex, value[-1:]) for value in self.values[symbol])
+
+    def _kept_apart(self, followers: Counter[str]) -> list[str]:
+        """Return the `VALUE_STARTS` that are among the followers, nearly always after a gap."""
+        apart = []
+        for start in VALUE_STARTS if self._is_layout_free else ():
+            seen = [each for each in followers.elements() if re.search(f"[{start}]", each)]
+            is_shown = len(seen) >= (1 if start == r"\w" else ENOUGH)
+            if is_shown and share(each[0] != " " for each in seen) < VERY_RARE:
+                apart.append(start)
+        return apart
+
+    def _guard(self, slot: Slot, is_string: bool = False) -> str:
+        """Return the pattern that keeps a value from touching the next, unless it does so here."""
+        touching = "".join(each for each in self._seen.after[slot] if not each.startswith(" "))
+        apart = self._apart_from_strings if is_string else self._apart_from_words
+        starts = "".join(start for start in apart if not re.search(f"[{start}]", touching))
+        if starts == r"\w" and not is_string:
+            return r"\b"
+        return f"(?![{starts}])" if starts else ""
 
     def _sign(self, text: str, slot: Slot) -> EbnfTerm:
-        """Return a sign that must touch a word if it always did, where gaps are ignored text."""
+        """Return a sign that must touch its neighbours if it always did, though gaps are free."""
         if not self._is_layout_free or text in LOOSE_SIGNS:
             return Literal(text)
 
-        def is_tight(usual: tuple[str, ...], here: Texts, everywhere: Counter[str]) -> bool:
+        def touched(usual: tuple[str, ...], here: Texts, everywhere: Counter[str]) -> str:
             is_never_apart = " " not in "".join(everywhere)
             touches_words = all(map(_WORD_CHARACTER.fullmatch, here.around(slot)))
-            return touches_words and (text in usual or is_never_apart)
+            if touches_words and (text in usual or is_never_apart):
+                return r"\w"
+            is_inside = "" not in everywhere and everywhere.total() >= MANY
+            return r"\S" if is_never_apart and is_inside else ""
 
         symbol = _symbol(slot)
-        before = r"(?<=\w)" if is_tight(SUFFIXES, self._seen.before, self._before[symbol]) else ""
-        after = r"(?=\w)" if is_tight(PREFIXES, self._seen.after, self._after[symbol]) else ""
+        left = touched(SUFFIXES, self._seen.before, self._before[symbol])
+        right = touched(PREFIXES, self._seen.after, self._after[symbol])
+        before, after = left and f"(?<={left})", right and f"(?={right})"
         return Regex(before + escaped(text) + after) if before or after else Literal(text)
 
     def _keywords(self, words: Iterable[str], guard: str) -> EbnfTerms:
@@ -170,7 +189,8 @@ class Slots:
         by_rule: dict[str, list[str]] = defaultdict(list)
         for value in values.elements() if kind == NUMBER else values:
             by_rule[self._seen.kinds[symbol, value]].append(value)
-        guard = self._guard(slot) if is_name(kind) or kind == NUMBER else ""
+        has_guard = is_name(kind) or kind in (NUMBER, STRING)
+        guard = self._guard(slot, is_string=kind == STRING) if has_guard else ""
         regexes = [self._pattern(rule, own, symbol) + guard for rule, own in by_rule.items()]
         return _one_of(self._tokens.name(kind, regex) for regex in regexes)
 
