@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grambits.learning.rules import RuleCounts, is_nonterminal, summed, unused_nonterminals
-from grambits.learning.shares import VERY_RARE, share
+from grambits.learning.thresholds import VERY_RARE, share
 
 MOST_OPENERS = 3
 """At most so many openers share one closer."""

@@ -15,10 +15,10 @@ from grambits.learning.lexing.terminals import Sample, Terminals
 from grambits.learning.oracle import SampleText
 from grambits.learning.parsing import ParseTree, TokenParser, estimated_recall, flattened
 from grambits.learning.rules import RuleCounts, listing, start_of, summed
-from grambits.learning.shares import fitting
-from grambits.learning.spelling.layout import lists_with_separating_gaps
-from grambits.learning.spelling.observations import Observations
-from grambits.learning.spelling.spelling import spelled
+from grambits.learning.thresholds import indices_that_fit
+from grambits.learning.writing.grammar import text_grammar
+from grambits.learning.writing.layout import lists_with_separating_gaps
+from grambits.learning.writing.observations import Observations
 
 GUESSED_CHARACTERS = 200_000
 """The lexer is guessed from so much of the corpus."""
@@ -29,7 +29,7 @@ class LexedCorpus:
 
     def __init__(self, texts: Sequence[SampleText], unit: Unit, lexer: Lexer | None) -> None:
         if unit == "chars" and lexer is None:
-            some = [texts[index] for index in fitting(map(len, texts), GUESSED_CHARACTERS)]
+            some = [texts[index] for index in indices_that_fit(map(len, texts), GUESSED_CHARACTERS)]
             lexer = guess_lexer(["".join(text) for text in some])
         self.unit, self.terminals = unit, Terminals(texts, lexer)
         self.sentences = [sample.sentence for sample in self.terminals.samples]
@@ -82,7 +82,7 @@ class LexedCorpus:
         if empty_lists := lists_with_separating_gaps(seen, self.terminals.lexer):
             trees = self._trees_for_all(flattened(list(trees.values()), empty_lists))
             seen = self._observed(trees)
-        return spelled(seen, self.terminals, self.unit)
+        return text_grammar(seen, self.terminals, self.unit)
 
     def _trees_for_all(self, counts: RuleCounts) -> dict[str, ParseTree]:
         """Return trees of the valid sentences. A sample that the rules miss gets a new rule."""

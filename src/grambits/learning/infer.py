@@ -27,7 +27,7 @@ from grambits.learning.lexing.lexer import Lexer
 from grambits.learning.lexing.user_lexer import load_lexer
 from grambits.learning.oracle import Questions, SampleText
 from grambits.learning.result import EbnfGrammar, Inference, Share
-from grambits.learning.shares import fitting
+from grambits.learning.thresholds import indices_that_fit
 from grambits.scoring.score import measure
 from grambits.scoring.settings import SettingOptions, Settings
 
@@ -217,7 +217,7 @@ def _recall(
 ) -> Share | None:
     """Learn anew from four fifths of the texts, and return how many others are derived."""
     shuffled = Random(budget.seed).sample(sorted(texts, key=tuple), len(texts))
-    chosen = [shuffled[index] for index in fitting(map(len, shuffled), RECALL_TOKENS)]
+    chosen = [shuffled[index] for index in indices_that_fit(map(len, shuffled), RECALL_TOKENS)]
     if len(chosen) < FEW_SAMPLES:
         return None
     held_back, trained = chosen[: len(chosen) // 5], chosen[len(chosen) // 5 :]

@@ -27,7 +27,7 @@ from grambits.learning.rules import (
     is_right_recursive,
     summed,
 )
-from grambits.learning.shares import share
+from grambits.learning.thresholds import share
 
 SYMBOL_BITS = 4.0
 """A rule's size is shared among its uses at so many bits a symbol, so that a rare rule dies where

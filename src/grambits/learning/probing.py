@@ -19,7 +19,7 @@ from grambits.learning.lexing.terminals import Sample, Terminals
 from grambits.learning.oracle import SampleText
 from grambits.learning.parsing import ParseTree, Slot, TokenParser
 from grambits.learning.rules import ROOT, RuleCounts, RuleString, by_head, is_nonterminal
-from grambits.learning.spelling.observations import Observations
+from grambits.learning.writing.observations import Observations
 
 TRIES, SHORTLIST = 10, 4
 """For each text that is wanted, so many are made, and so many of those are kept to choose from."""

@@ -21,7 +21,7 @@ from grambits.learning.search.descent import TrainingSet
 from grambits.learning.search.lengths import is_cut_off
 from grambits.learning.search.patching import patched
 from grambits.learning.search.runs import Fresh, ScoredRules, SearchRun
-from grambits.learning.shares import fitting
+from grambits.learning.thresholds import indices_that_fit
 
 FIRST_TOKENS, JOINING_TOKENS, NEGATIVE_TOKENS = 2500, 250, 1500
 """The search begins with so many tokens, and more join in each round. It sees so many invalid."""
@@ -135,7 +135,7 @@ class Rounds:
 
 
 def _some(sentences: Sequence[str], tokens: int) -> list[str]:
-    return [sentences[index] for index in fitting(map(len, sentences), tokens)]
+    return [sentences[index] for index in indices_that_fit(map(len, sentences), tokens)]
 
 
 def _steps(tree: ParseTree) -> set[object]:

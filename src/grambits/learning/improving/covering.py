@@ -20,7 +20,7 @@ from grambits.learning.lexing.lexer import END, Token
 from grambits.learning.parsing import ParseTree, Slot, TokenParser
 from grambits.learning.rules import ROOT, RuleCounts, RuleString, is_circular, is_nonterminal
 from grambits.learning.search.patching import LONGEST_FREE, patched
-from grambits.learning.spelling.observations import Observations
+from grambits.learning.writing.observations import Observations
 
 USES = 1000
 """Each of the user's rules counts as used so often, so that a parse prefers it to a new one."""

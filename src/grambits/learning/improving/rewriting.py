@@ -25,8 +25,8 @@ from grambits.grammar.source.expressions import (
 )
 from grambits.learning.improving.token_rules import UserTokens, is_list_or_option
 from grambits.learning.rules import ROOT, RuleCounts, RuleString, by_head
-from grambits.learning.spelling.ebnf import choice, simplified
-from grambits.learning.spelling.naming import productions
+from grambits.learning.writing.ebnf import choice, simplified
+from grambits.learning.writing.naming import productions
 
 
 def with_added(rules: UserTokens, added: Sequence[RuleString]) -> Source:

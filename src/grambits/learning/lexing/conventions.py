@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from grambits.learning.lexing.lexer import COMMENT, DOCUMENT, IRI, STRING, URL
-from grambits.learning.shares import ENOUGH, MAJORITY, RARE, share
+from grambits.learning.thresholds import ENOUGH, MAJORITY, RARE, share
 
 LINE_COMMENTS = ("//", "#", "--", ";", "%", "!")
 SURE_COMMENTS = ("//", ";")

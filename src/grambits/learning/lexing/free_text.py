@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from grambits.learning.lexing.conventions import Convention
 from grambits.learning.lexing.lexer import TEXT
-from grambits.learning.shares import MAJORITY, VERY_RARE, share
+from grambits.learning.thresholds import MAJORITY, VERY_RARE, share
 
 _WORD = r"[^\W\d_]+"
 _IN_BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"

@@ -30,7 +30,7 @@ from grambits.learning.lexing.lexer import (
     TokenRule,
 )
 from grambits.learning.lexing.markup import MARKUP_LEXER, is_markup
-from grambits.learning.shares import MANY, RARE, USUAL, VERY_RARE, share
+from grambits.learning.thresholds import MANY, RARE, USUAL, VERY_RARE, share
 
 JOINERS = ":.$-"
 """Signs that some languages allow inside a name. The one that binds most loosely comes first."""

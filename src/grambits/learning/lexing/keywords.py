@@ -15,7 +15,7 @@ from typing import NamedTuple
 from grambits.learning.brackets import find_brackets
 from grambits.learning.lexing.lexer import END, NAME, Key, Token, is_name
 from grambits.learning.rules import terminal
-from grambits.learning.shares import MAJORITY, RARE, VERY_RARE, share
+from grambits.learning.thresholds import MAJORITY, RARE, VERY_RARE, share
 
 MOST_KEYWORDS = 400
 

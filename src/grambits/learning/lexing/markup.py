@@ -21,7 +21,7 @@ from grambits.learning.lexing.lexer import (
     Token,
     TokenRule,
 )
-from grambits.learning.shares import USUAL, share
+from grambits.learning.thresholds import USUAL, share
 
 TAG, END_TAG, DECLARATION = "TAG", "END_TAG", "DECLARATION"
 

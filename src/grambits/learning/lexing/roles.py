@@ -15,7 +15,7 @@ from itertools import pairwise
 from grambits.learning.brackets import Brackets
 from grambits.learning.lexing.lexer import INDENT, NEWLINE, Key, is_name
 from grambits.learning.rules import ROOT
-from grambits.learning.shares import MAJORITY, USUAL, VERY_RARE
+from grambits.learning.thresholds import MAJORITY, USUAL, VERY_RARE
 
 NAME, VALUE, KEYWORD, SIGN = "n", "v", "k", "s"
 PREFIX, OPERATOR, LOGICAL, ASSIGNMENT, MEMBER = "p", "+", "|", "=", "."

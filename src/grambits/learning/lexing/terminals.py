@@ -40,7 +40,7 @@ from grambits.learning.lexing.tokens import (
     without_outer_line_ends,
 )
 from grambits.learning.rules import terminal
-from grambits.learning.shares import fitting
+from grambits.learning.thresholds import indices_that_fit
 
 KEYWORD_AS_NAME_BITS = 30.0
 """A keyword may stand for a name, but a parse lets it only where nothing else fits."""
@@ -68,7 +68,7 @@ class Terminals:
         lexed = [self._lexed(text) for text in texts]
         self._operators = find_operators(lexed)
         lexed = [self._finished(tokens) for tokens in lexed]
-        some = [lexed[index] for index in fitting(map(len, lexed), KEYWORD_TOKENS)]
+        some = [lexed[index] for index in indices_that_fit(map(len, lexed), KEYWORD_TOKENS)]
         self._caseless = caseless_words(some)
         self.ignores_case = is_case_ignored(some, self._caseless)
         self._keywords = find_keywords([list(map(self._own_key, tokens)) for tokens in some])

@@ -28,7 +28,7 @@ from grambits.learning.merging.phrases import (
     PhrasePiece,
 )
 from grambits.learning.merging.similarity import Sightings, evidence_bits
-from grambits.learning.shares import ENOUGH
+from grambits.learning.thresholds import ENOUGH
 
 MERGING_BITS, OTHER_CONTEXT_BITS = 7.0, 10.0
 """The evidence that two categories need to merge, and how much more if their contexts differ."""

@@ -12,7 +12,7 @@ from collections.abc import Collection, Sequence
 
 from grambits.learning.parsing import TokenParser
 from grambits.learning.rules import RuleCounts
-from grambits.learning.shares import ENOUGH
+from grambits.learning.thresholds import ENOUGH
 
 
 def is_cut_off(sentences: Sequence[str]) -> bool:

@@ -19,7 +19,7 @@ from grambits.learning.rules import (
 )
 from grambits.learning.search.descent import Descent, Parsed
 from grambits.learning.search.patching import patched
-from grambits.learning.shares import USUAL
+from grambits.learning.thresholds import USUAL
 
 HEAVIEST = 3.0
 """A detour weighs the rules up to so many times as much."""

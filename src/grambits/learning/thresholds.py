@@ -16,7 +16,7 @@ def share(cases: Iterable[object]) -> float:
     return sum(truths) / len(truths) if truths else 0.0
 
 
-def fitting(sizes: Iterable[int], room: int) -> list[int]:
+def indices_that_fit(sizes: Iterable[int], room: int) -> list[int]:
     """Return the indices of the sizes that fit in turn, or of the first if none does."""
     listed, chosen = list(sizes), []
     for index, size in enumerate(listed):

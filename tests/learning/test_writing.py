@@ -11,10 +11,10 @@ from grambits.grammar.source.expressions import Source
 from grambits.learning.budget import Budget
 from grambits.learning.learner import Learner
 from grambits.learning.lexing.lexer import Lexer, TokenRule
-from grambits.learning.spelling import patterns
-from grambits.learning.spelling import texts as text_patterns
-from grambits.learning.spelling.ebnf import Choice, Literal, Star, choice, optional, simplified
-from grambits.learning.spelling.naming import productions
+from grambits.learning.writing import patterns
+from grambits.learning.writing import texts as text_patterns
+from grambits.learning.writing.ebnf import Choice, Literal, Star, choice, optional, simplified
+from grambits.learning.writing.naming import productions
 from grambits.scoring.settings import Settings
 
 

@@ -11,8 +11,8 @@ from collections import Counter
 from collections.abc import Collection
 
 from grambits.grammar.regular.charsets import escaped
-from grambits.learning.shares import ENOUGH, MANY
-from grambits.learning.spelling.patterns import any_of, class_of, is_complete
+from grambits.learning.thresholds import ENOUGH, MANY
+from grambits.learning.writing.patterns import any_of, class_of, is_complete
 
 _PRINTABLE = "".join(map(chr, range(ord(" "), ord("~") + 1)))
 

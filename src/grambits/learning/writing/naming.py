@@ -13,7 +13,7 @@ from collections.abc import Collection, Sequence
 from grambits.base.names import Names
 from grambits.errors import NOWHERE
 from grambits.grammar.source.expressions import Expression, Group, Pattern, Production, Repeat, Text
-from grambits.learning.spelling.ebnf import (
+from grambits.learning.writing.ebnf import (
     Choice,
     EbnfRules,
     EbnfTerm,

@@ -35,11 +35,11 @@ from grambits.learning.lexing.markup import (
 )
 from grambits.learning.lexing.terminals import Terminals
 from grambits.learning.parsing import Slot
-from grambits.learning.shares import ENOUGH, MANY, VERY_RARE, share
-from grambits.learning.spelling import patterns, texts
-from grambits.learning.spelling.ebnf import EbnfTerm, EbnfTerms, Literal, Regex, as_terms, choice
-from grambits.learning.spelling.observations import Observations, Texts
-from grambits.learning.spelling.tokens import NamedTokens
+from grambits.learning.thresholds import ENOUGH, MANY, VERY_RARE, share
+from grambits.learning.writing import patterns, texts
+from grambits.learning.writing.ebnf import EbnfTerm, EbnfTerms, Literal, Regex, as_terms, choice
+from grambits.learning.writing.observations import Observations, Texts
+from grambits.learning.writing.tokens import NamedTokens
 
 PREFIXES, SUFFIXES = (
     ("@", "$", "#", ".", "-", "--", "!", "\\", ":", "::", "&", "%"),

@@ -21,7 +21,7 @@ from grambits.learning.lexing.lexer import Lexer
 from grambits.learning.lexing.markup import END_TAG, MARKUP_LEXER, OPEN_TAG, opening_of
 from grambits.learning.lexing.terminals import Terminals
 from grambits.learning.rules import ROOT, RuleCounts, RuleString, is_nonterminal
-from grambits.learning.spelling.ebnf import (
+from grambits.learning.writing.ebnf import (
     Choice,
     EbnfRules,
     EbnfTerm,
@@ -33,16 +33,16 @@ from grambits.learning.spelling.ebnf import (
     renamed,
     simplified,
 )
-from grambits.learning.spelling.layout import Layout
-from grambits.learning.spelling.naming import named, productions
-from grambits.learning.spelling.observations import Observations
-from grambits.learning.spelling.slots import Slots
-from grambits.learning.spelling.tokens import NamedTokens
+from grambits.learning.writing.layout import Layout
+from grambits.learning.writing.naming import named, productions
+from grambits.learning.writing.observations import Observations
+from grambits.learning.writing.slots import Slots
+from grambits.learning.writing.tokens import NamedTokens
 
 START = "start"
 
 
-def spelled(seen: Observations, terminals: Terminals, unit: Unit) -> Source:
+def text_grammar(seen: Observations, terminals: Terminals, unit: Unit) -> Source:
     """Return a grammar that derives every text that was `seen`."""
     tokens = NamedTokens()
     layout = Layout(seen, terminals.lexer or Lexer([]), tokens)

@@ -15,7 +15,7 @@ from collections.abc import Iterator, Sequence
 from grambits.learning.lexing.lexer import Token
 from grambits.learning.parsing import ParseTree, Slot
 from grambits.learning.rules import ROOT, RuleCounts, is_nonterminal
-from grambits.learning.shares import MANY
+from grambits.learning.thresholds import MANY
 
 
 class Texts(dict[Slot, Counter[str]]):

@@ -13,10 +13,10 @@ from grambits.learning.lexing.lexer import COMMENT, NEWLINE, SPACE, Lexer, Token
 from grambits.learning.lexing.markup import MARKUP_LEXER
 from grambits.learning.parsing import Slot
 from grambits.learning.rules import RuleString, is_left_recursive
-from grambits.learning.shares import ENOUGH, VERY_RARE
-from grambits.learning.spelling.ebnf import EbnfTerm, EbnfTerms, Literal, Star, choice, optional
-from grambits.learning.spelling.observations import Observations
-from grambits.learning.spelling.tokens import NamedTokens
+from grambits.learning.thresholds import ENOUGH, VERY_RARE
+from grambits.learning.writing.ebnf import EbnfTerm, EbnfTerms, Literal, Star, choice, optional
+from grambits.learning.writing.observations import Observations
+from grambits.learning.writing.tokens import NamedTokens
 
 VARYING_GAPS = 0.15
 """The layout is free if more than this share of gaps differ from the usual one in their place."""

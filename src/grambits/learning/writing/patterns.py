@@ -14,7 +14,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from grambits.grammar.regular.charsets import escaped
 from grambits.learning.lexing.guessing import JOINERS
-from grambits.learning.shares import ENOUGH, MANY, VERY_RARE, share
+from grambits.learning.thresholds import ENOUGH, MANY, VERY_RARE, share
 
 MOST_LISTED = 12
 """A pattern lists at most so many words, shapes or suffixes."""
