@@ -108,7 +108,7 @@ def require_context_free(grammar: Grammar, job: str) -> None:
     if grammar.foot is not None:
         raise GrambitsError(
             f"{job} needs a context-free grammar, and this one has auxiliary trees",
-            "docs/tag.md lists what works on tree-adjoining grammars",
+            "docs/tree-grammars.md lists what works on tree-adjoining grammars",
             Place(grammar.path),
         )
 
