@@ -255,7 +255,7 @@ def test_a_negative_that_is_still_derived_gets_a_warning():
         "corpus.guess_lexer",
         "learner.merged_grammar",
         "rounds.spread",
-        "corpus.spelled",
+        "corpus.text_grammar",
         "infer.measure",
     ],
 )

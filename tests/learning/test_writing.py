@@ -1,4 +1,4 @@
-"""Patterns and EBNF against values worked by hand, and the laws that spelling must keep."""
+"""Patterns and EBNF against values worked by hand, and the laws of a written grammar."""
 
 import re
 from random import Random

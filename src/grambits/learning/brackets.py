@@ -1,4 +1,4 @@
-"""Terminals that nest like brackets. No rule parts an opener from its closer.
+"""Find terminals that nest like brackets. An opener and its closer always stand in the same rule.
 
 Several openers may share a closer. In
 
@@ -40,7 +40,7 @@ def find_brackets(sentences: Sequence[str], known: Brackets, candidates: Sequenc
     commonest = sorted(free, key=lambda symbol: -totals[symbol])[:MOST_CANDIDATES]
     counted = {s: np.array([sentence.count(s) for sentence in sentences]) for s in commonest}
     for closer in commonest:
-        widths: dict[tuple[str, ...], tuple[int, int]] = {}
+        ranks: dict[tuple[str, ...], tuple[int, int]] = {}
         others = [symbol for symbol in commonest if symbol != closer and symbol not in brackets]
         for openers in _adding_up(others, closer, counted):
             added = dict.fromkeys(openers, closer)
@@ -48,9 +48,10 @@ def find_brackets(sentences: Sequence[str], known: Brackets, candidates: Sequenc
             stacks = [stack for nesting in nestings for stack in nesting or ()]
             is_recursive = any(len(set(stack)) < len(stack) for stack in set(stacks))
             if is_recursive and nests(sentences, brackets, added):
-                widths[openers] = nestings.count(None), sum(map(len, stacks))
-        if widths:
-            brackets |= dict.fromkeys(min(widths, key=widths.__getitem__), closer)
+                # The best openers fail in the fewest sentences, and then enclose the least.
+                ranks[openers] = nestings.count(None), sum(map(len, stacks))
+        if ranks:
+            brackets |= dict.fromkeys(min(ranks, key=ranks.__getitem__), closer)
     return brackets
 
 
@@ -63,15 +64,19 @@ def _adding_up(symbols: Sequence[str], closer: str, counted: Counted) -> Iterato
     possible = [symbol for symbol in symbols if is_rare(counted[symbol] > counted[closer], symbol)]
     for size in range(1, MOST_OPENERS + 1):
         for openers in combinations(possible, size):
-            if is_rare(np.sum([counted[each] for each in openers], 0) != counted[closer], closer):
+            if is_rare(
+                np.sum([counted[opener] for opener in openers], 0) != counted[closer], closer
+            ):
                 yield openers
 
 
 def nests(sentences: Sequence[str], known: Brackets, added: Brackets) -> bool:
     """Return whether the added brackets are balanced in nearly all sentences that have them."""
     symbols, both = {*added, *added.values()}, {**known, **added}
-    relevant = (each for each in sentences if not symbols.isdisjoint(each))
-    failures = (not is_balanced(each, both) for each in relevant if is_balanced(each, known))
+    relevant = (sentence for sentence in sentences if not symbols.isdisjoint(sentence))
+    failures = (
+        not is_balanced(sentence, both) for sentence in relevant if is_balanced(sentence, known)
+    )
     return share(failures) <= VERY_RARE
 
 
@@ -94,7 +99,7 @@ def _nesting(sentence: str, brackets: Brackets) -> list[str] | None:
 
 
 def balanced_ends(body: str, start: int, longest: int, brackets: Brackets) -> list[int]:
-    """Return the ends of the sequences from `start` that part no brackets."""
+    """Return the ends of the sequences from `start` whose brackets are balanced."""
     ends, depth, closers = [], 0, brackets.values()
     for end, symbol in enumerate(body[start : start + longest], start + 1):
         if symbol in closers:
@@ -111,7 +116,8 @@ def balanced_ends(body: str, start: int, longest: int, brackets: Brackets) -> li
 def cut_at_brackets(counts: RuleCounts, brackets: Brackets, context: int) -> RuleCounts:
     """Return the grammar in which what brackets enclose is an alternative of a new nonterminal.
 
-    Brackets share a nonterminal if so many symbols of `context`, up to the opener, are the same.
+    Two pairs of brackets share a nonterminal if their last `context` symbols, up to and including
+    the opener, are the same.
     """
     names, heads = unused_nonterminals(counts), dict[str, str]()
     closers, rules = set(brackets.values()), []

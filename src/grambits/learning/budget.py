@@ -39,7 +39,7 @@ class Interrupt:
 
 @contextmanager
 def surviving_ctrl_c() -> Iterator[None]:
-    """Inside, the first Ctrl-C ends only the `Budget.interruptible` parts. It decorates too."""
+    """Let the first Ctrl-C end only the work under `Budget.interruptible`, and not the program."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return

@@ -37,7 +37,7 @@ class LexedCorpus:
         self.brackets = self.terminals.brackets(distinct)
         self.roles = find_roles(self.terminals.keys, self.balanced(distinct), self.brackets)
         self.confirmed: list[Sample] = []
-        """What the oracle found valid."""
+        """The texts that the oracle found valid."""
         self.refused: dict[str, int] = {}
         """The sentences of invalid texts, and how many times each counts."""
 
@@ -47,10 +47,15 @@ class LexedCorpus:
 
     def valid(self) -> list[str]:
         """Return the distinct sentences of the samples and of the confirmed texts."""
-        return list(dict.fromkeys([*self.sentences, *(each.sentence for each in self.confirmed)]))
+        return list(
+            dict.fromkeys([*self.sentences, *(sample.sentence for sample in self.confirmed)])
+        )
 
     def invalid(self) -> list[str]:
-        """A negative with the sentence of a valid text is wrong inside a token, not by any rule."""
+        """Return the sentences of the invalid texts, except those that a valid text has too.
+
+        Such a text is wrong inside one of its tokens, which no rule over terminals can mend.
+        """
         valid = set(self.valid())
         return [sentence for sentence in self.refused if sentence not in valid]
 
@@ -63,10 +68,12 @@ class LexedCorpus:
     def missed(self, counts: RuleCounts, sentences: Sequence[str]) -> list[str]:
         """Return the distinct sentences that the grammar does not derive, the shortest first."""
         trees = self.trees(counts, sentences)
-        return sorted((each for each in dict.fromkeys(sentences) if each not in trees), key=len)
+        return sorted(
+            (sentence for sentence in dict.fromkeys(sentences) if sentence not in trees), key=len
+        )
 
     def recall(self, counts: RuleCounts) -> float:
-        """Return the share of the samples that the grammar derives by rules that others use too."""
+        """Estimate recall as the share of the samples whose rules other samples use too."""
         trees = self.trees(counts, self.sentences)
         return estimated_recall([trees.get(sentence) for sentence in self.sentences])
 

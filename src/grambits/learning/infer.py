@@ -178,20 +178,24 @@ def _most_accurate(
 ) -> tuple[EbnfGrammar, Share | None]:
     """Return the learner's grammar with the best F1, and its precision, which the oracle gives."""
     corpus, grammars = learner.corpus, learner.grammars()
-    rated: list[tuple[float, EbnfGrammar, Share]] = []
+    best: tuple[EbnfGrammar, Share] | None = None
+    best_f1 = -1.0
     for counts in grammars:
         written = EbnfGrammar(corpus.source(counts))
         precision = _precision(written, asked, samples // len(grammars), lexicon, learner.budget)
         if precision is None:
-            return rated[0][1:] if rated else (written, None)
-        valid, recall = precision.passed / precision.of, corpus.recall(counts)
-        rated.append((harmonic_mean([valid, recall]), written, precision))
-    return max(rated, key=lambda each: each[0])[1:]
+            return best or (written, None)
+        f1 = harmonic_mean([precision.passed / precision.of, corpus.recall(counts)])
+        if f1 > best_f1:
+            best, best_f1 = (written, precision), f1
+    assert best is not None
+    return best
 
 
 def _precision(
     written: EbnfGrammar, asked: Questions, samples: int, lexicon: Lexicon, budget: Budget
 ) -> Share | None:
+    """Return how many samples of the grammar the oracle accepts, or None if there is no time."""
     with budget.interruptible():
         if samples and budget.seconds_left:
             sampling = Sampling(samples, budget.seed, seeks_counterexamples=False)

@@ -29,7 +29,7 @@ from grambits.learning.rounds import Rounds
 from grambits.learning.rules import RuleCounts
 
 ROUNDS, PATIENCE = 10, 4
-"""At an effort of 1: the most rounds, and how many in a row may bring nothing."""
+"""At an effort of 1 the search has at most `ROUNDS`. It ends after `PATIENCE` idle ones."""
 
 FEWEST_ORACLE_ROUNDS = 3
 
@@ -37,17 +37,20 @@ FEW_SAMPLES = 15
 """Fewer samples say too little about a grammar's recall."""
 
 RECALL_LEAD, PROMISING_RECALL = 1 / 3, 0.9
-"""The search wins with such a lead in estimated recall. With such a recall, it may yet win."""
+"""The search beats merging if its estimated recall is higher by `RECALL_LEAD`.
+
+A search that has not won yet gets more rounds only if its recall is at least `PROMISING_RECALL`.
+"""
 
 NEGATIVE_COPIES = 4
 """A user's negative counts as so many of the oracle's, since it was chosen on purpose."""
 
 FINISHING_FACTOR = 6.0
-"""Spelling and scoring a grammar take about so many times as long as lexing the corpus."""
+"""Writing and scoring a grammar take about so many times as long as lexing the corpus."""
 
 
 class Learner:
-    """`texts` are distinct, and their order changes nothing."""
+    """Learns a grammar from distinct `texts`. Their order does not change the result."""
 
     def __init__(
         self,
@@ -78,7 +81,7 @@ class Learner:
             self._search()
             if self.questions and self._rounds.found:
                 self._ask_and_search(self.questions)
-        self._searched += [each.counts for each in self._rounds.found[:1]]
+        self._searched += [best.counts for best in self._rounds.found[:1]]
 
     def grammars(self) -> list[RuleCounts]:
         """Return the grammar to prefer, and then the other if there is an oracle to test both."""
@@ -97,7 +100,11 @@ class Learner:
         return self.corpus.source(self.grammars()[0])
 
     def _beats_merging(self, searched: RuleCounts) -> bool:
-        """Return whether the searched grammar rests on no single sample, or is needed anyway."""
+        """Return whether to prefer the searched grammar to the merged one.
+
+        Known errors decide first. Otherwise the search wins if every rule that it found is used by
+        several samples, if its recall is much higher, or if the samples are too few for merging.
+        """
         corpus = self.corpus
         errors = corpus.wrong_answers(searched), corpus.wrong_answers(self.merged)
         if errors[0] != errors[1]:
@@ -124,16 +131,16 @@ class Learner:
             idle = 0 if rounds.next(deadline, afresh=number % 2 == 0) else idle + 1
 
     def _ask_and_search(self, questions: Questions) -> None:
-        """Share the questions among further rounds."""
+        """Alternate between asking and searching, until two rounds in a row find no error."""
         most = max(self.budget.scaled(ROUNDS), FEWEST_ORACLE_ROUNDS)
-        calm = 0
+        flawless_rounds = 0
         for rounds_left in track(range(most, 0, -1), most, "Asking"):
-            if not questions.left or self.budget.is_over or calm == 2:
+            if not questions.left or self.budget.is_over or flawless_rounds == 2:
                 break
             self._searched.append(before := self._rounds.found[0].counts)
             self._ask(questions, math.ceil(questions.left / rounds_left))
             errors = self.corpus.wrong_answers(before)
-            calm = 0 if errors else calm + 1
+            flawless_rounds = 0 if errors else flawless_rounds + 1
             if errors:
                 self._rounds.next(self.budget.deadline, afresh=rounds_left % 3 == 0)
 
@@ -142,7 +149,7 @@ class Learner:
         corpus, goal = self.corpus, questions.count + wanted
         searched = set(self._rounds.evidence.sentences)
         for propose, left_over in ((Probes.samples, wanted // 2), (Probes.neighbours, 0)):
-            valid = [each for each in corpus.terminals.samples if each.sentence in searched]
+            valid = [sample for sample in corpus.terminals.samples if sample.sentence in searched]
             counts = self._rounds.found[0].counts
             probes = Probes(counts, corpus.terminals, valid + corpus.confirmed, self.random)
             most = goal - left_over - questions.count

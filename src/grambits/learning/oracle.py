@@ -48,10 +48,11 @@ class Questions:
         """Return whether each text is valid, leaving out those that get no yes or no in time."""
         written = {text: joined(text, self.unit) for text in self.new(texts, self.left)}
         answers = self.judge.ask(written.values(), time.monotonic() + seconds)
-        self.answers |= {text: answers[each] for text, each in written.items() if each in answers}
-        known = {text: self.answers.get(text, OracleAnswer.TIMED_OUT) for text in texts}
+        for text, sentence in written.items():
+            if sentence in answers:
+                self.answers[text] = answers[sentence]
         return {
-            text: a is OracleAnswer.YES
-            for text, a in known.items()
-            if a is not OracleAnswer.TIMED_OUT
+            text: self.answers[text] is OracleAnswer.YES
+            for text in texts
+            if self.answers.get(text) in (OracleAnswer.YES, OracleAnswer.NO)
         }

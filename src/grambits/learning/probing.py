@@ -1,4 +1,4 @@
-"""Make up the texts that an oracle is asked about.
+"""Generate the texts that an oracle is asked about.
 
 With `L -> "[" V ("," V)* "]"` and the valid text `[1,2]`:
 
@@ -22,7 +22,7 @@ from grambits.learning.rules import ROOT, RuleCounts, RuleString, by_head, is_no
 from grambits.learning.writing.observations import Observations
 
 TRIES, SHORTLIST = 10, 4
-"""For each text that is wanted, so many are made, and so many of those are kept to choose from."""
+"""For each text that is wanted, `TRIES` are generated, and the best `SHORTLIST` of them kept."""
 
 FREE_CHOICES = 6
 """A sample takes the shortest rule everywhere, except in up to so many places."""
@@ -37,7 +37,7 @@ ProbeText = Sequence[ProbeToken]
 
 
 class Probes:
-    """Texts get only values and gaps that the `valid` samples have."""
+    """Generates texts from the tokens and the white space that the `valid` samples have."""
 
     def __init__(
         self, counts: RuleCounts, terminals: Terminals, valid: Sequence[Sample], random: Random
@@ -49,7 +49,10 @@ class Probes:
         self.gaps: dict[str, Counter[str]] = defaultdict(Counter)
         """The ignored text between two terminals, and before one. The ends count as `ROOT`."""
         self.examples: dict[RuleString, list[list[ProbeText]]] = defaultdict(list)
-        """Uses of each rule, the shortest text first: what is before, each symbol, and the rest."""
+        """The uses of each rule, in the shortest texts first.
+
+        A use is a list of the text before it, the text of each symbol, and the text after it.
+        """
         valid = sorted(valid, key=lambda sample: len(sample.sentence))
         for sample, tree in zip(valid, self.parser.trees([s.sentence for s in valid]), strict=True):
             if tree:
@@ -73,11 +76,12 @@ class Probes:
         """Return texts one change away from valid ones that the grammar lacks, the likely first."""
         changed = [self._changed() for _ in range(TRIES * wanted)]
         phrases = {"".join(symbol for symbol, _ in phrase): phrase for phrase in changed}
-        likely = sorted(phrases, key=self._strangeness)[: SHORTLIST * wanted]
+        likely = sorted(phrases, key=self._unlikeliness)[: SHORTLIST * wanted]
         trees = self.parser.trees(likely)
         return [self._text(phrases[s]) for s, tree in zip(likely, trees, strict=True) if not tree]
 
     def _observe(self, sample: Sample, tree: ParseTree) -> None:
+        """Record the sample's white space, and cut out an example of each rule that it uses."""
         self.seen.add(tree, sample.tokens)
         pairs = pairwise(ROOT + sample.sentence + ROOT)
         for (left, right), token in zip(pairs, sample.tokens, strict=True):
@@ -88,9 +92,9 @@ class Probes:
         for index in reversed(range(1, len(tree))):
             widths[tree[index].parent][tree[index].position] = sum(widths[index][1:])
         starts: list[list[int]] = []
-        for node, own in zip(tree, widths, strict=True):
+        for node, symbol_widths in zip(tree, widths, strict=True):
             start = starts[node.parent][node.position - 1] if starts else 0
-            starts.append(list(accumulate(own[1:], initial=start)))
+            starts.append(list(accumulate(symbol_widths[1:], initial=start)))
             if len(self.examples[node.rule]) < KEPT_EXAMPLES:
                 cuts = pairwise([0, *starts[-1], len(phrase)])
                 self.examples[node.rule].append([phrase[first:last] for first, last in cuts])
@@ -115,7 +119,7 @@ class Probes:
     def _expanded(
         self, rule: RuleString, shortest: dict[str, RuleString], choices: list[int]
     ) -> ProbeText:
-        """`choices` holds the number of free choices that the whole sample has left."""
+        """Return a random text for a rule. `choices[0]` counts the random choices that are left."""
         parts: dict[int, ProbeText] = {}
         for position in self.random.sample(range(1, len(rule)), len(rule) - 1):
             symbol = rule[position]
@@ -134,24 +138,25 @@ class Probes:
     def _changed(self) -> ProbeText:
         """Return a valid text with a token or subtree swapped, inserted, dropped or doubled."""
         random, rules = self.random, list(self.examples)
-        parts, donor = self._example(random.choice(rules)), self._example(random.choice(rules))
-        other = random.choice([*donor[1:-1], [piece for part in donor[1:-1] for piece in part]])
+        parts, source = self._example(random.choice(rules)), self._example(random.choice(rules))
+        other = random.choice([*source[1:-1], [piece for part in source[1:-1] for piece in part]])
         first = random.randint(1, max(len(parts) - 2, 1))
         last = random.choice([first + 1, random.randint(first, len(parts) - 1)])
-        own = parts[first:last]
+        original = parts[first:last]
         parts[first:last] = random.choice(
-            [[other], [other], [other, *own], [*own, other], [], own * 2]
+            [[other], [other], [other, *original], [*original, other], [], original * 2]
         )
         return [piece for part in parts for piece in part]
 
-    def _strangeness(self, sentence: str) -> float:
-        """Return a rank that grows with new pairs of terminals, with length, and by chance."""
+    def _unlikeliness(self, sentence: str) -> float:
+        """Return a partly random rank that grows with length and with unseen pairs of terminals."""
         unseen = sum(
             left + right not in self.gaps for left, right in pairwise(ROOT + sentence + ROOT)
         )
         return unseen + 2 * self.random.random() + len(sentence) / 10
 
     def _text(self, phrase: ProbeText) -> SampleText:
+        """Return the tokens as text, with the usual gaps and with end tags that match."""
         if self.terminals.lexer is None:
             return tuple(text for _, text in phrase)
         written, left, open_tags = [""], ROOT, []

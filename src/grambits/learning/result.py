@@ -96,7 +96,10 @@ class Inference:
     @cached_property
     def baselines(self) -> dict[str, Score]:
         tokenised, settings = self.score.tokenised, self.score.settings
-        return {each.name: each.score(tokenised, settings) for each in (Listing(), NoGrammar())}
+        return {
+            baseline.name: baseline.score(tokenised, settings)
+            for baseline in (Listing(), NoGrammar())
+        }
 
     @property
     def is_shorter_than_baselines(self) -> bool:

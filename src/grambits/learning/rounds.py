@@ -24,10 +24,10 @@ from grambits.learning.search.runs import Fresh, ScoredRules, SearchRun
 from grambits.learning.thresholds import indices_that_fit
 
 FIRST_TOKENS, JOINING_TOKENS, NEGATIVE_TOKENS = 2500, 250, 1500
-"""The search begins with so many tokens, and more join in each round. It sees so many invalid."""
+"""The tokens that the search begins with, that join in each round, and that it has of negatives."""
 
 WORK_PER_TOKEN, MOST_WORK = 6000, 10_000_000
-"""The work of one run. A core does about four million units a second."""
+"""These set the work of one run, in the units of `Clock`. A core does some millions a second."""
 
 ORACLE_WORK, ORACLE_WEIGHT = 2.5, 1.5
 """An oracle refutes wrong guesses, so with one a run works longer and generalises more."""
@@ -68,13 +68,13 @@ class Rounds:
         """
         corpus, before, old = self.corpus, self.found[0], self.evidence
         missed = corpus.missed(before.counts, corpus.balanced(corpus.valid()))
-        own = set(corpus.sentences)
-        missed = [s for s in missed if s in own or len(s) <= LONGEST_CONFIRMED]
+        samples = set(corpus.sentences)
+        missed = [s for s in missed if s in samples or len(s) <= LONGEST_CONFIRMED]
         joining = _some(missed, JOINING_TOKENS) + _some(
             [s for s in self._novel() if len(s) <= LONGEST_CONFIRMED], JOINING_TOKENS
         )
         sentences = [*old.sentences, *joining]
-        first, *others = (self.covering(each.counts, sentences) for each in self.found[:2])
+        first, *others = (self.covering(scored.counts, sentences) for scored in self.found[:2])
         derived = sorted(corpus.trees(first, corpus.invalid()), key=len)
         negatives = self._negatives([*_some(derived, NEGATIVE_TOKENS // 2), *old.negatives])
         matches = corpus.terminals.matches()
@@ -84,7 +84,7 @@ class Rounds:
         return bool(joining) or abs(self.found[0].bits - before.bits) > 1
 
     def covering(self, counts: RuleCounts, sentences: Sequence[str]) -> RuleCounts:
-        """Return the grammar patched for more and more sentences. Those left over are listed."""
+        """Return the grammar with new rules for the sentences. If time runs out, it lists them."""
         corpus, start = self.corpus, start_of(counts)
         missed, at_once = corpus.missed(counts, sentences), 4
         while missed and not self.budget.is_over:
@@ -94,7 +94,7 @@ class Rounds:
         return summed([*counts.items(), *((start + sentence, 1) for sentence in missed)])
 
     def _negatives(self, sentences: Iterable[str]) -> list[str]:
-        """Return the first of the sentences that are still invalid, each as often as it counts."""
+        """Return the first few invalid sentences. Each is repeated as often as it counts."""
         invalid = set(self.corpus.invalid())
         some = _some([s for s in dict.fromkeys(sentences) if s in invalid], NEGATIVE_TOKENS)
         return [sentence for sentence in some for _ in range(self.corpus.refused[sentence])]
@@ -102,7 +102,7 @@ class Rounds:
     def _novel(self) -> list[str]:
         """Return the confirmed sentences that use the best grammar as no shorter one does."""
         corpus, counts = self.corpus, self.found[0].counts
-        confirmed = sorted(corpus.balanced(each.sentence for each in corpus.confirmed), key=len)
+        confirmed = sorted(corpus.balanced(sample.sentence for sample in corpus.confirmed), key=len)
         if not confirmed:
             return []
         seen = set().union(*map(_steps, corpus.trees(counts, self.evidence.sentences).values()))
@@ -116,7 +116,7 @@ class Rounds:
     def _search(
         self, evidence: TrainingSet, starts: Sequence[RuleCounts | Fresh], deadline: float
     ) -> None:
-        """Make a run from each start. Each has its own seed, so the cores change nothing."""
+        """Make a run from each start. Each has a seed, so the number of cores changes nothing."""
         budget = self.budget
         work = min(WORK_PER_TOKEN * sum(map(len, evidence.sentences)), MOST_WORK)
         weight = budget.weight
@@ -130,7 +130,7 @@ class Rounds:
         results = spread(_result, runs, jobs, budget.execution.scheduler, processes=True)
         found = list(filter(None, results))
         if found:
-            self.evidence, self.found = evidence, sorted(found, key=lambda each: each.bits)
+            self.evidence, self.found = evidence, sorted(found, key=lambda scored: scored.bits)
         budget.ran_out |= time.time() > deadline
 
 

@@ -19,7 +19,7 @@ RuleString = str
 RuleCounts = dict[RuleString, int]
 
 ROOT = "\2"
-"""Its only rule leads to the start symbol, so that the start symbol too stands in a body."""
+"""The head of one rule, whose body is the start symbol. So every nonterminal is in some body."""
 
 NEW = "\4"
 """In a move, a nonterminal that the grammar does not have yet."""
@@ -124,11 +124,13 @@ def edited(counts: RuleCounts, edit: Edit) -> RuleCounts:
 def listing(sentences: Sequence[str]) -> RuleCounts:
     """Return the grammar with one rule for each sentence."""
     start = next(unused_nonterminals([]))
-    return summed([(ROOT + start, len(sentences)), *((start + each, 1) for each in sentences)])
+    return summed(
+        [(ROOT + start, len(sentences)), *((start + sentence, 1) for sentence in sentences)]
+    )
 
 
 def tidied(counts: RuleCounts) -> RuleCounts:
-    """Return the grammar with each nonterminal of one alternative written out in its users.
+    """Return the grammar in which each nonterminal that has only one rule is inlined.
 
     Such a nonterminal generalises nothing, and it hides its symbols from the moves that do.
     """

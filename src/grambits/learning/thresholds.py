@@ -1,13 +1,18 @@
-"""The shares of cases by which the learner tells a rule from an exception, and takes a part."""
+"""The thresholds by which the learner tells a regularity from an exception, and two helpers."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
 USUAL, MAJORITY, RARE, VERY_RARE = 0.75, 0.5, 0.2, 0.1
+"""These are shares of the observed cases."""
 
 ENOUGH, MANY = 8, 20
-"""From enough cases on, what all have in common is no accident. Many show all that is usual."""
+"""These are numbers of cases.
+
+What `ENOUGH` cases have in common is taken to be no accident. `MANY` cases are taken to show
+everything that is usual.
+"""
 
 
 def share(cases: Iterable[object]) -> float:
@@ -17,7 +22,7 @@ def share(cases: Iterable[object]) -> float:
 
 
 def indices_that_fit(sizes: Iterable[int], room: int) -> list[int]:
-    """Return the indices of the sizes that fit in turn, or of the first if none does."""
+    """Return the indices of the sizes that fit into `room` in turn, or else of the first."""
     listed, chosen = list(sizes), []
     for index, size in enumerate(listed):
         if size <= room:

@@ -56,11 +56,16 @@ def guess_conventions(texts: Sequence[str]) -> list[Convention]:
     for convention in reversed(conventions):
         index = conventions.index(convention)
         before, after = conventions[:index], conventions[index + 1 :]
-        options = [*([*before, each, *after] for each in _variants(convention)), before + after]
-        conventions = min(options, key=lambda option: sum(_strays(text, option) for text in texts))
+        options = [
+            *([*before, variant, *after] for variant in _variants(convention)),
+            before + after,
+        ]
+        conventions = min(
+            options, key=lambda option: sum(_misplaced_signs(text, option) for text in texts)
+        )
     pattern = _any_of(conventions)
     used = {match.lastindex for text in texts for match in pattern.finditer(text)}
-    return [each for number, each in enumerate(conventions, 1) if number in used]
+    return [kind for number, kind in enumerate(conventions, 1) if number in used]
 
 
 def code_of(text: str, conventions: Sequence[Convention]) -> str:
@@ -85,12 +90,14 @@ def before_comments(texts: Sequence[str], conventions: Sequence[Convention]) -> 
 def _comments(texts: Sequence[str]) -> list[Convention]:
     """Return the kinds of comment that the texts seem to have, with the block comments first."""
     found = []
-    in_long_brackets = {each for text in texts for each in re.findall(r"(--|#)\[(=*)\[", text)}
+    in_long_brackets = {
+        sign_and_level for text in texts for sign_and_level in re.findall(r"(--|#)\[(=*)\[", text)
+    }
     long_forms = [(f"{sign}[{level}[", f"]{level}]") for sign, level in sorted(in_long_brackets)]
     for opener, closer in [*BLOCK_COMMENTS, *long_forms]:
         start, end = re.escape(opener), re.escape(closer)
         matches = [
-            each for text in texts for each in re.findall(rf"(?s)(\S?){start}(.*?){end}", text)
+            found for text in texts for found in re.findall(rf"(?s)(\S?){start}(.*?){end}", text)
         ]
         are_prose = (
             before in "(){};," and _BLOCK_PROSE.search(inside) and opener not in inside
@@ -155,11 +162,11 @@ def _variants(convention: Convention) -> list[Convention]:
 
 
 def _any_of(conventions: Sequence[Convention]) -> re.Pattern[str]:
-    return re.compile("|".join(f"({each.regex})" for each in conventions) or "(?!)")
+    return re.compile("|".join(f"({convention.regex})" for convention in conventions) or "(?!)")
 
 
-def _strays(text: str, conventions: Sequence[Convention]) -> int:
-    """Return the number of signs that are out of place if the text has these conventions.
+def _misplaced_signs(text: str, conventions: Sequence[Convention]) -> int:
+    """Return a weighted count of the signs that are out of place if the text has these conventions.
 
     They are brackets and quotes without a partner, apostrophes that are taken for quotes, and
     lines that look like comments but are not taken for them.

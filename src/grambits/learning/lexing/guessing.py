@@ -64,24 +64,24 @@ def guess_lexer(texts: Sequence[str]) -> Lexer:
     code = "\n\0".join(code_of(code, free_text) for code in codes)
     joiners = [sign for sign in JOINERS if _joins_names(sign, code)]
     sigils = [sign for sign in SIGILS if _begins_names(sign, code)]
-    is_one_value = share(each.lstrip().startswith(("(", "{")) for each in codes) > USUAL
+    is_one_value = share(text.lstrip().startswith(("(", "{")) for text in codes) > USUAL
     has_lines = _lines_matter(code) and not (is_one_value and has_blocks)
 
-    comments = [each for each in conventions if each.name == COMMENT]
+    comments = [kind for kind in conventions if kind.name == COMMENT]
     ignored = comments
     if has_lines:
         lookbehind = _before_comment(before_comments(texts, conventions), texts)
-        ignored = [_as_placed(each, lookbehind, texts) for each in comments]
-    rules = _numbered([each for each in conventions if each.name != COMMENT])
+        ignored = [_as_placed(kind, lookbehind, texts) for kind in comments]
+    rules = _numbered([kind for kind in conventions if kind.name != COMMENT])
     rules += [*_names(joiners, sigils), TokenRule(NUMBER, _NUMBER)]
     if has_lines:
         rules.append(TokenRule(NEWLINE, _line_end(comments, texts)))
     rules += [TokenRule(SPACE, _space(texts, has_lines), ignored=True), *_numbered(ignored)]
 
     guesses = {
-        "comments after {}": [each.opener for each in comments],
-        "strings after {}": [each.opener for each in conventions if each.name == STRING],
-        "free text after {}": [each.opener for each in conventions if each.name == TEXT],
+        "comments after {}": [kind.opener for kind in comments],
+        "strings after {}": [kind.opener for kind in conventions if kind.name == STRING],
+        "free text after {}": [kind.opener for kind in conventions if kind.name == TEXT],
         "names with {} inside": joiners,
         "names after {}": sigils,
     }
@@ -110,7 +110,10 @@ def _names(joiners: Sequence[str], sigils: Sequence[str]) -> list[TokenRule]:
 
 
 def _before_comment(befores: Sequence[str], texts: Sequence[str]) -> str:
-    """Return a pattern for the start of a line, or for after a space, if all comments are there."""
+    """Return the pattern for what must precede a comment, given what precedes each in the texts.
+
+    That is the start of a line, or a space, if all comments of many texts have one. Else it is "".
+    """
     if len(texts) < MANY or any(before[-1:].strip() for before in befores):
         return ""
     return r"(?<!\S)" if any(map(str.strip, befores)) else rf"(?<![^\n]){_blank(texts)}*"
@@ -118,14 +121,14 @@ def _before_comment(befores: Sequence[str], texts: Sequence[str]) -> str:
 
 def _as_placed(comment: Convention, before: str, texts: Sequence[str]) -> Convention:
     """Return a comment with the pattern `before` it. It must end its line if all of its kind do."""
-    ends = (each for text in texts for each in re.findall(rf"{comment.regex}[ \t\r]*(.?)", text))
+    ends = (end for text in texts for end in re.findall(rf"{comment.regex}[ \t\r]*(.?)", text))
     after = "" if comment.opener in LINE_COMMENTS or any(ends) else r"[ \t]*(?![^\r\n])"
     return comment._replace(regex=before + comment.regex + after)
 
 
 def _line_end(comments: Sequence[Convention], texts: Sequence[str]) -> str:
-    """A line end takes in the blank and commented lines after it."""
-    comment = f"(?:{'|'.join(each.regex for each in comments)})?" if comments else ""
+    """Return a pattern for a line end, with the blank and commented lines after it."""
+    comment = f"(?:{'|'.join(kind.regex for kind in comments)})?" if comments else ""
     newline = r"\r?\n" if _may_have("\r", texts) else r"\n"
     return rf"{newline}(?:{_blank(texts)}*{comment}{newline})*"
 
@@ -140,7 +143,7 @@ def _may_have(character: str, texts: Sequence[str]) -> bool:
 
 
 def _space(texts: Sequence[str], has_lines: bool) -> str:
-    """Samples of one line may be of a language that allows nothing but spaces."""
+    """Return a pattern for white space. If no sample has two lines, it allows only spaces."""
     if has_lines:
         return _blank(texts) + "+"
     if any(re.search(r"[\t\r\n]", text.strip()) for text in texts):
@@ -165,7 +168,7 @@ def _begins_names(sign: str, code: str) -> bool:
 
 
 def _lines_matter(code: str) -> bool:
-    """Return whether lines often end where nothing else, such as a semicolon, parts two items."""
+    """Return whether lines often end where no sign, such as a semicolon, separates two items."""
     breaks = re.findall(r"([^\s\0])[ \t\r]*\n\s*(?=([^\s\0]))", code)
     has_semicolons = share(last == ";" for last, _ in breaks) > VERY_RARE
     endings = ",;{([}" if has_semicolons else ",;{(["

@@ -71,7 +71,7 @@ class Terminals:
         some = [lexed[index] for index in indices_that_fit(map(len, lexed), KEYWORD_TOKENS)]
         self._caseless = caseless_words(some)
         self.ignores_case = is_case_ignored(some, self._caseless)
-        self._keywords = find_keywords([list(map(self._own_key, tokens)) for tokens in some])
+        self._keywords = find_keywords([list(map(self._literal_key, tokens)) for tokens in some])
         self.samples = [self._sample(tokens) for tokens in lexed]
 
     def sample(self, text: Sequence[str]) -> Sample:
@@ -127,10 +127,10 @@ class Terminals:
         return Sample(tokens, "".join(symbols))
 
     def _key(self, token: Token) -> Key:
-        key = self._own_key(token)
+        key = self._literal_key(token)
         return (token.kind, "") if is_name(token.kind) and key not in self._keywords else key
 
-    def _own_key(self, token: Token) -> Key:
+    def _literal_key(self, token: Token) -> Key:
         """Return the key that the token would have if every word were a keyword."""
         kind, text, _ = token
         if kind in (SIGN, WORD):

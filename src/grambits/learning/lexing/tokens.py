@@ -2,7 +2,7 @@
 
     a  <  =  (  ⏎  b  )  ⏎  c           becomes         a  <=  (  b  )  ⏎  c
 
-A line end that parts no two items is layout, and so it moves into the gap before the next token.
+A line end that separates no two items is layout, so it moves into the gap before the next token.
 """
 
 from __future__ import annotations
@@ -82,7 +82,7 @@ def without_outer_line_ends(tokens: list[Token]) -> list[Token]:
 
 
 def without_line_breaks(tokens: list[Token]) -> list[Token]:
-    """Return the tokens with each line end that parts no two items moved into a gap."""
+    """Return the tokens with each line end that separates no two items moved into a gap."""
     kept = tokens[:1]
     for token in tokens[1:]:
         if len(kept) > 1 and kept[-1].kind == NEWLINE and _is_break(kept[-2], token):

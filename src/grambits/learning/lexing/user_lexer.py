@@ -87,9 +87,9 @@ def _ignored_rules(source: Source) -> list[TokenRule]:
 def _regex(node: Expression, name: str, source: Source, place: Place) -> str:
     """Return a token's regular expression. One that is a single pattern stays as it was written."""
     definitions = source.definitions()
-    own = definitions.get(node, []) if isinstance(node, Name) else []
-    if len(own) == 1 and len(own[0].items) == 1 and not isinstance(own[0].items[0], Name):
-        node = own[0].items[0]
+    rules = definitions.get(node, []) if isinstance(node, Name) else []
+    if len(rules) == 1 and len(rules[0].items) == 1 and not isinstance(rules[0].items[0], Name):
+        node = rules[0].items[0]
     try:
         with at(place):
             regexes = LarkRegexes(definitions)

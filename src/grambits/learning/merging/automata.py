@@ -73,7 +73,7 @@ class CategoryAutomaton:
     def _merge(self, kept: CategoryState, gone: CategoryState) -> None:
         for label, seen in self._choices.pop(gone).items():
             self._choices[kept][label].update(seen)
-        for state in [gone, *(each for each, into in self._merged.items() if into == gone)]:
+        for state in [gone, *(earlier for earlier, into in self._merged.items() if into == gone)]:
             self._merged[state] = kept
 
     def _merge_states(self) -> None:

@@ -35,13 +35,14 @@ MERGING_BITS, OTHER_CONTEXT_BITS = 7.0, 10.0
 
 
 class Category:
-    """The phrases that may stand in the same places."""
+    """The phrases that may replace each other. It becomes a nonterminal."""
 
     def __init__(self, level: Level, context: PhraseContext, indent: str = "") -> None:
         self.level, self.context = level, context
         self.indent = indent
         """The terminal that indents its lines. Lines of different depths never merge."""
         self.shapes: dict[str, Sightings] = defaultdict(Counter)
+        """A shape is the terminals of a phrase, without what its brackets enclose."""
         self.items: dict[str, Sightings] = defaultdict(Counter)
         """What categories are compared by. A list is compared by its items, not as a whole."""
         self.pieces: dict[str, list[PhrasePiece]] = {}
@@ -73,7 +74,7 @@ class Categories:
         self._add([(self.root, sample, phrase) for sample, phrase in enumerate(phrases)])
         self._decide(self.root, self.root)
         while self._undecided:
-            new = max(self._undecided, key=lambda each: sum(map(len, each.shapes.values())))
+            new = max(self._undecided, key=lambda category: sum(map(len, category.shapes.values())))
             parent = self._undecided.pop(new)
             parent.children[new.context] = chosen = self._most_alike(new) or new
             self._decide(new, chosen)
@@ -91,7 +92,7 @@ class Categories:
         """Return the chance of a shape if each symbol may have any follower that it ever has."""
         free = re.sub(f"{HOLE}.", "", shape)
         choices = (len(self._followers[symbol]) + 1 for symbol in ["", *free])
-        return max(math.prod(1 / each for each in choices), sys.float_info.min)
+        return max(math.prod(1 / count for count in choices), sys.float_info.min)
 
     def _most_alike(self, new: Category) -> Category | None:
         """Return the category with the most evidence for merging, if it has enough."""

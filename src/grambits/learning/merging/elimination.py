@@ -31,7 +31,7 @@ class _Elimination:
     def rules_for(self, head: str) -> list[RuleString]:
         states = list(dict.fromkeys(source for source, _ in self._edges if source != INITIAL))
         while eliminable := [s for s in states if 1 in map(len, self._neighbours(s))]:
-            state = min(eliminable, key=lambda each: sum(map(len, self._neighbours(each))))
+            state = min(eliminable, key=lambda state: sum(map(len, self._neighbours(state))))
             self._eliminate(state)
             states.remove(state)
         heads = {INITIAL: head, FINAL: ""} | {state: next(self._names) for state in states}

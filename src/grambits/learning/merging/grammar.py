@@ -1,8 +1,9 @@
 """Write the categories as rules, and generalise each only as far as new samples will need.
 
-Each sample is left out in turn. If a category's automaton then derives enough samples that a list
-of its shapes would miss, it gets the automaton. Otherwise it gets the list. A shape that other
-samples do not explain is always listed, so it is valid in its own place and nowhere else:
+A category can be written as a list of the shapes that were seen, or as its automaton, which also
+derives new ones. To choose, each sample is left out in turn. The category gets the automaton if
+that derives several left-out samples which the list would miss. A shape that the other samples do
+not explain is always listed in full, so that one odd phrase does not loosen the whole rule:
 
     value -> NUMBER ("+" NUMBER)*  |  "~" NAME "!" "!"
 """
@@ -37,7 +38,9 @@ def merged_grammar(sentences: Sequence[str], roles: Roles) -> RuleCounts:
 class _Writer:
     def __init__(self, categories: Categories, cutter: Cutter) -> None:
         self._root = categories.root
-        self._automata = {each: CategoryAutomaton(each, cutter) for each in categories.kept}
+        self._automata = {
+            category: CategoryAutomaton(category, cutter) for category in categories.kept
+        }
         self._names = unused_nonterminals([])
         self._heads: dict[Category, str] = {}
         self._unwritten: list[Category] = []

@@ -72,7 +72,7 @@ _TOKEN_OR_GROUP = re.compile(rf"[(\[]{REST_OF_GROUP}|.", re.S)
 
 
 class Cutter:
-    """It knows the roles of the terminals, and so where their sentences may be cut."""
+    """Cuts sentences into phrases at the delimiters, which it knows by the terminals' roles."""
 
     def __init__(self, roles: Roles) -> None:
         self._roles = {**roles, HOLE: role.INSIDE}
@@ -126,7 +126,7 @@ class Cutter:
         yield shape[start:], ""
 
     def _statements(self, shape: str) -> Iterator[PhrasePiece]:
-        """A statement's context is its keyword, how it ends, and whether it is the first."""
+        """Yield the statements. A context has the keyword, the ending and whether it is first."""
         for index, (statement, delimiter) in enumerate(self._split(shape, self._end_of_statement)):
             if statement:
                 first = "" if self._roles[statement[0]] in "nv" else statement[0]
@@ -137,7 +137,7 @@ class Cutter:
             yield Delimiter(delimiter)
 
     def _clauses(self, shape: str) -> Iterator[PhrasePiece]:
-        """A clause's context is what began it, and whether it is assigned to or is the first."""
+        """Yield the clauses. A context says what began one, and if it is assigned to or first."""
         beginning = keyword = ""
         for index, (clause, delimiter) in enumerate(self._split(shape, _END_OF_CLAUSE)):
             delimiter_role = delimiter[:1].translate(self._table)
@@ -150,7 +150,7 @@ class Cutter:
                 keyword = delimiter
 
     def _tokens(self, shape: str) -> Iterator[PhrasePiece]:
-        """What brackets enclose has for its context the name before them, if there is one."""
+        """Yield the tokens. The context of what brackets enclose is the name before them."""
         previous = ""
         for _, token in self._split(shape, _TOKEN_OR_GROUP):
             yield _delimiter(token, previous)

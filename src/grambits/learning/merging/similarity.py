@@ -1,8 +1,8 @@
-"""Whether two places in the samples allow the same things, judged by what was seen in each.
+"""A statistical test of whether two positions in the samples allow the same phrases.
 
-Seeing `x`, `y` and `z` in both is evidence for it, the more so the less likely each was anyway.
-Never seeing in one place what is common in the other speaks against it. How often a thing stands
-in a place is otherwise a matter of habit, and so counts for little.
+Seeing `x`, `y` and `z` in both is evidence for it, and rarer phrases are stronger evidence. If one
+position never has what is common in the other, that is evidence against it. Other differences in
+frequency show the writers' habits more than the syntax, and so count for little.
 """
 
 from __future__ import annotations
@@ -21,13 +21,13 @@ MOST_PER_SAMPLE = 3
 """A sample that repeats something counts for at most so many sightings of it."""
 
 ABSENCE_BITS = 3.0
-"""Two places differ if it takes more bits for one to lack by chance what the other has."""
+"""Two positions differ if it is more surprising than this that one lacks what the other has."""
 
 
 def evidence_bits(
     first: Mapping[T, Sightings], second: Mapping[T, Sightings], chance: Callable[[T], float]
 ) -> float:
-    """Return the log odds that one distribution, and not two, gave what was seen in both places.
+    """Return the log odds that one distribution, and not two, gave what was seen in both positions.
 
     The prior is a Dirichlet process in which each thing has the given `chance`. A thing counts as
     the square root of the number of its samples.

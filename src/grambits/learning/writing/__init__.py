@@ -1,1 +1,1 @@
-"""From rules over tokens to a grammar over text, written as a person would write it."""
+"""Turn rules over terminals into a grammar over text, with patterns, white space and names."""

@@ -95,7 +95,10 @@ def substituted(options: Choice, meanings: dict[str, EbnfTerms]) -> Choice:
 
 def renamed(definitions: EbnfRules, names: dict[str, str]) -> EbnfRules:
     meanings: dict[str, EbnfTerms] = {old: (new,) for old, new in names.items()}
-    return {names.get(head, head): substituted(own, meanings) for head, own in definitions.items()}
+    return {
+        names.get(head, head): substituted(options, meanings)
+        for head, options in definitions.items()
+    }
 
 
 def simplified(definitions: EbnfRules, kept: Collection[str]) -> EbnfRules:
@@ -141,14 +144,17 @@ def _factored(options: Choice) -> Choice:
     """Join alternatives that differ in one term, or in a part that only one of them has."""
     alternatives = [tuple(map(_factored_term, terms)) for terms in options.alternatives]
     while True:
-        pairs = combinations(dict.fromkeys(alternatives), 2)
-        joinable = [
-            (saved, a, b, both) for a, b in pairs for saved, both in [_joined(a, b)] if saved
-        ]
-        if not joinable:
+        most_saved, best = 0, None
+        for first, second in combinations(dict.fromkeys(alternatives), 2):
+            saved, both = _joined(first, second)
+            if saved > most_saved:
+                most_saved, best = saved, (first, second, both)
+        if best is None:
             return choice(alternatives)
-        _, first, second, both = max(joinable, key=lambda each: each[0])
-        alternatives = [both if each == first else each for each in alternatives if each != second]
+        first, second, both = best
+        alternatives = [
+            both if terms == first else terms for terms in alternatives if terms != second
+        ]
 
 
 def _factored_term(term: EbnfTerm) -> EbnfTerm:

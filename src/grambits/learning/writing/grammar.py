@@ -49,7 +49,9 @@ def text_grammar(seen: Observations, terminals: Terminals, unit: Unit) -> Source
     slots = Slots(seen, terminals, tokens, layout.is_free)
     definitions = _Rules(seen.counts, terminals, layout, slots).definitions()
     if unit == "chars" and not layout.is_free:
-        definitions = {head: _with_joined_literals(own) for head, own in definitions.items()}
+        definitions = {
+            head: _with_joined_literals(options) for head, options in definitions.items()
+        }
     definitions = named(definitions, START, [START], tokens.keywords)
     ignored = layout.ignored_tokens()
     used = {*ignored, *(leaf for options in definitions.values() for leaf in leaves(options))}
@@ -67,7 +69,7 @@ def text_grammar(seen: Observations, terminals: Terminals, unit: Unit) -> Source
 
 
 class _Rules:
-    """Puts the terms for gaps and slots together."""
+    """Builds the EBNF rules, from the terms for each gap and each slot."""
 
     def __init__(
         self, counts: RuleCounts, terminals: Terminals, layout: Layout, slots: Slots
@@ -86,7 +88,9 @@ class _Rules:
             bodies[_name(rule[0])].append(self._body(rule))
         root = self._layout.with_outer_line_ends(bodies.pop(_name(ROOT))[0])
         definitions = {head: Choice((terms,)) for head, terms in self._layout.blanks.items()}
-        definitions |= self._elements | {head: choice(own) for head, own in bodies.items()}
+        definitions |= self._elements | {
+            head: choice(alternatives) for head, alternatives in bodies.items()
+        }
         definitions = simplified(definitions | {START: Choice((root,))}, [START])
         match definitions[START].alternatives:
             case [[str(only)]] if only in definitions:

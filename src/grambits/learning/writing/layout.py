@@ -1,4 +1,4 @@
-"""Spell the gaps between tokens: white space and comments.
+"""Write the rules for the gaps between tokens, which hold white space and comments.
 
 If the samples are `a=1`, `a = 1` and `b  =2`, the layout is free, and gaps become ignored text.
 If they are `a =1` and `b =2`, it is rigid, and " " is written before "=". Where line ends matter,
@@ -83,7 +83,7 @@ class Layout:
 def lists_with_separating_gaps(seen: Observations, lexer: Lexer | None) -> list[RuleString]:
     """Return the empty rule of each list that has a rigid gap only between its items, as `(a b)`.
 
-    The gap can be spelled only if the first item has a rule of its own.
+    The gap can be written only if the first item has a rule of its own.
     """
     if lexer is None or _is_free(seen, lexer):
         return []

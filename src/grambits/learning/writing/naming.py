@@ -45,7 +45,7 @@ def named(
                 order.append(leaf)
     namer = _Namer(definitions, keywords)
     fresh = Names(*kept).fresh
-    names = {head: head if head in kept else fresh(namer.wish(head)) for head in order}
+    names = {head: head if head in kept else fresh(namer.preferred_name(head)) for head in order}
     return renamed({head: definitions[head] for head in order}, names)
 
 
@@ -75,15 +75,15 @@ class _Namer:
     def __init__(self, definitions: EbnfRules, keywords: Collection[str]) -> None:
         self.definitions, self.keywords = definitions, keywords
 
-    def wish(self, head: str) -> str:
+    def preferred_name(self, head: str) -> str:
         match [terms for terms in self.definitions[head].alternatives if terms]:
             case [(item, Star() as loop)]:
                 if self._is_arithmetic(loop):
                     return "expression"
                 if isinstance(item, str) and item != head and item in self.definitions:
-                    return self._plain_wish(item) + "s"
+                    return self._name_by_content(item) + "s"
                 return "items"
-        return self._plain_wish(head)
+        return self._name_by_content(head)
 
     def _is_arithmetic(self, loop: Star) -> bool:
         symbols = list(leaves(loop))
@@ -102,7 +102,7 @@ class _Namer:
         ]
         return 2 * sum(signs) > len(signs)
 
-    def _plain_wish(self, head: str) -> str:
+    def _name_by_content(self, head: str) -> str:
         alternatives = [terms for terms in self.definitions[head].alternatives if terms]
         words = [_keyword(terms[0], self.keywords) for terms in alternatives]
         if self._is_operator(head):
@@ -122,7 +122,7 @@ class _Namer:
         return "block" if all(_has(terms[:1], ("{",)) for terms in alternatives) else "item"
 
     def _is_repeated_bare(self, head: str, options: Choice) -> bool:
-        """Whether the nonterminal is repeated with no comma between."""
+        """Return whether the nonterminal is repeated with no comma between."""
         for term in (term for terms in options.alternatives for term in terms):
             if isinstance(term, Choice) and self._is_repeated_bare(head, term):
                 return True

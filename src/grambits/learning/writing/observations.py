@@ -37,7 +37,9 @@ class Texts(dict[Slot, Counter[str]]):
         """Return the texts of a slot or, if they are few, all those seen in its contexts."""
         if self[slot].total() >= MANY:
             return self[slot]
-        return sum((self._by_context[each] for each in sorted(self.contexts[slot])), Counter())
+        return sum(
+            (self._by_context[context] for context in sorted(self.contexts[slot])), Counter()
+        )
 
 
 class Observations:
@@ -90,7 +92,11 @@ class Observations:
             self.gaps_between[token.kind or token.text, right.kind or right.text][right.gap] += 1
 
     def _takes_gap(self, slot: Slot) -> bool:
-        """A gap belongs to the highest rule that has it inside. An option keeps its own."""
+        """Return whether the gap before the next token is written in this slot.
+
+        A gap belongs to the highest rule that has it inside. The gap before an optional part
+        belongs to that part, so that it is left out with it.
+        """
         rule, position = slot
         if rule[0] == ROOT:
             return True

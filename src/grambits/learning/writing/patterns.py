@@ -29,7 +29,7 @@ KNOWN_NUMBERS = (
     "(?:0[1-9]|[12][0-9]|3[01])",
     "[0-5][0-9]",
 )
-"""An address on the internet, a month, an hour, a day and a minute."""
+"""The patterns of an IPv4 address, a month, an hour, a day and a minute."""
 
 
 def is_complete(seen: Counter[str]) -> bool:
@@ -39,7 +39,7 @@ def is_complete(seen: Counter[str]) -> bool:
 
 
 def any_of(regexes: Iterable[str]) -> str:
-    """Longer alternatives come first, since Python takes the first that matches."""
+    """Return a pattern for any of these, the longest first, as Python takes the first match."""
     options = sorted(set(regexes), key=lambda regex: (-len(regex), regex))
     if "" in options:
         return _atom(any_of(options[:-1])) + "?" if len(options) > 1 else ""
@@ -54,6 +54,7 @@ def _atom(regex: str) -> str:
 
 
 def class_of(characters: Iterable[str]) -> str:
+    """Return a class with these characters, in which a letter or digit brings its whole range."""
     text = "".join(set(characters))
     ranges = [members for members in CLASSES if re.search(f"[{members}]", text)]
     others = re.sub(r"[A-Za-z0-9]", "", text)
@@ -75,7 +76,8 @@ def name_pattern(values: Collection[str], all_values: Collection[str]) -> str:
     if all(map(str.isascii, values)):
         all_values = [value for value in all_values if value.isascii()]
     sigils = any_of(escaped(re.sub(r"\w.*", "", value)) for value in values)
-    names, all_names = ([re.sub(r"^\W+", "", each) for each in own] for own in (values, all_values))
+    names = [re.sub(r"^\W+", "", value) for value in values]
+    all_names = [re.sub(r"^\W+", "", value) for value in all_values]
     text = "".join(all_names)
     first = class_of([*re.findall(r"[^\W\d_]", text), *(name[0] for name in names)])
     if len(text) == len(all_names) >= ENOUGH:
@@ -118,18 +120,22 @@ def number_pattern(values: Collection[str]) -> str:
         return any_of(map(escaped, seen))
     for index, regex in enumerate(KNOWN_NUMBERS, 1):
         is_varied = len(set(values)) >= ENOUGH or index == len(KNOWN_NUMBERS)
-        if is_varied and len(values) >= MANY and all(re.fullmatch(regex, each) for each in values):
+        if (
+            is_varied
+            and len(values) >= MANY
+            and all(re.fullmatch(regex, value) for value in values)
+        ):
             return regex
     suffixes = {_shape(suffix_of(value)) for value in values}
     hexadecimal = [v for v in values if re.fullmatch("[0-9]+[a-fA-F]+[0-9][0-9a-fA-F]*", v)]
     if len(suffixes) > MOST_LISTED or len(hexadecimal) > 2:
         return wide_pattern(values)
     digits = [value.removesuffix(suffix_of(value)) for value in values]
-    whole = [each for each in digits if not each.startswith(".")]
+    whole = [number for number in digits if not number.startswith(".")]
     forms = [r"\.[0-9]+"] if len(whole) < len(digits) else []
     if whole:
-        points = _repeated(r"\.[0-9]+", {each.count(".") for each in whole})
-        forms.append(_integer([each.split(".")[0] for each in whole]) + points)
+        points = _repeated(r"\.[0-9]+", {number.count(".") for number in whole})
+        forms.append(_integer([number.split(".")[0] for number in whole]) + points)
     return any_of(forms) + any_of(suffixes)
 
 

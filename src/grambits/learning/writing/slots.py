@@ -1,4 +1,6 @@
-r"""Spell the terminal in one slot of a rule, by the values that the corpus has there.
+r"""Choose the literals or patterns for a slot, which is one position in one rule.
+
+They depend on the texts that the corpus has in that slot:
 
 A slot of names with only `on` and `off`        ON | OFF
 A slot of numbers with 3.5 and 0.25             /(?:0|[1-9][0-9]*)\.[0-9]+/
@@ -70,16 +72,17 @@ class Slots:
         self._lexer, self._is_layout_free = terminals.lexer or Lexer([]), is_layout_free
         self.values = _by_terminal(seen.values)
         """The values of each terminal in all its slots."""
-        tags = (own for s, own in self.values.items() if self._keys[s][0] in (TAG, OPEN_TAG))
-        self._tags = sum(tags, Counter())
+        self._tags: Counter[str] = Counter()
+        for symbol, values in self.values.items():
+            if self._keys[symbol][0] in (TAG, OPEN_TAG):
+                self._tags.update(values)
         self._before, self._after = _by_terminal(seen.before), _by_terminal(seen.after)
         self._ignores_case = terminals.ignores_case
-        after_words = (own for s, own in self._after.items() if self._ends_with(s, r"\w"))
-        after_strings = (own for s, own in self._after.items() if self._ends_with(s, "[\"']"))
-        self._apart_from_words = self._kept_apart(sum(after_words, Counter()))
-        self._apart_from_strings = self._kept_apart(sum(after_strings, Counter()))
+        self._apart_from_words = self._kept_apart(self._followers(r"\w"))
+        self._apart_from_strings = self._kept_apart(self._followers("[\"']"))
 
     def terms(self, slot: Slot) -> EbnfTerms:
+        """Return what to write in the grammar for the terminal in this slot."""
         symbol, values = _symbol(slot), self._seen.values[slot]
         kind, text = self._keys[symbol]
         if not self._lexer.rules:
@@ -98,7 +101,7 @@ class Slots:
             return _one_of(map(Literal, sorted(values)))
         if kind == TAG and patterns.is_complete(self._tags):
             return _one_of(map(Literal, sorted(self._tags)))
-        if is_name(kind) and (words := self._closed_words(slot)):
+        if is_name(kind) and (words := self._allowed_words(slot)):
             is_called = set(self._seen.after.around(slot)) == {"("} and self._is_layout_free
             return self._keywords(words, r"(?=\()" if is_called else self._guard(slot))
         is_in_every_sample = values.total() >= self._seen.samples >= ENOUGH
@@ -106,22 +109,31 @@ class Slots:
             return (Literal(min(values)),)
         return self._patterns(kind, slot)
 
-    def _ends_with(self, symbol: str, regex: str) -> bool:
-        return any(re.match(regex, value[-1:]) for value in self.values[symbol])
+    def _followers(self, last_character: str) -> Counter[str]:
+        """Return what follows the terminals that can end in a match of the pattern."""
+        followers: Counter[str] = Counter()
+        for symbol, values in self.values.items():
+            if any(re.match(last_character, value[-1:]) for value in values):
+                followers.update(self._after[symbol])
+        return followers
 
     def _kept_apart(self, followers: Counter[str]) -> list[str]:
         """Return the `VALUE_STARTS` that are among the followers, nearly always after a gap."""
         apart = []
         for start in VALUE_STARTS if self._is_layout_free else ():
-            seen = [each for each in followers.elements() if re.search(f"[{start}]", each)]
+            seen = [
+                follower for follower in followers.elements() if re.search(f"[{start}]", follower)
+            ]
             is_shown = len(seen) >= (1 if start == r"\w" else ENOUGH)
-            if is_shown and share(each[0] != " " for each in seen) < VERY_RARE:
+            if is_shown and share(follower[0] != " " for follower in seen) < VERY_RARE:
                 apart.append(start)
         return apart
 
     def _guard(self, slot: Slot, is_string: bool = False) -> str:
         """Return the pattern that keeps a value from touching the next, unless it does so here."""
-        touching = "".join(each for each in self._seen.after[slot] if not each.startswith(" "))
+        touching = "".join(
+            follower for follower in self._seen.after[slot] if not follower.startswith(" ")
+        )
         apart = self._apart_from_strings if is_string else self._apart_from_words
         starts = "".join(start for start in apart if not re.search(f"[{start}]", touching))
         if starts == r"\w" and not is_string:
@@ -156,24 +168,25 @@ class Slots:
             return self._tokens.keyword(word, f"(?ai:{escaped(word.lower())}){guard}")
         return self._tokens.keyword(word, escaped(word) + guard) if guard else Literal(word)
 
-    def _closed_words(self, slot: Slot) -> list[str]:
+    def _allowed_words(self, slot: Slot) -> list[str]:
         """Return the only words that may stand in a slot of names, or nothing if any name may.
 
         Where a keyword is likely, little evidence is enough: beside a name or before a bracket.
         """
-        own, around = self._seen.values[slot], self._seen.values.around(slot)
-        if not all(re.fullmatch(r"\W?[^\W\d]{2,}", word) for word in own):
+        here, around = self._seen.values[slot], self._seen.values.around(slot)
+        if not all(re.fullmatch(r"\W?[^\W\d]{2,}", word) for word in here):
             return []
         if all(map(self._suits_keyword, self._seen.values.contexts[slot])):
             once = sum(times == 1 for times in around.values())
             is_novelty_rare = once <= min(VERY_RARE * self._seen.samples, around.total() / 3)
             if is_novelty_rare and len(around) <= MOST_WORDS:
                 return list(around)
-            return list(own) if len(own) == 1 else []
-        is_settled = min(own.values()) > 1 and own.total() >= USES_PER_WORD * len(own)
-        return list(own) if is_settled and len(own) <= patterns.MOST_LISTED else []
+            return list(here) if len(here) == 1 else []
+        are_all_frequent = min(here.values()) > 1 and here.total() >= USES_PER_WORD * len(here)
+        return list(here) if are_all_frequent and len(here) <= patterns.MOST_LISTED else []
 
     def _suits_keyword(self, context: str) -> bool:
+        """Return whether the middle of three terminals stands where keywords usually do."""
         left, _, right = (self._keys.get(symbol, (SIGN, "")) for symbol in context)
         is_before_value = right[0] not in (SIGN, NEWLINE, INDENT, DEDENT, TEXT) and not right[1]
         return left == (NAME, "") or is_before_value or right in ((SIGN, "("), (SIGN, "{"))
@@ -191,7 +204,10 @@ class Slots:
             by_rule[self._seen.kinds[symbol, value]].append(value)
         has_guard = is_name(kind) or kind in (NUMBER, STRING)
         guard = self._guard(slot, is_string=kind == STRING) if has_guard else ""
-        regexes = [self._pattern(rule, own, symbol) + guard for rule, own in by_rule.items()]
+        regexes = [
+            self._pattern(rule, texts_of_rule, symbol) + guard
+            for rule, texts_of_rule in by_rule.items()
+        ]
         return _one_of(self._tokens.name(kind, regex) for regex in regexes)
 
     def _with_same_units(self, numbers: Counter[str], symbol: str) -> Counter[str]:

@@ -56,7 +56,7 @@ def markup_pattern(values: Collection[str], quote: str = "") -> str:
 
 
 def _text(texts: Collection[str], excluded: str, escapes: list[str], lines: bool = False) -> str:
-    """Text may hold nearly anything, unless enough was seen and it was all letters and digits."""
+    """Return a pattern for nearly any text, unless many texts had only letters and digits."""
     characters = "".join(texts)
     if len(texts) >= ENOUGH and re.fullmatch("[A-Za-z0-9]+", characters):
         return any_of([class_of(characters), *escapes]) + ("*" if "" in texts else "+")

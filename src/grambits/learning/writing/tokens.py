@@ -1,4 +1,4 @@
-r"""The named tokens of a grammar that is being spelled. Equal patterns share a name.
+r"""The named tokens of a grammar that is being written. Equal patterns share a name.
 
 tokens.name("NUMBER", "[0-9]+")         gives       NUMBER
 tokens.keyword("let", r"let\b")                     LET
@@ -22,15 +22,15 @@ class NamedTokens:
         self.keywords: set[str] = set()
         self._names = Names()
 
-    def name(self, wish: str, regex: str) -> str:
+    def name(self, preferred: str, regex: str) -> str:
         if regex not in self.by_regex:
-            self.by_regex[regex] = self._names.fresh(wish)
+            self.by_regex[regex] = self._names.fresh(preferred)
         return self.by_regex[regex]
 
     def keyword(self, word: str, regex: str) -> str:
-        wish = re.sub("[^A-Z0-9]+", "_", word.upper()).strip("_")
-        if not wish[:1].isalpha() or wish in RESERVED:
-            wish = f"KEYWORD_{wish}".rstrip("_")
-        name = self.name(wish, regex)
+        preferred = re.sub("[^A-Z0-9]+", "_", word.upper()).strip("_")
+        if not preferred[:1].isalpha() or preferred in RESERVED:
+            preferred = f"KEYWORD_{preferred}".rstrip("_")
+        name = self.name(preferred, regex)
         self.keywords.add(name)
         return name
