@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
-from grambits.formats.writers import plain, top_down
+from grambits.formats.writers import fuzzing_book, lark, native, top_down
 from grambits.grammar import transforms
 from grambits.grammar.rules import Grammar
 from grambits.inputs import GrammarLike, as_grammar
@@ -28,10 +28,10 @@ def _for_any(
 
 
 to_antlr = _for_any(top_down.to_antlr)
-to_cfg = _for_any(plain.to_cfg)
+to_cfg = _for_any(native.to_cfg)
 to_gbnf = _for_any(top_down.to_gbnf)
-to_json = _for_any(plain.to_json)
-to_lark = _for_any(plain.to_lark)
+to_json = _for_any(fuzzing_book.to_json)
+to_lark = _for_any(lark.to_lark)
 to_prolog = _for_any(export.to_prolog)
 
 fold = _for_any(transforms.fold)

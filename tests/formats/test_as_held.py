@@ -7,7 +7,7 @@ from grambits import limits, score
 from grambits.errors import GrambitsError
 from grambits.formats.loading import parse_grammar
 from grambits.formats.nltk.objects import from_nltk
-from grambits.formats.writers.plain import to_cfg
+from grambits.formats.writers.native import to_cfg
 
 RFC = """\
 Network Working Group                                             A. Doe

@@ -4,7 +4,7 @@ import pytest
 from grambits.errors import GrambitsError
 from grambits.formats.loading import parse_grammar
 from grambits.formats.nltk.objects import from_nltk
-from grambits.formats.writers.plain import to_cfg
+from grambits.formats.writers.native import to_cfg
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,9 @@ import pytest
 
 from grambits.errors import GrambitsError
 from grambits.formats.loading import load_grammar, parse_grammar
-from grambits.formats.writers.plain import to_cfg, to_json, to_lark
+from grambits.formats.writers.fuzzing_book import to_json
+from grambits.formats.writers.lark import to_lark
+from grambits.formats.writers.native import to_cfg
 from grambits.scoring.derivations.sampling import sample
 from grambits.scoring.score import score
 

@@ -8,7 +8,9 @@ import pytest
 
 from grambits.errors import GrambitsError
 from grambits.formats.loading import parse_grammar
-from grambits.formats.writers.plain import to_cfg, to_json, to_lark
+from grambits.formats.writers.fuzzing_book import to_json
+from grambits.formats.writers.lark import to_lark
+from grambits.formats.writers.native import to_cfg
 from grambits.formats.writers.top_down import to_antlr, to_gbnf
 from grambits.prolog.export import to_prolog
 from grambits.scoring.score import score

@@ -8,7 +8,8 @@ import pytest
 from grambits import GrambitsError, parse_grammar
 from grambits.base.tokens import tokenise
 from grambits.formats.loading import source_of
-from grambits.formats.writers.ebnf import source_as_cfg, source_as_lark
+from grambits.formats.writers.lark import source_as_lark
+from grambits.formats.writers.native import source_as_cfg
 from grambits.judging.comparing.accuracy import derives, questions
 from grambits.scoring.settings import Settings
 

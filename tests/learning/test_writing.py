@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from grambits import infer, parse_grammar, score
-from grambits.formats.writers.ebnf import source_as_lark
+from grambits.formats.writers.lark import source_as_lark
 from grambits.grammar.source.expressions import Source
 from grambits.learning.budget import Budget
 from grambits.learning.learner import Learner

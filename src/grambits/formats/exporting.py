@@ -11,15 +11,11 @@ from grambits.errors import GrambitsError, Notice, Place
 from grambits.formats.guessing.detection import EXTENSIONS
 from grambits.formats.stag import to_stag
 from grambits.formats.stsg import to_stsg
+from grambits.formats.writers.common import for_text
+from grambits.formats.writers.fuzzing_book import MOST_LISTED_MEMBERS, to_json
 from grambits.formats.writers.ignored_text import with_scanner_in_rules
-from grambits.formats.writers.plain import (
-    MOST_LISTED_MEMBERS,
-    for_text,
-    native_name,
-    to_cfg,
-    to_json,
-    to_lark,
-)
+from grambits.formats.writers.lark import to_lark
+from grambits.formats.writers.native import native_name, to_cfg
 from grambits.formats.writers.top_down import antlr_name, to_antlr, to_gbnf
 from grambits.formats.writers.word_tokens import divided_words, in_characters
 from grambits.grammar.classes import as_characters

@@ -19,7 +19,7 @@ from grambits.formats.guessing.detection import candidates
 from grambits.formats.guessing.foreign import refuse_a_lookalike, refuse_by_name
 from grambits.formats.guessing.unwrapping import unwrapped
 from grambits.formats.syntax import NotationError
-from grambits.formats.writers.plain import to_cfg
+from grambits.formats.writers.native import to_cfg
 from grambits.grammar.adjoining import with_foot
 from grambits.grammar.rules import Grammar, as_read
 from grambits.grammar.source.expansion import expand, start_name

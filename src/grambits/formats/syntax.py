@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from grambits.grammar.source.expressions import (
     Production,
     Repeat,
     Source,
+    substituted,
     walk,
 )
 
@@ -82,6 +84,20 @@ def productions(
     file: GrammarFile, head: str, line: int | None, alternatives: Alternatives
 ) -> list[Production]:
     return [Production(head, items, file.place(own or line)) for own, items in alternatives]
+
+
+def nodes_in(rules: Iterable[Production]) -> list[Expression]:
+    """Return the distinct expressions in the bodies of `rules`, at any depth."""
+    return walk(item for rule in rules for item in rule.items)
+
+
+def with_leaves_replaced(
+    rules: Iterable[Production], replace: Callable[[Expression], Expression]
+) -> list[Production]:
+    """Return copies of `rules` with `replace` applied to each leaf and each difference."""
+    return [
+        rule._replace(items=[substituted(item, replace) for item in rule.items]) for rule in rules
+    ]
 
 
 def ignored_as_token(ignored: Production, source: Source) -> Production:

@@ -15,7 +15,7 @@ from grambits.base.wording import counted
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.formats.loading import source_of
-from grambits.formats.writers.ebnf import NativeWriter
+from grambits.formats.writers.native import NativeWriter
 from grambits.grammar.adjoining import require_context_free
 from grambits.grammar.rules import Grammar
 from grambits.grammar.scanner import Scanner

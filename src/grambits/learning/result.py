@@ -12,7 +12,8 @@ from grambits.base.files import AnyPath, write_whole
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.formats.exporting import Export, export, format_of
 from grambits.formats.loading import parse_grammar
-from grambits.formats.writers.ebnf import source_as_cfg, source_as_lark
+from grambits.formats.writers.lark import source_as_lark
+from grambits.formats.writers.native import source_as_cfg
 from grambits.grammar.rules import Grammar
 from grambits.grammar.source.expressions import Source
 from grambits.judging.comparing.contenders import Listing, NoGrammar

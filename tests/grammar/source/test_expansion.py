@@ -4,7 +4,7 @@ import pytest
 
 from grambits.errors import GrambitsError
 from grambits.formats.loading import parse_grammar
-from grambits.formats.writers.plain import to_cfg
+from grambits.formats.writers.native import to_cfg
 from grambits.scoring.derivations.derive import derive
 from grambits.scoring.score import score
 

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from pathlib import PurePath
 
 from grambits.base.names import Names
-from grambits.formats.writers.left_recursion import without_left_recursion
-from grambits.formats.writers.plain import (
+from grambits.formats.writers.common import (
     for_text,
     joined_characters,
     legal_names,
     lower_case_name,
     start_first,
 )
+from grambits.formats.writers.left_recursion import without_left_recursion
 from grambits.formats.writers.rewriting import useful
 from grambits.formats.writers.word_tokens import WordTokens, in_characters
 from grambits.grammar.classes import (

@@ -12,7 +12,7 @@ from typing import NamedTuple, cast
 from grambits.base.codes.events import SpelledWords
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import Place
-from grambits.formats.writers.plain import to_cfg
+from grambits.formats.writers.native import to_cfg
 from grambits.grammar.rules import Grammar, Rule
 from grambits.prolog.class_goals import narrowed_goal
 from grambits.prolog.translation import clauses

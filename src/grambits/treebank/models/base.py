@@ -186,7 +186,7 @@ class Model(ABC):
         return self
 
     def rules_text(self) -> str:
-        from grambits.formats.writers.plain import to_cfg
+        from grambits.formats.writers.native import to_cfg
 
         return to_cfg(self.grammar, as_model=True)
 
