@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import gc
 import re
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from importlib import import_module
 from typing import NamedTuple
 
+from grambits.base.collector import collector_paused
 from grambits.base.files import AnyPath, path_name, require_text
 from grambits.base.tokens import UNITS, Unit
 from grambits.errors import GrambitsError, Notice
@@ -94,16 +92,6 @@ def parse_grammar(
     return _Origin(file, format, start, as_written, ignore, scanner).read(tokens)
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes many objects and no cycles. Looking for some would double its time."""
-    with ExitStack() as afterwards:
-        if gc.isenabled():
-            gc.disable()
-            afterwards.callback(gc.enable)
-        yield
-
-
 class _Origin(NamedTuple):
     """A file and its options. A grammar keeps them, so that it can be read in another unit."""
 
@@ -114,7 +102,7 @@ class _Origin(NamedTuple):
     ignore: str | None
     scanner: bool
 
-    @_collector_paused()
+    @collector_paused()
     def read(self, unit: Unit | None, *, as_written: bool = False, ignore: str = "") -> Grammar:
         if ignore:
             return self._replace(ignore=ignore).read(unit, as_written=as_written)
