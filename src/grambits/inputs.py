@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Protocol
+from typing import Protocol, TypedDict, TypeVar
 
 from grambits.base.files import AnyPath
 from grambits.base.tokens import Unit
 from grambits.corpus.corpus import Corpus, RawSentence, collection
-from grambits.corpus.reading import load_corpus
+from grambits.corpus.forms import Input
+from grambits.corpus.reading import load_corpus, load_lexicon
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.engines.problem import blaming, indexing
-from grambits.errors import GrambitsError, Place
+from grambits.errors import GrambitsError, Place, require_type
 from grambits.formats.loading import load_grammar
 from grambits.formats.nltk.objects import from_nltk
 from grambits.grammar.rules import Grammar
 from grambits.grammar.spaced_words import split_unless_in
 from grambits.grammar.trees.tree import Tree
+
+Loaded = TypeVar("Loaded")
 
 
 class NltkGrammar(Protocol):
@@ -93,3 +97,91 @@ def located(tokenised: TokenisedCorpus) -> Iterator[None]:
     places, positions = tokenised.places, tokenised.distinct_index
     with blaming(lambda index: places[positions.index(index)]), indexing(tokenised.distinct):
         yield
+
+
+class ReadingOptions(TypedDict, total=False):
+    """The fields of `Reader`, as keyword arguments."""
+
+    tokens: Unit | None
+    format: str | None
+    start: str | None
+    as_written: bool
+    ignore: str | None
+    scanner: bool
+    encoding: str | None
+    grammar_encoding: str | None
+    corpus_encoding: str | None
+    lexicon: AnyPath | None
+    strip: bool
+    normalise: bool
+    input: Input
+    column: str | None
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Reads grammars and corpora with the options of `load_grammar` and `load_corpus`."""
+
+    tokens: Unit | None = None
+    format: str | None = None
+    start: str | None = None
+    as_written: bool = False
+    ignore: str | None = None
+    scanner: bool = True
+    encoding: str | None = None
+    grammar_encoding: str | None = None
+    corpus_encoding: str | None = None
+    lexicon: AnyPath | None = None
+    strip: bool = False
+    normalise: bool = False
+    input: Input = "auto"
+    column: str | None = None
+
+    def __post_init__(self) -> None:
+        encodings = ("encoding", "grammar_encoding", "corpus_encoding")
+        for name in ("format", "start", "ignore", "column", *encodings):
+            require_type(name, getattr(self, name), str | None, "a string")
+
+    def in_unit(self, unit: Unit | None) -> Reader:
+        """Return a reader for `unit`, unless the user chose a unit."""
+        return replace(self, tokens=self.tokens or unit)
+
+    def grammar(self, source: GrammarLike) -> Grammar:
+        if not isinstance(source, str | os.PathLike):
+            return as_grammar(source, self.tokens)
+        return self.load(load_grammar, source)
+
+    def load(self, loader: Callable[..., Loaded], path: AnyPath) -> Loaded:
+        """Return what `loader` makes of a file. It must take the options of `load_grammar`."""
+        return loader(
+            path,
+            tokens=self.tokens,
+            format=self.format,
+            start=self.start,
+            as_written=self.as_written,
+            ignore=self.ignore,
+            scanner=self.scanner,
+            encoding=self.grammar_encoding or self.encoding,
+        )
+
+    def corpus(self, source: CorpusLike) -> Corpus:
+        if not isinstance(source, str | os.PathLike):
+            if not (corpus := as_corpus(source)):
+                raise GrambitsError("the corpus has no sentences", "give one or more")
+            return corpus
+        return load_corpus(
+            source,
+            tokens=self.tokens,
+            lexicon=self.lexicon,
+            strip=self.strip,
+            normalise=self.normalise,
+            input=self.input,
+            column=self.column,
+            encoding=self.corpus_encoding or self.encoding,
+        )
+
+    def words(self, unit: Unit | None) -> list[str]:
+        """Return the words of the lexicon file, if there is one."""
+        if self.lexicon is None:
+            return []
+        return load_lexicon(self.lexicon, self.corpus_encoding or self.encoding, unit)

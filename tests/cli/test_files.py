@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import stat
 
 import click
@@ -30,6 +31,16 @@ def test_a_command_has_the_shared_options_whole(command):
         assert {"--input", "--column", "--corpus-encoding"} <= by_flag.keys()
     if "--format" in by_flag:
         assert "--grammar-encoding" in by_flag
+
+
+@pytest.mark.parametrize("command", list(commands()), ids=lambda command: command.name)
+def test_help_lists_every_option_and_starts_with_a_few(command):
+    text = command.get_help(click.Context(command))
+    _, main, *others = re.split(r"^\w.*:$", text, flags=re.MULTILINE)
+    listed = re.findall(r"^  (-[\w-]+)", "".join([main, *others]), re.MULTILINE)
+    flags = [option.opts[0] for option in command.params if isinstance(option, click.Option)]
+    assert sorted(listed) == sorted(flags)
+    assert len(re.findall("^  -", main, re.MULTILINE)) <= 10
 
 
 @pytest.fixture

@@ -19,8 +19,13 @@ from grambits.cli.output import TerminalListener
 @click.group(
     cls=LazyGroup,
     package=__name__,
-    names="score compare study explain infer improve derive generate check export complexity "
-    "pack unpack reproduce treebank",
+    sections={
+        "Judge grammars": ["score", "compare", "explain", "study"],
+        "Learn grammars": ["infer", "improve"],
+        "Inspect and convert a grammar": ["check", "derive", "generate", "export", "complexity"],
+        "Compress a corpus": ["pack", "unpack"],
+        "Treebanks and papers": ["treebank", "reproduce"],
+    },
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="grambits", message="grambits %(version)s")
@@ -40,11 +45,12 @@ def grambits() -> None:
 def main() -> None:
     # Python would see Ctrl-C only after Prolog or a compiled kernel returns.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # The helper process that tidies up after the workers then need not say so.
+    # After such a sudden end, the resource tracker would warn of what the workers left behind.
     sys.warnoptions.append("ignore:resource_tracker")
-    # Grammars and corpora are millions of small objects without cycles. Scanning them is waste.
+    # Grammars and corpora are millions of small objects without cycles, so the garbage collector
+    # would scan them in vain. It would also scan them, and all of Numba's objects, at exit.
     gc.set_threshold(1_000_000)
-    atexit.register(gc.freeze)  # So is scanning them, and all of Numba's, on the way out.
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -1,33 +1,35 @@
-"""`grambits complexity`."""
+"""The command `grambits complexity`."""
 
 from __future__ import annotations
 
-from typing import Any
-
 import click
 
-from grambits.cli import options
-from grambits.cli.inputs import grammar_options, read_corpus
+from grambits.cli import inputs, options
 from grambits.cli.output import emit, emit_json, warn
+from grambits.corpus.tokenised import Alphabet
 from grambits.grammar.rules import Grammar
+from grambits.inputs import Reader
 from grambits.report.terminal import table
 from grambits.scoring import complexity as library
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("program", type=options.PATH)
 @click.option(
-    "--corpus", type=options.PATH, help="Gives the lexicon.  [default: the program's words]"
+    "--corpus",
+    type=options.PATH,
+    help="Take the lexicon from this corpus.  [default: the program's words]",
 )
 @click.option(
     "--measure",
     type=click.Choice(library.MEASURES),
     default="adaptive",
     show_default=True,
-    help="The code behind grammar_bits, or one of the paper's cruder sizes.",
+    help="Use this measure. `adaptive` is the one that `score` uses, and the others are the "
+    "simpler ones of Smith et al. (1994).",
 )
-@click.option("--working", is_flag=True, help="Show each symbol that is sent, and its bits.")
-@options.reading
+@click.option("--working", is_flag=True, help="List each symbol that is encoded, with its bits.")
+@inputs.reading
 @options.alphabet
 @options.together(options.as_json, options.output)
 def complexity(
@@ -37,9 +39,12 @@ def complexity(
     working: bool,
     as_json: bool,
     output: str | None,
-    **given: Any,
+    reader: Reader,
+    alphabet: Alphabet,
 ) -> None:
-    """Measure a grammar's clauses, or any Prolog program without running it.
+    """Measure the size of a grammar, or of any Prolog program.
+
+    A grammar is measured as its Prolog clauses. A program is read, but never run.
 
     \b
     Examples:
@@ -47,14 +52,14 @@ def complexity(
       grambits complexity english.cfg --corpus sentences.txt --working
       grambits complexity english.pl --corpus sentences.txt --measure counted
     """
-    if corpus is None and given["lexicon"] is not None:
+    if corpus is None and reader.lexicon is not None:
         raise click.UsageError("--lexicon enlarges the lexicon of a corpus; give --corpus too")
-    sentences = None if corpus is None else read_corpus(corpus, given)
-    source = library.program_or_grammar(program, **grammar_options(given))
+    sentences = None if corpus is None else reader.corpus(corpus)
+    source = reader.load(library.program_or_grammar, program)
     if isinstance(source, Grammar):
         warn(source.warnings)
     size = library.complexity(
-        source, sentences, measure=measure, working=working, alphabet=given["alphabet"]
+        source, sentences, measure=measure, working=working, alphabet=alphabet
     )
     if as_json:
         emit_json(size.as_dict(), output)
@@ -63,9 +68,10 @@ def complexity(
 
 
 def _report(size: library.Complexity) -> str:
-    rows = [("total", size.bits)]
+    rows = []
     if len(size.parts) > 1:
-        rows[:0] = [(part.replace("_", " "), value) for part, value in size.parts.items()]
+        rows = [(part.replace("_", " "), value) for part, value in size.parts.items()]
+    rows.append(("total", size.bits))
     summary = table(["part", size.unit], rows)
     if size.working is None:
         return summary

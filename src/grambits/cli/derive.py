@@ -1,33 +1,42 @@
-"""`grambits derive`."""
+"""The command `grambits derive`."""
 
 from __future__ import annotations
 
 import sys
-from typing import Any
+from typing import Literal
 
 import click
 
 from grambits.base.files import SURROGATE
 from grambits.base.tokens import normalised
-from grambits.cli import options
-from grambits.cli.inputs import read_corpus, read_grammar, read_lexicon, read_settings
+from grambits.cli import inputs, options
 from grambits.cli.output import emit, emit_json, warn
 from grambits.corpus.corpus import Corpus
+from grambits.corpus.tokenised import Alphabet
 from grambits.errors import GrambitsError, Place
+from grambits.inputs import Reader
 from grambits.report.trees import derived_json, derived_text
 from grambits.scoring.derivations.derive import derive as derive_sentences
 from grambits.scoring.hints import hints
+from grambits.scoring.settings import Settings
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("grammar", type=options.PATH)
 @click.argument("corpus", type=options.PATH, required=False)
-@click.option("-s", "--sentence", "typed", multiple=True, help="A sentence, in place of CORPUS.")
 @click.option(
-    "-n", type=click.IntRange(min=0), default=1, show_default=True, help="Trees for each sentence."
+    "-s", "--sentence", "typed", multiple=True, help="Derive this sentence, in place of a CORPUS."
 )
-@options.reading
 @click.option(
+    "-n",
+    type=click.IntRange(min=0),
+    default=1,
+    show_default=True,
+    metavar="N",
+    help="Draw the N cheapest trees of each sentence.",
+)
+@inputs.reading
+@options.scoring_option(
     "--choices",
     type=click.Choice(["auto", "uniform", "weights"]),
     default="auto",
@@ -37,7 +46,18 @@ from grambits.scoring.hints import hints
 @options.free_stop
 @options.as_json
 @options.output
-def derive(grammar: str, corpus: str | None, typed: tuple[str, ...], n: int, **given: Any) -> None:
+def derive(
+    grammar: str,
+    corpus: str | None,
+    typed: tuple[str, ...],
+    n: int,
+    reader: Reader,
+    choices: Literal["auto", "uniform", "weights"],
+    alphabet: Alphabet,
+    free_stop: bool,
+    as_json: bool,
+    output: str | None,
+) -> None:
     """Count the derivations of sentences, and draw the cheapest.
 
     \b
@@ -47,28 +67,27 @@ def derive(grammar: str, corpus: str | None, typed: tuple[str, ...], n: int, **g
     """
     if (corpus is None) == (not typed):
         raise click.UsageError("give either CORPUS or -s SENTENCE")
-    rules = read_grammar(grammar, given)
-    sentences = _typed_corpus(typed, given) if corpus is None else read_corpus(corpus, given)
+    rules = inputs.read_grammar(grammar, reader)
+    sentences = _typed_corpus(typed, reader) if corpus is None else reader.corpus(corpus)
     found = derive_sentences(
-        rules,
-        sentences,
-        n,
-        choices=given["choices"],
-        alphabet=given["alphabet"],
-        free_stop=given["free_stop"],
+        rules, sentences, n, choices=choices, alphabet=alphabet, free_stop=free_stop
     )
-    warn(hints(rules, sentences, (each.count != 0 for each in found), read_settings(given)))
-    sys.set_int_max_str_digits(0)  # Counts have any size.
-    if given["as_json"]:
-        emit_json(derived_json(found), given["output"])
+    settings = Settings(choices, alphabet=alphabet, free_stop=free_stop)
+    warn(hints(rules, sentences, (sentence.count != 0 for sentence in found), settings))
+    sys.set_int_max_str_digits(0)  # A count of derivations can have any number of digits.
+    if as_json:
+        emit_json(derived_json(found), output)
     else:
-        emit(derived_text(found, rules), given["output"])
+        emit(derived_text(found, rules), output)
 
 
-def _typed_corpus(typed: tuple[str, ...], given: dict[str, Any]) -> Corpus:
+def _typed_corpus(typed: tuple[str, ...], reader: Reader) -> Corpus:
     places = [Place(f"sentence {number}") for number in range(1, len(typed) + 1)]
     if SURROGATE.search("".join(typed)):
-        raise GrambitsError("-s is not valid text", "put it in a file, and use --corpus-encoding")
-    words = read_lexicon(given)
-    texts = map(normalised, typed) if given["normalise"] else typed
-    return Corpus([text.strip() if given["strip"] else text for text in texts], None, words, places)
+        raise GrambitsError(
+            "the sentence after -s is not valid text", "put it in a file, and use --corpus-encoding"
+        )
+    texts = list(map(normalised, typed) if reader.normalise else typed)
+    if reader.strip:
+        texts = [text.strip() for text in texts]
+    return Corpus(texts, None, reader.words(reader.tokens), places)

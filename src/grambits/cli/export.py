@@ -1,37 +1,43 @@
-"""`grambits export`."""
+"""The command `grambits export`."""
 
 from __future__ import annotations
-
-from typing import Any
 
 import click
 
 from grambits.base.files import STANDARD_STREAM
-from grambits.cli import options
-from grambits.cli.inputs import read_grammar
+from grambits.cli import inputs, options
 from grambits.cli.output import emit, warn
 from grambits.formats import exporting
+from grambits.inputs import Reader
+
+prolog_option = options.under("Writing Prolog")
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("grammar", type=options.PATH)
 @click.option(
     "--to",
     type=click.Choice(list(exporting.WRITERS)),
-    help="The format.  [default: by the extension of -o, or else prolog]",
+    help="Write this format.  [default: by the extension of -o, or else prolog]",
 )
-@click.option("--plain", is_flag=True, help="Prolog: write only the clauses and what they need.")
-@click.option("--module", metavar="NAME", help="Prolog: write a module of this name.")
-@click.option("--codes", is_flag=True, help="Prolog: take characters as codes, not as atoms.")
-@options.grammar_reading
+@prolog_option("--plain", is_flag=True, help="Write only the clauses and what they need to run.")
+@prolog_option("--module", metavar="NAME", help="Write a module of this name.")
+@prolog_option("--codes", is_flag=True, help="Represent characters as codes, and not as atoms.")
+@inputs.grammar_reading
 @options.output
 def export(
-    grammar: str, to: str | None, plain: bool, module: str | None, codes: bool, **given: Any
+    grammar: str,
+    to: str | None,
+    plain: bool,
+    module: str | None,
+    codes: bool,
+    reader: Reader,
+    output: str | None,
 ) -> None:
-    """Write a grammar's plain rules as Prolog, or in another format.
+    """Convert a grammar to Prolog, or to another format.
 
-    Every export has the same language, and a warning names what it cannot carry. Those to prolog
-    and cfg have the same score too.
+    The result has the same language, and a warning names anything that the format cannot express.
+    An export to prolog or cfg also has the same score.
 
     \b
     Examples:
@@ -40,11 +46,11 @@ def export(
       grambits export json.g4 -o json.gbnf
       grambits export json.g4 --to lark
     """
-    path = None if given["output"] == STANDARD_STREAM else given["output"]
+    path = None if output == STANDARD_STREAM else output
     to = to or exporting.format_of(path or "") or "prolog"
     if to != "prolog" and (plain or codes or module is not None):
         raise click.UsageError(f"--plain, --module and --codes are for Prolog, not for {to}")
     form = {"plain": plain, "module": module, "codes": codes} if to == "prolog" else {}
-    text, warnings = exporting.export(read_grammar(grammar, given), to, path, **form)
+    text, warnings = exporting.export(inputs.read_grammar(grammar, reader), to, path, **form)
     warn(warnings)
     emit(text, path)

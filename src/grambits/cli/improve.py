@@ -1,18 +1,18 @@
-"""`grambits improve`."""
+"""The command `grambits improve`."""
 
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
 import click
 
-from grambits.cli import options, searching
-from grambits.cli.inputs import read_corpus, read_grammar
+from grambits.cli import inputs, options, searching
+from grambits.inputs import Reader
 from grambits.learning import improve as library
+from grambits.scoring.settings import Settings
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("grammar", type=options.PATH)
 @click.argument("corpus", type=options.PATH)
 @searching.search
@@ -24,20 +24,29 @@ from grambits.learning import improve as library
 @click.option(
     "--rewrite/--no-rewrite",
     default=True,
-    help="With --prune, whether a grammar that is inferred anew may take the place of yours.",
+    help="With --prune, let a newly inferred grammar replace yours if it needs fewer bits.",
 )
-@options.reading
+@inputs.reading
 @searching.scoring
-@options.as_json
-def improve(grammar: str, corpus: str, prune: bool, rewrite: bool, **given: Any) -> None:
-    """Make a grammar cover a corpus, and list the changes.
+def improve(
+    grammar: str,
+    corpus: str,
+    prune: bool,
+    rewrite: bool,
+    search: searching.SearchOptions,
+    reader: Reader,
+    settings: Settings,
+) -> None:
+    """Extend a grammar until it covers a corpus, and list the changes.
 
-    It only adds alternatives. With --prune it removes rules too, and the total never rises.
+    By default it only adds alternatives. With --prune it also removes rules, and the total bits
+    never rise.
 
     \b
     Examples:
       grambits improve draft.bnf samples/ -o better.lark
       grambits improve mine.cfg sentences.txt --prune --no-rewrite -o smaller.cfg
     """
-    rules, sentences = read_grammar(grammar, given), read_corpus(corpus, given)
-    searching.run(partial(library.improve, rules, sentences, prune=prune, rewrite=rewrite), given)
+    rules, sentences = inputs.read_grammar(grammar, reader), reader.corpus(corpus)
+    learn = partial(library.improve, rules, sentences, prune=prune, rewrite=rewrite)
+    searching.run(learn, search, settings)

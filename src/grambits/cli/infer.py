@@ -1,59 +1,94 @@
-"""`grambits infer`."""
+"""The command `grambits infer`."""
 
 from __future__ import annotations
 
 from functools import partial
-from typing import Any, get_args
+from typing import get_args
 
 import click
 
 from grambits.base.tokens import UNITS
-from grambits.cli import options, searching
-from grambits.cli.inputs import read_corpus, read_grammar
+from grambits.cli import inputs, options, searching
+from grambits.inputs import Reader
 from grambits.judging.comparing.oracle import ORACLE_SECONDS
 from grambits.learning import infer as library
+from grambits.scoring.settings import Settings
+
+validity_option = options.under("Telling valid text from invalid")
+method_option = options.under("Other methods")
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("corpus", type=options.PATH)
 @searching.search
-@click.option("--lexer", type=options.PATH, help="A grammar file whose tokens to use.")
-@click.option("--negatives", type=options.PATH, help="Sentences that are known to be invalid.")
-@click.option("--golden", type=options.PATH, help="The true grammar. It is asked only yes or no.")
-@click.option("--oracle", metavar='"CMD {file}"', help="A command that exits with 0 on valid text.")
 @click.option(
+    "--tokens", type=click.Choice(UNITS), help="Split text into these tokens.  [default: chars]"
+)
+@click.option("--lexer", type=options.PATH, help="Use the tokens that this grammar file defines.")
+@validity_option(
+    "--negatives", type=options.PATH, help="Avoid deriving the invalid sentences in this file."
+)
+@validity_option(
+    "--golden",
+    type=options.PATH,
+    help="Ask this true grammar whether sentences are valid. Its rules are not copied.",
+)
+@validity_option(
+    "--oracle",
+    metavar='"CMD {file}"',
+    help="Ask this command whether sentences are valid. It must exit with 0 on valid text.",
+)
+@validity_option(
     "--oracle-timeout",
     metavar="SECONDS",
-    type=searching.POSITIVE,
+    type=options.POSITIVE,
     default=ORACLE_SECONDS,
     show_default=True,
-    help="A longer run is counted, and teaches nothing.",
+    help="Stop a run of the oracle after this time. It counts as a query, but gives no answer.",
 )
-@click.option(
+@validity_option(
     "--max-queries",
     type=click.IntRange(min=0),
     default=library.QUERIES,
     show_default=True,
-    help="Ask the oracle about at most so many sentences.",
+    metavar="N",
+    help="Ask the oracle about at most N sentences.",
 )
-@click.option(
+@method_option(
     "--method",
     type=click.Choice(get_args(library.Method)),
     default="search",
     show_default=True,
-    help="Our search, or one of the classic engines.",
+    help="Use the search for the fewest bits, or a classic inference algorithm.",
 )
-@click.option(
-    "-k", type=click.IntRange(min=0), default=1, show_default=True, help="For --method reversible."
+@method_option(
+    "-k",
+    type=click.IntRange(min=0),
+    default=1,
+    show_default=True,
+    metavar="K",
+    help="With --method reversible, learn a K-reversible language.",
 )
-@click.option("--tokens", type=click.Choice(UNITS), help="The token unit.  [default: chars]")
-@options.together(options.corpus_encoding, options.corpus_form, options.normalise)
+@options.together(options.corpus_encoding, options.corpus_form, options.normalise, inputs.as_reader)
 @searching.scoring
-@options.as_json
-def infer(corpus: str, negatives: str | None, golden: str | None, **given: Any) -> None:
-    """Infer a grammar from samples, by searching for a short message.
+def infer(
+    corpus: str,
+    lexer: str | None,
+    negatives: str | None,
+    golden: str | None,
+    oracle: str | None,
+    oracle_timeout: float,
+    max_queries: int,
+    method: library.Method,
+    k: int,
+    search: searching.SearchOptions,
+    reader: Reader,
+    settings: Settings,
+) -> None:
+    """Infer a grammar from sample sentences.
 
-    Ctrl-C ends the search, and writes the best grammar so far.
+    It searches for a grammar that describes itself and the samples in few bits. Ctrl-C ends the
+    search, and writes the best grammar so far.
 
     \b
     Examples:
@@ -61,14 +96,19 @@ def infer(corpus: str, negatives: str | None, golden: str | None, **given: Any) 
       grambits infer sentences.txt --tokens words -o english.cfg
       grambits infer samples/ --oracle "xmllint {file}" -o xml.cfg
     """
-    if golden is not None and given["oracle"] is not None:
+    if golden is not None and oracle is not None:
         raise click.UsageError("give only one of --golden and --oracle")
-    passed = ("tokens", "method", "oracle", "oracle_timeout", "max_queries", "k", "lexer")
     learn = partial(
         library.infer,
-        read_corpus(corpus, given),
-        negatives=None if negatives is None else read_corpus(negatives, given),
-        golden=None if golden is None else read_grammar(golden, {"tokens": given["tokens"]}),
-        **{name: given[name] for name in passed},
+        reader.corpus(corpus),
+        negatives=None if negatives is None else reader.corpus(negatives),
+        golden=None if golden is None else inputs.read_grammar(golden, Reader(reader.tokens)),
+        tokens=reader.tokens,
+        method=method,
+        oracle=oracle,
+        oracle_timeout=oracle_timeout,
+        max_queries=max_queries,
+        k=k,
+        lexer=lexer,
     )
-    searching.run(learn, given)
+    searching.run(learn, search, settings)

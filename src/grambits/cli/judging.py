@@ -1,21 +1,19 @@
-"""The options that `compare` and `study` share, and how both give their result."""
+"""The options that `compare` and `study` share, and how both print their result."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import wraps
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypedDict, TypeVar
 
 import click
 
 from grambits import limits
-from grambits.cli import options
-from grambits.cli.inputs import read_settings
+from grambits.cli import inputs, options
 from grambits.cli.output import emit, emit_json
 from grambits.errors import GrambitsError
 from grambits.judging.comparing.accuracy import SAMPLES
 from grambits.judging.comparing.compare import require_evidence
-from grambits.judging.comparing.options import Options
 from grambits.judging.comparing.oracle import ORACLE_SECONDS
 from grambits.report.latex import sheet_latex
 from grambits.report.tables import Sheet
@@ -26,54 +24,68 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result", "Comparison", "Study")
 
-NOTATIONS = ("json", "csv", "markdown", "latex")
+precision_option = options.under("Measuring precision")
+format_option = options.under("Other output formats")
 
 evidence = options.together(
     click.option(
         "--corpus",
         type=options.PATH,
-        help="The sentences to explain.  [default: --test, or else drawn from --golden]",
+        help="Measure the total bits on these sentences.  "
+        "[default: those of --test, or else samples of --golden]",
     ),
     click.option(
-        "--test", type=options.PATH, help="Held-out sentences, for recall and saved bits."
+        "--test",
+        type=options.PATH,
+        help="Measure recall and saved bits on these held-out sentences.",
     ),
     click.option(
-        "--negatives", type=options.PATH, help="Invalid sentences, which none should derive."
+        "--golden",
+        type=options.PATH,
+        help="Measure precision and recall against this true grammar.",
     ),
-    click.option("--golden", type=options.PATH, help="The true grammar, for precision."),
-    click.option(
+    precision_option(
         "--oracle",
         metavar='"CMD {file}"',
-        help="A command that exits with 0 on valid text. Write {file}.c for a suffix.",
+        help="Ask this command whether sentences are valid, in place of --golden. It must exit "
+        "with 0 on valid text. If the file needs a suffix, write it as in {file}.c.",
     ),
-    click.option(
+    precision_option(
         "--oracle-timeout",
         metavar="SECONDS",
-        type=click.FloatRange(min=0, min_open=True),
+        type=options.POSITIVE,
         default=ORACLE_SECONDS,
         show_default=True,
-        help="A longer run counts as invalid.",
+        help="Count a sentence as invalid if the oracle takes longer than this.",
     ),
-    click.option(
+    precision_option(
+        "--negatives",
+        type=options.PATH,
+        help="Count how many of these invalid sentences each grammar derives.",
+    ),
+    precision_option(
         "--samples",
         type=click.IntRange(min=1),
         default=SAMPLES,
         show_default=True,
-        help="Distinct sentences to draw from each grammar.",
+        metavar="N",
+        help="Draw up to N distinct sentences from each grammar.",
     ),
-    click.option(
+    precision_option(
         "--max-depth",
         type=click.IntRange(0, limits.SAMPLE_DEPTH),
-        help="Draw as Arvada does: from this depth on, stop where a rule can.",
+        metavar="N",
+        help="Draw sentences as the tool Arvada does: from depth N on, choose a rule that ends "
+        "the derivation if there is one.",
     ),
     options.seed,
-    options.reading,
-    options.scoring,
+    inputs.reading,
+    inputs.scoring,
 )
 
 
-class EvidenceOptions(Options, total=False):
-    """What `evidence` gives a command, as the library's keywords."""
+class EvidenceOptions(TypedDict):
+    """The options of `evidence` that go to the library as they are."""
 
     corpus: str | None
     test: str | None
@@ -86,21 +98,33 @@ class EvidenceOptions(Options, total=False):
     seed: int
 
 
-def check_usage(given: EvidenceOptions) -> None:
+def check_usage(evidence: EvidenceOptions) -> None:
     """Raise a usage error for options that do not go together."""
     try:
-        require_evidence(given["corpus"], given["test"], given["golden"], given["oracle"])
+        require_evidence(
+            evidence["corpus"], evidence["test"], evidence["golden"], evidence["oracle"]
+        )
     except GrambitsError as error:
         raise click.UsageError(str(error)) from None
-    read_settings(given)
 
 
-class Destination(NamedTuple):
-    """What to write, and where. `notation` is one of `NOTATIONS`, or `text`."""
+@dataclass(frozen=True)
+class Destination:
+    """In which format a result is written, and where."""
 
-    notation: str
+    as_json: bool
+    as_csv: bool
+    as_markdown: bool
+    as_latex: bool
     output: str | None
     html: str | None
+
+    def __post_init__(self) -> None:
+        formats = [self.as_json, self.as_csv, self.as_markdown, self.as_latex].count(True)
+        if formats > 1:
+            raise click.UsageError("give only one of --json, --csv, --markdown and --latex")
+        if self.html == (self.output or "-") and (formats or self.output):
+            raise click.UsageError("the HTML page and the tables cannot go to the same place")
 
     def write(
         self,
@@ -109,34 +133,23 @@ class Destination(NamedTuple):
         csv: Callable[[Result], str],
         sheet: Callable[[Result], Sheet],
     ) -> None:
-        """Write everything but the page."""
-        if self.notation == "json":
+        """Write the result in the chosen format. The HTML page is left to the command."""
+        if self.as_json:
             emit_json(result.as_dict(), self.output)
-        elif self.notation == "markdown":
+        elif self.as_markdown:
             emit(sheet(result).markdown(), self.output)
-        elif self.notation == "latex":
+        elif self.as_latex:
             emit(sheet_latex(sheet(result)), self.output)
         elif self.html != "-" or self.output:
-            emit(csv(result) if self.notation == "csv" else text(result), self.output)
+            emit(csv(result) if self.as_csv else text(result), self.output)
 
 
-def destination(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options for output, as one `Destination`."""
-
-    @wraps(command)
-    def with_destination(html: str | None, output: str | None, **others: object) -> None:
-        chosen = [name for name in NOTATIONS if others.pop(f"as_{name}")]
-        if len(chosen) > 1:
-            raise click.UsageError("give only one of --json, --csv, --markdown and --latex")
-        if html is not None and html == (output or "-") and (chosen or output):
-            raise click.UsageError("the page and the tables cannot go to the same place")
-        command(destination=Destination(chosen[0] if chosen else "text", output, html), **others)
-
-    return options.together(
-        options.as_json,
-        click.option("--csv", "as_csv", is_flag=True, help="Print CSV."),
-        click.option("--markdown", "as_markdown", is_flag=True, help="Print Markdown."),
-        click.option("--latex", "as_latex", is_flag=True, help="Print LaTeX tables."),
-        click.option("--html", type=options.OUTPUT, help="Also write one page with charts."),
-        options.output,
-    )(with_destination)
+destination = options.together(
+    options.as_json,
+    options.output,
+    format_option("--html", type=options.OUTPUT, help="Also write an HTML page with charts."),
+    format_option("--csv", "as_csv", is_flag=True, help="Print the result as CSV."),
+    format_option("--markdown", "as_markdown", is_flag=True, help="Print the tables as Markdown."),
+    format_option("--latex", "as_latex", is_flag=True, help="Print the tables as LaTeX."),
+    options.gathered("destination", Destination),
+)

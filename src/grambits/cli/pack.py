@@ -1,28 +1,34 @@
-"""`grambits pack`."""
+"""The command `grambits pack`."""
 
 from __future__ import annotations
 
 import sys
 from dataclasses import asdict
-from typing import Any
 
 import click
 
 from grambits.base.files import write_whole
-from grambits.cli import options
-from grambits.cli.inputs import read_corpus, read_grammar, read_settings
+from grambits.cli import inputs, options
 from grambits.cli.output import emit, emit_json
+from grambits.inputs import Reader
+from grambits.scoring.settings import Settings
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("grammar", type=options.PATH)
 @click.argument("corpus", type=options.PATH)
-@click.option("-o", "--output", type=options.OUTPUT, required=True, help="The packed file.")
-@options.reading
-@options.scoring
+@click.option(
+    "-o", "--output", type=options.OUTPUT, required=True, help="Write the packed file here."
+)
+@inputs.reading
+@inputs.scoring
 @options.as_json
-def pack(grammar: str, corpus: str, output: str, as_json: bool, **given: Any) -> None:
-    """Write the message whose length is the score, as a file that `unpack` opens.
+def pack(
+    grammar: str, corpus: str, output: str, as_json: bool, reader: Reader, settings: Settings
+) -> None:
+    """Compress a corpus with a grammar, into a file that `unpack` opens.
+
+    The file holds the message whose length `score` measures.
 
     \b
     Examples:
@@ -33,8 +39,7 @@ def pack(grammar: str, corpus: str, output: str, as_json: bool, **given: Any) ->
 
     if output == "-" and (as_json or sys.stdout.isatty()):
         raise click.UsageError("with -o - the output is binary; redirect it, and drop --json")
-    settings = asdict(read_settings(given))
-    packed = pack(read_grammar(grammar, given), read_corpus(corpus, given), **settings)
+    packed = pack(inputs.read_grammar(grammar, reader), reader.corpus(corpus), **asdict(settings))
     if output == "-":
         click.echo(packed.data, nl=False)
         return

@@ -1,4 +1,4 @@
-"""`grambits reproduce`."""
+"""The command `grambits reproduce`."""
 
 from __future__ import annotations
 
@@ -10,18 +10,19 @@ from grambits.report.papers.smith import reproduce as compute
 from grambits.report.reproduction import reproduction_json, reproduction_text
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.option(
     "--paper",
     type=click.Choice(["1994", "treebank"]),
     default="1994",
     show_default=True,
-    help="Smith and others on evaluating grammars, or Prescher and others on treebank grammars.",
+    help="Reproduce Smith et al. (1994) on evaluating grammars, or Prescher et al. on treebank "
+    "grammars.",
 )
 @options.as_json
 @options.output
 def reproduce(paper: str, as_json: bool, output: str | None) -> None:
-    """Compute a paper's results, and set them beside the printed ones.
+    """Compute a paper's results, and show them beside the published ones.
 
     \b
     Examples:

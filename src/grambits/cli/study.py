@@ -1,44 +1,58 @@
-"""`grambits study`."""
+"""The command `grambits study`."""
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from typing import Unpack
 
 import click
 
 from grambits.cli import judging, options
 from grambits.cli.output import emit, warn
+from grambits.inputs import Reader
 from grambits.judging.studying.study import study as run_study
 from grambits.report.study import study_csv, study_sheet, study_text
+from grambits.scoring.settings import Settings
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("patterns", metavar="PATTERN...", nargs=-1, required=True, type=options.PATH)
-@click.option("--subject", "subjects", multiple=True, help="Only this one. It may be repeated.")
+@click.option(
+    "--subject",
+    "subjects",
+    multiple=True,
+    metavar="NAME",
+    help="Study only this subject (language). The option may be repeated.",
+)
 @judging.evidence
 @judging.destination
 def study(
     patterns: tuple[str, ...],
     subjects: tuple[str, ...],
     destination: judging.Destination,
-    **given: Unpack[judging.EvidenceOptions],
+    reader: Reader,
+    settings: Settings,
+    **evidence: Unpack[judging.EvidenceOptions],
 ) -> None:
-    """Compare tools on a whole benchmark, and print a paper's table.
+    """Compare grammar inference tools on a whole benchmark.
 
-    PATTERN says where the inferred grammars are, with {subject}, {tool}, {run} and *. The other
-    paths and --oracle may hold {subject}. A missing, empty or broken grammar counts as a failure.
+    PATTERN is the path of the inferred grammars, in which {subject}, {tool}, {run} and * stand for
+    the parts that vary. The other paths and --oracle may contain {subject}. A grammar that is
+    missing, empty or unreadable counts as a failure.
 
     \b
     Example:
       grambits study 'runs/{subject}/{tool}-{run}.lark' --corpus 'seeds/{subject}' \\
         --test 'tests/{subject}' --golden 'golden/{subject}.g4' --html study.html
     """
-    judging.check_usage(given)
-    if destination.html:  # A missing extra shows before the work.
+    judging.check_usage(evidence)
+    if destination.html:  # Import it now, so that a missing extra is reported before the work.
         from grambits.report.study_page import study_page
 
-    result = run_study(patterns, subjects=subjects, **given)
+    result = run_study(
+        patterns, subjects=subjects, **evidence, **asdict(reader), **asdict(settings)
+    )
     warn(result.warnings)
     destination.write(result, study_text, study_csv, study_sheet)
-    if destination.html:  # Last, so that a wrong path does not lose the result.
+    if destination.html:  # This comes last, so that a wrong path does not lose the result.
         emit(study_page(result), destination.html)

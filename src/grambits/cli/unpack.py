@@ -1,4 +1,4 @@
-"""`grambits unpack`."""
+"""The command `grambits unpack`."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from grambits.corpus.writing import corpus_text, json_lines, what_is_lost
 from grambits.errors import Notice
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("file", type=options.PATH)
 @click.option(
     "--rules", type=options.OUTPUT, help="Also write the grammar, as a DCG, to this file."
@@ -18,10 +18,10 @@ from grambits.errors import Notice
 @options.as_json
 @options.output
 def unpack(file: str, rules: str | None, as_json: bool, output: str | None) -> None:
-    """Print the corpus in a packed file, one sentence a line.
+    """Print the corpus in a packed file, with one sentence on each line.
 
-    The output's name can ask for .jsonl, .json, .csv or .tsv. Where plain lines cannot hold the
-    sentences, the lines are JSON.
+    The name after -o can ask for .jsonl, .json, .csv or .tsv. If plain lines cannot hold the
+    sentences, each line is written as JSON.
 
     \b
     Examples:
@@ -38,7 +38,7 @@ def unpack(file: str, rules: str | None, as_json: bool, output: str | None) -> N
     if as_json:
         emit_json({"sentences": sentences}, output)
     elif loss := what_is_lost(sentences, unit, output or ""):
-        warn([Notice(f"{loss}, so these are JSON lines", "to read them back, name them *.jsonl")])
+        warn([Notice(f"{loss}, so these are JSON lines", "to read them back, use -o FILE.jsonl")])
         emit(json_lines(sentences, unit), output)
     else:
         emit(corpus_text(sentences, unit, output or ""), output)

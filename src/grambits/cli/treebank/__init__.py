@@ -8,7 +8,12 @@ from grambits.cli.groups import LazyGroup
 
 
 @click.group(
-    cls=LazyGroup, package=__name__, names="estimate parse evaluate probability growth experiment"
+    cls=LazyGroup,
+    package=__name__,
+    sections={
+        "Train and test a model": ["estimate", "parse", "evaluate", "probability"],
+        "Study treebanks and estimators": ["growth", "experiment"],
+    },
 )
 def treebank() -> None:
     """Estimate grammars from treebanks, and test them.

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.lexicon import Lexicon
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.grammar.rules import Grammar
 from grambits.grammar.spaced_words import split_unless_in
-from grambits.inputs import CorpusLike, GrammarLike
+from grambits.inputs import CorpusLike, GrammarLike, Reader, ReadingOptions
 from grambits.judging.comparing.accuracy import SAMPLES, Sampling, is_empty
 from grambits.judging.comparing.comparison import Comparison, xz_bits
 from grambits.judging.comparing.contenders import GivenGrammar, Listing, NoGrammar
@@ -22,10 +22,13 @@ from grambits.judging.comparing.curve import curve as curve_of
 from grambits.judging.comparing.examiner import Examiner
 from grambits.judging.comparing.gathering import Grammars, Unranked, common_unit, gather
 from grambits.judging.comparing.judge import Judge, require_one_judge
-from grambits.judging.comparing.options import Options, Reader, split_options
 from grambits.judging.comparing.oracle import ORACLE_SECONDS, Oracle
 from grambits.judging.comparing.standings import Standings
-from grambits.scoring.settings import Settings
+from grambits.scoring.settings import SettingOptions, Settings
+
+
+class Options(SettingOptions, ReadingOptions):
+    """The keywords that `compare` and `study` share with `score` and the two loaders."""
 
 
 def compare(
@@ -53,7 +56,7 @@ def compare(
     of the corpus. `options` are those of `score`, `load_grammar` and `load_corpus`.
     """
     require_evidence(corpus, test, golden, oracle)
-    method = ComparisonSetup(*split_options(options), Sampling(samples, seed, max_depth))
+    method = ComparisonSetup.of(options, Sampling(samples, seed, max_depth))
     command = None if oracle is None else Oracle(oracle, oracle_timeout, method.settings.jobs)
     contest, found = method.read(grammars, Evidence(corpus, test, negatives, golden, command))
     _require_a_grammar(found)
@@ -113,6 +116,19 @@ class ComparisonSetup:
     reader: Reader
     settings: Settings
     sampling: Sampling
+
+    @classmethod
+    def of(cls, options: Options, sampling: Sampling) -> ComparisonSetup:
+        """Return the setup that the keywords ask for. A keyword that is None takes its default."""
+        if unknown := sorted(options.keys() - Options.__optional_keys__):
+            raise GrambitsError(f"there is no option {unknown[0]}", "check its spelling")
+        given = {name: value for name, value in options.items() if value is not None}
+
+        def among(names: frozenset[str]) -> dict[str, Any]:
+            return {name: value for name, value in given.items() if name in names}
+
+        reader = Reader(**among(ReadingOptions.__optional_keys__))
+        return cls(reader, Settings(**among(SettingOptions.__optional_keys__)), sampling)
 
     def read(
         self, grammars: Grammars, known: Evidence

@@ -15,9 +15,8 @@ from grambits.base.tokens import Unit
 from grambits.errors import GrambitsError, Place
 from grambits.formats.file import split_start
 from grambits.grammar.rules import Grammar
-from grambits.inputs import GrammarLike
+from grambits.inputs import GrammarLike, Reader
 from grambits.judging.comparing.contenders import GivenGrammar, Listing, NoGrammar
-from grambits.judging.comparing.options import Reader
 from grambits.scoring.settings import Settings
 
 Grammars = GrammarLike | Iterable[GrammarLike] | Mapping[str, GrammarLike]

@@ -14,13 +14,12 @@ from grambits.corpus.corpus import collection
 from grambits.errors import GrambitsError, Notice, Place, require_type
 from grambits.formats.file import split_start
 from grambits.judging.comparing.accuracy import SAMPLES, Sampling, is_empty
-from grambits.judging.comparing.compare import ComparisonSetup, Evidence, require_evidence
+from grambits.judging.comparing.compare import ComparisonSetup, Evidence, Options, require_evidence
 from grambits.judging.comparing.contenders import GivenGrammar, NoGrammar
 from grambits.judging.comparing.contest import Contest
 from grambits.judging.comparing.entry import Entry
 from grambits.judging.comparing.gathering import Unranked
 from grambits.judging.comparing.intervals import TIE_BITS
-from grambits.judging.comparing.options import Options, split_options
 from grambits.judging.comparing.oracle import ORACLE_SECONDS, Oracle
 from grambits.judging.studying.layout import PathPattern, RunFile, find_runs
 from grambits.judging.studying.result import GOLDEN, MEASURES, Run, Study
@@ -51,7 +50,7 @@ def study(
     """
     require_evidence(corpus, test, golden, oracle)
     sampling = Sampling(samples, seed, max_depth, seeks_counterexamples=False)
-    method = ComparisonSetup(*split_options(options), sampling)
+    method = ComparisonSetup.of(options, sampling)
     paths = {"corpus": corpus, "test": test, "negatives": negatives, "golden": golden}
     inputs = {
         name: PathPattern(path, "subject") for name, path in paths.items() if path is not None
