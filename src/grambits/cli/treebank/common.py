@@ -21,9 +21,9 @@ from grambits.report.pictures import is_picture, save_picture
 from grambits.treebank import Model, load_model
 
 cleaning = options.together(
-    click.option("--keep-empty", is_flag=True, help="Keep empty elements, as words."),
-    click.option("--keep-function-tags", is_flag=True, help="Do not cut NP-SBJ-1 to NP."),
-    click.option(
+    options.corpus_option("--keep-empty", is_flag=True, help="Keep empty elements, as words."),
+    options.corpus_option("--keep-function-tags", is_flag=True, help="Do not cut NP-SBJ-1 to NP."),
+    options.corpus_option(
         "--drop-indices", is_flag=True, help="With those two: cut NP-SBJ-1 to NP-SBJ, *T*-1 to *T*."
     ),
 )

@@ -19,9 +19,11 @@ from grambits.treebank.models.registry import KINDS, require_options
 from grambits.treebank.models.smoothing import DEFAULT_SMOOTHING, SMOOTHINGS
 
 _ORDER = click.IntRange(min=1)
+_model_option = options.under("For some kinds of model")
+_fitting_option = options.under("Fitting a grammar that you have")
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("trees", nargs=-1, required=True, type=options.PATH)
 @click.option("--model", type=click.Choice(list(KINDS)), help="The kind.  [default: pcfg]")
 @click.option(
@@ -29,41 +31,43 @@ _ORDER = click.IntRange(min=1)
     type=click.Choice(SMOOTHINGS),
     help=f"How mass is reserved for what was not seen.  [default: {DEFAULT_SMOOTHING}]",
 )
-@click.option(
+@_model_option(
     "--horizontal",
     type=click.IntRange(min=0),
     help="markov-pcfg and DOP: siblings known. With either order, dop1, dop-equal and dop-star"
     " Markovise their trees too.  [default: 1]",
 )
-@click.option(
+@_model_option(
     "--vertical",
     type=_ORDER,
     help="markov-pcfg and DOP: 2 adds parents' labels.  [default: 2 for markov-pcfg, else 1]",
 )
-@click.option(
+@_model_option(
     "--max-depth",
     type=_ORDER,
     help="dop1, dop-equal: list the fragments up to this depth.  [default: Goodman's reduction]",
 )
-@click.option(
+@_model_option(
     "--split-tags/--no-split-tags",
     default=None,
     help="markov-pcfg: tags know their parents too.  [default: split-tags]",
 )
-@click.option("--order", type=_ORDER, help="ngram: the length of the n-gram.  [default: 3]")
-@click.option(
+@_model_option("--order", type=_ORDER, help="ngram: the length of the n-gram.  [default: 3]")
+@_model_option(
     "--rounds", type=click.IntRange(min=0), help="latent: of splitting and merging.  [default: 4]"
 )
-@click.option("--grammars", type=_ORDER, help="latent: how many to combine.  [default: 12]")
-@click.option(
+@_model_option("--grammars", type=_ORDER, help="latent: how many to combine.  [default: 12]")
+@_fitting_option(
     "--from",
     "grammar",
     type=options.PATH,
     metavar="GRAMMAR",
     help="Estimate this grammar's probabilities from sentences, by inside-outside.",
 )
-@click.option("--iterations", type=click.IntRange(min=0), help="--from: at most.  [default: 100]")
-@click.option(
+@_fitting_option(
+    "--iterations", type=click.IntRange(min=0), help="--from: at most.  [default: 100]"
+)
+@_fitting_option(
     "--tolerance",
     type=click.FloatRange(min=0),
     help="--from: stop when the bits fall by less than this share.  [default: 1e-06]",

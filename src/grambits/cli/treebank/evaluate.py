@@ -15,7 +15,7 @@ from grambits.report.evaluation import evaluation_text
 from grambits.treebank.evalb import read_parameters
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("gold", type=options.PATH)
 @click.argument("parsed", type=options.PATH)
 @click.option("-p", "--params", type=options.PATH, help="Score as EVALB does with this .prm file.")

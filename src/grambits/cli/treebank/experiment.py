@@ -23,7 +23,7 @@ def _sizes(context: click.Context, option: click.Parameter, values: tuple[str, .
     return items and [click.INT(item, option, context) for item in items]
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("grammar", type=options.PATH)
 @click.option(
     "--model",

@@ -13,7 +13,7 @@ from grambits.report.treebank import draw_growth, growth_text
 from grambits.treebank.data import read_data
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("trees", nargs=-1, required=True, type=options.PATH)
 @click.option(
     "--steps", type=click.IntRange(min=1), default=10, help="Sizes to count at.  [default: 10]"

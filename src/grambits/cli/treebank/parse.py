@@ -21,6 +21,8 @@ from grambits.treebank.data import Data, read_data
 from grambits.treebank.models.dop.model import PRUNE, Dop
 from grambits.treebank.splitting import SPLITS, Split
 
+_search_option = options.under("For DOP and latent models")
+
 
 class _Options(TypedDict):
     gold_tags: bool
@@ -33,7 +35,7 @@ class _Options(TypedDict):
     jobs: int | None
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("model_path", metavar="MODEL", type=options.PATH)
 @click.argument("input_path", metavar="INPUT", type=options.PATH)
 @click.option("--gold-tags", is_flag=True, help="INPUT is trees: keep their parts of speech.")
@@ -47,13 +49,13 @@ class _Options(TypedDict):
 @click.option(
     "-k", type=click.IntRange(min=1), help="List the K most probable trees, with probabilities."
 )
-@click.option(
+@_search_option(
     "--objective",
     type=click.Choice([*Dop.titles, "rules"]),
     help="Fragments: the most expected correct brackets, the most probable parse or derivation, or"
     " the shortest derivation. latent: brackets, or the max-rule product.  [default: brackets]",
 )
-@click.option(
+@_search_option(
     "--prune",
     type=float,
     metavar="P",

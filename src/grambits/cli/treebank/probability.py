@@ -14,7 +14,7 @@ from grambits.report.treebank import likelihood_text
 from grambits.treebank.data import read_data
 
 
-@click.command()
+@click.command(cls=options.Command)
 @click.argument("model_path", metavar="MODEL", type=options.PATH)
 @click.argument("input_path", metavar="INPUT", type=options.PATH)
 @click.option(
