@@ -39,7 +39,7 @@ def test_help_lists_every_option_and_starts_with_a_few(command):
     _, main, *others = re.split(r"^\w.*:$", text, flags=re.MULTILINE)
     listed = re.findall(r"^  (-[\w-]+)", "".join([main, *others]), re.MULTILINE)
     flags = [option.opts[0] for option in command.params if isinstance(option, click.Option)]
-    assert sorted(listed) == sorted(flags)
+    assert set(listed) - {"-h", "--help"} == set(flags)
     assert len(re.findall("^  -", main, re.MULTILINE)) <= 10
 
 
