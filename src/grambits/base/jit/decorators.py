@@ -1,4 +1,7 @@
-"""Compile with Numba once for each machine, and say so while the user waits."""
+"""Compile functions with Numba, once for each machine, and say so while the user waits.
+
+Python calls a `@kernel`, and a kernel calls `@inline` functions and `@subroutine`s.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,7 @@ _overloads: dict[tuple[object, ...], Callable[..., Any]] = {}
 
 
 def kernel(function: Function) -> Function:
-    """An entry point. It releases the interpreter lock, so threads run it side by side."""
+    """Compile an entry point. It releases the interpreter lock, so threads run it side by side."""
     if numba.config.DISABLE_JIT:
         return cast(Function, _refuse_to_interpret)
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
@@ -30,12 +33,12 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """A part of a kernel. It cannot allocate, and every integer that it is given is an int64."""
+    """Compile a part of a kernel. It cannot allocate, and gets every integer as an int64."""
     return _part(function, is_inlined=True)
 
 
 def subroutine(function: Function) -> Function:
-    """A large part of a kernel. It is called, since a copy at each use would be slow to compile."""
+    """Do as `inline`, for a part so large that a copy at each use would be slow to compile."""
     return _part(function, is_inlined=False)
 
 
@@ -51,7 +54,7 @@ def _part(function: Function, *, is_inlined: bool) -> Function:
 
 
 def call_kernel(function: Any, variant: object, *arguments: object) -> Any:
-    """Return what a kernel returns. Calls with one `variant` must have the same types.
+    """Call a kernel. All calls with an equal `variant` must have arguments of the same types.
 
     Numba would work the types out on each call, which takes about a millisecond.
     """
@@ -90,4 +93,5 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         pass
 
 
-event.register("numba:compile", _Announcer())
+_announcer = _Announcer()
+event.register("numba:compile", _announcer)

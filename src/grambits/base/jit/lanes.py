@@ -22,7 +22,7 @@ _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 @intrinsic  # type: ignore[untyped-decorator]
 def dot(_: Any, xs: Any, x_start: Any, ys: Any, y_start: Any, length: Any) -> Any:
-    """Σ x[i]·y[i]."""
+    """Return Σ x[i]·y[i]."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         total = cgutils.alloca_once(builder, _VECTOR)
@@ -41,7 +41,7 @@ def dot(_: Any, xs: Any, x_start: Any, ys: Any, y_start: Any, length: Any) -> An
 
 @intrinsic  # type: ignore[untyped-decorator]
 def add_scaled(_: Any, xs: Any, x_start: Any, ys: Any, y_start: Any, length: Any, by: Any) -> Any:
-    """x[i] += by·y[i]."""
+    """Set x[i] += by·y[i]."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         first = builder.insert_element(_VECTOR(None), arguments[-1], cgutils.int32_t(0))
@@ -56,7 +56,7 @@ def add_scaled(_: Any, xs: Any, x_start: Any, ys: Any, y_start: Any, length: Any
 
 @contextmanager
 def _vectors(context: Any, builder: Any, signature: Any, arguments: Any) -> Iterator[list[Any]]:
-    """A loop over two runs, which gives a pointer into each."""
+    """Build a loop over two runs, and give its body a pointer into each."""
     starts = [
         builder.gep(
             context.make_array(signature.args[at])(context, builder, arguments[at]).data,

@@ -45,7 +45,7 @@ def _bare(kind: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def pointers(_: Any, fields: Any) -> Any:
-    """The same named tuple, with a pointer for each array."""
+    """Return the same named tuple, with a pointer in place of each array."""
     result = types.NamedTuple([_bare(kind) for kind in fields], fields.instance_class)
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -31,21 +31,22 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from grambits.base.arrays import Int32s
 from grambits.base.jit.decorators import inline
+from grambits.base.jit.intrinsics import note_winner
 from grambits.engines.compiled import store
 from grambits.engines.compiled.rescaling import rescale
 from grambits.engines.compiled.semirings import (
     CompiledSemiring,
     add_row,
     in_probabilities,
-    note_winner,
     one,
     plus,
     times,
     width,
     zero,
 )
-from grambits.engines.compiled.tables import ChartTables, Integers
+from grambits.engines.compiled.tables import ChartTables
 from grambits.engines.compiled.tail_calls import shorten_tail_calls
 from grambits.engines.compiled.workspace import Workspace
 from grambits.engines.lookahead import END
@@ -64,8 +65,8 @@ class ChartBatch(NamedTuple):
     After `patience` operations, a sentence is given up if its pace would pass a bound on work.
     """
 
-    tokens: Integers
-    starts: Integers
+    tokens: Int32s
+    starts: Int32s
     patience: int
     most_work: int
     most_work_per_token: int
@@ -266,7 +267,7 @@ def open_items(parse: ChartPass, end: int, bucket: int) -> None:
                 space.used.rivals += 1  # `trace` will see only the winner of the two.
             result = store.item_row(semiring, space, space.slot_item[slot])
             if parse.wants == WINNERS:
-                note_winner(semiring, space.values, space.notes, result, row, weight, edge)
+                note_winner(semiring.lanes, space.values, space.notes, result, row, weight, edge)
             add_row(semiring, space.values, result, row, weight)
             if parse.wants == TAPE:
                 store.record(space, result, row, edge, 0)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from grambits.base.arrays import Float64s, Int32s
 from grambits.base.jit.decorators import inline, kernel
 from grambits.base.jit.pointers import pointers
 from grambits.engines.automaton import ACCEPT, FIRST_REDUCTION, GIVE_UP, LalrAutomaton
 from grambits.engines.compiled.chart import GAVE_UP, ChartBatch
 from grambits.engines.compiled.kernels import KernelResults
-from grambits.engines.compiled.tables import ChartTables, Integers, Numbers
+from grambits.engines.compiled.tables import ChartTables
 from grambits.engines.lookahead import END
 
 EXACT_BITS = 2.0**12
@@ -17,10 +18,10 @@ EXACT_BITS = 2.0**12
 
 
 class LalrRules(NamedTuple):
-    body_start: Integers
-    body: Integers
-    costs: Numbers
-    match_costs: Numbers
+    body_start: Int32s
+    body: Int32s
+    costs: Float64s
+    match_costs: Float64s
 
 
 class Stacks(NamedTuple):
@@ -28,9 +29,9 @@ class Stacks(NamedTuple):
 
     room: int
     wants_steps: bool
-    states: Integers
-    reduced: Integers
-    steps: Integers
+    states: Int32s
+    reduced: Int32s
+    steps: Int32s
     """The rules of the derivations that were found, last first, as in trace.py."""
 
 

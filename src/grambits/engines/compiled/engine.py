@@ -15,6 +15,7 @@ import numpy as np
 
 from grambits import limits
 from grambits.base.algebra.semirings import COUNT, SUM
+from grambits.base.arrays import Float64s, Int32s
 from grambits.base.jit.decorators import call_kernel, release
 from grambits.engines.automaton import LalrAutomaton
 from grambits.engines.compiled import deterministic, kernels
@@ -28,7 +29,7 @@ from grambits.engines.compiled.semirings import (
     Probabilities,
     SummedCosts,
 )
-from grambits.engines.compiled.tables import Integers, Numbers, expansions, starts, tables
+from grambits.engines.compiled.tables import expansions, starts, tables
 from grambits.engines.compiled.workspace import (
     Room,
     Workspace,
@@ -86,7 +87,7 @@ class Round:
 
     indices: list[int]
     results: KernelResults
-    steps: Integers
+    steps: Int32s
 
     @property
     def given_up(self) -> list[int]:
@@ -146,8 +147,8 @@ class CompiledEngine:
         ]
 
     def expectations(
-        self, sentences: Sequence[Tokens], repeats: Sequence[float], labels: Integers | None = None
-    ) -> tuple[list[Outcome], Numbers, Numbers]:
+        self, sentences: Sequence[Tokens], repeats: Sequence[float], labels: Int32s | None = None
+    ) -> tuple[list[Outcome], Float64s, Float64s]:
         """Also how often each constant is used, and with `labels` each of them over each span."""
         uses, positions = np.zeros(len(self.costs)), len(sentences[0]) + 1
         labels = np.zeros(0, np.int32) if labels is None else labels

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from grambits.base.arrays import Float64s, Int32s
 from grambits.base.jit.decorators import inline, kernel
 from grambits.base.jit.pointers import pointers
 from grambits.engines.compiled import rescaling
@@ -19,7 +20,7 @@ from grambits.engines.compiled.chart import (
 )
 from grambits.engines.compiled.outside import Wanted, backward
 from grambits.engines.compiled.semirings import CompiledSemiring, in_probabilities
-from grambits.engines.compiled.tables import ChartTables, Expansions, Integers, Numbers
+from grambits.engines.compiled.tables import ChartTables, Expansions
 from grambits.engines.compiled.trace import trace
 from grambits.engines.compiled.workspace import Workspace
 
@@ -27,11 +28,11 @@ from grambits.engines.compiled.workspace import Workspace
 class KernelResults(NamedTuple):
     """By sentence. `costs` starts as the cost of the empty sentence."""
 
-    costs: Numbers
-    reached: Integers
-    step_ends: Integers
-    rivals: Integers
-    terminals: Integers
+    costs: Float64s
+    reached: Int32s
+    step_ends: Int32s
+    rivals: Int32s
+    terminals: Int32s
     """By token of the batch."""
 
 

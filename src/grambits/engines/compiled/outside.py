@@ -8,20 +8,20 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from grambits.base.arrays import Float64s, Int32s
 from grambits.base.jit.decorators import inline
 from grambits.engines.compiled import store
 from grambits.engines.compiled.chart import ChartPass, bucket_at, complete, open_items, taped
 from grambits.engines.compiled.semirings import add_row, dot, in_probabilities, plus, times, zero
-from grambits.engines.compiled.tables import Integers, Numbers
 
 
 class Wanted(NamedTuple):
     """How much each sentence counts. With labels, there is one, and its posteriors are wanted."""
 
-    repeats: Numbers
+    repeats: Float64s
     label_count: int
-    labels: Integers
-    posteriors: Numbers
+    labels: Int32s
+    posteriors: Float64s
 
 
 @inline

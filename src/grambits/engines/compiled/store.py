@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from grambits.base.jit.decorators import inline
-from grambits.engines.compiled.semirings import CompiledSemiring, fill_row, width, zero
+from grambits.base.jit.intrinsics import fill_row
+from grambits.engines.compiled.semirings import CompiledSemiring, width, zero
 from grambits.engines.compiled.tables import ChartTables
 from grambits.engines.compiled.workspace import Workspace, WorkspaceFull
 
@@ -43,7 +44,7 @@ def new_item(
     space.used.wide, space.used.narrow = low + wide, high - 1 + wide
     item = space.items[index]
     item.symbol, item.target, item.block, item.edge = symbol, target, block, edge
-    fill_row(semiring, space.values, item_row(semiring, space, index), zero(semiring))
+    fill_row(semiring.lanes, space.values, item_row(semiring, space, index), zero(semiring))
     return index
 
 
@@ -79,7 +80,7 @@ def cell_for(
         cell = space.cells[index]
         cell.target, cell.block, cell.next, cell.last_entry = target, block, space.pages[head], 0
         space.pages[page + target] = space.pages[head] = index
-        fill_row(semiring, space.values, cell_row(semiring, space, index), zero(semiring))
+        fill_row(semiring.lanes, space.values, cell_row(semiring, space, index), zero(semiring))
     return index
 
 

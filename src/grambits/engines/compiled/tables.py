@@ -9,13 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grambits.base.arrays import Float64s, Int32s, UInt8s
 from grambits.engines.lookahead import Lookahead
 from grambits.engines.trie import Trie
 from grambits.engines.weights import Weights
-
-Integers = NDArray[np.int32]
-Flags = NDArray[np.uint8]
-Numbers = NDArray[np.float64]
 
 MOST_SAFE_BITS = 110
 """A weight that costs more could underflow unseen: see rescaling.py."""
@@ -33,26 +30,26 @@ class ChartTables(NamedTuple):
     has_tail_calls: bool
     has_tiny_weights: bool
 
-    edge_symbol: Integers
-    edge_target: Integers
-    edge_slot: Integers
+    edge_symbol: Int32s
+    edge_target: Int32s
+    edge_slot: Int32s
     """Edges with one symbol and one target share a slot, and their items merge."""
-    edge_is_tail_call: Flags
-    is_wide: Flags
-    outgoing_start: Integers
-    outgoing: Integers
+    edge_is_tail_call: UInt8s
+    is_wide: UInt8s
+    outgoing_start: Int32s
+    outgoing: Int32s
     """By node. A root has its unit edges here only where they predict something."""
-    units_start: Integers
-    units: Integers
+    units_start: Int32s
+    units: Int32s
     """By symbol."""
-    chain_start: Integers
-    chain_symbol: Integers
-    match_start: Integers
-    match_symbol: Integers
-    bucket_of: Integers
-    may_start: Flags
+    chain_start: Int32s
+    chain_symbol: Int32s
+    match_start: Int32s
+    match_symbol: Int32s
+    bucket_of: Int32s
+    may_start: UInt8s
     """By bucket and symbol."""
-    may_follow: Flags
+    may_follow: UInt8s
     """By bucket and node."""
 
     # Where the weights of the chains and of the matches begin. Those of the edges begin at 0.
@@ -67,19 +64,19 @@ class ChartTables(NamedTuple):
 class Expansions(NamedTuple):
     """What turns edges back into rules."""
 
-    edge_source: Integers
-    edge_rule: Integers
-    edge_position: Integers
-    node_position: Integers
-    body_start: Integers
-    body: Integers
-    empty_rule: Integers
+    edge_source: Int32s
+    edge_rule: Int32s
+    edge_position: Int32s
+    node_position: Int32s
+    body_start: Int32s
+    body: Int32s
+    empty_rule: Int32s
     """For each nonterminal, the rule that starts its cheapest empty derivation."""
-    empty_rules: Integers
+    empty_rules: Int32s
     """For each nonterminal, how many of its rules can derive nothing."""
 
 
-def tables(trie: Trie, lookahead: Lookahead, weights: Weights) -> tuple[ChartTables, Numbers]:
+def tables(trie: Trie, lookahead: Lookahead, weights: Weights) -> tuple[ChartTables, Float64s]:
     """The tables, and the costs of their edges, chains and matches."""
     limit, edges = trie.nonterminals, trie.edges
     source, symbol, target = (_integers([edge[field] for edge in edges]) for field in range(3))
@@ -153,22 +150,22 @@ def expansions(trie: Trie, weights: Weights) -> Expansions:
     )
 
 
-def starts(lists: Sequence[Sized]) -> Integers:
+def starts(lists: Sequence[Sized]) -> Int32s:
     return np.cumsum([0, *map(len, lists)], dtype=np.int32)
 
 
-def _integers(values: Iterable[Any]) -> Integers:
+def _integers(values: Iterable[Any]) -> Int32s:
     return np.fromiter(values, np.int32)
 
 
-def _grouped(keys: Integers, wanted: NDArray[np.bool_], size: int) -> tuple[Integers, Integers]:
+def _grouped(keys: Int32s, wanted: NDArray[np.bool_], size: int) -> tuple[Int32s, Int32s]:
     indices = np.flatnonzero(wanted)
     indices = indices[np.argsort(keys[indices], kind="stable")]
     bounds = np.searchsorted(keys[indices], np.arange(size + 1))
     return bounds.astype(np.int32), indices.astype(np.int32)
 
 
-def _by_bucket(masks: Sequence[int], buckets: int) -> Flags:
+def _by_bucket(masks: Sequence[int], buckets: int) -> UInt8s:
     size = buckets // 8 + 1
     packed = np.frombuffer(b"".join([mask.to_bytes(size, "little") for mask in masks]), np.uint8)
     flags = np.unpackbits(packed.reshape(-1, size).T, axis=0, count=buckets + 1, bitorder="little")

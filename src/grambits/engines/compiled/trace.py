@@ -6,11 +6,12 @@ only as far back as the derivation reaches from there. Ties break as in derivati
 
 from __future__ import annotations
 
+from grambits.base.arrays import Int32s
 from grambits.base.jit.decorators import inline
 from grambits.engines.compiled import store
 from grambits.engines.compiled.chart import ChartPass, bucket_at, complete, taped
 from grambits.engines.compiled.semirings import width, zero
-from grambits.engines.compiled.tables import Expansions, Integers
+from grambits.engines.compiled.tables import Expansions
 from grambits.engines.compiled.tail_calls import restore_tail_calls
 from grambits.engines.compiled.workspace import Workspace, WorkspaceFull
 
@@ -20,7 +21,7 @@ NONE = -1
 
 
 @inline
-def trace(parse: ChartPass, rules: Expansions, terminals: Integers) -> None:
+def trace(parse: ChartPass, rules: Expansions, terminals: Int32s) -> None:
     """Append the derivation's rules to `steps`, last first, and note each token's terminal.
 
     `used.rivals` grows if there is another way to derive any of its nodes.

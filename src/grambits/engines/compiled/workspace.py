@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grambits.engines.compiled.tables import ChartTables, Integers, Numbers
+from grambits.base.arrays import Float64s, Int32s
+from grambits.engines.compiled.tables import ChartTables
 
 Records = Any
 """An array with named fields. Cell, span, page and tape entry 0 are never used, and mean none."""
@@ -54,46 +55,46 @@ class Workspace(NamedTuple):
     used: Any
     """A COUNTS record: how much of each array is taken."""
 
-    values: Numbers
+    values: Float64s
     """Every weight: the grammar's constants, then those of the spans, cells and items."""
-    notes: Numbers
+    notes: Float64s
     """Beside `values`: the edge that won an item's lane, or an outside weight."""
     span_values: int
     cell_values: int
     item_values: int
-    scales: Numbers
+    scales: Float64s
     """By position: the factor of the token there, in a sum of probabilities."""
 
     items: Records
-    wide_start: Integers
+    wide_start: Int32s
     """By position. Wide items fill `items` from the bottom."""
-    narrow_end: Integers
+    narrow_end: Int32s
     """By position. Narrow items fill it from the top."""
     cells: Records
     spans: Records
-    span_of: Integers
+    span_of: Int32s
     """By symbol, for the origin that is being completed."""
 
-    page_of: Integers
+    page_of: Int32s
     """By block: where its page starts in `pages`."""
-    pages: Integers
+    pages: Int32s
     """A page has the cell for each target, then the first finished and the first inner cell."""
-    free_pages: Integers
-    blocks: Integers
+    free_pages: Int32s
+    blocks: Int32s
     """A heap of the blocks that have a page, with the latest on top."""
 
-    slot_item: Integers
+    slot_item: Int32s
     slot_stamp: NDArray[np.int64]
     """A mark counts only while it equals the current stamp, so none has to be cleared."""
     predicted_stamp: NDArray[np.int64]
-    agenda: Integers
-    viable_at: Integers
+    agenda: Int32s
+    viable_at: Int32s
     """By bucket and node: where `pool` lists the edges that the bucket's tokens can start."""
-    pool: Integers
+    pool: Int32s
 
     tape: Records
     goals: Records
-    steps: Integers
+    steps: Int32s
     """The rules of the derivations that were found."""
 
 
@@ -119,7 +120,7 @@ def size_in_bytes(tables: ChartTables, room: Room, width: int, noted: bool) -> i
 
 
 def workspace(
-    tables: ChartTables, constants: Numbers, room: Room, longest: int, width: int, noted: bool
+    tables: ChartTables, constants: Float64s, room: Room, longest: int, width: int, noted: bool
 ) -> Workspace:
     span_values = len(constants)
     cell_values = -(-(span_values + room.spans) // width) * width  # Rounded up to a whole row.
@@ -160,7 +161,7 @@ def workspace(
     )
 
 
-def _aligned(size: int) -> Numbers:
+def _aligned(size: int) -> Float64s:
     memory = np.empty(size + DOUBLES_IN_A_CACHE_LINE)
     skip = -(memory.ctypes.data // memory.itemsize) % DOUBLES_IN_A_CACHE_LINE
     return memory[skip : skip + size]

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grambits.base.arrays import Float64s
 from grambits.engines.forest.coarse import HIDDEN, Chart, CoarseGrammar
-from grambits.engines.forest.forest import COPY, KEY, LEFT, TARGET, Floats, Forest, sums_by
+from grambits.engines.forest.forest import COPY, KEY, LEFT, TARGET, Forest, sums_by
 from grambits.engines.forest.pruning import TAG_LAYER
 from grambits.grammar.trees.tree import Tree
 
@@ -35,7 +36,7 @@ class Expected(NamedTuple):
     times: float
 
 
-def expected_nodes(grammar: CoarseGrammar, chart: Chart, counts: Floats) -> list[Expected]:
+def expected_nodes(grammar: CoarseGrammar, chart: Chart, counts: Float64s) -> list[Expected]:
     """The nodes that show, given how often each item of the chart is expected."""
     shown, columns = list(grammar.shown), grammar.columns[chart.symbols]
     items = np.flatnonzero((counts > _NEGLIGIBLE) & (columns != HIDDEN))
@@ -78,7 +79,7 @@ def most_expected_brackets(root: str, words: Sequence[str], nodes: Iterable[Expe
     return Tree(root, _row(built, 0, len(words)))
 
 
-def expected_items(forest: Forest, posteriors: Floats) -> Floats:
+def expected_items(forest: Forest, posteriors: Float64s) -> Float64s:
     """How often each item is expected as a node below the root, from the edges' posteriors."""
     edges = forest.edges
     built = np.where(edges[:, KEY] == COPY, 0, posteriors)

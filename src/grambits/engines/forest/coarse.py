@@ -10,18 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grambits.base.algebra.graphs import components, is_cycle
+from grambits.base.arrays import Float64s, Int32s
 from grambits.base.names import Numbering
-from grambits.engines.forest.forest import (
-    COPY,
-    KEY,
-    LEFT,
-    NO_ITEM,
-    RIGHT,
-    TARGET,
-    Floats,
-    Forest,
-    Ints,
-)
+from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, RIGHT, TARGET, Forest
 from grambits.engines.forest.refinement import Allowed, Refiner
 from grambits.grammar.trees.outline import build, walk
 from grambits.grammar.trees.tree import Tree
@@ -45,10 +36,10 @@ class Chart(NamedTuple):
     """A forest of productions, with the symbol, span and layer of each item."""
 
     forest: Forest
-    symbols: Ints
+    symbols: Int32s
     starts: NDArray[np.intp]
     ends: NDArray[np.intp]
-    layers: Ints
+    layers: Int32s
 
     def keeping(self, kept: NDArray[np.bool_]) -> Chart:
         """With only these edges, in order of target, and only the items that they name."""
@@ -85,7 +76,9 @@ class CoarseGrammar:
     `shown` numbers them, and `columns` has that of each symbol. A symbol that is no head is a word.
     """
 
-    def __init__(self, productions: Ints, weights: Floats, labels: list[str], start: int) -> None:
+    def __init__(
+        self, productions: Int32s, weights: Float64s, labels: list[str], start: int
+    ) -> None:
         self.root = labels[start]
         keys = np.where(productions[:, RIGHT] == EMPTY, UNARY, BINARY)
         rules = np.column_stack([productions, keys]).astype(np.int32)

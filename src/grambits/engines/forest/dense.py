@@ -16,11 +16,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grambits.base.arrays import Float32s, Float64s, Int32s
 from grambits.base.jit.decorators import inline, kernel
 from grambits.base.jit.lanes import LANES, add_scaled, dot
-from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, RIGHT, TARGET, Floats, Ints
-
-Singles = NDArray[np.float32]
+from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, RIGHT, TARGET
 
 NO_SLOPES = np.zeros(0, np.float32)
 
@@ -43,7 +42,7 @@ class Tensors(NamedTuple):
 
     shapes: NDArray[np.int64]
     starts: NDArray[np.int64]
-    values: Singles
+    values: Float32s
 
     @staticmethod
     def zeros(shapes: NDArray[np.int64]) -> Tensors:
@@ -51,7 +50,7 @@ class Tensors(NamedTuple):
         starts = np.concatenate([[0], np.cumsum(sizes)])
         return Tensors(shapes, starts, np.zeros(starts[-1], np.float32))
 
-    def of(self, rule: int) -> Singles:
+    def of(self, rule: int) -> Float32s:
         """A view without the padding."""
         heads, lefts, rights = self.shapes[rule].tolist()
         block = self.values[self.starts[rule] : self.starts[rule + 1]]
@@ -61,12 +60,12 @@ class Tensors(NamedTuple):
 class Inside(NamedTuple):
     """The inside probability of a state is `vectors[item, state]` times 2 ** -`bits[item]`."""
 
-    vectors: Singles
-    bits: Floats
+    vectors: Float32s
+    bits: Float64s
 
 
 @kernel
-def inside_sums(edges: Ints, items: int, rules: Tensors, leaves: Singles) -> Inside:
+def inside_sums(edges: Int32s, items: int, rules: Tensors, leaves: Float32s) -> Inside:
     """The edges are in order of target. One without children has the vector `leaves[key]`.
 
     The rows of `leaves` are padded, and no symbol has more states than they have room for.
@@ -108,8 +107,8 @@ def inside_sums(edges: Ints, items: int, rules: Tensors, leaves: Singles) -> Ins
 
 @kernel
 def outside_sums(
-    edges: Ints, roots: Ints, rules: Tensors, inside: Inside, slopes: Singles
-) -> tuple[Singles, Floats]:
+    edges: Int32s, roots: Int32s, rules: Tensors, inside: Inside, slopes: Float32s
+) -> tuple[Float32s, Float64s]:
     """The outside vectors, and the posterior of each edge. A root has one state.
 
     They are scaled so that outside times inside is the posterior of a state. Unless `slopes` is
@@ -151,7 +150,7 @@ def outside_sums(
 
 
 @inline
-def _parts(edges: Ints, edge: int) -> tuple[int, int, int, int]:
+def _parts(edges: Int32s, edge: int) -> tuple[int, int, int, int]:
     """An only child goes on the right, where the tensors have their long axis."""
     left, right = edges[edge, LEFT], edges[edge, RIGHT]
     if right == NO_ITEM:
@@ -161,7 +160,7 @@ def _parts(edges: Ints, edge: int) -> tuple[int, int, int, int]:
 
 @inline
 def _pair_up(
-    vectors: Singles, left: int, right: int, rules: Tensors, key: int, pairs: Singles
+    vectors: Float32s, left: int, right: int, rules: Tensors, key: int, pairs: Float32s
 ) -> int:
     """Put the outer product of two vectors in `pairs`, and return its size."""
     lefts, row = rules.shapes[key, 1], _row_length(rules, key)
@@ -177,12 +176,12 @@ def _row_length(rules: Tensors, key: int) -> int:
 
 
 @inline
-def _clear(values: Singles, size: int) -> None:
+def _clear(values: Float32s, size: int) -> None:
     for index in range(size):
         values[index] = 0.0
 
 
 @inline
-def _scale(vectors: Singles, item: int, factor: float, floor: float) -> None:
+def _scale(vectors: Float32s, item: int, factor: float, floor: float) -> None:
     for state in range(vectors.shape[1]):
         vectors[item, state] = max(vectors[item, state] * factor, floor)

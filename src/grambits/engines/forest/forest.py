@@ -12,10 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grambits.base.arrays import Float64s, Int32s
 from grambits.base.jit.decorators import kernel
-
-Ints = NDArray[np.int32]
-Floats = NDArray[np.float64]
 
 TARGET, LEFT, RIGHT, KEY = range(4)
 NO_ITEM = 0
@@ -26,7 +24,7 @@ COPY = -1
 _LEAST_POSTERIOR = 1e-30
 
 
-def sums_by(groups: NDArray[Any], values: NDArray[Any], size: int = 0) -> Floats:
+def sums_by(groups: NDArray[Any], values: NDArray[Any], size: int = 0) -> Float64s:
     return np.asarray(np.bincount(groups, values, size), float)
 
 
@@ -37,18 +35,18 @@ class Forest(NamedTuple):
     so have the items before it.
     """
 
-    edges: Ints
-    bits: Floats
+    edges: Int32s
+    bits: Float64s
     items: int
     root: int
 
     @staticmethod
-    def of(edges: Ints, items: int, root: int) -> Forest:
+    def of(edges: Int32s, items: int, root: int) -> Forest:
         """Edges without bits and in order of target, as a `Refiner` takes them."""
         in_order = edges[np.argsort(edges[:, TARGET], kind="stable")]
         return Forest(in_order, np.zeros(len(edges)), items, root)
 
-    def with_edges(self, edges: Ints) -> Forest:
+    def with_edges(self, edges: Int32s) -> Forest:
         return Forest.of(edges, self.items, self.root)
 
     def sorted(self) -> Forest:
@@ -58,13 +56,13 @@ class Forest(NamedTuple):
         """The cost of all derivations together."""
         return float(_inside(self.edges, self.bits, self.items)[self.root])
 
-    def posteriors(self) -> Floats:
+    def posteriors(self) -> Float64s:
         """For each edge, the share of the total that its derivations have."""
         inside = _inside(self.edges, self.bits, self.items)
-        shares: Floats = _posteriors(self.edges, self.bits, inside, self.root)
+        shares: Float64s = _posteriors(self.edges, self.bits, inside, self.root)
         return shares
 
-    def choice_bits(self, posteriors: Floats) -> Floats:
+    def choice_bits(self, posteriors: Float64s) -> Float64s:
         """-log₂ of each edge's share in the posterior of its target."""
         targets, positive = self.edges[:, TARGET], np.maximum(posteriors, _LEAST_POSTERIOR)
         return np.log2(np.bincount(targets, positive)[targets] / positive)
@@ -73,7 +71,7 @@ class Forest(NamedTuple):
         """The edges of the cheapest derivation, parents first and left to right."""
         return self._derivation(_cheapest(self.edges, self.bits, self.items)[1].item)
 
-    def least_bits(self) -> Floats:
+    def least_bits(self) -> Float64s:
         """For each item, the cost of its cheapest derivation."""
         return _cheapest(self.edges, self.bits, self.items)[0]
 
@@ -104,7 +102,7 @@ class Forest(NamedTuple):
 
 
 @kernel
-def _inside(edges: Ints, bits: Floats, items: int) -> Floats:
+def _inside(edges: Int32s, bits: Float64s, items: int) -> Float64s:
     """Each sum is kept relative to its cheapest term until it is used, so that none underflows."""
     inside, relative = np.full(items, np.inf), np.zeros(items)
     inside[NO_ITEM] = 0.0
@@ -129,7 +127,7 @@ def _inside(edges: Ints, bits: Floats, items: int) -> Floats:
 
 
 @kernel
-def _posteriors(edges: Ints, bits: Floats, inside: Floats, root: int) -> Floats:
+def _posteriors(edges: Int32s, bits: Float64s, inside: Float64s, root: int) -> Float64s:
     of_items, of_edges = np.zeros(len(inside)), np.zeros(len(edges))
     of_items[root] = 1.0
     for edge in range(len(edges) - 1, -1, -1):
@@ -143,7 +141,7 @@ def _posteriors(edges: Ints, bits: Floats, inside: Floats, root: int) -> Floats:
 
 
 @kernel
-def _cheapest(edges: Ints, bits: Floats, items: int) -> tuple[Floats, Ints]:
+def _cheapest(edges: Int32s, bits: Float64s, items: int) -> tuple[Float64s, Int32s]:
     costs, choices = np.full(items, np.inf), np.zeros(items, np.int32)
     costs[NO_ITEM] = 0.0
     for edge in range(len(edges)):

@@ -17,8 +17,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from grambits.base.arrays import Int32s
 from grambits.engines.forest.coarse import BINARY, HIDDEN, UNARY, Chart, CoarseGrammar
-from grambits.engines.forest.forest import COPY, NO_ITEM, Forest, Ints
+from grambits.engines.forest.forest import COPY, NO_ITEM, Forest
 from grambits.engines.forest.refinement import BYTES_AN_EDGE, Allowed, require_room
 from grambits.engines.parser import ChartParser
 from grambits.engines.problem import Problem, Tokens
@@ -48,7 +49,7 @@ class Pruner:
     """
 
     def __init__(
-        self, problem: Problem, problem_columns: Ints, grammar: CoarseGrammar, columns: Ints
+        self, problem: Problem, problem_columns: Int32s, grammar: CoarseGrammar, columns: Int32s
     ) -> None:
         self.problem_columns, self.grammar, self.columns = problem_columns, grammar, columns
         self.parser = ChartParser(problem, "compiled")
@@ -100,7 +101,7 @@ class _Stacks:
         self.items = 1 + np.arange(len(starts) * height).reshape(-1, height)  # 0 is NO_ITEM.
         self.span_of, self.layer_of = np.divmod(np.arange(-1, self.items.size, dtype="i4"), height)
 
-    def allowed(self, likely: NDArray[np.bool_], columns: Ints) -> Allowed:
+    def allowed(self, likely: NDArray[np.bool_], columns: Int32s) -> Allowed:
         """An item has its span's row of labels. Under a given tag, a word's tag has its own row."""
         only_the_tag = self.tags[:, None] == np.arange(likely.shape[2])
         table = np.concatenate([likely[self.starts, self.ends], only_the_tag])
@@ -131,5 +132,5 @@ class _Stacks:
         return Forest.of(edges, items.size + 1, int(tops[0, self.length]))
 
 
-def _edges(*columns: ArrayLike) -> Ints:
+def _edges(*columns: ArrayLike) -> Int32s:
     return np.stack(np.broadcast_arrays(*columns), axis=-1, dtype=np.int32).reshape(-1, 4)

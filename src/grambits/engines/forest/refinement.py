@@ -11,18 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grambits import limits
+from grambits.base.arrays import Float64s, Int32s
 from grambits.base.jit.decorators import kernel
-from grambits.engines.forest.forest import (
-    COPY,
-    KEY,
-    LEFT,
-    NO_ITEM,
-    RIGHT,
-    TARGET,
-    Floats,
-    Forest,
-    Ints,
-)
+from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, RIGHT, TARGET, Forest
 from grambits.errors import GrambitsError
 
 BYTES_AN_EDGE = 64
@@ -33,8 +24,8 @@ class Allowed(NamedTuple):
     """A coarse item may have a symbol if `table[rows[item], columns[symbol]]`."""
 
     table: NDArray[np.bool_]
-    rows: Ints
-    columns: Ints
+    rows: Int32s
+    columns: Int32s
 
 
 _EVERYTHING = Allowed(np.zeros((0, 0), bool), np.zeros(0, np.int32), np.zeros(0, np.int32))
@@ -44,8 +35,8 @@ class Refined(NamedTuple):
     """A forest, and for each item its symbol and the item of the coarser forest that it is in."""
 
     forest: Forest
-    symbols: Ints
-    owners: Ints
+    symbols: Int32s
+    owners: Int32s
 
 
 class Refiner:
@@ -54,7 +45,7 @@ class Refiner:
     They are sorted here, and the key of a new edge is its rule's place in that order.
     """
 
-    def __init__(self, rules: Ints, bits: Floats, symbols: int, start: int) -> None:
+    def __init__(self, rules: Int32s, bits: Float64s, symbols: int, start: int) -> None:
         order = np.lexsort((rules[:, KEY], rules[:, LEFT]))
         self.rules, self.bits, self.start = rules[order], bits[order], start
         self.starts = np.searchsorted(self.rules[:, LEFT], np.arange(symbols + 1)).astype(np.int32)
@@ -90,11 +81,11 @@ def require_room(size_in_bytes: int, remedy: str = "raise --prune, or lower --ma
 
 @kernel
 def _refine(
-    coarse: Ints,
+    coarse: Int32s,
     coarse_items: int,
-    grammar: tuple[Ints, Floats, Ints],
+    grammar: tuple[Int32s, Float64s, Int32s],
     allowed: Allowed,
-    output: tuple[Ints, Floats, Ints, Ints],
+    output: tuple[Int32s, Float64s, Int32s, Int32s],
 ) -> tuple[int, int]:
     """Returns the numbers of edges and items, or -1 where `output` is too short."""
     rules, rule_bits, starts = grammar

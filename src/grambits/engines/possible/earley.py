@@ -19,9 +19,8 @@ Three things keep this small:
 
 from __future__ import annotations
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-
 from grambits.base.jit.decorators import inline, subroutine
+from grambits.base.jit.intrinsics import trailing_zeros
 from grambits.engines.possible.memory import (
     FRAME,
     GROUP,

@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grambits import limits
+from grambits.base.arrays import Int32s, Int64s
 from grambits.base.jit.decorators import call_kernel, release
-from grambits.engines.compiled.tables import Integers, starts
+from grambits.engines.compiled.tables import starts
 from grambits.engines.possible import kernel
 from grambits.engines.possible.memory import (
     BYTES_PER_WORD,
-    BitWords,
     Memory,
     MemoryFull,
     empty_memory,
@@ -38,8 +38,8 @@ AMPLE_ROOM = 2**23
 class Sentences(NamedTuple):
     """Sentence i is `tokens[starts[i] : starts[i + 1]]`."""
 
-    tokens: Integers
-    starts: Integers
+    tokens: Int32s
+    starts: Int32s
 
     @staticmethod
     def of(sentences: Sequence[Tokens]) -> Sentences:
@@ -61,15 +61,15 @@ class Sentences(NamedTuple):
         ]
         return [Sentences(self.tokens[run[0] : run[-1]], run - run[0]) for run in runs]
 
-    def tokens_before(self, mark: int) -> Integers:
+    def tokens_before(self, mark: int) -> Int32s:
         """Return for each position the token before it, or `mark` at the start of a sentence."""
         return np.insert(self.tokens, self.starts[:-1], mark)
 
-    def tokens_after(self, mark: int) -> Integers:
+    def tokens_after(self, mark: int) -> Int32s:
         """Return for each position the token after it, or `mark` at the end of a sentence."""
         return np.insert(self.tokens, self.starts[1:], mark)
 
-    def position_starts(self) -> Integers:
+    def position_starts(self) -> Int32s:
         """Return where each sentence begins among the positions. It has one more than tokens."""
         return (self.starts + np.arange(len(self.starts))).astype(np.int32)
 
@@ -82,11 +82,11 @@ class Possible:
     """
 
     end: int
-    starts: Integers
+    starts: Int32s
     """Where the positions of each sentence begin in `row_at`."""
-    row_at: Integers
+    row_at: Int32s
     """For each position, its row of `sets`."""
-    sets: BitWords
+    sets: Int64s
     """Each row has a bit for each token."""
 
     def at(self, sentence: int, position: int) -> list[int]:
@@ -102,7 +102,7 @@ class Possible:
         return (words >> self.end % 64 & 1).astype(bool).tolist()  # type: ignore[no-any-return]
 
 
-def members(row: BitWords) -> BitWords:
+def members(row: Int64s) -> Int64s:
     """Return the tokens of a set, in order."""
     return np.flatnonzero(np.unpackbits(row.view(np.uint8), bitorder="little"))
 
@@ -135,7 +135,7 @@ class Finder:
         memory, known = kept or self._first_memory()
         used = memory.used
         used["sentence"] = used["rows"] = used["first_row"] = 0
-        sets: list[BitWords] = []
+        sets: list[Int64s] = []
         first_in_memory = None if used["records"] else 0
         while True:
             try:
@@ -170,11 +170,11 @@ class Finder:
             except TooHardToScan as error:
                 raise ChartTooLarge(_current_sentence(batch, memory), error.limit) from None
 
-    def _take_rows(self, memory: Memory) -> BitWords:
+    def _take_rows(self, memory: Memory) -> Int64s:
         """Copy out the sets of tokens that the pass has given a row, and make it forget those."""
         records = memory.rows[: memory.used["rows"] - memory.used["first_row"]]
         memory.words[records - 1] = 0
-        rows: BitWords = memory.words[records[:, None] + np.arange(set_words(self.end + 1))]
+        rows: Int64s = memory.words[records[:, None] + np.arange(set_words(self.end + 1))]
         return rows
 
     def _renewed(self, full: Memory, batch: kernel.RecogniserBatch, *, is_alone: bool) -> Memory:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from grambits.base.arrays import Int32s
 from grambits.base.jit.decorators import inline, kernel
 from grambits.base.jit.pointers import pointers
-from grambits.engines.compiled.tables import Integers
 from grambits.engines.possible import earley, readings
 from grambits.engines.possible.memory import Memory, note, set_note
 from grambits.engines.possible.readings import UNKNOWN, CutTables
@@ -22,11 +22,11 @@ class RecogniserBatch(NamedTuple):
     """
 
     sentences: int
-    tokens: Integers
-    starts: Integers
+    tokens: Int32s
+    starts: Int32s
     patience: int
     most_work: int
-    row_at: Integers
+    row_at: Int32s
     """The output: for each position of each sentence, the row of its set of tokens."""
 
 

@@ -18,12 +18,9 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from grambits.base.arrays import Int32s, Int64s
 from grambits.base.jit.decorators import inline
-from grambits.engines.compiled.tables import Integers
-
-BitWords = NDArray[np.int64]
 
 # The kinds of record, each with what it holds and what its note is.
 STATE = 0  # Items as (node, block, frames). The note is its prediction.
@@ -68,20 +65,20 @@ class Memory(NamedTuple):
     """The number of `words`, a power of 2."""
     scratch_room: int
     used: Any
-    words: BitWords
-    slots: Integers
+    words: Int64s
+    slots: Int32s
     """The hash table of the records."""
-    frames: Integers
+    frames: Int32s
     """The record of each frame, by its number."""
-    rows: Integers
+    rows: Int32s
     """The records of the sets of tokens that have been put out since `used.first_row`."""
-    draft: BitWords
+    draft: Int64s
     items: Any
-    item_slots: Integers
-    agenda: Integers
-    waiting: BitWords
-    last_waiting: Integers
-    symbols: Integers
+    item_slots: Int32s
+    agenda: Int32s
+    waiting: Int64s
+    last_waiting: Int32s
+    symbols: Int32s
 
 
 def empty_memory(room: int, symbols: int) -> Memory:
@@ -195,11 +192,11 @@ def set_note(memory: Memory, record: int, value: int) -> None:
 
 
 @inline
-def has(words: BitWords, start: int, member: int) -> bool:
+def has(words: Int64s, start: int, member: int) -> bool:
     """Say whether the set that begins at `start` has `member`."""
     return bool(words[start + (member >> 6)] >> (member & 63) & 1)
 
 
 @inline
-def add(words: BitWords, start: int, member: int) -> None:
+def add(words: Int64s, start: int, member: int) -> None:
     words[start + (member >> 6)] |= 1 << (member & 63)

@@ -16,13 +16,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from grambits.base.arrays import Int32s, Int64s
 from grambits.base.jit.decorators import inline, subroutine
-from grambits.engines.compiled.tables import Integers
 from grambits.engines.possible import earley
 from grambits.engines.possible.memory import (
     READINGS,
     TOKENS,
-    BitWords,
     Memory,
     add,
     end_of,
@@ -97,9 +96,9 @@ class CutTables(NamedTuple):
     most_ends: int
     lists_types: bool
     size: int
-    offsets: Integers
+    offsets: Int32s
     """For each of the first `size` cuts where it begins in `words`, or 0 if it is not known."""
-    words: BitWords
+    words: Int64s
 
 
 @inline

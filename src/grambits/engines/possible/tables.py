@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grambits.engines.compiled.tables import Integers, starts
+from grambits.base.arrays import Int32s, Int64s
+from grambits.engines.compiled.tables import starts
 from grambits.engines.lookahead import buckets_of, first_sets
-from grambits.engines.possible.memory import BitWords, packed, set_words
+from grambits.engines.possible.memory import packed, set_words
 from grambits.engines.problem import Problem
 from grambits.engines.trie import Trie
 from grambits.engines.uses import joined
@@ -31,22 +32,22 @@ class RecogniserTables(NamedTuple):
     bucket_words: int
     """How many words a set of symbols, of tokens and of buckets takes."""
 
-    edge_start: Integers
-    edge_symbol: Integers
-    edge_target: Integers
+    edge_start: Int32s
+    edge_symbol: Int32s
+    edge_target: Int32s
     """By node."""
-    use_start: Integers
-    use_head: Integers
-    use_target: Integers
+    use_start: Int32s
+    use_head: Int32s
+    use_target: Int32s
     """By symbol, the edges that begin a rule with it."""
-    member_start: Integers
-    members: Integers
+    member_start: Int32s
+    members: Int32s
     """By symbol, the tokens that it matches."""
-    match_start: Integers
-    match_symbol: Integers
+    match_start: Int32s
+    match_symbol: Int32s
     """By token, the symbols that match it."""
-    bucket_of: Integers
-    first: BitWords
+    bucket_of: Int32s
+    first: Int64s
     """By symbol, the set of the buckets (lookahead.py) that it can start with."""
 
 

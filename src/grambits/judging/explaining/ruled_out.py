@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grambits.base.arrays import Float64s, Int64s
 from grambits.base.parallel import each
-from grambits.engines.compiled.tables import Numbers
 from grambits.engines.possible.finder import Finder, Possible, Sentences, members
-from grambits.engines.possible.memory import BitWords
 from grambits.inputs import located
 from grambits.judging.explaining.contrast import Looseness, RuledOut, Side, first_occurrences
 from grambits.scoring.result import Score
@@ -60,7 +59,7 @@ def ruled_out(score: Score, other: Score) -> RuledOut:
 
 
 def _groups(
-    finders: Sequence[Finder], counts: BigramCounts, task: tuple[Sentences, BitWords]
+    finders: Sequence[Finder], counts: BigramCounts, task: tuple[Sentences, Int64s]
 ) -> list[_Group]:
     sentences, repeats = task
     this, other = (finder.find(sentences) for finder in finders)
@@ -71,8 +70,8 @@ def _groups(
     saved_by_both = saved_at(counts, sentences, both)
     times = repeats.repeat(np.diff(this.starts))
 
-    def groups_of(looser: Side, possible: Possible, extra: BitWords) -> Iterator[_Group]:
-        bits: Numbers = times * (saved_by_both - saved_at(counts, sentences, possible))
+    def groups_of(looser: Side, possible: Possible, extra: Int64s) -> Iterator[_Group]:
+        bits: Float64s = times * (saved_by_both - saved_at(counts, sentences, possible))
         sets, set_of_pair = np.unique(extra, axis=0, return_inverse=True)
         set_at = set_of_pair.ravel()[pair_at]
         _, firsts = np.unique(set_at, return_index=True)

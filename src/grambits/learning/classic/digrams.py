@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grambits.base.arrays import Int32s
 from grambits.base.jit.decorators import inline
-
-Integers = NDArray[np.int32]
 
 # A body is a ring of nodes, closed by a guard. A node's value is a token, `tokens` plus the guard
 # of the rule that it uses, or one of these.
@@ -26,9 +25,9 @@ TOP = np.dtype([(name, np.int64) for name in ("nodes", "free", "unchecked")], al
 class SequiturArrays(NamedTuple):
     tokens: int
     nodes: NDArray[np.void]
-    buckets: Integers
+    buckets: Int32s
     """A hash table of digrams, each given by its first node."""
-    unchecked: Integers
+    unchecked: Int32s
     """A stack of the nodes whose digram may be new. A flag keeps each from being there twice."""
     is_unchecked: NDArray[np.bool_]
     top: Any

@@ -17,6 +17,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from grambits.base.arrays import Int32s
 from grambits.base.jit.decorators import inline, kernel
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.engines.uses import joined
@@ -24,7 +25,6 @@ from grambits.grammar.rules import Grammar, Rule, Symbol
 from grambits.learning.classic.digrams import (
     RULE_GUARD,
     SENTENCE_GUARD,
-    Integers,
     SequiturArrays,
     append,
     check_later,
@@ -57,7 +57,7 @@ def sequitur(tokenised: TokenisedCorpus) -> Grammar:
 
 
 @kernel
-def _infer(state: SequiturArrays, tokens: Integers, lengths: NDArray[np.int64]) -> Integers:
+def _infer(state: SequiturArrays, tokens: Int32s, lengths: NDArray[np.int64]) -> Int32s:
     """Give the guard of each sentence."""
     nodes, guards, position = state.nodes, np.empty(len(lengths), np.int32), 0
     for sentence, length in enumerate(lengths):
@@ -75,7 +75,7 @@ def _infer(state: SequiturArrays, tokens: Integers, lengths: NDArray[np.int64]) 
 
 
 @kernel
-def _bodies(state: SequiturArrays, sentences: Integers) -> tuple[Integers, Integers]:
+def _bodies(state: SequiturArrays, sentences: Int32s) -> tuple[Int32s, Int32s]:
     """The symbols of all bodies in a row, the sentences first, and where each body ends.
 
     Rules are numbered from 1 as they are met, and rule r is written as `state.tokens + r`.

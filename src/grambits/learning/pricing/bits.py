@@ -18,8 +18,9 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from grambits.base.arrays import Int64s
 from grambits.base.jit.decorators import inline
-from grambits.learning.pricing.table import HashTable, Longs, add, combined, count_of
+from grambits.learning.pricing.table import HashTable, add, combined, count_of
 
 # The kinds of count in the table.
 RULE, PAIR, CONTEXT, OPENING = range(4)
@@ -96,7 +97,7 @@ def _pair(table: HashTable, costs: SearchCosts, context: int, symbol: int, chang
 
 
 @inline
-def change_uses(table: HashTable, costs: SearchCosts, rule: Longs, change: int) -> float:
+def change_uses(table: HashTable, costs: SearchCosts, rule: Int64s, change: int) -> float:
     """Change how often a rule is used, and return the change in the objective.
 
     `rule` is a head and then a body. A rule exists as long as it has uses.

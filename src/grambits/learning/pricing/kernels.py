@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grambits.base.arrays import Int64s
 from grambits.base.jit.decorators import inline, kernel
 from grambits.learning.pricing.bits import SearchCosts, change_uses, has_empty_items
-from grambits.learning.pricing.table import HashTable, Longs, undo
+from grambits.learning.pricing.table import HashTable, undo
 
 EDGE = 0x10000
 """The neighbour at either end of a body is its head plus this."""
@@ -23,15 +24,15 @@ FIELDS = 4
 
 
 class Strings(NamedTuple):
-    symbols: Longs
-    ends: Longs
+    symbols: Int64s
+    ends: Int64s
 
 
 class RuleArrays(NamedTuple):
     """Each string is a head and a body. `holders` lists, by symbol, the rules that have it."""
 
     strings: Strings
-    uses: Longs
+    uses: Int64s
     holders: Strings
 
 
@@ -39,7 +40,7 @@ class Changes(NamedTuple):
     """Room for what one move does: rules, and the changes in their uses."""
 
     strings: Strings
-    uses: Longs
+    uses: Int64s
 
 
 @inline
@@ -55,7 +56,7 @@ def _span(strings: Strings, index: int) -> slice:
 
 
 @inline
-def _is_among(symbol: int, neighbours: Longs) -> bool:
+def _is_among(symbol: int, neighbours: Int64s) -> bool:
     """Return whether the symbol is among the neighbours. An empty list allows any."""
     for neighbour in neighbours:
         if neighbour == symbol:
@@ -64,7 +65,7 @@ def _is_among(symbol: int, neighbours: Longs) -> bool:
 
 
 @inline
-def _rewrite(rule: Longs, length: int, rewrites: Strings, first: int, out: Longs) -> int:
+def _rewrite(rule: Int64s, length: int, rewrites: Strings, first: int, out: Int64s) -> int:
     """Rewrite `rule[:length]` from left to right. The new length goes to `out[-1]`.
 
     Return the number of replacements. Each new symbol can take part in the next one.
@@ -99,7 +100,7 @@ def _rewrite(rule: Longs, length: int, rewrites: Strings, first: int, out: Longs
 
 
 @inline
-def _append(changes: Changes, count: int, head: int, body: Longs, uses: int) -> int:
+def _append(changes: Changes, count: int, head: int, body: Int64s, uses: int) -> int:
     """Note a change, unless the rule is like `A -> A`. Return the new number of changes."""
     if len(body) == 1 and body[0] == head:
         return count
@@ -112,7 +113,7 @@ def _append(changes: Changes, count: int, head: int, body: Longs, uses: int) -> 
 
 
 @inline
-def _mark_holders(rules: RuleArrays, symbol: int, seen: Longs, found: Longs, count: int) -> int:
+def _mark_holders(rules: RuleArrays, symbol: int, seen: Int64s, found: Int64s, count: int) -> int:
     """Add the unseen rules that have the symbol to `found`, and return its new length."""
     if symbol < len(rules.holders.ends):
         for index in rules.holders.symbols[_span(rules.holders, symbol)]:
@@ -122,7 +123,7 @@ def _mark_holders(rules: RuleArrays, symbol: int, seen: Longs, found: Longs, cou
 
 
 @inline
-def _affected(rules: RuleArrays, rewrites: Strings, first: int, last: int, room: Longs) -> int:
+def _affected(rules: RuleArrays, rewrites: Strings, first: int, last: int, room: Int64s) -> int:
     """List in `room[1]` the rules that the rewrites may change, and return their number."""
     count, seen, found = 0, room[0], room[1]
     for field in range(first, last, FIELDS):
@@ -145,7 +146,7 @@ def _affected(rules: RuleArrays, rewrites: Strings, first: int, last: int, room:
 
 @kernel
 def rewritten(
-    rules: RuleArrays, rewrites: Strings, first: int, last: int, room: Longs, changes: Changes
+    rules: RuleArrays, rewrites: Strings, first: int, last: int, room: Int64s, changes: Changes
 ) -> int:
     """Fill in the changes of one move, and return their number. It is 0 if a rewrite is idle.
 
@@ -210,7 +211,11 @@ def _price(table: HashTable, costs: SearchCosts, changes: Changes, first: int, l
 
 @kernel
 def price_edits(
-    table: HashTable, costs: SearchCosts, changes: Changes, ends: Longs, prices: NDArray[np.float64]
+    table: HashTable,
+    costs: SearchCosts,
+    changes: Changes,
+    ends: Int64s,
+    prices: NDArray[np.float64],
 ) -> None:
     """Fill in the nats that each move adds. The changes of move `i` end at `ends[i]`."""
     for move in range(len(ends)):
@@ -223,8 +228,8 @@ def price_rewrites(
     costs: SearchCosts,
     rules: RuleArrays,
     rewrites: Strings,
-    ends: Longs,
-    room: Longs,
+    ends: Int64s,
+    room: Int64s,
     changes: Changes,
     prices: NDArray[np.float64],
 ) -> None:

@@ -7,12 +7,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
+from grambits.base.arrays import Int64s
 from grambits.base.jit.decorators import inline
-
-Longs = NDArray[np.int64]
 
 
 class HashTable(NamedTuple):
@@ -21,10 +17,10 @@ class HashTable(NamedTuple):
     Each row of `log` has a slot, and the key and count that it had. `logged[0]` rows are in use.
     """
 
-    keys: Longs
-    counts: Longs
-    log: Longs
-    logged: Longs
+    keys: Int64s
+    counts: Int64s
+    log: Int64s
+    logged: Int64s
 
 
 @inline

@@ -7,10 +7,11 @@ from itertools import chain, pairwise
 
 import numpy as np
 
+from grambits.base.arrays import Int64s
 from grambits.learning.pricing import kernels
 from grambits.learning.pricing.bits import LN2, SearchCosts
 from grambits.learning.pricing.kernels import FIELDS, Changes, RuleArrays, Strings
-from grambits.learning.pricing.table import HashTable, Longs
+from grambits.learning.pricing.table import HashTable
 from grambits.learning.rules import Edit, Move, Rewrites, RuleCounts
 
 ENTRIES_PER_SYMBOL = 6
@@ -37,7 +38,7 @@ class Prices:
         self.bits = kernels.make_changes(self.table, costs, whole, 0, len(counts)) / LN2
         self.table.logged[0] = 0
 
-    def _buffers(self, count: int) -> list[Longs]:
+    def _buffers(self, count: int) -> list[Int64s]:
         """Return so many arrays, each with room for the symbols of one move."""
         return [np.empty(self.most_symbols, np.int64) for _ in range(count)]
 
@@ -80,12 +81,12 @@ class Prices:
         return Edit.of(zip(rules, self.changes.uses[:count].tolist(), strict=True))
 
 
-def _zeros(size: int) -> Longs:
+def _zeros(size: int) -> Int64s:
     """Return an array of so many zeros."""
     return np.zeros(size, np.int64)
 
 
-def _ends(parts: Sequence[Sequence[object]]) -> Longs:
+def _ends(parts: Sequence[Sequence[object]]) -> Int64s:
     """Return where each part ends when the parts are joined."""
     return np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
 

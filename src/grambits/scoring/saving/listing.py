@@ -8,9 +8,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from grambits.base.arrays import Int32s
 from grambits.base.jit.decorators import kernel
 from grambits.corpus.tokenised import Sentence
-from grambits.engines.compiled.tables import Integers
 from grambits.engines.possible.finder import Sentences
 from grambits.scoring.saving.text_model import TextModel
 
@@ -40,7 +40,7 @@ def bits_by_listing(listed: Iterable[Sentence], model: TextModel) -> list[float]
 
 
 @kernel
-def _trie(tokens: Integers, starts: Integers) -> tuple[Integers, NDArray[np.bool_]]:
+def _trie(tokens: Int32s, starts: Int32s) -> tuple[Int32s, NDArray[np.bool_]]:
     """Return the node before each token, and whether no earlier sentence has that edge.
 
     The sentences are distinct and sorted, and end with the mark. So each shares a path with the one

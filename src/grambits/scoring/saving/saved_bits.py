@@ -14,9 +14,9 @@ from functools import partial
 
 import numpy as np
 
+from grambits.base.arrays import Float64s
 from grambits.base.parallel import Execution, each
 from grambits.corpus.tokenised import Sentence
-from grambits.engines.compiled.tables import Numbers
 from grambits.engines.factory import parser_for
 from grambits.engines.possible.finder import Finder, Sentences
 from grambits.engines.scanning.cuts import LexerCuts
@@ -91,7 +91,7 @@ def listing_saving(listed: Iterable[Sentence], model: TextModel) -> Saving:
     return _saving_of(model, np.array(bits_by_listing(listed, model)))
 
 
-def _saving_of(model: TextModel, distinct_bits: Numbers) -> Saving:
+def _saving_of(model: TextModel, distinct_bits: Float64s) -> Saving:
     """Each distinct sentence saves its `distinct_bits`, which are NaN if it is not covered."""
     bits = distinct_bits[model.distinct_index]
     covered = np.isfinite(bits)
@@ -120,7 +120,7 @@ def _covered(code: ChoiceCode, model: TextModel, execution: Execution) -> list[b
     return [outcome.cost < math.inf for outcome in parser.parse(model.tokenised.distinct)]
 
 
-def _sentence_bits(finder: Finder, counts: BigramCounts, sentences: Sentences) -> Numbers:
+def _sentence_bits(finder: Finder, counts: BigramCounts, sentences: Sentences) -> Float64s:
     """Return what each sentence saves, or NaN if it is not covered."""
     possible = finder.find(sentences)
     bits = np.add.reduceat(saved_at(counts, sentences, possible), possible.starts[:-1])

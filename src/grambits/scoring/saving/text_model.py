@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grambits.base.arrays import Float64s, Int32s, Int64s
 from grambits.base.jit.decorators import call_kernel, inline, kernel
 from grambits.corpus.tokenised import Alphabet, TokenisedCorpus
-from grambits.engines.compiled.tables import Integers, Numbers
 from grambits.engines.possible.finder import Possible, Sentences
-from grambits.engines.possible.memory import BitWords, has
+from grambits.engines.possible.memory import has
 
 _CACHE_SLOTS = 2**14
 
@@ -26,14 +26,14 @@ _CACHE_SLOTS = 2**14
 class BigramCounts(NamedTuple):
     """The tokens that follow y are `followers[follower_start[y] : follower_start[y + 1]]`."""
 
-    tokens: BitWords
+    tokens: Int64s
     total: int
     distinct: int
-    follower_start: BitWords
-    followers: BitWords
-    pairs: BitWords
+    follower_start: Int64s
+    followers: Int64s
+    pairs: Int64s
     """The count of each entry of `followers`."""
-    totals_after: BitWords
+    totals_after: Int64s
 
 
 class TextModel:
@@ -70,7 +70,7 @@ class TextModel:
         self.sentence_bits: list[float] = bits[self.distinct_index].tolist()
         self.bits = math.fsum(self.sentence_bits)
 
-    def probabilities(self, previous: Integers | BitWords, tokens: Integers | BitWords) -> Numbers:
+    def probabilities(self, previous: Int32s | Int64s, tokens: Int32s | Int64s) -> Float64s:
         """Return P(x | y) for each x of `tokens` and the y of `previous` that stands beside it."""
         counts, size = self.counts, len(self.counts.tokens)
         alone = (counts.tokens[tokens] + counts.distinct / size) / (counts.total + counts.distinct)
@@ -83,15 +83,15 @@ class TextModel:
         return np.where(totals > 0, (pairs + distinct * alone) / np.maximum(totals, 1), alone)
 
 
-def saved_at(counts: BigramCounts, sentences: Sentences, possible: Possible) -> Numbers:
+def saved_at(counts: BigramCounts, sentences: Sentences, possible: Possible) -> Float64s:
     """Return for each position -log₂ of the probability of all that is possible there."""
     previous = sentences.tokens_before(possible.end)
     sets, words = possible.sets.ravel(), possible.sets.shape[1]
-    saved: Numbers = call_kernel(_saved_at, None, counts, sets, words, possible.row_at, previous)
+    saved: Float64s = call_kernel(_saved_at, None, counts, sets, words, possible.row_at, previous)
     return saved
 
 
-def _numbered(keys: BitWords, bound: int) -> tuple[BitWords, BitWords]:
+def _numbered(keys: Int64s, bound: int) -> tuple[Int64s, Int64s]:
     """Return the distinct keys in order, and for each key its index among them."""
     if bound > len(keys):
         return np.unique(keys, return_inverse=True)
@@ -99,14 +99,14 @@ def _numbered(keys: BitWords, bound: int) -> tuple[BitWords, BitWords]:
     return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[keys]
 
 
-def _sums(groups: BitWords, values: BitWords, size: int) -> BitWords:
+def _sums(groups: Int64s, values: Int64s, size: int) -> Int64s:
     return np.bincount(groups, values, size).astype(np.int64)
 
 
 @kernel
 def _saved_at(
-    counts: BigramCounts, sets: BitWords, words: int, row_at: Integers, previous: Integers
-) -> Numbers:
+    counts: BigramCounts, sets: Int64s, words: int, row_at: Int32s, previous: Int32s
+) -> Float64s:
     """Only counts are added up, so two grammars that allow the same get exactly the same bits."""
     size = len(counts.tokens)
     alone = np.empty(len(sets) // words)
@@ -133,7 +133,7 @@ def _saved_at(
 
 @inline
 def _bits_of_set(
-    counts: BigramCounts, sets: BitWords, start: int, alone: float, previous: int
+    counts: BigramCounts, sets: Int64s, start: int, alone: float, previous: int
 ) -> float:
     """Return -log₂ P(set | previous), where the set begins at `start` and P(set) is `alone`."""
     first, last = counts.follower_start[previous], counts.follower_start[previous + 1]

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grambits.base.arrays import Int32s
 from grambits.corpus.tokenised import Sentence
 from grambits.engines.forest.brackets import expected_items, expected_nodes, most_expected_brackets
 from grambits.engines.forest.coarse import Chart
-from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, Ints, sums_by
+from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, sums_by
 from grambits.engines.forest.pruning import TAG_LAYER, WORD_LAYER, PositionLeaf, Pruner
 from grambits.engines.forest.ranking import cheapest_first
 from grambits.engines.forest.refinement import Refined
@@ -132,7 +133,7 @@ class DopSearch:
     def _productions(self, parsed: Survivors, derivation: list[int]) -> Productions:
         return tuple(map(tuple, self._projected(parsed, derivation).tolist()))
 
-    def _projected(self, parsed: Survivors, chosen: list[int] | slice) -> Ints:
+    def _projected(self, parsed: Survivors, chosen: list[int] | slice) -> Int32s:
         """For some edges of the derivations, the edges of the chart that they refine."""
         edges = parsed.derivations.forest.edges[chosen].copy()
         by_rule = (edges[:, LEFT] != NO_ITEM) & (edges[:, KEY] != COPY)

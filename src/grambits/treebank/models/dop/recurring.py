@@ -14,16 +14,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from grambits import limits
+from grambits.base.arrays import Float64s, Int64s
 from grambits.base.jit.decorators import inline, kernel
-from grambits.engines.forest.forest import Floats
 from grambits.engines.forest.refinement import require_room
 from grambits.errors import GrambitsError
 from grambits.grammar.fragments import NOTHING, Nodes
-
-Longs = NDArray[np.int64]
 
 _SEVERAL = -1
 """Stands for the tree of a subtree that occurs in more than one."""
@@ -33,18 +30,18 @@ _BYTES_A_PATH = 48
 class _Positions(NamedTuple):
     """Where subtrees stand, in order of production and then of context: parent and side."""
 
-    subtrees: Longs
-    productions: Longs
-    contexts: Longs
-    trees: Longs
-    counts: Floats
+    subtrees: Int64s
+    productions: Int64s
+    contexts: Int64s
+    trees: Int64s
+    counts: Float64s
 
 
 class _Lists(NamedTuple):
     """List i is `items[starts[i] : starts[i + 1]]`, in rising order."""
 
-    starts: Longs
-    items: Longs
+    starts: Int64s
+    items: Int64s
 
 
 def recurring_fragments(nodes: Nodes, trees: dict[int, float]) -> dict[int, float]:
@@ -68,7 +65,7 @@ def recurring_fragments(nodes: Nodes, trees: dict[int, float]) -> dict[int, floa
 
 
 def _positions(
-    nodes: Nodes, trees: dict[int, float], productions: Longs, sides: Longs
+    nodes: Nodes, trees: dict[int, float], productions: Int64s, sides: Int64s
 ) -> _Positions:
     only_tree = {root: root if count == 1 else _SEVERAL for root, count in trees.items()}
     for number, _, children in reversed(list(nodes.branches())):
@@ -96,7 +93,7 @@ def _positions(
 
 
 def _recurring_paths(
-    positions: _Positions, productions: Longs, sides: Longs
+    positions: _Positions, productions: Int64s, sides: Int64s
 ) -> tuple[_Lists, _Lists]:
     """The paths of each position and the positions of each path, found one level at a time."""
     owners, ends, steps = (
@@ -104,8 +101,8 @@ def _recurring_paths(
         positions.subtrees,
         positions.productions,
     )
-    all_owners: list[Longs] = []
-    all_paths: list[Longs] = []
+    all_owners: list[Int64s] = []
+    all_paths: list[Int64s] = []
     size = known = 0
     while len(owners):
         if len(all_paths) > limits.RECURRING_DEPTH:
@@ -131,7 +128,7 @@ def _recurring_paths(
     return _lists(owners, paths, len(positions.subtrees)), _lists(paths, owners, known)
 
 
-def _lists(keys: Longs, items: Longs, size: int) -> _Lists:
+def _lists(keys: Int64s, items: Int64s, size: int) -> _Lists:
     base = items.max(initial=0) + 1
     keys, items = np.divmod(np.sort(keys * base + items), base)
     return _Lists(np.searchsorted(keys, np.arange(size + 1)), items)
@@ -157,7 +154,7 @@ def _common(
 
 
 @kernel
-def _distinct_pairs(positions: _Positions, paths: _Lists, holders: _Lists, keys: Longs) -> Longs:
+def _distinct_pairs(positions: _Positions, paths: _Lists, holders: _Lists, keys: Int64s) -> Int64s:
     """One pair of positions for each recurring fragment, whose hash is the XOR of its paths'."""
     productions, contexts, trees = positions.productions, positions.contexts, positions.trees
     hashes, seen = np.zeros(len(trees), np.int64), np.zeros(4, np.int64)
@@ -188,12 +185,12 @@ def _distinct_pairs(positions: _Positions, paths: _Lists, holders: _Lists, keys:
 
 
 @kernel
-def _row(lists: _Lists, index: int) -> Longs:
+def _row(lists: _Lists, index: int) -> Int64s:
     return lists.items[lists.starts[index] : lists.starts[index + 1]]
 
 
 @inline
-def _is_new(seen: Longs, key: np.int64) -> bool:
+def _is_new(seen: Int64s, key: np.int64) -> bool:
     """Add to a hash set with open addressing, which always holds 0. Its length is a power of 2."""
     slot = key & (len(seen) - 1)
     while seen[slot] != key:
@@ -205,7 +202,7 @@ def _is_new(seen: Longs, key: np.int64) -> bool:
 
 
 @kernel
-def _occurrences(positions: _Positions, paths: _Lists, holders: _Lists, pairs: Longs) -> Floats:
+def _occurrences(positions: _Positions, paths: _Lists, holders: _Lists, pairs: Int64s) -> Float64s:
     """Look for each pair's fragment only at the positions of its rarest path."""
     totals, starts = np.zeros(len(pairs)), holders.starts
     # For each path, the last pair whose first position has it, and whose fragment has it.

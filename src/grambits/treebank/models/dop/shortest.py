@@ -15,8 +15,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grambits.base.arrays import Float64s, Int32s
 from grambits.base.jit.decorators import kernel
-from grambits.engines.forest.forest import Floats, Ints, sums_by
+from grambits.engines.forest.forest import sums_by
 from grambits.grammar.fragments import NOTHING, Nodes
 from grambits.treebank.models.dop.tables import BITS_A_FRAGMENT
 
@@ -28,14 +29,14 @@ class _Subtrees(NamedTuple):
     groups: those of a group have one production, one position in it, and one production there.
     """
 
-    firsts: Ints
-    stops: Ints
-    slot_starts: Ints
+    firsts: Int32s
+    stops: Int32s
+    slot_starts: Int32s
     """The children of subtree i that have children are in the slots from entry i to entry i + 1."""
-    slot_groups: Ints
-    group_starts: Ints
-    link_parents: Ints
-    link_children: Ints
+    slot_groups: Int32s
+    group_starts: Int32s
+    link_parents: Int32s
+    link_children: Int32s
 
 
 class ShortestDerivations:
@@ -102,7 +103,7 @@ class ShortestDerivations:
             waiting += self.below[node]
         return np.array(parents_first[::-1])
 
-    def _bits(self, counts: Floats) -> tuple[Floats, Floats]:
+    def _bits(self, counts: Float64s) -> tuple[Float64s, Float64s]:
         """For each subtree, the bits of one fragment that it is the source of, and of its rule."""
         firsts, totals = self.subtrees.firsts, np.full(self.labels.max() + 1, -np.inf)
         with np.errstate(divide="ignore"):
@@ -144,8 +145,8 @@ class ShortestDerivations:
 
 @kernel
 def _best_sources(
-    order: NDArray[np.intp], subtrees: _Subtrees, of_sources: Floats, of_productions: Floats
-) -> tuple[Ints, Floats]:
+    order: NDArray[np.intp], subtrees: _Subtrees, of_sources: Float64s, of_productions: Float64s
+) -> tuple[Int32s, Float64s]:
     """For each subtree of a tree its best source, or -1 for the bare production, and its price.
 
     The price is the cost of cutting the subtree off, so keeping it gains its cost less that.

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from grambits.base.arrays import Float64s, Int32s
 from grambits.engines.forest.coarse import CoarseGrammar
-from grambits.engines.forest.forest import KEY, LEFT, NO_ITEM, RIGHT, TARGET, Floats, Ints, sums_by
+from grambits.engines.forest.forest import KEY, LEFT, NO_ITEM, RIGHT, TARGET, sums_by
 from grambits.engines.forest.refinement import Refined, Refiner
 from grambits.errors import GrambitsError
 from grambits.grammar.fragments import NOTHING
@@ -65,10 +66,10 @@ class DopTables:
         keys = [self.pcfg.keys[rule] for rule in zip(*coarse[rules].T.tolist(), strict=True)]
         self.fragments = Refiner(np.column_stack([rules, keys]).astype(np.int32), bits, size, start)
 
-    def _is_phrase(self, rules: Ints) -> Any:
+    def _is_phrase(self, rules: Int32s) -> Any:
         return ~self.is_word[rules[:, LEFT]] | (rules[:, RIGHT] != NOTHING)
 
-    def _unseen_rules(self, reserved: Floats) -> dict[BinaryRule, float]:
+    def _unseen_rules(self, reserved: Float64s) -> dict[BinaryRule, float]:
         usage = self.reduction.usage
         pairs = zip(usage.items(), self._is_phrase(_arrays(usage)[0]), strict=True)
         phrases = [
@@ -91,7 +92,7 @@ class DopTables:
         return children
 
     @cached_property
-    def backbone(self) -> tuple[Pcfg, Ints]:
+    def backbone(self) -> tuple[Pcfg, Int32s]:
         """The listed productions for the chart engine, and the column of each nonterminal."""
         pcfg, symbols = self._as_pcfg(self.reduction.usage.items())
         return pcfg, self.pcfg.columns[symbols]
@@ -148,6 +149,6 @@ class DopTables:
         return forest._replace(bits=forest.bits + np.where(roots, BITS_A_FRAGMENT, 0)).cheapest()
 
 
-def _arrays(values: dict[BinaryRule, float]) -> tuple[Ints, Floats]:
+def _arrays(values: dict[BinaryRule, float]) -> tuple[Int32s, Float64s]:
     rules = np.fromiter(chain.from_iterable(values), np.int32).reshape(-1, 3)
     return rules, np.fromiter(values.values(), np.float64)

@@ -10,15 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grambits import limits
+from grambits.base.arrays import Float32s, Float64s, Int64s
 from grambits.base.jit.decorators import kernel
 from grambits.base.jit.lanes import add_scaled, dot
 from grambits.engines.forest.coarse import EMPTY
-from grambits.engines.forest.dense import Singles, Tensors, padded
-from grambits.engines.forest.forest import Floats
+from grambits.engines.forest.dense import Tensors, padded
 from grambits.errors import GrambitsError
 from grambits.treebank.models.latent.skeleton import NumberedProduction, Skeleton
-
-Longs = NDArray[np.int64]
 
 # Stored models depend on these.
 POOLED = 0.01
@@ -38,12 +36,12 @@ _BYTES_A_COUNT = 16
 class Annotation(NamedTuple):
     """How often each state is expected in the treebank with each rule, and with each entry."""
 
-    states: Longs
+    states: Int64s
     rules: Tensors
-    words: Singles
+    words: Float32s
 
     @staticmethod
-    def blank(skeleton: Skeleton, states: Longs) -> Annotation:
+    def blank(skeleton: Skeleton, states: Int64s) -> Annotation:
         shapes = states[axes_of(skeleton.productions)]
         require_room_for(int(shapes.prod(axis=1).sum()))
         words = np.zeros((len(skeleton.entries), padded(int(states.max()))), np.float32)
@@ -67,7 +65,7 @@ class Annotation(NamedTuple):
         rules, words = (from_steps(np.rint(own * STEPS_IN_A_COUNT)) for own in (rules, words))
         return Annotation(self.states, self.rules._replace(values=rules), words)
 
-    def recast(self, skeleton: Skeleton, shares: Sequence[Singles]) -> Annotation:
+    def recast(self, skeleton: Skeleton, shares: Sequence[Float32s]) -> Annotation:
         """With new states: `shares[symbol][old, new]` of an old state's counts go to a new one."""
         new = Annotation.blank(skeleton, np.array([matrix.shape[1] for matrix in shares]))
         for rule, (head, left, right) in enumerate(axes_of(skeleton.productions).tolist()):
@@ -85,11 +83,11 @@ def require_room_for(counts: float, remedy: str = "lower --rounds") -> None:
         raise GrambitsError(f"the grammars need more than {limits.CHART_BYTES >> 20} MiB", remedy)
 
 
-def from_steps(steps: NDArray[Any]) -> Singles:
+def from_steps(steps: NDArray[Any]) -> Float32s:
     return np.array(steps.astype(float) / STEPS_IN_A_COUNT, np.float32)
 
 
-def axes_of(productions: Iterable[NumberedProduction]) -> Longs:
+def axes_of(productions: Iterable[NumberedProduction]) -> Int64s:
     """For each production, the symbols of its tensor's axes."""
     axes = np.array(list(productions))
     is_unary = axes[:, 2] == EMPTY
@@ -97,7 +95,7 @@ def axes_of(productions: Iterable[NumberedProduction]) -> Longs:
     return axes
 
 
-def probabilities(annotation: Annotation, heads: Longs) -> tuple[Tensors, Floats]:
+def probabilities(annotation: Annotation, heads: Int64s) -> tuple[Tensors, Float64s]:
     """P(rule | head, state), and P(state | head). `heads` has that of each production."""
     counts = annotation.rules
     uses = _uses(counts, annotation.words.shape[1])
@@ -116,7 +114,7 @@ def probabilities(annotation: Annotation, heads: Longs) -> tuple[Tensors, Floats
 
 
 @kernel
-def _uses(counts: Tensors, width: int) -> Floats:
+def _uses(counts: Tensors, width: int) -> Float64s:
     """By production and state of its head."""
     shapes, starts, values = counts
     uses, ones = np.zeros((len(shapes), width)), np.ones(width * width, np.float32)
@@ -128,7 +126,7 @@ def _uses(counts: Tensors, width: int) -> Floats:
 
 
 @kernel
-def _mixed(counts: Tensors, of_own: Floats, of_all: Floats) -> Singles:
+def _mixed(counts: Tensors, of_own: Float64s, of_all: Float64s) -> Float32s:
     """For each production and state of its head, so much of its own counts and of all states'."""
     shapes, starts, values = counts
     weights = np.zeros(len(values), np.float32)

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from grambits.base.arrays import Float32s
 from grambits.base.jit.decorators import kernel
-from grambits.engines.forest.dense import Singles
 from grambits.treebank.models.latent.vocabulary import Indices, Readings, Vocabulary, inherit
 
 # Stored models depend on these.
@@ -24,7 +24,7 @@ POOLED = 0.07
 class LatentLexicon:
     """`counts` has, for each entry, how often each state had it."""
 
-    def __init__(self, vocabulary: Vocabulary, counts: Singles) -> None:
+    def __init__(self, vocabulary: Vocabulary, counts: Float32s) -> None:
         self.vocabulary = words = vocabulary
         tags, cells = len(words.symbols), len(words.cell_parents)
         totals = summed_rows(counts, words.tags, tags)
@@ -41,14 +41,14 @@ class LatentLexicon:
         sums = summed_rows(words.source_weights[:, None] * self.states, words.source_tags, tags)
         self.scales = np.divide(1, sums, out=np.zeros_like(sums), where=sums > 1e-20)
 
-    def probabilities(self, readings: Readings, positions: Indices, tags: Indices) -> Singles:
+    def probabilities(self, readings: Readings, positions: Indices, tags: Indices) -> Float32s:
         """P(word | tag, state) for the words at these positions, each with its tag."""
         weights = readings.weights[positions, tags, None].astype(np.float32)
         states = self.states[readings.sources[positions, tags]]
-        found: Singles = weights * states * self.scales[tags]
+        found: Float32s = weights * states * self.scales[tags]
         return found
 
-    def of_entries(self) -> tuple[Singles, Singles]:
+    def of_entries(self) -> tuple[Float32s, Float32s]:
         """P(word | tag, state) for each entry, and what one of its counts adds to that."""
         words = self.vocabulary
         scales = words.source_weights[len(words.cell_parents) :, None] * self.scales[words.tags]
@@ -56,7 +56,7 @@ class LatentLexicon:
 
 
 @kernel
-def summed_rows(rows: Singles, groups: Indices, size: int) -> Singles:
+def summed_rows(rows: Float32s, groups: Indices, size: int) -> Float32s:
     sums = np.zeros((size, rows.shape[1]), np.float32)
     for row in range(len(rows)):
         for column in range(rows.shape[1]):

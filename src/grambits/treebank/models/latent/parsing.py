@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grambits.base.arrays import Float64s
 from grambits.corpus.tokenised import Sentence
 from grambits.engines.forest.brackets import (
     Expected,
@@ -21,7 +22,7 @@ from grambits.engines.forest.brackets import (
     most_expected_brackets,
 )
 from grambits.engines.forest.coarse import EMPTY, Chart
-from grambits.engines.forest.forest import COPY, KEY, LEFT, TARGET, Floats, Forest
+from grambits.engines.forest.forest import COPY, KEY, LEFT, TARGET, Forest
 from grambits.engines.forest.pruning import WORD_LAYER, PositionLeaf, Pruner
 from grambits.engines.forest.ranking import cheapest_first
 from grambits.engines.problem import Problem, Tokens, build_problem
@@ -44,7 +45,7 @@ class Judged(NamedTuple):
 
     words: Sentence
     chart: Chart
-    posteriors: Floats
+    posteriors: Float64s
 
     def product(self) -> Forest:
         """Each edge has the geometric mean of its shares in its target under the grammars."""
@@ -168,7 +169,7 @@ class _ProductSearch:
                 return chart
         return None
 
-    def _price_tags(self, chart: Chart, costs: Floats) -> None:
+    def _price_tags(self, chart: Chart, costs: Float64s) -> None:
         """The skeleton has one symbol for any word, so its rules lack the words' own costs."""
         edges, product = chart.forest.edges, self.product
         is_tagging = (chart.symbols[edges[:, LEFT]] == product.word) & (edges[:, KEY] != COPY)
@@ -176,7 +177,7 @@ class _ProductSearch:
         tags = product.tag_of[chart.symbols[items]]
         chart.forest.bits[is_tagging] = costs[chart.starts[items], tags]
 
-    def _tag_costs(self, given: Sequence[str | None]) -> Floats:
+    def _tag_costs(self, given: Sequence[str | None]) -> Float64s:
         """-log₂ P(word | tag) by token and tag. It is infinite for a tag that is not tried."""
         vocabulary, weights = self.product.vocabulary, self.readings.weights.copy()
         labels = np.array([self.product.labels[symbol] for symbol in vocabulary.symbols])
@@ -185,7 +186,7 @@ class _ProductSearch:
                 weights[token, labels != tag] = 0.0
         weights[weights < self.prune * weights.max(axis=1, keepdims=True)] = 0.0
         with np.errstate(divide="ignore"):
-            costs: Floats = np.log2(vocabulary.tag_weights) - np.log2(weights)
+            costs: Float64s = np.log2(vocabulary.tag_weights) - np.log2(weights)
         return costs
 
     def _problem(self) -> Problem:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grambits.base.arrays import Float64s, Int32s
 from grambits.engines.forest.coarse import EMPTY, Chart, CoarseGrammar
 from grambits.engines.forest.dense import NO_SLOPES, Inside, Tensors, inside_sums, outside_sums
-from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, TARGET, Floats, Ints
+from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, TARGET
 from grambits.grammar.trees.tree import Tree
 from grambits.treebank.models.latent.annotation import Annotation, axes_of, probabilities
 from grambits.treebank.models.latent.lexicon import LatentLexicon
@@ -86,12 +87,12 @@ class Product:
     def total_bits(self, chart: Chart, readings: Readings, member: Member) -> float:
         return float(self._inside(chart, readings, member)[1].bits[chart.forest.root])
 
-    def posteriors(self, chart: Chart, readings: Readings, member: Member) -> Floats:
+    def posteriors(self, chart: Chart, readings: Readings, member: Member) -> Float64s:
         edges, inside = self._inside(chart, readings, member)
         roots = np.array([chart.forest.root], np.int32)
         return outside_sums(edges, roots, member.rules, inside, NO_SLOPES)[1]
 
-    def _inside(self, chart: Chart, readings: Readings, member: Member) -> tuple[Ints, Inside]:
+    def _inside(self, chart: Chart, readings: Readings, member: Member) -> tuple[Int32s, Inside]:
         edges = chart.forest.edges.copy()
         leaves = np.flatnonzero(edges[:, LEFT] == NO_ITEM)
         edges[leaves, KEY] = np.arange(len(leaves))
@@ -147,7 +148,7 @@ class Coarse(NamedTuple):
     """A grammar without states. `tensors` has the number of a member's tensor for each key."""
 
     grammar: CoarseGrammar
-    tensors: Ints
+    tensors: Int32s
 
 
 def _with_bare_tags(node: Tree, below: list[Tree | str]) -> Tree:

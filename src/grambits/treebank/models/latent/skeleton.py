@@ -15,8 +15,9 @@ from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
+from grambits.base.arrays import Int32s
 from grambits.engines.forest.coarse import EMPTY
-from grambits.engines.forest.forest import NO_ITEM, Ints
+from grambits.engines.forest.forest import NO_ITEM
 from grambits.errors import GrambitsError
 from grambits.grammar.trees.tree import Tree
 
@@ -60,11 +61,11 @@ class TreeBatch(NamedTuple):
     word, `leaves` has its item and `entries` the number of its entry.
     """
 
-    edges: Ints
-    symbols: Ints
-    roots: Ints
-    leaves: Ints
-    entries: Ints
+    edges: Int32s
+    symbols: Int32s
+    roots: Int32s
+    leaves: Int32s
+    entries: Int32s
 
 
 def mirrored(tree: Tree) -> Tree:

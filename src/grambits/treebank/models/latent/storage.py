@@ -19,8 +19,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grambits import limits
+from grambits.base.arrays import Float32s
 from grambits.engines.forest.coarse import EMPTY
-from grambits.engines.forest.dense import Singles
 from grambits.errors import GrambitsError, at
 from grambits.formats.file import GrammarFile
 from grambits.treebank.models.header import damaged_line
@@ -55,7 +55,7 @@ def _parts(trained: Trained) -> Iterator[dict[str, Any]]:
         yield part
 
 
-def _tables(skeleton: Skeleton, own: Annotation) -> dict[str, tuple[Singles, NDArray[np.bool_]]]:
+def _tables(skeleton: Skeleton, own: Annotation) -> dict[str, tuple[Float32s, NDArray[np.bool_]]]:
     """The arrays of counts, and which of their cells are not padding."""
     shapes, starts, values = own.rules
     rows = shapes[:, 0] * shapes[:, 1]

@@ -11,16 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from grambits.base.arrays import Float32s, Float64s
 from grambits.engines.forest.coarse import EMPTY
-from grambits.engines.forest.dense import (
-    NO_SLOPES,
-    Inside,
-    Singles,
-    Tensors,
-    inside_sums,
-    outside_sums,
-)
-from grambits.engines.forest.forest import Floats
+from grambits.engines.forest.dense import NO_SLOPES, Inside, Tensors, inside_sums, outside_sums
 from grambits.treebank.models.latent.annotation import (
     Annotation,
     axes_of,
@@ -72,7 +65,7 @@ class Trainer:
 
         Otherwise a rare word would keep whatever state it happened to get.
         """
-        own: list[Singles] = []
+        own: list[Float32s] = []
         for _ in range(iterations):
             rules, _ = probabilities(annotation, self.heads)
             slopes = np.zeros_like(rules.values)
@@ -89,9 +82,9 @@ class Trainer:
         self,
         annotation: Annotation,
         rules: Tensors,
-        slopes: Singles = NO_SLOPES,
-        left_out: Sequence[Singles] = (),
-    ) -> Iterator[tuple[TreeBatch, Inside, Singles]]:
+        slopes: Float32s = NO_SLOPES,
+        left_out: Sequence[Float32s] = (),
+    ) -> Iterator[tuple[TreeBatch, Inside, Float32s]]:
         """Each batch with its inside and outside sums."""
         of_entries, of_a_count = LatentLexicon(self.vocabulary, annotation.words).of_entries()
         for number, batch in enumerate(self.batches):
@@ -121,7 +114,7 @@ class Trainer:
             shares.append(np.eye(is_new.sum(), dtype=np.float32)[is_new.cumsum() - 1])
         return annotation.recast(self.skeleton, shares)
 
-    def _losses(self, annotation: Annotation) -> Floats:
+    def _losses(self, annotation: Annotation) -> Float64s:
         """By symbol and pair of states, the bits that the trees would lose if it were merged.
 
         Each node is merged by itself, with the others as they are, and the losses are added up.

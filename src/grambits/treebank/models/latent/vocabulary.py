@@ -14,9 +14,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grambits.base.arrays import Float32s, Float64s
 from grambits.base.jit.decorators import kernel
-from grambits.engines.forest.dense import Singles
-from grambits.engines.forest.forest import Floats
 from grambits.treebank.models.latent.skeleton import Skeleton
 from grambits.treebank.models.latent.spelling import WordShapes
 
@@ -34,7 +33,7 @@ PARENT_IN_A_CLASS = 4.0
 class Readings(NamedTuple):
     """By word and tag: the weight, and the source of the distribution over the tag's states."""
 
-    weights: Floats
+    weights: Float64s
     sources: Indices
 
 
@@ -115,13 +114,13 @@ class Vocabulary:
         return Readings(weights, sources)
 
 
-def _scale(counts: Indices) -> Floats:
+def _scale(counts: Indices) -> Float64s:
     """Brings a word's count and its class's share together back to the count."""
     return counts / (counts + CLASS_IN_A_WORD)
 
 
 @kernel
-def inherit(rows: Singles, parents: Indices, priors: int, strength: float) -> None:
+def inherit(rows: Float32s, parents: Indices, priors: int, strength: float) -> None:
     """Turn rows of counts into distributions. The first `priors` rows are such already.
 
     A row gets the counts of those below it, and `strength` more that are spread as its parent is.
