@@ -51,6 +51,7 @@ CUTS = {
     "semicolons": ("a\r\n1;\r\nb;\r\nc;\r\nd;\r\ne;\r\nf;\r\n", [*"a1;b;c;d;e;f;"]),
     "indented string": ("a: |\n  it's\n  }\nb: 1", [*"a:", " |\n  it's\n  }", *"\nb:1"]),
     "a terminator that begins a line": ("a;\n" * 6 + "c\n; d e f;", [*"a;" * 6, *"c;def;"]),
+    "lines around long lists": ("f(\na,\nb,\nc,\n)\ng(\nd,\n)", [*"f(a,b,c,)\ng(d,)"]),
     "lines in one value": ("(a\nb\nc)", [*"(abc)"]),
     "hyphen in a name": ("font-size: 1.5em", ["font-size", ":", "1.5em"]),
     "minus": ("a-b - c", ["a", "-", "b", "-", "c"]),

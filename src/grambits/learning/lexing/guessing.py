@@ -169,7 +169,28 @@ def _begins_names(sign: str, code: str) -> bool:
 
 def _lines_matter(code: str) -> bool:
     """Return whether lines often end where no sign, such as a semicolon, separates two items."""
-    breaks = re.findall(r"([^\s\0])[ \t\r]*\n\s*(?=([^\s\0]))", code)
+    breaks = _line_breaks(code)
     has_semicolons = share(last == ";" for last, _ in breaks) > VERY_RARE
     endings = ",;{([}" if has_semicolons else ",;{(["
-    return share(last not in endings and first not in "{)]}" for last, first in breaks) > RARE
+
+    def separating(breaks: Sequence[tuple[str, str]]) -> float:
+        return share(last not in endings and first not in "{)]}" for last, first in breaks)
+
+    if separating(breaks) > RARE:
+        return True
+    # Long lists of arguments can hide that the statements around them end with their lines.
+    return not has_semicolons and separating(_line_breaks(_without_arguments(code))) > USUAL
+
+
+def _line_breaks(code: str) -> list[tuple[str, str]]:
+    """Return the characters before and after each line break."""
+    return re.findall(r"([^\s\0])[ \t\r]*\n\s*(?=([^\s\0]))", code)
+
+
+def _without_arguments(code: str) -> str:
+    """Return the code with `§` for each pair of round or square brackets and what it encloses."""
+    replaced = True
+    while replaced:
+        code, count = re.subn(r"[(\[][^()\[\]\0]*[)\]]", "§", code)
+        replaced = count > 0
+    return code
