@@ -2,13 +2,13 @@
 
     value: NUMBER | "[" value* "]"     with `[1 null]`     gains     value: "null"
 
-The modules of `improving` take the grammar to the search, as rules over its own tokens, and back.
+The modules of `improving` convert the grammar to the search's rules, and convert the result back.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple, Unpack
 
 from grambits.base.wording import counted
@@ -38,7 +38,7 @@ from grambits.scoring.score import Scorer
 from grambits.scoring.settings import SettingOptions, Settings
 
 WORK = 10_000_000
-"""At an effort of 1, the search from the user's rules ends after so much work."""
+"""At an effort of 1, the search from the user's rules ends after this much work."""
 
 REWRITING_GAIN = 0.03
 """A grammar that is inferred anew replaces the user's only if it saves this share of the bits."""
@@ -86,19 +86,22 @@ def improve(
 
 
 class _Version(NamedTuple):
+    """The grammar after one step. `what` is "given", "cover", "drop", "simplify" or "rewrite"."""
+
     what: str
     written: EbnfGrammar
     score: Score
 
 
 class _Editor:
-    """It keeps each version of the grammar, and checks each by its real score."""
+    """The steps of `improve`. Each may add a version, which is checked by its real score."""
 
     def __init__(self, scorer: Scorer, budget: Budget, given: Grammar, source: Source) -> None:
         self.scorer, self.budget, self.given = scorer, budget, given
         self.versions = [_Version("given", EbnfGrammar(source), scorer.score(given))]
 
     def cover(self) -> None:
+        """Add rules for the sentences that the grammar misses."""
         last = self.versions[-1]
         if last.score.failures:
             version = self._covering("cover", last.written.source)
@@ -106,12 +109,12 @@ class _Editor:
                 self.versions.append(version)
 
     def prune(self) -> None:
+        """Drop the unused rules, and then search for a simpler grammar from those that are left."""
         rules = UserTokens(self.versions[-1].written.source)
-        reading = TokenReader(
-            rules, list(dict.fromkeys(self.versions[0].score.tokenised.sentences))
-        )
+        distinct = list(dict.fromkeys(self.versions[0].score.tokenised.sentences))
+        reading = TokenReader(rules, distinct)
         trees = Cover(reading).trees([], reading.sentences)
-        sentences = [each for each, tree in zip(reading.sentences, trees, strict=True) if tree]
+        sentences = list(compress(reading.sentences, trees))
         used = summed((node.rule, 1) for tree in trees for node in tree or ())
         if not sentences:
             return
@@ -136,6 +139,7 @@ class _Editor:
             self.versions.append(version)
 
     def result(self, *, may_rise: bool) -> Inference:
+        """Return the last version. If it costs more than the first, that needs `may_rise`."""
         first, warnings = self.versions[0], []
         if not may_rise and self.versions[-1].score.total_bits > first.score.total_bits:
             self.versions = [first]

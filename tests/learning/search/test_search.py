@@ -26,7 +26,7 @@ from grambits.learning.search.descent import Clock, Descent, TrainingSet
 from grambits.learning.search.expressions import with_expressions
 from grambits.learning.search.generalising import generalisations
 from grambits.learning.search.lengths import is_cut_off, length_bits
-from grambits.learning.search.patching import LONGEST_FREE, patched
+from grambits.learning.search.patching import LONGEST_SHORT_GOAL, patched
 from grambits.learning.search.phrases import PhraseBoundaries
 from grambits.learning.search.prices import Prices
 from grambits.learning.search.runs import Fresh, SearchRun
@@ -135,11 +135,11 @@ def test_impossible_moves_and_lists_of_empty_items_have_no_finite_price():
     ],
 )
 def test_generalisations(before, expected):
-    counts, edges = (
+    counts, boundaries = (
         grammar(before),
         PhraseBoundaries(set(coded("abcnxyz(")), set(coded("abcnxyz)"))),
     )
-    moves = generalisations(counts, BRACKETS, edges, Random(0))
+    moves = generalisations(counts, BRACKETS, boundaries, Random(0))
     assert grammar(expected) in [after(counts, move) for move in moves]
 
 
@@ -182,12 +182,14 @@ def test_a_sequence_never_parts_brackets():
 
 
 def test_no_phrase_ends_with_an_operator():
-    edges = PhraseBoundaries.of([coded("x(a+b);y(-c);")], BRACKETS, ROLES)
-    phrases = [each for each in ["a+b", "-c", "a+", "+b", "a-"] if edges.is_phrase(coded(each))]
+    boundaries = PhraseBoundaries.of([coded("x(a+b);y(-c);")], BRACKETS, ROLES)
+    phrases = [
+        each for each in ["a+b", "-c", "a+", "+b", "a-"] if boundaries.is_phrase(coded(each))
+    ]
     assert phrases == ["a+b", "-c"]
 
 
-@pytest.mark.parametrize("depth", [0, 1, LONGEST_FREE])
+@pytest.mark.parametrize("depth", [0, 1, LONGEST_SHORT_GOAL])
 def test_patching_adds_the_smallest_rule(depth):
     goal = grammar("E" + "(" * depth + "(n)%(n)" + ")" * depth)
     counts = patched(grammar("^E:50 En:50 E(E):50"), goal, MATCHES, BRACKETS)
@@ -224,8 +226,8 @@ def test_recall_is_estimated_by_the_samples_with_no_rule_of_their_own():
 
 def search_on(texts, seed=0):
     evidence = TrainingSet(MATCHES, BRACKETS, list(map(coded, texts)), roles=ROLES)
-    edges = PhraseBoundaries.of(evidence.sentences, BRACKETS, ROLES)
-    return Descent(evidence, COSTS, Random(seed), Clock(10**6, math.inf), edges)
+    boundaries = PhraseBoundaries.of(evidence.sentences, BRACKETS, ROLES)
+    return Descent(evidence, COSTS, Random(seed), Clock(10**6, math.inf), boundaries)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,12 @@
-"""What Sequitur works on: rules as linked lists, and a hash table of their digrams."""
+"""The data that Sequitur works on: rules as linked lists, and a hash table of their digrams.
+
+A digram is a pair of neighbouring symbols. A body is a ring of nodes, closed by a guard node. So `R
+-> a b c` is stored as
+
+    guard <-> a <-> b <-> c <-> guard
+
+and the table holds the nodes `a` and `b`, for the digrams `a b` and `b c`.
+"""
 
 from __future__ import annotations
 
@@ -10,8 +18,7 @@ from numpy.typing import NDArray
 from grambits.base.arrays import Int32s
 from grambits.base.jit.decorators import inline
 
-# A body is a ring of nodes, closed by a guard. A node's value is a token, `tokens` plus the guard
-# of the rule that it uses, or one of these.
+# A node's value is a token, or `tokens` plus the guard of the rule that it uses, or one of these.
 RULE_GUARD, SENTENCE_GUARD, FREE = -1, -2, -3
 NONE = 0
 """Node 0 is never used."""
@@ -49,7 +56,7 @@ def empty_state(distinct_tokens: int, tokens: int, sentences: int) -> SequiturAr
 
 @inline
 def find_or_enter(state: SequiturArrays, node: int) -> int:
-    """The node under which the table has the digram at `node`. A new one is entered."""
+    """Return the table's node for the digram at `node`. If the digram is new, enter `node`."""
     bucket = _bucket(state, node)
     other: int = state.buckets[bucket]
     while other != NONE:
@@ -97,6 +104,7 @@ def is_same_digram(state: SequiturArrays, node: int, other: int) -> bool:
 
 @inline
 def is_whole_rule(state: SequiturArrays, node: int) -> bool:
+    """Return whether the digram at `node` is the whole body of a rule."""
     nodes, guard = state.nodes, state.nodes[node].before
     return bool(nodes[guard].value == RULE_GUARD and nodes[nodes[node].after].after == guard)
 
@@ -124,7 +132,7 @@ def count_use(state: SequiturArrays, value: int, change: int) -> None:
 
 @inline
 def new_ring(state: SequiturArrays, value: int) -> int:
-    """A node that is its own neighbour."""
+    """Return a new node that is its own neighbour on both sides."""
     node: int = state.top.free
     if node == NONE:
         state.top.nodes += 1
@@ -151,5 +159,6 @@ def join(state: SequiturArrays, left: int, right: int) -> None:
 
 @inline
 def release(state: SequiturArrays, node: int) -> None:
+    """Put a node on the free list."""
     state.nodes[node].value, state.nodes[node].link = FREE, state.top.free
     state.top.free = node

@@ -1,7 +1,8 @@
 """Try every grammar, smallest first, and keep the most probable (Horning 1969).
 
-Horning's prior times likelihood is here the score. The number of grammars grows exponentially with
-their size, so this finds only those of about ten symbols, over two or three tokens.
+Over the one token `a`, the first grammars are `S -> a`, `S -> ε | a`, and so on. Horning's prior
+times likelihood is here the score. The number of grammars grows exponentially with their size, so
+this finds only those of about ten symbols, over two or three tokens.
 """
 
 from __future__ import annotations
@@ -33,7 +34,7 @@ _Body = tuple[int, ...]
 def enumerated(
     tokenised: TokenisedCorpus, grammars: int = GRAMMARS, budget: Budget | None = None
 ) -> Grammar:
-    """Return the shortest message's grammar, of the first `grammars` that derive every sentence.
+    """Try the first `grammars` grammars, and return the best that derives every sentence.
 
     If none does, the result lists the sentences, and has a warning. The `budget` may end it early.
     """
@@ -43,9 +44,8 @@ def enumerated(
     words = list(dict.fromkeys(word for sentence in sentences for word in sentence))
     budget = budget or Budget(1.0, 1.0, 0, None, scorer.settings)
     best, least_bits = None, math.inf
-    candidates = islice(
-        all_grammars(words), grammars if sentences and len(words) <= MOST_WORDS else 0
-    )
+    is_in_reach = sentences and len(words) <= MOST_WORDS
+    candidates = islice(all_grammars(words), grammars if is_in_reach else 0)
     with budget.interruptible():
         for grammar in track(candidates, grammars, "Enumerating"):
             if budget.is_over:
@@ -63,7 +63,7 @@ def enumerated(
 
 
 def _may_win(grammar: Grammar, scorer: Scorer, least_bits: float) -> bool:
-    """Quick tests, the quickest first. The scorer's sentences are in order of length."""
+    """Return whether the grammar passes some quick tests. The shortest sentence must be first."""
     lengths, sentences = shortest_lengths(grammar), scorer.tokenised.distinct
     if math.inf in lengths or lengths[grammar.start] > len(sentences[0]):
         return False
@@ -74,15 +74,15 @@ def _may_win(grammar: Grammar, scorer: Scorer, least_bits: float) -> bool:
 
 
 def all_grammars(words: Sequence[str]) -> Iterator[Grammar]:
-    """Each grammar that uses all of `words`, in order of its symbols plus its nonterminals.
+    """Yield each grammar that uses all of `words`, in order of size.
 
-    A rule's head is a symbol too. Each nonterminal has rules and can be reached, and no rule is
-    `A -> A`. Renamings are left out, but for a few.
+    The size is the number of symbols, heads included, plus the number of nonterminals. Each
+    nonterminal has rules and can be reached, and no rule is `A -> A`. Most grammars that only
+    rename an earlier one are left out.
     """
+    all_words = frozenset(range(len(words)))
     for size in count(1):
-        for alternatives in _completions(
-            [[]], 1, size - 1, len(words), frozenset(range(len(words)))
-        ):
+        for alternatives in _completions([[]], 1, size - 1, len(words), all_words):
             symbols: list[Symbol] = [*words, *range(len(alternatives))]
             rules = tuple(
                 Rule(head, tuple(symbols[number] for number in body))
@@ -95,29 +95,33 @@ def all_grammars(words: Sequence[str]) -> Iterator[Grammar]:
 def _completions(
     written: list[list[_Body]], named: int, room: int, words: int, unused: frozenset[int]
 ) -> Iterator[list[list[_Body]]]:
-    """The grammars that begin with the bodies `written` for each nonterminal, and fill `room`.
+    """Yield the grammars that add exactly `room` to the size of a partial one.
 
-    `named` nonterminals have occurred. The last in `written` may get more bodies, in rising order.
+    `written` has the bodies of the first nonterminals, and the last of them may get more, in rising
+    order. `named` nonterminals have occurred so far, and the `unused` words have not.
     """
-    own, waiting = written[-1], named - len(written)
-    if own and waiting:
+    bodies, undefined = written[-1], named - len(written)
+    circular = (words + len(written) - 1,)
+    if bodies and undefined:
         yield from _completions([*written, []], named, room, words, unused)
-    elif own and not room and not unused:
+    elif bodies and not room and not unused:
         yield written
-    for length in range(len(own[-1]) if own else 0, room - waiting):
+    for length in range(len(bodies[-1]) if bodies else 0, room - undefined):
         for body, now_named in _bodies(length, named, words):
             left, missing = room - 1 - length - (now_named - named), unused.difference(body)
-            if left < len(missing) + now_named - len(written) or body == (
-                words + len(written) - 1,
-            ):
+            needed = len(missing) + now_named - len(written)
+            if left < needed or body == circular:
                 continue
-            if not own or (length, body) > (len(own[-1]), own[-1]):
-                more = [*written[:-1], [*own, body]]
+            if not bodies or (length, body) > (len(bodies[-1]), bodies[-1]):
+                more = [*written[:-1], [*bodies, body]]
                 yield from _completions(more, now_named, left, words, missing)
 
 
 def _bodies(length: int, named: int, words: int) -> Iterator[tuple[_Body, int]]:
-    """Each with how many nonterminals are named after it. A new one takes the next number."""
+    """Yield each body of this length, with the number of nonterminals named after it.
+
+    A new nonterminal always takes the next number, which leaves out renamings.
+    """
     if not length:
         yield (), named
         return

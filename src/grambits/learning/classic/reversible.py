@@ -1,7 +1,8 @@
-"""The smallest k-reversible language that holds the corpus (Angluin 1982; Berwick and Pilato 1987).
+"""Find the smallest k-reversible language that holds the corpus.
 
-A language is k-reversible if any two prefixes that end in the same k tokens, and share one
-continuation, share all. So start from the tree of the sentences' prefixes, and merge two states if
+The method is that of Angluin (1982) and Berwick and Pilato (1987). A language is k-reversible if
+any two prefixes that end in the same k tokens, and share one continuation, share all continuations.
+So start from the prefix tree of the sentences, and merge two states if
 
     - one state leads to both by the same token, or
     - they were reached by the same k tokens, and both end a sentence or lead to one state by the
@@ -17,12 +18,12 @@ from grambits.errors import GrambitsError
 from grambits.grammar.rules import Grammar, Rule
 
 _Links = dict[str | Sentence, int]
-"""Of a state: by a token, the state that it leads to. By k + 1 tokens, the state that the first k
-reach and that leads here by the last."""
+"""The links of one state. A token maps to the next state. A tuple of k + 1 tokens maps to the
+previous state: the one that is reached by the first k, and leads here by the last."""
 
 
 def reversible(tokenised: TokenisedCorpus, k: int = 1) -> Grammar:
-    """A right-linear grammar, with a nonterminal for each state of the automaton."""
+    """Return a right-linear grammar, with a nonterminal for each state of the automaton."""
     if k < 0:
         raise GrambitsError(f"k cannot be {k}", "use 0 or more")
     links: list[_Links] = [{}]
@@ -34,9 +35,9 @@ def reversible(tokenised: TokenisedCorpus, k: int = 1) -> Grammar:
         for position, token in enumerate(sentence):
             if token not in links[state]:
                 links[state][token] = len(links)
-                links.append(
-                    {sentence[position - k : position + 1]: state} if position >= k else {}
-                )
+                links.append({})
+                if position >= k:
+                    links[-1][sentence[position - k : position + 1]] = state
             state = links[state][token]
         ends.append(state)
         if len(sentence) >= k:
@@ -59,7 +60,7 @@ def reversible(tokenised: TokenisedCorpus, k: int = 1) -> Grammar:
 
 
 def _merged(links: list[_Links], equal: list[tuple[int, int]]) -> list[int]:
-    """Merge the `equal` states, and all that this forces. Give the one that stands for each.
+    """Merge the `equal` states, and all that this forces. Return each state's representative.
 
     Only states that were reached by the same k tokens ever merge, so a link's key stays right.
     """

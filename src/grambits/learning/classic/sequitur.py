@@ -15,9 +15,8 @@ from __future__ import annotations
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from grambits.base.arrays import Int32s
+from grambits.base.arrays import Int32s, Int64s
 from grambits.base.jit.decorators import inline, kernel
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.engines.uses import joined
@@ -57,8 +56,8 @@ def sequitur(tokenised: TokenisedCorpus) -> Grammar:
 
 
 @kernel
-def _infer(state: SequiturArrays, tokens: Int32s, lengths: NDArray[np.int64]) -> Int32s:
-    """Give the guard of each sentence."""
+def _infer(state: SequiturArrays, tokens: Int32s, lengths: Int64s) -> Int32s:
+    """Append each token and restore the invariants. Return the guard of each sentence."""
     nodes, guards, position = state.nodes, np.empty(len(lengths), np.int32), 0
     for sentence, length in enumerate(lengths):
         guards[sentence] = guard = new_ring(state, SENTENCE_GUARD)
@@ -76,7 +75,7 @@ def _infer(state: SequiturArrays, tokens: Int32s, lengths: NDArray[np.int64]) ->
 
 @kernel
 def _bodies(state: SequiturArrays, sentences: Int32s) -> tuple[Int32s, Int32s]:
-    """The symbols of all bodies in a row, the sentences first, and where each body ends.
+    """Return the symbols of all the bodies, the sentences first, and where each body ends.
 
     Rules are numbered from 1 as they are met, and rule r is written as `state.tokens + r`.
     """
@@ -116,6 +115,7 @@ def _check(state: SequiturArrays, node: int) -> None:
 
 @inline
 def _replace_both(state: SequiturArrays, node: int, other: int) -> None:
+    """Replace two equal digrams by a rule. The rule is new, unless one of them is a whole body."""
     nodes = state.nodes
     if is_whole_rule(state, node):
         node, other = other, node

@@ -1,1 +1,1 @@
-"""Take a user's grammar to the search as rules over its own tokens, and back."""
+"""Convert a user's grammar to the search's rules, add rules, and convert the result back."""

@@ -2,7 +2,7 @@
 
 The longest match wins among the terminals that the rules let follow the token before. So with
 `version: INT ("rc" INT)?`, the text `1rc2` is three tokens, though WORD would match all of it.
-Text that no terminal matches becomes a new literal: a word or a sign.
+Text that no terminal matches becomes a new literal: a word or a punctuation mark.
 """
 
 from __future__ import annotations
@@ -29,9 +29,9 @@ _INSIDE_A_WORD = re.compile(r"(?<=\w)\w")
 
 
 class TokenReader:
-    """`texts` has the tokens of each sentence, and `sentences` has one symbol for each token.
+    """Sentences as tokens. `texts` has the text of each token, and `sentences` its symbol.
 
-    A token that several terminals match gets a symbol that all of them match.
+    A token that several terminals match gets a new symbol, which all of them match.
     """
 
     def __init__(self, rules: UserTokens, sentences: Sequence[Sequence[str]]) -> None:
@@ -40,6 +40,7 @@ class TokenReader:
         regexes = map(rules.regexes.of, ignored_patterns(rules.source))
         self.ignored = [python_pattern(regex) for regex in regexes if regex]
         self.kinds: dict[tuple[str, ...], str] = {}
+        """The symbol of the tokens that just these terminals match. The likeliest is first."""
         cut = self._in_text if rules.source.unit == "chars" else self._in_words
         lexed = [cut(sentence) for sentence in sentences]
         self.texts = [[text for text, _ in tokens] for tokens in lexed]
@@ -57,6 +58,7 @@ class TokenReader:
         return matches | {symbol: matches[kind[0]] for kind, symbol in self.kinds.items()}
 
     def brackets(self) -> Brackets:
+        """Return the usual brackets that nest in the sentences, and any keywords that do."""
         found: dict[str, str] = {}
         for opener, closer in BRACKETS:
             if opener in self._symbol_of and closer in self._symbol_of:
@@ -71,22 +73,24 @@ class TokenReader:
         return rule.translate({ord(symbol): kind[0] for kind, symbol in self.kinds.items()})
 
     def _in_words(self, words: Sequence[str]) -> list[tuple[str, str]]:
+        """Return each word with its symbol."""
         tokens = []
         for word in words:
-            terminals = [each for each, pattern in self.known.items() if pattern.fullmatch(word)]
+            terminals = [name for name, pattern in self.known.items() if pattern.fullmatch(word)]
             tokens.append((word, self._symbol(word, terminals)))
         return tokens
 
     def _in_text(self, characters: Sequence[str]) -> list[tuple[str, str]]:
+        """Return the text and the symbol of each token. Ignored text is skipped."""
         text, position = "".join(characters), 0
         tokens, slots = [], self.followers[BEGINNING]
         while position < len(text):
             expected = {rule[index] for rule, index in slots}
-            matches = (
-                (each, pattern.match(text, position)) for each, pattern in self.known.items()
-            )
-            ends = {each: match.end() for each, match in matches if match and match[0]}
-            end = max((ends[each] for each in expected & ends.keys()), default=0)
+            ends = {}
+            for terminal, pattern in self.known.items():
+                if (match := pattern.match(text, position)) and match[0]:
+                    ends[terminal] = match.end()
+            end = max((ends[terminal] for terminal in expected & ends.keys()), default=0)
             gaps = (pattern.match(text, position) for pattern in self.ignored)
             gap_end = max((gap.end() for gap in gaps if gap and gap[0]), default=0)
             if gap_end > end:
@@ -96,11 +100,12 @@ class TokenReader:
                 # A keyword must not be cut out of a longer word that is new.
                 end = max([position + 1, *ends.values()])
                 word = _WORD.match(text, position)
-                if word and all(each in self.rules.fixed for each in ends):
+                if word and all(terminal in self.rules.fixed for terminal in ends):
                     end = max(end, word.end())
-            terminals = [each for each in ends if ends[each] == end]
-            terminals.sort(key=lambda each: each not in expected)
+            terminals = [terminal for terminal in ends if ends[terminal] == end]
+            terminals.sort(key=lambda terminal: terminal not in expected)
             tokens.append((text[position:end], self._symbol(text[position:end], terminals)))
+            # After a token that was not expected, go on from any slot that it could fill.
             possible = self.followers if expected.isdisjoint(terminals) else slots
             filled = ((rule, index) for rule, index in possible if rule[index] in terminals)
             slots = set().union(*(self.followers[slot] for slot in filled))
@@ -108,7 +113,8 @@ class TokenReader:
         return tokens
 
     def _symbol(self, text: str, terminals: list[str]) -> str:
-        kind = tuple(sorted(terminals, key=lambda each: each not in self.rules.fixed))
+        """Return the symbol of a token that the terminals match. If none does, add a literal."""
+        kind = tuple(sorted(terminals, key=lambda terminal: terminal not in self.rules.fixed))
         kind = kind or (self.rules.terminal(Text(text, whole=True)),)
         if kind not in self.kinds:
             node = self.rules.nodes[kind[0]]
@@ -117,13 +123,16 @@ class TokenReader:
 
 
 def _followers(rules: Collection[RuleString]) -> dict[Slot, set[Slot]]:
-    """Return the slots of terminals that can follow each slot. `BEGINNING` is before the first."""
+    """Return the slots of terminals that can follow each slot. `BEGINNING` is before the first.
+
+    This is the usual fixed point of FIRST and FOLLOW sets, with slots in place of terminals.
+    """
     nullable: set[str] = set()
     firsts: dict[str, set[Slot]] = defaultdict(set)
     after_heads: dict[str, set[Slot]] = defaultdict(set)
     followers: dict[Slot, set[Slot]] = {}
-    size = -1
-    while size < (size := len(nullable) + sum(map(len, [*firsts.values(), *after_heads.values()]))):
+    old_size, size = -1, 0
+    while size > old_size:
         for rule in rules:
             beginnings, may_end = set[Slot](), True
             for position in reversed(range(1, len(rule))):
@@ -133,10 +142,12 @@ def _followers(rules: Collection[RuleString]) -> dict[Slot, set[Slot]]:
                     after_heads[symbol] |= following
                 else:
                     followers[slot] = following
-                own = firsts[symbol] if is_nonterminal(symbol) else {slot}
-                beginnings = own | beginnings if symbol in nullable else own
+                first = firsts[symbol] if is_nonterminal(symbol) else {slot}
+                beginnings = first | beginnings if symbol in nullable else first
                 may_end &= symbol in nullable
             firsts[rule[0]] |= beginnings
             if may_end:
                 nullable.add(rule[0])
+        old_size = size
+        size = len(nullable) + sum(map(len, [*firsts.values(), *after_heads.values()]))
     return followers | {BEGINNING: firsts[ROOT]}

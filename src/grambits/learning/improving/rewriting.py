@@ -35,6 +35,8 @@ def with_added(rules: UserTokens, added: Sequence[RuleString]) -> Source:
 
 
 class _Adding:
+    """This adds alternatives to a grammar. `bodies` has the new ones of each name or group."""
+
     def __init__(self, rules: UserTokens, added: Sequence[RuleString]) -> None:
         self.rules = rules
         self.bodies: dict[Expression, list[str]] = defaultdict(list)
@@ -59,25 +61,28 @@ class _Adding:
             n for n in self.bodies if isinstance(n, Name) and n not in self.rules.definitions
         ]
         for name in [*self.rules.definitions, *undefined]:
-            own = self.rules.definitions.get(name, [])
+            old = self.rules.definitions.get(name, [])
             if not self.rules.is_rule(name):
-                written += own
+                written += old
                 continue
-            written += [rule._replace(items=self.items(rule.items)) for rule in own]
-            weight = min((rule.weight for rule in own if rule.weight), default=None)
+            written += [rule._replace(items=self.items(rule.items)) for rule in old]
+            weight = min((rule.weight for rule in old if rule.weight), default=None)
             written += [Production(name, items, NOWHERE, weight) for items in self.new(name)]
         for node, name in self.names.items():
             written.append(Production(name, [self.widened(node)], NOWHERE))
         return replace(source, productions=written)
 
     def items(self, items: Sequence[Expression]) -> list[Expression]:
+        """Return the items of a body, each widened or replaced by its new name."""
         return [self.names.get(node) or self.widened(node) for node in items]
 
     def new(self, node: Expression) -> list[list[Expression]]:
+        """Return the new alternatives of a node."""
         bodies = self.bodies.get(node, [])
         return [self.items([self.rules.nodes[symbol] for symbol in body]) for body in bodies]
 
     def widened(self, node: Expression) -> Expression:
+        """Return a group, a repeat or a token with its new alternatives, and those inside it."""
         if self.rules.is_rule(node):
             return node
         new = self.new(node)
@@ -101,7 +106,7 @@ def without_unused(rules: UserTokens, used: Collection[RuleString]) -> Source:
         found: list[Expression] = []
         for node in items:
             if isinstance(node, Group):
-                alternatives = [kept(each) for each in node.alternatives if is_used(node, each)]
+                alternatives = [kept(body) for body in node.alternatives if is_used(node, body)]
                 found += alternatives[0] if len(alternatives) == 1 else [Group(alternatives)]
             elif not isinstance(node, Repeat):
                 found.append(node)
@@ -122,10 +127,10 @@ def as_source(rules: UserTokens, found: RuleCounts, before: RuleCounts) -> Sourc
     """Return what the search `found`, with the tokens and the names of the rules `before`."""
     found = _with_single_rules(found, before)
     top = next(rule[1:] for rule in found if rule[0] == ROOT)
-    grouped = {head: own for head, own in by_head(found).items() if head != ROOT}
-    if top != rules.start:
-        grouped = _with_start(grouped, top, rules.start)
-    definitions = {head: choice(tuple(rule[1:]) for rule in own) for head, own in grouped.items()}
+    # The search may have ended with another start symbol, which then takes the user's name.
+    swap = {ord(top): rules.start, ord(rules.start): top} if top != rules.start else {}
+    grouped = by_head({rule.translate(swap): n for rule, n in found.items() if rule[0] != ROOT})
+    definitions = {head: choice(tuple(rule[1:]) for rule in grouped[head]) for head in grouped}
     named = [head for head in grouped if head in rules.nodes and rules.is_rule(rules.nodes[head])]
     definitions = simplified(definitions, [rules.start, *named])
     fresh = Names(*rules.definitions).fresh
@@ -145,22 +150,16 @@ def as_source(rules: UserTokens, found: RuleCounts, before: RuleCounts) -> Sourc
     return _with_tokens(rules, written)
 
 
-def _with_start(grouped: dict[str, RuleCounts], top: str, start: str) -> dict[str, RuleCounts]:
-    """Return the rules with the names of the two nonterminals swapped."""
-    swap = {ord(top): start, ord(start): top}
-    return by_head({r.translate(swap): n for own in grouped.values() for r, n in own.items()})
-
-
 def _with_single_rules(found: RuleCounts, before: RuleCounts) -> RuleCounts:
-    """The search writes out each rule of one alternative. This gives those their names again."""
-    singles = [next(iter(own)) for own in by_head(before).values() if len(own) == 1]
-    for _ in singles:
+    """Put back the nonterminals of one alternative, which the search has inlined."""
+    singles = [next(iter(rules)) for rules in by_head(before).values() if len(rules) == 1]
+    for _ in singles:  # One body may hold the head of another, so several passes may be needed.
         size = len(found)
         for rule in singles:
             head, body = rule[0], rule[1:]
             is_gone = head != ROOT and all(other[0] != head for other in found)
-            is_whole = len(body) > 1 and any(body in other[1:] for other in found)
-            if is_gone and is_whole:
+            is_inlined = len(body) > 1 and any(body in other[1:] for other in found)
+            if is_gone and is_inlined:
                 found = {r[0] + r[1:].replace(body, head): n for r, n in found.items()} | {rule: 1}
         if len(found) == size:
             break

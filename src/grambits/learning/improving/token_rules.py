@@ -1,4 +1,4 @@
-"""A user's grammar as rules for the search. Tokens, literals and patterns are its terminals.
+"""Convert a user's grammar to the search's rules. Tokens, literals and patterns become terminals.
 
 Each group and each repeat gets a nonterminal, which remembers the node that it stands for:
 
@@ -33,20 +33,27 @@ from grambits.grammar.source.layout import with_tokens_from_code
 from grambits.learning.rules import ROOT, RuleString
 
 FIRST_CODE = 0x400
-"""The search takes lower codes for its own nonterminals, so none of them gets a user's name."""
+"""The search takes lower codes for its written nonterminals, so none of them gets a user's name."""
 
 MOST_COUNTS = 16
-"""Of a counted repeat, only so many of the smallest counts get a rule."""
+"""Of a counted repeat, only this many of the smallest counts get a rule."""
 
 NOTHING = r"[^\s\S]"
+"""A regular expression that matches no text."""
+
 _VARIES = re.compile(r"[\\\[.*+?{|]")
+_PLAIN_SYNTAX = re.compile(r"\\[\Wb]|\(\?[a-z]*:")
+"""A pattern is a literal if nothing in it varies once its escapes and flags are taken out."""
 
 
 def is_list_or_option(node: Repeat) -> bool:
+    """Return whether the repeat is like `x?`, `x*` or `x+`, and not like `x{2,5}`."""
     return node.least <= 1 and node.most in (1, None)
 
 
 class UserTokens:
+    """A user's grammar as the search's `rules`, with the means to convert them back."""
+
     def __init__(self, source: Source) -> None:
         start = source.start or "start"
         self.source = with_tokens_from_code(source, start) if source.unit == "chars" else source
@@ -58,7 +65,7 @@ class UserTokens:
         self.patterns: dict[str, re.Pattern[str]] = {}
         """What each terminal matches."""
         self.fixed: set[str] = set()
-        """The terminals that are keywords or signs, with a name or without."""
+        """The terminals that are keywords or punctuation, whether they have a name or not."""
         self.symbols: dict[Expression, str] = {}
         """The nonterminal of each name, group and repeat."""
         self._terminals: dict[str, str] = {}
@@ -66,7 +73,7 @@ class UserTokens:
         self._waiting: list[Expression] = []
         self.start = self._nonterminal(start)
         self.rules[ROOT + self.start] = None
-        for node in self._waiting:
+        for node in self._waiting:  # The list grows as nodes are met.
             head = self.symbols[node]
             self.rules |= dict.fromkeys(head + body for body in self._bodies(node))
 
@@ -80,7 +87,7 @@ class UserTokens:
         if key not in self._terminals:
             self._terminals[key] = symbol = self.new_terminal(node)
             self.patterns[symbol] = python_pattern(regex)
-            if not _VARIES.search(re.sub(r"\\[\Wb]|\(\?[a-z]*:", "", regex)):
+            if not _VARIES.search(_PLAIN_SYNTAX.sub("", regex)):
                 self.fixed.add(symbol)
         return self._terminals[key]
 
@@ -89,20 +96,26 @@ class UserTokens:
         self.nodes[symbol] = node
         return symbol
 
-    def in_its_owner(self, rule: RuleString) -> RuleString:
-        """Return a new rule for a list or an option as a rule for its item, where that has some."""
+    def moved_to_item(self, rule: RuleString) -> RuleString:
+        """Return a new rule of a list or an option as a rule of its item, if that has rules.
+
+        With `block: statement*`, a new kind of statement belongs to `statement`, not to the list.
+        """
         node = self.nodes[rule[0]]
-        own = self.definitions.get(node, []) if isinstance(node, Name) else []
-        if len(own) == 1 == len(own[0].items) and isinstance(only := own[0].items[0], Repeat):
-            is_sunk = rule[1:] and rule[0] not in rule[1:] and is_list_or_option(only)
-            return self.in_its_owner(self.symbols[only] + rule[1:]) if is_sunk else rule
+        written = self.definitions.get(node, []) if isinstance(node, Name) else []
+        items = written[0].items if len(written) == 1 else []
+        if len(items) == 1 and isinstance(repeat := items[0], Repeat):
+            body = rule[1:]
+            if body and rule[0] not in body and is_list_or_option(repeat):
+                return self.moved_to_item(self.symbols[repeat] + body)
+            return rule
         if not isinstance(node, Repeat) or not is_list_or_option(node):
             return rule
         has_rules = isinstance(node.item, Group) or (node.most is None and self.is_rule(node.item))
         return self.symbols[node.item] + self.step(rule) if has_rules else rule
 
     def step(self, rule: RuleString) -> str:
-        """Return the rule's body. If it continues a list, that is what it adds to the list."""
+        """Return the rule's body. If the rule continues a list, return only what it appends."""
         node = self.nodes[rule[0]]
         is_list = isinstance(node, Repeat) and node.least <= 1 and node.most is None
         return rule[1:].removeprefix(rule[0]) if is_list else rule[1:]
@@ -134,12 +147,12 @@ class UserTokens:
         return self._nonterminal(node) if self._may_be_empty(terminal) else terminal
 
     def is_rule(self, node: Expression) -> bool:
-        """Return whether the node names rules. A name for a pattern is a token, marked or not."""
+        """Return whether the node names rules. A name for just a pattern counts as a token."""
         if not isinstance(node, Name) or node in self.source.tokens:
             return False
-        own = self.definitions.get(node, [])
-        is_pattern = [len(r.items) == 1 and isinstance(r.items[0], Pattern) for r in own]
-        return not own or not all(is_pattern) or node == self.source.start
+        written = self.definitions.get(node, [])
+        is_pattern = [len(r.items) == 1 and isinstance(r.items[0], Pattern) for r in written]
+        return not written or not all(is_pattern) or node == self.source.start
 
     def _may_be_empty(self, terminal: str) -> bool:
         return self.source.unit == "chars" and bool(self.patterns[terminal].fullmatch(""))

@@ -1,6 +1,11 @@
-"""Price many moves in one call. A move touches only the rules that hold one of its patterns.
+"""Price many moves in one compiled call. A move touches only the rules that hold its patterns.
 
-Strings of symbols arrive as one array, in which string `i` ends at `ends[i]`.
+A move that is given as rewrites is first turned into changes of the rules' uses. If `S -> a x c`
+has 3 uses, rewriting `x` to `N` gives:
+
+    S -> a x c   -3        S -> a N c   +3        N -> x   +3
+
+The changes are then made in the table of counts, which gives their price, and undone.
 """
 
 from __future__ import annotations
@@ -17,27 +22,34 @@ from grambits.learning.pricing.bits import SearchCosts, change_uses, has_empty_i
 from grambits.learning.pricing.table import HashTable, undo
 
 EDGE = 0x10000
-"""The neighbour at either end of a body is its head plus this."""
+"""At either end of a body, the neighbour is a symbol whose code is the head's plus this."""
 
 FIELDS = 4
 """A rewrite is four strings: its pattern, its target, and the left and right neighbours."""
 
+SCRATCH_ROWS = 5
+SEEN, AFFECTED, REPLACED, BEFORE, AFTER = range(SCRATCH_ROWS)
+"""The rows of `scratch`: a flag for each rule, a list of rules, how often each rewrite applied, and
+one rule before and after a rewrite."""
+
 
 class Strings(NamedTuple):
+    """Strings of symbols in one array. String `i` ends at `ends[i]`."""
+
     symbols: Int64s
     ends: Int64s
 
 
 class RuleArrays(NamedTuple):
-    """Each string is a head and a body. `holders` lists, by symbol, the rules that have it."""
+    """A grammar. Each string is a head and a body. `by_symbol` lists the rules with each symbol."""
 
     strings: Strings
     uses: Int64s
-    holders: Strings
+    by_symbol: Strings
 
 
 class Changes(NamedTuple):
-    """Room for what one move does: rules, and the changes in their uses."""
+    """Rules, and the change in the uses of each."""
 
     strings: Strings
     uses: Int64s
@@ -66,18 +78,15 @@ def _is_among(symbol: int, neighbours: Int64s) -> bool:
 
 @inline
 def _rewrite(rule: Int64s, length: int, rewrites: Strings, first: int, out: Int64s) -> int:
-    """Rewrite `rule[:length]` from left to right. The new length goes to `out[-1]`.
+    """Apply the rewrite whose strings begin at `first` to `rule[:length]`, from left to right.
 
-    Return the number of replacements. Each new symbol can take part in the next one.
+    Return the number of replacements. The new rule goes to `out`, and its length to `out[-1]`.
+    `out` is used as a stack, so the result of one replacement can be part of the next.
     """
-    pattern, target = (
-        rewrites.symbols[_span(rewrites, first)],
-        rewrites.symbols[_span(rewrites, first + 1)][0],
-    )
-    lefts, rights = (
-        rewrites.symbols[_span(rewrites, first + 2)],
-        rewrites.symbols[_span(rewrites, first + 3)],
-    )
+    pattern = rewrites.symbols[_span(rewrites, first)]
+    target = rewrites.symbols[_span(rewrites, first + 1)][0]
+    lefts = rewrites.symbols[_span(rewrites, first + 2)]
+    rights = rewrites.symbols[_span(rewrites, first + 3)]
     edge, size, top, replaced = rule[0] + EDGE, len(pattern), 0, 0
     for position in range(length):
         out[top] = rule[position]
@@ -113,32 +122,31 @@ def _append(changes: Changes, count: int, head: int, body: Int64s, uses: int) ->
 
 
 @inline
-def _mark_holders(rules: RuleArrays, symbol: int, seen: Int64s, found: Int64s, count: int) -> int:
+def _add_rules_with(rules: RuleArrays, symbol: int, seen: Int64s, found: Int64s, count: int) -> int:
     """Add the unseen rules that have the symbol to `found`, and return its new length."""
-    if symbol < len(rules.holders.ends):
-        for index in rules.holders.symbols[_span(rules.holders, symbol)]:
+    if symbol < len(rules.by_symbol.ends):
+        for index in rules.by_symbol.symbols[_span(rules.by_symbol, symbol)]:
             if not seen[index]:
                 seen[index], found[count], count = 1, index, count + 1
     return count
 
 
 @inline
-def _affected(rules: RuleArrays, rewrites: Strings, first: int, last: int, room: Int64s) -> int:
-    """List in `room[1]` the rules that the rewrites may change, and return their number."""
-    count, seen, found = 0, room[0], room[1]
+def _affected(rules: RuleArrays, rewrites: Strings, first: int, last: int, scratch: Int64s) -> int:
+    """List the rules that the rewrites may change in `scratch`, and return their number."""
+    count, seen, found = 0, scratch[SEEN], scratch[AFFECTED]
     for field in range(first, last, FIELDS):
         pattern = rewrites.symbols[_span(rewrites, field)]
         rarest, fewest = 0, len(rules.uses) + 1
         for symbol in pattern:
-            if (
-                symbol < len(rules.holders.ends)
-                and 0 < len(rules.holders.symbols[_span(rules.holders, symbol)]) < fewest
-            ):
-                rarest, fewest = symbol, len(rules.holders.symbols[_span(rules.holders, symbol)])
-        count = _mark_holders(rules, rarest, seen, found, count)
-        if len(pattern) == 0:
+            if symbol < len(rules.by_symbol.ends):
+                users = len(rules.by_symbol.symbols[_span(rules.by_symbol, symbol)])
+                if 0 < users < fewest:
+                    rarest, fewest = symbol, users
+        count = _add_rules_with(rules, rarest, seen, found, count)
+        if len(pattern) == 0:  # An empty pattern matches after any of its left neighbours.
             for left in rewrites.symbols[_span(rewrites, field + 2)]:
-                count = _mark_holders(rules, left % EDGE, seen, found, count)
+                count = _add_rules_with(rules, left % EDGE, seen, found, count)
     for index in found[:count]:
         seen[index] = 0
     return count
@@ -146,15 +154,16 @@ def _affected(rules: RuleArrays, rewrites: Strings, first: int, last: int, room:
 
 @kernel
 def rewritten(
-    rules: RuleArrays, rewrites: Strings, first: int, last: int, room: Int64s, changes: Changes
+    rules: RuleArrays, rewrites: Strings, first: int, last: int, scratch: Int64s, changes: Changes
 ) -> int:
-    """Fill in the changes of one move, and return their number. It is 0 if a rewrite is idle.
+    """Fill in the changes of one move, and return their number, or 0 if a rewrite never applies.
 
-    A target that is written twice means a renaming, which applies to heads too and adds no rule.
+    The move is the strings from `first` to `last`. A target that is written twice means a renaming,
+    which applies to heads too and adds no rule.
     """
-    count, replaced, current, result = 0, room[2], room[3], room[4]
+    count, replaced, current, result = 0, scratch[REPLACED], scratch[BEFORE], scratch[AFTER]
     replaced[: last - first] = 0
-    for index in room[1][: _affected(rules, rewrites, first, last, room)]:
+    for index in scratch[AFFECTED][: _affected(rules, rewrites, first, last, scratch)]:
         rule, uses = rules.strings.symbols[_span(rules.strings, index)], rules.uses[index]
         length, is_changed = len(rule), False
         for position in range(length):
@@ -171,10 +180,8 @@ def rewritten(
             count = _append(changes, count, rule[0], rule[1:], -uses)
             count = _append(changes, count, current[0], current[1:length], uses)
     for field in range(first, last, FIELDS):
-        pattern, target = (
-            rewrites.symbols[_span(rewrites, field)],
-            rewrites.symbols[_span(rewrites, field + 1)],
-        )
+        pattern = rewrites.symbols[_span(rewrites, field)]
+        target = rewrites.symbols[_span(rewrites, field + 1)]
         if replaced[field - first] == 0:
             return 0
         if len(target) == 1:
@@ -189,12 +196,8 @@ def make_changes(
     """Make the changes in the table, and return what they add to the objective."""
     nats = 0.0
     for index in range(first, last):
-        nats += change_uses(
-            table,
-            costs,
-            changes.strings.symbols[_span(changes.strings, index)],
-            changes.uses[index],
-        )
+        rule = changes.strings.symbols[_span(changes.strings, index)]
+        nats += change_uses(table, costs, rule, changes.uses[index])
     return nats
 
 
@@ -229,13 +232,13 @@ def price_rewrites(
     rules: RuleArrays,
     rewrites: Strings,
     ends: Int64s,
-    room: Int64s,
+    scratch: Int64s,
     changes: Changes,
     prices: NDArray[np.float64],
 ) -> None:
     """Fill in the nats that each move adds. The strings of move `i` end at `ends[i]`."""
     for move in range(len(ends)):
         first = ends[move - 1] if move else 0
-        count = rewritten(rules, rewrites, first, ends[move], room, changes)
+        count = rewritten(rules, rewrites, first, ends[move], scratch, changes)
         nats = _price(table, costs, changes, 0, count)
         prices[move] = nats if count else math.inf

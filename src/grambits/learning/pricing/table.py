@@ -1,6 +1,9 @@
 """A hash table of counts, whose latest changes can be undone.
 
-A move is priced by making its changes here, adding up what each costs, and undoing them.
+A move is priced by making its changes here, adding up what each costs, and undoing them:
+
+    add(table, key, 2)      # count_of(table, key) has risen by 2.
+    undo(table)             # It is back at what it was.
 """
 
 from __future__ import annotations
@@ -12,7 +15,7 @@ from grambits.base.jit.decorators import inline
 
 
 class HashTable(NamedTuple):
-    """Open addressing, in which the key 0 marks a free slot.
+    """A table with open addressing, in which the key 0 marks a free slot.
 
     Each row of `log` has a slot, and the key and count that it had. `logged[0]` rows are in use.
     """

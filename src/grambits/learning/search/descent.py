@@ -1,7 +1,10 @@
-"""Improve a grammar step by step, until no move lowers the objective.
+"""Improve a grammar by greedy local search, until no move lowers the objective.
 
-A step prices some thousands of moves by their counts, makes the best few, and parses the corpus
-again. It is kept only if the objective has really fallen.
+A step prices some thousands of moves from the counts of the rules alone, makes the best few, and
+parses the corpus again. The step is kept only if that parse confirms the gain. For example:
+
+    S -> a x c | a y c | b x d | b y d
+    S -> a N c | b N d        N -> x | y        after one step
 """
 
 from __future__ import annotations
@@ -31,27 +34,34 @@ from grambits.learning.search.generalising import generalisations
 from grambits.learning.search.lengths import length_bits
 from grambits.learning.search.phrases import PhraseBoundaries
 from grambits.learning.search.prices import Prices
-from grambits.learning.search.specialising import specialisations, with_own_ends, without_repeats
+from grambits.learning.search.specialising import (
+    specialisations,
+    with_separate_ends,
+    without_repeats,
+)
 
 NEGATIVE_BITS = 25.0
-"""What a grammar pays for each negative that it derives."""
+"""The penalty for each invalid sentence that a grammar derives."""
 
 LEAST_GAIN_BITS = 0.1
 
 BATCH_SHARE = 0.5
-"""A step goes on making moves as long as they gain this share of what its first move gained."""
+"""A step makes further moves while they gain at least this share of what its first move gained."""
 
 TRIALS = 6
-"""Before a descent ends, so many moves are tried one by one, since parsing may show a gain."""
+"""Before a descent ends, it tries this many moves that seem to lose, since a parse may gain."""
 
 WORK_PER_TOKEN, WORK_PER_MOVE, WORK_PER_SYMBOL, WORK_PER_CALL = 3, 10, 20, 1500
 PASSES_TO_LIST_MOVES = 7
-"""These are rough. They only stand in for the clock, so that a seed gives one result."""
+"""Rough costs of the operations. They stand in for time, so that a seed gives one result."""
 
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """What a grammar has to explain. A sentence is a string of terminals."""
+    """The sentences that a grammar must derive, and the `negatives` that it should not.
+
+    A sentence is a string of terminals.
+    """
 
     matches: Matches
     brackets: Brackets
@@ -64,19 +74,19 @@ class TrainingSet:
 
 @dataclass
 class Parsed:
-    """A grammar whose counts come from the trees of the sentences."""
+    """A grammar with the trees of the sentences, from which its counts come."""
 
     counts: RuleCounts
     bits: float
     trees: Sequence[ParseTree]
     usage: RuleUsage
     blamed: Sequence[Collection[Slot]]
-    """For each negative that it derives, the slots where that does what no sentence does."""
+    """For each negative that is derived, the slots where it uses a rule that no sentence does."""
 
 
 @dataclass
 class Clock:
-    """Work is a measure of time that is the same on any machine. `deadline` is a real time."""
+    """The limits of a search. Work is counted alike on any machine. `deadline` is real time."""
 
     most_work: int
     deadline: float
@@ -94,18 +104,18 @@ class Clock:
 
 @dataclass
 class Descent:
-    """Its results depend only on `random`, unless the clock reaches its deadline."""
+    """A greedy search. Its results depend only on `random`, unless the deadline is reached."""
 
     evidence: TrainingSet
     costs: SearchCosts
     random: Random
     clock: Clock
-    edges: PhraseBoundaries
+    boundaries: PhraseBoundaries
     optima: set[float] = field(default_factory=set, init=False)
-    """The bits of the grammars at which a descent has ended. Many descents come back to one."""
+    """The bits of the grammars at which a descent has ended. Many descents return to one."""
 
     def parsed(self, counts: RuleCounts) -> Parsed | None:
-        """Return the grammar that its own derivations use, or None if it misses a sentence."""
+        """Parse the sentences, and return the rules that they use, or None if one has no parse."""
         evidence = self.evidence
         # An empty text is taken to be invalid, unless it is a sample.
         negatives = [*evidence.negatives, *([] if "" in evidence.sentences else [""])]
@@ -118,6 +128,7 @@ class Descent:
                 return None
             usage = usage_in(trees)
             used = summed(chain.from_iterable(rules.items() for rules in usage.by_slot.values()))
+            # Parse again if the rules need tidying, or if a negative might use one that is gone.
             if tidied(used) is used and (len(used) == len(counts) or not evidence.negatives):
                 break
             counts = used
@@ -142,23 +153,23 @@ class Descent:
         counts, usage = state.counts, state.usage
         narrowing = list(specialisations(counts, usage.by_slot))
         moves: list[Move] = [move for _, move in narrowing]
-        moves += generalisations(counts, self.evidence.brackets, self.edges, self.random)
+        moves += generalisations(counts, self.evidence.brackets, self.boundaries, self.random)
         moves += without_repeats(counts, usage.repeating)
-        moves += with_own_ends(counts, usage.firsts, usage.lasts)
+        moves += with_separate_ends(counts, usage.firsts, usage.lasts)
         self.clock.spend(counts, moves=len(moves), passes=PASSES_TO_LIST_MOVES)
         priced = prices.of([move for move in dict.fromkeys(moves) if move not in failed])
-        by_slots = Counter(map(frozenset, state.blamed))
-        refused = {
-            move: sum(n for blamed, n in by_slots.items() if not blamed.isdisjoint(slots))
-            for slots, move in (narrowing if by_slots else ())
-        }
-        for move in refused.keys() & priced.keys():
-            priced[move] -= NEGATIVE_BITS * refused[move]
+        if state.blamed:
+            # A move that narrows a blamed slot is expected to rule that negative out.
+            blames = Counter(map(frozenset, state.blamed))
+            for move, slots in {move: slots for slots, move in narrowing}.items():
+                if move in priced:
+                    ruled_out = (n for blamed, n in blames.items() if not blamed.isdisjoint(slots))
+                    priced[move] -= NEGATIVE_BITS * sum(ruled_out)
         useful = [move for move, bits in priced.items() if LEAST_GAIN_BITS < abs(bits) < math.inf]
         return {move: priced[move] for move in sorted(useful, key=priced.__getitem__)}
 
     def _step(self, state: Parsed, failed: set[Move]) -> Parsed | None:
-        """Return a better grammar, from a batch of moves or else from one, if any is found."""
+        """Return a better grammar or None. Try a batch of moves, and then single moves."""
         prices = Prices(state.counts, self.costs)
         priced = self._priced_moves(state, prices, failed)
         gains = [move for move, bits in priced.items() if bits < 0]
@@ -175,22 +186,24 @@ class Descent:
                 return better
             tried.append(counts)
             failed.add(move)
-            losses += bits > 0
+            if bits > 0:
+                losses += 1
         return None
 
     def _batch(self, state: Parsed, prices: Prices, moves: list[Move]) -> RuleCounts:
-        """Return the grammar after the best move, and after each other that still gains enough."""
-        counts, bar = state.counts, None
+        """Return the grammar after the best move, and after the others that still gain enough."""
+        counts, threshold = state.counts, None
         while moves and not self.clock.is_over:
             priced = prices.of(moves)
             if not priced:
                 break
             best = min(priced, key=priced.__getitem__)
-            bar = bar or min(BATCH_SHARE * priced[best], -LEAST_GAIN_BITS)
-            if priced[best] > bar:
+            if threshold is None:
+                threshold = min(BATCH_SHARE * priced[best], -LEAST_GAIN_BITS)
+            if priced[best] > threshold:
                 break
             counts = edited(counts, prices.as_edit(best))
-            moves = [move for move in priced if priced[move] <= bar and move != best]
+            moves = [move for move in priced if priced[move] <= threshold and move != best]
             prices = Prices(counts, self.costs)
             self.clock.spend(counts, moves=len(moves), passes=0)
         return counts

@@ -1,8 +1,10 @@
-"""A start for the search, in which everything that looks like an expression is one already.
+"""Make a first grammar for the search, in which all that looks like an expression is one already.
 
     while a + 1 < f ( b ) do        S -> while E do        E -> a | 1 | f ( A ) | E O E
 
-Without it, a language with many operators shows each too seldom for any single move to pay.
+Without it, a language with many operators shows each of them too seldom for any single move to pay.
+Expressions are found by regular expressions over the roles of `lexing/roles.py`: `n` is a name, `v`
+a value, `p` a prefix operator, and `+` and `|` are infix operators.
 """
 
 from __future__ import annotations
@@ -21,7 +23,7 @@ _PIECE = re.compile(rf"(?P<operand>{_OPERAND})|(?<=[nv)}}])(?P<infix>[|+])|.")
 
 
 def with_expressions(counts: RuleCounts, roles: Roles) -> RuleCounts:
-    """Return the grammar with one nonterminal for expressions. It is already cut at brackets."""
+    """Return the grammar with one nonterminal for expressions. `counts` must be cut at brackets."""
     names = unused_nonterminals(counts)
     expression, operator = next(names), next(names)
     table = str.maketrans({rule[0]: role.INSIDE for rule in counts} | dict(roles))
@@ -29,7 +31,7 @@ def with_expressions(counts: RuleCounts, roles: Roles) -> RuleCounts:
     def rules_for(rule: RuleString) -> Iterator[RuleString]:
         body, written, position = rule[1:], rule[0], 0
         for match in _EXPRESSION.finditer(body.translate(table)):
-            if _stays(match):
+            if _is_no_expression(match):
                 continue
             written += body[position : match.start()] + expression
             position = match.end()
@@ -38,7 +40,8 @@ def with_expressions(counts: RuleCounts, roles: Roles) -> RuleCounts:
                 if piece["operand"]:
                     yield expression + text
                 elif piece["infix"]:
-                    yield from (expression + expression + operator + expression, operator + text)
+                    yield expression + expression + operator + expression
+                    yield operator + text
                 else:
                     yield expression + text + expression
         yield written + body[position:]
@@ -46,8 +49,8 @@ def with_expressions(counts: RuleCounts, roles: Roles) -> RuleCounts:
     return summed((new, uses) for rule, uses in counts.items() for new in rules_for(rule))
 
 
-def _stays(match: re.Match[str]) -> bool:
-    """Return whether a match is a name that is no assigned value, or a keyword's own brackets."""
+def _is_no_expression(match: re.Match[str]) -> bool:
+    """Return whether a match is a lone name that is not an assigned value, or like `if (...)`."""
     before, after = match.string[: match.start()][-1:], match.string[match.end() :][:1]
     if match[0] == role.NAME:
         return before != role.ASSIGNMENT or after == role.ASSIGNMENT

@@ -18,6 +18,7 @@ from itertools import combinations, pairwise
 from random import Random
 
 from grambits.learning.brackets import Brackets, balanced_ends
+from grambits.learning.parsing import Slot
 from grambits.learning.pricing.kernels import EDGE
 from grambits.learning.rules import (
     NEW,
@@ -35,12 +36,12 @@ from grambits.learning.rules import (
 from grambits.learning.search.phrases import PhraseBoundaries
 
 PAIRS = 40
-"""So many pairs of sequences are priced in one step."""
+"""The number of pairs of sequences that one step prices."""
 
 LONGEST_SEQUENCE = 10
 
-SHORTEST = 8
-"""Between given neighbours, only so many of the shortest sequences are paired with the others."""
+SHORTEST_PAIRED = 8
+"""Between given neighbours, only this many of the shortest sequences are paired with the others."""
 
 Neighbours = tuple[str, str]
 Contexts = Mapping[str, Counter[Neighbours]]
@@ -48,11 +49,11 @@ Contexts = Mapping[str, Counter[Neighbours]]
 
 
 def generalisations(
-    counts: RuleCounts, brackets: Brackets, edges: PhraseBoundaries, random: Random
+    counts: RuleCounts, brackets: Brackets, boundaries: PhraseBoundaries, random: Random
 ) -> Iterator[Move]:
     """Yield the substitutions, merges, cuts and nestings that are worth pricing."""
-    contexts, edges = _contexts(counts, brackets), edges.with_nonterminals(counts)
-    for short, long in _likely_pairs(contexts, edges, random):
+    contexts, boundaries = _contexts(counts, brackets), boundaries.with_nonterminals(counts)
+    for short, long in _likely_pairs(contexts, boundaries, random):
         yield from _substitutions(short, long, contexts)
     grouped = by_head(counts)
     del grouped[ROOT]
@@ -60,7 +61,7 @@ def generalisations(
     for kept, merged in random.sample(pairs, min(len(pairs), 3 * PAIRS)):
         yield renaming(merged, kept)
     for head, rules in grouped.items():
-        yield from _cuts(head, rules, brackets, edges)
+        yield from _cuts(head, rules, brackets, boundaries)
         yield _nesting(head, rules)
         for rule in rules:
             if len(contexts.get(rule[1:], ())) > 1:
@@ -73,7 +74,7 @@ def _contexts(counts: RuleCounts, brackets: Brackets) -> Contexts:
     for rule in counts:
         if rule[0] == ROOT:
             continue
-        edge = chr(ord(rule[0]) + EDGE)
+        edge = chr(ord(rule[0]) + EDGE)  # It stands for the neighbour at either end of the body.
         padded, body = edge + rule[1:] + edge, rule[1:]
         for start in range(len(body) + 1):
             for end in [start, *balanced_ends(body, start, LONGEST_SEQUENCE, brackets)]:
@@ -83,7 +84,7 @@ def _contexts(counts: RuleCounts, brackets: Brackets) -> Contexts:
 
 
 def _likely_pairs(
-    contexts: Contexts, edges: PhraseBoundaries, random: Random
+    contexts: Contexts, boundaries: PhraseBoundaries, random: Random
 ) -> list[tuple[str, str]]:
     """Return the pairs of sequences that share the most neighbours, with some noise."""
     between: dict[Neighbours, list[tuple[int, int, str]]] = defaultdict(list)
@@ -92,29 +93,36 @@ def _likely_pairs(
             between[pair].append((len(sequence), -times, sequence))
     shared: dict[tuple[str, str], float] = defaultdict(float)
     for found in between.values():
-        found.sort()
-        for index, (_, short_times, short) in enumerate(found[:SHORTEST], 1):
-            for _, long_times, long in found[index:]:
-                shared[short, long] += math.sqrt(-max(short_times, long_times))
-    promise = {
+        found.sort()  # The shortest come first, and then the most frequent.
+        for index, (_, negated_short, short) in enumerate(found[:SHORTEST_PAIRED], 1):
+            for _, negated_long, long in found[index:]:
+                shared[short, long] += math.sqrt(min(-negated_short, -negated_long))
+    priority = {
         pair: evidence / math.sqrt(1 + len(pair[0] + pair[1])) * (1 + random.random())
         for pair, evidence in shared.items()
-        if _are_alike(*pair, edges)
+        if _are_alike(*pair, boundaries)
     }
-    return heapq.nlargest(PAIRS, promise, key=promise.__getitem__)
+    return heapq.nlargest(PAIRS, priority, key=priority.__getitem__)
 
 
-def _are_alike(short: str, long: str, edges: PhraseBoundaries) -> bool:
-    """Return whether both are phrases, or the long one is optional and has a phrase's edge."""
+def _are_alike(short: str, long: str, boundaries: PhraseBoundaries) -> bool:
+    """Return whether two sequences could be alternatives of one nonterminal.
+
+    Both must be phrases. If `short` is empty, `long` may also be like `, x` or `x ,`.
+    """
     if not short:
         return (
-            edges.is_phrase(long)
-            or long[-1] in edges.enders
-            or (long[0] in edges.beginners and len(long) == 2)
+            boundaries.is_phrase(long)
+            or long[-1] in boundaries.enders
+            or (long[0] in boundaries.beginners and len(long) == 2)
         )
     if len(short) == 1 and len(long) > 1:
-        return edges.is_phrase(long) and short in edges.beginners and short in edges.enders
-    return edges.is_phrase(short) and edges.is_phrase(long)
+        return (
+            boundaries.is_phrase(long)
+            and short in boundaries.beginners
+            and short in boundaries.enders
+        )
+    return boundaries.is_phrase(short) and boundaries.is_phrase(long)
 
 
 def _sides(neighbours: Collection[Neighbours]) -> tuple[str, str]:
@@ -129,12 +137,12 @@ def _substitutions(short: str, long: str, contexts: Contexts) -> Iterator[Rewrit
     lefts, rights = shared
     for known, other in ((short, long), (long, short)):
         if len(known) == 1 and is_nonterminal(known):
-            own_lefts, own_rights = _sides(contexts[known])
+            known_lefts, known_rights = _sides(contexts[known])
             if other:
-                yield (Rewrite(other, known, own_lefts, own_rights),)
+                yield (Rewrite(other, known, known_lefts, known_rights),)
                 yield (Rewrite(other, known),)
-                yield (Rewrite(other, known, lefts=own_lefts),)
-                yield (Rewrite(other, known, rights=own_rights),)
+                yield (Rewrite(other, known, lefts=known_lefts),)
+                yield (Rewrite(other, known, rights=known_rights),)
     yield Rewrite(long, NEW, *shared), Rewrite(short, NEW, *shared)
     if not short:
         yield Rewrite(long, NEW), Rewrite(short, NEW, *_sides(contexts[long]))
@@ -154,65 +162,73 @@ def _recursions(short: str, long: str, sides: tuple[str, str]) -> Iterator[Rewri
     if long.endswith(short):
         variants.append(long[: -len(short)] + NEW)
     for recursive in dict.fromkeys(variants):
+        # `short` is also replaced where it has the neighbours that it has inside `long`.
         lefts, rights = sides
         for left, right in pairwise(recursive):
-            lefts += (short[-1] if left == NEW else left) + NEW if right == NEW else ""
-            rights += (short[0] if right == NEW else right) if left == NEW else ""
+            if right == NEW:
+                lefts += (short[-1] if left == NEW else left) + NEW
+            if left == NEW:
+                rights += short[0] if right == NEW else right
         yield Rewrite(short, NEW, lefts, rights), Rewrite(recursive, NEW)
         yield Rewrite(short, NEW), Rewrite(recursive, NEW)
 
 
 def _cuts(
-    head: str, rules: RuleCounts, brackets: Brackets, edges: PhraseBoundaries
+    head: str, rules: RuleCounts, brackets: Brackets, boundaries: PhraseBoundaries
 ) -> Iterator[Edit]:
     """Yield the ways to cut the bodies into items: at, after or before some symbol.
 
     S -> a ; b ; c        becomes        S -> a | b | c | S ; S
     """
     bodies = [rule for rule in rules if not is_left_recursive(rule)]
-    # Where nothing parts the items of a list, new items must end as known ones do.
+    # In a list without separators, new items must end as known ones do.
     is_bare_list = head + head + head in rules
-    enders = {rule[-1] for rule in bodies} if is_bare_list else edges.enders
-    places: dict[tuple[str, int, int], list[tuple[str, int]]] = defaultdict(list)
+    enders = {rule[-1] for rule in bodies} if is_bare_list else boundaries.enders
+    # A key is a symbol, and the offsets from it at which one item ends and the next begins.
+    slots: dict[tuple[str, int, int], list[Slot]] = defaultdict(list)
     for rule in bodies:
-        outside = set(balanced_ends(rule, 1, len(rule), brackets)) - {len(rule)}
+        unbracketed = set(balanced_ends(rule, 1, len(rule), brackets)) - {len(rule)}
         for position, symbol in enumerate(rule[1:], 1):
-            can_end_before = position in outside and rule[position - 1] in enders
-            can_begin_after = position + 1 in outside and rule[position + 1] in edges.beginners
-            if can_end_before and symbol in edges.beginners:
-                places[symbol, 0, 0].append((rule, position))
+            can_end_before = position in unbracketed and rule[position - 1] in enders
+            can_begin_after = (
+                position + 1 in unbracketed and rule[position + 1] in boundaries.beginners
+            )
+            if can_end_before and symbol in boundaries.beginners:
+                slots[symbol, 0, 0].append((rule, position))
             if can_begin_after and symbol in enders:
-                places[symbol, 1, 1].append((rule, position))
+                slots[symbol, 1, 1].append((rule, position))
             if can_end_before and can_begin_after:
-                places[symbol, 0, 1].append((rule, position))
-    for (symbol, end, start), found in places.items():
-        joiner = head + head + symbol * (start - end) + head
-        if len(found) > 1 or joiner in rules:
-            yield Edit.of(_cut(rules, found, end, start, joiner))
+                slots[symbol, 0, 1].append((rule, position))
+    for (symbol, end, start), found in slots.items():
+        separator = symbol if start > end else ""
+        list_rule = head + head + separator + head
+        if len(found) > 1 or list_rule in rules:
+            yield Edit.of(_cut(rules, found, end, start, list_rule))
 
 
 def _cut(
-    rules: RuleCounts, places: Iterable[tuple[str, int]], end: int, start: int, joiner: str
+    rules: RuleCounts, slots: Iterable[Slot], end: int, start: int, list_rule: str
 ) -> Iterator[tuple[str, int]]:
-    """Yield the changes that cut the rules at the places.
+    """Yield the changes that cut the rules at the slots, and join the items by `list_rule`.
 
-    An item ends at a place's position plus `end`, and the next begins at it plus `start`.
+    An item ends at a slot's position plus `end`, and the next begins at that position plus `start`.
     """
-    rest: dict[str, int] = {}
-    for rule, position in places:
-        if position + end > rest.get(rule, 1):
-            yield rule[0] + rule[rest.get(rule, 1) : position + end], rules[rule]
-            yield joiner, rules[rule]
-            rest[rule] = position + start
-    for rule, position in rest.items():
+    item_starts: dict[str, int] = {}
+    for rule, position in slots:
+        item = rule[item_starts.get(rule, 1) : position + end]
+        if item:
+            yield rule[0] + item, rules[rule]
+            yield list_rule, rules[rule]
+            item_starts[rule] = position + start
+    for rule, position in item_starts.items():
         yield rule[0] + rule[position:], rules[rule]
         yield rule, -rules[rule]
 
 
 def _nesting(head: str, rules: RuleCounts) -> Edit:
-    """Return the move that peels the bodies whose two ends enclose another body.
+    """Return the move that finds the bodies which enclose another body, and makes them recursive.
 
-    S -> b | a b a | b a b a b        becomes        S -> b | a S a | b S b
+    For example, `S -> b | a b a | b a b a b` becomes `S -> b | a S a | b S b`.
     """
     uses, changes = dict(rules), []
     for rule in sorted(rules, key=len, reverse=True):

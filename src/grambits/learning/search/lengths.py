@@ -1,7 +1,8 @@
 """Keep the search from learning a sampler's limit on the length of sentences.
 
-If the samples are all the balanced rows of up to eight brackets, a finite grammar spends nothing on
-longer rows, and so beats the true one. Such a corpus is priced given the lengths of its sentences.
+Say that the samples are all the balanced strings of up to eight brackets. A finite grammar wastes
+no probability on longer strings, and so beats the true grammar. For such a corpus, the objective
+therefore uses the probability of each sentence given its length.
 """
 
 from __future__ import annotations
@@ -16,18 +17,22 @@ from grambits.learning.thresholds import ENOUGH
 
 
 def is_cut_off(sentences: Sequence[str]) -> bool:
-    """Return whether the distinct sentences have several lengths, and most often the greatest."""
+    """Return whether the greatest length is also the commonest, as it is under a limit."""
     lengths = Counter(map(len, set(sentences)))
-    return len(lengths) > 3 and lengths[max(lengths)] >= max(*lengths.values(), ENOUGH)
+    if len(lengths) <= 3:
+        return False
+    longest = lengths[max(lengths)]
+    return longest >= ENOUGH and longest == max(lengths.values())
 
 
 def length_bits(counts: RuleCounts, terminals: Collection[str], sentences: Sequence[str]) -> float:
-    """Return what the grammar spends on the sentences' lengths, beyond a flat code for them.
+    """Return the bits that the grammar spends on the sentences' lengths, beyond a uniform code.
 
-    A row of tokens that match every terminal weighs as much as all sentences of its length.
+    The probability of a length is that of a string of wildcards, which match every terminal.
     """
-    parser = TokenParser(counts, {each: {"any": 0.0} for each in terminals}, symbol_bits=0.0).parser
-    rows = [[0] * length for length in range(max(map(len, sentences)) + 1)]
-    bits = [outcome.cost for outcome in parser.compiled("sum").parse(rows)]
-    flat_bits = math.log2(sum(map(math.isfinite, bits)))
-    return sum(bits[len(sentence)] - flat_bits for sentence in sentences)
+    matches = {terminal: {"any": 0.0} for terminal in terminals}
+    parser = TokenParser(counts, matches, symbol_bits=0.0).parser
+    wildcards = [[0] * length for length in range(max(map(len, sentences)) + 1)]
+    bits = [outcome.cost for outcome in parser.compiled("sum").parse(wildcards)]
+    uniform_bits = math.log2(sum(map(math.isfinite, bits)))
+    return sum(bits[len(sentence)] - uniform_bits for sentence in sentences)

@@ -1,14 +1,16 @@
 """Make a grammar derive more, by adding the smallest rules that do it.
 
-For one parse, every nonterminal may derive any row of symbols, at a price for each symbol. Each row
-in the cheapest derivation becomes a rule. With `E -> n | ( E )`, the sentence `(n) % (n)` adds
+For one parse, every nonterminal may derive any sequence of symbols, at a price for each symbol.
+Each such sequence in the cheapest derivation becomes a rule. With `E -> n | ( E )`, the sentence
+`(n) % (n)` adds
 
     E -> E % E
 
-A terminal in a row costs as much as a nonterminal, so `n % n` adds only `E -> n % n`.
+A terminal in a sequence costs as much as a nonterminal, so `n % n` adds only `E -> n % n`.
 
-What is to be derived is given as a rule, whose body may hold nonterminals. So a long rule that is
-seldom used can be taken out, and replaced by what the other rules lack to derive its body.
+A goal, which is what must be derived, is written as a rule, and its body may hold nonterminals. So
+a long and rare rule can be taken out of the grammar and given as a goal. It is then replaced by
+just what the other rules lack to derive its body.
 """
 
 from __future__ import annotations
@@ -27,18 +29,18 @@ from grambits.learning.rules import (
     unused_nonterminals,
 )
 
-ROW_BITS, PIECE_BITS = 8.0, 7.0
+NEW_RULE_BITS, NEW_SYMBOL_BITS = 8.0, 7.0
 """What the parse pays for a new rule, and for each symbol in it."""
 
-LONGEST_FREE = 60
-"""In a longer body, rows may begin only near a place where the parse fails, to keep it quick."""
+LONGEST_SHORT_GOAL = 60
+"""In a longer goal, a new rule may begin only near where the parse fails. That keeps it quick."""
 
 WINDOW = 12
-"""A row may begin up to so many tokens before the place where the parse fails."""
+"""In a long goal, a new rule may begin up to this many tokens before the parse fails."""
 
-STAND_IN, GOAL, OPEN = 0x4001, 0x8001, 0x10000
-"""These are added to a symbol's code. They give the token that stands in a body for a nonterminal,
-the token that asks for a nonterminal, and the copy of a token at which a row may begin."""
+STAND_IN, GOAL, MARKED = 0x4001, 0x8001, 0x10000
+"""Offsets that turn a symbol into a special token. STAND_IN is for a nonterminal in a goal's body,
+GOAL is for the goal's head, and MARKED is for a terminal at which a new rule may begin."""
 
 
 def patched(
@@ -48,29 +50,41 @@ def patched(
 
     The goals are taken a few at a time, the shortest first, since new rules can serve later ones.
     """
-    waiting, at_once = sorted(goals, key=len), 1.0
+    waiting, batch_size = sorted(goals, key=len), 1.0
     while waiting:
-        is_free = len(waiting[0]) <= LONGEST_FREE
-        batch = [
-            goal for goal in waiting[: math.ceil(at_once)] if is_free == (len(goal) <= LONGEST_FREE)
-        ]
-        waiting, at_once = waiting[len(batch) :], at_once * 1.5
-        scaffold = _Scaffold(counts, batch, matches, brackets, is_free)
+        is_short = len(waiting[0]) <= LONGEST_SHORT_GOAL
+        batch = waiting[: math.ceil(batch_size)]
+        if is_short:  # Short and long goals need different parsers.
+            batch = [goal for goal in batch if len(goal) <= LONGEST_SHORT_GOAL]
+        waiting, batch_size = waiting[len(batch) :], batch_size * 1.5
+        parser = _RepairParser(counts, batch, matches, brackets, is_short)
         added = []
         for goal in batch:
-            rules = scaffold.rules_for(goal) or {goal: 1}
+            rules = parser.rules_for(goal) or {goal: 1}
             added += [(rule, uses * goals[goal]) for rule, uses in rules.items()]
         counts = summed([*counts.items(), *added])
     return counts
 
 
 def _shifted(symbol: str, shift: int) -> str:
-    """Return the `STAND_IN`, `GOAL` or `OPEN` token of a symbol."""
+    """Return the `STAND_IN`, `GOAL` or `MARKED` token of a symbol."""
     return chr(ord(symbol) + shift)
 
 
-class _Scaffold:
-    """This parses goals with the grammar and with helper rules that derive any row of symbols."""
+class _RepairParser:
+    """A parser for the grammar together with rules that derive any sequence of symbols.
+
+    For each nonterminal A, each terminal t, and each pair of brackets, those rules are:
+
+        ROOT     -> GOAL(A) A
+        A        -> STAND_IN(A) | sequence
+        sequence -> element | element sequence
+        element  -> A | t | group
+        group    -> opener sequence? closer
+
+    For long goals, `A -> A? opening sequence?` replaces `A -> sequence`. An opening is an element
+    that begins with a MARKED token.
+    """
 
     def __init__(
         self,
@@ -78,47 +92,50 @@ class _Scaffold:
         goals: Sequence[RuleString],
         matches: Matches,
         brackets: Brackets,
-        is_free: bool,
+        is_short: bool,
     ) -> None:
-        self.is_free = is_free
+        self.is_short = is_short
         names = unused_nonterminals([*counts, *goals])
-        row, piece, opening = next(names), next(names), next(names)
+        sequence, element, opening = next(names), next(names), next(names)
         groups = {opener: next(names) for opener in brackets}
         closers = set(brackets.values())
         symbols = dict.fromkeys("".join([*counts, *goals]))
         heads = [symbol for symbol in symbols if is_nonterminal(symbol) and symbol != ROOT]
         present = [s for s in dict.fromkeys("".join(goals)) if not is_nonterminal(s)]
-        loose = [s for s in present if s not in brackets and s not in closers]
+        unpaired = [s for s in present if s not in brackets and s not in closers]
         outermost = [groups[opener] for opener in brackets if opener not in closers]
-        costs = {piece + symbol: PIECE_BITS for symbol in [*heads, *loose, *outermost]}
-        costs |= {row + piece: 0.0, row + piece + row: 0.0}
+        costs = {element + symbol: NEW_SYMBOL_BITS for symbol in [*heads, *unpaired, *outermost]}
+        costs |= {sequence + element: 0.0, sequence + element + sequence: 0.0}
         for opener, closer in brackets.items():
-            for inside in ("", row):
+            for inside in ("", sequence):
                 body = inside + groups.get(closer, closer)
-                costs[groups[opener] + opener + body] = PIECE_BITS
+                costs[groups[opener] + opener + body] = NEW_SYMBOL_BITS
                 if opener not in closers:
-                    costs[opening + _shifted(opener, OPEN) + body] = 2 * PIECE_BITS
-        costs |= {opening + _shifted(symbol, OPEN): PIECE_BITS for symbol in loose}
+                    costs[opening + _shifted(opener, MARKED) + body] = 2 * NEW_SYMBOL_BITS
+        costs |= {opening + _shifted(symbol, MARKED): NEW_SYMBOL_BITS for symbol in unpaired}
         for head in heads:
             costs |= {ROOT + _shifted(head, GOAL) + head: 0.0, head + _shifted(head, STAND_IN): 0.0}
-            bodies = (
-                [row] if is_free else [opening, opening + row, head + opening, head + opening + row]
-            )
-            costs |= {head + body: ROW_BITS + PIECE_BITS * body.count(head) for body in bodies}
-        helpers = {row, piece, opening, *groups.values()}
+            if is_short:
+                bodies = [sequence]
+            else:
+                bodies = [opening, opening + sequence, head + opening, head + opening + sequence]
+            costs |= {
+                head + body: NEW_RULE_BITS + NEW_SYMBOL_BITS * body.count(head) for body in bodies
+            }
+        helpers = {sequence, element, opening, *groups.values()}
         self.helpers = [rule for rule in costs if rule[0] in helpers]
-        self.originals = {ord(_shifted(s, OPEN)): s for s in present}
+        self.originals = {ord(_shifted(s, MARKED)): s for s in present}
         self.originals |= {ord(_shifted(head, STAND_IN)): head for head in heads}
-        wider = {
-            terminal: {**tokens, **{_shifted(token, OPEN): bits for token, bits in tokens.items()}}
-            for terminal, tokens in matches.items()
-        }
-        own = (s for s in "".join(costs) if not is_nonterminal(s) and s not in matches)
+        # A terminal also matches the marked copies of its tokens. A special token matches itself.
+        all_matches = {s: {s: 0.0} for s in "".join(costs) if not is_nonterminal(s)}
+        for terminal, tokens in matches.items():
+            marked = {_shifted(token, MARKED): bits for token, bits in tokens.items()}
+            all_matches[terminal] = {**tokens, **marked}
         rules = {rule: uses for rule, uses in counts.items() if rule[0] != ROOT}
-        self.parser = TokenParser(rules, wider | {s: {s: 0.0} for s in own}, costs)
+        self.parser = TokenParser(rules, all_matches, costs)
 
     def rules_for(self, goal: RuleString) -> RuleCounts | None:
-        """Return the uses of rules, old and new, that derive the goal, if any can be found."""
+        """Return the uses of the old and new rules that derive the goal, or None if none do."""
         tokens = [_shifted(s, STAND_IN) if is_nonterminal(s) else s for s in goal]
         tokens[0] = _shifted(goal[0], GOAL)
         while True:
@@ -127,10 +144,9 @@ class _Scaffold:
                 break
             before = list(tokens)
             for index in range(max(reached - WINDOW, 1), min(reached + 2, len(tokens))):
-                tokens[index] = (
-                    goal[index] if is_nonterminal(goal[index]) else _shifted(goal[index], OPEN)
-                )
-            if self.is_free or tokens == before:
+                symbol = goal[index]
+                tokens[index] = symbol if is_nonterminal(symbol) else _shifted(symbol, MARKED)
+            if self.is_short or tokens == before:
                 return None
         used = flattened([tree], self.helpers).items()
         return summed((rule.translate(self.originals), n) for rule, n in used if rule[0] != ROOT)

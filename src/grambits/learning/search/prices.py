@@ -1,9 +1,16 @@
-"""The bits of a grammar under the objective, and what each move would add to them."""
+"""Give the bits of a grammar under the search's objective, and what each move would add to them.
+
+    prices = Prices(counts, SearchCosts(weight=1.0))
+    prices.bits                       # The objective of the grammar.
+    prices.of([renaming(old, new)])   # A negative price is a gain.
+
+This module turns rules and moves into arrays for the compiled code in `pricing`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,35 +22,33 @@ from grambits.learning.pricing.table import HashTable
 from grambits.learning.rules import Edit, Move, Rewrites, RuleCounts
 
 ENTRIES_PER_SYMBOL = 6
-"""A change of a rule makes at most so many changes in the table for each of its symbols."""
+"""A change of a rule makes at most this many changes in the table for each of its symbols."""
 
 
 class Prices:
-    """This holds the `bits` of one grammar, and prices moves without changing it."""
+    """The `bits` of one grammar, and the means to price moves without changing it."""
 
     def __init__(self, counts: RuleCounts, costs: SearchCosts) -> None:
         self.costs = costs
         strings, uses = _strings(list(counts)), np.array(list(counts.values()), np.int64)
-        self.rules = RuleArrays(strings, uses, _holders(strings))
+        self.rules = RuleArrays(strings, uses, _rules_by_symbol(strings))
         # A move replaces each rule once at most, by one that is at most twice as long.
         self.most_symbols = 4 * len(strings.symbols) + 256
         entries = ENTRIES_PER_SYMBOL * self.most_symbols
         size = 1 << (entries // 2).bit_length()
+        keys, values = np.zeros((2, size), np.int64)
         self.table = HashTable(
-            _zeros(size), _zeros(size), np.empty((entries, 3), np.int64), _zeros(1)
+            keys, values, np.empty((entries, 3), np.int64), np.zeros(1, np.int64)
         )
-        self.room = np.zeros((5, self.most_symbols), np.int64)
-        self.changes = Changes(Strings(*self._buffers(2)), *self._buffers(1))
+        self.scratch = np.zeros((kernels.SCRATCH_ROWS, self.most_symbols), np.int64)
+        symbols, ends, changed_uses = np.empty((3, self.most_symbols), np.int64)
+        self.changes = Changes(Strings(symbols, ends), changed_uses)
         whole = Changes(strings, uses)
         self.bits = kernels.make_changes(self.table, costs, whole, 0, len(counts)) / LN2
-        self.table.logged[0] = 0
-
-    def _buffers(self, count: int) -> list[Int64s]:
-        """Return so many arrays, each with room for the symbols of one move."""
-        return [np.empty(self.most_symbols, np.int64) for _ in range(count)]
+        self.table.logged[0] = 0  # The grammar itself must not be undone.
 
     def of(self, moves: Sequence[Move]) -> dict[Move, float]:
-        """Return the bits that each move adds. They are infinite if it does not apply.
+        """Return the bits that each move adds, or infinity if it does not apply.
 
         An edit that is too large for the table is left out.
         """
@@ -52,7 +57,6 @@ class Prices:
         return self._of_edits(edits) | self._of_rewrites(rewrites)
 
     def _of_edits(self, edits: Sequence[Edit]) -> dict[Move, float]:
-        """Return the bits that each edit adds, leaving out those too large for the table."""
         edits = [edit for edit in edits if 2 * sum(map(len, edit.rules)) <= self.most_symbols]
         strings = _strings([rule for edit in edits for rule in edit.rules])
         uses = np.array([change for edit in edits for change in edit.uses], np.int64)
@@ -61,11 +65,10 @@ class Prices:
         return dict(zip(edits, (nats / LN2).tolist(), strict=True))
 
     def _of_rewrites(self, moves: Sequence[Rewrites]) -> dict[Move, float]:
-        """Return the bits that each sequence of rewrites adds."""
-        fields = _strings(list(chain.from_iterable(chain.from_iterable(moves))))
+        fields = _strings([field for move in moves for rewrite in move for field in rewrite])
         ends, nats = FIELDS * _ends(moves), np.empty(len(moves))
         kernels.price_rewrites(
-            self.table, self.costs, self.rules, fields, ends, self.room, self.changes, nats
+            self.table, self.costs, self.rules, fields, ends, self.scratch, self.changes, nats
         )
         return dict(zip(moves, (nats / LN2).tolist(), strict=True))
 
@@ -73,17 +76,14 @@ class Prices:
         """Return the changes that a move makes in the uses of this grammar's rules."""
         if isinstance(move, Edit):
             return move
-        fields = _strings(list(chain.from_iterable(move)))
-        count = kernels.rewritten(self.rules, fields, 0, len(fields.ends), self.room, self.changes)
+        fields = _strings([field for rewrite in move for field in rewrite])
+        count = kernels.rewritten(
+            self.rules, fields, 0, len(fields.ends), self.scratch, self.changes
+        )
         ends = [0, *self.changes.strings.ends[:count].tolist()]
         text = "".join(map(chr, self.changes.strings.symbols[: ends[-1]].tolist()))
         rules = [text[start:end] for start, end in pairwise(ends)]
         return Edit.of(zip(rules, self.changes.uses[:count].tolist(), strict=True))
-
-
-def _zeros(size: int) -> Int64s:
-    """Return an array of so many zeros."""
-    return np.zeros(size, np.int64)
 
 
 def _ends(parts: Sequence[Sequence[object]]) -> Int64s:
@@ -97,9 +97,10 @@ def _strings(texts: Sequence[str]) -> Strings:
     return Strings(codes.astype(np.int64), _ends(texts))
 
 
-def _holders(rules: Strings) -> Strings:
+def _rules_by_symbol(rules: Strings) -> Strings:
     """Return, for each symbol, the indices of the rules that have it."""
     count = len(rules.ends)
     indices = np.repeat(np.arange(count), np.diff(rules.ends, prepend=0))
-    symbols, holders = np.divmod(np.unique(rules.symbols * count + indices), count)
-    return Strings(holders, np.bincount(symbols).cumsum())
+    # Each pair of a symbol and a rule is one number, so that one sort orders the distinct pairs.
+    symbols, rule_indices = np.divmod(np.unique(rules.symbols * count + indices), count)
+    return Strings(rule_indices, np.bincount(symbols).cumsum())

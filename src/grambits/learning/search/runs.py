@@ -1,8 +1,8 @@
-"""One run of the search: a descent, and then further descents from perturbed grammars.
+"""One run of iterated local search: a descent, and then more descents from perturbed grammars.
 
-A fresh run starts from the sentences, cut at their brackets:
+A run that is given no grammar starts from the sentences, cut at their brackets:
 
-    f ( a , b ) g ( c )           S -> f ( A ) g ( A )        A -> a , b | c
+    f ( a , b ) g ( c )        becomes        S -> f ( A ) g ( A )        A -> a , b | c
 """
 
 from __future__ import annotations
@@ -21,10 +21,10 @@ from grambits.learning.search.perturbing import PERTURBATIONS, relearned
 from grambits.learning.search.phrases import PhraseBoundaries
 
 DRIFT_BITS = 8.0
-"""The next perturbation starts from a grammar that is at most so much worse than the best."""
+"""The next perturbation starts from a grammar that is at most this much worse than the best."""
 
 OVERTIME = 2
-"""A descent may go on until a run has done so many times its work."""
+"""A descent that has begun may go on until the run has done this many times its work."""
 
 
 class Fresh(Enum):
@@ -41,7 +41,10 @@ class ScoredRules(NamedTuple):
 
 @dataclass(frozen=True)
 class SearchRun:
-    """`start` derives the sentences. Perturbing ends when `work` is spent."""
+    """The inputs of a run, in a form that can be sent to another process.
+
+    `start` must derive the sentences. No perturbation begins once `work` is spent.
+    """
 
     evidence: TrainingSet
     weight: float
@@ -51,10 +54,10 @@ class SearchRun:
     work: int
 
     def result(self) -> ScoredRules | None:
-        """Return the best grammar found. There is none if the start is too ambiguous to parse."""
+        """Return the best grammar found, or None if the start is too ambiguous to parse."""
         evidence, clock = self.evidence, Clock(OVERTIME * self.work, self.deadline)
-        edges = PhraseBoundaries.of(evidence.sentences, evidence.brackets, evidence.roles)
-        search = Descent(evidence, SearchCosts(self.weight), Random(self.seed), clock, edges)
+        boundaries = PhraseBoundaries.of(evidence.sentences, evidence.brackets, evidence.roles)
+        search = Descent(evidence, SearchCosts(self.weight), Random(self.seed), clock, boundaries)
         start = _fresh_start(search, self.start) if isinstance(self.start, Fresh) else self.start
         if not (best := search.parsed(start)):
             return None
