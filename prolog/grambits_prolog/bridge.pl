@@ -1,6 +1,6 @@
 :- module(bridge, [answer/4]).
 
-/** <module> The one door through which Python calls Prolog
+/** <module> The entry point for every call from Python
 */
 
 :- set_prolog_flag(optimise, true).
@@ -8,7 +8,7 @@
 %!  answer(+Module, +Name, +Arguments:list, -Text:atom) is det.
 %
 %   Text is the JSON of `[Status, Value]`, from calling Module:Name on Arguments and Value.
-%   No failure or exception leaves, since pyswip would reduce it to text.
+%   Failures and exceptions become a Status too, since pyswip would lose their structure.
 
 answer(Module, Name, Arguments, Text) :-
     catch(reply(Module, Name, Arguments, Reply), Error, error_reply(Error, Reply)),

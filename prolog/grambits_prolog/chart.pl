@@ -7,7 +7,8 @@ finished from the shortest to the longest, so each cell is complete before it is
 semiring decides whether a weight is a least cost, a summed cost or a count.
 
 An `item(Target, Origin, Weight)` waits for a symbol, and will then reach the node Target over a
-span from Origin. Bucket is always the next token's bit in the masks of first and follow sets.
+span from Origin. Bucket is always the next token's bit in the masks of the first and follow sets.
+An item is made only if those sets allow the next token. See engine.pl for the automaton.
 */
 
 :- use_module(library(apply), [foldl/4]).
@@ -28,10 +29,10 @@ lookup(Dict, Key-Value, Goals, (Goals, get_dict(Key, Dict, Value))).
 
 %!  chart(+Automaton, +Tokens, +Record, -Weights:list, -Reached:integer) is det.
 %
-%   Weights has the weight of Tokens, or is empty where they are not derived. Reached tokens
-%   could be consumed. Record is `none`, or a trie that gets the weight of each
-%   `symbol(Symbol, To, From)` and `node(Node, From, To)`: so it can list where a symbol begins,
-%   and where a node ends.
+%   Weights is a list of the one weight of Tokens, or is empty if they are not derived. Reached is
+%   the number of tokens that could be consumed. Record is `none`, or a trie that gets the weight of
+%   each `symbol(Symbol, To, From)` and `node(Node, From, To)`. With the arguments in that order,
+%   the trie can list the starts of a symbol for a given end, and the ends of a node.
 %
 %   @throws too_slow where the inferences so far show that it would take too many.
 
@@ -100,7 +101,7 @@ awaited(Terminal, set(_, Predicted), Parser) :-
     member(edge(Owner, _, _), Edges),
     get_dict(Owner, Predicted, _).
 
-%   A set has the items by the symbol that they wait for, and the nonterminals that may start.
+%   An Earley set has the items, by the symbol that they wait for, and the predicted nonterminals.
 earley_set(Items, Position, Bucket, Parser, set(Waiting, Predicted)) :-
     _{goal: Goal, corners: Corners, first: First, stamps: Stamps} :< Parser,
     keysort(Items, Sorted),
@@ -125,9 +126,9 @@ predict([Symbol|Symbols], Context, Pairs0, Pairs) :-
     ),
     predict(Symbols, Context, Pairs2, Pairs).
 
-%   Finish all spans that end at To, starting with From..To, which Symbols derive. Items will wait
-%   at To. In agenda(Cells, Origins), Cells are the inner nodes reached over this span, and Origins
-%   are the starts of the longer spans that have pending cells, the latest first.
+%   Finish all spans that end at To, starting with From..To, which Symbols derive. Items are the new
+%   items that wait at To. In agenda(Cells, Origins), Cells are the inner nodes reached over this
+%   span. Origins are the starts of the longer spans that have pending cells, the latest first.
 finish_spans(span(From, To), Symbols, Agenda, Bucket, Parser, Items) :-
     _{semiring: Semiring, goal: Goal, sets: Sets, pending: Pending, starts: Starts,
       follow: Follow, first: First, onward: Onward, chains: Chains, record: Record} :< Parser,
@@ -153,7 +154,7 @@ record(Trie, From, To, Symbols, Nodes) :-
     forall(member(Symbol-Weight, Symbols), trie_insert(Trie, symbol(Symbol, To, From), Weight)),
     forall(member(Node-Weight, Nodes), trie_insert(Trie, node(Node, From, To), Weight)).
 
-%   Each symbol moves on the items that wait for it, and starts the predicted rules that it begins.
+%   Each symbol advances the items that wait for it, and starts the predicted rules that it begins.
 advance([], _, _, _, Agenda, Agenda).
 advance([Symbol-Weight|Symbols], Set, Starts, Context, agenda(Cells0, Origins0), Agenda) :-
     Set = set(Waiting, Predicted),
@@ -211,7 +212,7 @@ edge_items([edge(Symbol, Target, Right)|Edges], Left, Context, Items0, Items) :-
     ),
     edge_items(Edges, Left, Context, Items1, Items).
 
-%   The nonterminals are the keys below Limit.
+%   Split a sorted vector into the finished nonterminals, whose keys are below Limit, and the rest.
 split([Key-Weight|Pairs], Limit, [Key-Weight|Below], Rest) :-
     Key < Limit, !,
     split(Pairs, Limit, Below, Rest).

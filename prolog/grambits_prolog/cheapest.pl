@@ -2,10 +2,13 @@
 
 /** <module> List derivations from a chart of least costs, cheapest first
 
-A derivation is read from the root down and from right to left. The chart gives the regret of
-each way to meet a goal: how much more it costs than the best way. Following ways without regret
-finishes a derivation, and those not taken wait in a heap. So each derivation takes polynomial
-time, however many there are, and cycles do no harm because every round of one has a cost.
+A derivation is read from the root down and from right to left. A goal is a symbol or a node over a
+span, and a way is one step that derives it. The chart gives the regret of each way: how much more
+it costs than the best way. Always taking the way without regret finishes a derivation. The other
+ways of each goal wait in a heap, as a fork, and the cheapest fork starts the next derivation.
+
+So each derivation takes polynomial time, however many there are. Cycles do no harm, because every
+round of one has a cost.
 
 Among ways of equal regret the earliest rule wins, then the shortest last symbol, and so on
 leftwards.
@@ -75,7 +78,8 @@ finish([Goal|Goals], Regret, Rules0, Steps, Context, Heap0, Heap, Rules) :-
         take(fork(Ways, Regret, Goals, Rules0, Steps), Context, Heap0, Heap, Rules)
     ).
 
-%   way(Regret, Order, Goals, Tail): Goals, rightmost first and up to Tail, would meet the goal.
+%   Each way(Regret, Order, Goals, Tail) to derive a goal. Its subgoals are the difference list
+%   Goals-Tail, rightmost first. Order decides among ways of equal regret.
 way(empty(Symbol), Automaton-_, way(Regret, Rule, Goals, Tail)) :-
     _{empty: Empty, empty_rules: Rules} :< Automaton,
     at(Symbol, Rules, Own),
@@ -115,7 +119,8 @@ edge_way(Target, From, To, Best, Automaton-Chart,
     empty_goals(Before, Prefix, Leftwards),
     empty_goals(After, [symbol(Symbol, Split, To)|Leftwards], Goals).
 
-%   Many tails of a right recursion end at one position, so there the node is the better index.
+%   Find where a node ends and the next symbol begins. In a right recursion very many spans of the
+%   symbol end at one position, so for a tail call it is quicker to list the node's ends.
 split(0, Chart, Node, Symbol, Left, Right) :-
     trie_gen(Chart, Symbol, Right),
     trie_lookup(Chart, Node, Left).

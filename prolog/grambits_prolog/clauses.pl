@@ -57,7 +57,8 @@ read_clauses(In, Text-AsLoaded, Module, Numbers, Clauses, Comments) :-
     ;   read_clauses(In, Text-AsLoaded, Module, Numbers, MoreClauses, MoreComments)
     ).
 
-%   Marked is Term with '$codes'(String) for each text in back quotes. A second reading tells which.
+%   Marked is Term with '$codes'(String) for each text in back quotes. To find those, the clause is
+%   read again with back quotes as code lists, and the two terms are compared.
 with_codes(Text, From-To, Module, Term, Marked) :-
     Length is To - From,
     sub_string(Text, From, Length, _, Clause),
@@ -198,7 +199,8 @@ opening_directives(In, Directives) :-
     ;   Directives = []
     ).
 
-% A name written `user:x` would escape the module. A bad declaration shows where it is relied on.
+% Only an atom is declared, since `user:x` would reach outside the module. A bad declaration is
+% ignored here, and gives a syntax error where the operator is used.
 declare(op(Priority, Type, Name), Module) :-
     (   atom(Name)
     ->  catch(op(Priority, Type, Module:Name), error(_, _), true)

@@ -18,7 +18,11 @@ a whole sentence reaches. The others are inner nodes, one for each prefix of a r
 %   Keep an automaton for the questions that follow, in place of the one before. An edge is
 %   `[Source, Symbol, Target, Rule, Position, EmptyBefore, EmptyAfter, Weight, IsTailCall]`.
 %   A token is `[Bucket, Matches]`: its bit in the masks of First and Follow, and the terminals
-%   that match it.
+%   that match it. Chains has the total weight of the unit rules between nonterminals, and Empty
+%   the weight with which each nonterminal derives the empty string.
+%
+%   Header is `[Semiring, Start, Patience, MostWork]`. After Patience inferences on a sentence, the
+%   chart gives up if the whole sentence seems to need more than MostWork.
 
 load([Name, Start, Patience, MostWork], Edges, Chains, Tokens, First, Follow, Empty, EmptyRules,
      []) :-
@@ -47,6 +51,8 @@ load([Name, Start, Patience, MostWork], Edges, Chains, Tokens, First, Follow, Em
                         patience: Patience, most_work: MostWork,
                         edges: Edges, empty_rules: EmptyRuleTable}).
 
+%   Sort the edges into those that start a longer rule, those that go on from an inner node, and
+%   those that are a whole rule. Corners pairs each nonterminal with its left corners.
 edge_roles([], _, [], [], [], []).
 edge_roles([[Source, Symbol, Target, _, _, _, _, Weight, _]|Edges], Goal,
            Starts0, Onward0, Units0, Corners0) :-
@@ -101,7 +107,7 @@ sentence_cheapest(Automaton, Most, MostSteps, Tokens, Answer) :-
     catch(cheapest_derivations(Automaton, Tokens, Most, MostSteps, Answer),
           too_long, Answer = "too_long").
 
-%   No answers at all where they would take more than Inferences, unless that is negative.
+%   Answers is empty if the sentences take more than Inferences together. A negative limit is none.
 answers(Question, Sentences, Inferences, Answers) :-
     Goal = findall(Answer,
                    ( member(Tokens, Sentences),

@@ -1,4 +1,4 @@
-% The languages of library(dcg/basics) and library(dcg/high_order), for the reader of DCGs.
+% Rules for what library(dcg/basics) and library(dcg/high_order) accept, for the reader of DCGs.
 % This file is read like a user's grammar, and never loaded. A name with a space in it is private.
 % Alternatives stand in the libraries' order, since a cut after them keeps the first.
 % 'value of'(Name, X) says that Name computes X, so that no rule may depend on its value.

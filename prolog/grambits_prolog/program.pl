@@ -2,8 +2,8 @@
 
 /** <module> The questions that Python asks about the clauses of a grammar
 
-Text is the clauses as they are measured, and their settings. It is read, and never loaded. The
-predicates that derive from it are those that an export carries.
+Text holds the clauses as they are measured, and their settings. It is read as data, and never
+loaded as a program. The derivations come from the same helpers that an exported grammar contains.
 */
 
 :- use_module(library(apply), [maplist/3]).
@@ -16,7 +16,7 @@ predicates that derive from it are those that an export carries.
 
 %!  cheapest(+Text, +Sentences, -Answers) is semidet.
 %
-%   An answer is `[Bits, Keys]`, the least of all derivations of a sentence.
+%   Answers has `[Bits, Keys]` for the cheapest derivation of each sentence.
 
 cheapest(Text, Sentences, Answers) :-
     use_text(Text),
@@ -30,8 +30,9 @@ least(Lexicon, Strings, Least) :-
 
 %!  replay(+Text, +Keys, +MostSteps, -Answer) is det.
 %
-%   Answer is `[sentences, Sentences]`, or `[Problem, Name, Choices, KeysLeft]`. The name of a
-%   class is empty.
+%   Derive sentences by following Keys, which are the numbers of the chosen alternatives. Answer is
+%   `[sentences, Sentences]`. If the keys do not fit, it is `[Problem, Name, Choices, KeysLeft]`,
+%   where Name is the nonterminal at which they failed, or is empty for a class.
 
 replay(Text, Keys, MostSteps, Answer) :-
     use_text(Text),

@@ -2,7 +2,8 @@
 
 /** <module> Weights, and sparse vectors of them as lists of Key-Weight
 
-The semirings are those of algebra/semirings.py. A count of -1 stands for infinitely many.
+The semirings are those of base/algebra/semirings.py. `best` and `sum` work on costs in bits, and
+`count` on numbers of derivations. A count of -1 stands for infinitely many.
 */
 
 :- use_module(tables).

@@ -15,11 +15,14 @@ symbols, or a token. So a word is a symbol with one token, and a class has sever
 %!  shortest(+Grammar, +Start, +Most, +Longest, -Answer) is det.
 %
 %   Answer has the first Most distinct sentences, by length and then by token. It is "too_long"
-%   where that takes a string of more than Longest tokens.
+%   if that needs a string of more than Longest tokens.
 %
 %   Concatenation keeps this order, so no symbol needs more than its own first Most strings, and
-%   one heap can hand them all out in order (Knuth 1977). Each symbol, and each suffix of a body,
-%   is a `stream(Strings, End, Last, Room, Waiters)` whose list of strings is open at End.
+%   one heap can hand them all out in order (Knuth 1977).
+%
+%   Each symbol, and each suffix of a body, has a `stream(Strings, End, Last, Room, Waiters)`.
+%   Strings are those found so far, as a list that is open at End, and Last is the latest. Room
+%   more are wanted. Waiters are the pairs that cannot go on until the stream has another string.
 
 shortest(Grammar, Start, Most, Longest, Answer) :-
     maplist(new_stream(Most), Grammar, Streams),
@@ -51,7 +54,8 @@ seed(Table, Most, Stream, [Symbol|Symbols], Heap0, Heap) :-
     offer(pair(Stream, Left, Lefts, Right, Rights), Heap0, Heap1),
     seed(Table, Most, Right, Symbols, Heap1, Heap).
 
-%   A pair joins the first of Lefts to the first of Rights, as soon as both are known.
+%   A pair stands for the first of Lefts followed by the first of Rights. It enters the heap if both
+%   are known, and otherwise waits on the stream that lacks one.
 offer(Pair, Heap0, Heap) :-
     Pair = pair(_, Left, Lefts, Right, Rights),
     (   var(Lefts)
@@ -70,6 +74,7 @@ wait(Stream, Pair) :-
     arg(5, Stream, Waiters),
     setarg(5, Stream, [Pair|Waiters]).
 
+%   Move strings from the heap to their streams until Goal is full. Fail if one is too long.
 settle(Heap0, Goal, Longest) :-
     (   arg(4, Goal, Room), Room > 0,
         get_from_heap(Heap0, Length-Tokens, Source, Heap1)
@@ -98,7 +103,8 @@ extend(Stream, String, Woken) :-
         setarg(5, Stream, [])
     ).
 
-%   Each pair has one predecessor: the next left string comes in only with the first right one.
+%   A pair is followed by the one with the next right string. Only a pair with the first right
+%   string also moves on to the next left one, so that no pair is offered twice.
 successors(constant(_), Offers, Offers).
 successors(pair(Stream, Left, Lefts, Right, Rights), Woken,
            [pair(Stream, Left, Lefts, Right, LaterRights)|Offers]) :-

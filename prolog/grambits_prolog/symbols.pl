@@ -17,7 +17,7 @@ clause_symbols(Clause, Symbols) :-
     number_variables(Variables, 0),
     clause_parts(Copy, Symbols, [[mark, '.']]).
 
-% An attribute, since any term that marked a variable could also be part of the program.
+% The number is an attribute, since any term that stood for a variable could occur in the program.
 number_variables([], _).
 number_variables([Variable|Variables], Number) :-
     put_attr(Variable, symbols, Number),
@@ -57,7 +57,8 @@ each_goal([Goal|Goals], Neck) --> goal(Goal, Neck), each_goal(Goals, Neck).
 
 %!  control(+Written, +Arity, +Neck, -Name, -NeckInside) is semidet.
 %
-%   The arguments of Written/Arity are goals, in a clause with Neck.
+%   In a clause with Neck, Written/Arity is a control construct, whose arguments are goals. It is
+%   sent as Name, and its arguments are read as in a clause with NeckInside.
 
 control(',',   2, Neck,  ',',   Neck).
 control(;,     2, Neck,  ;,     Neck).

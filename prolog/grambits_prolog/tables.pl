@@ -13,7 +13,7 @@ at(Index, Table, Value) :-
 
 %!  put(+Index, +Table, +Value) is det.
 %
-%   Undone on backtracking.
+%   Change the value at Index. The change is undone on backtracking.
 
 put(Index, Table, Value) :-
     Position is Index + 1,

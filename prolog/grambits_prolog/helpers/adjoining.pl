@@ -1,6 +1,6 @@
-% What adjunction adds to the predicates below. A symbol may also be foot(), or adjoined(Site,
-% Symbols): a node above Symbols, with what the nonterminal Site derives around it. The tree of a
-% site is Node^Tree, where Node is still to take the place of the foot.
+% These clauses add adjunction to the predicates below. A symbol may also be foot(), or
+% adjoined(Site, Symbols). That is a node above Symbols, wrapped in what the nonterminal Site
+% derives. The tree of a site is Node^Tree, where the variable Node stands at the foot.
 
 :- discontiguous gb_node//6, gb_derives/4, gb_tree//6, gb_total_length/4, gb_expansion//5.
 
@@ -14,7 +14,7 @@ gb_node(Label, [Site|Parts], Foot, Tree, [adjoined(Node^Tree, Below)|Subtrees], 
     },
     [adjoined(Site, Symbols)].
 
-% A foot leaves gap(Left, Size): it skips Size tokens, at the place where Left tokens are left.
+% A foot leaves gap(Left, Size): it skips Size tokens, starting Left tokens before the end.
 gb_derives(foot(), Tokens, Size, gap(Left, Size)) :-
     length(Tokens, Left),
     between(0, Left, Size).

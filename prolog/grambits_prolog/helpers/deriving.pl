@@ -30,7 +30,8 @@ gb_parts(Goals, Parts) :-
     dcg_translate_rule((rule --> Goals), (Head :- Body)),
     gb_clause_parts(Head, Body, Parts).
 
-% The body of a translated clause is followed, but each goal just leaves itself in the list.
+% Run the body of a translated clause, but let each nonterminal put goal(Goal) into the list of
+% tokens instead of being called. That list then holds the symbols of the rule.
 gb_clause_parts(Head, Body, Parts) :-
     Head =.. [_, Items, []],
     gb_follow(Body),
@@ -83,7 +84,7 @@ gb_symbols(Name, Symbols) :-
     gb_rules(Name, Rules),
     lists:member(rule(Symbols, _, _, _, _), Rules).
 
-% A choice among one has no key.
+% A key is the number of a chosen alternative. Where there is only one, no key is needed.
 gb_key(Key, Count) -->
     ( { Count > 1 } -> [Key] ; [] ).
 
@@ -94,7 +95,7 @@ gb_template(Name, Parts, Symbols, Subtrees, Tree) :-
     ;   gb_node(Name, Parts, _, Tree, Subtrees, [], Symbols, [])
     ).
 
-% These describe the symbols below a node, and give their subtrees as a difference list.
+% These list the symbols below a node, and give their subtrees as a difference list.
 gb_node(Label, Parts, Foot, Tree, Subtrees0, Subtrees) -->
     gb_children(Parts, Foot, Children, Subtrees0, Subtrees),
     { Children == [] -> Tree =.. [Label, []] ; Tree =.. [Label|Children] }.
@@ -115,8 +116,9 @@ gb_members(Class, Members) :-
     grambits(lexicon(Lexicon)),
     findall(Word, ( lists:member(Word, Lexicon), gb_in_class(Class, Word) ), Members).
 
-% Symbol derives the first Length of Tokens. A token is word(Word), or `any`, or open(Terminal),
-% which takes the terminal that stands there. Only a tree-adjoining grammar binds the Gap.
+% Symbol derives the first Length of Tokens. A token is word(Word), or the wildcard `any`, or
+% open(Terminal), a wildcard that is bound to the terminal that matches it. Only a tree-adjoining
+% grammar binds the Gap.
 gb_derives(word(Word), [Token|_], 1, _) :-
     gb_matches(Token, word(Word)).
 gb_derives(class(Class), [Token|_], 1, _) :-
@@ -189,7 +191,8 @@ derivation(Words, Lexicon, Tree, Keys, Bits) :-
     length(Tokens, Length),
     gb_tree(Start, span(Tokens, Length, none), [], Lexicon, Tree, Bits, Keys, []).
 
-% This describes the keys of a tree. To meet an ancestor in Above again is to go round a cycle.
+% Build a tree over a span, and list its keys. Above has the ancestors with their spans. Meeting
+% one of them again would mean going round a cycle.
 gb_tree(word(Word), _, _, _, Word, 0.0) --> [].
 gb_tree(class(Class), span([word(Word)|_], _, _), _, Lexicon, Word, Bits) -->
     { findall(Member, ( lists:member(Member, Lexicon), gb_in_class(Class, Member) ), Members),
@@ -247,7 +250,7 @@ gb_filled(Words) :-
     ;   once(gb_start_derives(Words, _))
     ).
 
-% This counts up from Least, and ends if the language does.
+% Length counts up from Least. If the language is finite, it stops at the longest sentence.
 gb_length(Least, Length) :-
     grambits(start(Start)),
     gb_longest(Least, Start, Longest),
@@ -286,7 +289,7 @@ gb_generated(Keys0, Known, MostSteps, [Words|Sentences]) :-
     ;   gb_generated(Keys, Known, MostSteps, Sentences)
     ).
 
-% This describes the words of some symbols. The state is the steps and the keys that are left.
+% List the words that the keys derive from some symbols. The state is the steps and keys left.
 gb_expansion([], _, _, State, State) --> [].
 gb_expansion([Symbol|Symbols], Known, Foot, Steps-Keys0, State) -->
     (   { Symbol = word(Word) }

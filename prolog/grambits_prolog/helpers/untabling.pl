@@ -1,4 +1,4 @@
-% A predicate that replaces a tabled one of another file would go on giving that one's answers.
+% If another file tabled a predicate of the same name, its old answers would stay. This drops them.
 :- initialization(forall(( current_predicate(Name/2), functor(Goal, Name, 2),
                            \+ predicate_property(Goal, tabled),
                            current_predicate_wrapper(Goal, table, _, _) ),

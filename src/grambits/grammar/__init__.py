@@ -1,1 +1,1 @@
-"""Plain rules, and what can be computed from them alone."""
+"""Grammars, trees and regular expressions, and what can be computed from them alone."""

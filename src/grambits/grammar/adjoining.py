@@ -4,9 +4,10 @@
     (VP often (VP *))               VP*  -> foot | (VP VP* often foot)
                                     foot -> ε
 
-A *site*, such as VP*, is the choice of what to adjoin at a label. It stands first in each node
-that takes an adjunction, and what it derives goes around that node: the node takes the place of
-the foot. Its rules are the foot alone, which is to stay, and the auxiliary trees.
+A *site*, such as VP*, is a nonterminal that chooses what to adjoin at a label. It is the first
+child of each node that allows an adjunction. What it derives goes around that node, which takes
+the place of the foot. A site has a rule for each auxiliary tree, and the rule `site -> foot` for
+adjoining nothing.
 
 So keys, weights and the clauses that are measured are those of any grammar. Only the order of the
 words differs, and `Grammar.foot` says so.
@@ -25,36 +26,35 @@ from grambits.grammar.trees.outline import CLOSE, Close, Open, Outline, build, w
 
 
 class NodeLabel(NamedTuple):
-    """A node of an elementary tree. `name` is None for the head of a site's rule."""
+    """The label of a node, and its site if it has one. `name` is None for a site itself."""
 
     name: str | None
     site: Nonterminal | None = None
 
 
 Elementary = list[Open[NodeLabel] | Word | Nonterminal | Close]
-"""An outline whose leaves are words, substitution sites and the foot."""
+"""An elementary tree, as an outline whose leaves are words, substitution sites and the foot."""
 
 
 def sites_of(grammar: Grammar) -> dict[Nonterminal, str]:
-    """Each site, with the label at which it adjoins. That is "" if it can only stay."""
+    """Return each site with the label at which it adjoins, or "" if it has no auxiliary tree."""
     rules = [rule for rule in grammar.rules if grammar.foot in rule.body]
     labels = {rule.head: grammar.names[rule.inner[0].label] for rule in rules if rule.inner}
     return {rule.head: labels.get(rule.head, "") for rule in rules}
 
 
 def elementary_trees(grammar: Grammar) -> list[Elementary]:
-    """One for each rule."""
+    """Return each rule as an elementary tree, in which the sites have moved into the labels."""
     sites, trees = sites_of(grammar), []
     for rule in grammar.rules:
         tree: Elementary = []
         for piece in rule.outline():
             if isinstance(piece, Open):
-                tree.append(
-                    Open(NodeLabel(None if piece.label in sites else grammar.names[piece.label]))
-                )
+                name = None if piece.label in sites else grammar.names[piece.label]
+                tree.append(Open(NodeLabel(name)))
             elif piece in sites:
                 node = tree[-1]
-                if not isinstance(node, Open) or not _takes(node.label, sites[piece]):
+                if not isinstance(node, Open) or not _allows_site(node.label, sites[piece]):
                     raise _malformed(f"{grammar.names[piece]} must come first in its node", rule)
                 node.label = NodeLabel(node.label.name, piece)
             elif piece is CLOSE or isinstance(piece, str | int):
@@ -66,15 +66,16 @@ def elementary_trees(grammar: Grammar) -> list[Elementary]:
     return trees
 
 
-def _takes(label: NodeLabel, root: str) -> bool:
+def _allows_site(label: NodeLabel, root: str) -> bool:
+    """Return whether a node may still get a site whose auxiliary trees have this root."""
     return label.site is None and label.name is not None and root in ("", label.name)
 
 
 def with_foot(grammar: Grammar, name: str) -> Grammar:
-    """The tree-adjoining grammar whose derivations `grammar` gives."""
+    """Return the grammar as a tree-adjoining one whose foot is `name`. Check that it is one."""
     foot = grammar.names.index(name) if name in grammar.names else None
-    own = [rule for rule in grammar.rules if rule.head == foot]
-    if foot is None or [(rule.body, rule.inner) for rule in own] != [((), ())]:
+    foot_rules = [rule for rule in grammar.rules if rule.head == foot]
+    if foot is None or [(rule.body, rule.inner) for rule in foot_rules] != [((), ())]:
         cause = f"the foot {name} must have one rule, and that empty"
         raise GrambitsError(cause, _EXPORT_AGAIN, Place(grammar.path))
     grammar = replace(grammar, foot=foot)
@@ -83,16 +84,16 @@ def with_foot(grammar: Grammar, name: str) -> Grammar:
         cause = f"{grammar.names[grammar.start]} is the root of no initial tree"
         raise GrambitsError(cause, "name another start", Place(grammar.path))
     for rule in grammar.rules:
-        if rule.head in sites and not _is_sites_rule(rule, foot):
+        if rule.head in sites and not _is_valid_for_site(rule, foot):
             raise _malformed("this rule is neither the foot nor a tree with one foot", rule)
-    elementary_trees(grammar)
+    elementary_trees(grammar)  # This checks where the sites stand.
     return replace(grammar, helpers=grammar.helpers | {foot})
 
 
 _EXPORT_AGAIN = "edit the .stag file, and export that again"
 
 
-def _is_sites_rule(rule: Rule, foot: Nonterminal) -> bool:
+def _is_valid_for_site(rule: Rule, foot: Nonterminal) -> bool:
     roots = [(node.start, node.stop) for node in rule.inner if node.depth == 1]
     if not roots:
         return rule.body == (foot,)
@@ -104,7 +105,7 @@ def _malformed(cause: str, rule: Rule) -> GrambitsError:
 
 
 def require_context_free(grammar: Grammar, job: str) -> None:
-    """For a job that would otherwise take the grammar of the derivations for the language."""
+    """Refuse a tree-adjoining grammar, whose rules the `job` would mistake for its language."""
     if grammar.foot is not None:
         raise GrambitsError(
             f"{job} needs a context-free grammar, and this one has auxiliary trees",
@@ -126,7 +127,7 @@ class _Phrase(NamedTuple):
 
 
 class Deriver:
-    """Makes the derived trees of derivations, which are rule numbers in leftmost order."""
+    """This makes the derived tree of a derivation, which is rule numbers in leftmost order."""
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
@@ -134,7 +135,8 @@ class Deriver:
         self.trees = [*elementary_trees(grammar), free_stop]
 
     def outline(self, derivation: Sequence[int]) -> Outline[str, Word]:
-        phrases: list[_Phrase] = []  # Of the rules after this one, with the leftmost on top.
+        """Return the derived tree. It is built bottom up, from the last rule to the first."""
+        phrases: list[_Phrase] = []  # What the later rules derive, with the leftmost on top.
         for rule in reversed(derivation):
             if rule in self.grammar.alternatives[cast("int", self.grammar.foot)]:
                 foot = _Node(None, [])
@@ -149,6 +151,7 @@ class Deriver:
         return tuple([piece for piece in self.outline(derivation) if isinstance(piece, str)])
 
     def _phrase(self, tree: Elementary, below: list[_Phrase]) -> _Phrase:
+        """Return what an elementary tree derives. Its nonterminals pop phrases off `below`."""
         feet: list[_Node] = []
 
         def filled() -> Iterator[Open[tuple[str | None, _Phrase | None]] | _Node | Word | Close]:
@@ -169,6 +172,7 @@ class Deriver:
 
 
 def _adjoined(label: tuple[str | None, _Phrase | None], children: list[_Node | Word]) -> _Node:
+    """Return a node. If a tree is adjoined at it, return that tree with the node at its foot."""
     name, around = label
     if around is None or around.foot is None:
         return _Node(name, children)
@@ -177,7 +181,7 @@ def _adjoined(label: tuple[str | None, _Phrase | None], children: list[_Node | W
 
 
 def spelling_derivations(grammar: Grammar) -> Grammar:
-    """A context-free grammar with the same choices, whose words are the numbers of its rules."""
+    """Return a context-free grammar with the same choices, whose words are the rule numbers."""
     rules = (
         Rule(rule.head, (str(number), *nonterminals_in(rule)), rule.weight, rule.place)
         for number, rule in enumerate(grammar.rules)

@@ -1,4 +1,4 @@
-"""Classes: symbols that stand for any one token of a set."""
+"""Token classes: symbols that match any one token of a set, such as `%[a-z]` or `%any`."""
 
 from __future__ import annotations
 
@@ -20,13 +20,13 @@ class TokenClass:
         raise NotImplementedError
 
     def among(self, tokens: Columns) -> list[int]:
-        """The numbers of its members, in order."""
+        """Return the indices of the tokens that are in the class, in rising order."""
         return [number for number, token in enumerate(tokens.words) if token in self]
 
 
 @dataclass(frozen=True)
 class AnyToken(TokenClass):
-    """The paper's v ∈ V."""
+    """The class of all tokens, which Smith et al. (1994) write as v ∈ V."""
 
     def __contains__(self, token: str) -> bool:
         return True
@@ -37,13 +37,13 @@ ANY = AnyToken()
 
 @dataclass(frozen=True)
 class Characters(TokenClass):
-    """Single characters. `ranges` are inclusive code points, sorted, with gaps between them."""
+    """A set of characters. `ranges` are inclusive code points, sorted, with gaps between them."""
 
     ranges: tuple[tuple[int, int], ...]
 
     @staticmethod
     def of(ranges: Iterable[tuple[int, int]]) -> Characters:
-        """The union of any ranges."""
+        """Return the union of ranges that may overlap and come in any order."""
         merged: list[tuple[int, int]] = []
         for low, high in sorted(ranges):
             if merged and low <= merged[-1][1] + 1:
@@ -74,7 +74,7 @@ class Characters(TokenClass):
         return self.without(other.complement())
 
     def union(self, *others: Characters) -> Characters:
-        return Characters.of(span for each in (self, *others) for span in each.ranges)
+        return Characters.of(span for part in (self, *others) for span in part.ranges)
 
 
 NO_CHARACTERS = Characters(())
@@ -83,13 +83,16 @@ SURROGATES = Characters(((0xD800, 0xDFFF),))
 
 @lru_cache(maxsize=4096)
 def as_symbol(characters: Characters) -> str | Characters:
-    """A set as it stands in a rule: without surrogates, which no text holds; a word if single."""
+    """Return a set as a symbol of a rule: a word if it has one character, or else a class.
+
+    Surrogates are left out, since no text holds them.
+    """
     characters = characters.without(SURROGATES)
     return chr(characters.ranges[0][0]) if characters.size == 1 else characters
 
 
 def as_characters(symbol: object) -> Characters | None:
-    """The set that `symbol` stands for at character level, if it is one character of a set."""
+    """Return the characters that `symbol` matches, or None if it is not a one-character symbol."""
     if isinstance(symbol, str) and len(symbol) == 1:
         return Characters(((ord(symbol), ord(symbol)),))
     if isinstance(symbol, AnyToken):
@@ -99,7 +102,10 @@ def as_characters(symbol: object) -> Characters | None:
 
 @dataclass(frozen=True)
 class Matching(TokenClass):
-    """The words that a regular expression matches in full. `words` is mostly its automaton."""
+    """The words that a regular expression matches in full.
+
+    `words` tests for them. It is usually the automaton of `regex`, and otherwise a set.
+    """
 
     regex: str
     words: TokenClass | frozenset[str] = field(compare=False, repr=False)
@@ -115,7 +121,7 @@ class Matching(TokenClass):
 
 @dataclass(frozen=True)
 class Unknown(TokenClass):
-    """The words of one shape that are not `known`. A reader takes the grammar's words as known."""
+    """The words of one shape that are not `known`. Those are usually the grammar's words."""
 
     shape: str
     known: frozenset[str] = field(default=frozenset(), repr=False)

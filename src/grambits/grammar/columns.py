@@ -24,7 +24,7 @@ class _Set(Protocol):
 
 
 class Columns:
-    """Nothing is worked out until it is asked for."""
+    """A list of words. Each column is computed when it is first needed."""
 
     def __init__(self, words: Sequence[str]) -> None:
         self.words = words
@@ -33,7 +33,7 @@ class Columns:
 
     @cached_property
     def numbers(self) -> list[int]:
-        """For each bit, the number of its word."""
+        """The index in `words` of the word that each bit stands for."""
         return sorted(range(len(self.words)), key=lambda number: -len(self.words[number]))
 
     @cached_property
@@ -41,23 +41,28 @@ class Columns:
         return [-len(self.words[number]) for number in self.numbers]
 
     def longer_than(self, length: int) -> int:
+        """Return the set of the words that have more than `length` characters."""
         return (1 << bisect_left(self._negated_lengths, -length)) - 1
 
     def having(self, position: int, characters: _Set) -> int:
-        """The words with one of these characters at this position, which some word must reach."""
+        """Return the set of the words that have one of the characters at this position.
+
+        At least one word must be long enough to have the position.
+        """
         if (key := (position, characters)) not in self._having:
             if len(self._having) * len(self.words) > _REMEMBERED_BITS:
                 self._having.clear()
             column, distinct = self._column(position)
-            digits = {ord(own): "1" if own in characters else "0" for own in distinct}
+            digits = {ord(char): "1" if char in characters else "0" for char in distinct}
             self._having[key] = int(column.translate(digits), 2)
         return self._having[key]
 
     def numbers_in(self, words: int) -> list[int]:
+        """Return the indices of the words in a set."""
         return [self.numbers[bit.start()] for bit in re.finditer("1", f"{words:b}"[::-1])]
 
     def _column(self, position: int) -> tuple[str, set[str]]:
-        """Its characters, highest bit first, and the distinct ones."""
+        """Return the characters at a position, highest bit first, and the set of them."""
         if position not in self._columns:
             numbers = self.numbers[: self.longer_than(position).bit_length()]
             column = "".join([self.words[number][position] for number in reversed(numbers)])

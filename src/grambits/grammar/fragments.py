@@ -1,4 +1,9 @@
-"""Stochastic tree-substitution grammars, whose fragments share their parts."""
+"""Stochastic tree-substitution grammars, stored so that fragments share their common subtrees.
+
+Each distinct subtree has a number. The fragment `(S (NP John) VP)` adds four of them:
+
+    1 "John"        2 ("NP", 1)        3 ("VP",)        4 ("S", 2, 3)
+"""
 
 from __future__ import annotations
 
@@ -26,13 +31,14 @@ SHARINGS: tuple[Sharing, ...] = ("dop1", "dop-equal")
 
 
 class Nodes(list[Subtree]):
-    """Every distinct subtree once, children before parents."""
+    """A list of distinct subtrees, in which children come before their parents."""
 
     def __init__(self) -> None:
         super().__init__([""])
         self.numbers: dict[Subtree, int] = {"": NOTHING}
 
     def number(self, node: Subtree) -> int:
+        """Return the number of a subtree, and add the subtree if it is new."""
         number = self.numbers.setdefault(node, len(self))
         if number == len(self):
             self.append(node)
@@ -47,25 +53,28 @@ class Nodes(list[Subtree]):
         return node[1:] if isinstance(node, tuple) else ()
 
     def branch(self, number: int) -> tuple[str, tuple[int, ...]] | None:
-        """For `outline.walk`: a site or a word is a leaf, and the empty word is left out."""
+        """Return the label and the children, or None for a leaf, as `outline.walk` wants them.
+
+        Words and substitution sites are leaves. The empty word is left out.
+        """
         node = self[number]
         if not isinstance(node, tuple) or len(node) == 1:
             return None
         return node[0], tuple([child for child in node[1:] if child != NOTHING])
 
     def branches(self) -> Iterator[tuple[int, str, tuple[int, ...]]]:
-        """The number, label and children of each node that has children, children first."""
+        """Yield the number, label and children of each node that has children, children first."""
         for number in range(len(self)):
             if isinstance(node := self[number], tuple) and len(node) > 1:
                 yield number, node[0], node[1:]
 
     def is_tag(self, number: int) -> bool:
-        """Whether this is a node above one word."""
+        """Return whether the node is a part-of-speech tag: its only child is a word."""
         first, *others = self.children(number) or [NOTHING]
         return first != NOTHING and not others and not isinstance(self[first], tuple)
 
     def productions(self) -> dict[int, int]:
-        """For each node that has children, a number that tells its production from the others."""
+        """Return a number for each node that has children. Equal productions get the same one."""
         tops = [node[:1] if isinstance(node, tuple) else node for node in self]
         kinds: dict[tuple[Subtree, ...], int] = {}
         return {
@@ -74,7 +83,7 @@ class Nodes(list[Subtree]):
         }
 
     def occurrences(self, trees: dict[int, float]) -> list[float]:
-        """How often each node occurs, given how often each of some whole trees does."""
+        """Return how often each node occurs, given the counts of some whole trees."""
         counts = [trees.get(number, 0) for number in range(len(self))]
         for number, _, children in reversed(list(self.branches())):
             for child in children:
@@ -84,10 +93,11 @@ class Nodes(list[Subtree]):
 
 @dataclass
 class Stsg:
-    """`fragments` have weights, which are normalised for each root label.
+    """A grammar whose `fragments` have weights, which are normalised for each root label.
 
-    With a `sharing`, the grammar also holds every fragment of the counted `trees`, unlisted. Then
-    `fragments` are only tags above words, and replace those of the trees that have the same tag.
+    With a `sharing`, the grammar also has every fragment of the `trees`, without listing them. The
+    sharing says how a tree's count is divided among its fragments. `fragments` then has only tags
+    above words, and those replace the trees' fragments for the same tag.
     """
 
     nodes: Nodes
@@ -98,7 +108,7 @@ class Stsg:
 
 
 def stsg_of(grammar: Grammar) -> Stsg:
-    """Each rule as a fragment. A plain rule is one of depth 1."""
+    """Return the grammar with each rule as a fragment. A plain rule is a fragment of depth 1."""
     require_context_free(grammar, "this")
     stsg = Stsg(Nodes(), grammar.names[grammar.start])
     for rule in grammar.rules:
@@ -108,6 +118,8 @@ def stsg_of(grammar: Grammar) -> Stsg:
 
 
 def _add_rule(nodes: Nodes, rule: Rule, names: tuple[str, ...]) -> int:
+    """Add the subtrees of a rule to `nodes`, and return the number of its root."""
+
     def leaf(symbol: Symbol) -> int:
         if isinstance(symbol, Unknown):
             return nodes.number(Unknown(symbol.shape))

@@ -1,4 +1,4 @@
-"""Which nonterminals are productive, nullable or reachable, and whether weights are usable."""
+"""Find which nonterminals are productive, nullable or reachable, and check the weights."""
 
 from __future__ import annotations
 
@@ -20,18 +20,19 @@ def nonterminals_in(rule: Rule) -> list[Nonterminal]:
 
 
 def terms(grammar: Grammar, costs: Sequence[float]) -> list[Monomial]:
-    """The grammar as equations in which rule i costs `costs[i]`, and tokens nothing."""
+    """Return the grammar as terms of equations. Rule i costs `costs[i]`, and tokens are free."""
     pairs = zip(grammar.rules, costs, strict=True)
     return [Monomial(rule.head, nonterminals_in(rule), cost) for rule, cost in pairs]
 
 
 def shortest_lengths(grammar: Grammar) -> list[float]:
-    """The fewest tokens that each nonterminal derives: 0 if nullable, infinity if unproductive."""
+    """Return the fewest tokens that each nonterminal derives, or infinity if it is unproductive."""
     lengths = [len(rule.body) - len(nonterminals_in(rule)) for rule in grammar.rules]
     return cheapest(len(grammar.names), terms(grammar, lengths))
 
 
 def productive(grammar: Grammar) -> set[Nonterminal]:
+    """Return the nonterminals that derive at least one sentence."""
     costs = cheapest(len(grammar.names), terms(grammar, [0] * len(grammar.rules)))
     return {nonterminal for nonterminal, cost in enumerate(costs) if cost < math.inf}
 
@@ -49,10 +50,14 @@ def reachable(grammar: Grammar) -> set[Nonterminal]:
 
 
 def ignored_text(grammar: Grammar) -> Nonterminal | None:
-    """Return the helper that derives what may stand between tokens. It leads the start's rule."""
+    """Return the helper that derives the ignored text between tokens, if there is one.
+
+    It is the first symbol of the rule that was added around the user's start symbol.
+    """
     if grammar.start not in grammar.helpers or not grammar.alternatives[grammar.start]:
         return None
-    first, *_ = grammar.rules[grammar.alternatives[grammar.start][0]].body or [None]
+    body = grammar.rules[grammar.alternatives[grammar.start][0]].body
+    first = body[0] if body else None
     return first if isinstance(first, int) and first in grammar.helpers else None
 
 
@@ -67,14 +72,16 @@ def ignored_patterns(grammar: Grammar) -> dict[int, str]:
 
 
 def require_a_sentence(grammar: Grammar) -> None:
+    """Raise an error if the language is empty."""
     if grammar.start not in productive(grammar):
         raise never_finishes(grammar)
 
 
 def written_start(grammar: Grammar) -> Nonterminal:
-    """The start symbol as written, under any rules that put ignored text around it."""
+    """Return the user's start symbol, below any added rules that put ignored text around it."""
     start = grammar.start
-    for position in (-1, 0):  # The start comes after the ignored text, and a token before it.
+    # There can be two such rules: `new_start -> ignored start`, and `start -> TOKEN ignored`.
+    for position in (-1, 0):
         if start in grammar.helpers and grammar.alternatives[start]:
             inside = nonterminals_in(grammar.rules[grammar.alternatives[start][0]])
             start = inside[position] if inside else start
@@ -82,6 +89,7 @@ def written_start(grammar: Grammar) -> Nonterminal:
 
 
 def never_finishes(grammar: Grammar) -> GrambitsError:
+    """Return the error for an empty language. It names any missing rules that are to blame."""
     start = written_start(grammar)
     cause = f"the start symbol {grammar.names[start]} never finishes"
     missing = [n for n in sorted(reachable(grammar)) if not grammar.alternatives[n]]
@@ -95,6 +103,7 @@ def never_finishes(grammar: Grammar) -> GrambitsError:
 
 
 def check_weights(rules: Sequence[Rule], names: Sequence[str]) -> None:
+    """Raise an error if a weight is negative, or a nonterminal's weights cannot be normalised."""
     totals: dict[Nonterminal, float] = {}
     for rule in rules:
         if rule.weight < 0:

@@ -22,8 +22,8 @@ Symbol = Nonterminal | Word | TokenClass
 class Rule(NamedTuple):
     """One alternative of `head`.
 
-    `weight` is as written, not normalised. A fragment of a tree-substitution grammar is the rule
-    from its root to its frontier, with its other nodes in `inner`, parents first.
+    `weight` is as written, not normalised. A fragment of a tree-substitution grammar is stored as
+    the rule from its root to its leaves, with its other nodes in `inner`, parents first.
     """
 
     head: Nonterminal
@@ -33,7 +33,7 @@ class Rule(NamedTuple):
     inner: tuple[Inner[Nonterminal], ...] = ()
 
     def outline(self) -> Outline[Nonterminal, Symbol]:
-        """The rule as a tree: its head, above its inner nodes and its body."""
+        """Return the rule as a tree: its head, above its inner nodes and its body."""
         return [Open(self.head), *unflatten(self.body, self.inner), CLOSE]
 
 
@@ -47,15 +47,18 @@ class Origin(Protocol):
 class Grammar:
     """A set of rules, in file order. A nonterminal without rules derives nothing.
 
-    `names` are distinct. `helpers` are the nonterminals that the user did not write, such as
-    the one for `x*`; their rules have the place of the text that they stand for. A `scanner`
-    rules some derivations out. `no_scanner` says that the user asked for none. `token_patterns`
-    are the regular expressions of a Lark file's tokens, which samples keep from running together.
+    `names` are distinct. `helpers` are the nonterminals that the user did not write, such as the
+    one for `x*`. Their rules have the file position of the text that they stand for.
+
+    A `scanner` excludes some derivations, as ANTLR's lexer or a lookahead in a pattern does.
+    `no_scanner` says that the user asked to do without. `token_patterns` are the regular
+    expressions of a Lark file's tokens, which the sampler needs to keep two tokens from running
+    together.
 
     With a `foot`, the rules are the derivations of a tree-adjoining grammar: see `adjoining`.
 
-    Only a grammar that is just as it was read has an `origin`, from which it can be read for
-    another token unit. No constructor takes one, so `dataclasses.replace` leaves it behind.
+    An `origin` can read the grammar again for another token unit. Only an unedited grammar has one:
+    the constructor does not take it, so `dataclasses.replace` drops it.
     """
 
     names: tuple[str, ...]
@@ -94,11 +97,11 @@ class Grammar:
         return {word: None for rule in self.rules for word in rule.body if isinstance(word, str)}
 
     def knows(self, token: str) -> bool:
-        """Whether any word or class of the grammar matches `token`."""
+        """Return whether any word or class of the grammar matches `token`."""
         return token in self.words or any(token in members for members in self.classes)
 
     def place_of(self, nonterminal: Nonterminal) -> Place:
-        """Where a nonterminal's first rule stands."""
+        """Return the file and line of a nonterminal's first rule."""
         indices = self.alternatives[nonterminal]
         return self.rules[indices[0]].place if indices else Place(self.path)
 
@@ -107,7 +110,7 @@ class Grammar:
 
 
 def as_read(grammar: Grammar, format: str, origin: Origin) -> Grammar:
-    """A copy of `grammar` that knows where it came from."""
+    """Return a copy of `grammar` that records its format and its origin."""
     copy = replace(grammar, format=format)
     object.__setattr__(copy, "origin", origin)
     return copy

@@ -1,5 +1,7 @@
 """The shape of a word, which stands in for the word where a model does not know it.
 
+    walking: lower-ing        Paris: capital-s        1984: number        B52: digits
+
 Stored models name these shapes, so a change to them needs a new model version.
 """
 
@@ -24,7 +26,7 @@ SHAPES = (
 
 @lru_cache(maxsize=2**16)
 def word_shape(word: str) -> str:
-    """One of SHAPES. The endings are English; in other languages most words have none."""
+    """Return one of SHAPES. The endings are English, so in other languages most words have none."""
     has_letter = any(map(str.isalpha, word))
     if any(map(str.isdigit, word)):
         return "digits" if has_letter else "number"
@@ -37,5 +39,7 @@ def word_shape(word: str) -> str:
     if word.isupper():
         return "upper"
     case = "capital" if word[0].isupper() else "lower"
-    endings = (ending for ending in _ENDINGS[case] if word.endswith(ending, _SHORTEST_STEM))
-    return next((f"{case}-{ending}" for ending in endings), case)
+    for ending in _ENDINGS[case]:
+        if word.endswith(ending, _SHORTEST_STEM):
+            return f"{case}-{ending}"
+    return case

@@ -1,7 +1,7 @@
-"""Words that hold white space, such as 'Port Elm' in NLTK's notation.
+"""Split the words of a grammar that hold white space, such as 'Port Elm' in NLTK's notation.
 
-Such a word matches a token that is spelled the same. A line of text never has that token, since
-it is split at white space. So for a corpus that lacks it, the word is split as the text was:
+Such a word matches only a token with the same text. A line of text never has that token, since the
+line is split at white space. So for a corpus that lacks the token, the word is split too:
 
     S -> 'to' 'Port Elm'      becomes      S -> 'to' 'Port' 'Elm'
 """

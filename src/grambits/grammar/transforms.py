@@ -1,4 +1,4 @@
-"""Edits of a grammar. Each returns a new one, whose rules keep the places that they came from."""
+"""Edits of a grammar. Each returns a new grammar, whose rules keep their file positions."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ def without_zero_weights(grammar: Grammar) -> Grammar:
 
 
 def trim(grammar: Grammar) -> Grammar:
-    """Without the rules that no sentence uses: unproductive, unreachable, or of weight 0."""
+    """Return the grammar without the rules that are unproductive, unreachable or of weight 0."""
     useful = without_zero_weights(grammar)
     productive = properties.productive(useful)
     rules = [r for r in useful.rules if productive.issuperset(properties.nonterminals_in(r))]
@@ -32,7 +32,7 @@ def trim(grammar: Grammar) -> Grammar:
 
 
 def rename(grammar: Grammar, names: Mapping[str, str]) -> Grammar:
-    """With each old name in `names` changed to its new one."""
+    """Return the grammar with each old name in `names` changed to its new one."""
     for old in names:
         _number(grammar, old)
     renamed = tuple(names.get(name, name) for name in grammar.names)
@@ -40,7 +40,7 @@ def rename(grammar: Grammar, names: Mapping[str, str]) -> Grammar:
         raise GrambitsError("two nonterminals would have one name", "merge them instead")
     scanner = grammar.scanner
     if scanner:
-        # It may know names that were trimmed, which must not be taken for new ones.
+        # The scanner may still have names that were trimmed. They must not clash with new ones.
         new_names, fresh = dict(zip(grammar.names, renamed, strict=True)), Names(*renamed).fresh
         known = tuple(new_names.get(name) or fresh(name) for name in scanner.names)
         scanner = replace(scanner, names=known)
@@ -48,7 +48,7 @@ def rename(grammar: Grammar, names: Mapping[str, str]) -> Grammar:
 
 
 def merge(grammar: Grammar, into: str | Nonterminal, *others: str | Nonterminal) -> Grammar:
-    """With `others` made one with `into`. The language can only grow.
+    """Return the grammar with the `others` merged into `into`. The language can only grow.
 
     S -> A | B    A -> 'a'    B -> 'b' A        becomes        S -> A    A -> 'a' | 'b' A
     """
@@ -67,7 +67,9 @@ def merge(grammar: Grammar, into: str | Nonterminal, *others: str | Nonterminal)
 
 
 def fold(grammar: Grammar, body: Sequence[Symbol], name: str = "X") -> Grammar:
-    """With a new, last nonterminal in place of `body` wherever it stands, from left to right.
+    """Return the grammar with a new nonterminal in place of each occurrence of `body`.
+
+    Occurrences are found from left to right, and the new nonterminal gets the last number.
 
     S -> 'a' 'b' 'c' 'a' 'b'        becomes        S -> X 'c' X    X -> 'a' 'b'
     """
@@ -78,13 +80,12 @@ def fold(grammar: Grammar, body: Sequence[Symbol], name: str = "X") -> Grammar:
     if first_use is None:
         raise GrambitsError("no rule has these symbols in a row", "give part of a rule's body")
     names = (*grammar.names, Names(*grammar.names).fresh(name))
-    return with_rules(
-        _without_scanner(grammar), [*rules, Rule(new, body, 1.0, first_use.place)], names
-    )
+    rules.append(Rule(new, body, 1.0, first_use.place))
+    return with_rules(_without_scanner(grammar), rules, names)
 
 
 def unfold(grammar: Grammar, rule: int, position: int) -> Grammar:
-    """With a copy of `rules[rule]` for each alternative of the nonterminal at `position` in it.
+    """Return the grammar with the nonterminal at `position` of a rule replaced by each alternative.
 
     S -> A 'c'    A -> 'a' | 'b'        becomes        S -> 'a' 'c' | 'b' 'c'    A -> 'a' | 'b'
     """
@@ -109,7 +110,10 @@ def unfold(grammar: Grammar, rule: int, position: int) -> Grammar:
 
 
 def reweight(grammar: Grammar, weights: Iterable[float] | None) -> Grammar:
-    """With a weight for each rule, in order, or with no weights. Counts will do as weights."""
+    """Return the grammar with these weights, in the order of its rules, or with none for None.
+
+    The weights need not add up to 1, so counts will do.
+    """
     given = [1.0] * len(grammar.rules) if weights is None else list(map(float, weights))
     if len(given) != len(grammar.rules):
         cause = f"there are {len(given)} weights for {len(grammar.rules)} rules"
@@ -121,7 +125,7 @@ def reweight(grammar: Grammar, weights: Iterable[float] | None) -> Grammar:
 
 
 def with_known_words(rules: Sequence[Rule]) -> tuple[Rule, ...]:
-    """The rules, with each class of unknown words leaving out just the words that they have."""
+    """Return the rules with each class of unknown words set to exclude just the rules' words."""
     symbols = {symbol for rule in rules for symbol in rule.body}
     known = frozenset(symbol for symbol in symbols if isinstance(symbol, str))
     bound: dict[Symbol, Symbol] = {
@@ -145,7 +149,7 @@ def _number(grammar: Grammar, nonterminal: str | Nonterminal) -> Nonterminal:
 
 
 def _without_scanner(grammar: Grammar) -> Grammar:
-    """A scanner knows where the tokens are only in the rules that it was made with."""
+    """Return the grammar with a warning in place of its scanner, which fits only the old rules."""
     if not grammar.scanner:
         return grammar
     cause = f"the edited grammar is read without {grammar.scanner.title}"
@@ -175,7 +179,7 @@ def _replaced(body: tuple[Symbol, ...], part: tuple[Symbol, ...], by: Symbol) ->
 def _renumbered(
     grammar: Grammar, rules: list[Rule], kept: list[Nonterminal], numbers: dict[int, int]
 ) -> Grammar:
-    """A grammar of the nonterminals `kept`. `numbers` has the new number of each that is used."""
+    """Return a grammar of the nonterminals `kept`. `numbers` maps old numbers to new ones."""
     rules = [
         rule._replace(
             head=numbers[rule.head],
@@ -190,7 +194,7 @@ def _renumbered(
 
 
 def with_rules(grammar: Grammar, rules: list[Rule], names: tuple[str, ...] = ()) -> Grammar:
-    """Rules that have become equal are one, with the sum of their weights."""
+    """Return the grammar with these rules. Equal rules are joined, and their weights added."""
     require_context_free(grammar, "this transform")
     distinct: dict[object, Rule] = {}
     for rule in rules:
@@ -201,7 +205,7 @@ def with_rules(grammar: Grammar, rules: list[Rule], names: tuple[str, ...] = ())
             distinct[key] = distinct[key]._replace(weight=distinct[key].weight + rule.weight)
         else:
             distinct[key] = rule
-    # How the file was read still holds, but what was odd about its rules may not.
+    # Warnings about how the file was read still hold. Those about its rules may not.
     warnings = tuple(notice for notice in grammar.warnings if notice.kind == "reading")
     bound = with_known_words(list(distinct.values()))
     return replace(grammar, names=names or grammar.names, rules=bound, warnings=warnings)

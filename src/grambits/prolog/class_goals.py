@@ -1,4 +1,10 @@
-"""Write a class as a Prolog goal, whole or narrowed to the lexicon, and read one back."""
+"""Write a token class as a Prolog goal, and read such a goal back.
+
+An export has the *whole* class. A score uses the class *narrowed* to the corpus's lexicon, as the
+first and last word of each run of members in the sorted lexicon. With the lexicon `a b c x`:
+
+    %[a-f]        whole: one_of([a, f])        narrowed: one_of([a, c])
+"""
 
 from __future__ import annotations
 
@@ -23,6 +29,7 @@ _narrowed: WeakKeyDictionary[Lexicon, ClassGoal] = WeakKeyDictionary()
 
 
 def whole_goal(token_class: TokenClass) -> Sequence[ProgramSymbol]:
+    """Return the goal that matches every token of the class, whatever the lexicon."""
     if isinstance(token_class, Unknown):
         return UNKNOWN, token_class.shape
     if isinstance(token_class, Matching):
@@ -32,13 +39,13 @@ def whole_goal(token_class: TokenClass) -> Sequence[ProgramSymbol]:
         if any(chr(end) in SURROGATES for span in ranges for end in span):
             ranges = token_class.without(SURROGATES).ranges  # Prolog has no atoms for them.
         return ONE_OF, OPEN, *(chr(end) for span in ranges for end in span), CLOSE
-    raise GrambitsError(f"{token_class!r} has no spelling in Prolog")
+    raise GrambitsError(f"{token_class!r} cannot be written in Prolog")
 
 
 def narrowed_goal(lexicon: Lexicon) -> ClassGoal:
-    """Return a function that writes a class as the bounds of its runs in the sorted lexicon.
+    """Return a function that writes a class narrowed to the lexicon.
 
-    The goals are remembered, since the grammars that a learner tries share their classes.
+    The goals are cached, since the grammars that are scored on one corpus often share classes.
     """
     if lexicon not in _narrowed:
         ordered = Columns(sorted(lexicon.words))
@@ -54,6 +61,7 @@ def narrowed_goal(lexicon: Lexicon) -> ClassGoal:
 
 
 def runs_goal(ordered: Columns, token_class: TokenClass) -> Sequence[ProgramSymbol]:
+    """Return `one_of` with the first and last word of each run of the class in `ordered`."""
     members = token_class.among(ordered)
     inside = set(members)
     firsts = [ordered.words[number] for number in members if number - 1 not in inside]
@@ -64,7 +72,7 @@ def runs_goal(ordered: Columns, token_class: TokenClass) -> Sequence[ProgramSymb
 def own_lexicon(grammar: Grammar) -> Lexicon:
     """Return the lexicon to use without a corpus: the grammar's words and its classes' characters.
 
-    A class brings its printable ASCII, or its first characters if it has none of that.
+    A class adds its printable ASCII characters or, if it has none, its first few characters.
     """
     extra: list[str] = []
     for members in grammar.classes:
@@ -98,7 +106,7 @@ def _matching(regex: str) -> Matching:
 
 
 def goal_bounds(goal: Term) -> list[tuple[str, str]] | None:
-    """Return the first and last word of each run of `one_of`, unless the goal is malformed."""
+    """Return the first and last word of each run of `one_of`, or None if it is malformed."""
     listed = goal.arguments[0]
     words = [bound.symbol for bound in listed.arguments if isinstance(bound.symbol, str)]
     if listed.symbol is not OPEN or len(words) != len(listed.arguments) or len(words) % 2:

@@ -10,7 +10,6 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import chain
 
 from grambits.base.algebra.graphs import components, is_cycle
 from grambits.errors import GrambitsError, Place
@@ -72,13 +71,14 @@ def tabled(grammar: Grammar) -> set[Nonterminal]:
             if not isinstance(symbol, int) or lengths[symbol] > 0:
                 break
     cycles = [part for part in components(first_calls) if is_cycle(first_calls, part)]
-    left_recursive = set(chain(*cycles))
-    return set(chain(*(part for part in components(calls) if left_recursive.intersection(part))))
+    left_recursive = {name for cycle in cycles for name in cycle}
+    affected = [part for part in components(calls) if not left_recursive.isdisjoint(part)]
+    return {name for part in affected for name in part}
 
 
 def _recurses_first(grammar: Grammar) -> bool:
-    """Whether always taking the first rule goes round a cycle, as Prolog does on an open list."""
-    first_rules = [[grammar.rules[index] for index in own[:1]] for own in grammar.alternatives]
+    """Return whether always taking the first rule recurses for ever, as on an open list."""
+    first_rules = [[grammar.rules[i] for i in indices[:1]] for indices in grammar.alternatives]
     calls = [[name for rule in rules for name in nonterminals_in(rule)] for rules in first_rules]
     return any(is_cycle(calls, part) for part in components(calls))
 
@@ -91,6 +91,8 @@ def _require_characters(grammar: Grammar) -> None:
 
 
 class _Export:
+    """The sections of one exported file."""
+
     def __init__(self, grammar: Grammar, plain: bool, module: str | None, codes: bool) -> None:
         self.grammar, self.module, self.codes = grammar, module, codes
         self.is_adjoining = grammar.foot is not None
@@ -168,6 +170,7 @@ class _Export:
             yield "% These have no rules, so they derive nothing.\n" + failing
 
     def support(self) -> Iterator[str]:
+        """Yield what follows the rules: the settings, and the helpers that the rules need."""
         grammar, settings = self.grammar, list(self.writer.settings())
         if not self.plain:
             if grammar.classes:
@@ -176,6 +179,7 @@ class _Export:
         elif UNKNOWN in self.used:  # Its helper asks which words are known.
             yield facts(settings)
         elif self.helpers or settings[1:] != ["tokens(words)"] or not self.is_all_defined():
+            # Without the settings, the file would be read back as a different grammar.
             yield "% grambits reads these comments.\n" + facts(settings, indent="% ")
         for name in self.helpers:
             yield _helper("one_of_codes" if self.codes and name == ONE_OF else name.text)
@@ -208,6 +212,7 @@ def _listed(items: Sequence[str], indent: int) -> str:
 
 @cache
 def _helper(name: str) -> str:
+    """Return the text of a helper, with the word endings filled in where it needs them."""
     text = (files("grambits_prolog") / "helpers" / f"{name}.pl").read_text("utf-8")
     shapes = [shape for shape in SHAPES if "-" in shape and not shape.endswith("hyphen")]
     return text.replace("ENDINGS", _listed(shapes, 24))

@@ -46,7 +46,7 @@ class Number(str):
 
 
 class Clause(NamedTuple):
-    """`symbols` end with STOP. `text` is the clause as written, without its comments."""
+    """One clause. `symbols` end with STOP, and `text` is as written, without its comments."""
 
     symbols: Sequence[ProgramSymbol]
     place: Place
@@ -61,7 +61,7 @@ class Program:
     settings: Sequence[tuple[Term, Place]]
 
     def setting(self, name: str, arity: int) -> list[tuple[list[Term], Place]]:
-        """The arguments and place of each fact `grambits(name(...))`."""
+        """Return the arguments and the place of each fact `grambits(name(...))`."""
         wanted = Functor(name, arity) if arity else name
         return [(term.arguments, place) for term, place in self.settings if term.symbol == wanted]
 
@@ -97,13 +97,12 @@ _SETTINGS = (
     "codes",
 )
 _SUPPORT = {
-    *(SETTING, *HELPERS),
-    *(
-        Functor("derivation", 3),
-        Functor("derivation", 5),
-        Functor("sentence", 1),
-        Functor("generated", 3),
-    ),
+    SETTING,
+    *HELPERS,
+    Functor("derivation", 3),
+    Functor("derivation", 5),
+    Functor("sentence", 1),
+    Functor("generated", 3),
 }
 _NO_RULES = [ARROW, Functor("{}", 1), Functor("fail", 0), STOP]
 _CARRIED_MODULE = re.compile(r"^:- module\(grambits_\w+,.*?^end_of_file\.$", re.M | re.S)
@@ -115,9 +114,10 @@ _REFUSALS = {
 
 
 def read_program(text: str, path: str = "", *, as_loaded: bool = False) -> Program:
-    """Return the clauses of `text`. It may hold stray bytes, which are harmless in comments.
+    """Return the clauses of `text`. Bytes that are not valid text are allowed only in comments.
 
-    If `as_loaded`, `end_of_file.` ends the text, and the directives are among the clauses.
+    With `as_loaded`, the text is read as Prolog would load it: `end_of_file.` ends it, and the
+    directives are among the clauses.
     """
     if len(text) > limits.PROGRAM_CHARACTERS:
         cause = f"the program has more than {limits.PROGRAM_CHARACTERS:,} characters"
@@ -157,8 +157,8 @@ def character(number: str) -> str:
 def _export_as_clauses(text: str) -> str:
     """Return the text of an export with its settings as facts, and all its rules as DCG rules.
 
-    A plain export has its settings in comments, and that of a tree-adjoining grammar has `--->`.
-    One of version 2 carries a module, which is taken out.
+    A plain export has its settings in comments, and that of a tree-adjoining grammar has `--->`. An
+    export from grambits 2 contains a module, which is taken out.
     """
     text = re.sub(r"^% (grambits\(.*\)\.)[ \t]*$", r"\1", text, flags=re.M)
     text = re.sub(r"^(\S+) ---> ", r"\1 --> ", text, flags=re.M)
@@ -166,6 +166,7 @@ def _export_as_clauses(text: str) -> str:
 
 
 def _export(clauses: Sequence[Clause]) -> Program:
+    """Return the rules and the settings of an export, without its helpers."""
     facts = [clause for clause in clauses if clause.symbols[0] == SETTING]
     settings = [(terms(fact.symbols)[0].arguments[0], fact.place) for fact in facts]
     for setting, place in settings:
@@ -178,7 +179,7 @@ def _export(clauses: Sequence[Clause]) -> Program:
 
 
 def _is_support(symbols: Sequence[ProgramSymbol]) -> bool:
-    """Whether an export has this clause only so that Prolog can run its rules."""
+    """Return whether an export has this clause only so that Prolog can run its rules."""
     if symbols[0] in _SUPPORT or symbols[1:] == _NO_RULES:
         return True
     return any(

@@ -33,6 +33,7 @@ INSTALL = (
 _requests: SimpleQueue[tuple[str, Future[str]]] = SimpleQueue()
 _starting = threading.Lock()
 _owner: int | None = None
+"""The id of the process that started Prolog."""
 
 
 class PrologUnavailable(GrambitsError):
@@ -71,6 +72,7 @@ def _executable() -> str | None:
 
 
 def _start() -> None:
+    """Start the thread that runs Prolog, unless this process has done so already."""
     global _owner
     if _executable() is None:
         raise PrologUnavailable("this needs SWI-Prolog, which was not found", INSTALL)
@@ -87,6 +89,7 @@ def _start() -> None:
 
 
 def _serve(ready: Future[None]) -> None:
+    """Answer the queued queries for ever. `ready` reports whether Prolog has started."""
     try:
         query = _embed()
     except Exception as error:
@@ -102,7 +105,11 @@ def _serve(ready: Future[None]) -> None:
 
 
 def _embed() -> Callable[[str], list[dict[str, str]]]:
-    """Import pyswip without its side effects on the process, and without the user's init.pl."""
+    """Start Prolog, and return a function that runs a query.
+
+    Importing pyswip replaces `sys.exit` and adds an exit handler, and both are undone here. The
+    home folder is hidden meanwhile, so that Prolog does not load the user's init.pl.
+    """
     folder = str(files("grambits_prolog"))
     search = os.pathsep.join([str(Path(_executable() or "").parent), os.environ.get("PATH", "")])
     overrides = {"HOME": os.devnull, "XDG_CONFIG_HOME": os.devnull, "PATH": search}

@@ -23,7 +23,7 @@ class Functor:
 
 @dataclass(frozen=True)
 class Variable:
-    """Variables are numbered by first appearance in their clause."""
+    """A variable. They are numbered by first appearance in their clause."""
 
     number: int
     kind: ClassVar[int] = VARIABLE
@@ -31,7 +31,7 @@ class Variable:
 
 @dataclass(frozen=True, eq=False)
 class Punctuation:
-    """Punctuation. Each mark is a kind of its own."""
+    """A punctuation mark. Each one is a kind of its own."""
 
     text: str
     kind: int
@@ -51,7 +51,7 @@ HELPERS = (ONE_OF, MATCHING, UNKNOWN, INNER)
 """The goals that an export defines for itself."""
 
 SUPPORT_PREFIX = "gb_"
-"""The predicates that serve an export's `derivation/3` and its like have names that start so."""
+"""The prefix of the predicates that implement an export's `derivation/3` and `sentence/1`."""
 
 COMMA = Functor(",", 2)
 OR = Functor(";", 2)

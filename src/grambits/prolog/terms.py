@@ -1,4 +1,7 @@
-"""Put flat symbols together again as terms."""
+"""Build terms from the flat symbols of a program.
+
+f/2  a  [  b  ]        becomes        Term(f/2, [Term(a), Term(OPEN, [Term(b)])])
+"""
 
 from __future__ import annotations
 
@@ -28,7 +31,7 @@ class Term:
 
 
 def terms(symbols: Iterable[ProgramSymbol]) -> list[Term]:
-    """Return the terms in a row of symbols. Raises ValueError unless each is complete."""
+    """Return the terms in a sequence of symbols. Raise ValueError if one is not complete."""
     top = Term(OPEN)
     path = [top]
     for symbol in symbols:
@@ -40,19 +43,21 @@ def terms(symbols: Iterable[ProgramSymbol]) -> list[Term]:
             path[-1].arguments.append(term := Term(symbol))
             if symbol is OPEN or isinstance(symbol, Functor):
                 path.append(term)
-        while (
-            isinstance(name := path[-1].symbol, Functor) and len(path[-1].arguments) == name.arity
-        ):
+        while _has_all_arguments(path[-1]):
             path.pop()
     if path[-1] is not top:
         raise ValueError("a term is not complete")
     return top.arguments
 
 
-def frontier(goals: Sequence[Term]) -> tuple[list[tuple[Term, bool]], list[Inner[Term]]]:
-    """Return the goals and list elements of a DCG body, each with whether it is an element.
+def _has_all_arguments(term: Term) -> bool:
+    return isinstance(term.symbol, Functor) and len(term.arguments) == term.symbol.arity
 
-    The second result has the nodes that its `inner` goals put above them.
+
+def frontier(goals: Sequence[Term]) -> tuple[list[tuple[Term, bool]], list[Inner[Term]]]:
+    """Return the leaves of a DCG body, and the tree nodes that its `inner` goals put above them.
+
+    A leaf is a goal with False, or an element of a list with True.
     """
     return flatten(piece for goal in goals for piece in walk((goal, False), _branch))
 
@@ -99,5 +104,6 @@ def subterms(*roots: Term) -> Iterator[Term]:
 
 
 def variables_of(*roots: Term) -> list[Variable]:
+    """Return the distinct variables in the terms, in the order in which they are written."""
     symbols = dict.fromkeys(term.symbol for term in subterms(*roots))
     return [symbol for symbol in symbols if isinstance(symbol, Variable)]

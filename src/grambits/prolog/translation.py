@@ -1,4 +1,8 @@
-"""Translate rules into DCG clauses. The same clauses are measured, packed and exported."""
+"""Translate rules into DCG clauses. The same clauses are measured, packed and exported.
+
+NP -> 'the' %any N        becomes        np --> [the, _], n.
+(S (NP 'it') VP)          becomes        s --> inner(np, [it]), vp.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +26,7 @@ from grambits.prolog.symbols import (
 )
 
 ClassGoal = Callable[[TokenClass], Sequence[ProgramSymbol]]
-"""Writes a class as a goal: whole for an export, narrowed for a measure."""
+"""A function that writes a token class as a goal. See `class_goals.py`."""
 
 
 def clauses(rules: Iterable[Rule], class_goal: ClassGoal) -> list[ProgramSymbol]:
@@ -87,7 +91,7 @@ def _node(label: int, children: list[_Node | Symbol]) -> _Node:
 
 
 def _add_fragment(program: list[ProgramSymbol], root: _Node, class_goal: ClassGoal) -> None:
-    """Add `inner(Label, Body)` for each node. The commas inside a Body are names."""
+    """Add `inner(Label, Body)` for each node. A comma inside a Body is sent as a functor."""
     variables = 0
     waiting: list[_Node | Sequence[Symbol] | Functor] = [*reversed(root.goals)]
     while waiting:

@@ -1,7 +1,7 @@
-"""Follow the coder through a program, one symbol at a time.
+"""List what each symbol of a program costs, so that a user can check the size by hand.
 
-An add-one model starts each of its symbols at a count of 1, and adds 1 at each use. So the first
-three words of `[the, cat, the]`, with a lexicon of six, cost log₂ 6/1, log₂ 7/1 and log₂ 8/2.
+An add-one model starts each of its symbols at a count of 1, and adds 1 at each use. So the three
+words of `[the, cat, the]`, with a lexicon of six, cost log₂ 6/1, log₂ 7/1 and log₂ 8/2.
 """
 
 from __future__ import annotations
@@ -41,7 +41,7 @@ _KIND_NAMES = {kind: mark.text for kind, mark in MARKS.items()} | {
 class CodingStep:
     """One thing that the coder sends. `bits` is log₂(`total` / `count`) for an add-one model.
 
-    The header and the spellings have fixed codes, and so no counts. They belong to no `clause`.
+    The header and the words outside the lexicon have fixed codes, and so no counts and no `clause`.
     """
 
     part: str
@@ -71,13 +71,11 @@ def coder_steps(program: Sequence[ProgramSymbol], lexicon: Lexicon) -> Iterator[
     names = dict.fromkeys(symbol for symbol in program if isinstance(symbol, Functor))
     meanings = ["names", *(f"arity of {name.text}" for name in names), "variables", "extra words"]
     for meaning, count in zip(meanings, message.header.counts, strict=True):
-        yield CodingStep(
-            "header", None, f"{meaning}: {count}", "gamma", None, None, GammaCounts([count]).bits()
-        )
+        bits = GammaCounts([count]).bits()
+        yield CodingStep("header", None, f"{meaning}: {count}", "gamma", None, None, bits)
     for word in message.extra_words.words:
-        yield CodingStep(
-            "extra_words", None, word, "spelling", None, None, SpelledWords([word]).bits()
-        )
+        bits = SpelledWords([word]).bits()
+        yield CodingStep("extra_words", None, word, "spelling", None, None, bits)
 
     after = {kind: _Model("kinds", f"after {text}", KINDS) for kind, text in _KIND_NAMES.items()}
     models = {

@@ -51,7 +51,7 @@ SWI-Prolog's hooks, and what the export itself calls. Other built-ins may be red
 
 
 def narrowed_program(grammar: Grammar, lexicon: Lexicon, free_stop: bool) -> str:
-    """Return the clauses as they are measured, with their settings, as program.pl takes them."""
+    """Return the clauses as they are measured, and their settings, as text for program.pl."""
     writer = ClauseWriter(grammar)
     program = clauses(grammar.rules, cache(partial(runs_goal, Columns(sorted(lexicon.words)))))
     settings = [*writer.settings(), writer.lexicon(lexicon)]
@@ -61,11 +61,12 @@ def narrowed_program(grammar: Grammar, lexicon: Lexicon, free_stop: bool) -> str
 
 
 def facts(settings: Iterable[str], indent: str = "") -> str:
+    """Return a line `grambits(setting).` for each setting."""
     return "".join(f"{indent}grambits({setting}).\n" for setting in settings)
 
 
 def atom(text: str) -> str:
-    """Return `text` as an atom that stands for nothing else."""
+    """Return `text` as an atom, in quotes wherever Prolog could read it as something else."""
     if _PLAIN_ATOM.fullmatch(text) and text not in _OPERATORS:
         return text
     return _quoted(text, "'")
@@ -86,6 +87,7 @@ def _escaped(char: str, quote: str) -> str:
 
 
 def _code(char: str) -> str:
+    """Return a character's code, as `0'a` where that is readable."""
     is_plain = "!" <= char <= "~" and char not in "'\\"
     return f"0'{char}" if is_plain else str(ord(char))
 
@@ -98,7 +100,7 @@ def predicate_names(grammar: Grammar) -> list[str]:
 
 
 class ClauseWriter:
-    """A token is written as an atom, or with `codes` as the code of its one character."""
+    """This writes a grammar's clauses. A token is an atom or, with `codes`, a character code."""
 
     def __init__(self, grammar: Grammar, codes: bool = False) -> None:
         self.grammar, self.codes = grammar, codes
@@ -106,6 +108,7 @@ class ClauseWriter:
         self.token = _code if codes else atom
 
     def clauses(self, program: Iterable[ProgramSymbol], arrow: str = "-->") -> str:
+        """Return the text of the clauses. It uses a stack, since fragments may be very deep."""
         text = []
         for head, _, *goals in clause_terms(program):
             waiting: list[Term | str] = [".\n", *reversed(_separated(goals)), f" {arrow} ", head]
@@ -118,6 +121,7 @@ class ClauseWriter:
         return "".join(text)
 
     def _pieces(self, term: Term) -> list[Term | str]:
+        """Return one level of a term: pieces of text, and the arguments between them."""
         symbol, arguments = term.symbol, term.arguments
         if isinstance(symbol, int):
             return [self.names[symbol]]
@@ -166,10 +170,11 @@ class ClauseWriter:
 
 
 def _separated(items: Sequence[Term | str]) -> list[Term | str]:
+    """Return the items with a comma between each two."""
     return [piece for item in items for piece in (", ", item)][1:]
 
 
 def _number(weight: float) -> str:
-    """Standard Prolog needs a fraction before an exponent."""
+    """Return a weight as a Prolog number, which needs a fraction before any exponent."""
     text = repr(float(weight)).removesuffix(".0")
     return text if "." in text else text.replace("e", ".0e")
