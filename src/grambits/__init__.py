@@ -1,4 +1,8 @@
-"""Say in bits how good a context-free grammar is for a corpus."""
+"""Read and write grammar files.
+
+`loading` picks a reader. Each reader turns a file into a `Source`, the grammar as its author wrote
+it, which `grambits.grammar.source` expands to plain rules. `exporting` picks a writer.
+"""
 
 import lazy_loader
 

@@ -38,6 +38,31 @@ def test_nltk_reads_the_same(text):
     assert type(theirs).fromstring(to_cfg(ours)).productions() == theirs.productions()
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "% start <a b>\nS->A 'x'|%any # a comment\n\n  | ε\n<a b> → S\nA ⇒ '#' \"\\t\"",
+        "%tokens chars\nS -> 'ab' [1e-3] | A^<S> [ .5 ]\nA^<S> => 'c'[2]",
+    ],
+)
+def test_simple_lines_are_read_as_the_parser_reads_them(text):
+    # A line that ends in a no-break space is not simple, and the parser ignores that space.
+    for_the_parser = "".join(line.partition(" # ")[0] + "\xa0\n" for line in text.split("\n"))
+    assert parse_grammar(text, format="native") == parse_grammar(for_the_parser, format="native")
+
+
+def test_simple_lines_and_others_keep_their_order():
+    grammar = parse_grammar("S -> 'a'\n | %[bc]\nA -> %[de] \\\n | 'f'\n | 'g'\nS -> A")
+    rules = [(grammar.names[rule.head], rule.place.line) for rule in grammar.rules]
+    assert rules == [("S", 1), ("S", 2), ("A", 3), ("A", 4), ("A", 5), ("S", 6)]
+
+
+def test_a_line_inside_a_pattern_is_no_rule(accepts):
+    grammar = parse_grammar("S -> '%/' %/a\n| b\n/x")
+    assert len(grammar.rules) == 1
+    assert accepts(grammar, "%/ b")
+
+
 def test_a_bracket_that_is_no_weight_is_refused():
     with pytest.raises(GrambitsError, match=r"line 1: .*not a weight"):
         parse_grammar("S -> NP[NUM=sg]", format="native")

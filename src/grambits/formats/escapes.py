@@ -1,4 +1,4 @@
-"""Backslash escapes and bracketed classes, which each format spells a little differently."""
+r"""Decode backslash escapes and classes such as `[a-z\n]`, which differ a little by format."""
 
 from __future__ import annotations
 
@@ -17,14 +17,16 @@ HEX_CODES = f"x{HEX}{{2}}|u{HEX}{{4}}|U{HEX}{{8}}"
 
 Ranges = list[tuple[int, int]]
 
-Named = Callable[[str], Characters | None]
-"""Knows the escapes that stand for whole sets, such as the one for digits."""
+NamedSets = Callable[[str], Characters | None]
+r"""Returns the set that an escape such as `\d` stands for, or None for any other text."""
 
 
 class Escapes:
-    """`simple` maps the character after a backslash, and `numeric` matches a code point there.
+    """The escapes of one format.
 
-    Any other backslash stands for itself, or is dropped unless `keep_others`.
+    `simple` maps the character after a backslash to its meaning. `numeric` is a regular expression
+    for a character code after a backslash. Before any other character, the backslash is kept if
+    `keep_others` is true, and else dropped.
     """
 
     def __init__(self, simple: Mapping[str, str], numeric: str, *, keep_others: bool) -> None:
@@ -39,18 +41,20 @@ class Escapes:
         return decoded.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
 
     def literal(self, token: Token) -> str:
+        """Return the text between the quotes of `token`, decoded."""
         text = self.decode(token[1:-1], token)
         if not text.isascii() and SURROGATE.search(text):
             raise refusal(f"{token} holds half a surrogate pair", "write a whole character", token)
         return text
 
-    def characters(self, inside: str, token: Token, named: Named | None = None) -> Characters:
-        """The class whose members and ranges are `inside`."""
-        listed, in_sets = self.ranges(inside, token, named)
-        return Characters.of(listed + in_sets)
+    def bracketed(self, inside: str, token: Token, named: NamedSets | None = None) -> Characters:
+        """Return the class that has `inside` between its brackets. A first `^` negates it."""
+        listed, in_sets = self.ranges(inside.removeprefix("^"), token, named)
+        members = Characters.of(listed + in_sets)
+        return members.complement() if inside.startswith("^") else members
 
-    def ranges(self, inside: str, token: Token, named: Named | None) -> tuple[Ranges, Ranges]:
-        """Those that are listed `inside` a class, as written, and those of its named sets."""
+    def ranges(self, inside: str, token: Token, named: NamedSets | None) -> tuple[Ranges, Ranges]:
+        """Return the ranges that a class lists, as written, and the ranges of its named sets."""
         member = rf"\\[pP]\{{[^}}]*\}}|{self.pattern.replace('(.)', '.')}|."
         listed: Ranges = []
         in_sets: Ranges = []
@@ -72,16 +76,13 @@ class Escapes:
                 listed.append((ord("-"), ord("-")))
         return listed, in_sets
 
-    def bracketed(self, inside: str, token: Token, named: Named | None = None) -> Characters:
-        """Like `characters`, with `^` for the complement."""
-        members = self.characters(inside.removeprefix("^"), token, named)
-        return members.complement() if inside.startswith("^") else members
-
     def _meaning(self, match: re.Match[str], token: Token) -> str:
         code, other = match.groups()
         if code is None:
             return self.simple.get(other, match[0] if self.keep_others else other)
-        return character(int(code, 8) if code.isdigit() else int(code[1:].strip("{}"), 16), token)
+        if code.isdigit():
+            return character(int(code, 8), token)
+        return character(int(code[1:].strip("{}"), 16), token)
 
 
 def character(code: int, token: Token) -> str:
@@ -91,6 +92,7 @@ def character(code: int, token: Token) -> str:
 
 
 def span(low: str, high: str, token: Token) -> Characters:
+    """Return the characters from `low` to `high`, both included."""
     if len(low) != 1 or len(high) != 1 or low > high:
         raise refusal(
             f"{low!r} to {high!r} is not a range", "give two characters, the lower first", token
@@ -99,4 +101,5 @@ def span(low: str, high: str, token: Token) -> Characters:
 
 
 def themselves(characters: str) -> dict[str, str]:
+    """Return the escapes in which a backslash and a character stand for that character."""
     return {character: character for character in characters}

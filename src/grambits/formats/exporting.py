@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from grambits.base.files import suffix_of
 from grambits.errors import GrambitsError, Notice, Place
@@ -23,7 +23,7 @@ from grambits.grammar.fragments import stsg_of
 from grambits.grammar.rules import Grammar
 from grambits.prolog.export import to_prolog
 
-WRITERS: dict[str, Callable[..., str]] = {
+WRITERS: dict[str, Callable[[Grammar], str]] = {
     "prolog": to_prolog,
     "cfg": to_cfg,
     "lark": to_lark,
@@ -35,7 +35,7 @@ WRITERS: dict[str, Callable[..., str]] = {
 }
 
 _FOR_TEXT = ("lark", "json", "antlr", "gbnf")
-"""Their tools read or write plain text, and take no weights."""
+"""The formats whose tools work on plain text, and take no weights."""
 
 _WRITER_OF_READER = {"dcg": "prolog", "native": "cfg"}
 
@@ -57,14 +57,27 @@ def format_of(path: str) -> str | None:
     return format
 
 
-def export(grammar: Grammar, format: str, path: str | None = None, **options: Any) -> Export:
-    """Return the text for the file at `path`, with warnings of what it cannot carry.
+def export(
+    grammar: Grammar,
+    format: str,
+    path: str | None = None,
+    *,
+    plain: bool = False,
+    module: str | None = None,
+    codes: bool = False,
+) -> Export:
+    """Return the text for the file at `path`, with a warning for each thing that it loses.
 
-    `options` go to the format's writer.
+    `plain`, `module` and `codes` are the options of `to_prolog`, and apply only to Prolog.
     """
     place = Place(grammar.path)
     name = PurePath(path or "").stem
-    text = to_antlr(grammar, name) if format == "antlr" else WRITERS[format](grammar, **options)
+    if format == "prolog":
+        text = to_prolog(grammar, plain=plain, module=module, codes=codes)
+    elif format == "antlr":
+        text = to_antlr(grammar, name)
+    else:
+        text = WRITERS[format](grammar)
     warnings = [Notice(cause, effect, place) for cause, effect in _losses(grammar, format)]
     if format == "cfg" and grammar.unit == "words" and _is_beyond_nltk(grammar, text):
         cause = "NLTK has no classes, escapes, settings or names in <>, so it cannot load this file"
@@ -81,10 +94,13 @@ def _is_beyond_nltk(grammar: Grammar, text: str) -> bool:
 
 
 def _losses(grammar: Grammar, format: str) -> Iterator[tuple[str, str]]:
-    more = "it may derive more sentences than its source"
+    """Yield the cause and the effect of each thing that the format cannot express."""
     scanner = with_scanner_in_rules(grammar).scanner if format in _FOR_TEXT else grammar.scanner
     if scanner:
-        yield f"the export does not carry {scanner.title}", more
+        yield (
+            f"the export does not carry {scanner.title}",
+            "it may derive more sentences than its source",
+        )
     if format not in _FOR_TEXT:
         return
     if grammar.weighted:

@@ -1,4 +1,4 @@
-"""The text of a grammar, and where it came from."""
+"""Hold the text of a grammar file, its path, and the options that it is read with."""
 
 from __future__ import annotations
 
@@ -15,9 +15,11 @@ from grambits.errors import Notice, Place
 
 
 class GrammarFile(NamedTuple):
-    """`text` has LF line ends, and may hold stray bytes: see `files.refuse_stray_bytes`.
+    """The text of a grammar, with LF line ends.
 
-    `unit` and `format` are what the user asked for, if anything.
+    A byte that could not be decoded stays in `text` as a surrogate. It does no harm in a comment,
+    and readers refuse it elsewhere with `refuse_stray_bytes`. `unit` and `format` are what the user
+    asked for, if anything.
     """
 
     text: str
@@ -45,21 +47,21 @@ class GrammarFile(NamedTuple):
         return self.place_at(match.start())
 
     def beside(self, name: str) -> GrammarFile | None:
-        """The file of this name in the same folder, if there is one."""
+        """Return the file of this name in the same folder, or None if there is none."""
         path = Path(self.path).parent / name
         exists = os.path.isfile(path)  # noqa: PTH113  # Path.is_file raises for a long name.
         return GrammarFile.read(str(path), self.encoding) if self.path and exists else None
 
 
 class Guesses:
-    """Warnings of the readings that were taken where a file allows two."""
+    """Collects the warnings that a reader gives where a file could be read in two ways."""
 
     def __init__(self, file: GrammarFile) -> None:
         self.file = file
         self.by_remedy: dict[str, Notice] = {}
 
     def add(self, cause: str, remedy: str, position: int) -> None:
-        """Only the first of each kind is worth telling."""
+        """Add a warning at an offset in the text, unless there is one with this remedy already."""
         if remedy not in self.by_remedy:
             self.by_remedy[remedy] = Notice(cause, remedy, self.file.place_at(position), "reading")
 
@@ -68,13 +70,16 @@ class Guesses:
 
 
 def has_marks(text: str) -> bool:
-    """Whether a word has a combining mark or a joiner, as most words do in Hindi or Thai."""
+    """Return whether a word has a combining mark or a joiner, as most do in Hindi or Thai."""
     others = () if text.isascii() else set(re.findall(r"[^\x00-\x7f](?<=\w\W)", text))
     return any(unicodedata.category(other) in ("Mn", "Mc", "Me", "Cf") for other in others)
 
 
 def compiled(pattern: str, *, marks: bool) -> re.Pattern[str]:
-    r"""A multi-line pattern. With `marks`, `\w` matches them too, which it does not in `re`."""
+    r"""Compile a multi-line pattern. With `marks`, `\w` also matches combining marks.
+
+    That needs the `regex` package, which is slower to import than `re`.
+    """
     if not marks:
         return re.compile(pattern, re.M)
     import regex
@@ -83,7 +88,7 @@ def compiled(pattern: str, *, marks: bool) -> re.Pattern[str]:
 
 
 def split_start(path: str) -> tuple[str, str | None]:
-    """The file and the start symbol of `json.g4:value`, unless a file has that very name."""
+    """Split `json.g4:value` into a path and a start symbol, unless a file has that very name."""
     file, _, start = path.rpartition(":")
     is_file = file == "-" or os.path.exists(file)  # noqa: PTH110  # Path raises for a long name.
     return (file, start) if start and is_file and not os.path.lexists(path) else (path, None)

@@ -32,7 +32,7 @@ class _Gbnf(Syntax):
         return ANY
 
     def lookahead(self, children: list[Alternatives]) -> Expression:
-        """XGrammar's `(= ...)` speeds its matcher up, and says nothing new of the language."""
+        """Drop XGrammar's `(= ...)`, which speeds up its matcher and leaves the language alone."""
         return Text("")
 
     def model_token(self, children: list[Token]) -> Expression:
@@ -49,12 +49,15 @@ def read(file: GrammarFile) -> Source:
             source.warnings.append(Notice(cause, remedy, file.place(head.line), "reading"))
         rules[str(head)] = productions(file, str(head), head.line, alternatives)
     source.productions = [production for found in rules.values() for production in found]
-    source.warnings += _doubts(file, set(rules))
+    source.warnings += _reading_warnings(file, set(rules))
     return source
 
 
-def _doubts(file: GrammarFile, names: set[str]) -> Guesses:
-    """Refuses an unknown escape such as `\\d`, as llama.cpp does. `\\.` can mean only one thing."""
+def _reading_warnings(file: GrammarFile, names: set[str]) -> Guesses:
+    r"""Return warnings about brackets and escapes, and refuse an escape such as `\d`.
+
+    llama.cpp refuses every unknown escape. One such as `\.` can mean only one thing, so it is read.
+    """
     guesses = Guesses(file)
     quoted = f"{terminal(_Gbnf, 'STRING')}|{terminal(_Gbnf, 'CLASS')}"
     for piece in re.finditer(f"#.*|(?P<quoted>{quoted})", file.text):

@@ -18,7 +18,15 @@ from grambits.errors import GrambitsError, Notice, Place
 from grambits.formats import llguidance
 from grambits.formats.escapes import CONTROLS, HEX_CODES, Escapes, span, themselves
 from grambits.formats.file import GrammarFile
-from grambits.formats.syntax import Syntax, counted, ignored_as_token, parse, pattern, productions
+from grambits.formats.syntax import (
+    Syntax,
+    counted,
+    ignored_as_token,
+    parse,
+    pattern,
+    productions,
+    with_leaves_replaced,
+)
 from grambits.grammar.source.expressions import (
     Expression,
     Name,
@@ -30,7 +38,7 @@ from grambits.grammar.source.expressions import (
     walk,
 )
 
-# Our export of a word, such as /the(?!\S)/
+# A word as `to_lark` writes it, such as /the(?!\S)/. It is read back as a literal.
 _EXPORTED_WORD = re.compile(
     r"(?<=[ (])/((?:\\[^\w ]|\\x22|[^\s\\/.^$*+?{}()\[\]|])+)(?:\(\?![^/ ]+\))?/"
 )
@@ -40,21 +48,21 @@ _LIBRARY = Path(lark.__file__).parent / "grammars"
 
 
 class _Use(str):
-    """A template with its arguments, such as `list{item}`. It is the name of that instance."""
+    """A use of a template, such as `list{item}`. As a string, it is the name of that instance."""
 
     template: Name
     arguments: Sequence[Expression]
 
     def __new__(cls, template: Name, arguments: Sequence[Expression]) -> _Use:
-        spelled = f"{template}{{{','.join(map(_spelled, arguments))}}}"
-        if len(spelled) > limits.TEMPLATE_USES:
+        name = f"{template}{{{','.join(map(_as_text, arguments))}}}"
+        if len(name) > limits.TEMPLATE_USES:
             raise _endless_templates()
-        use = super().__new__(cls, spelled)
+        use = super().__new__(cls, name)
         use.template, use.arguments = template, arguments
         return use
 
 
-def _spelled(argument: Expression) -> str:
+def _as_text(argument: Expression) -> str:
     if isinstance(argument, Text):
         return repr(argument.text) + argument.flags
     return f"/{argument.regex}/" if isinstance(argument, Pattern) else str(argument)
@@ -72,7 +80,7 @@ class _Lark(Syntax):
         return Text(_ESCAPES.literal(quoted), flags="i" if children[0].endswith("i") else "")
 
     def regex(self, children: list[Token]) -> Expression:
-        r"""Lark decodes codes before Python sees them, so `\x2a` repeats. And `\\"` is a quote."""
+        r"""Return a pattern as Lark reads it: `\x2a` is the operator `*`, and `\\"` is a quote."""
         token = children[0]
         text = re.sub(r'\\\\(?=")|(\\.)', r"\1", token, flags=re.DOTALL)
         return pattern(token.update(value=_REGEX_ESCAPES.decode(text, token)))
@@ -127,10 +135,7 @@ def read(file: GrammarFile) -> Source:
         source.ignored.append(ignored_as_token(production, source))
     _add_instances(source, module.definitions)
     if "ε" in file.text and "ε" not in module.definitions:  # Arvada prints it for an empty body.
-        source.productions = [
-            rule._replace(items=[substituted(item, _without_epsilon) for item in rule.items])
-            for rule in source.productions
-        ]
+        source.productions = with_leaves_replaced(source.productions, _without_epsilon)
     return source
 
 
@@ -143,17 +148,10 @@ def _without_epsilon(leaf: Expression) -> Expression:
 
 
 def _module(file: GrammarFile, opened: list[str]) -> _Module:
+    """Read one file and all that it imports. `opened` collects the paths of imported files."""
     module = _Module()
     statements = parse(_Lark, file)
-    imports: dict[tuple[str, ...], dict[Token, Name]] = {}
-    for kind, *parts in statements:
-        if kind in ("import", "import_many"):
-            path = [part for index, part in enumerate(parts[0][1:]) if part != "." or not index]
-            names = (
-                {path[-1]: parts[1] or path[-1]} if kind == "import" else {n: n for n in parts[1:]}
-            )
-            imports.setdefault(tuple(path[:-1] if kind == "import" else path), {}).update(names)
-    for dotted, aliases in imports.items():
+    for dotted, aliases in _imports(statements).items():
         module.definitions |= _imported(file, dotted, aliases, opened)
     for kind, *parts in statements:
         if kind == "definition":
@@ -168,6 +166,23 @@ def _module(file: GrammarFile, opened: list[str]) -> _Module:
     if module.ignored and any(kind == "settings" for kind, *_ in statements):
         module.warnings.append(llguidance.ignored_text_notice(module.ignored[0].place))
     return module
+
+
+def _imports(statements: list[Any]) -> dict[tuple[str, ...], dict[Token, Name]]:
+    """Return the path of each imported module, with the alias of each name taken from it."""
+    imports: dict[tuple[str, ...], dict[Token, Name]] = {}
+    for kind, *parts in statements:
+        if kind not in ("import", "import_many"):
+            continue
+        # A first dot is kept, since it makes the path relative.
+        path = [part for index, part in enumerate(parts[0][1:]) if part != "." or index == 0]
+        if kind == "import":
+            name = path.pop()
+            aliases = {name: parts[1] or name}
+        else:
+            aliases = {name: name for name in parts[1:]}
+        imports.setdefault(tuple(path), {}).update(aliases)
+    return imports
 
 
 def _define(module: _Module, file: GrammarFile, kind: str, token: Token, *parts: Any) -> None:
@@ -189,7 +204,10 @@ def _define(module: _Module, file: GrammarFile, kind: str, token: Token, *parts:
 
 
 def _keep_for_imported_tokens(known: dict[Name, _Definition], name: Name) -> None:
-    """Lark joins a token from its parts when it imports it, so they outlast an `%override`."""
+    """Let the imported tokens go on using the old definition of `name`, which is overridden.
+
+    Lark joins a token from its parts when it imports it, so a later `%override` does not reach it.
+    """
     kept = Names(*known).fresh(f"imported__{name}")
     known[kept] = known[name]
     for head, definition in known.items():
@@ -203,12 +221,13 @@ def _keep_for_imported_tokens(known: dict[Name, _Definition], name: Name) -> Non
 def _imported(
     file: GrammarFile, dotted: Sequence[str], aliases: dict[Token, Name], opened: list[str]
 ) -> dict[Name, _Definition]:
-    """A module's definitions, each under its alias or else a name that begins with the module's."""
+    """Return a module's definitions, each under its alias or else a name like `module__name`."""
     place = file.place(next(iter(aliases)).line)
     steps = [step for step in dotted if step != "."]
     name = "/".join(steps) + ".lark"
     library = GrammarFile("", str(_LIBRARY / "any")).beside(name)
-    found = (file.beside(name) or library) if "." in dotted else (library or file.beside(name))
+    is_relative = "." in dotted
+    found = (file.beside(name) or library) if is_relative else (library or file.beside(name))
     if found is None:
         raise GrambitsError(f"cannot import {name}", "put it beside the grammar", place)
     opened.append(found.path)
@@ -217,7 +236,7 @@ def _imported(
     definitions = _module(found, opened).definitions
     for wanted in aliases.keys() - definitions.keys():
         raise GrambitsError(f"{name} has no {wanted}", "check the name", file.place(wanted.line))
-    names: dict[str, str] = {str(old): str(new) for old, new in aliases.items()}
+    names = {str(old): str(new) for old, new in aliases.items()}
 
     def renamed(old: Name) -> Name:
         return names.get(old) or "__".join([*steps, old])
@@ -234,16 +253,18 @@ def _imported(
 
 
 def _replaced(rule: Production, head: Name, meaning: Callable[[Name], Expression]) -> Production:
+    """Return `rule` with a new head, and with `meaning` applied to each name in its body."""
+
     def replace(leaf: Expression) -> Expression:
         if isinstance(leaf, _Use):
-            return _Use(_spelled(meaning(leaf.template)), list(map(replace, leaf.arguments)))
+            return _Use(_as_text(meaning(leaf.template)), list(map(replace, leaf.arguments)))
         return meaning(leaf) if isinstance(leaf, Name) else leaf
 
     return rule._replace(head=head, items=[substituted(item, replace) for item in rule.items])
 
 
 def _add_instances(source: Source, definitions: dict[Name, _Definition]) -> None:
-    """Give each use of a template its own rules. They count only where they are used."""
+    """Add rules for each use of a template. They count only if the grammar reaches them."""
     made: set[Name] = set()
     for index, rule in enumerate(source.productions):
         uses = [node for node in walk(rule.items) if isinstance(node, _Use)]
@@ -268,5 +289,7 @@ def _instance(use: _Use, definitions: dict[Name, _Definition], place: Place) -> 
     if template is None or len(template.parameters) != len(use.arguments):
         cause = f"there is no template {use.template} of {len(use.arguments)} parameters"
         raise GrambitsError(cause, "check its name and arguments", place)
-    given = dict(zip(template.parameters, use.arguments, strict=True))
-    return [_replaced(rule, str(use), lambda n: given.get(n, n)) for rule in template.productions]
+    arguments = dict(zip(template.parameters, use.arguments, strict=True))
+    return [
+        _replaced(rule, str(use), lambda n: arguments.get(n, n)) for rule in template.productions
+    ]

@@ -1,7 +1,9 @@
 """Read the options that llguidance allows after the name of a Lark rule.
 
-verdict[capture]: "keep" | "drop"       has the same language without its option
-thought[lazy]: /.*/ "</think>"          ends at the first `</think>`
+    verdict[capture]: "keep" | "drop"       has the same language without its option
+    thought[lazy]: /.*/ "</think>"          ends at the first `</think>`
+
+llguidance constrains what a language model writes, and reads a dialect of Lark.
 """
 
 from __future__ import annotations
@@ -24,7 +26,7 @@ _KNOWN = ("capture", "stop_capture", "temperature", "max_tokens", "lazy", "suffi
 def with_options(
     rules: list[Production], options: Mapping[str, Expression | None], warnings: list[Notice]
 ) -> list[Production]:
-    """Return the alternatives of one rule as its options leave them. `warnings` may be added to."""
+    """Return the alternatives of a rule with its options applied, and add to `warnings`."""
     place = rules[0].place
     for option in options:
         if option not in _KNOWN:
@@ -40,6 +42,7 @@ def with_options(
     ending = [] if suffix is None or _is_empty(suffix) else [suffix]
     if not ending and "lazy" not in options:
         return rules
+    # A lazy rule takes only those matches that do not begin with a shorter match.
     match = Group([[*rule.items, *ending] for rule in rules])
     past_a_match = Group([[match, Pattern("(?s:.+)")]])
     return [rules[0]._replace(items=[Without(match, past_a_match)])]

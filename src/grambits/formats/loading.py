@@ -1,4 +1,4 @@
-"""Read a grammar in any format."""
+"""Read a grammar in any format: find the format, run its reader, and expand to plain rules."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ READERS = {
     "stag": "stag",
     "fcfg": "nltk.features",
 }
-"""Each format's module here, with a function `read(GrammarFile) -> Source`."""
+"""The module of each format. It has `read(GrammarFile) -> Source`, and is imported on demand."""
 
 ALIASES = {
     "cfg": "native",
@@ -64,16 +64,17 @@ def load_grammar(
     encoding: str | None = None,
     scanner: bool = True,
 ) -> Grammar:
-    """The grammar in a file, as plain rules. Its content tells its format, unless `format` does.
+    """Return the grammar in a file, as plain rules.
 
-    `tokens` and `start` override the file's own, and a path such as `json.g4:value` overrides
-    `start`. `as_written` turns the folding of characters off. `ignore` is a regular expression
-    for text that may stand between tokens. Without `scanner`, ANTLR's lexer, Lark's rule for
-    ignored text, and the lookarounds of patterns rule no derivation out.
+    The format is detected from the content, unless `format` names it. `tokens` and `start` override
+    what the file says, and a path such as `json.g4:value` overrides `start`. With `as_written`,
+    alternatives of single characters are not folded into classes. `ignore` is a regular expression
+    for text that may stand between tokens. If `scanner` is false, no derivation is ruled out by
+    ANTLR's lexer, by Lark's rule for ignored text, or by a lookaround.
     """
-    path, own_start = split_start(path_name(path))
+    path, start_in_path = split_start(path_name(path))
     file = GrammarFile.read(path, encoding)
-    return _Origin(file, format, own_start or start, as_written, ignore, scanner).read(tokens)
+    return _Origin(file, format, start_in_path or start, as_written, ignore, scanner).read(tokens)
 
 
 def parse_grammar(
@@ -87,7 +88,10 @@ def parse_grammar(
     scanner: bool = True,
     path: str = "",
 ) -> Grammar:
-    """Like `load_grammar`, for text. `path` names it in messages, and locates what it imports."""
+    """Return the grammar in `text`. The options are those of `load_grammar`.
+
+    `path` names the text in messages, and imported files are looked for beside it.
+    """
     file = GrammarFile.of(require_text(text), path)
     return _Origin(file, format, start, as_written, ignore, scanner).read(tokens)
 
@@ -130,17 +134,19 @@ class _Origin(NamedTuple):
         """Return the file's format, and the grammar as it is written there."""
         model_format = model_file.format_of(self.file)
         file = self.file._replace(unit=unit, format=self.format or model_format)
-        file, doubts = (file, []) if model_format else unwrapped(file)
+        warnings: list[Notice] = []
+        if not model_format:
+            file, warnings = unwrapped(file)
         model_file.require_rules(file)
-        format, source = _reading(file)
-        source.warnings[:0] = doubts
+        format, source = _read_any_format(file)
+        source.warnings[:0] = warnings
         if self.ignore:
             _add_ignored(source, self.ignore, unit or source.unit, file)
         return format, source
 
 
 def read_source(file: GrammarFile) -> Source:
-    """Return a file as it is written, over characters. It needs no start symbol."""
+    """Return the grammar in a file as it is written, over characters. It needs no start symbol."""
     return _Origin(file, None, None, as_written=False, ignore=None, scanner=True).source("chars")[1]
 
 
@@ -175,26 +181,29 @@ def _add_ignored(source: Source, regex: str, unit: Unit, file: GrammarFile) -> N
         source.warnings.append(Notice(cause, "use --tokens chars", file.place(0), "reading"))
 
 
-def _known(format: str) -> str:
+def _reader_name(format: str) -> str:
     name = ALIASES.get(format.lower(), format.lower())
     if name not in READERS:
         raise GrambitsError(f"there is no format {format}", f"use one of {', '.join(READERS)}")
     return name
 
 
-def _reading(file: GrammarFile) -> tuple[str, Source]:
+def _read_any_format(file: GrammarFile) -> tuple[str, Source]:
     if file.format:
-        return _first_reading(file, [_known(file.format)])
+        return _read_first_fitting(file, [_reader_name(file.format)])
     refuse_a_lookalike(file)
     try:
-        return _first_reading(file, candidates(file))
+        return _read_first_fitting(file, candidates(file))
     except GrambitsError:
         refuse_by_name(file)
         raise
 
 
-def _first_reading(file: GrammarFile, formats: list[str]) -> tuple[str, Source]:
-    """A format gives way to the next only where it cannot parse the file at all."""
+def _read_first_fitting(file: GrammarFile, formats: list[str]) -> tuple[str, Source]:
+    """Return the first of `formats` that reads the file, with its result, or raise the first error.
+
+    The others are tried only if the first format cannot parse the file at all.
+    """
     errors: list[GrambitsError] = []
     for format in formats:
         try:

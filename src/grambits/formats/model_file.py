@@ -1,4 +1,4 @@
-"""The first and last line of an estimated model, which show its version and that it is whole.
+"""Write and check the first and last line of a model file: its version, and its checksum.
 
     # grambits model 2: pcfg {"smoothing": "none"}
     ...
@@ -33,7 +33,10 @@ def model_text(kind: str, options: str, body: str) -> str:
 
 
 def first_line(file: GrammarFile) -> re.Match[str] | None:
-    """The version, kind and options, if this is a model. Refuses one that is too new or damaged."""
+    """Return a model's first line, with the groups version, kind and options, or else None.
+
+    Raise an error if the model is damaged, or is of a later version.
+    """
     first = _FIRST_LINE.search(file.text) if "grambits" in file.text else None
     start_of_last = file.text.rfind("# end of model")
     last = _LAST_LINE.fullmatch(file.text, max(start_of_last, 0))
@@ -41,10 +44,11 @@ def first_line(file: GrammarFile) -> re.Match[str] | None:
         if last and last[1]:
             raise GrambitsError("the model has lost its first line", _AGAIN, file.place(1))
         return None
-    if first[1] not in map(str, range(1, VERSION + 1)):
-        cause = f"the model is of version {first[1][:20]}"
+    version = first[1]
+    if version not in map(str, range(1, VERSION + 1)):
+        cause = f"the model is of version {version[:20]}"
         raise GrambitsError(cause, "upgrade grambits", file.place_of(first))
-    if last is None and first[1] != "1":
+    if last is None and version != "1":
         cause = "the model is incomplete: its last line is not `# end of model, ...`"
         raise GrambitsError(cause, _AGAIN, file.place_at(len(file.text.rstrip())))
     if last and last[1] and last[1] != _checksum(file.text[first.start() : start_of_last]):
@@ -80,7 +84,10 @@ def no_plain_rules(place: Place) -> GrambitsError:
 
 
 def _checksum(text: str) -> str:
-    """Blind to comments, white space and the form of accents, which others may change."""
+    """Return a checksum that ignores comments, white space and how accents are encoded.
+
+    Editors and other tools may change those without harm.
+    """
     text = normalise(_COMMENT.sub("", text), "words")
     content = text.encode(errors="replace").translate(None, b" \t\r\n")
     return f"{zlib.crc32(content):08x}"

@@ -1,4 +1,12 @@
-"""Read the native format, which is NLTK's notation and a little more."""
+"""Read the native format, which is NLTK's notation with classes, patterns and EBNF added.
+
+    S -> NP VP [0.8] | "yes" [0.2]      a simple line: only symbols, bars and weights
+    N -> %[0-9]+ ("." N)?               any other line
+
+Large grammars have little else than simple lines, so those are read with one regular expression,
+which is several times as fast as the parser of `notations/native.lark`. The parser gets the other
+lines. Building it takes longer than reading most grammars, so it is built only if there are any.
+"""
 
 from __future__ import annotations
 
@@ -7,16 +15,18 @@ from typing import Any
 
 from lark import Token
 
+from grambits.base.files import refuse_stray_bytes
 from grambits.base.tokens import UNITS
 from grambits.errors import GrambitsError, Place
 from grambits.formats import model_file
 from grambits.formats.escapes import CONTROLS, HEX, HEX_CODES, Escapes, themselves
 from grambits.formats.file import GrammarFile, Guesses, compiled, has_marks
-from grambits.formats.nltk import printed as printed_nltk
+from grambits.formats.nltk import printed
 from grambits.formats.syntax import (
     Alternatives,
     Syntax,
     ignored_as_token,
+    nodes_in,
     parse,
     pattern,
     productions,
@@ -30,13 +40,25 @@ from grambits.grammar.source.expressions import (
     Source,
     Text,
     nltk_word,
-    walk,
 )
 
 _CODES = f"u{HEX}{{4}}"
 _QUOTES = themselves("\\'\"")
 _NAMES = Escapes(CONTROLS | themselves("\\>"), _CODES, keep_others=True)
 _CLASSES = Escapes(CONTROLS, HEX_CODES, keep_others=False)
+
+# These match what the terminals of the same names do, except for a literal with an escaped quote.
+_NAME = r"(?:[\w/][\w/^<>-]*|<(?:\\.|[^>\\\n])*>)"
+_SYMBOL = rf"""{_NAME}|"(?:\\[^"\n]|[^"\\\n])*"|'(?:\\[^'\n]|[^'\\\n])*'|%any\b"""
+_WEIGHT = r"\[ *+[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)? *+\]"
+
+_SIMPLE_RULE = (
+    rf"(?>(?P<head>{_NAME}\s*+(?:->|=>|→|⇒))|\|)"
+    rf"(?P<body>(?:[ \t]*+(?>{_SYMBOL}|\||{_WEIGHT}(?=[ \t]*+(?:[|#]|$))))*)"
+)
+_DIRECTIVE = rf"(?P<directive>%[ \t]*(?:start|tokens|as_written))(?:[ \t]+(?P<argument>{_NAME}))?"
+_SIMPLE_LINE = rf"\s*+(?P<statement>{_SIMPLE_RULE}|{_DIRECTIVE})?[ \t]*+(?:#.*)?"
+_UNCLOSED_PATTERN = re.compile(r"%/(?:\\.|[^/\\])*$")
 
 
 class _Native(Syntax):
@@ -70,7 +92,7 @@ class _Native(Syntax):
 
 
 class _NltkWords(_Native):
-    r"""Words seldom hold a tab, so `'\times'` keeps its backslash, as it does for NLTK."""
+    r"""The syntax of a file that may be NLTK's. Words seldom hold a tab, so `'\times'` stays."""
 
     literals = Escapes(_QUOTES, _CODES, keep_others=True)
 
@@ -79,30 +101,28 @@ def _name(token: Token) -> str:
     return _NAMES.literal(token) if token[0] == "<" else str(token)
 
 
+def _names_in(rule: Production) -> list[str]:
+    return [node for node in nodes_in([rule]) if isinstance(node, str)]
+
+
 def _head(token: Token) -> str:
-    return _name(token.update(value=token[: -2 if token[-1] == ">" else -1].rstrip()))
+    """Return the name in a token such as `NP ->` or `<a name> →`."""
+    arrow_length = 2 if token.endswith(">") else 1
+    return _name(token.update(value=token[:-arrow_length].rstrip()))
 
 
 def read(file: GrammarFile) -> Source:
-    if header := re.match(rf"(?>(?:\s|#.*)*){printed_nltk.HEADER}", file.text, re.M):
-        return printed_nltk.read(file, header)
+    if header := re.match(rf"(?>(?:\s|#.*)*){printed.HEADER}", file.text, re.M):
+        return printed.read(file, header)
+    # A file without a model's header or a %tokens line may be NLTK's, which has no escapes.
     is_ours = model_file.first_line(file) or re.search(r"^[ \t]*%[ \t]*tokens\b", file.text, re.M)
-    syntax = _Native if is_ours or file.unit == "chars" or "\\" not in file.text else _NltkWords
+    has_unclear_escapes = not is_ours and "\\" in file.text
+    syntax = _NltkWords if has_unclear_escapes and file.unit != "chars" else _Native
     reader = _Reader(file, syntax)
-    if not is_ours and "\\" in file.text:
+    if has_unclear_escapes:
         reader.source.warnings += _escapes_that_nltk_lacks(file, syntax)
-    for statement in parse(syntax, file):
-        if isinstance(statement, Token):
-            reader.plain(statement)
-        elif statement[0] == "directive":
-            reader.directive(*statement[1:])
-        elif statement[0] == "tokens":
-            reader.tokens |= {_name(token): file.place(token.line) for token in statement[2:]}
-        elif statement[0] == "ignore":
-            reader.ignore(*statement[1:])
-        else:
-            reader.rule(statement[1], statement[2][1:])
-    reader.mark_tokens()
+    reader.read_statements()
+    reader.find_tokens()
     return reader.source
 
 
@@ -120,44 +140,83 @@ def _escapes_that_nltk_lacks(file: GrammarFile, syntax: type[_Native]) -> Guesse
 
 
 def literals_in(line: str) -> list[str]:
-    """As they would be read. A backslash before a quote makes that depend on the whole line."""
+    r"""Return the quoted words of a line. Where `\'` ends one can depend on the whole line."""
     return [found for found in re.findall(terminal(_Native, "SYMBOL"), line) if found[0] in "'\""]
 
 
 class _Reader:
-    def __init__(self, file: GrammarFile, syntax: type[_Native]) -> None:
-        self.file, self.source = file, Source(unit="words", usual_start=None)
-        self.symbol, marks = syntax().symbol, has_marks(file.text)
-        self.head: str | None = None
-        self.heads: dict[str, str] = {}
-        self.tokens: dict[str, Place] = {}
-        self.symbols: dict[str, Expression] = {}
-        self.opening = compiled(rf"\s*+(?:({terminal(syntax, 'HEAD')})|\|)", marks=marks)
-        parts = (terminal(syntax, name) for name in ("SYMBOL", "BAR", "WEIGHT"))
-        self.parts = compiled("|".join(parts), marks=marks)
+    """Collects the statements of one file in `source`."""
 
-    def plain(self, lines: Token) -> None:
-        """Whole lines of symbols, bars and weights, which the parser hands over as one token."""
+    def __init__(self, file: GrammarFile, syntax: type[_Native]) -> None:
+        self.file, self.syntax = file, syntax()
+        self.source = Source(unit="words", usual_start=None)
+        self.last_head: str | None = None
+        self.tokens: dict[str, Place] = {}
+        # Each distinct text is decoded only once.
+        self.heads: dict[str, str] = {}
+        self.symbols: dict[str, Expression] = {}
+        marks = has_marks(file.text)
+        self.simple_line = compiled(_SIMPLE_LINE, marks=marks)
+        self.part = compiled(rf"{_SYMBOL}|\||{_WEIGHT}", marks=marks)
+
+    def read_statements(self) -> None:
+        lines = self.file.text.split("\n")
+        matches = self.simple_lines(lines)
+        # Simple lines are emptied and not removed, so that the others keep their numbers.
+        rest = "\n".join("" if match else line for line, match in zip(lines, matches, strict=True))
+        parsed = parse(type(self.syntax), self.file._replace(text=rest)) if rest.strip() else []
+        by_line = {statement[1].line: statement for statement in parsed}
+        for number, match in enumerate(matches, 1):
+            if match and match["statement"]:
+                self.simple_statement(match, Place(self.file.path, number))
+            elif number in by_line:
+                self.statement(*by_line[number])
+
+    def simple_lines(self, lines: list[str]) -> list[re.Match[str] | None]:
+        """Return a match for each simple line, and None for each line that needs the parser."""
+        matches = []
+        is_continued = may_be_in_pattern = False
+        for line in lines:
+            match = None if is_continued or may_be_in_pattern else self.simple_line.fullmatch(line)
+            matches.append(match)
+            if not match:
+                is_continued = line.rstrip().endswith("\\")
+                # Only the parser can tell where such a pattern ends, so it gets all that follows.
+                may_be_in_pattern |= bool(_UNCLOSED_PATTERN.search(line))
+        return matches
+
+    def statement(self, kind: str, first: Token, *parts: Any) -> None:
+        if kind == "directive":
+            self.directive(first, *parts)
+        elif kind == "tokens":
+            self.tokens |= {_name(token): self.file.place(token.line) for token in parts}
+        elif kind == "ignore":
+            self.ignore(first, *parts)
+        else:
+            self.rule(first, parts[0][1:])
+
+    def simple_statement(self, match: re.Match[str], place: Place) -> None:
+        refuse_stray_bytes(match["statement"], place)
+        if match["directive"]:
+            words = filter(None, match.group("directive", "argument"))
+            self.directive(*(Token("SYMBOL", word, line=place.line) for word in words))
+            return
+        head = self.head_of(match["head"], place)
         symbols, add = self.symbols, self.source.productions.append
-        for number, line in enumerate(lines.split("\n"), lines.line or 0):
-            if not (opening := self.opening.match(line)):
-                continue
-            place = Place(self.file.path, number)
-            head = self.head_of(opening[1], place)
-            items: list[Expression] = []
-            weight = None
-            for part in self.parts.findall(line, opening.end()):
-                if part in symbols:
-                    items.append(symbols[part])
-                elif part == "|":
-                    add(Production(head, items, place, weight))
-                    items, weight = [], None
-                elif part[0] == "[":
-                    weight = float(part[1:-1])
-                else:
-                    symbols[part] = self.symbol([Token("SYMBOL", part, line=number)])
-                    items.append(symbols[part])
-            add(Production(head, items, place, weight))
+        items: list[Expression] = []
+        weight = None
+        for part in self.part.findall(match["body"]):
+            if part in symbols:
+                items.append(symbols[part])
+            elif part == "|":
+                add(Production(head, items, place, weight))
+                items, weight = [], None
+            elif part[0] == "[":
+                weight = float(part[1:-1])
+            else:
+                symbols[part] = self.syntax.symbol([Token("SYMBOL", part, line=place.line)])
+                items.append(symbols[part])
+        add(Production(head, items, place, weight))
 
     def rule(self, opening: Token, options: list[Any]) -> None:
         head = self.head_of(None if opening == "|" else opening, self.file.place(opening.line))
@@ -167,14 +226,14 @@ class _Reader:
             self.source.productions.append(Production(head, items, place, number))
 
     def head_of(self, written: str | None, place: Place) -> str:
-        """The head that a line begins with, or else the one before."""
+        """Return a line's head. `written` is None after a bar, which continues the last rule."""
         if written is not None:
             if written not in self.heads:
                 self.heads[written] = _head(Token("HEAD", written, line=place.line))
-            self.head = self.heads[written]
-        if self.head is None:
+            self.last_head = self.heads[written]
+        if self.last_head is None:
             raise GrambitsError("`|` continues no rule", "begin with a name and ->", place)
-        return self.head
+        return self.last_head
 
     def ignore(self, keyword: Token, alternatives: Alternatives) -> None:
         head = f"%ignore {len(self.source.ignored)}"
@@ -184,10 +243,10 @@ class _Reader:
                 raise refusal("%ignore has nothing to ignore", "name a token after it", keyword)
             self.source.ignored.append(ignored_as_token(production, self.source))
 
-    def mark_tokens(self) -> None:
-        """Mark the names after %token and %ignore as tokens, and the names that those use."""
+    def find_tokens(self) -> None:
+        """Record as tokens the names after %token and %ignore, and all names that those use."""
         for rule in self.source.ignored:
-            self.tokens |= {node: rule.place for node in walk(rule.items) if isinstance(node, str)}
+            self.tokens |= dict.fromkeys(_names_in(rule), rule.place)
         definitions = self.source.definitions() if self.tokens else {}
         waiting = list(self.tokens.items())
         for name, place in waiting:
@@ -197,7 +256,7 @@ class _Reader:
             if name not in self.source.tokens:
                 self.source.tokens.add(name)
                 for rule in definitions[name]:
-                    waiting += [(n, rule.place) for n in walk(rule.items) if isinstance(n, str)]
+                    waiting += [(used, rule.place) for used in _names_in(rule)]
 
     def directive(self, keyword: Token, argument: Token | None = None) -> None:
         name, place = keyword[1:].strip(), self.file.place(keyword.line)

@@ -1,10 +1,14 @@
 """Read and write stochastic tree-adjoining grammars.
 
-The format is that of tree fragments, with three additions:
+The format is that of tree fragments (see `stsg`), with three additions:
 
     (VP often (VP *)) [1]       # (VP *) is a foot, so this is an auxiliary tree
     (S@NA (NP) (VP runs)) [1]   # this S takes no adjunction
     %stay VP [3]                # the weight of not adjoining at a VP
+
+The rules that are read are those of the grammar's derivations: see `grammar.adjoining`. Each node
+that allows adjunction gets an extra child, a nonterminal whose alternatives are the auxiliary trees
+for its label, and the choice to adjoin nothing.
 """
 
 from __future__ import annotations
@@ -16,7 +20,14 @@ from typing import Any
 from grambits.base.names import Names
 from grambits.errors import Notice, Place
 from grambits.formats.file import GrammarFile
-from grambits.formats.stsg import EMPTY, FragmentReader, Leaves, spelled, unquoted
+from grambits.formats.stsg import (
+    EMPTY,
+    FragmentReader,
+    Leaves,
+    quoted_if_needed,
+    unquoted,
+    weight_text,
+)
 from grambits.grammar.adjoining import Elementary, elementary_trees, sites_of
 from grambits.grammar.rules import Grammar
 from grambits.grammar.source.expressions import Expression, Production, Source
@@ -35,7 +46,7 @@ def read(file: GrammarFile) -> Source:
     return _Reader(file).source()
 
 
-def _plain(label: str) -> str:
+def _without_constraint(label: str) -> str:
     return label.removesuffix(NO_ADJUNCTION) or label
 
 
@@ -48,10 +59,11 @@ class _Reader(FragmentReader):
 
     def source(self) -> Source:
         stsg, lines, weighted, warnings = self.read(None)
-        nodes, source = stsg.nodes, Source([], stsg.start, "words", True, warnings=warnings)
-        names = Names(*(_plain(node[0]) for node in nodes if isinstance(node, tuple)))
+        nodes = stsg.nodes
+        source = Source(start=stsg.start, unit="words", as_written=True, warnings=warnings)
+        names = Names(*(_without_constraint(node[0]) for node in nodes if isinstance(node, tuple)))
         labels = dict.fromkeys(
-            _plain(nodes.label(root)) for root in lines if root in self.auxiliary
+            _without_constraint(nodes.label(root)) for root in lines if root in self.auxiliary
         )
         sites = {label: names.fresh(f"{label} adjunction") for label in labels}
         foot, leaves = names.fresh("foot"), Leaves(nodes)
@@ -66,7 +78,7 @@ class _Reader(FragmentReader):
         def outline(root: int) -> Iterator[Open[str] | Expression | Close]:
             for piece in walk(root, lambda n: None if self.is_foot(n) else nodes.branch(n)):
                 if isinstance(piece, Open):
-                    yield Open(_plain(piece.label))
+                    yield Open(_without_constraint(piece.label))
                     if piece.label in sites:
                         yield sites[piece.label]
                 elif piece is CLOSE:
@@ -75,14 +87,14 @@ class _Reader(FragmentReader):
                     yield foot
                 else:
                     leaf = leaves[piece]
-                    yield _plain(leaf) if isinstance(leaf, str) else leaf
+                    yield _without_constraint(leaf) if isinstance(leaf, str) else leaf
 
         for root, weight in stsg.fragments.items():
-            label, place = _plain(nodes.label(root)), self.file.place(lines[root])
+            label, place = _without_constraint(nodes.label(root)), self.file.place(lines[root])
             if root not in self.auxiliary:
                 add(label, [*outline(root)][1:-1], place, weight)
                 continue
-            if label in labels:  # Staying is the first alternative.
+            if label in labels:  # Adjoining nothing is the first alternative.
                 del labels[label]
                 add(sites[label], [foot], place, self.stays.get(label, (1.0, place))[0])
             add(sites[label], [*outline(root)], place, weight)
@@ -100,7 +112,11 @@ class _Reader(FragmentReader):
 
     def finish(self) -> None:
         stsg = self.stsg
-        initial = [_plain(stsg.nodes.label(n)) for n in stsg.fragments if n not in self.auxiliary]
+        initial = [
+            _without_constraint(stsg.nodes.label(n))
+            for n in stsg.fragments
+            if n not in self.auxiliary
+        ]
         if stsg.fragments and (not initial or (stsg.start and stsg.start not in initial)):
             self.line = 0
             cause = f"no initial tree has the root {stsg.start}"
@@ -131,9 +147,9 @@ class _Reader(FragmentReader):
         below = [root]
         for number in below:
             if self.is_foot(number):
-                feet.append(_plain(nodes.label(number)))
+                feet.append(_without_constraint(nodes.label(number)))
             below += nodes.children(number)
-        label = _plain(nodes.label(root))
+        label = _without_constraint(nodes.label(root))
         if len(feet) > 1:
             raise self.refusal(f"this tree has {len(feet)} feet", "an auxiliary tree has one")
         if feet and feet != [label]:
@@ -146,7 +162,7 @@ class _Reader(FragmentReader):
     def innermost(self, label: str = "", *words: str) -> int:
         if words == (STAR,) and label != STAR:
             return self.branch(label, [self.foot])
-        if words == (_plain(label),):
+        if words == (_without_constraint(label),):
             return self.branch(label, [self.word(words[0])])
         return super().innermost(label, *words)
 
@@ -160,7 +176,7 @@ class _Reader(FragmentReader):
         if self.is_root(word[:-1]) and word[-1] in "*!↓":
             remedy = f"write ({word[:-1]} {STAR}) for a foot, and ({word[:-1]}) for a site"
             raise self.refusal(f"{word} is another notation", f"{remedy}, or quote the word")
-        if self.is_root(_plain(word)) and word == unquoted(word):
+        if self.is_root(_without_constraint(word)) and word == unquoted(word):
             return self.branch(word, [])
         return self.word(word)
 
@@ -169,26 +185,25 @@ class _Reader(FragmentReader):
 
 
 def tree_texts(grammar: Grammar) -> list[str]:
-    """Each rule's elementary tree in this format. The rule to stay is its foot alone."""
+    """Return the text of each rule's elementary tree. For adjoining nothing, it is a foot alone."""
     sites = sites_of(grammar)
     labels, adjoining = set(grammar.names), set(sites.values())
 
     def text(head: int, tree: Elementary) -> str:
         def leaf(piece: str | int) -> str:
             if piece == grammar.foot:
-                return f"({spelled(sites[head])} {STAR})"
+                return f"({quoted_if_needed(sites[head])} {STAR})"
             if isinstance(piece, int):
-                return f"({spelled(grammar.names[piece])})"
-            return spelled(
-                piece, piece == STAR or not labels.isdisjoint((_plain(piece), piece[:-1]))
-            )
+                return f"({quoted_if_needed(grammar.names[piece])})"
+            looks_like_a_label = _without_constraint(piece) in labels or piece[:-1] in labels
+            return quoted_if_needed(piece, piece == STAR or looks_like_a_label)
 
         def node(label: Any, children: list[str]) -> str:
             if label.name is None:
                 return children[0]
-            is_closed = label.site is None and label.name in adjoining
-            name = label.name + NO_ADJUNCTION if is_closed else label.name
-            return f"({spelled(name)} {' '.join(children) or EMPTY})"
+            forbids_adjunction = label.site is None and label.name in adjoining
+            name = label.name + NO_ADJUNCTION if forbids_adjunction else label.name
+            return f"({quoted_if_needed(name)} {' '.join(children) or EMPTY})"
 
         return build((leaf(p) if isinstance(p, str | int) else p for p in tree), node)
 
@@ -197,7 +212,7 @@ def tree_texts(grammar: Grammar) -> list[str]:
 
 
 def to_stag(grammar: Grammar) -> str:
-    """The text that reads back as the same grammar."""
+    """Return text that reads back as the same grammar."""
     sites = sites_of(grammar)
     stays = dict.fromkeys(sites, 0.0)
     lines = []
@@ -205,12 +220,8 @@ def to_stag(grammar: Grammar) -> str:
         if rule.head in sites and not rule.inner:
             stays[rule.head] = rule.weight
         elif rule.head != grammar.foot:
-            lines.append(f"{text} {_weight(rule.weight)}" if grammar.weighted else text)
+            lines.append(f"{text} {weight_text(rule.weight)}" if grammar.weighted else text)
     for site, weight in stays.items():
         if grammar.weighted or weight != 1:
-            lines.append(f"%stay {spelled(sites[site])} {_weight(weight)}")
-    return "\n".join([f"%start {spelled(grammar.names[grammar.start])}", *lines, ""])
-
-
-def _weight(weight: float) -> str:
-    return f"[{repr(float(weight)).removesuffix('.0')}]"
+            lines.append(f"%stay {quoted_if_needed(sites[site])} {weight_text(weight)}")
+    return "\n".join([f"%start {quoted_if_needed(grammar.names[grammar.start])}", *lines, ""])

@@ -3,7 +3,8 @@
     (S (A a) a) [0.25]
     (S (A) a)   [0.25]      # (A) is a substitution site
 
-After `%all-fragments dop1` each line is a tree with its count, and stands for all its fragments.
+After the line `%all-fragments dop1`, each line is a whole tree with its count. It stands for all
+the fragments of that tree, as in data-oriented parsing.
 """
 
 from __future__ import annotations
@@ -38,7 +39,7 @@ _SHORT_TEXT = 2000
 
 
 class StsgFile(NamedTuple):
-    """A grammar, and what only its file knows."""
+    """A grammar, with the line of each fragment and the warnings from reading it."""
 
     stsg: Stsg
     lines: dict[int, int]
@@ -52,6 +53,7 @@ def is_stsg(text: str) -> bool:
 
 
 def read(file: GrammarFile) -> Source:
+    """Return each fragment as a rule from its root to its frontier."""
     stsg, lines, weighted, warnings = parse_stsg(file)
     source = Source(start=stsg.start, unit="words", as_written=True, warnings=warnings)
     leaves = Leaves(stsg.nodes)
@@ -67,14 +69,13 @@ def read(file: GrammarFile) -> Source:
     cause = "an all-fragments model is read as its Goodman reduction"
     warnings.append(Notice(cause, "", place, "reading"))
     if not all(production.weight for production in source.productions):
-        warnings.append(
-            Notice("weights below 1e-323 count as 0", "set --max-depth", place, "reading")
-        )
+        cause = "weights below 1e-323 count as 0"
+        warnings.append(Notice(cause, "set --max-depth", place, "reading"))
     return source
 
 
 class Leaves(dict[int, Expression]):
-    """What each node is in the body of a rule."""
+    """Maps the number of a node to the item that stands for it in the body of a rule."""
 
     def __init__(self, nodes: Nodes) -> None:
         self.nodes = nodes
@@ -92,18 +93,20 @@ class Leaves(dict[int, Expression]):
 def _production(root: int, leaves: Leaves, place: Place) -> Production:
     nodes = leaves.nodes
     outline: list[Any] = [*walk(root, nodes.branch)]
-    flat: tuple[list[int], list[Inner[str]]] = flatten(outline[1:-1])
+    flat: tuple[list[int], list[Inner[str]]] = flatten(outline[1:-1])  # Without the root
     frontier, inner = flat
     items = [leaves[number] for number in frontier]
     return Production(nodes.label(root), items, place, inner=inner)
 
 
 def parse_stsg(file: GrammarFile, start: str | None = None) -> StsgFile:
-    """`start` overrides the file's own."""
+    """Return the fragments in a file. `start` overrides the file's start symbol."""
     return FragmentReader(file).read(start)
 
 
 class FragmentReader(BracketParser[int]):
+    """Reads a file line by line. Each distinct subtree is stored once, and known by its number."""
+
     def __init__(self, file: GrammarFile) -> None:
         super().__init__()
         self.file, self.line = file, 0
@@ -111,38 +114,42 @@ class FragmentReader(BracketParser[int]):
         self.stsg = Stsg(Nodes(), "")
         self.roots: set[str] = set()
         self.weights: dict[str, float | None] = {}
-        """By their text. Most are small counts."""
+        """The weights that have been read, by their text. Most are the same few small counts."""
 
     def read(self, start: str | None) -> StsgFile:
         stsg, warnings = self.stsg, []
         self.roots.update(map(unquoted, set(_ROOT.findall(self.text))))
         lines: dict[int, int] = {}
-        first_lines: dict[bool, int] = {}
+        first_unweighted, has_weights = 0, False
         for line, text in enumerate(map(str.strip, self.text.split("\n")), 1):
             self.line = line
+            if not text or text.startswith("#"):
+                continue
             if text.startswith("%"):
                 self.directive(*re.split(r"\s#", text)[0].split())
-            elif text and not text.startswith("#"):
-                root, weight = self.fragment(text)
-                weights = stsg.trees if stsg.sharing else stsg.fragments
-                if not stsg.sharing:
-                    first_lines.setdefault(weight is not None, self.line)
-                    if lines.setdefault(root, self.line) != self.line:
-                        cause = f"a duplicate fragment, first on line {lines[root]}"
-                        remedy = "the two count as one"
-                        warnings.append(Notice(cause, remedy, self.place(), "duplicate"))
-                if weight is None and not stsg.sharing:
-                    weights[root] = 1.0
-                else:
-                    weights[root] = weights.get(root, 0.0) + (1.0 if weight is None else weight)
-        if len(first_lines) == 2:
-            self.line = first_lines[False]
+                continue
+            root, weight = self.fragment(text)
+            if stsg.sharing:
+                stsg.trees[root] = stsg.trees.get(root, 0.0) + (1.0 if weight is None else weight)
+                continue
+            if lines.setdefault(root, line) != line:
+                cause = f"a duplicate fragment, first on line {lines[root]}"
+                warnings.append(Notice(cause, "the two count as one", self.place(), "duplicate"))
+            if weight is None:
+                stsg.fragments[root] = 1.0
+                first_unweighted = first_unweighted or line
+            else:
+                stsg.fragments[root] = stsg.fragments.get(root, 0.0) + weight
+                has_weights = True
+        if first_unweighted and has_weights:
+            self.line = first_unweighted
             raise self.refusal("this fragment has no weight, but others have one", "give it one")
         stsg.start = start or stsg.start
         self.finish()
-        return StsgFile(stsg, lines, False not in first_lines, warnings)
+        return StsgFile(stsg, lines, not first_unweighted, warnings)
 
     def finish(self) -> None:
+        """Check the grammar as a whole, and choose its start symbol if none was given."""
         stsg, self.line = self.stsg, 0
         weights = stsg.trees if stsg.sharing else stsg.fragments
         if not weights:
@@ -167,6 +174,7 @@ class FragmentReader(BracketParser[int]):
             raise self.refusal(f"{name[:40]} is not understood", remedy)
 
     def fragment(self, text: str) -> tuple[int, float | None]:
+        """Return the number of the root of the tree on a line, and its weight if it has one."""
         if match := shallow_tree(text):
             root, rest = self.shared(match[0]), text[match.end() :].lstrip()
         else:
@@ -191,6 +199,7 @@ class FragmentReader(BracketParser[int]):
         return self.stsg.nodes.number((unquoted(label), *children))
 
     def leaf(self, word: str) -> int:
+        """Return the node for a bare word. One that labels some root is a substitution site."""
         is_plain = unquoted(word) == word and not word.startswith(UNKNOWN)
         if is_plain and word in self.roots and not self.stsg.sharing:
             return self.branch(word, [])
@@ -205,12 +214,13 @@ class FragmentReader(BracketParser[int]):
         return self.stsg.nodes.number(normalise(unquoted(token), "words"))
 
     def weight(self, text: str) -> float | None:
+        """Return the weight in the text after a tree, such as `[0.5]` or `1/3`, if there is one."""
         match = _WEIGHT.fullmatch(text)
         if match and not match.lastindex:
             return None
-        above, _, below = (match[match.lastindex or 0] if match else "").partition("/")
+        numerator, _, denominator = (match[match.lastindex or 0] if match else "").partition("/")
         try:
-            weight = float(above) / float(below or 1)
+            weight = float(numerator) / float(denominator or 1)
         except (ValueError, ZeroDivisionError):
             weight = math.nan
         if not 0 <= weight < math.inf:
@@ -226,7 +236,7 @@ class FragmentReader(BracketParser[int]):
 
 
 def unquoted(token: str) -> str:
-    """What a JSON string says. Any other token stands for itself."""
+    """Return the text of a JSON string. Any other token stands for itself."""
     if len(token) > 2 and token[0] == '"':
         with suppress(ValueError):
             return str(json.loads(token).encode().decode())
@@ -234,7 +244,7 @@ def unquoted(token: str) -> str:
 
 
 @lru_cache(maxsize=2**12)
-def spelled(text: str, is_ambiguous: bool = False) -> str:
+def quoted_if_needed(text: str, is_ambiguous: bool = False) -> str:
     """Return a label or a word as it is or, where that would be misread, as a JSON string."""
     is_special = re.search(rf'[\s()#{_CONTROLS}]|^"|^{UNKNOWN}|^{EMPTY}$', text)
     if _is_composed(text) and not is_special and not is_ambiguous:
@@ -253,27 +263,31 @@ def _with_escapes(quoted: str) -> str:
 
 
 def to_stsg(stsg: Stsg) -> str:
-    """The text that `parse_stsg` reads."""
+    """Return text that `parse_stsg` reads back as the same grammar."""
     texts = _short_texts(stsg.nodes)
-    lines = [f"%start {spelled(stsg.start)}", *_lines(stsg.nodes, stsg.fragments, texts)]
+    lines = [f"%start {quoted_if_needed(stsg.start)}", *_lines(stsg.nodes, stsg.fragments, texts)]
     if stsg.sharing:
         lines += [f"%all-fragments {stsg.sharing}", *_lines(stsg.nodes, stsg.trees, texts)]
     return "\n".join(lines) + "\n"
 
 
 def _short_texts(nodes: Nodes) -> list[str]:
-    """The text of each node, or "" where keeping it would cost the square of a tree's depth."""
+    """Return the text of each node, or "" if it is long.
+
+    Keeping the long ones would take memory in the square of a tree's depth.
+    """
     labels = {node[0] for node in nodes if isinstance(node, tuple)}
     texts: list[str] = []
     for node in nodes:
         if isinstance(node, tuple):
-            parts = [spelled(node[0]), *[texts[child] for child in node[1:]]]
+            parts = [quoted_if_needed(node[0]), *[texts[child] for child in node[1:]]]
             text = f"({' '.join(parts)})"
-            texts.append(text if len(node) == 1 or (all(parts) and len(text) < _SHORT_TEXT) else "")
+            is_short = all(parts) and len(text) < _SHORT_TEXT
+            texts.append(text if is_short or len(node) == 1 else "")
         elif isinstance(node, Unknown):
             texts.append(UNKNOWN + node.shape)
         else:
-            texts.append(spelled(node, node in labels) if node else EMPTY)
+            texts.append(quoted_if_needed(node, node in labels) if node else EMPTY)
     return texts
 
 
@@ -282,5 +296,9 @@ def _lines(nodes: Nodes, weights: dict[int, float], texts: list[str]) -> Iterato
         return None if texts[number] else (nodes.label(number), nodes.children(number))
 
     for root, weight in weights.items():
-        text = texts[root] or bracketed(walk(root, branch), spelled, texts.__getitem__)
-        yield f"{text} [{repr(weight).removesuffix('.0')}]"
+        text = texts[root] or bracketed(walk(root, branch), quoted_if_needed, texts.__getitem__)
+        yield f"{text} {weight_text(weight)}"
+
+
+def weight_text(weight: float) -> str:
+    return f"[{repr(float(weight)).removesuffix('.0')}]"

@@ -1,4 +1,4 @@
-"""What the readers share: running a Lark parser, its errors, and the operators of EBNF."""
+"""What the readers share: running a Lark parser, reporting its errors, and building EBNF."""
 
 from __future__ import annotations
 
@@ -25,9 +25,10 @@ from grambits.grammar.source.expressions import (
 )
 
 Alternatives = list[tuple[int, list[Expression]]]
-"""Each with the line of the bar before it, or 0 for the first."""
+"""The items of each alternative, after the line of the bar before it. The first has line 0."""
 
-_COUNTS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
+COUNTS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
+"""The least and the most times that each operator repeats its item."""
 
 
 class NotationError(GrambitsError):
@@ -35,9 +36,11 @@ class NotationError(GrambitsError):
 
 
 class Syntax(Transformer[Token, Any]):
-    """Builds expressions while `notations/<name>.lark` is parsed, so that nesting costs no stack.
+    """Builds expressions while a file is parsed with the grammar `notations/<name>.lark`.
 
-    One instance serves every thread, and so keeps no state.
+    Lark calls the method that is named after a rule as soon as it reduces that rule, so deep
+    nesting needs no recursion. `title` names the format in messages. One instance serves every
+    thread, so it must keep no state.
     """
 
     name: str
@@ -60,10 +63,10 @@ class Syntax(Transformer[Token, Any]):
         return Repeat(self.group(children), 0, 1)
 
     def repeat(self, children: list[Any]) -> Expression:
-        """An item and `?`, `*`, `+`, `{m}`, `{m,}`, `{,n}` or `{m,n}`."""
+        """Return the repeat for an item and `?`, `*`, `+`, `{m}`, `{m,}`, `{,n}` or `{m,n}`."""
         item, operator = children
-        if operator[0] in _COUNTS:
-            return Repeat(item, *_COUNTS[operator[0]], lazy=operator[1:] == "?")
+        if operator[0] in COUNTS:
+            return Repeat(item, *COUNTS[operator[0]], lazy=operator[1:] == "?")
         least, comma, most = (part.strip() for part in operator[1:-1].partition(","))
         return counted(item, least, most if comma else least)
 
@@ -75,7 +78,7 @@ class Syntax(Transformer[Token, Any]):
 
 
 def counted(item: Expression, least: str, most: str) -> Repeat:
-    """A repeat whose counts are digits, or empty for no bound."""
+    """Return a repeat whose bounds are given as digits. An empty string is no bound."""
     # Thirty digits are past any limit, and `int` refuses thousands.
     return Repeat(item, int(least[:30] or 0), int(most[:30]) if most else None)
 
@@ -83,7 +86,10 @@ def counted(item: Expression, least: str, most: str) -> Repeat:
 def productions(
     file: GrammarFile, head: str, line: int | None, alternatives: Alternatives
 ) -> list[Production]:
-    return [Production(head, items, file.place(own or line)) for own, items in alternatives]
+    """Return a production for each alternative of the rule that begins on `line`."""
+    return [
+        Production(head, items, file.place(bar_line or line)) for bar_line, items in alternatives
+    ]
 
 
 def nodes_in(rules: Iterable[Production]) -> list[Expression]:
@@ -101,8 +107,12 @@ def with_leaves_replaced(
 
 
 def ignored_as_token(ignored: Production, source: Source) -> Production:
-    """Name ignored text that joins patterns, which like any token may have to be read whole."""
-    if len(ignored.items) == 1 or not any(isinstance(n, Pattern) for n in walk(ignored.items)):
+    """Return the production to ignore. If it joins a pattern to other items, make it a token first.
+
+    The parts of a token may have to be matched as one regular expression.
+    """
+    has_pattern = any(isinstance(node, Pattern) for node in walk(ignored.items))
+    if len(ignored.items) == 1 or not has_pattern:
         return ignored
     name = f"ignored {len(source.ignored) + 1}"
     source.tokens.add(name)
@@ -110,8 +120,8 @@ def ignored_as_token(ignored: Production, source: Source) -> Production:
     return ignored._replace(items=[name])
 
 
-def passed_over(source: Source, remedy: str = "what they reject counts as derived") -> Source:
-    """`source`, with a warning at its first action if it has any."""
+def warn_of_actions(source: Source, remedy: str = "what they reject counts as derived") -> None:
+    """Add a warning to `source` if it has actions or predicates, since they are never run."""
     places = [
         rule.place._replace(line=node.line)
         for rule in source.productions
@@ -121,16 +131,18 @@ def passed_over(source: Source, remedy: str = "what they reject counts as derive
     if places:
         cause = f"actions and predicates are passed over ({len(places)} in all)"
         source.warnings.append(Notice(cause, remedy, min(places), "reading"))
-    return source
 
 
 def refusal(cause: str, remedy: str, token: Token) -> GrambitsError:
-    """An error for a `Syntax` to raise. `parse` adds the file's path."""
+    """Return an error at a token, for a `Syntax` to raise. `parse` adds the file's path."""
     return GrambitsError(cause, remedy, Place(line=token.line or 0))
 
 
 def parse(syntax: type[Syntax], file: GrammarFile) -> list[Any]:
-    """The statements of a file: what `syntax` makes of each, or else its name and its parts."""
+    """Return the statements of a file, as the methods of `syntax` build them.
+
+    A rule of the notation that has no method gives a tuple of its name and its children.
+    """
     parser, text = _parser(syntax, has_marks(file.text)), file.text + "\n"
     try:
         if not text.isascii() and SURROGATE.search(text):
@@ -167,12 +179,12 @@ def _unexpected(error: UnexpectedInput, title: str, file: GrammarFile) -> Grambi
 
 
 def terminal(syntax: type[Syntax], name: str) -> str:
-    """The regular expression of one of a notation's terminals."""
+    """Return the regular expression of one of a notation's terminals."""
     return str(_parser(syntax, False).get_terminal(name).pattern.to_regexp())
 
 
 def pattern(token: Token) -> Pattern:
-    """`/regex/flags`, after any prefix."""
+    """Return the pattern in a token `/regex/flags`, which may have a prefix such as `%`."""
     regex, _, flags = token.partition("/")[2].rpartition("/")
     flags = flags.replace("l", "")  # Python has locales only for bytes.
     if "x" in flags:

@@ -10,7 +10,7 @@ from grambits.formats.file import GrammarFile
 from grambits.grammar.source.expressions import Expression, Production, Source, Text
 
 _NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
-# Mark Johnson's programs allow a second number, a prior, and a rule without any.
+# Mark Johnson's programs allow a second number, which is a prior, and a rule with no number.
 _RULE = re.compile(rf"\s*(?:({_NUMBER})\s+(?:{_NUMBER}\s+)?)?(\S+)\s+(?:--?>|→)(?!\S)(.*)")
 
 
@@ -26,8 +26,9 @@ def read(file: GrammarFile) -> Source:
         rules.append((rule[2], rule[3].split(), place, rule[1]))
     heads = {head for head, *_ in rules}
     others = {symbol for _, body, *_ in rules for symbol in body} - heads
-    quoted = {word for word in others if len(word) > 2 and word[0] == word[-1] in "'\""}
-    # Where words are quoted, what is not is a name. A stray 'n' among bare words is just a word.
+    quoted = {word for word in others if len(word) > 2 and word[0] + word[-1] in ("''", '""')}
+    # If most words are quoted, every bare symbol is a name. If few are, as in rock 'n' roll, the
+    # quotes belong to the word.
     are_quoted = 2 * len(quoted) > len(others)
     if are_quoted:
         words = {word: Text(word[1:-1]) for word in quoted}
@@ -35,7 +36,8 @@ def read(file: GrammarFile) -> Source:
         words = {word: Text(word) for word in others}
     words |= dict.fromkeys(others & {"ε"}, Text(""))
     source = Source(unit="words", usual_start=None)
-    tags, loops = _tags([rule[:2] for rule in rules]), dict[str, Notice]()
+    tags = _tags([rule[:2] for rule in rules])
+    loops: dict[str, Notice] = {}
     weighted = any(weight for *_, weight in rules)
     for head, body, place, weight in rules:
         items: list[Expression] = [words.get(symbol, symbol) for symbol in body]
@@ -48,9 +50,9 @@ def read(file: GrammarFile) -> Source:
         source.productions.append(
             Production(head, items, place, float(weight or 1) if weighted else None)
         )
-        for mark in "|#":
-            if mark in words and mark in body and len(body) > 1:
-                cause = f"`{mark}` is read as a word"
+        for sign in "|#":
+            if sign in words and sign in body and len(body) > 1:
+                cause = f"`{sign}` is read as a word"
                 remedy = "if it is not one, give each alternative or comment its own line"
                 source.warnings.append(Notice(cause, remedy, place, "reading"))
     source.warnings += loops.values()
@@ -58,10 +60,11 @@ def read(file: GrammarFile) -> Source:
 
 
 def _tags(rules: list[tuple[str, list[str]]]) -> set[str]:
-    """The symbols for which `X -> X` is a part of speech above the same word, as in treebanks.
+    """Return the symbols for which `X -> X` is a part of speech above the same word.
 
-    Punctuation is, and so is a symbol with no other rule. Once a file has one such tag, so is
-    any symbol with only single words below it, such as TO.
+    Treebanks have such rules. A symbol is a tag if it is punctuation, or has no other rule. If a
+    file has one such tag, then any symbol that only has single words below it is one too, such as
+    TO.
     """
     bodies: dict[str, list[list[str]]] = {head: [] for head, _ in rules}
     for head, body in rules:
@@ -72,5 +75,7 @@ def _tags(rules: list[tuple[str, list[str]]]) -> set[str]:
     if not evident:
         return set()
     return evident | {
-        tag for tag in loops if all(len(b) == 1 and b[0] not in bodies for b in bodies[tag])
+        tag
+        for tag in loops
+        if all(len(body) == 1 and body[0] not in bodies for body in bodies[tag])
     }

@@ -1,4 +1,8 @@
-"""Read the rules of a yacc or bison file."""
+"""Read the rules of a yacc or bison file.
+
+Such a file has no lexer. If the text of every token is known, the grammar is over characters.
+Otherwise it is over words, and a token such as NUM is the word of its name.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +15,7 @@ from lark import Token
 from grambits.errors import Notice
 from grambits.formats.escapes import CONTROLS, HEX, HEX_CODES, Escapes
 from grambits.formats.file import GrammarFile, Guesses
-from grambits.formats.syntax import Syntax, parse, passed_over, productions
+from grambits.formats.syntax import Syntax, parse, productions, warn_of_actions
 from grambits.grammar.source.expressions import Action, Expression, Source, Text
 
 _ESCAPES = Escapes(
@@ -20,13 +24,14 @@ _ESCAPES = Escapes(
     keep_others=False,
 )
 _TOKEN_DIRECTIVES = ("%token", "%term", "%left", "%right", "%nonassoc", "%binary", "%precedence")
+_KINDS_OF_TOKEN = ("number", "identifier", "id", "integer", "name", "string", "variable")
 
 
 class _Yacc(Syntax):
     name, title = "yacc", "a yacc grammar"
 
     def text(self, children: list[Token]) -> Token:
-        """What it stands for depends on the declarations."""
+        """Keep the token as it is, since a string may be the alias of a declared token."""
         return children[0]
 
     def action(self, children: list[tuple[str, Token]]) -> Action:
@@ -35,7 +40,7 @@ class _Yacc(Syntax):
 
 @dataclass
 class _Declared:
-    """A token: `%token NAME 258 "alias"`. Number 0 is the end of the input."""
+    """A token that is declared as `%token NAME 258 "alias"`. Number 0 is the end of the input."""
 
     name: Token
     alias: Token | None = None
@@ -43,15 +48,12 @@ class _Declared:
 
     @property
     def has_text(self) -> bool:
-        """`ARROW "=>"` and `IF "if"` give a spelling, but `NUM "number"` is a description."""
+        """Whether the alias is the text, as in `IF "if"`, or describes it, as in `NUM "number"`."""
         if self.alias is None:
             return False
         text = self.alias[1:-1]
-        is_spelling = text.lower() in self.name.lower() and text.lower() not in _KINDS_OF_TOKEN
-        return is_spelling or not re.search(r"[^\W\d]{2}", text)
-
-
-_KINDS_OF_TOKEN = ("number", "identifier", "id", "integer", "name", "string", "variable")
+        is_keyword = text.lower() in self.name.lower() and text.lower() not in _KINDS_OF_TOKEN
+        return is_keyword or not re.search(r"[^\W\d]{2}", text)
 
 
 def read(file: GrammarFile) -> Source:
@@ -88,7 +90,8 @@ def read(file: GrammarFile) -> Source:
     if source.productions and not source.start:
         source.start = source.productions[0].head
     source.warnings += [*guesses, *_described(textless, source, file)]
-    return passed_over(source)
+    warn_of_actions(source)
+    return source
 
 
 def _declare(tokens: dict[str, _Declared], parts: list[Any], *, with_aliases: bool) -> None:
@@ -107,7 +110,7 @@ def _declare(tokens: dict[str, _Declared], parts: list[Any], *, with_aliases: bo
 def _meaning(
     item: Expression, tokens: dict[str, _Declared], as_text: bool, guesses: Guesses
 ) -> Expression:
-    """Over characters a token is its text, and over words it is its name."""
+    """Return what an item of a rule stands for. A token is its text, or over words its name."""
     token = tokens.get(item) if isinstance(item, str) else None
     if token and token.is_end:
         return Text("")
@@ -120,12 +123,13 @@ def _meaning(
     if as_text or not text.isspace():
         return Text(text)
     word = "".join(repr(space)[1:-1].replace(" ", r"\x20") for space in text)
-    cause = f"{literal} is read as the word {word}, since white space only parts words"
+    cause = f"{literal} is read as the word {word}, since white space only separates words"
     guesses.add(cause, "write it so in the corpus", literal.start_pos or 0)
     return Text(word, whole=True)
 
 
 def _described(textless: list[_Declared], source: Source, file: GrammarFile) -> list[Notice]:
+    """Return a warning for each alias that is read as text but looks like a description."""
     remedy = "give it a rule if that only describes it"
     return [
         Notice(f"{name} is read as the text {alias}", remedy, file.place(name.line), "reading")

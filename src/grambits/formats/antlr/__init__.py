@@ -1,1 +1,1 @@
-"""The reader of ANTLR 4 grammars."""
+"""Read ANTLR 4 grammars."""

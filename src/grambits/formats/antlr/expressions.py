@@ -1,4 +1,4 @@
-"""The expressions of ANTLR 4."""
+"""Build the expressions of an ANTLR 4 grammar while it is parsed: literals, sets and actions."""
 
 from __future__ import annotations
 
@@ -28,8 +28,8 @@ _ESCAPES = Escapes(
 )
 
 _KEYCAPS_AND_FLAGS = r"[\p{Regional_Indicator}*#0-9\xa9\xae\u2122\u3030\u303d]"
-# The properties that are ANTLR's own, or that it reads otherwise than the regex package does.
-_OWN_PROPERTIES = {
+# The Unicode properties that only ANTLR has, or that it reads differently from the regex package.
+_ANTLR_PROPERTIES = {
     "idc": r"\p{ID_Continue}",
     "vs": r"\p{Variation_Selector}",
     "control": r"\p{C}",
@@ -45,17 +45,20 @@ _OWN_PROPERTIES = {
 
 @dataclass(frozen=True)
 class WrittenSet(Characters):
-    """A set that remembers its `listed` ranges, since `caseInsensitive` takes them one by one."""
+    """A set that keeps its ranges as they were `listed`, since `caseInsensitive` works on those."""
 
     listed: tuple[tuple[int, int], ...]
 
     def resolved(self, either_case: bool) -> Characters:
-        others = [own for pair in self.listed if either_case for own in _in_both_cases(*pair)]
+        others = [cased for pair in self.listed if either_case for cased in _in_both_cases(*pair)]
         return Characters.of([*self.ranges, *others])
 
 
 def _in_both_cases(low: int, high: int) -> Ranges:
-    """ANTLR converts only the two ends of a range, and only if that keeps its width."""
+    """Return a range in lower and in upper case, or nothing where ANTLR leaves it alone.
+
+    ANTLR converts only the two ends of a range, and only if that keeps its width.
+    """
     lower, upper = (
         (_converted(low, convert), _converted(high, convert)) for convert in (str.lower, str.upper)
     )
@@ -108,7 +111,7 @@ def _property(token: Token, escape: str) -> Characters | None:
     if not escape.startswith(("\\p{", "\\P{")):
         return None
     name = escape[3:-1]
-    members = unicode_set(_OWN_PROPERTIES.get(name.lower().replace("-", "_"), rf"\p{{{name}}}"))
+    members = unicode_set(_ANTLR_PROPERTIES.get(name.lower().replace("-", "_"), rf"\p{{{name}}}"))
     if members is None:
         raise refusal(f"{escape} is no Unicode property", "check its name", token)
     return members if escape[1] == "p" else members.complement()

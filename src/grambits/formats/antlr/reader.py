@@ -13,11 +13,11 @@ from grambits import limits
 from grambits.base.algebra.graphs import reachable
 from grambits.base.names import Numbering
 from grambits.errors import GrambitsError, Notice
-from grambits.formats.antlr import tokens as antlr_tokens
+from grambits.formats.antlr import tokens
 from grambits.formats.antlr.expressions import Antlr, WrittenSet
 from grambits.formats.antlr.tokens import DEFAULT_MODE, Lexeme
 from grambits.formats.file import GrammarFile
-from grambits.formats.syntax import parse, passed_over, productions
+from grambits.formats.syntax import parse, productions, warn_of_actions
 from grambits.grammar.source.expressions import (
     End,
     Expression,
@@ -35,6 +35,8 @@ _MOST_NAMED_RIVALS = 3
 
 @dataclass
 class _Reader:
+    """Collects the parser's `rules` and the lexer's alternatives from a file and its imports."""
+
     source: Source = field(default_factory=Source)
     rules: list[Production] = field(default_factory=list)
     lexemes: list[Lexeme] = field(default_factory=list)
@@ -43,7 +45,11 @@ class _Reader:
     either_case: bool = False
 
     def include(self, file: GrammarFile, *, library: bool, imported: bool = False) -> None:
-        """A `library` is all that an import brings in: the `imported` file, and its vocabulary."""
+        """Read a file, and then those that it names in `import` and `tokenVocab`.
+
+        `imported` says that an `import` named this file. `library` says that an `import` led to
+        it, perhaps through others. The rules of a library are left out unless they are used.
+        """
         self.opened.add(file.path)
         mode, others = DEFAULT_MODE, []
         for kind, *parts in parse(Antlr, file):
@@ -51,9 +57,10 @@ class _Reader:
                 options = _options(parts)
                 if not imported:  # ANTLR passes over the options of an imported grammar.
                     self.either_case |= options.get("caseInsensitive") == "true"
-                others += [(options["tokenVocab"], False)] if "tokenVocab" in options else []
+                if "tokenVocab" in options:
+                    others.append((options["tokenVocab"], False))
             elif kind == "imports":
-                others = others + [(names[-1], True) for names in parts]
+                others += [(names[-1], True) for names in parts]
             elif kind == "tokens":
                 self.source.declared.update(map(str, parts))
             elif kind == "mode":
@@ -71,7 +78,7 @@ class _Reader:
                 self.include(other, library=library or is_import, imported=is_import)
 
     def claims(self, name: Token, file: GrammarFile, library: bool) -> bool:
-        """Whether `file` is the first to define `name`: its rule overrides an imported one."""
+        """Return whether `file` is the first to define `name`. It overrides later imports."""
         if self.owners.setdefault(str(name), file.path) != file.path:
             return False
         if library:
@@ -84,8 +91,8 @@ class _Reader:
         if name == "EOF":
             cause = "EOF is the end of the text, and cannot have a rule"
             raise GrambitsError(cause, "give the token another name", file.place(name.line))
-        own = _options(options[1:] if options else []).get("caseInsensitive")
-        either_case = self.either_case if own is None else own == "true"
+        setting = _options(options[1:] if options else []).get("caseInsensitive")
+        either_case = self.either_case if setting is None else setting == "true"
         for bar, (_, items, *commands) in zip([name, *rest[1::2]], rest[::2], strict=True):
             production = Production(str(name), items, file.place(bar.line))
             steps = [_command(file, *command[1:]) for command in commands]
@@ -98,14 +105,14 @@ def read(file: GrammarFile) -> Source:
     reader = _Reader()
     reader.include(file, library=False)
     source, lexemes = reader.source, reader.lexemes
-    rules = (
-        [_with_case(rule, True) for rule in reader.rules] if reader.either_case else reader.rules
-    )
-    literals = antlr_tokens.literal_types(rules, lexemes)
-    source.lexer = antlr_tokens.lexer_of(rules, lexemes, literals)
-    rules = antlr_tokens.with_wildcards(rules, lexemes)
-    rules = antlr_tokens.with_named_literals(rules, lexemes, literals)
-    source.productions = rules + antlr_tokens.token_rules(lexemes, source)
+    rules = reader.rules
+    if reader.either_case:
+        rules = [_with_case(rule, either_case=True) for rule in rules]
+    literals = tokens.literal_types(rules, lexemes)
+    source.lexer = tokens.lexer_of(rules, lexemes, literals)
+    rules = tokens.with_wildcards(rules, lexemes)
+    rules = tokens.with_named_literals(rules, lexemes, literals)
+    source.productions = rules + tokens.token_rules(lexemes, source)
     source.tokens = {rule.head for rule in source.productions[len(rules) :]} | source.declared
     source.declared -= {rule.head for rule in source.productions}
     if rules:
@@ -115,43 +122,45 @@ def read(file: GrammarFile) -> Source:
         remedy = "give the parser grammar instead"
         source.warnings.append(Notice(cause, remedy, file.place(0), "reading"))
     if any(lexeme.has_action for lexeme in lexemes):
-        return passed_over(source, "if the lexer's actions change its tokens, try --no-scanner")
-    return passed_over(source)
+        warn_of_actions(source, "if the lexer's actions change its tokens, try --no-scanner")
+    else:
+        warn_of_actions(source)
+    return source
 
 
 def _choose_start(source: Source, rules: list[Production]) -> None:
-    """ANTLR has no start symbol, but by custom it ends in `EOF` and no other rule uses it."""
-    numbers, firsts = Numbering(), dict[Name, Production]()
+    """Set the start symbol. ANTLR has none, but by custom it is unused and ends in `EOF`."""
+    numbers, first_rules = Numbering(), dict[Name, Production]()
     uses: dict[int, set[int]] = defaultdict(set)
-    ending = set()
+    with_eof = set()
     for rule in rules:
-        firsts.setdefault(rule.head, rule)
+        first_rules.setdefault(rule.head, rule)
         inside = walk(rule.items)
         uses[numbers[rule.head]].update(numbers[node] for node in inside if isinstance(node, Name))
         if len(inside) > 1 and any(isinstance(node, End) for node in inside):
-            ending.add(rule.head)
-    own = [name for name in firsts if name not in source.library] or list(firsts)
+            with_eof.add(rule.head)
+    names = [name for name in first_rules if name not in source.library] or list(first_rules)
     graph = [uses[number] for number in range(len(numbers))]
-    used = {other for name in own for other in graph[numbers[name]] if other != numbers[name]}
-    roots = [name for name in own if numbers[name] not in used]
+    used = {other for name in names for other in graph[numbers[name]] if other != numbers[name]}
+    roots = [name for name in names if numbers[name] not in used]
     # The first rule may be used from within, as by a statement that holds statements.
-    first = numbers[own[0]]
+    first = numbers[names[0]]
     users = {number for number in range(len(graph)) if first in graph[number]} - {first}
     if not roots or users & reachable(graph, [first]):
-        roots.insert(0, own[0])
-    candidates = [name for name in roots if name in ending] or roots
+        roots.insert(0, names[0])
+    candidates = [name for name in roots if name in with_eof] or roots
     source.start, *rivals = sorted(
         candidates, key=lambda name: -len(reachable(graph, [numbers[name]]))
     )
-    if source.start in ending:
+    if source.start in with_eof:
         why = "of the rules that end in EOF, it reaches the most"
     else:
         why = "no unused rule ends in EOF, and it reaches the most"
-        rivals = [] if source.start == own[0] else list(dict.fromkeys([own[0], *rivals]))
+        rivals = [] if source.start == names[0] else list(dict.fromkeys([names[0], *rivals]))
     if rivals:
         cause = f"{source.start} is taken as the start symbol: {why}"
         remedy = f"--start names another, such as {' or '.join(rivals[:_MOST_NAMED_RIVALS])}"
-        source.start_notice = Notice(cause, remedy, firsts[source.start].place, "start")
+        source.start_notice = Notice(cause, remedy, first_rules[source.start].place, "start")
 
 
 def _command(file: GrammarFile, name: Token, argument: Token | None) -> tuple[str, str]:
@@ -170,7 +179,7 @@ def _command(file: GrammarFile, name: Token, argument: Token | None) -> tuple[st
 
 
 def _unread_commands(lexeme: Lexeme) -> list[Notice]:
-    """Warnings for the commands whose meaning plain rules cannot have."""
+    """Return warnings for the commands whose effect plain rules cannot express."""
     name, place = lexeme.production.head, lexeme.production.place
     if lexeme.type == "EOF":
         cause = (
@@ -188,6 +197,8 @@ def _options(options: Iterable[Any]) -> dict[str, Token]:
 
 
 def _with_case(production: Production, either_case: bool) -> Production:
+    """Return `production` with plain sets, and with its text in either case if that is asked."""
+
     def replace(leaf: Expression) -> Expression:
         if type(leaf) is Text and either_case:
             return Text(leaf.text, flags="i")

@@ -1,14 +1,20 @@
-"""ANTLR's lexer rules, twice over: as rules that derive each token, and as a lexer tries them."""
+"""Turn ANTLR's lexer rules into the two forms that a grammar needs.
+
+`token_rules` gives context-free rules that derive the text of each token. `lexer_of` gives the
+rules in the order in which ANTLR's lexer tries them, for the scanner, which rules out the
+derivations whose tokens that lexer would not make.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from grambits.base.names import Numbering
+from grambits.formats.syntax import nodes_in, with_leaves_replaced
 from grambits.grammar.classes import ANY
 from grambits.grammar.scanner import Ending, ModeChange, TokenType
 from grambits.grammar.source.expressions import (
@@ -23,14 +29,13 @@ from grambits.grammar.source.expressions import (
     Source,
     Text,
     Without,
-    substituted,
     walk,
 )
 
 DEFAULT_MODE = "DEFAULT_MODE"
 
 _MOST_ALIAS_COMMANDS = 2
-"""ANTLR does not take a rule with more commands for the name of its literal."""
+"""With more commands, ANTLR does not take `IF : 'if'` for the token of the parser's `'if'`."""
 
 
 @dataclass
@@ -44,7 +49,7 @@ class Lexeme:
 
     @cached_property
     def commands(self) -> dict[str, str]:
-        """Of `skip`, `more` and `type`, only the last counts."""
+        """The commands with their arguments. Of `skip`, `more` and `type`, only the last counts."""
         commands: dict[str, str] = {}
         for command, argument in self.steps:
             if command in ("skip", "more", "type"):
@@ -69,7 +74,7 @@ class Lexeme:
 
     @property
     def next_mode(self) -> str | None:
-        """None if it is whichever was pushed last."""
+        """The mode after it, or None after `popMode`, where that depends on the input."""
         entered = self.commands.get("pushMode") or self.commands.get("mode")
         return entered or (None if "popMode" in self.commands else self.mode)
 
@@ -87,7 +92,10 @@ class Lexeme:
 
 
 def literal_types(rules: list[Production], lexemes: list[Lexeme]) -> dict[str, Name]:
-    """A parser rule's literal is the token whose whole rule it is, or else a token of its own."""
+    """Return the token type of each literal in the parser's rules.
+
+    It is the token whose whole rule is that literal. Without one, the literal is a new type.
+    """
     alternatives = Counter(lexeme.production.head for lexeme in lexemes)
     named: dict[str, Name] = {}
     for lexeme in sorted(lexemes, key=lambda lexeme: "type" in lexeme.commands):
@@ -103,19 +111,19 @@ def literal_types(rules: list[Production], lexemes: list[Lexeme]) -> dict[str, N
 def lexer_of(
     rules: list[Production], lexemes: list[Lexeme], literals: dict[str, Name]
 ) -> LexerRules:
-    """The parser's own literals come before every lexer rule."""
+    """Return the rules in order of priority. The parser's literals come before every lexer rule."""
     names = {lexeme.production.head for lexeme in lexemes}
-    own = {literals[text.text]: text for text in _literals(rules)}
+    texts = {literals[text.text]: text for text in _literals(rules)}
     implicit = [
         Lexeme(Production(name, [text], rules[0].place), DEFAULT_MODE)
-        for name, text in own.items()
+        for name, text in texts.items()
         if name not in names
     ]
     modes = Numbering({DEFAULT_MODE: 0})
     for lexeme in lexemes:
         modes.setdefault(lexeme.mode, len(modes))
     ignored = {lexeme.production.head for lexeme in lexemes if lexeme.is_ignored}
-    prefixed = _landings(lexemes)
+    more_before = _more_before(lexemes)
 
     def ending(lexeme: Lexeme) -> Ending:
         changes = tuple(
@@ -128,8 +136,8 @@ def lexer_of(
         if not lexeme.is_ignored:
             return Ending(TokenType(lexeme.type), changes)
         head, items = lexeme.production[:2]
-        is_repeat = _repeats_another(lexeme, ignored) and not prefixed[lexeme.mode]
-        return Ending(TokenType(str(items[0]) if is_repeat else head, ignored=True), changes)
+        is_alias = _is_alias(lexeme, ignored) and not more_before[lexeme.mode]
+        return Ending(TokenType(str(items[0]) if is_alias else head, ignored=True), changes)
 
     return LexerRules(
         [
@@ -147,44 +155,51 @@ def lexer_of(
 def with_named_literals(
     rules: list[Production], lexemes: list[Lexeme], literals: dict[str, Name]
 ) -> list[Production]:
-    """A literal stays its text, unless other text can have its type too. Then it is that token."""
+    """Return the parser's rules with some literals replaced by the names of their tokens.
+
+    That is needed where other text can have the literal's type too, as through `type(...)`.
+    """
     texts = {name: text for text, name in literals.items()}
-    prefixed = _landings(lexemes)
-    wider = {
-        lexeme.type
-        for lexeme in lexemes
-        if lexeme.is_visible and lexeme.type in texts
-        if prefixed[lexeme.mode]
-        or not (lexeme.literal == texts[lexeme.type] or _repeats_another(lexeme, {lexeme.type}))
-    } & {lexeme.production.head for lexeme in lexemes}
+    more_before = _more_before(lexemes)
+    wider = set()
+    for lexeme in lexemes:
+        if lexeme.is_visible and lexeme.type in texts:
+            is_same = lexeme.literal == texts[lexeme.type] or _is_alias(lexeme, {lexeme.type})
+            if more_before[lexeme.mode] or not is_same:
+                wider.add(lexeme.type)
+    wider &= {lexeme.production.head for lexeme in lexemes}
 
     def replace(node: Expression) -> Expression:
         return literals[node.text] if type(node) is Text and literals[node.text] in wider else node
 
-    return _substituted(rules, replace) if wider else rules
+    return with_leaves_replaced(rules, replace) if wider else rules
 
 
 def token_rules(lexemes: list[Lexeme], source: Source) -> list[Production]:
-    """The lexer's rules. A token is the union of all that gives its type, after any `more` text.
+    """Return rules that derive each token, and record the ignored ones in `source`.
 
-    ID : [a-z]+ ;                         ID -> [a-z]+ | AT
-    AT : '@' -> type(ID) ;                AT -> '@'
-    Q  : '"' -> more, mode(S) ;           more in S -> Q
-    mode S;                               END -> (more in S) (end of END)
-    END : '"' -> mode(DEFAULT_MODE) ;     end of END -> '"'
+    A token derives the text of every lexer rule that gives its type, after any text that `more` has
+    kept:
+
+        ID : [a-z]+ ;                         ID -> [a-z]+ | AT
+        AT : '@' -> type(ID) ;                AT -> '@'
+        Q  : '"' -> more, mode(S) ;           more in S -> Q
+        mode S;                               END -> (more in S) (end of END)
+        END : '"' -> mode(DEFAULT_MODE) ;     end of END -> '"'
     """
-    landing = _landings(lexemes)
-    prefix = {mode: [f"more in {mode}"] if landing[mode] else [] for mode in landing}
+    more_before = _more_before(lexemes)
+    prefix = {mode: [f"more in {mode}"] if more_before[mode] else [] for mode in more_before}
     siblings: dict[Name, list[Lexeme]] = {}
     for lexeme in lexemes:
         siblings.setdefault(lexeme.production.head, []).append(lexeme)
-    alike = {
-        name: all(s.commands == same[0].commands for s in same) for name, same in siblings.items()
+    has_same_commands = {
+        name: all(sibling.commands == group[0].commands for sibling in group)
+        for name, group in siblings.items()
     }
 
     def text(lexeme: Lexeme) -> list[Expression]:
         head, items = lexeme.production[:2]
-        return [*prefix[lexeme.mode], *([head] if alike[head] else items)]
+        return [*prefix[lexeme.mode], *([head] if has_same_commands[head] else items)]
 
     rules: list[Production] = []
     derived: dict[tuple[Any, ...], Production] = {}
@@ -195,44 +210,47 @@ def token_rules(lexemes: list[Lexeme], source: Source) -> list[Production]:
     ignored = {lexeme.production.head for lexeme in lexemes if lexeme.is_ignored}
     source.unions = _lazy_in_several_rules(lexemes)
     for lexeme in lexemes:
-        own = lexeme.production
-        meant = ignored if lexeme.is_ignored else {lexeme.type} - {own.head}
+        rule = lexeme.production
+        targets = ignored if lexeme.is_ignored else {lexeme.type} - {rule.head}
         if lexeme.is_fragment or "more" in lexeme.commands:
-            rules.append(own)
-        elif _repeats_another(lexeme, meant) and not prefix[lexeme.mode]:
+            rules.append(rule)
+        elif _is_alias(lexeme, targets) and not prefix[lexeme.mode]:
             # `B : A -> type(A)` only repeats A in another mode, and adds nothing to the union.
-            rules.append(own)
-            if len(siblings[own.head]) == 1:
-                source.library.add(own.head)
+            rules.append(rule)
+            if len(siblings[rule.head]) == 1:
+                source.library.add(rule.head)
         elif lexeme.is_ignored:
-            rules.append(own)
-            source.ignored.append(own._replace(items=text(lexeme)))
-        elif lexeme.type != own.head:
-            rules.append(own)
+            rules.append(rule)
+            source.ignored.append(rule._replace(items=text(lexeme)))
+        elif lexeme.type != rule.head:
+            rules.append(rule)
             derive(lexeme.type, text(lexeme), lexeme)
-        elif prefix[lexeme.mode] or own.head in source.unions:
-            # The token's own text gets a name, or a lazy repeat in it would draw in the rest.
-            rules.append(own._replace(head=f"end of {own.head}"))
-            derive(own.head, [*prefix[lexeme.mode], f"end of {own.head}"], lexeme)
+        elif prefix[lexeme.mode] or rule.head in source.unions:
+            # This text gets a rule to itself. Otherwise a lazy repeat in it would make all of the
+            # token's alternatives and its prefix one pattern.
+            rules.append(rule._replace(head=f"end of {rule.head}"))
+            derive(rule.head, [*prefix[lexeme.mode], f"end of {rule.head}"], lexeme)
         else:
-            rules.append(own)
-    for mode in filter(landing.get, landing):
-        for lexeme in landing[mode]:
+            rules.append(rule)
+    for mode, continued in more_before.items():
+        for lexeme in continued:
             derive(f"more in {mode}", text(lexeme), lexeme)
-        if _is_entered_afresh(mode, lexemes):
-            derive(f"more in {mode}", [], landing[mode][0])
+        if continued and _is_entered_afresh(mode, lexemes):
+            derive(f"more in {mode}", [], continued[0])
     return [*rules, *derived.values()]
 
 
-def _landings(lexemes: list[Lexeme]) -> dict[str, list[Lexeme]]:
-    """For each mode, the `more` text after which a token may go on there."""
+def _more_before(lexemes: list[Lexeme]) -> dict[str, list[Lexeme]]:
+    """Return for each mode the lexemes with `more` after which the lexer may be in that mode."""
     continued = [lexeme for lexeme in lexemes if "more" in lexeme.commands]
     modes = dict.fromkeys([DEFAULT_MODE, *(lexeme.mode for lexeme in lexemes)])
-    return {mode: [each for each in continued if each.next_mode in (mode, None)] for mode in modes}
+    return {
+        mode: [lexeme for lexeme in continued if lexeme.next_mode in (mode, None)] for mode in modes
+    }
 
 
 def _lazy_in_several_rules(lexemes: list[Lexeme]) -> set[Name]:
-    """The types with a lazy repeat in their own rule, and perhaps one in another that gives them.
+    """Return the types whose rule has a lazy repeat, and that another rule with one may give too.
 
     Read as one pattern, the shortest match of the first would cut off those of the second.
     """
@@ -248,21 +266,25 @@ def _lazy_in_several_rules(lexemes: list[Lexeme]) -> set[Name]:
     return lazy & retyped
 
 
-def _repeats_another(lexeme: Lexeme, others: Container[Name]) -> bool:
+def _is_alias(lexeme: Lexeme, others: Container[Name]) -> bool:
+    """Return whether a lexeme is just the name of one of `others`, as in `B : A`."""
     items = lexeme.production.items
     return len(items) == 1 and items[0] in others
 
 
 def _is_entered_afresh(mode: str, lexemes: list[Lexeme]) -> bool:
-    """Whether a token can begin in `mode`, with no `more` text before it."""
-    ends = [each for each in lexemes if not each.is_fragment and "more" not in each.commands]
-    is_returned_to = any(each.mode == mode and "pushMode" in each.commands for each in lexemes)
-    return mode == DEFAULT_MODE or is_returned_to or any(each.next_mode == mode for each in ends)
+    """Return whether a token can begin in `mode`, with no `more` text before it."""
+    for lexeme in lexemes:
+        if lexeme.mode == mode and "pushMode" in lexeme.commands:  # A `popMode` comes back here.
+            return True
+        if lexeme.next_mode == mode and not lexeme.is_fragment and "more" not in lexeme.commands:
+            return True
+    return mode == DEFAULT_MODE
 
 
 def with_wildcards(rules: list[Production], lexemes: list[Lexeme]) -> list[Production]:
-    """In a parser rule, `.` is any token and `~x` any other token."""
-    nodes = walk(item for rule in rules for item in rule.items)
+    """Return the parser's rules with `.` and `~x` written out as choices between tokens."""
+    nodes = nodes_in(rules)
     if ANY not in nodes:
         return rules
     visible = [lexeme for lexeme in lexemes if lexeme.is_visible]
@@ -283,17 +305,8 @@ def with_wildcards(rules: list[Production], lexemes: list[Lexeme]) -> list[Produ
         named = {literals.get(n.text) if isinstance(n, Text) else n for n in walk([node.excluded])}
         return Group([[token] for token in tokens if token not in named])
 
-    return _substituted(rules, replace)
+    return with_leaves_replaced(rules, replace)
 
 
 def _literals(rules: list[Production]) -> list[Text]:
-    nodes = walk(item for rule in rules for item in rule.items)
-    return [node for node in nodes if type(node) is Text]
-
-
-def _substituted(
-    rules: list[Production], replace: Callable[[Expression], Expression]
-) -> list[Production]:
-    return [
-        rule._replace(items=[substituted(item, replace) for item in rule.items]) for rule in rules
-    ]
+    return [node for node in nodes_in(rules) if type(node) is Text]

@@ -1,1 +1,1 @@
-"""The reader of BNF and EBNF, in their many dialects."""
+"""Read BNF and EBNF: `dialects` detects the dialect, `rewriting` unifies it, `reader` parses it."""

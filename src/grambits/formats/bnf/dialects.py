@@ -26,14 +26,19 @@ _CONSTRAINT = r"\[\s*(?i:wfc|vc|nsc):[^\]\n]{0,99}\]"  # The W3C's [ WFC: Legal 
 TERMINALS = r"^[ \t]*+(?:@terminals|Productions for terminals:?)[ \t]*$"  # Tokens follow it.
 COMMENT = rf"{BLOCK_COMMENT}|//.*|#(?!x[0-9A-Fa-f]|['\"]\S).*|{_CONSTRAINT}|{TERMINALS}"
 
-# [^"\] where no later bracket could close the class, and #x41
+# Only the W3C has codes such as #x41, and classes that end in a backslash, such as [^"\].
 _ONLY_W3C = r"\[[^\]\\\n]{0,99}\\\](?=[^\]\n]{0,999}(?:(?<!\\)\[(?!\])|$))|#x[0-9A-Fa-f]"
 _RANGE_CLASS = r"(?<=[\s=(])\[\^?(?:[01]-9|a-z|A-Z)"
 _QUOTED_BRACKET = re.compile(r"""\[\s*(["'])[^"'\s]*\]\S?\1""")  # [ "]"
 
 
 class Dialect(NamedTuple):
-    """`names` have rules. `sign` and `indent` are those of the first rule."""
+    """What the whole file shows about its notation.
+
+    `names` are those that have rules. `sign` (such as `::=`) and `indent` are those of the first
+    rule. `is_angled` says that all heads are in <>, and `has_classes` that there is a range such as
+    [a-z].
+    """
 
     names: Container[str]
     sign: str
@@ -46,7 +51,7 @@ class Dialect(NamedTuple):
 
 
 def dialect_of(text: str, literal: str) -> Dialect:
-    """`literal` is the regular expression of a quoted string."""
+    """Return the dialect of `text`. `literal` is the regular expression of a quoted string."""
     signs = f"{HEAD}|(?P<quoted>{literal})|(?P<w3c>{_ONLY_W3C})|{COMMENT}"
     found = list(compiled(signs, marks=has_marks(text)).finditer(text))
     heads = [match for match in found if match["defined"]]
@@ -68,9 +73,10 @@ def dialect_of(text: str, literal: str) -> Dialect:
 
 
 def is_continuation(head: re.Match[str], sign: str, indent: int) -> bool:
-    """Whether `<v> = <e>`, indented in a file of `::=`, is the rest of the rule above it."""
+    """Return whether `<v> = <e>`, indented in a file of `::=`, continues the rule above it."""
     begins_a_line = head.string[head.start() - 1 : head.start()] == "\n"
-    return head["sign"] != sign == "::=" and begins_a_line and len(head["indent"]) > indent
+    has_another_sign = sign == "::=" and head["sign"] != "::="
+    return has_another_sign and begins_a_line and len(head["indent"]) > indent
 
 
 def name_of(written: str) -> str:
@@ -78,14 +84,14 @@ def name_of(written: str) -> str:
 
 
 class BracketMeaning(NamedTuple):
-    """`optional` holds items, and `optional text` holds bare signs with bars between them."""
+    """What square brackets hold: a `class`, `optional` items, or `optional text`, as in [+|-]."""
 
     meaning: Literal["class", "optional", "optional text"]
     is_a_guess: bool = False
 
 
 def brackets_of(match: re.Match[str], dialect: Dialect, literal: str) -> BracketMeaning:
-    """What the square brackets mean whose content is the group `inside`."""
+    """Return the meaning of the brackets in `match`, whose group `inside` is their content."""
     inside = match["inside"]
     if inside.startswith("^") or (dialect.is_w3c and "\\" in inside and " " not in inside):
         return BracketMeaning("class")  # [^a], [tbnrf\"']
@@ -107,6 +113,7 @@ def brackets_of(match: re.Match[str], dialect: Dialect, literal: str) -> Bracket
 
 
 def _around_words(inside: str, first: str, dialect: Dialect, is_repeated: bool) -> BracketMeaning:
+    """Return the meaning of brackets around bare words, of which `first` is the first."""
     if first in dialect.names or name_of(inside) in dialect.names:  # [sign], given a rule for it
         could_be_class = inside == first and (dialect.has_classes or "root" in dialect.names)
         return BracketMeaning("optional", is_a_guess=could_be_class and not dialect.is_iso)
@@ -127,6 +134,9 @@ def _around_words(inside: str, first: str, dialect: Dialect, is_repeated: bool) 
 
 
 def _reads_as_a_word(letters: str) -> bool:
-    """As `sign` and `DISTINCT` do. People list a class in order, or by case: `abc`, `eE`."""
+    """Return whether letters look like `sign` or `DISTINCT`, and not like a class.
+
+    People list the members of a class in order, or in both cases: `abc`, `eE`.
+    """
     is_a_list = list(letters) == sorted(set(letters)) or letters[:2].swapcase() == letters[1::-1]
     return len(letters) > 2 and not is_a_list and bool(re.search("(?i)[aeiouy]", letters))

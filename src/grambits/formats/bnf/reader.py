@@ -16,6 +16,7 @@ from grambits.formats.syntax import (
     Alternatives,
     Syntax,
     counted,
+    nodes_in,
     parse,
     pattern,
     productions,
@@ -32,7 +33,6 @@ from grambits.grammar.source.expressions import (
     Source,
     Text,
     Without,
-    walk,
 )
 
 _LITERALS = Escapes(CONTROLS | themselves("\\'\""), HEX_CODES, keep_others=True)
@@ -77,7 +77,7 @@ class _Bnf(Syntax):
         return Without(item, excluded)
 
     def times(self, children: list[Any]) -> Expression:
-        """Exactly 0 or 1 times would be pointless, so `1*x` is at least once, as in ABNF."""
+        """Return `3*x` as three times. `0*x` and `1*x` mean at least so often, as in ABNF."""
         count = children[0][:-1]
         return counted(children[1], count, "" if count in ("0", "1") else count)
 
@@ -88,7 +88,7 @@ class _Bnf(Syntax):
         return Repeat(self.group(children), 1, None)
 
     def sequence(self, children: list[Any]) -> list[Expression]:
-        """`"a" ... "z"` is a range."""
+        """Return the items, with each `"a" ... "z"` as a range. Only an ellipsis is a `Token`."""
         items: list[Any] = []
         for item in children:
             if len(items) > 1 and isinstance(items[-1], Token):
@@ -100,7 +100,7 @@ class _Bnf(Syntax):
         return items
 
     def alternatives(self, children: list[Any]) -> Alternatives:
-        """`"a" | "b" | ... | "z"` has the characters between too."""
+        """Return the alternatives, with the `...` of `"a" | "b" | ... | "z"` as a range."""
         listed = super().alternatives(children)
         whole: Alternatives = []
         for index, (line, items) in enumerate(listed):
@@ -124,6 +124,7 @@ def _category(escape: str) -> Characters | None:
 
 
 def _character(item: Expression) -> str:
+    """Return the one character that `item` stands for, or "" if it is anything else."""
     if isinstance(item, Characters) and item.size == 1:
         return chr(item.ranges[0][0])
     return item.text if isinstance(item, Text) and len(item.text) == 1 else ""
@@ -144,18 +145,20 @@ def read(file: GrammarFile) -> Source:
     for _, head, alternatives in parse(_Bnf, rewriter.rewritten()):
         source.productions += productions(file, head[1:-4], head.line, alternatives)
     source.warnings += rewriter.guesses
-    # A rule named start is the top of ISLa's and the Fuzzing Book's BNF, unless another uses it.
+    # A rule named start is the start symbol, as in ISLa's BNF, unless another rule uses it.
     if "start" in _used_by([rule for rule in source.productions if rule.head != "start"]):
         source.usual_start = None
     if rewriter.dialect.is_w3c:
-        _mark_tokens(source, file)
+        _find_tokens(source, file)
     return source
 
 
-def _mark_tokens(source: Source, file: GrammarFile) -> None:
-    """SPARQL, Turtle and their like have tokens, and allow white space between them in prose.
+def _find_tokens(source: Source, file: GrammarFile) -> None:
+    """Record the tokens of a grammar such as SPARQL's or Turtle's, and ignore white space.
 
-    Their tokens follow a heading. Without it they are named in capitals, and WS is only in them.
+    Those standards allow white space between tokens, but say so only in prose. Their tokens follow
+    a heading. If there is no heading, tokens are the names in capitals, provided that there is a
+    rule WS and only tokens use it.
     """
     if heading := re.search(TERMINALS, file.text, re.M):
         place = file.place_of(heading)
@@ -174,5 +177,4 @@ def _mark_tokens(source: Source, file: GrammarFile) -> None:
 
 
 def _used_by(rules: list[Production]) -> set[Name]:
-    nodes = walk(item for rule in rules for item in rule.items)
-    return {node for node in nodes if isinstance(node, Name)}
+    return {node for node in nodes_in(rules) if isinstance(node, Name)}

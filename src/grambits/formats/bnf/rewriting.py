@@ -62,7 +62,7 @@ _LOOKS_LIKE_NOTATION = re.compile(r"[\[{]|(?<=>)[*+?]|(?:#|//)(?=[ \t]+\w)|\w(?:
 
 
 class Rewriter:
-    """`literal` is the regular expression of a quoted string."""
+    """Rewrites one file. `literal` is the regular expression of a quoted string."""
 
     def __init__(self, file: GrammarFile, literal: str) -> None:
         self.file, self.dialect, self.guesses = file, dialect_of(file.text, literal), Guesses(file)
@@ -74,7 +74,7 @@ class Rewriter:
         written = []
         for piece in self.algol() if self.dialect.is_algol else self.extended():
             written.append(piece)
-            if last := piece.rstrip():
+            if last := piece.rstrip():  # `means_nothing` asks this about the next piece.
                 self.opens_an_alternative = last.endswith("::=") or last in "|([{"
         return self.file._replace(text="".join(written))
 
@@ -83,7 +83,7 @@ class Rewriter:
         return compiled("|".join(named), marks=self.marks)
 
     def algol(self) -> Iterator[str]:
-        """The BNF of the Algol report, where all but names and bars is text."""
+        """Yield the pieces for the Algol report's BNF, where all but names and bars is text."""
         text = self.file.text
         head = rf"^[ \t]*+(?P<defined>{ANGLED})\s*+(?:::=|{self.dialect.sign})"
         comment = rf"^[ \t]*+(?:#|//|;).*|(?=[(/]\*\s)(?:{BLOCK_COMMENT})"
@@ -101,9 +101,10 @@ class Rewriter:
             if piece.lastgroup == "text" and _LOOKS_LIKE_NOTATION.match(text, piece.start()):
                 cause = f"nothing is quoted, so `{piece[0]}` is read as text"
                 self.guesses.add(cause, "quote the terminals if it is notation", piece.start())
-            yield self.spelled(piece)
+            yield self.translated(piece)
 
     def extended(self) -> Iterator[str]:
+        """Yield the pieces for a dialect that quotes its terminals."""
         pieces, position = self.one_of(self.pieces), 0
         while piece := pieces.match(self.file.text, position):
             if piece.lastgroup == "word":
@@ -117,7 +118,7 @@ class Rewriter:
                 yield self.head(piece)
             else:
                 position = piece.end()
-                yield self.spelled(piece)
+                yield self.translated(piece)
 
     def head(self, piece: re.Match[str]) -> str:
         sign, usual = piece["sign"], self.dialect.sign
@@ -128,10 +129,10 @@ class Rewriter:
         if sign != usual:
             cause = f"`{sign}` is read as beginning a rule, like {usual}"
             self.guesses.add(cause, f"write {usual}, or quote it", piece.start("sign"))
-        return self.spelled(piece)
+        return self.translated(piece)
 
-    def spelled(self, piece: re.Match[str]) -> str:
-        """A piece in the parser's dialect, with its line ends."""
+    def translated(self, piece: re.Match[str]) -> str:
+        """Return a piece in the parser's dialect, with as many line ends as it had."""
         text, position = piece[0], piece.start()
         match piece.lastgroup:
             case "head":
@@ -173,7 +174,7 @@ class Rewriter:
         return text
 
     def note_escapes(self, piece: re.Match[str], escapes: str) -> None:
-        """No standard has escapes, but most people write them."""
+        """Warn of an escape. No standard of BNF has them, but most people write them."""
         if not (escape := re.search(escapes, piece[0].replace("\\\\", ""))):
             return
         if self.dialect.is_w3c:
@@ -184,7 +185,7 @@ class Rewriter:
             self.guesses.add(cause, "double the backslash if it is text", piece.start())
 
     def brackets(self, piece: re.Match[str]) -> tuple[str, int]:
-        """What to write for them, and where to go on."""
+        """Return what to write for square brackets, and the offset from which to read on."""
         meaning, is_a_guess = brackets_of(piece, self.dialect, self.pieces["literal"])
         inside = piece["inside"]
         if is_a_guess and meaning == "class":
@@ -204,11 +205,12 @@ class Rewriter:
         return f"%[{inside}]", piece.end()
 
     def reference(self, name: str) -> str:
+        """Return the use of a name. One such as <empty> is the empty text, unless it has a rule."""
         is_nothing = name not in self.dialect.names and name.lower() in EMPTY_WORDS
         return ' "" ' if is_nothing else f"<{name}>"
 
     def longest_name(self, word: re.Match[str]) -> tuple[str, int]:
-        """The rule's name that begins here, such as E' or ISO's `signed integer`, and its end."""
+        """Return the name that begins with `word`, such as E' or `signed integer`, and its end."""
         name, end, names = word[0], word.end(), self.dialect.names
         words, position = [name], end
         next_word = compiled(rf"[ \t]+({WORD})", marks=self.marks).match
@@ -224,7 +226,10 @@ class Rewriter:
         return name, end
 
     def bare_word(self, word: str, start: int, end: int) -> str:
-        """A number is text. So is any other word without a rule, where names are in <>."""
+        """Return an unquoted word as a name or as text.
+
+        Without a rule, it is text if it is a number, or if this file writes its names in <>.
+        """
         if word in self.dialect.names:
             return f"<{word}>"
         if self.means_nothing(word, start, end):
@@ -236,7 +241,10 @@ class Rewriter:
         return _quoted(word)
 
     def means_nothing(self, word: str, start: int, end: int) -> bool:
-        """`λ` and `empty` do as a whole alternative, but not in `λ <var>` or `full | empty`."""
+        """Return whether a word such as `λ` or `empty` stands for the empty text.
+
+        It does as a whole alternative, but not in `λ <var>` or `full | empty`.
+        """
         text = self.file.text
         if word.lower() not in EMPTY_WORDS:
             return False
@@ -244,7 +252,7 @@ class Rewriter:
         if not self.dialect.is_algol:
             ends = ends or _END_OF_GROUP.match(text, end)
         is_nothing = bool(ends) and (self.opens_an_alternative or word.lower() == "eof")
-        if is_nothing and self.dialect.is_angled and self.has_a_like_neighbour(word, start, end):
+        if is_nothing and self.dialect.is_angled and self.has_similar_neighbour(word, start, end):
             is_nothing = False
         if is_nothing and word.lower() in ("λ", "empty", "eof"):
             self.guesses.add(f"`{word}` is read as nothing", "quote it, or write ε", start)
@@ -252,8 +260,8 @@ class Rewriter:
             self.guesses.add(f"`{word}` is read as text", 'write "" if it means nothing', start)
         return is_nothing
 
-    def has_a_like_neighbour(self, word: str, start: int, end: int) -> bool:
-        """Whether the alternative before or after is a bare word, or a Greek letter, as it is."""
+    def has_similar_neighbour(self, word: str, start: int, end: int) -> bool:
+        """Return whether a neighbouring alternative is also a bare word, or a Greek letter."""
         if len(word) > 1 and word.lower() != "empty":
             return False
         like = "[α-ω]" if len(word) == 1 else "[A-Za-z]{2,}"

@@ -1,4 +1,12 @@
-"""Turn the rules of a DCG with arguments, braces or cuts into rules for `source.features`."""
+"""Translate a DCG with arguments, braces or cuts into the rules of `grammar.source.features`.
+
+The goals before a cut, in a condition or under a negation become a new nonterminal, a *guard*:
+
+    digits --> digit, !, digits.      becomes      digits -> ONCE guard, digits | NOT guard
+    digits --> [].                                 guard  -> digit
+
+`grammar.source.cuts` says what ONCE and NOT mean, and removes them.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +16,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from grambits.errors import GrambitsError, Place, at
 from grambits.formats.dcg.characters import CUT, IF_THEN, NEGATION
-from grambits.formats.dcg.conditions import CONS, ConditionReader, Ways, in_sequence, options
+from grambits.formats.dcg.conditions import CONS, Bodies, ConditionReader, in_sequence, options
 from grambits.formats.dcg.library import (
     BRACES,
     CALLS,
@@ -18,7 +26,7 @@ from grambits.formats.dcg.library import (
     LibraryRule,
     called,
 )
-from grambits.grammar.source.cuts.marked import NOT, ONCE, SETTLED
+from grambits.grammar.source.cuts.guarded import DETERMINISTIC, NOT, ONCE
 from grambits.grammar.source.expressions import Expression
 from grambits.grammar.source.features.expansion import Expansion
 from grambits.grammar.source.features.rules import (
@@ -42,7 +50,11 @@ _NEVER = Goal(Relation("fail", 0, is_condition=True), ())
 
 
 class ArgumentReader:
-    """`plain` reads a goal in which nothing varies, and `word` a token. They refuse the rest."""
+    """Translates the rules of one file. It also names the answers, as a `Notation`.
+
+    `plain` translates a goal without variables, and `word` translates a token. Both raise an error
+    for what they do not understand. `committing` has the guards, and the nonterminals with a cut.
+    """
 
     def __init__(
         self,
@@ -62,7 +74,7 @@ class ArgumentReader:
         self.rules: list[FeatureRule] = []
         self.guards: list[FeatureRule] = []
         self.committing: dict[Relation, Place] = {}
-        self.earlier_fail: defaultdict[Relation, list[BodyPart]] = defaultdict(list)
+        self.earlier_must_fail: defaultdict[Relation, list[BodyPart]] = defaultdict(list)
         """What a clause must check, because an earlier one of its nonterminal has a cut."""
         self.head = Relation("", 0)
 
@@ -82,6 +94,7 @@ class ArgumentReader:
         )
 
     def add_later(self, rule: LibraryRule) -> None:
+        """Queue a rule that was copied from a library."""
         self.nonterminals.add(rule[0].symbol)
         self.waiting.append((rule, self.conditions.place))
 
@@ -89,16 +102,16 @@ class ArgumentReader:
         goal, place = self.conditions.goal(head, is_condition=False), self.conditions.place
         self.head = goal.predicate
         for branch in _branches(self.library.with_list_tests(goals) if self.library else goals):
-            steps = [[[*self.earlier_fail[self.head]]]]
+            steps = [[[*self.earlier_must_fail[self.head]]]]
             *committed, rest = _split_at_cuts(branch)
             for number, before in enumerate(committed):
                 guard = self.guard(before)
                 steps.append([[Plain(ONCE), guard]])
                 self.committing.setdefault(self.head, place)
                 if number == 0:
-                    self.earlier_fail[self.head] += _absent(guard)
-            ways = in_sequence([*steps, *map(self.body, rest)])
-            self.rules += [FeatureRule(goal, parts, place) for parts in ways or [[_NEVER]]]
+                    self.earlier_must_fail[self.head] += _must_not_match(guard)
+            bodies = in_sequence([*steps, *map(self.body, rest)])
+            self.rules += [FeatureRule(goal, parts, place) for parts in bodies or [[_NEVER]]]
 
     def guard(self, goals: Sequence[Term]) -> Goal:
         """Return a call of a new nonterminal that derives what `goals` do."""
@@ -106,11 +119,12 @@ class ArgumentReader:
         name = f"{self.head.name}#{len(self.committing)}"
         guard = Goal(Relation(name, len(arguments)), arguments)
         place = self.committing[guard.predicate] = self.conditions.place
-        ways = in_sequence([*map(self.body, goals)])
-        self.guards += [FeatureRule(guard, parts, place) for parts in ways or [[_NEVER]]]
+        bodies = in_sequence([*map(self.body, goals)])
+        self.guards += [FeatureRule(guard, parts, place) for parts in bodies or [[_NEVER]]]
         return guard
 
-    def body(self, term: Term) -> Ways:
+    def body(self, term: Term) -> Bodies:
+        """Return the alternative bodies that a goal stands for."""
         if term.symbol in CALLS:
             term = called(*term.arguments)
         if self.library and self.library.knows(term):
@@ -126,28 +140,30 @@ class ArgumentReader:
         if symbol == NEGATION:
             return [[Plain(NOT), self.guard(arguments)]]
         if symbol == ENDS_BY_NEXT_TOKEN:
-            return [[Plain(SETTLED), self.guard(arguments)]]
+            return [[Plain(DETERMINISTIC), self.guard(arguments)]]
         if symbol in self.nonterminals:
             return [[self.conditions.goal(term, is_condition=False)]]
         if symbol in (OR, IF_THEN, SOFT_IF_THEN) and self.varies(term):
             return self.choice(term)
         return [[*map(Plain, self.plain(term, self.conditions.place))]]
 
-    def choice(self, term: Term) -> Ways:
-        ways: Ways = []
-        earlier_fail: list[BodyPart] = []
+    def choice(self, term: Term) -> Bodies:
+        """Return the bodies for `A ; B`. A branch after `If -> Then` needs `If` to fail."""
+        bodies: Bodies = []
+        earlier_must_fail: list[BodyPart] = []
         for option in options(term):
             if option.symbol not in (IF_THEN, SOFT_IF_THEN):
-                ways += in_sequence([[earlier_fail], self.body(option)])
+                bodies += in_sequence([[earlier_must_fail], self.body(option)])
                 continue
             condition, then = option.arguments
             guard = self.guard([condition])
             holds: list[BodyPart] = [Plain(ONCE), guard] if option.symbol == IF_THEN else [guard]
-            ways += in_sequence([[earlier_fail + holds], self.body(then)])
-            earlier_fail += _absent(guard)
-        return ways
+            bodies += in_sequence([[earlier_must_fail + holds], self.body(then)])
+            earlier_must_fail += _must_not_match(guard)
+        return bodies
 
     def varies(self, term: Term) -> bool:
+        """Return whether `term` has a variable, an argument, a control goal or a library call."""
         return any(
             part.symbol in NOT_PLAIN
             or isinstance(part.symbol, Variable)
@@ -177,15 +193,16 @@ def _branches(goals: list[Term]) -> list[list[Term]]:
 
 
 def _split_at_cuts(goals: Sequence[Term]) -> list[list[Term]]:
-    stretches: list[list[Term]] = [[]]
+    """Return the goals before the first cut, those between two cuts, and those after the last."""
+    segments: list[list[Term]] = [[]]
     for goal in goals:
         has_cut = any(part.symbol == CUT for part in subterms(goal))
         for part in _conjuncts(goal) if has_cut else [goal]:
             if part.symbol == CUT:
-                stretches.append([])
+                segments.append([])
             else:
-                stretches[-1].append(part)
-    return stretches
+                segments[-1].append(part)
+    return segments
 
 
 def _conjuncts(goal: Term) -> Iterator[Term]:
@@ -204,11 +221,12 @@ def _any_call(predicate: Relation) -> Goal:
     return Goal(predicate, tuple(Unbound() for _ in range(predicate.arity)))
 
 
-def _absent(guard: Goal) -> list[BodyPart]:
+def _must_not_match(guard: Goal) -> list[BodyPart]:
     return [Plain(NOT), _any_call(guard.predicate)]
 
 
 def _written(value: Value) -> str:
+    """Return a value as Prolog would print it, with `_` for a variable."""
     if isinstance(value, Unbound):
         return "_"
     if isinstance(value, Constant):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from grambits.grammar.classes import LAST_CHARACTER, Characters
+from grambits.grammar.classes import LAST_CHARACTER, NO_CHARACTERS, Characters
 from grambits.grammar.regular.charsets import unicode_set
 from grambits.prolog.reading import Chars, Clause, Codes, Number, String
 from grambits.prolog.symbols import BAR, COMMA, OPEN, OR, Functor, Variable
@@ -62,7 +62,7 @@ _RELATIONS = {
     Functor(name, 2): signs
     for name, signs in (_ARITHMETIC | _STANDARD_ORDER | _UNIFICATION).items()
 }
-"""Each comparison, with the signs of the outcomes that it accepts."""
+"""Each comparison, with the outcomes that it accepts among `<`, `=` and `>`."""
 
 TESTS = {
     *TYPE_TESTS,
@@ -70,7 +70,7 @@ TESTS = {
     NEGATION,
     *(Functor(name, 2) for name in _ARITHMETIC | _STANDARD_ORDER),
 }
-"""A goal that has none of these is answered by unification."""
+"""Only a goal with one of these is tried as a test of a character. Unification does the rest."""
 
 
 def elements(term: Term) -> list[Term] | None:
@@ -94,7 +94,10 @@ def type_members(written: Term) -> Characters | None:
 
 
 class CharacterTests:
-    """`predicates` has the file's ordinary clauses, which a test may call."""
+    """Finds what tests accept. `predicates` has the file's ordinary clauses, which they may call.
+
+    A result of None always means that the goal is more than a test of one character.
+    """
 
     def __init__(self, predicates: Mapping[object, Sequence[Clause]]) -> None:
         self.predicates = predicates
@@ -107,6 +110,7 @@ class CharacterTests:
         return None if members is None else (variables[0], members)
 
     def accepted(self, goal: Term, variable: Variable) -> Characters | None:
+        """Return the characters for which `goal` succeeds, as values of `variable`."""
         name, arguments = goal.symbol, goal.arguments
         tested = [argument.symbol == variable for argument in arguments]
         if name == OR and arguments[0].symbol == IF_THEN:
@@ -118,8 +122,10 @@ class CharacterTests:
             if name == OR:
                 return _union(parts)
             return _complement(parts[0]) if name == NEGATION else _intersection(parts)
-        if name in (Functor("true", 0), Functor("fail", 0), Functor("nonvar", 1)):
-            return _between(0, -1 if name == Functor("fail", 0) else LAST_CHARACTER)
+        if name in (Functor("true", 0), Functor("nonvar", 1)):
+            return NO_CHARACTERS.complement()
+        if name == Functor("fail", 0):
+            return NO_CHARACTERS
         if name in self.predicates:
             return self.predicate(name) if tested == [True] else None
         if name in TYPE_TESTS and tested[0]:
@@ -145,7 +151,7 @@ class CharacterTests:
     def clause(self, clause: Clause) -> Characters | None:
         head, *rest = next(clause_terms(clause.symbols))
         argument, goals = head.arguments[0], rest[1:]
-        if goals and goals[-1].symbol == CUT:  # It only saves time.
+        if goals and goals[-1].symbol == CUT:  # A last cut does not change what is accepted.
             goals.pop()
         if not isinstance(variable := argument.symbol, Variable):
             return None if goals else _compared("=", _code(argument))
@@ -153,6 +159,7 @@ class CharacterTests:
 
 
 def _code(term: Term) -> int | None:
+    """Return the code of a number or of a one-character atom, and None for any other term."""
     text = term.symbol
     if isinstance(text, Number):
         return int(text) if text.isdecimal() and len(text) < 8 else None
@@ -166,6 +173,7 @@ def _between(low: int, high: int) -> Characters:
 
 
 def _compared(signs: str, code: int | None) -> Characters | None:
+    """Return the characters that compare with `code` as one of `signs` says."""
     if code is None:
         return None
     ranges = {"<": (0, code - 1), "=": (code, code), ">": (code + 1, LAST_CHARACTER)}

@@ -1,4 +1,9 @@
-"""Turn the goals in a DCG's braces, and the clauses that they call, into rules with arguments."""
+"""Translate the goals in a DCG's braces, and the clauses that they call, into rules with arguments.
+
+A condition becomes a relation that derives no tokens. Facts stay facts, `X = Y` becomes a call of
+the fact `=(Z, Z)`, and a test of one character becomes a check against a class. A goal that would
+have to be run, such as `X > Y + 1`, is an error.
+"""
 
 from __future__ import annotations
 
@@ -44,7 +49,7 @@ NIL, CONS = ("[]",), "[|]"
 
 _EQUALS, _CHAR_CODE = Functor("=", 2), Functor("char_code", 2)
 _VALUE_OF = Functor("value of", 2)
-"""A goal of the known libraries."""
+"""In `known_libraries.pl`, this goal binds a value that the real library would compute."""
 _BUILD_FIRST = (
     *("is", "#=", "=..", "name", "atom_chars", "atom_codes", "atom_string"),
     *("number_chars", "number_codes", "string_chars", "string_codes"),
@@ -59,17 +64,18 @@ _BUILDERS = {
     **{Functor(name, 3): 2 for name in _BUILD_LAST},
     **{Functor(name, 2): 1 for name in _BUILD_SECOND},
 }
-"""Built-ins that make one argument out of the others and do not fail, with that one's position."""
+"""The built-ins that compute one argument from the others and never fail, with its position."""
 
-Ways = list[list[BodyPart]]
-"""A body as its alternatives."""
+Bodies = list[list[BodyPart]]
+"""The alternative bodies that a goal stands for. `[]` is failure, and `[[]]` success."""
 
 
-def in_sequence(steps: Sequence[Ways]) -> Ways:
+def in_sequence(steps: Sequence[Bodies]) -> Bodies:
+    """Return every body that joins one alternative of each step, in order."""
     if prod(map(len, steps)) * len(steps) > limits.FEATURE_STEPS:
         cause = f"the alternatives of this rule expand to more than {limits.FEATURE_STEPS:,} goals"
         raise GrambitsError(cause, "give each group of alternatives a nonterminal")
-    return [[*chain(*ways)] for ways in product(*steps)]
+    return [[*chain(*bodies)] for bodies in product(*steps)]
 
 
 def options(goal: Term) -> list[Term]:
@@ -82,9 +88,10 @@ def options(goal: Term) -> list[Term]:
 
 
 class ConditionReader:
-    """`variables`, `tokens` and `place` are those of the clause that is being read.
+    """Translates conditions, and collects the `rules` of the relations that they need.
 
-    If `over_codes`, a number that is compared with a token is the code of a character.
+    `variables`, `tokens` (the terms that stand in token lists) and `place` belong to the clause
+    that is being read. If `over_codes`, a number that is compared with a token is a character code.
     """
 
     def __init__(self, clauses: Sequence[Clause], over_codes: bool) -> None:
@@ -103,6 +110,7 @@ class ConditionReader:
         self.place = Place()
 
     def begin(self, place: Place) -> None:
+        """Start on a new clause."""
         self.place = place
         self.variables.clear()
         self.tokens.clear()
@@ -118,7 +126,8 @@ class ConditionReader:
                     for parts in in_sequence([*map(self.condition, rest[1:])]):
                         self.rules.append(FeatureRule(self.goal(head, True), parts, clause.place))
 
-    def condition(self, term: Term) -> Ways:
+    def condition(self, term: Term) -> Bodies:
+        """Return the alternative bodies that a goal in braces stands for."""
         name, arguments = term.symbol, term.arguments
         if name == COMMA:
             return in_sequence([*map(self.condition, arguments)])
@@ -126,11 +135,8 @@ class ConditionReader:
             return self.call(term)
         if name == _CHAR_CODE:
             return self.char_code(*arguments)
-        if (
-            name == BETWEEN
-            and not self.is_code(arguments[2].symbol)
-            and (numbers := _numbers(*arguments[:2]))
-        ):
+        is_numeric_range = name == BETWEEN and not self.is_code(arguments[2].symbol)
+        if is_numeric_range and (numbers := _numbers(*arguments[:2])):
             return self.member(arguments[2], numbers)
         if name in TYPE_TESTS and arguments[1].arguments:
             return self.type_with_a_value(term)
@@ -142,7 +148,7 @@ class ConditionReader:
             return self.negation(arguments[0])
         return self.built_in_goal(term)
 
-    def call(self, term: Term) -> Ways:
+    def call(self, term: Term) -> Bodies:
         has_cut = any(CUT in clause.symbols for clause in self.predicates[term.symbol])
         if has_cut and (test := self.test(term)):
             return test
@@ -150,7 +156,7 @@ class ConditionReader:
             self.called.append(term.symbol)
         return [[self.goal(term, is_condition=True)]]
 
-    def test(self, term: Term) -> Ways | None:
+    def test(self, term: Term) -> Bodies | None:
         """Return `term` as a test of one character, if that is all it is."""
         found = self.tests.of(term)
         has_numbers = any(isinstance(part.symbol, Number) for part in subterms(term))
@@ -158,29 +164,26 @@ class ConditionReader:
             return None
         variable, members = found
         waits = term.symbol in (*TYPE_TESTS, BETWEEN)
-        return [
-            [
-                CheckGoal(
-                    (self.variables[self.converted.get(variable, variable)],),
-                    ValueCheck(members, waits),
-                )
-            ]
-        ]
+        tested = self.variables[self.converted.get(variable, variable)]
+        return [[CheckGoal((tested,), ValueCheck(members, waits))]]
 
     def is_code(self, variable: object) -> bool:
         return self.over_codes or variable in self.converted
 
-    def char_code(self, character: Term, code: Term) -> Ways:
-        """The side that is new is computed from the other, and a test of it tests the other."""
-        new, given = (code, character) if code.symbol not in self.variables else (character, code)
-        if isinstance(given.symbol, Variable) and new.symbol not in self.variables:
-            self.converted[new.symbol] = given.symbol
-        elif given.symbol not in self.tokens and new.symbol in self.tokens:
-            new, given = given, new
+    def char_code(self, character: Term, code: Term) -> Bodies:
+        """Translate `char_code/2`. A later test of its result is a test of its input."""
+        result, known = (
+            (code, character) if code.symbol not in self.variables else (character, code)
+        )
+        if isinstance(known.symbol, Variable) and result.symbol not in self.variables:
+            self.converted[result.symbol] = known.symbol
+        elif known.symbol not in self.tokens and result.symbol in self.tokens:
+            result, known = known, result
         fact = ((Computed("char_code"),), Unbound())
-        return [[self.built_in(fact, [self.value(new), self.value(given)])]]
+        return [[self.built_in(fact, [self.value(result), self.value(known)])]]
 
-    def type_with_a_value(self, term: Term) -> Ways:
+    def type_with_a_value(self, term: Term) -> Bodies:
+        """Translate a goal such as `code_type(C, digit(Weight))`."""
         character, written = term.arguments
         members = type_members(written)
         if members is None:
@@ -188,21 +191,21 @@ class ConditionReader:
         value = self.computed("char_type", written.arguments[0])
         return [[CheckGoal((self.value(character),), ValueCheck(members, waits=True)), value]]
 
-    def choice(self, term: Term) -> Ways:
-        ways: Ways = []
-        earlier_fail: list[Ways] = []
+    def choice(self, term: Term) -> Bodies:
+        bodies: Bodies = []
+        earlier_must_fail: list[Bodies] = []
         for option in options(term):
             if option.symbol != IF_THEN:
-                ways += in_sequence([*earlier_fail, self.condition(option)])
+                bodies += in_sequence([*earlier_must_fail, self.condition(option)])
                 continue
             condition, then = option.arguments
             failing = self.negation(condition)
             holding = self.test(condition) or self.condition(condition)
-            ways += in_sequence([*earlier_fail, holding, self.condition(then)])
-            earlier_fail.append(failing)
-        return ways
+            bodies += in_sequence([*earlier_must_fail, holding, self.condition(then)])
+            earlier_must_fail.append(failing)
+        return bodies
 
-    def negation(self, term: Term) -> Ways:
+    def negation(self, term: Term) -> Bodies:
         name, arguments = term.symbol, term.arguments
         others = None
         if name in MEMBERS and name not in self.predicates:
@@ -216,7 +219,7 @@ class ConditionReader:
             return test
         raise _must_be_run(Term(NEGATION))
 
-    def built_in_goal(self, term: Term) -> Ways:
+    def built_in_goal(self, term: Term) -> Bodies:
         name, arguments = term.symbol, term.arguments
         values = [*map(self.value, arguments)]
         if name == Functor("true", 0):
@@ -247,9 +250,10 @@ class ConditionReader:
         return first.symbol in self.tokens and isinstance(second.symbol, str)
 
     def computed(self, by: str, result: Term) -> Goal:
+        """Return a goal that binds `result` to a value that only running `by` would give."""
         return self.built_in([(Computed(by),)], [self.value(result)])
 
-    def member(self, term: Term, listed: Sequence[Term]) -> Ways:
+    def member(self, term: Term, listed: Sequence[Term]) -> Bodies:
         return [[self.equal(self.value(term), self.value(element))] for element in listed]
 
     def equal(self, first: Value, second: Value) -> Goal:
@@ -257,7 +261,10 @@ class ConditionReader:
         return self.built_in((same, same), (first, second))
 
     def built_in(self, fact: Sequence[Value], arguments: Sequence[Value]) -> Goal:
-        """Each use is a predicate of its own, so that its arguments may be dropped on their own."""
+        """Return a call of a new relation whose only clause is `fact`.
+
+        Each use gets a separate relation, so that an unneeded argument can be dropped from just it.
+        """
         predicate = Relation(f"built-in {len(self.rules)}", len(fact), is_condition=True)
         self.rules.append(FeatureRule(Goal(predicate, tuple(fact)), (), self.place))
         return Goal(predicate, tuple(arguments))
@@ -268,17 +275,18 @@ class ConditionReader:
         return Goal(predicate, tuple(map(self.value, term.arguments)))
 
     def value(self, term: Term) -> Value:
+        """Return a term as a value for unification. A list becomes nested pairs, as in Prolog."""
         symbol = term.symbol
         if isinstance(symbol, Variable):
             return self.variables[symbol]
         if isinstance(symbol, Functor):
             return (symbol.text, *map(self.value, term.arguments))
-        given, listed = elements(term), cast(Value, NIL)
-        if given is None and symbol is OPEN:
-            *given, _, tail = term.arguments
+        members, listed = elements(term), cast(Value, NIL)
+        if members is None and symbol is OPEN:
+            *members, _, tail = term.arguments
             listed = self.value(tail)
-        if given is not None:
-            for element in reversed(given):
+        if members is not None:
+            for element in reversed(members):
                 listed = (CONS, self.value(element), listed)
             return listed
         if isinstance(symbol, Number | String):

@@ -35,7 +35,7 @@ class Loaded(NamedTuple):
 
 
 class _Branch(NamedTuple):
-    """One open `:- if`. A truth is None if only running the condition would tell."""
+    """The current branch of an open `:- if`. None means that only running it would tell."""
 
     holds: bool | None
     earlier_held: bool | None
@@ -43,11 +43,12 @@ class _Branch(NamedTuple):
 
 
 def loaded(program: Program) -> Loaded:
+    """Return the clauses that Prolog would load, with double quotes read as its flag says."""
     quoted, has_libraries = _QUOTED["string"], False
     clauses: list[Clause] = []
     warnings: list[Notice] = []
     branches: list[_Branch] = []
-    doubtful: list[tuple[Clause, Place]] = []
+    undecided: list[tuple[Clause, Place]] = []
     for clause in program.clauses:
         is_directive = clause.symbols[0] in _DIRECTIVES
         goal = terms(clause.symbols)[0].arguments[0] if is_directive else None
@@ -59,7 +60,7 @@ def loaded(program: Program) -> Loaded:
         if goal is None:
             symbols = [quoted(s) if type(s) is String else s for s in clause.symbols]
             clauses.append(clause._replace(symbols=symbols))
-            doubtful += [(clause, branch.place) for branch in branches if branch.holds is None]
+            undecided += [(clause, branch.place) for branch in branches if branch.holds is None]
             continue
         for part in subterms(goal):
             written = [term.symbol for term in subterms(*part.arguments)]
@@ -72,7 +73,7 @@ def loaded(program: Program) -> Loaded:
                 warnings.append(Notice(cause, "paste its rules in", clause.place, "reading"))
     if branches:
         raise GrambitsError("this :- if has no :- endif", "add one", branches[-1].place)
-    _refuse_doubtful(doubtful, clauses)
+    _refuse_undecided(undecided, clauses)
     return Loaded(clauses, has_libraries, warnings)
 
 
@@ -85,19 +86,20 @@ def _follow_conditional(goal: Term, branches: list[_Branch], place: Place) -> No
         last = branches.pop()
         if goal.symbol != "endif":
             held = _either(last.earlier_held, last.holds)
-            own = _truth(goal.arguments[0]) if goal.arguments else True
-            holds = _not(_either(held, _not(own)))
+            condition = _truth(goal.arguments[0]) if goal.arguments else True
+            holds = _both(_not(held), condition)
             branches.append(_Branch(holds, held, last.place if held is None else place))
 
 
 def _truth(condition: Term) -> bool | None:
+    """Return whether the condition of an `:- if` holds, or None if it would have to be run."""
     symbol, arguments = condition.symbol, condition.arguments
     if symbol == Functor("\\+", 1):
         return _not(_truth(arguments[0]))
     if symbol == OR:
         return _either(*map(_truth, arguments))
     if symbol == COMMA:
-        return _not(_either(*(_not(_truth(argument)) for argument in arguments)))
+        return _both(*map(_truth, arguments))
     if symbol == Functor("current_prolog_flag", 2) and arguments[0].symbol == "dialect":
         return arguments[1].symbol == "swi" if isinstance(arguments[1].symbol, str) else None
     return _TRUTHS.get(symbol)
@@ -113,14 +115,18 @@ def _either(*truths: bool | None) -> bool | None:
     return None if None in truths else False
 
 
-def _refuse_doubtful(doubtful: Sequence[tuple[Clause, Place]], clauses: Sequence[Clause]) -> None:
-    """A condition that cannot be decided matters only if it guards a rule, or what one may call."""
+def _both(*truths: bool | None) -> bool | None:
+    return _not(_either(*map(_not, truths)))
+
+
+def _refuse_undecided(undecided: Sequence[tuple[Clause, Place]], clauses: Sequence[Clause]) -> None:
+    """Raise an error if an undecided `:- if` encloses a rule, or a clause that a rule may call."""
     needed = {clause.symbols[0] for clause in clauses if ARROW in clause.symbols}
     size = 0
-    while doubtful and size < len(needed):
+    while undecided and size < len(needed):
         size = len(needed)
         needed.update(*(clause.symbols for clause in clauses if clause.symbols[0] in needed))
-    for clause, place in doubtful:
+    for clause, place in undecided:
         if clause.symbols[0] in needed:
             cause = "the grammar depends on the condition of this :- if, and nothing is run"
             raise GrambitsError(cause, "write true or false there", place)

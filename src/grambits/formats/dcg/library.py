@@ -34,13 +34,13 @@ _FIXED_ARGUMENTS = {
     Functor("rest of sequence", 2): 2,
     Functor("sequence", 5): 4,
 }
-"""So many of the first arguments go into the copy."""
+"""For each nonterminal, how many of its first arguments are written into a copy of its rules."""
 
 _LISTS = {
     *(Functor(text, 1) for text in ("digits", "xdigits", "nonblanks", "string")),
     *(Functor(text, 2) for text in ("string_without", "sequence")),
 }
-"""The last argument is a list. The longer clause reads one element, and then the others."""
+"""The nonterminals whose last argument is a list. Their longer clause reads one element first."""
 
 LibraryRule = tuple[Term, list[Term]]
 """The head and the goals of a grammar rule."""
@@ -57,7 +57,10 @@ def library_rules() -> Mapping[ProgramSymbol, list[LibraryRule]]:
 
 
 class Library:
-    """The file's own `rules` hide those of the library. `add` takes each rule that is copied."""
+    """Copies the library's rules as they are called, and passes each copied rule to `add`.
+
+    A nonterminal that the file's `rules` define hides the one in the library.
+    """
 
     def __init__(self, rules: Sequence[Clause], add: Callable[[LibraryRule], None]) -> None:
         self.defined, self.add = {rule.symbols[0] for rule in rules}, add
@@ -66,6 +69,7 @@ class Library:
         self.variables = 0
 
     def knows(self, goal: Term) -> bool:
+        """Return whether `goal` calls a nonterminal of the library."""
         name = goal.symbol
         return name == _LIBRARY_CALL or (name in library_rules() and name not in self.defined)
 
@@ -89,7 +93,7 @@ class Library:
         return rewritten
 
     def resolved(self, goal: Term) -> Term:
-        """Return a goal that does the same with copies of the library's rules."""
+        """Return a goal that does what the library call `goal` does, and copy the rules for it."""
         goal = goal.arguments[0] if goal.symbol == _LIBRARY_CALL else goal
         name = goal.symbol
         assert isinstance(name, Functor)
@@ -102,6 +106,7 @@ class Library:
         shared = [*map(Term, variables_of(*fixed))]
         numbers = {variable.symbol: number for number, variable in enumerate(shared)}
         parts = [(part.symbol, len(part.arguments)) for part in subterms(*fixed)]
+        # Calls share a copy if their fixed arguments differ only in the names of variables.
         key = (name, *((type(part), numbers.get(part, part), size) for part, size in parts))
         if key not in self.copies:
             self.copies[key] = copy = Functor(self.title(name, fixed), len(shared) + len(others))
@@ -125,12 +130,12 @@ class Library:
     def unrolled(self, name: Functor, fixed: list[Term], listed: Term) -> Term:
         """Return the goals for a list whose first elements are given, as in `digits([D|Ds])`."""
         head, goals = max(library_rules()[name], key=lambda rule: len(rule[1]))
-        given, tail = elements(listed), Term(OPEN)
-        if given is None:
-            *given, _, rest = listed.arguments
+        known, tail = elements(listed), Term(OPEN)
+        if known is None:
+            *known, _, rest = listed.arguments
             tail = Term(_LIBRARY_CALL, [Term(name, [*fixed, rest])])
         *parameters, pattern = head.arguments
-        for element in reversed(given):
+        for element in reversed(known):
             written = (term.symbol for term in (*parameters, pattern.arguments[0]))
             values = dict(zip(written, [*fixed, element], strict=True))
             for goal in reversed(goals[:-1]):
@@ -153,6 +158,7 @@ class Library:
         return Term(_LIBRARY_CALL, [filled]) if name in library_rules() else filled
 
     def filled(self, term: Term, values: dict[ProgramSymbol, Term]) -> Term:
+        """Return `term` with `values` for its variables. Any other variable gets a fresh one."""
         if not isinstance(term.symbol, Variable):
             return Term(term.symbol, [self.filled(argument, values) for argument in term.arguments])
         if term.symbol not in values:
@@ -165,10 +171,12 @@ class Library:
 
 
 def _first_goal(goal: Term) -> Sequence[Term]:
+    """Return the first goal of a conjunction, and the rest of it."""
     return goal.arguments if goal.symbol == COMMA else (goal, Term(Functor("true", 0)))
 
 
 def _said_to_have_elements(test: Term) -> Variable | None:
+    r"""Return the variable of a test such as `Ds \= []`, or None for any other goal."""
     if test.symbol not in DIFFERENT or elements(test.arguments[1]) != []:
         return None
     return variable if isinstance(variable := test.arguments[0].symbol, Variable) else None

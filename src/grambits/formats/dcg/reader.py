@@ -1,4 +1,4 @@
-"""Read a Prolog DCG, either an export or one written by hand. Nothing in it is run."""
+"""Read a Prolog DCG, whether grambits exported it or a person wrote it. Nothing in it is run."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from grambits.formats.dcg.directives import loaded
 from grambits.formats.dcg.library import CALLS, library_rules
 from grambits.formats.file import GrammarFile
 from grambits.grammar.classes import ANY, Characters, Matching
-from grambits.grammar.source.cuts.lookahead import without_marks
+from grambits.grammar.source.cuts.lookahead import without_guards
 from grambits.grammar.source.expressions import Expression, Group, Pattern, Production, Source, Text
 from grambits.grammar.trees.outline import Inner
 from grambits.prolog.class_goals import goal_class
@@ -60,10 +60,11 @@ def read(file: GrammarFile) -> Source:
         expansion = arguments.expansion(conditions.over_codes)
         source, consulted = expansion.source(), {*conditions.called, *conditions.tests.known}
         is_greedy = reader.over_codes and bool(uses_libraries or arguments.committing)
-        is_text = (is_greedy or _has_classes(source)) and all(len(w) == 1 for w in reader.words)
+        has_only_characters = all(len(word) == 1 for word in reader.words)
+        is_text = has_only_characters and (is_greedy or _has_classes(source))
         source.unit = "chars" if is_text and not program.settings else program.unit
         if arguments.committing:
-            source = without_marks(source, file.unit or source.unit, expansion.unordered())
+            source = without_guards(source, file.unit or source.unit, expansion.unordered())
     else:
         productions = [production for rule in rules for production in reader.productions(rule)]
         source, consulted = Source(productions, unit=program.unit), set()
@@ -120,7 +121,7 @@ def _may_call_a_library(rules: Sequence[Clause]) -> bool:
 
 
 def _tests_codes(clauses: Sequence[Clause], rules: Sequence[Clause]) -> bool:
-    """Whether a rule, or a predicate that one calls, has `code_type/2` or quoted codes."""
+    """Return whether a rule, or a predicate that one calls, has `code_type/2` or quoted codes."""
     named = {symbol for rule in rules for symbol in rule.symbols}
     symbols = (
         symbol for clause in clauses if clause.symbols[0] in named for symbol in clause.symbols
@@ -129,7 +130,10 @@ def _tests_codes(clauses: Sequence[Clause], rules: Sequence[Clause]) -> bool:
 
 
 def _is_over_codes(rule: Clause) -> bool:
-    """Prolog matches a string against character codes, so the numbers beside it are codes too."""
+    """Return whether a clause shows that numbers are character codes: it has "text" or `0'c`.
+
+    Prolog matches a string in a rule against character codes.
+    """
     if ARROW in rule.symbols and any(isinstance(symbol, String) for symbol in rule.symbols):
         return True
     numbered = any(isinstance(symbol, Number) for symbol in rule.symbols)
@@ -138,6 +142,8 @@ def _is_over_codes(rule: Clause) -> bool:
 
 @dataclass
 class _Reader:
+    """Translates rules and goals that have no arguments. `words` collects the tokens in them."""
+
     over_codes: bool
     words: dict[str, Text] = field(default_factory=dict)
 
@@ -158,6 +164,7 @@ class _Reader:
         return self.items(_group_leaves(goal, place), place)
 
     def items(self, leaves: Sequence[tuple[Term, bool]], place: Place) -> list[Expression]:
+        """Return the items for some leaves, each paired with whether it is in a token list."""
         items: list[Expression] = []
         waiting = [(leaves, items)]
         for leaves, filled in waiting:
@@ -228,7 +235,10 @@ def _no_nonterminal(symbol: object, place: Place) -> GrambitsError:
 def _other_clauses(
     clauses: Sequence[Clause], rules: Sequence[Clause], consulted: Collection[object]
 ) -> list[Notice]:
-    """Ordinary clauses are passed over, unless Prolog would take one for a nonterminal's."""
+    """Return a warning about the ordinary clauses that no condition has `consulted`.
+
+    Raise an error if Prolog would take one of them for a rule of a nonterminal.
+    """
     names = {symbol for rule in rules for symbol in rule.symbols if isinstance(symbol, Functor)}
     others = [clause for clause in clauses if ARROW not in clause.symbols]
     others = [clause for clause in others if clause.symbols[0] not in consulted]

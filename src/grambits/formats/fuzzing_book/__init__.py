@@ -1,1 +1,1 @@
-"""The reader of the Fuzzing Book's grammars."""
+"""Read the grammars of the Fuzzing Book: `{"<start>": ["<digit><start>", "<digit>"], ...}`."""

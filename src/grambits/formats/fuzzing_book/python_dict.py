@@ -1,7 +1,7 @@
 """Find the Fuzzing Book's dictionary in a Python file. The file is parsed, and never run.
 
 Values are worked out from literals, earlier names, `+`, simple comprehensions and the book's
-helpers. Anything else is refused, but only if the grammar needs it.
+helpers. Any other expression is an error, but only if the grammar depends on it.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from grambits.formats.file import GrammarFile
 
 
 class Dictionary(dict[Any, Any]):
-    """`lines` has the line of each key. `is_ebnf` says that its shortcuts are to be converted."""
+    """A dictionary with the line of each key. `is_ebnf` says that `<digit>+` in it is a repeat."""
 
     lines: dict[Any, int]
     is_ebnf = False
@@ -50,7 +50,10 @@ def _range(*bounds: int) -> list[int]:
 
 
 def _simple(value: object) -> str | int:
-    """Lists can share their parts, so printing or comparing one may take exponential time."""
+    """Return a string or a number, and refuse any other value.
+
+    Lists can share their parts, so printing or comparing one may take exponential time.
+    """
     if not isinstance(value, str | int):
         raise TypeError
     return value
@@ -79,10 +82,10 @@ class FoundGrammar(NamedTuple):
 
 
 def find_dictionary(file: GrammarFile) -> FoundGrammar:
-    """The last grammar in the file, since the book builds each on those before it."""
+    """Return the last grammar in the file, since the book builds each on those before it."""
     values = _Values(file)
     for statement in _parsed(file).body:
-        values.take(statement)
+        values.execute(statement)
     if not values.grammars:
         remedy = 'write GRAMMAR = {"<start>": [...]} outside any function'
         raise GrambitsError("there is no dictionary of rules here", remedy, file.place(0))
@@ -109,7 +112,12 @@ def _parsed(file: GrammarFile) -> ast.Module:
 
 
 class _Values:
-    """The value of each name, or the error that stands in for it."""
+    """Evaluates the statements of a file in order.
+
+    `names` has the value of each name, or the error to raise if it is needed. `grammars` has the
+    line of each name that holds a grammar, and `used` has the names that later values are built
+    from.
+    """
 
     def __init__(self, file: GrammarFile) -> None:
         self.file = file
@@ -118,7 +126,7 @@ class _Values:
         self.used: set[str] = set()
         self.size = 0
 
-    def take(self, statement: ast.stmt) -> None:
+    def execute(self, statement: ast.stmt) -> None:
         match statement:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
                 self.assign(name, value, statement)
@@ -155,7 +163,7 @@ class _Values:
 
     def value(self, node: ast.expr) -> Any:
         try:
-            value = self.worked_out(node)
+            value = self.evaluate(node)
         except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError):
             written = ast.unparse(node).partition("\n")[0][:40]
             raise self.refusal(node, f"`{written}` cannot be worked out") from None
@@ -166,7 +174,7 @@ class _Values:
             )
         return value
 
-    def worked_out(self, node: ast.expr) -> Any:
+    def evaluate(self, node: ast.expr) -> Any:
         match node:
             case ast.Constant(constant):
                 return constant
@@ -198,7 +206,7 @@ class _Values:
             case ast.ListComp(item, [ast.comprehension(ast.Name(name), among, conditions)]):
                 return self.comprehension(item, name, among, conditions)
             case ast.Call(ast.Name("opts"), [], options):
-                # The others are functions, which only the book's fuzzers call.
+                # The other options are functions, which only the book's fuzzers call.
                 return {o.arg: self.value(o.value) if o.arg == "prob" else None for o in options}
             case ast.Call(ast.Attribute(text, "replace"), [old, ast.Constant("")], []):
                 return self.value(text).replace(self.value(old), "")
@@ -239,7 +247,7 @@ class _Values:
 
 
 def _has_rules(node: ast.expr) -> bool:
-    """Whether a dictionary with keys such as "<digit>" or "start" is written in `node`."""
+    """Return whether `node` holds a dictionary with keys such as "<digit>" or "start"."""
     return any(
         isinstance(key, ast.Constant) and re.fullmatch("<.+>|start", str(key.value))
         for part in ast.walk(node)
@@ -249,7 +257,7 @@ def _has_rules(node: ast.expr) -> bool:
 
 
 def _changed_by(statement: ast.stmt) -> list[str]:
-    """The names that a statement assigns to, or whose values it may change in place."""
+    """Return the names that a statement assigns to, or whose values it may change in place."""
     targets: list[ast.expr] = []
     for node in ast.walk(statement):
         match node:

@@ -11,11 +11,9 @@ from grambits.base.files import SURROGATE, refuse_stray_bytes
 from grambits.base.tokens import UNITS
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.formats.file import GrammarFile
-from grambits.formats.fuzzing_book import shortcuts as book_shortcuts
+from grambits.formats.fuzzing_book import shortcuts
 from grambits.formats.fuzzing_book.python_dict import find_dictionary
 from grambits.grammar.source.expressions import Expression, Pattern, Production, Source, Text
-
-NAME = re.compile(book_shortcuts.NAME)
 
 _BRACKETED = re.compile("(<[^<>]+>)")  # With a space in it, it is a name only if it is a key.
 _STRING = re.compile(r'("(?:\\.|[^"\\])*")(\s*:)?')
@@ -25,7 +23,7 @@ _SHAPE = 'write {"<start>": ["text <name>", ["text", "<name>"]]}'
 
 
 class _Object(list[tuple[str, Any]]):
-    """A JSON object's entries, none lost where a key is repeated."""
+    """The entries of a JSON object, as a list so that a repeated key loses none."""
 
 
 class _Alternative(NamedTuple):
@@ -49,18 +47,17 @@ def read(file: GrammarFile) -> Source:
         dictionary, source.warnings = find_dictionary(file)
         document, lines, is_ebnf = _Object(dictionary.items()), dictionary.lines, dictionary.is_ebnf
     rules, regexes, start = _unwrapped(document, source, file)
-    written = []
+    entries = []
     for key, value in rules:
         place = file.place(lines[key])
-        written.append(
-            _Entry(key, place, [] if key in regexes else _alternatives(key, value, place))
-        )
+        alternatives = [] if key in regexes else _alternatives(key, value, place)
+        entries.append(_Entry(key, place, alternatives))
     if file.format in ("json-ebnf", "json-bnf"):
         is_ebnf = file.format == "json-ebnf"
     elif not is_ebnf:
-        is_ebnf = _guess_at_shortcuts(written, source)
+        is_ebnf = _guess_at_shortcuts(entries, source)
     keys = dict(rules)
-    for key, place, alternatives in written:
+    for key, place, alternatives in entries:
         head = _name(key)
         if key in regexes:
             source.productions.append(Production(head, [Pattern(regexes[key])], place))
@@ -71,7 +68,7 @@ def read(file: GrammarFile) -> Source:
         for alternative, weight in zip(alternatives, _weights(alternatives), strict=True):
             items = _items(alternative.written, keys, is_ebnf=is_ebnf)
             source.productions.append(Production(head, items, place, weight))
-    if places := [entry.place for entry in written if any(a.has_code for a in entry.alternatives)]:
+    if places := [entry.place for entry in entries if any(a.has_code for a in entry.alternatives)]:
         cause = "pre and post functions are passed over"
         remedy = "what they reject counts as derived"
         source.warnings.append(Notice(cause, remedy, places[0], "reading"))
@@ -79,7 +76,10 @@ def read(file: GrammarFile) -> Source:
 
 
 def _is_json(file: GrammarFile) -> bool:
-    """Python would join two strings where a comma is missing, so it gets no broken JSON."""
+    """Return whether to read the file as JSON, and not as Python.
+
+    Broken JSON must not be read as Python, which joins two strings where a comma is missing.
+    """
     if re.match(r"""\s*+(?:[\w#"']|\{\s*+['#S*])""", file.text):  # A statement, or a Python key
         return False
     if file.path.endswith(".json"):
@@ -87,20 +87,20 @@ def _is_json(file: GrammarFile) -> bool:
     return not _ONLY_PYTHON.search(_STRING.sub(r'""\2', file.text))
 
 
-def _guess_at_shortcuts(written: list[_Entry], source: Source) -> bool:
-    """Whether they are EBNF. `source` gets a warning if there are any."""
+def _guess_at_shortcuts(entries: list[_Entry], source: Source) -> bool:
+    """Return whether the likes of `<digit>+` are EBNF. If there are any, warn in `source`."""
     strings = {
-        key: [each.written for each in alternatives if isinstance(each.written, str)]
-        for key, _, alternatives in written
+        key: [option.written for option in alternatives if isinstance(option.written, str)]
+        for key, _, alternatives in entries
     }
-    if not (doubts := book_shortcuts.doubtful(strings)):
+    if not (found := shortcuts.possible_shortcuts(strings)):
         return False
-    is_ebnf = book_shortcuts.are_meant(strings, doubts)
+    is_ebnf = shortcuts.are_meant(strings, found)
     taken, other, format = ("EBNF", "text", "bnf") if is_ebnf else ("text", "EBNF", "ebnf")
-    key, shortcut = doubts[0]
+    key, shortcut = found[0]
     cause = f"the `{shortcut[0][-1]}` of `{shortcut[0][-40:]}`, and any like it, is read as {taken}"
     remedy = f"use --format json-{format} if it is {other}"
-    place = next(entry.place for entry in written if entry.key == key)
+    place = next(entry.place for entry in entries if entry.key == key)
     source.warnings.append(Notice(cause, remedy, place, "reading"))
     return is_ebnf
 
@@ -108,7 +108,10 @@ def _guess_at_shortcuts(written: list[_Entry], source: Source) -> bool:
 def _unwrapped(
     document: _Object, source: Source, file: GrammarFile
 ) -> tuple[_Object, dict[str, str], str]:
-    """The rules, the patterns and the start key. `source` gets the start symbol and the unit."""
+    """Return the rules, the patterns and the start key, and set the start and unit of `source`.
+
+    Some tools wrap the rules: `{"[start]": "<s>", "[grammar]": {...}, "[patterns]": {...}}`.
+    """
     wrapper = dict(document) if "[grammar]" in dict(document) else {}
     rules, patterns = wrapper.get("[grammar]", document), wrapper.get("[patterns]", _Object())
     start, unit = wrapper.get("[start]", ""), wrapper.get("[tokens]", "chars")
@@ -137,6 +140,7 @@ def _document(file: GrammarFile) -> _Object:
 
 
 def _key_lines(text: str) -> dict[str, int]:
+    """Return the line of each key in a JSON text."""
     lines, line, position = {}, 1, 0
     for string in _STRING.finditer(text):
         if string[2]:
@@ -166,7 +170,7 @@ def _alternatives(key: str, value: Any, place: Place) -> list[_Alternative]:
 
 
 def _weights(alternatives: list[_Alternative]) -> list[float | None]:
-    """Where some have a probability, the others share what is left."""
+    """Return the probabilities. If only some are given, the others share what is left."""
     given = [alternative.probability for alternative in alternatives]
     if given.count(None) in (0, len(given)):
         return given
@@ -177,8 +181,8 @@ def _weights(alternatives: list[_Alternative]) -> list[float | None]:
 def _items(written: str | list[str], keys: Container[str], *, is_ebnf: bool) -> list[Expression]:
     if isinstance(written, list):
         return [_name(piece) if _is_name(piece, keys) else Text(piece) for piece in written]
-    if is_ebnf and book_shortcuts.SHORTCUT.search(written):
-        return book_shortcuts.with_repeats(written)
+    if is_ebnf and shortcuts.SHORTCUT.search(written):
+        return shortcuts.with_repeats(written)
     return [
         _name(piece) if index % 2 and _is_name(piece, keys) else Text(piece)
         for index, piece in enumerate(_BRACKETED.split(written))
@@ -187,7 +191,7 @@ def _items(written: str | list[str], keys: Container[str], *, is_ebnf: bool) -> 
 
 
 def _is_name(piece: str, keys: Container[str]) -> bool:
-    return piece in keys or bool(NAME.fullmatch(piece))
+    return piece in keys or bool(re.fullmatch(shortcuts.NAME, piece))
 
 
 def _name(key: str) -> str:

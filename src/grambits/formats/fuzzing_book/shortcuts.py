@@ -1,7 +1,8 @@
-"""The Fuzzing Book's EBNF shortcuts, `<digit>+` and `(.<digits>)?`.
+"""Read the Fuzzing Book's EBNF shortcuts, such as `<digit>+` and `(.<digits>)?`.
 
-For the book they are text until `convert_ebnf_grammar` is called, and a JSON file does not say
-whether that is still to come. `<term>+<sum>` is far more often a sum than a repeat.
+The book takes them as text until `convert_ebnf_grammar` is called, and a JSON file does not say
+whether that is still to come. So it has to be guessed: `<term>+<sum>` is far more often a sum than
+a repeat.
 """
 
 from __future__ import annotations
@@ -10,30 +11,34 @@ import re
 from collections.abc import Mapping, Sequence
 
 from grambits.base.algebra.graphs import components, is_cycle
+from grambits.formats.syntax import COUNTS
 from grambits.grammar.source.expressions import Expression, Group, Repeat, Text
 
 NAME = "<[^<> ]+>"
 SHORTCUT = re.compile(rf"(?:{NAME}|\([^()]*\))[?*+]")
 
 _PIECES = re.compile(rf"({NAME}|\))([?*+]?)|\(|[^<()]+|<")
-_COUNTS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 
 Expansions = Mapping[str, Sequence[str]]
-"""Those of each key that are strings."""
+"""The alternatives of each key that are written as one string."""
 
 
 def with_repeats(alternative: str) -> list[Expression]:
-    """As in the book, brackets are a group only before an operator and around no other brackets."""
+    """Return the items of an alternative, with its shortcuts as repeats.
+
+    As in the book, brackets are a group only if an operator follows and they hold no other
+    brackets.
+    """
     items: list[Expression] = []
     opened: list[int] = []
     for piece in _PIECES.finditer(alternative):
         operand, operator = piece.groups()
         if operand == ")" and operator and opened:
             first = opened.pop()
-            items[first:] = [Repeat(Group([items[first + 1 :]]), *_COUNTS[operator])]
+            items[first:] = [Repeat(Group([items[first + 1 :]]), *COUNTS[operator])]
         elif operand and operand != ")":
             name = operand[1:-1]
-            items.append(Repeat(name, *_COUNTS[operator]) if operator else name)
+            items.append(Repeat(name, *COUNTS[operator]) if operator else name)
         else:
             if operand == ")":
                 opened.clear()
@@ -44,7 +49,7 @@ def with_repeats(alternative: str) -> list[Expression]:
 
 
 def _joined(items: list[Expression]) -> list[Expression]:
-    """Neighbouring texts as one, since they may spell one word."""
+    """Return the items with neighbouring texts joined, since they may be parts of one word."""
     joined: list[Expression] = []
     for item in items:
         if joined and isinstance(item, Text) and isinstance(joined[-1], Text):
@@ -54,8 +59,8 @@ def _joined(items: list[Expression]) -> list[Expression]:
     return joined
 
 
-def doubtful(rules: Expansions) -> list[tuple[str, re.Match[str]]]:
-    """Each key with what looks like a shortcut, apart from `<sum>: <term>+<sum>` and its like."""
+def possible_shortcuts(rules: Expansions) -> list[tuple[str, re.Match[str]]]:
+    """Return all that looks like a shortcut, with its key, except as in `<sum>: <term>+<sum>`."""
     return [
         (key, found)
         for key, alternatives in rules.items()
@@ -65,12 +70,12 @@ def doubtful(rules: Expansions) -> list[tuple[str, re.Match[str]]]:
     ]
 
 
-def are_meant(rules: Expansions, doubts: list[tuple[str, re.Match[str]]]) -> bool:
-    """Whether a grammar makes little sense with its operators as text."""
-    last = [(key, found[0]) for key, found in doubts if _is_last(found)]
+def are_meant(rules: Expansions, shortcuts: list[tuple[str, re.Match[str]]]) -> bool:
+    """Return whether the shortcuts are EBNF, because the grammar makes little sense otherwise."""
+    last = [(key, found[0]) for key, found in shortcuts if _is_last(found)]
     if len({(key, text[:-1]) for key, text in last}) < len(set(last)):
         return False  # `<atom>*` beside `<atom>+` describes regular expressions.
-    groups = [found for _, found in doubts if found[0][0] == "(" and re.search(NAME, found[0])]
+    groups = [found for _, found in shortcuts if found[0][0] == "(" and re.search(NAME, found[0])]
     if any(found[0][-1] == "?" or _is_last(found) for found in groups):
         return True
     repeated = [text[:-1] for _, text in last if text[-1] != "?"]
@@ -80,7 +85,7 @@ def are_meant(rules: Expansions, doubts: list[tuple[str, re.Match[str]]]) -> boo
 
 
 def _is_last(shortcut: re.Match[str]) -> bool:
-    """Whether no operand follows, as one would after a plus or times sign."""
+    """Return whether no operand follows, as one would after a plus or times sign."""
     return shortcut.string[shortcut.end() : shortcut.end() + 1] in ("", ")")
 
 

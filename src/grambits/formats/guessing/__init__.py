@@ -1,1 +1,4 @@
-"""Find the grammar in a text, and tell its format."""
+"""Find the grammar in a text, and detect its format.
+
+Do not add to these heuristics. A new ambiguity gets an error that names `--format`.
+"""

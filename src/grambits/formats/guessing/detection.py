@@ -1,4 +1,4 @@
-"""Tell a grammar's format from its content. A file's extension only settles what that leaves."""
+"""Detect a grammar's format from its content. The extension only decides what that leaves open."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from grambits.base.files import refuse_stray_bytes
 from grambits.errors import GrambitsError
 from grambits.formats import model_file
 from grambits.formats.file import GrammarFile, compiled, has_marks
-from grambits.formats.rfc import PAGE_FOOTER
 
 EXTENSIONS = {
     ".abnf": "abnf",
@@ -31,6 +30,7 @@ EXTENSIONS = {
 }
 
 _PICKLE = re.compile(r"\udc80[\x02-\x05]|\(dp0\n|\(lp0\n|ccopy_reg\n")
+PAGE_FOOTER = r"^.*\[Page [0-9]+\][ \t\f]*$"  # In the text of an RFC
 BLOCK_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)|\(\*(?s:.*?)(?:\*\)|\Z)"
 
 # How the first statement begins, and the formats that could go on from there, likeliest first.
@@ -75,7 +75,7 @@ _ABNF_CORE = r"\b(ALPHA|DIGIT|HEXDIG|CRLF|DQUOTE|W?SP|VCHAR)\b(?!\s*=(?!/))"
 
 
 def candidates(file: GrammarFile) -> list[str]:
-    """The formats that a file may be in, likeliest first."""
+    """Return the formats that a file may be in, likeliest first."""
     text = file.text
     if _PICKLE.match(text):
         raise GrambitsError(
@@ -91,40 +91,46 @@ def candidates(file: GrammarFile) -> list[str]:
         raise GrambitsError("the file is empty", "it needs at least one rule", file.place(0))
     if file.path.endswith(".py"):  # Any of its lines may look like a rule.
         return ["json"]
-    hinted = EXTENSIONS.get(PurePath(file.path).suffix.lower())
-    formats = by_content(text) or ([hinted] if hinted else [])
+    by_extension = EXTENSIONS.get(PurePath(file.path).suffix.lower())
+    formats = by_content(text) or ([by_extension] if by_extension else [])
     may_have_features = formats[:1] in ([], ["native"]) and "[" in text
-    if hinted == "fcfg" or (may_have_features and re.search(_FEATURES, text, re.M)):
+    if by_extension == "fcfg" or (may_have_features and re.search(_FEATURES, text, re.M)):
         return ["fcfg"]
-    if hinted == "stag" or (formats == ["stsg"] and has_adjunction(file)):
+    if by_extension == "stag" or (formats == ["stsg"] and has_adjunction(file)):
         return ["stag"]
     if not formats:
         refuse_stray_bytes(text, file.place(1))
         raise GrambitsError(
             "there is no rule here in any known format", "name one with --format", file.place(0)
         )
-    is_related = hinted in ("gbnf", "abnf") and "bnf" in formats
-    is_related |= hinted in ("antlr", "yacc") and "lark" in formats
-    # The extensions of BNF say little: files in its relatives have them too.
-    return [hinted] if hinted and hinted != "bnf" and (hinted in formats or is_related) else formats
+    is_related = by_extension in ("gbnf", "abnf") and "bnf" in formats
+    is_related |= by_extension in ("antlr", "yacc") and "lark" in formats
+    # The extensions .bnf and .ebnf say little, since files in ABNF and GBNF often have them too.
+    if by_extension and by_extension != "bnf" and (by_extension in formats or is_related):
+        return [by_extension]
+    return formats
 
 
 def has_adjunction(file: GrammarFile) -> bool:
-    """Whether tree fragments are a tree-adjoining grammar. In a treebank's, * is a word."""
+    """Return whether tree fragments are a tree-adjoining grammar.
+
+    A model's header or the extension decides first, because * is a word in some treebanks.
+    """
     suffix, model = PurePath(file.path).suffix.lower(), model_file.first_line(file)
-    if model or suffix in (".stag", ".stsg"):
-        return model[2] == "stag" if model else suffix == ".stag"
+    if model:
+        return model[2] == "stag"
+    if suffix in (".stag", ".stsg"):
+        return suffix == ".stag"
     return re.search(_ADJUNCTION, file.text, re.M) is not None
 
 
 def by_content(text: str) -> list[str]:
+    """Return the formats that a text looks like, likeliest first. There may be none."""
     if "%%" in text and re.search(_YACC, text, re.M):
         return ["yacc", "lark"]
     if "[Page " in text and "::=" not in text and re.search(PAGE_FOOTER, text, re.M):
         return ["abnf"]
-    openings = compiled(_OPENING, marks=has_marks(text)).finditer(text)
-    opening = next((match for match in openings if match.lastindex), None)
-    formats = list(_OPENINGS.values())[(opening.lastindex or 0) - 1].split() if opening else []
+    formats = _by_first_statement(text)
     if formats in ([], ["bnf", "abnf"], ["lark"]) and "{" in text and re.search(_PYTHON, text):
         return ["json"]
     if formats == ["bnf"] and re.search(r"^[ \t]*root\s*::=", text, re.M):
@@ -136,8 +142,18 @@ def by_content(text: str) -> list[str]:
     return formats
 
 
+def _by_first_statement(text: str) -> list[str]:
+    for match in compiled(_OPENING, marks=has_marks(text)).finditer(text):
+        if match.lastindex:  # Each of the openings is one group, and a comment is none.
+            return list(_OPENINGS.values())[match.lastindex - 1].split()
+    return []
+
+
 def _is_abnf(text: str) -> bool:
-    """Rather than EBNF with `=`. Where `|` is used, as in old RFCs, it takes more to tell."""
+    """Return whether rules with `=` are ABNF and not EBNF.
+
+    Old RFCs use `|` as EBNF does, so a text with `|` needs stronger evidence.
+    """
     bare = re.sub(_QUOTED_OR_COMMENT, "x", text)
     if re.search(_NOT_ABNF, bare, re.M):
         return False
@@ -148,9 +164,9 @@ def _is_abnf(text: str) -> bool:
 
 
 def _has_optional_brackets(text: str) -> bool:
-    """Whether brackets hold a literal or a rule's name, which GBNF would take for a class.
+    """Return whether brackets hold a literal or a rule's name, which GBNF would take for a class.
 
-    One letter is too little to tell by.
+    A name of one letter does not count, since it could well be a class.
     """
     names = set(re.findall(r"^[ \t]*+([\w-]{2,}+)\s*+::=", text, re.M))
     insides = re.findall(r'"(?:\\.|[^"\\\n])*"|#.*|\[((?:\\.|[^\]\\\n]){0,999})\]', text)

@@ -1,4 +1,4 @@
-"""Name the formats that we do not read, so that none is taken for one that we do."""
+"""Recognise the formats that grambits does not read, so that none is misread as another."""
 
 from __future__ import annotations
 
@@ -12,16 +12,17 @@ from grambits.formats.guessing.detection import by_content
 
 
 class _Foreign(NamedTuple):
-    """Marks are sought in the text without its comments, and with every literal as `""`.
+    """A format, with two regular expressions that recognise it.
 
-    A `mark` names the format only of a file that no reader takes. A `disguise` is how one of its
-    files may look that a reader would take, with another meaning.
+    `sign` is searched for after every reader has failed, to give a better message. `lookalike` is
+    searched for first. It matches files that a reader would accept, but with the wrong meaning.
+    Both see the text without its comments, and with every literal as `""`.
     """
 
     title: str
     extensions: str
-    mark: str
-    disguise: str = ""
+    sign: str
+    lookalike: str = ""
 
 
 _FOREIGN = [
@@ -63,35 +64,38 @@ _FOREIGN = [
 ]
 
 _KEYS = r'"(?:rules|\$schema|properties)"(?=\s*:)'
-_NOISE = rf"""({_KEYS})|("(?:\\.|[^"\\\n])*"|(?<![\w>]{{2}})'(?:\\.|[^'\\\n])*')|//.*|#.*"""
+_LITERAL_OR_COMMENT = (
+    rf"""({_KEYS})|("(?:\\.|[^"\\\n])*"|(?<![\w>]{{2}})'(?:\\.|[^'\\\n])*')|//.*|#.*"""
+)
 _CHARACTERS_LOOKED_AT = 20_000
 
 
 def refuse_a_lookalike(file: GrammarFile) -> None:
-    """Before any reader tries the file."""
+    """Raise an error if the file is in a foreign format that one of the readers might accept."""
     suffix, bare = PurePath(file.path).suffix.lower(), ""
     if suffix not in (".cfg", ".ebnf", ".json", ".pcfg"):  # These say which is meant.
         bare = _bare(file)
     for foreign in _FOREIGN:
         if suffix in foreign.extensions.split():
             raise _refusal(foreign, file, 0)
-        if bare and foreign.disguise and (found := re.search(foreign.disguise, bare, re.M)):
+        if bare and foreign.lookalike and (found := re.search(foreign.lookalike, bare, re.M)):
             raise _refusal(foreign, file, _line(found))
 
 
 def refuse_by_name(file: GrammarFile) -> None:
-    """After every reader has failed. It returns if the file is in no format that we know of."""
-    if by_content(file.text) in (["yacc", "lark"], ["antlr"]):  # Their code may hold any mark.
-        return
+    """Raise an error that names the format of an unreadable file, if it is a known foreign one."""
+    if by_content(file.text) in (["yacc", "lark"], ["antlr"]):
+        return  # The code in their actions may look like anything.
     bare = _bare(file)
     for foreign in _FOREIGN:
-        if found := re.search(foreign.mark, bare, re.M):
+        if found := re.search(foreign.sign, bare, re.M):
             raise _refusal(foreign, file, _line(found)) from None
 
 
 def _bare(file: GrammarFile) -> str:
+    """Return the beginning of the file, without its comments and with every literal as `""`."""
     text = file.text[:_CHARACTERS_LOOKED_AT]
-    return re.sub(_NOISE, lambda match: match[1] or ('""' if match[2] else ""), text)
+    return re.sub(_LITERAL_OR_COMMENT, lambda match: match[1] or ('""' if match[2] else ""), text)
 
 
 def _line(match: re.Match[str]) -> int:

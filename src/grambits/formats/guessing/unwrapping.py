@@ -1,4 +1,8 @@
-"""Find the grammar in a Markdown text, or in a language model's answer."""
+"""Find the grammar in a Markdown text, or in a language model's answer.
+
+It stands in a fenced code block, or between tags such as `<grammar>` and `</grammar>`. The text
+around it is replaced by empty lines, so that messages still give the right line.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +15,7 @@ from grambits.errors import Notice
 from grambits.formats.file import GrammarFile
 from grambits.formats.guessing.detection import BLOCK_COMMENT, by_content
 
-# A fence or a tag in a grammar's own comment is part of the comment. `src/*.g4` opens none.
+# A fence or a tag in a grammar's own comment is part of it. `src/*.g4` opens no comment.
 _COMMENT = (
     rf"(?:^[ \t]*+|(?<!\S)(?=..\s))(?:{BLOCK_COMMENT})|^(?P<doc>\"{{3}}|'{{3}})(?s:.*?)(?P=doc)"
 )
@@ -25,32 +29,35 @@ class _Block(NamedTuple):
     start: int
     end: int
     kinds: set[tuple[str, str]]
-    """Its label, with each format that it may be in."""
+    """The block's tag or language label, paired with each format that its text may be in."""
 
 
 def unwrapped(file: GrammarFile) -> tuple[GrammarFile, list[Notice]]:
-    """Only what tags and fences mark as the grammar, on the lines where it was."""
-    if thoughts := _THOUGHTS.match(file.text):  # They hold drafts.
-        file = _only(file, [(thoughts.end(), len(file.text))])
+    """Return the file with only its blocks of grammar, if it has any, and warnings about them."""
+    if thoughts := _THOUGHTS.match(file.text):  # Grammars in there are not the final answer.
+        file = _keep_only(file, [(thoughts.end(), len(file.text))])
     warnings: list[Notice] = []
     for find in (_tagged, _fenced):
         blocks = [block for block in find(file.text) if block.kinds]
         if blocks and not _begins_with_a_rule(file.text[: blocks[0].start]):
             # A later block with another label or format is an example, or the same grammar again.
             kept = [block for block in blocks if block.kinds & blocks[0].kinds]
-            warnings += _doubts(file, blocks, kept)
-            file = _only(file, [(block.start, block.end) for block in kept])
+            warnings += _choice_warnings(file, blocks, kept)
+            file = _keep_only(file, [(block.start, block.end) for block in kept])
     return file, warnings
 
 
 def _begins_with_a_rule(text: str) -> bool:
-    """Then it is a grammar, whatever comes later. `Note: ...` only looks like a rule of Lark's."""
+    """Return whether a text begins as a grammar does, in which case all of the file is one.
+
+    Formats that prose can resemble do not count: `Note: ...` looks like a rule of Lark's.
+    """
     first = re.search(r"^[ \t]*+[^\s#].*", text, re.M)
     return bool(first and {*by_content(first[0])} - {"lark", "antlr", "yacc", "stsg"})
 
 
 def _tagged(text: str) -> list[_Block]:
-    """What stands in `<grammar>` and `</grammar>`, or in any other pair that is no rule's name."""
+    """Return the blocks between `<grammar>` and `</grammar>`, or any tags that name no rule."""
     tags = {
         tag
         for tag in list(dict.fromkeys(_CLOSING_TAG.findall(text)))[:20]
@@ -86,8 +93,8 @@ def _blocks(block: str, text: str) -> list[_Block]:
     return found
 
 
-def _doubts(file: GrammarFile, blocks: list[_Block], kept: list[_Block]) -> list[Notice]:
-    """Which of several blocks are meant is a guess."""
+def _choice_warnings(file: GrammarFile, blocks: list[_Block], kept: list[_Block]) -> list[Notice]:
+    """Return warnings about blocks that are joined or left out, and rules outside the blocks."""
     remedy = "save the grammar in a file of its own if that is wrong"
     formats = {format for _, format in kept[0].kinds} - {"lark"}
     bounds = [0, *(bound for block in blocks for bound in block[:2]), len(file.text)]
@@ -109,7 +116,7 @@ def _doubts(file: GrammarFile, blocks: list[_Block], kept: list[_Block]) -> list
     ]
 
 
-def _only(file: GrammarFile, spans: Iterable[tuple[int, int]]) -> GrammarFile:
+def _keep_only(file: GrammarFile, spans: Iterable[tuple[int, int]]) -> GrammarFile:
     pieces, position = [], 0
     for start, end in spans:
         pieces += ["\n" * file.text.count("\n", position, start), file.text[start:end]]

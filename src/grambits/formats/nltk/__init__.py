@@ -1,1 +1,1 @@
-"""NLTK's grammar objects, their printed form, and its feature grammars."""
+"""Read NLTK's grammar objects, their printed form, and its feature grammars."""

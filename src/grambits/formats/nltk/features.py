@@ -15,9 +15,9 @@ from typing import NamedTuple
 from grambits.base.files import refuse_stray_bytes
 from grambits.errors import GrambitsError, Place, at
 from grambits.formats.file import GrammarFile
-from grambits.formats.nltk import printed as printed_nltk
+from grambits.formats.nltk import printed
 from grambits.grammar.source.expressions import Expression, Source, Text, nltk_word
-from grambits.grammar.source.features.expansion import expand_features
+from grambits.grammar.source.features.expansion import Expansion
 from grambits.grammar.source.features.rules import (
     BodyPart,
     Computed,
@@ -54,7 +54,7 @@ _Production = tuple[_Structure, list[_Structure | str], Place]
 
 def read(file: GrammarFile) -> Source:
     start, productions = None, list[_Production]()
-    file = file._replace(text=re.sub(f"(?m)^{printed_nltk.HEADER}", r"%start \2", file.text))
+    file = file._replace(text=re.sub(f"(?m)^{printed.HEADER}", r"%start \2", file.text))
     for text, place in _lines(file):
         with at(place):
             line = _Line(text)
@@ -74,7 +74,7 @@ def read(file: GrammarFile) -> Source:
 
 
 def _lines(file: GrammarFile) -> Iterator[tuple[str, Place]]:
-    """Without comments and blank lines, and joined where one ends in a backslash."""
+    """Yield the lines that are no comments, each joined to the next if it ends in a backslash."""
     begun, first = "", 0
     for number, line in enumerate(map(str.strip, file.text.split("\n")), 1):
         if not begun:
@@ -91,10 +91,13 @@ def _lines(file: GrammarFile) -> Iterator[tuple[str, Place]]:
 
 
 class _Line:
+    """A recursive-descent parser for one line. `end` is where its comment begins."""
+
     def __init__(self, text: str) -> None:
         self.text, self.position, self.end = text, 0, len(text)
 
     def take(self, pattern: str, spaces: str = r"\s*") -> re.Match[str] | None:
+        """Move past `pattern` if it comes next, and return the match."""
         if match := re.compile(f"{spaces}({pattern})").match(self.text, self.position):
             self.position = match.end()
         return match
@@ -175,18 +178,22 @@ class _Line:
 
 
 class _Features:
-    """Structures inside others share one list of features, since any two may be unified."""
+    """Turns feature structures into the arguments of goals, and names the answers as NLTK would.
+
+    `features` lists the features of each category, in the order of its arguments. All nested
+    structures share the one list `nested`, since any two of them may be unified.
+    """
 
     def __init__(self, productions: list[_Production], start: _Structure) -> None:
         self.productions, self.start = productions, start
-        own: defaultdict[object, dict[str, None]] = defaultdict(dict)
+        found: defaultdict[object, dict[str, None]] = defaultdict(dict)
         self.nested: dict[str, None] = {}
         parts = (part for head, body, _ in productions for part in (head, *body))
         for category in (start, *parts):
             if isinstance(category, dict):
-                own[category[TYPE]] |= dict.fromkeys(category)
+                found[category[TYPE]] |= dict.fromkeys(category)
                 self.note_nested(category)
-        self.own = {name: [f for f in features if f != TYPE] for name, features in own.items()}
+        self.features = {name: [f for f in found[name] if f != TYPE] for name in found}
         self.variables: defaultdict[str, Unbound] = defaultdict(Unbound)
 
     def note_nested(self, structure: _Structure) -> None:
@@ -205,11 +212,11 @@ class _Features:
             ]
             rules.append(FeatureRule(self.goal(head), parts, place))
         self.variables.clear()
-        return expand_features(rules, self.goal(self.start), self)
+        return Expansion(rules, self.goal(self.start), self).source()
 
     def goal(self, category: _Structure) -> Goal:
         name = category[TYPE]
-        arguments = tuple([self.feature(category, feature) for feature in self.own[name]])
+        arguments = tuple([self.feature(category, feature) for feature in self.features[name]])
         return Goal(Relation(str(name), len(arguments)), arguments)
 
     def feature(self, structure: _Structure, name: str) -> Value:
@@ -228,11 +235,12 @@ class _Features:
         return value
 
     def name(self, predicate: Relation, arguments: Mapping[int, Value]) -> str:
-        features = self.own[predicate.name]
-        given = {features[place]: value for place, value in arguments.items()}
-        return self.written({TYPE: predicate.name, **given}, brackets="[]")
+        features = self.features[predicate.name]
+        values = {features[position]: value for position, value in arguments.items()}
+        return self.written({TYPE: predicate.name, **values}, brackets="[]")
 
     def written(self, structure: Mapping[str, Value], brackets: str = "") -> str:
+        """Return a structure as text. `brackets` follow a name that has no features to show."""
         texts = {}
         for feature, value in structure.items():
             if isinstance(value, tuple):
@@ -241,7 +249,10 @@ class _Features:
                 texts[feature] = str(value)
         name, slash = texts.pop(TYPE, ""), texts.pop(SLASH, "False")
         signs = {"True": "+", "False": "-"}
-        inside = ",".join(signs[v] + f if v in signs else f"{f}={v}" for f, v in texts.items())
+        inside = ",".join(
+            signs[text] + feature if text in signs else f"{feature}={text}"
+            for feature, text in texts.items()
+        )
         if slash != "False":
             return f"{name}[{inside}]/{slash}" if inside else f"{name}/{slash}"
         return f"{name}[{inside}]" if inside or not name else name + brackets

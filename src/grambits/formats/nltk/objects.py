@@ -15,7 +15,7 @@ from grambits.grammar.source.expressions import Expression, Production, Source, 
 
 
 def from_nltk(grammar: Any, *, tokens: Unit | None = None, as_written: bool = False) -> Grammar:
-    """An `nltk.CFG`, `PCFG` or `FeatureGrammar`, read as its text would be."""
+    """Return an `nltk.CFG`, `PCFG` or `FeatureGrammar` as the grammar that its text would give."""
     if not (hasattr(grammar, "productions") and hasattr(grammar, "start")):
         raise GrambitsError(f"{type(grammar).__name__} is not a grammar", "pass a CFG or a PCFG")
     if isinstance(grammar.start(), dict):  # Feature grammars print as NLTK reads them.
@@ -35,10 +35,12 @@ def from_nltk(grammar: Any, *, tokens: Unit | None = None, as_written: bool = Fa
 
 
 class _Origin(NamedTuple):
+    """The rules of an NLTK object. A grammar keeps them, so that it can be read in another unit."""
+
     source: Source
 
     def read(self, unit: Unit | None, *, as_written: bool = False, ignore: str = "") -> Grammar:
-        """An NLTK object takes no option for ignored text, so `ignore` has no effect."""
+        """Return the grammar. `ignore` has no effect, since NLTK has no ignored text."""
         return as_read(expand(self.source, tokens=unit, as_written=as_written), "nltk", self)
 
 

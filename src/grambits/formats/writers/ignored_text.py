@@ -1,7 +1,9 @@
 r"""Write Lark's rule for ignored text into the plain rules, for tools that have no such rule.
 
-Ignored text moves from after each token to before it. There it is known which character comes
-next, and so which matches may end: a comment only before a line end, or at the end of the text.
+Lark ignores only the match that Python's `re` finds, so a comment cannot stop in the middle of its
+line. To say that in rules, ignored text is moved from after each token to before it. There the next
+character is known, and with it which matches may end: a comment only at a line end, or at the end
+of the text.
 
     s: "a"                  becomes        s   -> gap 'a'
     %ignore /#.*\n?/                       gap -> '#' comment | ε
@@ -14,7 +16,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 
-from grambits.formats.writers.rewriting import Body, Rewriting, openings, useful
+from grambits.formats.writers.rewriting import Body, Rewriting, left_corners, useful
 from grambits.grammar.classes import NO_CHARACTERS, Characters, as_characters, as_symbol
 from grambits.grammar.properties import ignored_patterns, ignored_text
 from grambits.grammar.regular.dfa import Dfa, DfaState
@@ -40,9 +42,11 @@ def with_scanner_in_rules(grammar: Grammar) -> Grammar:
 
 
 class _Gaps(Rewriting):
-    """A match of an ignored pattern that has ended *bars* the characters that would have gone on.
+    """Puts a gap of ignored text before each token, and at the end.
 
-    `is_exact` turns false where one character is too little to tell whether a match has ended.
+    Where a match of an ignored pattern ends, the characters that would have made it longer are
+    *barred*: they cannot come next. `barred_sets` has every such set. `is_exact` turns false if one
+    character is too little to tell whether a match has ended.
     """
 
     def __init__(self, grammar: Grammar, skip: Nonterminal) -> None:
@@ -52,7 +56,7 @@ class _Gaps(Rewriting):
         self.automata = [self.automaton(regex) for regex in dict.fromkeys(regexes.values())]
         others = (grammar.rules[i].body for i in grammar.alternatives[skip] if i not in regexes)
         self.fixed_matches = [body[:-1] for body in others if body]
-        self.bars = {
+        self.barred_sets = {
             self.barred(matches, state)
             for matches in self.automata
             for state in matches[0].states
@@ -68,6 +72,7 @@ class _Gaps(Rewriting):
         return in_any_context(regex)[0], False
 
     def barred(self, matches: tuple[Dfa, bool], state: DfaState) -> Characters:
+        """Return the characters that cannot follow a match that ends in `state`."""
         automaton, is_longest = matches
         longer = [found for found, target in state.exits if automaton.states[target].accepts]
         self.is_exact &= len(longer) == len(state.exits)
@@ -76,16 +81,23 @@ class _Gaps(Rewriting):
     def bodies(self, head: Nonterminal) -> Iterator[Body]:
         for body in self.old_bodies(head):
             if head == self.old.start:
-                yield (*body[1:], self.gap(NO_CHARACTERS, frozenset(self.bars)))
+                yield (*body[1:], self.gap(NO_CHARACTERS, frozenset(self.barred_sets)))
             elif body[-1:] == (self.skip,):
                 token = body[:-1]
-                allowed = frozenset(bar for bar in self.bars if self.may_follow(token, bar))
+                allowed = frozenset(
+                    barred_set
+                    for barred_set in self.barred_sets
+                    if self.may_follow(token, barred_set)
+                )
                 yield (self.gap(NO_CHARACTERS, allowed), *token)
             else:
                 yield body
 
     def gap(self, barred: Characters, allowed: frozenset[Characters]) -> Nonterminal:
-        """Return ignored text that starts with nothing `barred`, and ends with an `allowed` bar."""
+        """Return a nonterminal for ignored text whose first character is not `barred`.
+
+        What its last match bars must be one of the `allowed` sets, which suit the next token.
+        """
         allowed |= {NO_CHARACTERS}
 
         def after(matches: tuple[Dfa, bool], state: DfaState) -> Body:
@@ -115,9 +127,9 @@ class _Gaps(Rewriting):
 
     def _first_characters(self, body: Body) -> Characters:
         bodies, seen = [body], set[Symbol]()
-        for each in bodies:
-            for position in openings(each, self.nullable):
-                if (symbol := each[position]) not in seen:
+        for current in bodies:
+            for position in left_corners(current, self.nullable):
+                if (symbol := current[position]) not in seen:
                     seen.add(symbol)
                     bodies += self.old_bodies(symbol) if isinstance(symbol, int) else []
         return NO_CHARACTERS.union(*filter(None, map(as_characters, seen)))

@@ -13,7 +13,7 @@ from functools import cache, partial
 from grambits import limits
 from grambits.base.algebra.graphs import components, is_cycle, reachable
 from grambits.errors import GrambitsError, Place
-from grambits.formats.writers.rewriting import Body, Rewriting, openings
+from grambits.formats.writers.rewriting import Body, Rewriting, left_corners
 from grambits.grammar.rules import Grammar, Nonterminal, Symbol
 
 
@@ -23,27 +23,32 @@ def without_left_recursion(grammar: Grammar) -> Grammar:
 
 
 class _LeftCorners(Rewriting):
-    """An empty symbol can hide left recursion, so a left corner is always made `nonempty`."""
+    """The transform of one grammar. `cycles` maps each left-recursive nonterminal to its cycle.
+
+    A nullable first symbol can hide left recursion. So a rule is split by which of its symbols is
+    the first to derive a token, and that symbol is replaced by a copy that cannot be empty.
+    """
 
     def __init__(self, grammar: Grammar) -> None:
         super().__init__(grammar)
         self.symbols_left = limits.LEFT_CORNER_SYMBOLS + sum(1 + len(r.body) for r in grammar.rules)
         corners: list[set[int]] = [set() for _ in grammar.names]
         for head, body, *_ in grammar.rules:
-            firsts = (body[position] for position in openings(body, self.nullable))
+            firsts = (body[position] for position in left_corners(body, self.nullable))
             corners[head].update(first for first in firsts if isinstance(first, int))
         cycles = [members for members in components(corners) if is_cycle(corners, members)]
         self.cycles = {member: members for members in cycles for member in members}
-        # For B -> C tail inside a cycle, `tails[C][B]` has the tail. `exits[B]` has B's others.
+        # For a rule B -> C tail, where B and C are in one cycle, `tails[C][B]` has the tail.
+        # `exits[B]` has the other bodies of B.
         self.tails: list[dict[Nonterminal, list[Body]]] = [{} for _ in grammar.names]
         self.exits: list[list[Body]] = [[] for _ in grammar.names]
         for head, members in self.cycles.items():
-            for body in self.opened(self.old_bodies(head)):
+            for body in self.suffixes(self.old_bodies(head)):
                 if isinstance(body[0], int) and self.cycles.get(body[0]) is members:
                     self.tails[body[0]].setdefault(head, []).append(body[1:])
                 else:
                     self.exits[head].append(body)
-        # With an empty tail, a C is already a B.
+        # `units[C]` has each B with a nullable tail: a C is then already a whole B.
         self.units = [
             [head for head, tails in by_head.items() if any(map(self.nullable.issuperset, tails))]
             for by_head in self.tails
@@ -63,10 +68,10 @@ class _LeftCorners(Rewriting):
             remedy = "export a part of the grammar with --start, or use --to lark"
             raise GrambitsError(cause, remedy, Place(self.old.path))
 
-    def opened(self, bodies: Iterable[Body]) -> Iterator[Body]:
-        """Yield each body from each symbol on that may be the first to derive a token."""
+    def suffixes(self, bodies: Iterable[Body]) -> Iterator[Body]:
+        """Yield each body, and what is left of it as its first nullable symbols are dropped."""
         for body in bodies:
-            for position in openings(body, self.nullable):
+            for position in left_corners(body, self.nullable):
                 if position:
                     self.spend(len(body) - position)
                 yield body[position:]
@@ -77,6 +82,7 @@ class _LeftCorners(Rewriting):
         return [(self.nonempty(head),), ()] if head in self.nullable else self.nonempty_bodies(head)
 
     def nonempty(self, symbol: Symbol) -> Symbol:
+        """Return a symbol that derives all that `symbol` does, except for the empty text."""
         if not isinstance(symbol, int) or symbol not in self.nullable:
             return symbol
         name = f"{self.names[symbol]}_nonempty"
@@ -84,7 +90,7 @@ class _LeftCorners(Rewriting):
 
     def nonempty_bodies(self, head: Nonterminal) -> list[Body]:
         if head not in self.cycles:
-            return self.led(self.opened(self.old_bodies(head)))
+            return self.with_nonempty_first(self.suffixes(self.old_bodies(head)))
         return [
             (*body, self.rest(head, corner))
             for corner in self.cycles[head]
@@ -107,12 +113,12 @@ class _LeftCorners(Rewriting):
         return self.new((goal, corner), f"{self.names[goal]}_{ending}", bodies)
 
     def _completions(self, corner: Nonterminal | None, head: Nonterminal) -> list[Body]:
-        """Return what completes a `head` after its left `corner`, or from outside its cycle."""
-        bodies = self.exits[head] if corner is None else [*self.opened(self.tails[corner][head])]
+        """Return the bodies that finish a `head` after `corner`, or else that leave its cycle."""
+        bodies = self.exits[head] if corner is None else [*self.suffixes(self.tails[corner][head])]
         if len(bodies) > 1 and len(self.cycles[head]) > 1:  # Every goal of the cycle shares them.
             name = f"{self.names[head]}_part"
-            return [(self.new(("part", *bodies), name, partial(self.led, bodies)),)]
-        return self.led(bodies)
+            return [(self.new(("part", *bodies), name, partial(self.with_nonempty_first, bodies)),)]
+        return self.with_nonempty_first(bodies)
 
-    def led(self, bodies: Iterable[Body]) -> list[Body]:
+    def with_nonempty_first(self, bodies: Iterable[Body]) -> list[Body]:
         return [(self.nonempty(first), *rest) for first, *rest in bodies]

@@ -1,4 +1,4 @@
-"""What the rewritings for an export share: each keeps the language, and changes the rules."""
+"""What the transforms for an export share. Each changes the rules and keeps the language."""
 
 from __future__ import annotations
 
@@ -33,9 +33,10 @@ def useful(grammar: Grammar) -> Grammar:
 
 
 class Rewriting:
-    """Makes a new grammar from its start symbol down, so that it makes no rule that is not used.
+    """Builds a new grammar from its start symbol down, so that it builds no unused rule.
 
-    A subclass overrides `bodies` to change the rules of the `old` grammar's nonterminals.
+    A subclass overrides `bodies` to change the rules of the `old` grammar's nonterminals, and calls
+    `new` to add a nonterminal.
     """
 
     def __init__(self, grammar: Grammar) -> None:
@@ -62,7 +63,11 @@ class Rewriting:
     def from_state(
         self, key: Hashable, automaton: Dfa, number: int, then: Callable[[DfaState], Body]
     ) -> Body:
-        """Return symbols for the texts from a state on. `then` gives what follows a final state."""
+        """Return a body that derives what `automaton` accepts from state `number` on.
+
+        `then` returns the symbols that follow an accepting state. Calls with the same `key` share
+        their nonterminals.
+        """
         state = automaton.states[number]
         if not state.exits:
             return then(state)
@@ -76,6 +81,7 @@ class Rewriting:
         return (self.new((key, number), "state", bodies),)
 
     def grammar(self, start: Nonterminal) -> Grammar:
+        """Return the new grammar, with all the rules that `start` reaches."""
         heads, seen, rules = [start], {start}, []
         places = {(rule.head, rule.body): rule.place for rule in self.old.rules}
         for head in heads:
@@ -90,10 +96,10 @@ class Rewriting:
         return useful(replace(self.old, names=names, rules=tuple(rules), start=start, scanner=None))
 
     def count(self, body: Body) -> None:
-        """Hear of each rule as it is made, in order to refuse a grammar that grows too large."""
+        """Take note of a new rule. A subclass can refuse a grammar that grows too large here."""
 
 
-def openings(body: Body, nullable: Container[Symbol]) -> range:
+def left_corners(body: Body, nullable: Container[Symbol]) -> range:
     """Return the positions of the symbols that may be the first to derive a token."""
-    solid = (position for position, symbol in enumerate(body) if symbol not in nullable)
-    return range(next(solid, len(body) - 1) + 1)
+    not_nullable = (position for position, symbol in enumerate(body) if symbol not in nullable)
+    return range(next(not_nullable, len(body) - 1) + 1)

@@ -1,4 +1,7 @@
-"""Write plain rules for ANTLR and for llama.cpp. Neither takes weights, or all left recursion."""
+"""Write plain rules for ANTLR and for llama.cpp (GBNF).
+
+Both parse from the top down, so left recursion is removed first. Neither has weights.
+"""
 
 from __future__ import annotations
 
@@ -43,11 +46,11 @@ _CONTROLS = {"\n": r"\n", "\r": r"\r", "\t": r"\t", "\\": "\\\\"}
 
 
 def to_gbnf(grammar: Grammar) -> str:
-    """Return a grammar for llama.cpp. Words are spelled out, with one space between two."""
+    """Return a grammar for llama.cpp. It is over characters, with one space between two words."""
     grammar = without_left_recursion(in_characters(useful(for_text(grammar))))
     names = [name.replace("_", "-") for name in legal_names(grammar, "root", _gbnf_name)]
 
-    def spelled(symbol: Symbol) -> str:
+    def written(symbol: Symbol) -> str:
         if isinstance(symbol, int):
             return names[symbol]
         if isinstance(symbol, str):
@@ -64,14 +67,14 @@ def to_gbnf(grammar: Grammar) -> str:
     lines = []
     for head in start_first(grammar):
         rules = (grammar.rules[index] for index in grammar.alternatives[head])
-        bodies = [" ".join(map(spelled, joined_characters(grammar, r))) or '""' for r in rules]
+        bodies = [" ".join(map(written, joined_characters(grammar, r))) or '""' for r in rules]
         # A line may end after a bar, but not before one.
         lines.append(f"{names[head]} ::= " + " |\n    ".join(bodies) + "\n")
     return "".join(lines)
 
 
 def _gbnf_name(name: str) -> str:
-    """llguidance takes a file with a rule named `start` for a Lark grammar."""
+    """Return a legal name other than `start`, which makes llguidance take the file for Lark's."""
     name = lower_case_name(name)
     return "start_rule" if name == "start" else name
 
@@ -85,8 +88,8 @@ def antlr_name(name: str) -> str:
 def to_antlr(grammar: Grammar, name: str = "") -> str:
     """Return a combined grammar for ANTLR 4, which wants it saved as `name`.g4.
 
-    Its lexer makes the grammar's own tokens, be they words or characters. The text is all ASCII,
-    since ANTLR reads it in the platform's encoding.
+    Its lexer cuts text into the same words or characters as grambits does. The result is all
+    ASCII, since ANTLR reads it in the platform's encoding.
     """
     grammar = without_left_recursion(useful(for_text(grammar)))
     fresh = Names(*_KEYWORDS.split(), *_TAKEN.split()).fresh
@@ -98,7 +101,7 @@ def to_antlr(grammar: Grammar, name: str = "") -> str:
         tokens += [terminals[word] for word in grammar.words if word in symbol]
         terminals[symbol] = tokens[0] if len(tokens) == 1 else fresh("one_of")
         if len(tokens) != 1:
-            classes[terminals[symbol]] = tokens or ["EOF OTHER"]  # Nothing follows the end.
+            classes[terminals[symbol]] = tokens or ["EOF OTHER"]  # This never matches.
     rules = {"start": [f"{names[grammar.start]} EOF"]}
     for head in start_first(grammar):
         bodies = (grammar.rules[index].body for index in grammar.alternatives[head])
@@ -115,10 +118,11 @@ def to_antlr(grammar: Grammar, name: str = "") -> str:
 
 
 _Lexer = tuple[list[str], dict[TokenClass, list[str]]]
-"""The lexer's rules, and the named tokens in each class. The parser's literals come before them."""
+"""The lexer's rules, and the token types of each class. ANTLR tries the parser's literals first."""
 
 
 def _character_lexer(grammar: Grammar) -> _Lexer:
+    """Return a token type for each set of characters that no class or literal tells apart."""
     words = NO_CHARACTERS.union(*map(_characters, grammar.words))
     sets = {symbol: _characters(symbol).without(words) for symbol in grammar.classes}
     atoms, atoms_of = partition(list(set(sets.values())))
@@ -128,18 +132,21 @@ def _character_lexer(grammar: Grammar) -> _Lexer:
 
 
 def _word_lexer(grammar: Grammar) -> _Lexer:
-    """The rule for any other word is the longest match, so no token ends inside a word."""
+    """Return a token type for each overlap of classes, and one for any other word.
+
+    That last rule always matches a whole word. The longest match wins, so no token ends inside one.
+    """
     tokens = WordTokens(grammar)
     options = " options { caseInsensitive = false; }" if tokens.is_text else ""
     fragments: dict[str, str] = {}
 
-    def spelled(characters: Characters) -> str:
+    def written(characters: Characters) -> str:
         if len(text := _antlr_set(characters)) > _LONGEST_INLINE_SET:
             text = fragments.setdefault(text, f"SET_{len(fragments) + 1}")
         return f"{text} "
 
     def rule(name: str, words: Dfa) -> str:
-        return f"{name}{options} : {regex_of(tokens.as_written(words), spelled, '(').strip()} ;"
+        return f"{name}{options} : {regex_of(tokens.as_written(words), written, '(').strip()} ;"
 
     rules = []
     members: dict[TokenClass, list[str]] = {symbol: [] for symbol in grammar.classes}
@@ -188,7 +195,7 @@ def _in_ascii(text: str) -> str:
 
 def _antlr_set(characters: Characters) -> str:
     def listed(members: Characters) -> str:
-        """ANTLR warns of a range that has a capital at only one end."""
+        """Return a set with its capitals apart. ANTLR warns of a range with one at only one end."""
         parts = (members.within(_CAPITALS), members.without(_CAPITALS))
         return "[" + _in_ascii("".join(_ranges(part, _antlr_code) for part in parts)) + "]"
 

@@ -1,7 +1,7 @@
-r"""Say in characters what a grammar over words leaves to the tokeniser, for tools that read text.
+r"""Express in characters where words end, for tools that read text and have no tokeniser.
 
 Over `words`, a token ends at white space. Over `text` it ends at one of Unicode's word boundaries,
-and its case does not matter. So `cat` is spelled for Lark as
+and its case does not matter. So `cat` is written for Lark as
 
     /cat(?!\S)/                 over words
     /cat(?!\w|\.[^\W\d_])/i     over text, where `cat.` is two tokens and `cat.x` is one
@@ -16,7 +16,7 @@ from functools import cache
 from grambits import limits
 from grambits.base.tokens import tokenise
 from grambits.errors import GrambitsError, Place
-from grambits.formats.writers.rewriting import Body, Rewriting, openings
+from grambits.formats.writers.rewriting import Body, Rewriting, left_corners
 from grambits.grammar.classes import Characters, Matching, TokenClass, Unknown, as_symbol
 from grambits.grammar.regular.charsets import (
     category,
@@ -58,14 +58,15 @@ class WordTokens:
         self.grammar, self.is_text = grammar, grammar.unit == "text"
         self.token = automaton_of(r"\S+")
         self.guards = {self.token: r"(?!\S)"}
-        """For the tokens that end in one way, a lookahead that fails if the token goes on."""
+        """Maps the tokens that end alike to a lookahead that fails if such a token goes on."""
         if self.is_text:
             self._use_word_boundaries()
 
     def _use_word_boundaries(self) -> None:
         spans = [(ord(c), ord(c)) for c in set("".join(self.grammar.words))]
-        for state in (s for each in self.grammar.classes for s in self._matches(each).states):
-            spans += [span for characters, _ in state.exits for span in characters.ranges]
+        for words in self.grammar.classes:
+            for state in self._matches(words).states:
+                spans += [span for characters, _ in state.exits for span in characters.ranges]
         alphabet = in_lower_case(Characters.of(spans)).without(category(r"\s", 0))
         sets = {name: _word_break(values).within(alphabet) for name, values in _WORD_BREAKS.items()}
         marks = class_regex(sets["mark"]) + "*"
@@ -74,7 +75,8 @@ class WordTokens:
         run = _RUN.format(**parts)
         self.token = automaton_of(_TEXT_TOKEN.format(run=run, other=other, **parts))
 
-        # Python's \w is shorter to write. It also has scripts whose every letter is a token.
+        # \w is shorter than a list of the characters that continue a word. But it also matches
+        # scripts in which each letter is a token, such as Chinese, so those are taken out.
         joining = sets["letter"].union(sets["digit"], sets["connector"])
         apart = category(r"\w", 0).within(alphabet).without(joining)
         excluded = class_regex(apart)[1:-1] if apart.ranges else ""
@@ -127,9 +129,10 @@ class WordTokens:
         )
 
     def overlaps(self) -> list[tuple[Dfa, set[TokenClass]]]:
-        """Return the intersections of the classes, each with the classes that hold it.
+        """Return the intersections of the classes, each with the classes that contain it.
 
-        The first one that has a token names just the classes that have it.
+        The most specific come first. So the first that has a token lists all the classes that have
+        it.
         """
         found: dict[Dfa, set[TokenClass]] = {}
         for words in self.grammar.classes:
@@ -176,42 +179,44 @@ def in_characters(grammar: Grammar) -> Grammar:
     """
     if grammar.unit == "chars":
         return grammar
-    spelling = _Spelling(grammar)
-    sentences: list[Body] = [(spelling.first(grammar.start),)]
-    if grammar.start in spelling.nullable:
+    rewriting = _InCharacters(grammar)
+    sentences: list[Body] = [(rewriting.first(grammar.start),)]
+    if grammar.start in rewriting.nullable:
         sentences.append(())
-    return replace(spelling.grammar(spelling.new("text", "text", lambda: sentences)), unit="chars")
+    return replace(
+        rewriting.grammar(rewriting.new("text", "text", lambda: sentences)), unit="chars"
+    )
 
 
-class _Spelling(Rewriting):
+class _InCharacters(Rewriting):
     def __init__(self, grammar: Grammar) -> None:
         super().__init__(grammar)
-        self.spellings: dict[Symbol, Body] = {word: tuple(word) for word in grammar.words}
+        self.characters_of: dict[Symbol, Body] = {word: tuple(word) for word in grammar.words}
         tokens = WordTokens(grammar)
         for words in grammar.classes:
             members = tokens.members(words)
             if (characters := members.one_character) is not None:
-                self.spellings[words] = (as_symbol(characters),)
+                self.characters_of[words] = (as_symbol(characters),)
             else:
-                self.spellings[words] = self.from_state(members, members, 0, lambda _: ())
+                self.characters_of[words] = self.from_state(members, members, 0, lambda _: ())
 
     def bodies(self, head: Nonterminal) -> list[Body]:
         return [tuple(self.spaced(body)) for body in self.old_bodies(head)]
 
     def spaced(self, body: Body) -> Iterator[Symbol]:
         for symbol in body:
-            yield from (symbol,) if isinstance(symbol, int) else (" ", *self.spellings[symbol])
+            yield from (symbol,) if isinstance(symbol, int) else (" ", *self.characters_of[symbol])
 
     def first(self, head: Nonterminal) -> Nonterminal:
-        """Return the copy of `head` that derives a word, and has no space before the first."""
+        """Return a copy of `head` that is never empty, and has no space before its first word."""
 
         def bodies() -> Iterator[Body]:
             for body in self.old_bodies(head):
-                for position in openings(body, self.nullable):
+                for position in left_corners(body, self.nullable):
                     symbol, rest = body[position], self.spaced(body[position + 1 :])
                     if isinstance(symbol, int):
                         yield (self.first(symbol), *rest)
                     else:
-                        yield (*self.spellings[symbol], *rest)
+                        yield (*self.characters_of[symbol], *rest)
 
         return self.new(("first", head), f"{self.names[head]}_first", bodies)

@@ -14,31 +14,35 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from grambits.errors import GrambitsError, Place
-from grambits.grammar.source.cuts.marked import ONCE, Absent, GuardedBody, MarkedRules
+from grambits.grammar.source.cuts.guarded import ONCE, Absent, GuardedBody, GuardedRules
 from grambits.grammar.source.cuts.token_sets import TokenSets
 
 _MOST_CHOICES = 200
 
 
-def keep_first_matches(marked: MarkedRules, unordered: Collection[str]) -> None:
-    """The alternatives of the `unordered` nonterminals may not be in the order of Prolog."""
-    sets = TokenSets(marked, guards_end_anywhere=True)
+def keep_first_matches(guarded: GuardedRules, unordered: Collection[str]) -> None:
+    """Rewrite each guard after `ONCE` that can match several lengths, in place.
+
+    The alternatives of the `unordered` nonterminals may not be in Prolog's order, so a guard that
+    depends on their order is refused.
+    """
+    sets = TokenSets(guarded, guards_end_anywhere=True)
     rewritten = {}
-    for mark, head, body, position, place in marked.commitments:
+    for operator, head, body, position, place in guarded.commitments:
         guard = str(body[position])
-        if mark is ONCE and sets.extending[guard] and guard not in rewritten:
-            rewritten[guard] = _Rewriter(marked, sets, unordered, place).rules(guard, ())
-        elif mark is not ONCE and sets.extending[guard] & sets.after(head, body, position):
+        if operator is ONCE and sets.extending[guard] and guard not in rewritten:
+            rewritten[guard] = _Rewriter(guarded, sets, unordered, place).rules(guard, ())
+        elif operator is not ONCE and sets.extending[guard] & sets.after(head, body, position):
             cause = "an element of the sequence can end in several places"
             raise GrambitsError(cause, "write the sequence out as rules", place)
-    marked.rules.update(rewritten)
+    guarded.rules.update(rewritten)
 
 
 class _Rewriter:
     def __init__(
-        self, marked: MarkedRules, sets: TokenSets, unordered: Collection[str], place: Place
+        self, guarded: GuardedRules, sets: TokenSets, unordered: Collection[str], place: Place
     ) -> None:
-        self.marked, self.sets, self.unordered, self.place = marked, sets, unordered, place
+        self.guarded, self.sets, self.unordered, self.place = guarded, sets, unordered, place
         self.choices: dict[GuardedBody, str] = {}
 
     def rules(self, name: str, rest: GuardedBody) -> list[tuple[GuardedBody, Place]]:
@@ -48,22 +52,23 @@ class _Rewriter:
             raise GrambitsError(cause, "drop the cut, or move it to after one token", self.place)
         rules = []
         earlier: list[Absent] = []
-        for body in self.marked.bodies(name):
+        for body in self.guarded.bodies(name):
             rules.append(((*earlier, *self.first(body + rest)), self.place))
             earlier.append(Absent(guard := self.helper()))
-            self.marked.rules[guard] = [(body + rest, self.place)]
+            self.guarded.rules[guard] = [(body + rest, self.place)]
         return rules
 
     def first(self, body: GuardedBody) -> GuardedBody:
+        """Return a body that matches only what `body` matches first."""
         for position, symbol in enumerate(body):
             if isinstance(symbol, str) and self.sets.extending_at(symbol):
                 choice = body[position:]
                 if choice not in self.choices:
                     name = self.choices[choice] = self.helper()
-                    self.marked.rules[name] = self.rules(symbol, choice[1:])
+                    self.guarded.rules[name] = self.rules(symbol, choice[1:])
                 return (*body[:position], self.choices[choice])
         return body
 
     def helper(self) -> str:
-        self.marked.helpers.add(name := self.marked.names.fresh("first_match"))
+        self.guarded.helpers.add(name := self.guarded.names.fresh("first_match"))
         return name

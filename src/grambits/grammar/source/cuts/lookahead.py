@@ -1,8 +1,9 @@
-"""Turn the guards that must not match into plain rules, with the same derivations.
+"""Turn negative lookaheads into plain rules that have the same derivations.
 
-Most of them say nothing: `digits` stops before the first other character, and if no digit can
-follow it anyway, that mark is dropped. Otherwise the rules carry a state, which is what the next
-tokens must not be, and a nonterminal gets a copy for the states in which it starts and ends:
+Most of them have no effect: `digits` stops before the first other character, and if no digit can
+follow it anyway, the lookahead is dropped. Otherwise the grammar is intersected with an automaton
+whose state says what the next tokens must not be. A nonterminal gets a copy for the states in which
+it starts and ends:
 
     s -> digits any     with greedy digits is     s -> digits %[^0-9]
 """
@@ -19,24 +20,28 @@ from grambits import limits
 from grambits.base.tokens import Unit
 from grambits.errors import GrambitsError, Notice, at
 from grambits.grammar.source.cuts.first_match import keep_first_matches
-from grambits.grammar.source.cuts.marked import Absent, GuardedBody, GuardedSymbol, MarkedRules
+from grambits.grammar.source.cuts.guarded import Absent, GuardedBody, GuardedRules, GuardedSymbol
 from grambits.grammar.source.cuts.token_sets import TokenSets
 from grambits.grammar.source.expressions import Expression, Group, Production, Source
 
 
 class _Thread(NamedTuple):
-    """A guard matches if `rest` does and no thread of `unless` does. A token leads `rest`."""
+    """A guard that is partly matched. It matches if `rest` does, and no thread of `unless` does.
+
+    `rest` is empty, or begins with a set of tokens.
+    """
 
     rest: GuardedBody
     unless: frozenset[_Thread]
 
     @property
     def takes(self) -> int:
+        """The mask of the tokens that can come next in this thread."""
         return self.rest[0] if self.rest and isinstance(self.rest[0], int) else 0
 
 
 _State = frozenset[_Thread]
-"""None of these may match the tokens that come next."""
+"""A state of the automaton: the threads that must not match the tokens that come next."""
 
 _FREE: _State = frozenset()
 _MATCHED = _Thread((), _FREE)
@@ -56,22 +61,26 @@ _Step = tuple[int | _Copy | None, _State]
 """What stands for one symbol of a rule, if anything, and the state after it."""
 
 
-def without_marks(source: Source, unit: Unit, unordered: Collection[str]) -> Source:
-    """Return plain rules for marked ones. The `unordered` nonterminals have lost Prolog's order."""
-    marked = MarkedRules(source, unit)
-    keep_first_matches(marked, unordered)
-    return _Product(marked, TokenSets(marked)).source(source)
+def without_guards(source: Source, unit: Unit, unordered: Collection[str]) -> Source:
+    """Return plain rules for rules that use `NOT`, `ONCE` and `DETERMINISTIC`.
+
+    The alternatives of the `unordered` nonterminals may not be in Prolog's order.
+    """
+    guarded = GuardedRules(source, unit)
+    keep_first_matches(guarded, unordered)
+    return _Product(guarded, TokenSets(guarded)).source(source)
 
 
 def _can_end(state: _State) -> bool:
+    """Return whether the text may end in `state`, because no thread has matched."""
     return not any(not rest and _can_end(unless) for rest, unless in state)
 
 
 class _Guards:
-    """Follows the guards from token to token."""
+    """The automaton. Its states and moves are worked out as they are needed."""
 
-    def __init__(self, marked: MarkedRules) -> None:
-        self.marked, self.steps_left = marked, limits.FEATURE_STEPS
+    def __init__(self, guarded: GuardedRules) -> None:
+        self.guarded, self.steps_left = guarded, limits.FEATURE_STEPS
         self.moves = cache(self._moves)
 
     def spend(self, steps: int) -> None:
@@ -100,12 +109,14 @@ class _Guards:
                 inner = self.threads((rest[0].guard,), _FREE, depth + 1)
                 waiting.append(_Thread(rest[1:], unless | inner))
             else:
-                waiting += [_Thread(own + rest[1:], unless) for own in self.marked.bodies(rest[0])]
+                waiting += [
+                    _Thread(body + rest[1:], unless) for body in self.guarded.bodies(rest[0])
+                ]
         return frozenset(found)
 
     def _moves(self, state: _State) -> list[tuple[int, _State]]:
         """Return the sets of tokens that `state` tells apart, each with the state that follows."""
-        masks = [self.marked.alphabet.everything]
+        masks = [self.guarded.alphabet.everything]
         threads = list(state)
         for thread in threads:
             threads += thread.unless
@@ -122,10 +133,12 @@ class _Guards:
 
 
 class _Product:
-    def __init__(self, marked: MarkedRules, sets: TokenSets) -> None:
-        self.marked, self.guards, self.after = marked, _Guards(marked), cache(sets.after)
+    """The intersection of the rules with the automaton (the construction of Bar-Hillel)."""
+
+    def __init__(self, guarded: GuardedRules, sets: TokenSets) -> None:
+        self.guarded, self.guards, self.after = guarded, _Guards(guarded), cache(sets.after)
         self.ends: dict[tuple[str, _State], dict[_State, None]] = {
-            (name, _FREE): {} for name in marked.rules
+            (name, _FREE): {} for name in guarded.rules
         }
         """The states in which a nonterminal can end, for each in which it can start."""
         self.names: dict[_Copy, str] = {}
@@ -134,9 +147,10 @@ class _Product:
             pass
 
     def add_ends(self) -> bool:
+        """Go through all rules once to extend `ends`, and return whether it has grown."""
         size = len(self.ends) + sum(map(len, self.ends.values()))
         for name, before in reversed([*self.ends]):
-            for body, place in self.marked.rules[name]:
+            for body, place in self.guarded.rules[name]:
                 states = {before: None}
                 with at(place):
                     for position in range(len(body)):
@@ -149,7 +163,7 @@ class _Product:
         return size < len(self.ends) + sum(map(len, self.ends.values()))
 
     def steps(self, head: str, body: GuardedBody, position: int, state: _State) -> Iterator[_Step]:
-        """Yield the ways over one symbol. Threads that no next token can meet are forgotten."""
+        """Yield each step over one symbol, without the threads that no next token can continue."""
         self.guards.spend(len(state))
         following = self.after(head, body, position)
         reached: defaultdict[_State, list[int | _State]] = defaultdict(list)
@@ -171,19 +185,20 @@ class _Product:
         if isinstance(symbol, int):
             moves = self.guards.moves(state)
             return [(mask & symbol, after) for mask, after in moves if mask & symbol]
-        if symbol not in self.marked.rules:  # One of the user's stays, and will get a warning.
-            return [] if symbol in self.marked.helpers else [(_FREE, _FREE)]
+        # An undefined name of the user's is kept, so that it gets the usual warning.
+        if symbol not in self.guarded.rules:
+            return [] if symbol in self.guarded.helpers else [(_FREE, _FREE)]
         return [(after, after) for after in self.ends.setdefault((symbol, state), {})]
 
     def source(self, original: Source) -> Source:
-        marked = self.marked
-        for name in marked.rules:
+        guarded = self.guarded
+        for name in guarded.rules:
             whole = _Copy(name, _FREE, frozenset(filter(_can_end, self.ends[name, _FREE])))
             self.names[whole] = name
             self.copies.append(whole)
         productions = []
         for copy in self.copies:
-            for body, place in marked.rules[copy.name]:
+            for body, place in guarded.rules[copy.name]:
                 with at(place):
                     productions += [
                         Production(self.names[copy], items, place)
@@ -191,12 +206,12 @@ class _Product:
                     ]
         start = original.start or ""
         # A copy may have replaced its original. Rules that were never used are still paid for.
-        used = replace(original, library=set(marked.rules)).counted_names(start, [])
-        unused = marked.rules.keys() - used - marked.helpers - original.library
+        used = replace(original, library=set(guarded.rules)).counted_names(start, [])
+        unused = guarded.rules.keys() - used - guarded.helpers - original.library
         source = replace(original, productions=productions, library={*self.names.values()} - unused)
         applied = {(rule.head, rule.place) for rule in productions}
         for head, place in dict.fromkeys((rule.head, rule.place) for rule in original.productions):
-            if (head, place) not in applied and head not in marked.helpers:
+            if (head, place) not in applied and head not in guarded.helpers:
                 cause = f"this rule of {head} never applies"
                 source.warnings.append(Notice(cause, _TOO_GREEDY, place, "unproductive"))
         if not any(production.head == start for production in productions):
@@ -205,6 +220,7 @@ class _Product:
         return source
 
     def bodies(self, copy: _Copy, body: GuardedBody) -> Iterator[list[Expression]]:
+        """Yield a plain body for each path of states through `body` that fits `copy`."""
         paths: list[tuple[list[int | _Copy | None], _State]] = [([], copy.before)]
         for position in range(len(body)):
             paths = [
@@ -220,14 +236,14 @@ class _Product:
     def items(self, way: int | _Copy) -> list[Expression]:
         """Return what stands for one symbol. A guard with one rule needs no name."""
         if isinstance(way, int):
-            return [self.marked.alphabet.expression(way)]
-        bodies = self.marked.bodies(way.name)
+            return [self.guarded.alphabet.expression(way)]
+        bodies = self.guarded.bodies(way.name)
         if not bodies:
             return [way.name]
-        if way.name in self.marked.helpers and len(bodies) == 1:
+        if way.name in self.guarded.helpers and len(bodies) == 1:
             return [Group([*self.bodies(way, bodies[0])])]
         if way not in self.names:
-            self.names[way] = self.marked.names.fresh(way.name)
+            self.names[way] = self.guarded.names.fresh(way.name)
             self.copies.append(way)
         return [self.names[way]]
 

@@ -12,22 +12,27 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
-from grambits.grammar.source.cuts.marked import (
+from grambits.grammar.source.cuts.guarded import (
+    DETERMINISTIC,
     ONCE,
-    SETTLED,
     Absent,
     GuardedBody,
+    GuardedRules,
     GuardedSymbol,
-    MarkedRules,
 )
 
 
 class TokenSets:
-    """A guard matches whatever comes after it. `guards_end_anywhere` lets any token follow one."""
+    """The sets of each nonterminal, as bit masks.
 
-    def __init__(self, marked: MarkedRules, guards_end_anywhere: bool = False) -> None:
-        self.marked = marked
-        self.once = {use.body[use.position] for use in marked.commitments if use.mark is ONCE}
+    `first` and `following` are the usual FIRST and FOLLOW sets. `inside` has every token that its
+    texts can hold. A guard matches whatever comes after it, so with `guards_end_anywhere` any token
+    can follow one.
+    """
+
+    def __init__(self, guarded: GuardedRules, guards_end_anywhere: bool = False) -> None:
+        self.guarded = guarded
+        self.once = {use.body[use.position] for use in guarded.commitments if use.operator is ONCE}
         self.nullable: defaultdict[str, int] = defaultdict(int)
         self.first: defaultdict[str, int] = defaultdict(int)
         self.inside: defaultdict[str, int] = defaultdict(int)
@@ -38,14 +43,16 @@ class TokenSets:
         self._solve(self.extending, self._extending)
         self.following: defaultdict[str, int] = defaultdict(int)
         if guards_end_anywhere:
-            around_elements = {use.head for use in marked.commitments if use.mark is SETTLED}
-            for guard in marked.guards - around_elements:
-                self.following[guard] = marked.alphabet.everything
+            around_elements = {
+                use.head for use in guarded.commitments if use.operator is DETERMINISTIC
+            }
+            for guard in guarded.guards - around_elements:
+                self.following[guard] = guarded.alphabet.everything
         while self._add_followers():
             pass
 
     def extending_at(self, symbol: GuardedSymbol) -> int:
-        """Return the tokens that extend a symbol where it is used. None extend a first match."""
+        """Return the tokens that extend a use of `symbol`. None extend a guard after `ONCE`."""
         return self.extending[symbol] if isinstance(symbol, str) and symbol not in self.once else 0
 
     def after(self, head: str, body: GuardedBody, position: int) -> int:
@@ -68,18 +75,19 @@ class TokenSets:
         return first
 
     def _solve(self, sets: dict[str, int], of_bodies: Callable[[list[GuardedBody]], int]) -> None:
+        """Grow each nonterminal's set by what `of_bodies` returns, until none of them changes."""
         changed = True
         while changed:
             changed = False
-            for name in reversed(self.marked.rules):
-                if new := of_bodies(self.marked.bodies(name)) & ~sets[name]:
+            for name in reversed(self.guarded.rules):
+                if new := of_bodies(self.guarded.bodies(name)) & ~sets[name]:
                     sets[name] |= new
                     changed = True
 
     def _add_followers(self) -> bool:
         changed = False
-        for head in self.marked.rules:
-            for body in self.marked.bodies(head):
+        for head in self.guarded.rules:
+            for body in self.guarded.bodies(head):
                 for position, name in enumerate(body):
                     if isinstance(name, str):
                         new = self.after(head, body, position) & ~self.following[name]
@@ -91,7 +99,7 @@ class TokenSets:
         return _union([_lookup(self.inside, symbol) for body in bodies for symbol in body])
 
     def _extending(self, bodies: Sequence[GuardedBody]) -> int:
-        """Return the tokens that extend a choice of bodies. Those that start alike go together."""
+        """Return the tokens that extend a choice of bodies, grouping them by their first symbol."""
         rests: defaultdict[GuardedSymbol, list[GuardedBody]] = defaultdict(list)
         for body in filter(None, bodies):
             rests[body[0]].append(body[1:])
@@ -113,10 +121,11 @@ class TokenSets:
         return extending
 
     def _extending_after(self, symbol: GuardedSymbol, rests: Sequence[GuardedBody]) -> int:
-        own = self.extending_at(symbol)
-        if own & _union([*map(self.first_of, rests)]):
+        """Return the tokens that extend `symbol` followed by one of `rests`."""
+        extending = self.extending_at(symbol)
+        if extending & _union([*map(self.first_of, rests)]):
             return self._inside([(symbol,), *rests])
-        return self._extending(rests) | (own if any(map(self.can_vanish, rests)) else 0)
+        return self._extending(rests) | (extending if any(map(self.can_vanish, rests)) else 0)
 
 
 def _lookup(sets: dict[str, int], symbol: GuardedSymbol) -> int:

@@ -1,7 +1,10 @@
-"""Find every instance of some rules from the bottom up, as tabling would. Nothing is run.
+"""Find every instance of some rules from the bottom up, as Prolog's tabling would.
 
-An answer keeps its variables, so `det(_) --> [the]` has one answer and not one for each number.
-A sentence then has as many derivations as Prolog has proofs.
+An *answer* is a tuple of arguments with which a predicate succeeds. Each round applies the rules to
+the combinations of answers that are new (semi-naive evaluation), until no answer is added.
+
+An answer keeps its variables, so `det(_) --> [the]` has one answer and not one for each number. A
+sentence then has as many derivations as Prolog has proofs.
 """
 
 from __future__ import annotations
@@ -35,18 +38,18 @@ from grambits.grammar.source.features.unification import Unifier
 MOST_DEEPENINGS = 3
 """A recursive predicate whose answers get deeper in more rounds is taken to go on for ever."""
 
-KEEP_IT_FINITE = "let arguments range over atoms, or only build a tree"
-
 _STEPS_PER_INSTANCE = 3
-_Way = tuple[Bindings, FeatureBody]
+_Proof = tuple[Bindings, FeatureBody]
+"""A proof of a rule's first few goals: what it has bound, and the body so far."""
 
 Namer = Callable[[Relation, tuple[Value, ...]], str]
 
 
 class TabledAnswer(NamedTuple):
-    """`body` stands for the answer in a rule: it is the answer's name, or nothing for a condition.
+    """An answer, with the `body` that takes its place in a calling rule.
 
-    What `word(W) --> [W]` derives is up to its caller, so there it is the rule's own body.
+    That is usually the answer's name, and nothing for a condition. What `word(W) --> [W]` derives
+    depends on its caller, so such a rule is inlined: `body` is then the body of that rule.
     """
 
     arguments: tuple[Value, ...]
@@ -55,14 +58,14 @@ class TabledAnswer(NamedTuple):
 
 
 class Instance(NamedTuple):
-    """`name` is None for a rule that is put in line wherever it is used."""
+    """A rule with values for its arguments. `name` is None if it is inlined where it is used."""
 
     name: str | None
     body: FeatureBody
 
 
 class _Kind(Enum):
-    """Keys in an index, beside the values without variables. A compound may be `PARTLY_KNOWN`."""
+    """Keys of the index for values that have variables. Any other value is its own key."""
 
     VARIABLE = auto()
     COMPOUND = auto()
@@ -70,7 +73,7 @@ class _Kind(Enum):
 
 
 class _Table:
-    """The answers of one predicate in the order of their finding, indexed by each argument."""
+    """The answers of one predicate in the order in which they were found, indexed by argument."""
 
     def __init__(self) -> None:
         self.answers: list[TabledAnswer] = []
@@ -80,30 +83,32 @@ class _Table:
         self.deepened_in: set[int] = set()
 
     def add(self, answer: TabledAnswer) -> None:
-        for place, value in enumerate(answer.arguments):
-            for key in _filed_under(value):
-                self.index[place, key].append(len(self.answers))
+        for position, value in enumerate(answer.arguments):
+            for key in _index_keys(value):
+                self.index[position, key].append(len(self.answers))
         self.answers.append(answer)
 
     def candidates(self, arguments: Sequence[Value], among: range) -> list[TabledAnswer]:
+        """Return the answers with a number in `among` that the index cannot rule out."""
         numbers: Sequence[int] = among
-        for place, value in enumerate(arguments):
+        for position, value in enumerate(arguments):
             if len(numbers) > 1 and not isinstance(value, Unbound):
-                keys = _sought_under(value)
-                fitting = [_within(self.index.get((place, key), []), among) for key in keys]
+                keys = _lookup_keys(value)
+                fitting = [_within(self.index.get((position, key), []), among) for key in keys]
                 if sum(map(len, fitting)) < len(numbers):
                     numbers = sorted(chain(*fitting))
         return [self.answers[number] for number in numbers]
 
 
-def _filed_under(value: Value) -> list[Value]:
+def _index_keys(value: Value) -> list[Value]:
+    """Return the keys under which an answer with this argument is listed."""
     if isinstance(value, tuple):
         return [_Kind.COMPOUND, _Kind.PARTLY_KNOWN if variables_in(value) else value]
     return [_Kind.VARIABLE if isinstance(value, Unbound) else value]
 
 
-def _sought_under(value: Value) -> list[Value]:
-    """Return the keys of all that may unify with a value that is no variable."""
+def _lookup_keys(value: Value) -> list[Value]:
+    """Return the keys of all that may unify with `value`, which must not be a variable."""
     if not isinstance(value, tuple):
         return [_Kind.VARIABLE, value]
     if variables_in(value):
@@ -116,9 +121,10 @@ def _within(numbers: list[int], among: range) -> list[int]:
 
 
 class Solver:
-    """`instances` has the distinct instances of each rule.
+    """Finds all answers when it is made. `instances` then has the distinct instances of each rule.
 
-    The nonterminals in `plain` have no arguments, and count whether or not they derive anything.
+    `plain` names the nonterminals without arguments. Each has one answer from the start, even if it
+    derives nothing. `namer` names any other answer.
     """
 
     def __init__(
@@ -136,8 +142,8 @@ class Solver:
 
     def bodies(self, goal: Goal) -> list[FeatureBody]:
         """Return what each answer to `goal` derives."""
-        ways = self._joined([goal], map(range, self._counts([goal])))
-        return [self.unifier.resolved(body, bindings) for bindings, body in ways]
+        proofs = self._joined([goal], map(range, self._counts([goal])))
+        return [self.unifier.resolved(body, bindings) for bindings, body in proofs]
 
     def _solve(self, rules: Sequence[FeatureRule]) -> None:
         seen: dict[int, list[int]] = {}  # How many answers each goal of a rule had last time.
@@ -158,24 +164,25 @@ class Solver:
             pending = [i for i in with_goals if self._counts(rules[i].body) != seen[i]]
 
     def _counts(self, parts: Sequence[BodyPart]) -> list[int]:
+        """Return how many answers each goal among `parts` has so far."""
         return [len(self.tables[p.predicate].answers) for p in parts if isinstance(p, Goal)]
 
-    def _joined(self, parts: Sequence[BodyPart], ranges: Iterator[range]) -> Iterator[_Way]:
-        """Yield the ways to meet each goal with one of the answers in its range, depth first."""
+    def _joined(self, parts: Sequence[BodyPart], ranges: Iterator[range]) -> Iterator[_Proof]:
+        """Yield each proof of `parts` that takes each goal's answer from its range."""
         among = [next(ranges) if isinstance(part, Goal) else range(0) for part in parts]
-        stack: list[Iterator[_Way]] = [iter([({}, ())])]
+        stack: list[Iterator[_Proof]] = [iter([({}, ())])]
         while stack:
             done = len(stack) - 1
-            if (way := next(stack[-1], None)) is None:
+            if (proof := next(stack[-1], None)) is None:
                 stack.pop()
             elif done == len(parts):
-                yield way
+                yield proof
             else:
-                stack.append(self._passing(way, self._extended(*way, parts[done], among[done])))
+                stack.append(self._passing(proof, self._extended(*proof, parts[done], among[done])))
 
-    def _passing(self, before: _Way, ways: Iterator[_Way]) -> Iterator[_Way]:
-        """Yield the ways that fail no test, without the tests that are now decided."""
-        for bindings, body in ways:
+    def _passing(self, before: _Proof, proofs: Iterator[_Proof]) -> Iterator[_Proof]:
+        """Yield the proofs that fail no test, without the tests that are now decided."""
+        for bindings, body in proofs:
             if not has_tests(body):
                 yield bindings, body
                 continue
@@ -185,7 +192,8 @@ class Solver:
 
     def _extended(
         self, bindings: Bindings, body: FeatureBody, part: BodyPart, among: range
-    ) -> Iterator[_Way]:
+    ) -> Iterator[_Proof]:
+        """Yield each way to continue a proof with one more part."""
         if isinstance(part, Plain):
             yield bindings, (*body, (BodyItem.EXPRESSION, part.expression))
         elif isinstance(part, TokenGoal):
@@ -203,19 +211,21 @@ class Solver:
                     yield extended, body + more
 
     def _add(self, head: Goal, arguments: tuple[Value, ...], body: FeatureBody) -> Instance:
+        """Return the instance for a whole proof, and add its answer to the table if it is new."""
         predicate, table = head.predicate, self.tables[head.predicate]
         self.unifier.spend(_STEPS_PER_INSTANCE)
         in_head, in_body = variables_in(arguments), variables_in(body)
         distinct = dict.fromkeys(in_head + in_body)
+        # Answers that differ only in their variables become equal.
         renaming: Bindings = {old: self.canonical[number] for number, old in enumerate(distinct)}
-        is_in_line = not set(in_head).isdisjoint(in_body)
+        is_inlined = not set(in_head).isdisjoint(in_body)
         if renaming:
             arguments, body = self.unifier.resolved((arguments, body), renaming)
-        key = (arguments, body if is_in_line else ())
+        key = (arguments, body if is_inlined else ())
         if key not in table.names:
             tests = sum(item is BodyItem.TEST for item, _ in key[1])
             self._check_depth(predicate, table, depth(arguments) + tests)
-            if is_in_line or predicate.is_condition:
+            if is_inlined or predicate.is_condition:
                 table.names[key], stands_for = None, body
             else:
                 table.names[key] = self.namer(predicate, arguments)
@@ -229,7 +239,7 @@ class Solver:
             table.deepened_in.add(self.round)
             if len(table.deepened_in) > MOST_DEEPENINGS:
                 cause = f"the arguments of {predicate.name} keep growing, so they are not finite"
-                raise GrambitsError(cause, KEEP_IT_FINITE)
+                raise GrambitsError(cause, "let arguments range over atoms, or only build a tree")
 
 
 def _new_combinations(counts: list[int], seen: list[int] | None) -> Iterator[list[range]]:
@@ -244,7 +254,9 @@ def _new_combinations(counts: list[int], seen: list[int] | None) -> Iterator[lis
 
 
 def _recursive(rules: Sequence[FeatureRule]) -> set[Relation]:
-    numbers = {predicate: n for n, predicate in enumerate({rule.head[0]: 0 for rule in rules})}
+    """Return the predicates that can call themselves, directly or not."""
+    predicates = dict.fromkeys(rule.head.predicate for rule in rules)
+    numbers = {predicate: number for number, predicate in enumerate(predicates)}
     graph: list[set[int]] = [set() for _ in numbers]
     for head, body, _ in rules:
         called = (part.predicate for part in body if isinstance(part, Goal))

@@ -31,7 +31,7 @@ class BodyItem(Enum):
 
 
 FeatureBody = tuple[tuple[BodyItem, Any], ...]
-"""The value of a token may still change by unification. That of a test is `(check, *values)`."""
+"""Each item's kind and value. A token may be a variable, and a test is `(check, *values)`."""
 
 
 def has_tests(body: FeatureBody) -> bool:

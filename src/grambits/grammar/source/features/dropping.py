@@ -28,13 +28,13 @@ Position = tuple[Relation, int]
 
 
 def dropped_positions(rules: Sequence[FeatureRule]) -> set[Position]:
-    """Take every argument for both an input and an output, until a rule shows otherwise."""
+    """Return the inputs and outputs. Every argument counts as both until a rule shows otherwise."""
     users: defaultdict[Relation, list[int]] = defaultdict(list)
     for index, rule in enumerate(rules):
         for goal in (rule.head, *rule.body):
             if isinstance(goal, Goal) and goal.arguments:
                 users[goal.predicate].append(index)
-    inputs = {(predicate, place) for predicate in users for place in range(predicate.arity)}
+    inputs = {(predicate, n) for predicate in users for n in range(predicate.arity)}
     outputs = set(inputs)
     waiting = set(range(len(rules)))
     while waiting:
@@ -50,16 +50,18 @@ def dropped_positions(rules: Sequence[FeatureRule]) -> set[Position]:
 def _violations(
     rule: FeatureRule, inputs: set[Position], outputs: set[Position]
 ) -> Iterator[tuple[set[Position], Position]]:
-    """Each position that this rule shows not to belong in one of the two sets."""
+    """Yield each position that `rule` shows to be no input or no output, after the set it is in."""
     bound: Counter[Unbound] = Counter()
     claims: list[tuple[set[Position], Position, Value, bool]] = []
     for number, part in enumerate((rule.head, *rule.body)):
         if not isinstance(part, Goal):
             bound.update(variables_in(part.arguments))
             continue
-        receiving, passing_on = (outputs, inputs) if number else (inputs, outputs)
-        for place, argument in enumerate(part.arguments):
-            position = (part.predicate, place)
+        # A rule gets values from the inputs of its head, and from the outputs of its goals.
+        is_head = number == 0
+        receiving, passing_on = (inputs, outputs) if is_head else (outputs, inputs)
+        for n, argument in enumerate(part.arguments):
+            position = (part.predicate, n)
             binds = position not in passing_on
             if binds and isinstance(argument, Unbound | tuple):
                 bound.update(variables_in(argument))

@@ -34,21 +34,22 @@ _CHECK_ARGUMENTS = "check the arguments of its goals"
 
 
 class Notation(Protocol):
+    """How a format names answers and writes tokens."""
+
     def name(self, predicate: Relation, arguments: Mapping[int, Value]) -> str:
         """Return a name for an answer. `arguments` are those that were kept, by position."""
 
     def token(self, value: Value) -> Expression: ...
 
 
-def expand_features(rules: Sequence[FeatureRule], start: Goal, notation: Notation) -> Source:
-    """Return plain rules. A nonterminal's bare name derives any of its answers, for `--start`."""
-    return Expansion(rules, start, notation).source()
-
-
 class Expansion:
-    """The `committing` predicates have a cut, whose effect must not depend on their arguments.
+    """Expands the arguments of some rules. `source()` returns the result.
 
-    If `over_characters`, a token that only has to differ from some characters is a class.
+    The `committing` predicates have a cut, whose effect must not depend on their arguments. If
+    `over_characters`, a token that only has to differ from some characters becomes a class.
+
+    `kept` has the positions of the arguments that matter. `bare` has each nonterminal's name
+    without arguments, which derives any of its answers, so that `--start` can name it.
     """
 
     def __init__(
@@ -72,7 +73,7 @@ class Expansion:
             if self.kept[predicate]:
                 cause = "a cut or a condition here depends on the value of an argument"
                 raise GrambitsError(cause, "write rules that exclude each other instead", place)
-        # One without arguments keeps its name, since a `Plain` part may use it.
+        # Those without arguments get their names first, since a `Plain` part may refer to them.
         nonterminals = sorted((p for p in self.kept if not p.is_condition), key=lambda p: p.arity)
         self.names = Names()
         self.bare = {predicate: self.names.fresh(predicate.name) for predicate in nonterminals}
@@ -82,6 +83,7 @@ class Expansion:
         self.solver = Solver(self.rules, plain, self.new_name)
 
     def reduced(self, goal: Goal) -> Goal:
+        """Return `goal` with only the arguments that are kept."""
         return Goal(goal.predicate, tuple([goal.arguments[n] for n in self.kept[goal.predicate]]))
 
     def reduced_rule(self, rule: FeatureRule) -> FeatureRule:
@@ -138,6 +140,7 @@ class Expansion:
         return source
 
     def any_answer(self, goal: Goal, place: Place) -> list[Production]:
+        """Return rules by which the bare name of a nonterminal derives each answer to `goal`."""
         name = self.bare[goal.predicate]
         with at(place):
             bodies = self.solver.bodies(goal)

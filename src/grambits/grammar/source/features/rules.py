@@ -1,4 +1,4 @@
-"""Rules whose nonterminals have arguments."""
+"""The types for rules whose nonterminals have arguments, such as `np(N) --> det(N), n(N)`."""
 
 from __future__ import annotations
 
@@ -59,9 +59,9 @@ class Constant:
 
 @dataclass(frozen=True)
 class ValueCheck:
-    """One character must be among `members`. Without them, two values must differ.
+    """A test that one character is among `members` or, without `members`, that two values differ.
 
-    A check that `waits` gives the same result whether its values are bound before it or after it.
+    A check that `waits`, such as `dif/2`, may come before the goal that binds its values.
     """
 
     members: Characters | None = None
@@ -74,7 +74,7 @@ class CheckGoal(NamedTuple):
 
 
 class Plain(NamedTuple):
-    """A part of a rule in which nothing varies."""
+    """A part of a rule that has no arguments or variables."""
 
     expression: Expression
     arguments: tuple[()] = ()

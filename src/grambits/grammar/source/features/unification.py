@@ -1,4 +1,7 @@
-"""Unify values, within a budget. Sharing lets a few rules build a value of exponential size."""
+"""Unify values, and count the work against a limit.
+
+The limit is needed because a few rules can build a value of exponential size.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,7 @@ from grambits.errors import GrambitsError
 from grambits.grammar.source.features.rules import Bindings, Unbound, Value, variables_in
 
 _PARTS_PER_STEP = 5
-"""Going through so many parts of a value takes about as long as trying one answer."""
+"""Visiting this many parts of a value takes about as long as one step, which tries one answer."""
 
 
 class Unifier:
@@ -20,7 +23,7 @@ class Unifier:
         self._visit(steps * _PARTS_PER_STEP)
 
     def resolved(self, value: Value, bindings: Bindings) -> Any:
-        """`value` with each bound variable replaced, all the way down."""
+        """Return `value` with each bound variable replaced, at any depth."""
         value = _bound(value, bindings)
         if isinstance(value, tuple):
             self._visit(len(value))
@@ -28,7 +31,7 @@ class Unifier:
         return value
 
     def unified(self, first: Value, second: Value, bindings: Bindings) -> Bindings | None:
-        """A copy of `bindings` under which the two are equal, if there is one."""
+        """Return `bindings` extended so that the two values are equal, or None if none are."""
         bindings, pairs = dict(bindings), [(first, second)]
         while pairs:
             left, right = pairs.pop()
@@ -38,9 +41,8 @@ class Unifier:
             if left is right:
                 continue
             if isinstance(left, Unbound):
-                if isinstance(right, tuple) and left in variables_in(
-                    self.resolved(right, bindings)
-                ):
+                is_compound = isinstance(right, tuple)
+                if is_compound and left in variables_in(self.resolved(right, bindings)):
                     raise GrambitsError("an argument would contain itself", "use two variables")
                 bindings[left] = right
             elif isinstance(left, tuple) and isinstance(right, tuple) and len(left) == len(right):

@@ -1,6 +1,7 @@
-"""Rules with marks where Prolog commits or looks ahead, and with sets of tokens as bit masks.
+"""Hold rules that commit or look ahead as Prolog does, with sets of tokens as bit masks.
 
-A reader gives each condition a nonterminal, its guard, and puts a mark before each use of it:
+The DCG reader makes a nonterminal, a *guard*, of the goals before a cut, in a condition or under a
+negation. Before each use of a guard it puts one of three operators:
 
     digits --> digit, !, digits.      is      digits -> ONCE guard, digits | NOT guard
     digits --> [].                            guard  -> digit
@@ -26,17 +27,20 @@ from grambits.grammar.source.expressions import (
     walk,
 )
 
+# Each operator is an empty text, so that it passes through other code. They differ by identity.
 NOT = Text("")
-"""The guard after this mark takes no tokens, and must not match here."""
+"""A negative lookahead: the guard must not match here, and takes no tokens."""
 ONCE = Text("")
-"""Prolog keeps only the first way in which the guard after this mark matches."""
-SETTLED = Text("")
-"""Of the ways in which the guard after this mark matches, only one may lead anywhere."""
+"""Prolog keeps only the first way in which the guard matches."""
+DETERMINISTIC = Text("")
+"""The next token must decide where the guard ends. If it does not, the grammar is refused."""
 
-MARKS = (NOT, ONCE, SETTLED)
+_OPERATORS = (NOT, ONCE, DETERMINISTIC)
 
 
 class Absent(NamedTuple):
+    """A negative lookahead in a body: `guard` must not match here."""
+
     guard: str
 
 
@@ -46,9 +50,9 @@ GuardedBody = tuple[GuardedSymbol, ...]
 
 
 class Commitment(NamedTuple):
-    """The symbol at `position` in this rule of `head` had the mark `ONCE` or `SETTLED`."""
+    """A use of `ONCE` or `DETERMINISTIC`, before the symbol at `position` in a rule of `head`."""
 
-    mark: Text
+    operator: Text
     head: str
     body: GuardedBody
     position: int
@@ -56,7 +60,11 @@ class Commitment(NamedTuple):
 
 
 class TokenBits:
-    """Each bit stands for a longer word, or for a run of characters that no rule tells apart."""
+    """Converts between sets of tokens and bit masks.
+
+    The low bits stand for ranges of characters that no rule tells apart, which begin at `starts`.
+    The next bit stands for all longer words that no rule names. Each other word has a bit above it.
+    """
 
     def __init__(self, source: Source, unit: Unit) -> None:
         nodes = walk(item for production in source.productions for item in production.items)
@@ -93,8 +101,11 @@ class TokenBits:
         return options[0] if len(options) == 1 else Group([[option] for option in options])
 
 
-class MarkedRules:
-    """`rules` has the bodies of each nonterminal, each with its place. Groups have names here."""
+class GuardedRules:
+    """A grammar in which `rules` has the bodies of each nonterminal, each with its file and line.
+
+    `helpers` are the nonterminals that the user did not write: guards, and groups in brackets.
+    """
 
     def __init__(self, source: Source, unit: Unit) -> None:
         self.unit, self.alphabet = unit, TokenBits(source, unit)
@@ -106,7 +117,7 @@ class MarkedRules:
         self.commitments: list[Commitment] = []
         self.helpers: set[str] = set()
         self.guards: set[str] = set()
-        """Those of the helpers that are marked `NOT` or `ONCE`."""
+        """The helpers that follow `NOT` or `ONCE`."""
         for head, items, place, _, _ in source.productions:
             self._add(head, items, place)
 
@@ -116,22 +127,22 @@ class MarkedRules:
     def _add(self, head: str, items: Sequence[Expression], place: Place) -> None:
         rules = self.rules.setdefault(head, [])
         body: list[GuardedSymbol] = []
-        marked: list[tuple[Text, int]] = []
+        operators: list[tuple[Text, int]] = []
         waiting = iter(items)
         for item in waiting:
-            if isinstance(item, Text) and item in MARKS:
+            if isinstance(item, Text) and item in _OPERATORS:
                 self.helpers.add(guard := str(next(waiting)))
-                marked.append((item, len(body)))
-                if item is not SETTLED:
+                operators.append((item, len(body)))
+                if item is not DETERMINISTIC:
                     self.guards.add(guard)
                 body.append(Absent(guard) if item is NOT else guard)
             else:
                 body += self._symbols(item, place)
         rules.append((tuple(body), place))
         self.commitments += [
-            Commitment(mark, head, tuple(body), position, place)
-            for mark, position in marked
-            if mark is not NOT
+            Commitment(operator, head, tuple(body), position, place)
+            for operator, position in operators
+            if operator is not NOT
         ]
 
     def _symbols(self, item: Expression, place: Place) -> Iterator[GuardedSymbol]:
@@ -149,6 +160,5 @@ class MarkedRules:
                 self._add(name, items, place)
             yield name
         else:
-            raise GrambitsError(
-                "a grammar with cuts cannot have this class", "drop the cuts", place
-            )
+            cause = "a grammar with cuts cannot have this class"
+            raise GrambitsError(cause, "drop the cuts", place)
