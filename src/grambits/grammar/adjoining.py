@@ -180,7 +180,7 @@ def _adjoined(label: tuple[str | None, _Phrase | None], children: list[_Node | W
     return around.root
 
 
-def spelling_derivations(grammar: Grammar) -> Grammar:
+def with_rule_numbers(grammar: Grammar) -> Grammar:
     """Return a context-free grammar with the same choices, whose words are the rule numbers."""
     rules = (
         Rule(rule.head, (str(number), *nonterminals_in(rule)), rule.weight, rule.place)

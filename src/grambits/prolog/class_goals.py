@@ -69,7 +69,7 @@ def runs_goal(ordered: Columns, token_class: TokenClass) -> Sequence[ProgramSymb
     return ONE_OF, OPEN, *chain.from_iterable(zip(firsts, lasts, strict=True)), CLOSE
 
 
-def own_lexicon(grammar: Grammar) -> Lexicon:
+def default_lexicon(grammar: Grammar) -> Lexicon:
     """Return the lexicon to use without a corpus: the grammar's words and its classes' characters.
 
     A class adds its printable ASCII characters or, if it has none, its first few characters.

@@ -17,7 +17,7 @@ from grambits.grammar.classes import Matching, Unknown
 from grambits.grammar.properties import nonterminals_in, shortest_lengths
 from grambits.grammar.rules import Grammar, Nonterminal
 from grambits.grammar.shapes import SHAPES
-from grambits.prolog.class_goals import own_lexicon, whole_goal
+from grambits.prolog.class_goals import default_lexicon, whole_goal
 from grambits.prolog.symbols import HELPERS, MATCHING, ONE_OF, UNKNOWN, ProgramSymbol
 from grambits.prolog.translation import clauses
 from grambits.prolog.writing import ClauseWriter, atom, facts
@@ -174,7 +174,7 @@ class _Export:
         grammar, settings = self.grammar, list(self.writer.settings())
         if not self.plain:
             if grammar.classes:
-                settings.append(self.writer.lexicon(own_lexicon(grammar)))
+                settings.append(self.writer.lexicon(default_lexicon(grammar)))
             yield "% The rest is not part of the grammar, and is not measured.\n" + facts(settings)
         elif UNKNOWN in self.used:  # Its helper asks which words are known.
             yield facts(settings)

@@ -22,6 +22,7 @@ from grambits.formats.loading import load_grammar, parse_grammar
 from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar, paired
 from grambits.prolog.class_goals import goal_class, narrowed_goal, whole_goal
+from grambits.prolog.coding_steps import CodingStep, coder_steps
 from grambits.prolog.message import program_message
 from grambits.prolog.reading import Clause, Program, read_program
 from grambits.prolog.symbols import (
@@ -36,7 +37,6 @@ from grambits.prolog.symbols import (
 )
 from grambits.prolog.terms import terms
 from grambits.prolog.translation import clauses
-from grambits.prolog.working import CodingStep, coder_steps
 from grambits.prolog.writing import ClauseWriter, predicate_names
 
 Measure = Literal["adaptive", "counted", "symbols", "characters"]

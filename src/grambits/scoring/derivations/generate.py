@@ -16,7 +16,7 @@ from grambits.grammar.properties import never_finishes, productive
 from grambits.grammar.rules import Grammar
 from grambits.grammar.transforms import without_zero_weights
 from grambits.inputs import CorpusLike, GrammarLike, as_grammar, paired, require_a_count
-from grambits.prolog.class_goals import own_lexicon
+from grambits.prolog.class_goals import default_lexicon
 from grambits.prolog.swipl import ask
 from grambits.prolog.writing import narrowed_program, predicate_names
 from grambits.scoring.choices import ChoiceCode
@@ -123,7 +123,7 @@ def with_lexicon(
     """The grammar, and the tokens that fill in its classes."""
     if corpus is None or isinstance(corpus, Lexicon):
         grammar = as_grammar(grammar)
-        return grammar, own_lexicon(grammar) if corpus is None else corpus
+        return grammar, default_lexicon(grammar) if corpus is None else corpus
     grammar, tokenised = paired(grammar, corpus)
     return grammar, tokenised.with_alphabet(alphabet).lexicon
 

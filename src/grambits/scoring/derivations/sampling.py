@@ -16,7 +16,7 @@ from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence
 from grambits.engines.scanning.spelling import speller_for
 from grambits.errors import GrambitsError, Place
-from grambits.grammar.adjoining import Deriver, spelling_derivations
+from grambits.grammar.adjoining import Deriver, with_rule_numbers
 from grambits.grammar.classes import SURROGATES, TokenClass, as_characters
 from grambits.grammar.properties import (
     ignored_text,
@@ -91,7 +91,7 @@ class Sampler:
             grammar = replace(grammar, rules=rules)
         self.deriver = None if grammar.foot is None else Deriver(grammar)
         if self.deriver:
-            self.grammar = grammar = spelling_derivations(grammar)
+            self.grammar = grammar = with_rule_numbers(grammar)
         whole = whole_classes and grammar.unit == "chars"
         draws = {c: draw for c in grammar.classes if (draw := _draw(c, lexicon, whole))}
         empty = set(grammar.classes) - draws.keys()
