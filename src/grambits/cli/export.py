@@ -50,7 +50,7 @@ def export(
     to = to or exporting.format_of(path or "") or "prolog"
     if to != "prolog" and (plain or codes or module is not None):
         raise click.UsageError(f"--plain, --module and --codes are for Prolog, not for {to}")
-    form = {"plain": plain, "module": module, "codes": codes} if to == "prolog" else {}
-    text, warnings = exporting.export(inputs.read_grammar(grammar, reader), to, path, **form)
+    loaded = inputs.read_grammar(grammar, reader)
+    text, warnings = exporting.export(loaded, to, path, plain=plain, module=module, codes=codes)
     warn(warnings)
     emit(text, path)
