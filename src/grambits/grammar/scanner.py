@@ -1,7 +1,9 @@
-"""What rules derivations out without changing a cost: ANTLR's lexer, or a pattern's context.
+"""The data of a scanner, which rules some derivations out and changes the cost of none.
 
-This is only data. `source` makes it, and `scanning` applies it. Its nonterminals are numbered by
-its own `names`, so it still fits a grammar that has lost rules or nonterminals since.
+There are two kinds: `Scanner` is ANTLR's lexer, and `Lookarounds` holds patterns that depend on the
+text around them. grammar/source builds them, and engines/scanning applies them. Each keeps its own
+copy of the nonterminals' names, so that it still fits a grammar that has since lost rules or
+nonterminals.
 """
 
 from __future__ import annotations
@@ -14,7 +16,7 @@ from grambits.grammar.classes import Characters, TokenClass
 
 
 class TokenType(NamedTuple):
-    """What a lexer calls a token. One that is `ignored` is skipped, or sent to another channel."""
+    """The type of a token. One that is `ignored` is skipped, or sent to another channel."""
 
     name: str
     ignored: bool = False
@@ -22,30 +24,38 @@ class TokenType(NamedTuple):
 
 EOF = TokenType("EOF")
 
-Mark = frozenset[TokenType]
-"""In a body: a token of one of these types begins here. It lasts until the next mark."""
+Marker = frozenset[TokenType]
+"""A symbol that says that a token of one of these types begins here. It ends at the next one."""
 
 
 class ModeChange(NamedTuple):
-    """`command` is `mode`, `pushMode` or `popMode`."""
+    """A lexer command: `mode`, `pushMode` or `popMode`."""
 
     command: str
     mode: int = 0
 
 
 class Ending(NamedTuple):
-    """What an alternative of a lexer rule does. Without a `type`, the token goes on (`more`)."""
+    """What the lexer does when an alternative of one of its rules has matched.
+
+    It makes a token of this `type`, and changes its modes. If there is no type, the text becomes
+    part of the next token, as with the command `more`.
+    """
 
     type: TokenType | None
     changes: tuple[ModeChange, ...] = ()
 
 
 class LexerNode(NamedTuple):
-    """A node of the lexer's network. It leads to `targets`, best first.
+    """A state of the lexer's nondeterministic automaton. Its `targets` are in order of priority.
 
-    `read` takes one of `characters`, and `end` the end of the text. `call` goes to its first
-    target, and comes back to its second at a `stop`. A `stop` with nowhere to go back to ends a
-    match, as `ending` says. `choice`, `lazy` (a lazy repeat's choice) and `predicate` are free.
+    read       reads one of `characters`
+    end        matches at the end of the text
+    call       goes to the rule at its first target, and returns to its second
+    stop       returns from a call or, if there was none, ends a match as `ending` says
+    choice     goes to any target
+    lazy       is the choice of a lazy repeat
+    predicate  goes on if some code, which is not run, says so
     """
 
     kind: Literal["read", "end", "call", "stop", "choice", "lazy", "predicate"]
@@ -55,7 +65,10 @@ class LexerNode(NamedTuple):
 
 
 class Network(NamedTuple):
-    """`modes` has the first node of each rule of each mode, in order. Mode 0 is the default."""
+    """The lexer's automaton. `modes` lists the first node of each rule of each mode, in order.
+
+    Mode 0 is the default.
+    """
 
     nodes: tuple[LexerNode, ...]
     modes: tuple[tuple[int, ...], ...]
@@ -65,16 +78,19 @@ PlainRule = tuple[int, tuple[int | str | TokenClass, ...]]
 
 
 class MarkedRule(NamedTuple):
-    """A copy of the rule `plain` that says where its tokens begin."""
+    """A copy of the rule `plain`, with a marker where each of its tokens begins."""
 
     head: int
-    body: tuple[int | str | TokenClass | Mark, ...]
+    body: tuple[int | str | TokenClass | Marker, ...]
     plain: PlainRule
 
 
 @dataclass(frozen=True)
 class Scanner:
-    """`rules` replace those of their heads. Their helpers are numbered after the `names`."""
+    """ANTLR's lexer, with the marked `rules` that replace the plain rules of the same heads.
+
+    The helper nonterminals that only marked rules use are numbered after those of `names`.
+    """
 
     title: ClassVar[str] = "ANTLR's lexer"
     names: tuple[str, ...]
@@ -86,9 +102,9 @@ class Scanner:
 class Lookarounds:
     """The patterns whose matches depend on the text around them.
 
-    `patterns` look past their text. Each has the nonterminal of its automaton's first state.
-    `ignored` has the rules for Lark's ignored text, each with the regular expression whose one
-    match it must take.
+    `patterns` has each regular expression that looks past its own text, with the nonterminal that
+    derives it. `ignored` has each rule for Lark's ignored text, with its regular expression. Such a
+    rule may derive only the one match that Python finds.
     """
 
     names: tuple[str, ...]
@@ -106,7 +122,10 @@ class Lookarounds:
 def renumbering(
     old_names: Sequence[str], names: Sequence[str]
 ) -> Callable[[int, Iterable[Any]], tuple[int, tuple[Any, ...]]]:
-    """Return a function that numbers a head and a body by `names`. Lost names come after those."""
+    """Return a function that moves a head and a body from the numbers of `old_names` to `names`.
+
+    A nonterminal that is no longer in `names` gets a number above them all.
+    """
     current = {name: number for number, name in enumerate(names)}
     kept = {old: current[name] for old, name in enumerate(old_names) if name in current}
 

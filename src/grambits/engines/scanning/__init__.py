@@ -1,1 +1,1 @@
-"""Rule out the derivations that a grammar's lexer, or its lookarounds, would not allow."""
+"""Parse and sample so that only the derivations that a grammar's scanner allows are found."""

@@ -1,25 +1,35 @@
-"""All the ways in which a lexer can cut a text into tokens. Without predicates there is one."""
+"""Find all the ways in which ANTLR's lexer can split a text into tokens.
+
+Without predicates there is only one. With them, the ways form a lattice: a graph without cycles,
+whose nodes lie between tokens and whose edges are tokens. If a predicate decides whether `/b/` is a
+regular expression, `a/b/c` has these two paths:
+
+    0 --ID--> 1 --DIV--> 2 --ID--> 3 --DIV--> 4 --ID--> 5
+              1 ------------REGEX-----------> 4
+"""
 
 from __future__ import annotations
 
 import heapq
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from grambits.engines.scanning.lexer import AntlrLexer, Characters, Scan, Stack, TokenEnd
+from grambits.engines.scanning.lexer import AntlrLexer, Scan, Stack, TokenEnd
 
 MOST_STACKS = 8
-"""Where more stacks of modes meet in one node, only their current modes are remembered."""
+"""If more stacks of modes than this meet in one node, only their current modes are remembered."""
 
 MOST_EMPTY_TOKENS = 100
-"""So many tokens without text may stand in a row. ANTLR would go on making them for ever."""
+"""The most tokens without text that may stand in a row. ANTLR would go on making them for ever."""
 
 
 class LatticeNode(NamedTuple):
-    """A place between two tokens, after `empties` tokens without text. Edges lead to later nodes.
+    """A point between two tokens. `empties` counts the tokens without text just before it.
 
-    Paths meet where they have the same current `modes`. That keeps the lattice narrow.
+    `modes` are the modes that the lexer can be in here. Paths join if they agree on those, whatever
+    lies below them on the stack, which keeps the lattice narrow. Edges always lead to greater
+    nodes.
     """
 
     position: int
@@ -28,20 +38,21 @@ class LatticeNode(NamedTuple):
 
 
 LatticeEdges = dict[LatticeNode, list[tuple[list[TokenEnd], LatticeNode]]]
-"""From each node, some tokens in a row and the node after them."""
+"""For each node its edges. An edge has one or more tokens in a row, and the node after them."""
 
 
 class Lattice(NamedTuple):
-    """`edges` has the nodes in order. Each lies on a path from the first to the last.
+    """The nodes of `edges` are in order, and each lies on a path from the first to the last.
 
-    No two paths have the same tokens. Unless it `is_whole`, the lexer fails at the last node.
+    No two paths have the same tokens. If the lattice `is_whole`, its last node is the end of the
+    text. Otherwise that is where the lexer fails.
     """
 
     edges: LatticeEdges
     is_whole: bool
 
 
-def lattice_of(lexer: AntlrLexer, text: Characters) -> Lattice:
+def lattice_of(lexer: AntlrLexer, text: Sequence[str]) -> Lattice:
     scan, final = Scan(lexer, text), LatticeNode(len(text), MOST_EMPTY_TOKENS + 1, ())
     waiting = [LatticeNode(0, 0, (0,))]
     stacks_at = {waiting[0]: {lexer.first_modes: None}}
@@ -52,14 +63,12 @@ def lattice_of(lexer: AntlrLexer, text: Characters) -> Lattice:
         if node == final:
             break
         if len(stacks) > MOST_STACKS:
-            stacks = dict.fromkeys(map(lexer.forgetting, stacks))
-        if (
-            not waiting
-            and len(node.modes) == 1
-            and (run := scan.certain_tokens(node.position, *node.modes))
-        ):
-            # No other path is open, so none can meet this one on the way.
-            waiting.append(target := LatticeNode(run[-1][1], 0, node.modes))
+            stacks = dict.fromkeys(map(lexer.only_current_mode, stacks))
+        # If no other path is open, none can join this one, so many tokens can share one edge.
+        is_only_path = not waiting and len(node.modes) == 1
+        if is_only_path and (run := scan.certain_tokens(node.position, node.modes[0])):
+            target = LatticeNode(run[-1][1], 0, node.modes)
+            waiting.append(target)
             stacks_at[target], edges[node] = stacks, [(run, target)]
             continue
         tokens: dict[TokenEnd, dict[Stack, None]] = {}
@@ -79,6 +88,7 @@ def lattice_of(lexer: AntlrLexer, text: Characters) -> Lattice:
 
 
 def _without_dead_ends(edges: LatticeEdges) -> LatticeEdges:
+    """Return only the paths that get furthest into the text."""
     furthest = next(reversed(edges)).position
     last = next(node for node in edges if node.position == furthest and not edges[node])
     alive: LatticeEdges = {last: []}
@@ -89,7 +99,7 @@ def _without_dead_ends(edges: LatticeEdges) -> LatticeEdges:
 
 
 class TokenRun(NamedTuple):
-    """Tokens in a row, between two nodes where paths part or meet."""
+    """The tokens on a path between two nodes where paths fork or join."""
 
     source: LatticeNode
     tokens: list[TokenEnd]
@@ -102,13 +112,13 @@ def runs(lattice: Lattice) -> Iterator[TokenRun]:
     """Yield the runs that make up the lattice, in the order of their sources."""
     edges = lattice.edges
     entries = Counter(target for onward in edges.values() for _, target in onward)
-    passed = {node for node, onward in edges.items() if len(onward) == entries[node] == 1}
+    interior = {node for node, onward in edges.items() if len(onward) == entries[node] == 1}
     for source, onward in edges.items():
-        if source in passed:
+        if source in interior:
             continue
         for number, (first, target) in enumerate(onward, 1):
             tokens = list(first)
-            while target in passed:
+            while target in interior:
                 [(more, target)] = edges[target]
                 tokens += more
             yield TokenRun(source, tokens, target, number == len(onward))

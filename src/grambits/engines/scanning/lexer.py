@@ -1,8 +1,14 @@
 """Find tokens as ANTLR does: the longest match, then the first rule, in the current mode.
 
-A thread is one way through the network, and a state is all threads, best first. States are made
-when a text first needs them, since a recursive rule has infinitely many. Predicates are not run,
-so a match that passed one is only possible, and the next best is possible too.
+The lexer's rules form a nondeterministic automaton, the `Network`. A *thread* is one path through
+it, and a *state* is the list of all live threads, in order of priority. This is the subset
+construction, but a state is built only when a text first needs it, since a recursive rule has
+infinitely many.
+
+Predicates are code in another language, and are not run. So a match that passed a predicate may or
+may not be the token, and the next best match is a candidate too:
+
+    KEY: 'k' {p()}? ;  ID: [a-z]+ ;        reads `k` as either KEY or ID
 """
 
 from __future__ import annotations
@@ -15,23 +21,21 @@ from grambits import limits
 from grambits.engines.problem import TooHardToScan
 from grambits.grammar.scanner import Ending, ModeChange, Network, TokenType
 
-Characters = Sequence[str]
-
 TokenEnd = tuple[TokenType, int]
 """A token's type, and where it ends."""
 
 NO_PREDICATE = -1
 END_OF_TEXT = ""
 _THREADS_PER_STEP = 20
-"""Trying a character on so many threads takes about as long as one free move."""
+"""Trying a character on this many threads takes about as long as one step of a closure."""
 
 _LONG_DETOUR = 32
-"""A search that runs this far past its last match is remembered, so that it is not repeated."""
+"""If a search fails this far past its last match, its path is remembered and not tried again."""
 
 
 @dataclass(eq=False, slots=True)
 class Stack:
-    """A stack of modes, or of nodes to return to. Equal stacks are one object."""
+    """An immutable stack of modes, or of nodes to return to. Equal stacks are the same object."""
 
     top: int = 0
     below: Stack | None = None
@@ -44,9 +48,10 @@ class Stack:
 
 
 class LexerThread(NamedTuple):
-    """One way through the network.
+    """One path through the network, which has got as far as `node`.
 
-    `rule` is the first node of its rule, and `predicate` is the last predicate that it passed.
+    `rule` is the first node of the rule that it began in. It `is_lazy` once it has entered a lazy
+    repeat. `predicate` is the node of the last predicate that it passed.
     """
 
     node: int
@@ -58,35 +63,44 @@ class LexerThread(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class LexerState:
-    """All the threads after some text, best first.
-
-    `matches` end here, each with its predicate. `tested` has the predicates of the last step.
-    """
+    """The threads that are alive after some text, in order of priority."""
 
     threads: tuple[LexerThread, ...]
     matches: tuple[tuple[Ending, int], ...]
+    """The matches that end here, best first, each with the predicate that it depends on."""
     tested: frozenset[int]
+    """The predicates that were passed since the last character."""
     moves: dict[str, LexerState] = field(default_factory=dict, repr=False)
+    certain_type: TokenType | None = None
+    """The type of the best match, unless it needs a predicate or changes the mode."""
+
+    def __post_init__(self) -> None:
+        if self.matches:
+            ending, predicate = self.matches[0]
+            if predicate == NO_PREDICATE and not ending.changes:
+                self.certain_type = ending.type
 
 
 class ScannedToken(NamedTuple):
+    """A token, with the stack of `modes` that the lexer has after it."""
+
     type: TokenType
     end: int
     modes: Stack
 
 
 class AntlrLexer:
-    """Makes the states of a network as they are needed, in at most `most_steps` for one text."""
+    """Builds the states of a network on demand. One text may spend `most_steps` on new states."""
 
     def __init__(self, network: Network, most_steps: int) -> None:
         self.nodes, self.entries = network
         self.first_modes = Stack().push(0)
-        self._forgotten = Stack()
+        self._unknown_modes = Stack()
         self._most_steps = self._steps_left = most_steps
         self._drop_states()
 
     def begin_text(self) -> None:
-        """States are kept from text to text, until too many steps have gone into them."""
+        """Renew the budget of steps. The states so far are kept, unless there are too many."""
         self._steps_kept += self._most_steps - self._steps_left
         self._steps_left = self._most_steps
         if self._steps_kept > limits.LEXER_STEPS:
@@ -98,24 +112,25 @@ class AntlrLexer:
         self._closures: dict[object, LexerState] = {}
         self._starts: dict[int, LexerState] = {}
         self._steps_kept: int = 0
+        self.dead_state = self._closure(())
 
-    def forgetting(self, modes: Stack) -> Stack:
+    def only_current_mode(self, modes: Stack) -> Stack:
         """Return a stack that keeps only the current mode, so `popMode` may lead to any mode."""
-        return self._forgotten.push(modes.top)
+        return self._unknown_modes.push(modes.top)
 
-    def changed(self, modes: Stack, changes: Iterable[ModeChange]) -> list[Stack]:
+    def after_commands(self, modes: Stack, changes: Iterable[ModeChange]) -> list[Stack]:
         """Return the stacks that the commands can lead to, or none if they pop the last mode."""
         stacks = [modes]
         for command, mode in changes:
-            unders = [stack.below for stack in stacks if stack.below]
+            popped = [stack.below for stack in stacks if stack.below]
             if command == "pushMode":
                 stacks = [stack.push(mode) for stack in stacks]
             elif command == "mode":
-                stacks = [under.push(mode) for under in unders]
+                stacks = [stack.push(mode) for stack in popped]
             else:
-                stacks = [under for under in unders if under.below]
-                if self._forgotten in unders:
-                    stacks += map(self._forgotten.push, range(len(self.entries)))
+                stacks = [stack for stack in popped if stack.below]
+                if self._unknown_modes in popped:
+                    stacks += map(self._unknown_modes.push, range(len(self.entries)))
         return list(dict.fromkeys(stacks))
 
     def start(self, mode: int) -> LexerState:
@@ -126,23 +141,30 @@ class AntlrLexer:
         return self._starts[mode]
 
     def step(self, state: LexerState, character: str) -> LexerState:
-        at_end, nodes = character == END_OF_TEXT, self.nodes
+        """Return the state after a character, or after `END_OF_TEXT`."""
+        if character in state.moves:
+            return state.moves[character]
+        at_end = character == END_OF_TEXT
         self._spend(len(state.threads) // _THREADS_PER_STEP)
-        moved = tuple(
-            LexerThread(node.targets[0], *thread[1:])
-            for thread in state.threads
-            if ((node := nodes[thread.node]).characters and character in node.characters)
-            or (at_end and node.kind == "end")
-        )
-        if (moved, at_end) not in self._closures:
-            self._closures[moved, at_end] = self._closure(moved, at_end)
-        state.moves[character] = after = self._closures[moved, at_end]
+        moved = []
+        for number, returns, rule, is_lazy, predicate in state.threads:
+            kind, targets, characters, _ = self.nodes[number]
+            if (characters and character in characters) or (at_end and kind == "end"):
+                moved.append(LexerThread(targets[0], returns, rule, is_lazy, predicate))
+        key = (tuple(moved), at_end)
+        if key not in self._closures:
+            self._closures[key] = self._closure(moved, at_end)
+        state.moves[character] = after = self._closures[key]
         return after
 
     def _closure(self, threads: Sequence[LexerThread], at_end: bool = False) -> LexerState:
-        """Make every free move. Once a rule has matched, its later lazy threads are dropped."""
+        """Return the state after all moves that read no character, taken in order of priority.
+
+        Once a rule has matched, its later lazy threads are dropped. That is what ends a lazy
+        repeat.
+        """
         waiting, seen = list(reversed(threads)), set()
-        resting, matches, tested = [], [], set()
+        reading, matches, tested = [], [], set()
         matched: set[tuple[int, int]] = set()
         while waiting:
             if (thread := waiting.pop()) in seen:
@@ -153,7 +175,7 @@ class AntlrLexer:
             kind, targets, _, ending = self.nodes[number]
             if kind == "read" or (kind == "end" and not at_end):
                 if not (is_lazy and {(rule, NO_PREDICATE), (rule, predicate)} & matched):
-                    resting.append(thread)
+                    reading.append(thread)
             elif kind == "stop" and returns.below:
                 waiting.append(LexerThread(returns.top, returns.below, rule, is_lazy, predicate))
             elif ending:
@@ -163,10 +185,11 @@ class AntlrLexer:
                 waiting.append(LexerThread(targets[0], returns.push(targets[1]), *thread[2:]))
             else:
                 if kind == "predicate":
-                    tested.add(predicate := number)
+                    predicate = number
+                    tested.add(number)
                 rest = (returns, rule, is_lazy or kind == "lazy", predicate)
                 waiting += [LexerThread(target, *rest) for target in reversed(targets)]
-        key = (tuple(resting), tuple(matches), frozenset(tested))
+        key = (tuple(reading), tuple(matches), frozenset(tested))
         return self._states.setdefault(key, LexerState(*key))
 
     def _spend(self, steps: int) -> None:
@@ -176,34 +199,41 @@ class AntlrLexer:
 
 
 def best_matches(walk: Sequence[tuple[LexerState, int]]) -> list[tuple[Ending, int, int]]:
-    """Return the longest match of a walk, and the next best for as long as a predicate may fail.
+    """Return the longest match, and then the next best for as long as a predicate may fail.
 
-    The walk has states with their positions. Each match comes with its predicate and its end.
+    `walk` lists the states that a search went through, each with its position. A match is returned
+    with its predicate and its end.
     """
     found = []
-    spent: set[int] = set()  # Predicates whose failure would also fail a better match.
+    assumed_false: set[int] = set()  # Had one of these held, a better match would have won.
     for state, end in reversed(walk):
         for ending, predicate in state.matches:
-            if predicate not in spent:
+            if predicate not in assumed_false:
                 found.append((ending, predicate, end))
                 if predicate == NO_PREDICATE:
                     return found
-                spent.add(predicate)
-        spent -= state.tested
+                assumed_false.add(predicate)
+        assumed_false -= state.tested
     return found
 
 
 class Scan:
-    """A lexer at work on one text."""
+    """The search for tokens in one text."""
 
-    def __init__(self, lexer: AntlrLexer, text: Characters) -> None:
+    def __init__(self, lexer: AntlrLexer, text: Sequence[str]) -> None:
         lexer.begin_text()
         self.lexer, self.text = lexer, text
-        self._hopeless: set[tuple[LexerState, int]] = set()
+        # The states, each at a position, from which a long search has found no match.
+        self._dead_ends: set[tuple[LexerState, int]] = set()
+        self._skimmed_until = 0
         self._readings_left = limits.SCANNED_EXTRA + limits.SCANNED_PER_CHARACTER * len(text)
 
     def tokens(self, start: int, stacks: Iterable[Stack]) -> list[ScannedToken]:
-        """Return the tokens that can begin at `start`. Without predicates there is at most one."""
+        """Return the tokens that can begin at `start`, under any of these stacks of modes.
+
+        Without predicates there is at most one. A match that ends in the command `more` is no token
+        yet, so the search goes on after it.
+        """
         found = []
         waiting = [(start, modes) for modes in stacks]
         seen = set(waiting)
@@ -213,7 +243,7 @@ class Scan:
                 matches[key] = self._matches(*key)
             for (token_type, changes), end in matches[key]:
                 self._read(end - position + 1)
-                for after in self.lexer.changed(modes, changes) if changes else [modes]:
+                for after in self.lexer.after_commands(modes, changes) if changes else [modes]:
                     if token_type:
                         found.append(ScannedToken(token_type, end, after))
                     elif (end, after) not in seen:
@@ -222,18 +252,28 @@ class Scan:
         return found
 
     def certain_tokens(self, position: int, mode: int) -> list[TokenEnd]:
-        """Return the next tokens quickly, until the last or one with a predicate or mode change."""
-        pieces: list[TokenEnd] = []
-        length = len(self.text)
-        while True:
-            state, end = self._walk(position, mode)[-1]
-            if not state.matches or not position < end < length:
-                return pieces
-            (token_type, changes), predicate = state.matches[0]
-            if changes or not token_type or predicate != NO_PREDICATE:
-                return pieces
-            pieces.append((token_type, end))
-            position = end
+        """Return the run of tokens from `position` that can be found in one pass over the text.
+
+        This is the fast path. It stops before the last token, and before one that depends on a
+        predicate, changes the mode, or is found only by backing up. Those are left to `tokens`.
+        """
+        if position < self._skimmed_until:
+            return []  # Reading a long failed search again and again would take quadratic time.
+        text, step, dead = self.text, self.lexer.step, self.lexer.dead_state
+        state = first = self.lexer.start(mode)
+        found: list[TokenEnd] = []
+        index = position
+        for index in range(position, len(text)):
+            character = text[index]
+            after = state.moves.get(character) or step(state, character)
+            if after is dead:
+                if not state.certain_type or state is first:
+                    break
+                found.append((state.certain_type, index))
+                after = first.moves.get(character) or step(first, character)
+            state = after
+        self._skimmed_until = index
+        return found
 
     def _matches(self, position: int, mode: int) -> list[tuple[Ending, int]]:
         """Return the matches that a token at `position` can be, each with its end."""
@@ -247,25 +287,25 @@ class Scan:
             raise TooHardToScan(f"{limits.SCANNED_PER_CHARACTER} readings of each character")
 
     def _walk(self, position: int, mode: int) -> list[tuple[LexerState, int]]:
-        """Return the states after `position` that match or test a predicate, with their ends."""
-        text, lexer, hopeless = self.text, self.lexer, self._hopeless
+        """Search for a token. Return each state that matches or tests a predicate, and where."""
+        text, lexer, dead_ends = self.text, self.lexer, self._dead_ends
         state = lexer.start(mode)
-        noted, length = [(state, position)], len(text)
+        walk, length = [(state, position)], len(text)
         while state.threads:
             if position == length:
-                state = state.moves.get(END_OF_TEXT) or lexer.step(state, END_OF_TEXT)
+                state = lexer.step(state, END_OF_TEXT)
                 if state.matches:
-                    noted.append((state, position))
+                    walk.append((state, position))
                 break
             state = state.moves.get(text[position]) or lexer.step(state, text[position])
             position += 1
             if state.matches or state.tested:
-                noted.append((state, position))
-            elif hopeless and (state, position) in hopeless:
+                walk.append((state, position))
+            elif dead_ends and (state, position) in dead_ends:
                 break
-        state, last = noted[-1]
+        state, last = walk[-1]
         if position - last > _LONG_DETOUR:
             for index in range(last, position):
                 state = state.moves[text[index]]
-                hopeless.add((state, index + 1))
-        return noted
+                dead_ends.add((state, index + 1))
+        return walk

@@ -1,13 +1,15 @@
-r"""Check lookarounds, and where Lark's ignored text ends, against the text around them.
+r"""Check lookarounds, and where Lark's ignored text ends, against the surrounding text.
 
-The plain rules of `/if\b/` derive `if` anywhere. Here each character also says which lookarounds
-hold before and after it, and the pattern's rules are copied for what its matcher has seen. So the
-copy of `state -> 'f'` takes only an `f` that has a word boundary after it. In the same way, the
-copied rules of an ignored comment can stop only after the last character of its line.
+The plain rules of `/if\b/` derive `if` anywhere. So each character is annotated with its
+*contexts*: the lookarounds that hold just before it and just after it. The pattern's rules are then
+intersected with an automaton that reads those annotations. The new copy of `state -> 'f'` takes
+only an `f` that has a word boundary after it. In the same way, the copied rules of an ignored
+comment can stop only after the last character of its line.
 """
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import count
@@ -15,7 +17,7 @@ from typing import NamedTuple
 
 from grambits import limits
 from grambits.engines.problem import Problem, Tokens
-from grambits.engines.scanning.refinement import Annotated, Annotator, FineRule, RefinedTerminal
+from grambits.engines.scanning.refinement import Annotated, Annotator, RefinedRule, RefinedTerminal
 from grambits.grammar.properties import ignored_patterns
 from grambits.grammar.regular.context import Context, FirstMatcher, Matcher, contexts, matcher_of
 from grambits.grammar.regular.determinise import Threads, too_large
@@ -51,7 +53,10 @@ class ContextAnnotator(Annotator):
         self._members: dict[int, tuple[int, ...]] = {}
 
     def annotate(self, sentence: Tokens) -> Annotated:
-        """The text is read backwards, since where a match ends depends on what follows."""
+        """Return the sentence with the contexts of each character.
+
+        The text is read backwards, since where a match ends depends on what follows it.
+        """
         text = "".join([self.words[token][:1] or " " for token in sentence])
         lookarounds = reversed(contexts(self.tests, text))
         after = next(lookarounds)
@@ -63,56 +68,55 @@ class ContextAnnotator(Annotator):
             tokens.append(number)
             after = self.characters[number].before
         tokens.reverse()
-        return Annotated(tokens, range(len(tokens) + 1))
+        return Annotated(array("I", tokens), [(0, 0), (len(tokens), len(tokens))])
 
     def _add_character(self, token: int, holding: Context, after: Context) -> int:
-        hopeful = (matcher.hopeful(self.words[token], after) for matcher in self.ignored.values())
-        self.characters.append(_Character(token, holding.union(*hopeful), after))
+        viable = (matcher.viable(self.words[token], after) for matcher in self.ignored.values())
+        self.characters.append(_Character(token, holding.union(*viable), after))
         self._members.clear()
         return self.token((token, holding, after), token)
 
-    def rules(self) -> tuple[int, list[FineRule]]:
+    def rules(self) -> tuple[int, list[RefinedRule]]:
         problem = self.problem
         fresh = count(problem.nonterminals)
 
         @cache
-        def fine(symbol: int) -> int | RefinedTerminal:
-            return (
-                symbol
-                if symbol < problem.nonterminals
-                else RefinedTerminal(self._of(symbol), symbol)
-            )
+        def refined(symbol: int) -> int | RefinedTerminal:
+            if symbol < problem.nonterminals:
+                return symbol
+            return RefinedTerminal(self._matched_by(symbol), symbol)
 
         rules = []
         for index, (head, body) in enumerate(zip(problem.heads, problem.bodies, strict=True)):
             if index in self.ignored:
-                *ignored, more = body
+                *ignored, more = body  # The rule is `skip -> ignored text, skip`.
                 copy = next(fresh)
-                rules.append(FineRule(head, [copy, more], index))
+                rules.append(RefinedRule(head, [copy, more], index))
                 rules += self._matched_rules(copy, tuple(ignored), self.ignored[index], fresh)
             elif head not in self.matchers or index not in self.alternatives[head]:
-                rules.append(FineRule(head, list(map(fine, body)), index))
+                rules.append(RefinedRule(head, list(map(refined, body)), index))
         for first, matcher in self.matchers.items():
             rules += self._matched_rules(first, (first,), matcher, fresh)
         return problem.start, rules
 
-    def _of(self, terminal: int) -> tuple[int, ...]:
+    def _matched_by(self, terminal: int) -> tuple[int, ...]:
         """Return the annotated characters that a plain terminal matches."""
         if terminal not in self._members:
             members = self.problem.terminals[terminal - self.problem.nonterminals]
-            numbered = enumerate(self.characters)
-            self._members[terminal] = tuple(n for n, each in numbered if each.token in members)
+            numbered = enumerate(self.plain_tokens)
+            self._members[terminal] = tuple(n for n, token in numbered if token in members)
         return self._members[terminal]
 
     def _matched_rules(
         self, first: int, symbols: tuple[int, ...], matcher: Matcher, fresh: Iterator[int]
-    ) -> list[FineRule]:
+    ) -> list[RefinedRule]:
         """Return rules by which `first` derives those texts of `symbols` that `matcher` accepts.
 
-        Each new nonterminal stands for the plain symbols that are still to come, together with the
-        matcher's threads. There are no threads before the first character.
+        Each new nonterminal stands for a pair: the plain symbols that are still to be derived, and
+        the matcher's threads at that point. Before the first character there are no threads yet,
+        since they depend on its context.
         """
-        rules: list[FineRule] = []
+        rules: list[RefinedRule] = []
         states: list[tuple[tuple[int, ...], Threads]] = [(symbols, ())]
         heads = {states[0]: first}
         start, step = cache(matcher.start), cache(matcher.step)
@@ -135,7 +139,7 @@ class ContextAnnotator(Annotator):
                 return
             terminal, rest = symbols[0], symbols[1:]
             moves: dict[Threads, list[int]] = {}
-            for number in self._of(terminal):
+            for number in self._matched_by(terminal):
                 token, before, after = self.characters[number]
                 moved = step(threads or start(before), self.words[token], after)
                 if rest and moved:
@@ -149,13 +153,18 @@ class ContextAnnotator(Annotator):
         for state in states:
             symbols, threads = state
             for index, expanded in self._expansions(symbols):
-                rules += [FineRule(heads[state], body, index) for body in bodies(expanded, threads)]
+                rules += [
+                    RefinedRule(heads[state], body, index) for body in bodies(expanded, threads)
+                ]
             if len(states) > limits.PATTERN_STATES:
                 raise too_large()
         return rules
 
     def _expansions(self, symbols: tuple[int, ...]) -> list[tuple[int | None, tuple[int, ...]]]:
-        """Return `symbols` with each rule applied to the first, or as they are after a terminal."""
+        """Return each rule of the first symbol, with what applying it makes of `symbols`.
+
+        If they do not begin with a nonterminal, they are returned as they are, with no rule.
+        """
         if not symbols or symbols[0] >= self.problem.nonterminals:
             return [(None, symbols)]
         indices = self.alternatives[symbols[0]]

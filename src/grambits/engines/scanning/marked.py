@@ -1,19 +1,25 @@
-"""Fit a scanner's rules to those that its grammar has now, after trimming or renaming."""
+"""Match a scanner's marked rules with the rules that its grammar has now.
+
+A marked rule is a copy of a plain rule with a marker where each token begins. The copies are made
+when a grammar is read, and the grammar may have been trimmed or renamed since.
+"""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
+from grambits import limits
 from grambits.base.names import Names
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.rules import Grammar, Rule
-from grambits.grammar.scanner import Mark, MarkedRule, Scanner, renumbering
+from grambits.grammar.scanner import EOF, MarkedRule, Marker, Scanner, renumbering
 
 
 def fitted(grammar: Grammar, scanner: Scanner) -> list[tuple[MarkedRule, int]]:
-    """The marked copies of the rules that the grammar has now, each with the index of its rule.
+    """Return the marked copies of the grammar's rules, each with the index of the rule it copies.
 
-    They are numbered as the grammar is, and their own helpers come after its nonterminals.
+    Their nonterminals are numbered as in the grammar, and the helpers that only they use come after
+    those.
     """
     marked = scanner.rules
     if grammar.names != scanner.names:
@@ -32,10 +38,13 @@ def fitted(grammar: Grammar, scanner: Scanner) -> list[tuple[MarkedRule, int]]:
     return [(rule, indices[rule.plain]) for rule in marked if rule.plain in indices]
 
 
-def marked_grammar(grammar: Grammar, scanner: Scanner) -> tuple[Grammar, dict[str, Mark]]:
-    """A plain grammar that derives the marks too. Each is a word, longer than any character."""
+def marked_grammar(grammar: Grammar, scanner: Scanner) -> tuple[Grammar, dict[str, Marker]]:
+    """Return a plain grammar whose sentences include the markers, and the word for each marker.
+
+    Those words have several characters, so they cannot be taken for part of the text.
+    """
     marked = fitted(grammar, scanner)
-    words: dict[Mark, str] = {}
+    words: dict[Marker, str] = {}
     replaced = {rule.head for rule, _ in marked}
     rules = [rule for rule in grammar.rules if rule.head not in replaced]
     for (head, body, _), index in marked:
@@ -43,7 +52,8 @@ def marked_grammar(grammar: Grammar, scanner: Scanner) -> tuple[Grammar, dict[st
             words.setdefault(part, f"<{len(words)}>") if isinstance(part, frozenset) else part
             for part in body
         ]
-        rules.append(Rule(head, tuple(symbols), *grammar.rules[index][2:4]))
+        plain = grammar.rules[index]
+        rules.append(Rule(head, tuple(symbols), plain.weight, plain.place))
     added, names = range(len(grammar.names), 1 + max(replaced, default=0)), Names(*grammar.names)
     copy = replace(
         grammar,
@@ -52,4 +62,20 @@ def marked_grammar(grammar: Grammar, scanner: Scanner) -> tuple[Grammar, dict[st
         helpers=grammar.helpers.union(added),
         scanner=None,
     )
-    return copy, {word: mark for mark, word in words.items()}
+    return copy, {word: marker for marker, word in words.items()}
+
+
+def most_ends(start: int, marked: list[tuple[MarkedRule, int]]) -> int:
+    """Return a bound on how often one derivation matches `EOF`, which ANTLR never uses up."""
+    rules, end = [rule for rule, _ in marked], frozenset([EOF])
+    heads = {rule.head for rule in rules if end in rule.body}
+    users = [rule.head for rule in rules for part in rule.body if part in heads or part == start]
+    # The usual grammar has `EOF` in one nonterminal, which is expanded once: it is the start
+    # symbol, or is used only by the start rule that skips leading ignored text.
+    is_expanded_once = not users or (users == [start] and start not in heads)
+    if len(heads) > 1 or not is_expanded_once:
+        return limits.END_MATCHES
+    # `EOF` may also stand in for a last line end that is missing.
+    markers = (part for rule in rules for part in rule.body if isinstance(part, frozenset))
+    has_closing_token = any(marker > end for marker in markers)
+    return has_closing_token + max((rule.body.count(end) for rule in rules), default=0)

@@ -1,7 +1,8 @@
-r"""Spell a derivation so that Lark finds its tokens again, and its lookarounds hold.
+r"""Join a derivation into a text in which Lark finds the same tokens, and all lookarounds hold.
 
-The drawn text is cut into pieces, each a token or one match of an ignored pattern. From right to
-left, a piece that would run into the text after it gets white space, or is left out if ignored:
+The derived text is split into pieces, each a token or one match of an ignored pattern. They are
+joined from right to left. A piece that would run into the text after it gets white space. If that
+does not help and the piece is ignored text, it is left out:
 
     if  x  #no  =  1        is spelled as        if x#no\n=1
 """
@@ -18,7 +19,7 @@ from grambits.base.algebra.equations import cheapest
 from grambits.base.algebra.graphs import reachable
 from grambits.base.names import Names
 from grambits.engines.scanning.lookarounds import matchers
-from grambits.engines.scanning.speller import DrawWords, Speller
+from grambits.engines.scanning.token_spelling import DrawWords
 from grambits.grammar.properties import ignored_patterns, ignored_text, nonterminals_in, terms, uses
 from grambits.grammar.regular.context import Matcher, contexts
 from grambits.grammar.regular.patterns import python_pattern
@@ -29,7 +30,7 @@ _TOKEN, _CLOSE = "<token>", "</>"
 
 @dataclass
 class _Piece:
-    """Ignored text has a `pattern` if it must be that pattern's one match.
+    """A token, or ignored text. The latter has a `pattern` if it must be that pattern's match.
 
     `spans` are the parts of `text` that a pattern with lookarounds has to match.
     """
@@ -41,8 +42,11 @@ class _Piece:
     needs_separator: bool = False
 
 
-class PatternSpeller(Speller):
-    """Marks say where each piece begins, and enclose each pattern that looks past its text."""
+class PatternSpeller:
+    """Spells the derivations of `grammar`, which has extra words that serve as markers.
+
+    They say where each piece begins, and enclose each pattern that looks past its own text.
+    """
 
     def __init__(self, grammar: Grammar) -> None:
         patterns, skip = matchers(grammar), ignored_text(grammar)
@@ -62,8 +66,8 @@ class PatternSpeller(Speller):
         for index, rule in enumerate(grammar.rules):
             body = [part for symbol in rule.body for part in marked(symbol, rule.head)]
             if rule.head == skip and body:
-                body.insert(0, mark := f"<ignored {index}>")
-                self.ignored[mark] = python_pattern(regexes[index]) if index in regexes else None
+                body.insert(0, marker := f"<ignored {index}>")
+                self.ignored[marker] = python_pattern(regexes[index]) if index in regexes else None
             rules.append(rule._replace(body=tuple(body)))
         start = Rule(len(grammar.names), marked(grammar.start))
         self.grammar = replace(
@@ -77,6 +81,10 @@ class PatternSpeller(Speller):
         )
 
     def text(self, words: Sequence[str], draw: DrawWords | None = None) -> str | None:
+        """Return the text, or None if none is found. No token is drawn again.
+
+        If a pattern fails, there is one more try, with white space on both sides of its token.
+        """
         pieces = self._pieces(words)
         text, faults = self._joined(pieces)
         if faults:
@@ -108,11 +116,11 @@ class PatternSpeller(Speller):
 
     def _joined(self, pieces: list[_Piece]) -> tuple[str, list[int]]:
         """Return the text, and the indices of the pieces whose patterns do not hold in it."""
-        text, spellings = "", []
+        text, parts = "", []
         for piece in reversed(pieces):
-            spellings.append(self._spelled(piece, text))
-            text = spellings[-1] + text
-        spellings.reverse()
+            parts.append(self._spelled(piece, text))
+            text = parts[-1] + text
+        parts.reverse()
         tests = {test for piece in pieces for matcher, *_ in piece.spans for test in matcher.tests}
         around = contexts(tests, text)
 
@@ -124,8 +132,8 @@ class PatternSpeller(Speller):
                 for matcher, first, last in piece.spans
             )
 
-        starts = list(accumulate(map(len, spellings), initial=0))
-        kept = (index for index, spelling in enumerate(spellings) if spelling)
+        starts = list(accumulate(map(len, parts), initial=0))
+        kept = (index for index, part in enumerate(parts) if part)
         return text, [index for index in kept if not holds(pieces[index], starts[index])]
 
     def _spelled(self, piece: _Piece, rest: str) -> str:

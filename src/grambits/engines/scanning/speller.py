@@ -1,42 +1,51 @@
-"""Make text of a drawn derivation, such that the scanner finds that derivation in it again."""
+"""Draw sentences that a grammar's scanner allows.
+
+A random derivation of `'let' ID` gives `letx`, which a lexer reads as one token. To *spell* a
+derivation is to make a text in which the scanner finds that derivation again, here `let x`.
+"""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-
+from grambits.engines.scanning.pattern_spelling import PatternSpeller
+from grambits.engines.scanning.token_spelling import DrawWords, TokenSpeller
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.rules import Grammar
+from grambits.grammar.scanner import Scanner
 
 DRAWS = 1000
-"""Of one sentence."""
+"""How many derivations are tried for one sentence."""
 
 DRAWS_PER_LENGTH, FEWEST_CHOICES = 20, 10
-"""Short sentences fail less often, so after every so many draws the free choices are halved."""
-
-DrawWords = Callable[[int, int], Sequence[str]]
-"""The words of a random derivation from a nonterminal, with so many free choices at most."""
+"""Short sentences fail less often, so after each batch of draws the free choices are halved."""
 
 
 class NoAllowedSentence(GrambitsError):
-    """No sentence that was drawn is one that the scanner allows."""
+    """The scanner ruled out every sentence that was drawn."""
 
 
-class Speller(ABC):
-    """Derivations are drawn from `grammar`, which has marks among its words."""
+class Speller:
+    """Derivations must be drawn from its `grammar`, which has markers among its words."""
 
-    grammar: Grammar
-
-    @abstractmethod
-    def text(self, words: Sequence[str], draw: DrawWords | None = None) -> str | None:
-        """None if the scanner allows no such text. With `draw`, tokens may be drawn anew."""
+    def __init__(self, method: TokenSpeller | PatternSpeller) -> None:
+        self.grammar, self.text = method.grammar, method.text
 
     def sentence(self, draw: DrawWords, free_choices: int) -> tuple[str, ...]:
+        """Return the characters of the first drawn derivation that can be spelled."""
         for attempt in range(DRAWS):
-            fewer = max(free_choices >> attempt // DRAWS_PER_LENGTH, FEWEST_CHOICES)
+            halvings = attempt // DRAWS_PER_LENGTH
+            fewer = max(free_choices >> halvings, FEWEST_CHOICES)
             words = draw(self.grammar.start, min(free_choices, fewer))
             if (text := self.text(words, draw)) is not None:
                 return tuple(text)
         cause = f"the scanner rules out each of {DRAWS:,} sentences that were drawn"
         remedy = "see why with `grambits check`, or use --no-scanner"
         raise NoAllowedSentence(cause, remedy, Place(self.grammar.path))
+
+
+def speller_for(grammar: Grammar) -> Speller | None:
+    """Return the grammar's speller, or None if any derivation will do as it is."""
+    if isinstance(grammar.scanner, Scanner):
+        return Speller(TokenSpeller(grammar, grammar.scanner))
+    if grammar.scanner or grammar.token_patterns:
+        return Speller(PatternSpeller(grammar))
+    return None

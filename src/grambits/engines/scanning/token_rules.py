@@ -1,4 +1,4 @@
-"""The rules of a grammar with a scanner, over its token types in place of characters."""
+"""Rewrite an ANTLR grammar so that its terminals are token types, and not characters."""
 
 from __future__ import annotations
 
@@ -8,14 +8,16 @@ from typing import NamedTuple
 
 from grambits.engines.possible.readings import NO_TOKEN
 from grambits.engines.problem import Problem, build_problem
-from grambits.engines.scanning.marked import fitted
-from grambits.engines.scanning.tokens import most_ends
+from grambits.engines.scanning.marked import fitted, most_ends
 from grambits.grammar.rules import Grammar
-from grambits.grammar.scanner import EOF, Mark, Scanner, TokenType
+from grambits.grammar.scanner import EOF, Marker, Scanner, TokenType
 
 
 class TokenRules(NamedTuple):
-    """`problem` is over the `types`. A derivation matches `EOF` at most `most_ends` times."""
+    """A `problem` whose tokens are the numbers that `types` gives to the token types.
+
+    A derivation matches `EOF` at most `most_ends` times.
+    """
 
     problem: Problem
     types: dict[TokenType, int]
@@ -30,28 +32,26 @@ def token_rules(
     *,
     over_lexicon: bool = True,
 ) -> TokenRules:
-    """Return the marked rules with only their marks, and without the text of their tokens.
+    """Return the marked rules with their markers as terminals, and without the tokens' text.
 
-    `problem` has the plain rules over these `terminals`. A marked rule is dropped if the problem
-    forbids its plain rule, or if one of its tokens has no text. With `over_lexicon`, that text must
-    be made of the problem's tokens.
+    `problem` has the plain rules, whose terminals stand for `terminals`. A marked rule is forbidden
+    if its plain rule is, or if one of its tokens derives no text. With `over_lexicon`, only texts
+    count whose characters are all tokens of `problem`.
     """
     marked = fitted(grammar, scanner)
     heads = {rule.head for rule, _ in marked}
-    plain_symbols = {own: symbol for symbol, own in enumerate(terminals, problem.nonterminals)}
+    members = dict(zip(terminals, problem.terminals, strict=False))
     matched = problem.without_unmatched() if over_lexicon else problem
 
-    def is_derived(text: Hashable) -> bool:
+    def derives_text(text: Hashable) -> bool:
         if isinstance(text, int):
             return text < problem.nonterminals and text not in matched.unproductive
-        return not over_lexicon or bool(
-            problem.terminals[plain_symbols[text] - problem.nonterminals]
-        )
+        return not over_lexicon or bool(members[text])
 
-    rules: list[tuple[int, list[int | Mark], float]] = []
+    rules: list[tuple[int, list[int | Marker], float]] = []
     types = {EOF: NO_TOKEN + 1}
     for rule, index in marked:
-        body: list[int | Mark] = []
+        body: list[int | Marker] = []
         cost = problem.costs[index]
         for part in rule.body:
             if isinstance(part, frozenset):
@@ -60,13 +60,13 @@ def token_rules(
                     types.setdefault(token_type, len(types) + 1)
             elif isinstance(part, int) and part in heads:
                 body.append(part)
-            elif not is_derived(part):
+            elif not derives_text(part):
                 cost = math.inf
         rules.append((rule.head, body, cost))
 
-    def matches(mark: Mark) -> dict[int, float]:
-        return {types[token_type]: 0.0 for token_type in mark}
+    def matches(marker: Marker) -> dict[int, float]:
+        return {types[token_type]: 0.0 for token_type in marker}
 
     nonterminals = 1 + max(heads | {problem.start})
     over_types, _ = build_problem(nonterminals, problem.start, rules, matches, len(types) + 1)
-    return TokenRules(over_types, types, most_ends(grammar.start, [rule for rule, _ in marked]))
+    return TokenRules(over_types, types, most_ends(grammar.start, marked))

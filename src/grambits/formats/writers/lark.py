@@ -126,7 +126,7 @@ def _whole_word(symbol: str | TokenClass, tokens: WordTokens) -> str:
 
 def _means_in_lark(regex: str, words: Dfa) -> bool:
     """Return whether a pattern matches just these words, even in the middle of Lark's text."""
-    if _CHANGED_IN_LARK.search(regex) or traits(regex).entangled:
+    if _CHANGED_IN_LARK.search(regex) or traits(regex).needs_neighbours:
         return False
     return automaton_of(regex) == words
 
@@ -184,7 +184,7 @@ class _LarkWriter(NativeWriter):
         return super().literal(text, flags)
 
     def pattern(self, regex: str) -> str:
-        if not widths(regex)[0] and not traits(regex).entangled:
+        if not widths(regex)[0] and not traits(regex).needs_neighbours:
             return self.pattern(_not_empty(regex)) + "?"
         if re.match(r"\(\?[a-z]+\)", regex):
             regex = grouped(regex)

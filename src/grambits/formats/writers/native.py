@@ -53,7 +53,7 @@ from grambits.grammar.source.expressions import (
     Without,
 )
 from grambits.grammar.source.layout import with_tokens_from_code
-from grambits.grammar.source.lexemes import TokenRegexes, left_of
+from grambits.grammar.source.lexemes import TokenRegexes, remainder
 
 LINE_WIDTH = 100
 _OPERATORS = {(0, 1): "?", (0, None): "*", (1, None): "+"}
@@ -241,7 +241,7 @@ class NativeWriter:
             flags = "" if self.source.unit == "text" else node.flags
             return [self.literal(word, flags) for word in words if word]
         if isinstance(node, Without):
-            left = left_of(node, self.regexes.definitions)
+            left = remainder(node, self.regexes.definitions)
             if isinstance(left, Characters):
                 return [self.token_class(left)]
             return [self.pattern(operations.regex_of(left))]

@@ -9,19 +9,19 @@ from functools import cache, lru_cache
 from grambits.grammar.classes import LAST_CHARACTER, SURROGATES, Characters
 
 _LAST_CASED = 0x1FFFF
-"""No later plane has letters with case."""
+"""No character above this has an upper or a lower case."""
 
 
 @cache
 def category(escape: str, flags: int) -> Characters:
-    r"""What `\d`, `\s` or `\w` matches."""
+    r"""Return the characters that `\d`, `\s` or `\w` matches."""
     runs = re.finditer(f"{escape}+", _every_character(), flags)
     return Characters.of((run.start(), run.end() - 1) for run in runs)
 
 
 @lru_cache(maxsize=256)
 def unicode_set(members: str) -> Characters | None:
-    r"""What a class such as `\p{Lu}` matches in the regex package, if it knows the properties."""
+    r"""Return the characters of a class such as `\p{Lu}`, or None if the property is unknown."""
     import regex
 
     try:
@@ -33,6 +33,7 @@ def unicode_set(members: str) -> Characters | None:
 
 @lru_cache(maxsize=4096)
 def in_either_case(characters: Characters, flags: int) -> Characters:
+    """Return the characters that a class of `characters` matches when case is ignored."""
     others = re.findall(class_regex(characters), _cased_characters(), flags | re.IGNORECASE)
     return Characters.of([*characters.ranges, *((ord(other), ord(other)) for other in others)])
 
@@ -50,7 +51,10 @@ def with_upper_case(characters: Characters) -> Characters:
 
 
 def escaped(text: str) -> str:
-    """`text` for a regular expression or its brackets, on one line and safe between slashes."""
+    """Return `text` escaped for a regular expression, inside or outside brackets.
+
+    The result is on one line, and is safe between slashes.
+    """
     return "".join(map(_escaped_character, text))
 
 
@@ -67,7 +71,7 @@ def class_regex(characters: Characters) -> str:
 
 
 def shortest_class_regex(characters: Characters) -> str:
-    """Like `class_regex`, with `^` where that is shorter."""
+    """Return a class for the characters, negated with `^` if that is shorter."""
     others = characters.complement().without(SURROGATES)
     negated = "[^" + class_regex(others)[1:] if others.ranges else r"[\x00-\U0010ffff]"
     plain = class_regex(characters) if characters.ranges else r"[^\x00-\U0010ffff]"

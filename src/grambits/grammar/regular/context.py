@@ -1,11 +1,12 @@
 r"""Match a pattern whose match depends on the text around it.
 
-Whether a lookaround holds depends only on the position in the text. So those positions are found
-once, and the pattern is then an automaton that reads them along with the text. In `if x`, the two
-tests behind `\b` say that a word ends at position 2, so `/if\b/` may stop there.
+Whether a lookaround holds depends only on the position in the text. So the lookarounds that hold at
+each position, its *context*, are found first. The pattern is then an automaton that reads the
+contexts along with the characters. In `if x`, the two lookarounds that make up `\b` say that a word
+ends at position 2, so `/if\b/` may stop there.
 
-The one match that Python finds is handled alike. What each position then tells is from which nodes
-of the pattern the rest of the text still leads to a match.
+Contexts also serve to find just the match that Python finds. For that, each one lists the *viable*
+nodes of the pattern: those from which the rest of the text leads to a match.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ from functools import cache, lru_cache
 
 from grambits.grammar.regular.determinise import (
     ACCEPT,
-    Look,
+    Assertion,
     NfaThread,
     Threads,
     Undecided,
@@ -24,37 +25,40 @@ from grambits.grammar.regular.determinise import (
     still_tried,
 )
 from grambits.grammar.regular.dfa import Dfa
-from grambits.grammar.regular.patterns import graph_of
+from grambits.grammar.regular.patterns import nfa_of
 
 
 class _Lookahead:
-    """Runs its automaton backwards, once. Python's matcher could take exponential time."""
+    """Finds all positions where a lookahead matches, in one backward pass of its automaton.
+
+    Python's matcher could take exponential time.
+    """
 
     def __init__(self, automaton: Dfa) -> None:
         self.automaton, self.numbers = automaton, range(len(automaton.states))
         self.accepting = frozenset(n for n in self.numbers if automaton.states[n].accepts)
 
     def positions(self, text: str) -> Iterator[int]:
-        step, hopeful = cache(self._before), self.accepting
+        step, viable = cache(self._before), self.accepting
         for position in reversed(range(len(text) + 1)):
             if position < len(text):
-                hopeful = step(text[position], hopeful)
-            if self.automaton.start in hopeful:
+                viable = step(text[position], viable)
+            if self.automaton.start in viable:
                 yield position
 
-    def _before(self, character: str, hopeful: frozenset[int]) -> frozenset[int]:
+    def _before(self, character: str, viable: frozenset[int]) -> frozenset[int]:
         """Return the states from which a match lies ahead, given those after `character`."""
         step = self.automaton.step
-        return self.accepting.union(n for n in self.numbers if step(n, character) in hopeful)
+        return self.accepting.union(n for n in self.numbers if step(n, character) in viable)
 
 
 ContextTest = re.Pattern[str] | _Lookahead
 
 Context = frozenset[Hashable]
-"""What holds at one position: the tests of lookarounds, and a `FirstMatcher`'s hopeful nodes."""
+"""The lookarounds that match at one position, and the viable nodes of each `FirstMatcher`."""
 
 _DECIDED: Undecided = frozenset()
-"""In a context every lookaround is decided at once."""
+"""A thread has no undecided lookaheads here, since the context decides each at once."""
 
 
 def contexts(tests: Iterable[ContextTest], text: str) -> list[Context]:
@@ -77,8 +81,11 @@ def _positions(test: ContextTest, text: str) -> Iterator[int]:
     return (match.start() for match in test.finditer(text))
 
 
-def _test_of(look: Look) -> ContextTest:
-    """Python's matcher is kept for a lookbehind, for one character, and where nothing else can."""
+def _test_of(look: Assertion) -> ContextTest:
+    """Return a test for a lookaround.
+
+    Python's matcher does a lookbehind, a single character, and whatever has no automaton.
+    """
     if look.automaton is None or look.width is not None or look.automaton.one_character:
         return look.test()
     return _Lookahead(look.automaton)
@@ -88,7 +95,7 @@ class Matcher:
     """Finds every match of a pattern that its lookarounds allow."""
 
     def __init__(self, regex: str) -> None:
-        self.nodes, self.first = graph_of(regex)
+        self.nodes, self.first = nfa_of(regex)
         self._test_at = {n: _test_of(node.look) for n, node in enumerate(self.nodes) if node.look}
         self.tests = set(self._test_at.values())
         self._is_ordered = any(node.lazy for node in self.nodes)
@@ -105,7 +112,7 @@ class Matcher:
         return self._closure(moved, after)
 
     def matches(self, text: str, span: range, around: Sequence[Context]) -> bool:
-        """Return whether it matches just this part of a text, whose `contexts` are `around`."""
+        """Return whether the pattern matches exactly this span. `around` is the text's contexts."""
         threads = self.start(around[span.start])
         for position in span:
             threads = self.step(threads, text[position], around[position + 1])
@@ -120,20 +127,20 @@ class Matcher:
     def _after_free_moves(self, threads: Threads, context: Context) -> Iterator[NfaThread]:
         def passed(number: int, undecided: Undecided) -> Undecided | None:
             look = self.nodes[number].look
-            holds = not look or (self._test_at[number] in context) == look.wanted
+            holds = not look or (self._test_at[number] in context) == look.is_positive
             return undecided if holds else None
 
         return after_free_moves(self.nodes, threads, passed)
 
 
 class FirstMatcher(Matcher):
-    """Finds only the match that Python finds, which is the end of the best thread that succeeds.
+    """Finds only the match that Python finds: that of the first thread that succeeds.
 
     The contexts say which threads will succeed, so it follows that one and never backtracks.
     """
 
-    def hopeful(self, character: str, after: Context) -> Context:
-        """Return the nodes that read `character` and go on to a match, for the context before."""
+    def viable(self, character: str, after: Context) -> Context:
+        """Return the nodes that are viable before `character`, given the context after it."""
         threads = ((number, False, _DECIDED) for number in range(len(self.nodes)))
         alive = (thread for thread in threads if self.step((thread,), character, after))
         return frozenset((self, number) for number, _, _ in alive)

@@ -13,7 +13,7 @@ from grambits.grammar.classes import Characters, TokenClass
 from grambits.grammar.columns import Columns
 
 _FEW_WORDS = 10
-"""So many are read faster one by one."""
+"""Up to this many words are matched faster one by one than all together."""
 
 
 class DfaState(NamedTuple):
@@ -22,15 +22,20 @@ class DfaState(NamedTuple):
 
 
 END = DfaState(True, ())
+"""The state that accepts, and reads nothing more."""
 
 
 @dataclass(frozen=True)
 class Dfa(TokenClass):
-    """State 0 is the start, and every state can reach acceptance. Equal languages are equal."""
+    """A minimal automaton in a canonical order, so that two are equal if their languages are.
+
+    State 0 is the start, and every state can reach acceptance. So the empty language has no states.
+    """
 
     states: tuple[DfaState, ...]
 
     def step(self, state: int | None, character: str) -> int | None:
+        """Return the state after `character`. None is the state from which nothing is accepted."""
         exits = () if state is None else self.states[state].exits
         return next((target for characters, target in exits if character in characters), None)
 
@@ -40,7 +45,7 @@ class Dfa(TokenClass):
 
     @property
     def one_character(self) -> Characters | None:
-        """The set of its texts, if each is one character."""
+        """The set of its texts if each of them is one character, and otherwise None."""
         if not self.states:
             return Characters(())
         first, *others = self.states
@@ -60,21 +65,25 @@ class Dfa(TokenClass):
         return state is not None and self.states[state].accepts
 
     def among(self, tokens: Columns) -> list[int]:
-        """All words are read together. Each state has the set of those that have led to it."""
+        """Return the numbers of the words that it accepts.
+
+        The words are read all together, a position at a time. Each state has a bit mask of the
+        words that have led to it. The last few long words are matched one by one.
+        """
         if len(tokens.words) <= _FEW_WORDS or not self.states:
             return super().among(tokens)
         reached, accepted, position = {0: tokens.longer_than(-1)}, 0, 0
         while reached:
-            going_on, after = tokens.longer_than(position), defaultdict[int, int](int)
-            is_crowded = going_on.bit_length() > _FEW_WORDS
+            longer, after = tokens.longer_than(position), defaultdict[int, int](int)
+            has_many = longer.bit_length() > _FEW_WORDS
             for state, words in reached.items():
                 if self.states[state].accepts:
-                    accepted |= words & ~going_on
-                for characters, target in self.states[state].exits if is_crowded else ():
+                    accepted |= words & ~longer
+                for characters, target in self.states[state].exits if has_many else ():
                     if moved := words & tokens.having(position, characters):
                         after[target] |= moved
             reached, position = after, position + 1
-        longest = [] if is_crowded else tokens.numbers_in(going_on)
+        longest = [] if has_many else tokens.numbers_in(longer)
         return sorted(tokens.numbers_in(accepted) + [n for n in longest if tokens.words[n] in self])
 
 
@@ -83,6 +92,7 @@ Moves = Sequence[dict[int, int]]
 
 
 def minimal(moves: Moves, accepting: set[int], atoms: Sequence[Characters]) -> Dfa:
+    """Return the minimal automaton for one that starts in state 0."""
     sources: list[dict[int, int]] = [{} for _ in moves]
     for source, targets in enumerate(moves):
         for target, mask in targets.items():
@@ -91,6 +101,7 @@ def minimal(moves: Moves, accepting: set[int], atoms: Sequence[Characters]) -> D
     if 0 not in live:
         return Dfa(())
     block_of = _equivalence_classes(sources, [accepting.copy(), live - accepting])
+    # Number the classes breadth first and by their lowest atom, which makes the result canonical.
     numbers, examples, states = {block_of[0]: 0}, [0], []
     sets: dict[int, Characters] = {}
     for example in examples:
@@ -110,7 +121,7 @@ def minimal(moves: Moves, accepting: set[int], atoms: Sequence[Characters]) -> D
 
 
 def _equivalence_classes(sources: Moves, blocks: list[set[int]]) -> dict[int, int]:
-    """Hopcroft's refinement (1971), splitting on all atoms at once."""
+    """Return each state's class, by Hopcroft's algorithm (1971), splitting on all atoms at once."""
     block_of = {state: number for number, block in enumerate(blocks) for state in block}
     waiting = set(range(len(blocks)))
     while waiting:

@@ -2,44 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from grambits import limits
 from grambits.grammar.classes import Characters
 from grambits.grammar.regular.charsets import shortest_class_regex
-from grambits.grammar.regular.determinise import StepLimit, partition, too_large
-from grambits.grammar.regular.dfa import Dfa, minimal
+from grambits.grammar.regular.determinise import StepLimit, explored, partition
+from grambits.grammar.regular.dfa import Dfa
 from grambits.grammar.regular.patterns import check_length
+
+_Pair = tuple[int, int | None]
+"""A state of each of two automata. The second is None once that automaton cannot match."""
 
 
 def difference(kept: Dfa, excluded: Dfa) -> Dfa:
-    """The product construction. A state of `excluded` is None once it can no longer match."""
+    """Return the automaton of the texts of `kept` that are not texts of `excluded`."""
     if not kept.states:
         return kept
     budget = StepLimit()
     sets = {found for state in kept.states + excluded.states for found, _ in state.exits}
     atoms, atoms_of = partition(list(sets), budget)
-    pairs = [(0, excluded.start)]
-    numbers = {pairs[0]: 0}
-    moves: list[dict[int, int]] = []
-    accepting = set()
-    for own, other in pairs:
+
+    def accepts(pair: _Pair) -> bool:
+        state, other = pair
+        return kept.states[state].accepts and (other is None or not excluded.states[other].accepts)
+
+    def successors(pair: _Pair) -> Iterator[tuple[_Pair, int]]:
+        state, other = pair
         other_exits = () if other is None else excluded.states[other].exits
         other_targets = {atom: to for found, to in other_exits for atom in atoms_of[found]}
-        if kept.states[own].accepts and (other is None or not excluded.states[other].accepts):
-            accepting.add(len(moves))
-        moves.append({})
-        for characters, target in kept.states[own].exits:
+        for characters, target in kept.states[state].exits:
             budget.spend(len(atoms_of[characters]))
             for atom in atoms_of[characters]:
-                pair = (target, other_targets.get(atom))
-                number = numbers.setdefault(pair, len(pairs))
-                if number == len(pairs):
-                    pairs.append(pair)
-                moves[-1][number] = moves[-1].get(number, 0) | 1 << atom
-        if len(pairs) > limits.PATTERN_STATES:
-            raise too_large()
-    return minimal(moves, accepting, atoms)
+                yield (target, other_targets.get(atom)), 1 << atom
+
+    return explored((0, excluded.start), accepts, successors, atoms)
 
 
 def intersection(first: Dfa, second: Dfa) -> Dfa:
@@ -48,19 +44,19 @@ def intersection(first: Dfa, second: Dfa) -> Dfa:
 
 def regex_of(
     automaton: Dfa,
-    spelled: Callable[[Characters], str] = shortest_class_regex,
+    write_set: Callable[[Characters], str] = shortest_class_regex,
     opening: str = "(?:",
 ) -> str:
-    """Return a regular expression, by replacing each state in turn with the paths through it.
+    """Return a regular expression for the automaton, by state elimination.
 
-    For another notation than Python's, `spelled` writes a set and `opening` begins a group.
+    For a notation other than Python's, `write_set` writes a set and `opening` begins a group.
     """
     if not automaton.states:
         return r"[^\s\S]"
     start, end = -1, -2
     paths: dict[int, dict[int, str]] = {start: {0: ""}}
     for number, state in enumerate(automaton.states):
-        paths[number] = {target: spelled(found) for found, target in state.exits}
+        paths[number] = {target: write_set(found) for found, target in state.exits}
         if state.accepts:
             paths[number][end] = ""
     budget = StepLimit()
@@ -73,7 +69,7 @@ def regex_of(
                 continue
             for target, after in exits.items():
                 path = before + loop + after
-                if target in targets:  # The longer path comes first, for those who take one match.
+                if target in targets:  # A lexer takes the first match, so the longer path is first.
                     path = f"{opening}{path}|{targets[target]})"
                 targets[target] = check_length(path)
                 budget.spend(len(path) // 10)

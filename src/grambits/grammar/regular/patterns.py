@@ -1,4 +1,9 @@
-"""Compile a regular expression, as Python's own parser reads it, to its minimal automaton."""
+r"""Compile a regular expression to its minimal automaton.
+
+Python's own parser reads the expression, so it means just what it means to `re`. Thompson's
+construction turns the parse tree into a nondeterministic automaton, which determinise.py makes
+deterministic. Anchors such as `\b` and `$` are rewritten as lookarounds.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +19,7 @@ from grambits import limits
 from grambits.errors import GrambitsError
 from grambits.grammar.classes import Characters
 from grambits.grammar.regular import charsets
-from grambits.grammar.regular.determinise import ACCEPT, Look, NfaNode, StepLimit, determinised
+from grambits.grammar.regular.determinise import ACCEPT, Assertion, NfaNode, StepLimit, determinised
 from grambits.grammar.regular.dfa import Dfa
 
 _EVERYTHING = Characters(()).complement()
@@ -36,18 +41,21 @@ _FILTERS = threading.Lock()  # All threads share the filters of warnings.
 
 @lru_cache(maxsize=1024)
 def automaton_of(regex: str) -> Dfa:
-    """Of the texts that the pattern matches in full when they stand alone, as a word does."""
+    """Return the automaton of the texts that the pattern matches when nothing surrounds them."""
     parsed = _parsed(regex)
-    return _Graph(StepLimit(), alone=True).compiled(parsed, parsed.state.flags)[0]
+    return _NfaBuilder(StepLimit(), alone=True).compiled(parsed, parsed.state.flags)[0]
 
 
 @lru_cache(maxsize=1024)
 def in_any_context(regex: str) -> tuple[Dfa, bool]:
-    """Of the texts that it may match inside a longer one, and whether that depends on the rest."""
-    parsed, graph = _parsed(regex), _Graph(StepLimit())
-    automaton, looks_outside = graph.compiled(parsed, parsed.state.flags)
+    """Return the automaton of the texts that the pattern can match inside a longer text.
+
+    With it comes whether a match depends on that surrounding text.
+    """
+    parsed, builder = _parsed(regex), _NfaBuilder(StepLimit())
+    automaton, looks_outside = builder.compiled(parsed, parsed.state.flags)
     if "" not in automaton:
-        return automaton, looks_outside or graph.has_end
+        return automaton, looks_outside or builder.has_end_anchor
     if looks_outside:
         cause = "a pattern that can match the empty string looks outside its token"
         raise GrambitsError(cause, "join it to the token beside it")
@@ -59,17 +67,17 @@ def first_matches(regex: str) -> Dfa | None:
 
     There is none for a pattern that looks past its own text.
     """
-    parsed, graph = _parsed(regex), _Graph(StepLimit())
+    parsed, builder = _parsed(regex), _NfaBuilder(StepLimit())
     # Once a lazy thread has matched, the threads that Python would try after it are dropped.
-    start = graph.add(NfaNode([graph.sequence(parsed, parsed.state.flags, ACCEPT)], lazy=True))
-    automaton, looks_outside = determinised(graph.nodes, start, graph.budget, alone=False)
-    return None if looks_outside or graph.has_end else automaton
+    start = builder.add(NfaNode([builder.sequence(parsed, parsed.state.flags, ACCEPT)], lazy=True))
+    automaton, looks_outside = determinised(builder.nodes, start, builder.budget, alone=False)
+    return None if looks_outside or builder.has_end_anchor else automaton
 
 
-def graph_of(regex: str) -> tuple[list[NfaNode], int]:
-    """The pattern's nodes and the first of them, with every lookaround and anchor as a test."""
-    parsed, graph = _parsed(regex), _Graph(StepLimit(), tests_end=True)
-    return graph.nodes, graph.sequence(parsed, parsed.state.flags, ACCEPT)
+def nfa_of(regex: str) -> tuple[list[NfaNode], int]:
+    """Return the nondeterministic automaton and its start. Every anchor is an assertion in it."""
+    parsed, builder = _parsed(regex), _NfaBuilder(StepLimit(), tests_end=True)
+    return builder.nodes, builder.sequence(parsed, parsed.state.flags, ACCEPT)
 
 
 def python_pattern(regex: str) -> re.Pattern[str]:
@@ -84,10 +92,12 @@ def widths(regex: str) -> tuple[int, int]:
 
 
 class Traits(NamedTuple):
-    """`entangled`: its matches depend on its neighbours. `closed`: it ends with one character."""
+    """What decides whether a pattern can be compiled apart from the rest of its token."""
 
-    entangled: bool
-    closed: bool
+    needs_neighbours: bool
+    """It has a lazy repeat, a lookaround or an anchor, so its match depends on what is near it."""
+    ends_with_character: bool
+    """Its last part matches exactly one character."""
 
 
 def traits(regex: str) -> Traits:
@@ -100,14 +110,14 @@ def traits(regex: str) -> Traits:
             waiting += [argument for _, argument in part.data]
         elif isinstance(part, list | tuple):
             waiting += part
-    entangled = not operators.isdisjoint(["MIN_REPEAT", "ASSERT", "ASSERT_NOT", "AT"])
+    needs_neighbours = not operators.isdisjoint(["MIN_REPEAT", "ASSERT", "ASSERT_NOT", "AT"])
     while parsed.data and parsed.data[-1][0].name == "SUBPATTERN":
         parsed = parsed.data[-1][1][-1]
-    return Traits(entangled, bool(parsed.data) and parsed.data[-1][0].name in _ONE_CHARACTER)
+    return Traits(needs_neighbours, bool(parsed.data) and parsed.data[-1][0].name in _ONE_CHARACTER)
 
 
 def grouped(regex: str) -> str:
-    """The pattern as a part of a longer one. Flags at its start then hold for this part alone."""
+    """Return the pattern as a group for use in a longer one. Leading flags move into the group."""
     flags = ""
     while leading := re.match(r"\(\?([aimsux]+)\)", regex):
         flags, regex = flags + leading[1], regex[leading.end() :]
@@ -123,20 +133,25 @@ def check_length(regex: str) -> str:
 
 def _parsed(regex: str) -> Any:
     try:
-        with _FILTERS, warnings.catch_warnings(action="ignore"):  # Of syntax that may change.
+        with _FILTERS, warnings.catch_warnings(action="ignore"):  # Of future syntax changes.
             return _parser.parse(check_length(regex))
     except (re.error, OverflowError, ValueError) as error:
         raise GrambitsError(f"a pattern is not valid: {error}", "use Python's notation") from None
 
 
-class _Graph:
-    """Thompson's construction, from the end backwards: each part is given what follows it."""
+class _NfaBuilder:
+    r"""Thompson's construction, from the end of the pattern backwards.
+
+    Each method adds the nodes for one part, given the node `then` that follows it, and returns the
+    part's first node. With `tests_end`, `\Z` becomes an assertion like any other anchor.
+    """
 
     def __init__(self, budget: StepLimit, *, alone: bool = False, tests_end: bool = False) -> None:
         self.nodes, self.budget, self.alone, self.tests_end = [NfaNode()], budget, alone, tests_end
-        self.has_end = False
+        self.has_end_anchor = False
 
     def compiled(self, items: Any, flags: int, any_prefix: bool = False) -> tuple[Dfa, bool]:
+        """Return what `determinised` does. With `any_prefix`, any text may come before a match."""
         start = self.sequence(items, flags, ACCEPT)
         if any_prefix:
             start = self.add(NfaNode([start]))
@@ -209,30 +224,30 @@ class _Graph:
 
     def anchor(self, name: str, flags: int, then: int) -> int:
         if name == "AT_END_STRING":
-            # Like EOF, it matches nothing. The text may go on, so it ends no lazy repeat.
-            self.has_end = True
+            # Like ANTLR's EOF, it reads nothing. The text may go on, so it ends no lazy repeat.
+            self.has_end_anchor = True
             then = self.add(NfaNode([then], lazy=False))
             if not self.tests_end:
                 return then
         in_lines = _LINE_ANCHORS.get(name) if flags & re.MULTILINE else None
         return self.sequence(_parsed(in_lines or _ANCHORS[name]), flags & re.ASCII, then)
 
-    def look(self, argument: Any, flags: int, wanted: bool) -> Look:
+    def look(self, argument: Any, flags: int, is_positive: bool) -> Assertion:
         direction, items = argument
-        behind, inner = direction < 0, _Graph(self.budget)
+        behind, inner = direction < 0, _NfaBuilder(self.budget)
         automaton, looks_outside = inner.compiled(items, flags, any_prefix=behind)
         width = items.getwidth()[1] if behind else None
         test = partial(_test, argument, flags)
-        if not (looks_outside or inner.has_end):
-            return Look(automaton, wanted, test, width)
+        if not (looks_outside or inner.has_end_anchor):
+            return Assertion(automaton, is_positive, test, width)
         if self.alone:
             cause = "a lookaround inside another looks past it, which is checked only in characters"
             raise GrambitsError(cause, "use --tokens chars, or say the same with rules")
-        return Look(None, wanted, test)
+        return Assertion(None, is_positive, test)
 
 
 def _test(argument: Any, flags: int) -> re.Pattern[str]:
-    """A lookaround by itself, without its negation."""
+    """Return a pattern that matches wherever the inside of a lookaround does."""
     state = copy(argument[1].state)
     state.flags = flags if flags & re.ASCII else flags | re.UNICODE
     return _compiled(_parser.SubPattern(state, [(_parser.ASSERT, argument)]))
@@ -248,6 +263,7 @@ def _compiled(parsed: Any) -> re.Pattern[str]:
 
 @lru_cache(maxsize=4096)
 def _characters(operator: str, argument: Any, flags: int) -> Characters:
+    """Return the set of characters that one literal, class or dot of the parse tree matches."""
     if operator == "ANY":
         return _EVERYTHING if flags & re.DOTALL else _EVERYTHING.without(_LINE_FEED)
     negated = operator == "NOT_LITERAL"

@@ -1,4 +1,10 @@
-"""Collect plain rules: number the names, merge duplicates, fold characters, share helpers."""
+"""Collect the plain rules while a grammar is expanded.
+
+The builder numbers the nonterminals, and gives equal groups and repeats the same helper
+nonterminal. It also *folds* enough alternatives of one character into a class:
+
+    'a' | 'b' | 'c' | 'd' | 'e' | word        becomes        [a-e] | word
+"""
 
 from __future__ import annotations
 
@@ -17,7 +23,10 @@ FOLDED_CHARACTERS = 5
 
 @dataclass(frozen=True)
 class Spaced:
-    """A token that ignored text may follow. It gets its wrapper rule only after folding."""
+    """A token that ignored text may follow.
+
+    It becomes a helper `token -> body skip`, but only after folding, which must still see its body.
+    """
 
     body: SpacedBody
 
@@ -26,7 +35,7 @@ SpacedBody = tuple[Symbol | Spaced, ...]
 
 
 class Builder:
-    """`place` is the text being read, which new helper rules stand for."""
+    """Holds the rules so far. New helper rules get the current `place` in the grammar's file."""
 
     def __init__(self, taken: Iterable[str], *, folding: bool) -> None:
         self.folding = folding
@@ -42,12 +51,12 @@ class Builder:
         self._symbols = 0
 
     def fresh(self, kind: str, key: Hashable) -> Nonterminal:
-        """A new helper, which later uses find under `key`."""
+        """Return a new helper nonterminal, and keep it in `helpers` under `key`."""
         self.helpers[key] = self.numbers[self._names.fresh(f"{kind}_{len(self.helpers) + 1}")]
         return self.helpers[key]
 
     def helper(self, kind: str, bodies: list[SpacedBody]) -> Nonterminal:
-        """The one nonterminal with these alternatives, in whatever order."""
+        """Return the helper that has these alternatives in any order, and add it if it is new."""
         key = frozenset(bodies)
         if key not in self.helpers:
             self.define(self.fresh(kind, key), bodies)
@@ -60,13 +69,14 @@ class Builder:
             self.helper_rules.append(rule)
 
     def group(self, bodies: list[SpacedBody]) -> SpacedBody:
+        """Return a body that derives any one of `bodies`."""
         bodies = list(dict.fromkeys(bodies))
         if folded := self.folded(bodies):
             bodies = list(dict.fromkeys(folded.get(body, body) for body in bodies))
         return bodies[0] if len(bodies) == 1 else (self.helper("group", bodies),)
 
     def repeat(self, body: SpacedBody, least: int, most: int | None) -> SpacedBody:
-        """`x{2,4}` is `x x N`, with N → x M | ε and M → x | ε."""
+        """Return the body for a repeat. `x{2,4}` is `x x N`, with N → x M | ε and M → x | ε."""
         check_counts(least, most)
         self.spend(len(body) * least)
         if most is None:
@@ -81,7 +91,7 @@ class Builder:
         return body * least + rest
 
     def folded(self, bodies: Iterable[SpacedBody]) -> dict[SpacedBody, SpacedBody]:
-        """Maps the alternatives that fold to the one class that replaces them all."""
+        """Return a map from each alternative that folds to the one class that replaces them all."""
         if not self.folding:
             return {}
         symbols = {body: _unspaced(body[0]) for body in bodies if len(body) == 1}
@@ -94,6 +104,7 @@ class Builder:
         return dict.fromkeys(sets, (Spaced(whole),) if spaced else whole)
 
     def wrapped(self, body: SpacedBody) -> tuple[Symbol, ...]:
+        """Return `body` with each `Spaced` token replaced by its helper."""
         if self.skip is None:
             return body  # type: ignore[return-value]  # Nothing is spaced without ignored text.
         return tuple(
@@ -102,12 +113,14 @@ class Builder:
         )
 
     def spend(self, symbols: int) -> None:
+        """Count new symbols, and refuse a grammar that grows too large."""
         self._symbols += symbols
         if self._symbols > limits.GRAMMAR_SYMBOLS:
             cause = f"the grammar expands to more than {limits.GRAMMAR_SYMBOLS:,} symbols"
             raise GrambitsError(cause, "write long repeats with * or +")
 
     def merge_duplicates(self) -> None:
+        """Merge equal alternatives by adding their weights, and warn of each."""
         merged: dict[Hashable, Rule] = {}
         names = list(self.numbers)
         for rule in self.rules:

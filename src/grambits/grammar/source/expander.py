@@ -38,7 +38,7 @@ from grambits.grammar.source.expressions import (
     parts,
     walk,
 )
-from grambits.grammar.source.lexemes import left_of, with_whole_tokens
+from grambits.grammar.source.lexemes import remainder, with_whole_tokens
 from grambits.grammar.source.pattern_rules import (
     automaton_body,
     define_pattern,
@@ -49,6 +49,12 @@ from grambits.grammar.trees.outline import Inner
 
 
 class Expander:
+    """Expands expressions to bodies of plain symbols, and adds the helper rules to its `builder`.
+
+    An expression has two expansions. In a parser rule it is `spaced`: ignored text may follow each
+    of its tokens. Inside a token it is `bare`.
+    """
+
     def __init__(self, source: Source, unit: Unit, as_written: bool) -> None:
         self.source = with_whole_tokens(source, unit) if source.tokens else source
         self.unit = unit
@@ -65,7 +71,7 @@ class Expander:
         self.spaced: dict[Expression, SpacedBody] = {}
 
     def add_all(self, start: Name) -> Nonterminal:
-        """Add every rule that counts, and return the grammar's start symbol."""
+        """Add all rules but the unused ones of a library, and return the grammar's start symbol."""
         source, builder = self.source, self.builder
         first = builder.numbers[start]
         ignored = source.ignored if self.unit == "chars" else []
@@ -115,6 +121,7 @@ class Expander:
         return self.unit == "chars" and not others and len(first.items) == 1
 
     def fold_written_rules(self) -> None:
+        """Fold and wrap the user's own rules, now that all alternatives of each head are known."""
         builder = self.builder
         if not builder.folding and builder.skip is None:
             return
@@ -138,6 +145,7 @@ class Expander:
                 raise GrambitsError(cause, "give a weight to all of them", bare[0].place)
 
     def body(self, items: Sequence[Expression], *, spaced: bool = False) -> SpacedBody:
+        """Return the symbols that a sequence of expressions expands to."""
         known = self.spaced if spaced else self.bare
         body: list[object] = []
         for item in items:
@@ -175,7 +183,7 @@ class Expander:
         if isinstance(node, Pattern):
             return self.as_tokens(pattern_body(self.builder, node.regex, self.unit))
         if isinstance(node, Without):
-            left = left_of(node, self.definitions)
+            left = remainder(node, self.definitions)
             if isinstance(left, Characters):
                 return self.class_body(left)
             return self.as_tokens(automaton_body(self.builder, left, self.unit))
@@ -188,7 +196,7 @@ class Expander:
         return (token_class,)
 
     def as_tokens(self, body: SpacedBody) -> SpacedBody:
-        """A set of one character is a word, and so is split and normalised like any other."""
+        """Return `body`, tokenised as the corpus is if it is a set that has just one character."""
         return tokenise(body[0], self.unit) if body and isinstance(body[0], str) else body
 
     def compound(self, node: Group | Repeat, known: dict[Expression, SpacedBody]) -> SpacedBody:
@@ -200,13 +208,17 @@ class Expander:
 
 
 def inner_parts(node: Expression) -> Sequence[Expression]:
+    """Return the expressions that must be expanded before `node` is."""
     if isinstance(node, Group):
         return spliced(parts(node))
     return parts(node) if isinstance(node, Repeat) else ()
 
 
 def spliced(items: Sequence[Expression]) -> list[Expression]:
-    """Open all groups of one alternative at once, so that a nest of them is not copied often."""
+    """Return `items` with each group that has only one alternative replaced by its contents.
+
+    A whole nest of such groups is opened at once, so that its contents are copied only once.
+    """
     found, waiting = [], list(reversed(items))
     while waiting:
         item = waiting.pop()

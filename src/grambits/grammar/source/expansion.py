@@ -1,14 +1,15 @@
-"""Make a grammar of what a reader returns: its start symbol, rules, scanner and warnings."""
+"""Turn a reader's `Source` into a `Grammar`, with its start symbol, scanner and warnings."""
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import replace
 
+from grambits.base.algebra.graphs import components, reachable
 from grambits.base.tokens import Unit
-from grambits.errors import GrambitsError, Place, at
-from grambits.grammar.rules import Grammar
+from grambits.errors import GrambitsError, Notice, Place, at
+from grambits.grammar.rules import Grammar, Nonterminal
 from grambits.grammar.scanner import Lookarounds, Scanner
-from grambits.grammar.source import oddities
 from grambits.grammar.source.expander import Expander
 from grambits.grammar.source.expressions import Name, Source
 from grambits.grammar.source.lark_tokens import ignored_rules, token_patterns
@@ -28,7 +29,8 @@ def expand(
     scanner: bool = True,
 ) -> Grammar:
     unit, as_written = tokens or source.unit, as_written or source.as_written
-    given, start = start, start_name(source, start or source.start, path)
+    is_start_given = bool(start)
+    start = start_name(source, start or source.start, path)
     if unit == "chars":
         source = with_tokens_from_code(source, start)
     expander = Expander(source, unit, as_written)
@@ -36,7 +38,7 @@ def expand(
     try:
         first = expander.add_all(start)
     except GrambitsError:
-        with at(builder.place):
+        with at(builder.place):  # Only now is it known which rule was being expanded.
             raise
     rules = (*builder.rules, *builder.helper_rules)
     grammar = Grammar(
@@ -53,15 +55,16 @@ def expand(
         path=path,
     )
     warnings = [*source.warnings, *builder.warnings]
-    warnings += oddities.undefined(grammar, excused=expander.definitions.keys() | source.declared)
-    if not given and source.start_notice:
+    warnings += _undefined(grammar, excused=expander.definitions.keys() | source.declared)
+    if not is_start_given and source.start_notice:
         warnings.append(source.start_notice)
-    elif not (given or source.start or start == source.usual_start):
-        warnings += oddities.suspicious_start(grammar, builder.numbers[start])
+    elif not (is_start_given or source.start or start == source.usual_start):
+        warnings += _suspicious_start(grammar, builder.numbers[start])
     return replace(grammar, warnings=tuple(warnings))
 
 
 def start_name(source: Source, declared: Name | None, path: str) -> Name:
+    """Return the `declared` start symbol, or else the format's usual one, or else the first."""
     heads = dict.fromkeys(production.head for production in source.productions)
     if not heads:
         raise GrambitsError("there are no rules", "check the file and --format", Place(path))
@@ -80,7 +83,10 @@ def start_name(source: Source, declared: Name | None, path: str) -> Name:
 def _scanner(
     expander: Expander, source: Source, start: Name, first: int
 ) -> Scanner | Lookarounds | None:
-    """Only characters are scanned. A token or a fragment that is the start symbol stands alone."""
+    """Return the grammar's scanner, if it has one.
+
+    ANTLR's lexer applies only over characters, and not if the start symbol is itself a token.
+    """
     builder = expander.builder
     names = tuple(builder.numbers)
     if source.lexer and expander.unit == "chars" and start not in source.tokens:
@@ -90,3 +96,43 @@ def _scanner(
     if (builder.lookarounds or ignored) and not source.lexer:
         return Lookarounds(names, tuple(builder.lookarounds.items()), ignored)
     return None
+
+
+def _undefined(grammar: Grammar, excused: Container[str] = ()) -> list[Notice]:
+    """Return a warning for each nonterminal that is used but has no rule."""
+    missing = {
+        number
+        for number, indices in enumerate(grammar.alternatives)
+        if not indices and number not in grammar.helpers and grammar.names[number] not in excused
+    }
+    if not missing:
+        return []
+    first_use: dict[Nonterminal, Place] = {}
+    for rule in grammar.rules:
+        for symbol in rule.body:
+            if isinstance(symbol, int) and symbol in missing:
+                first_use[symbol] = min(first_use.get(symbol, rule.place), rule.place)
+    cause = "is undefined, so it derives nothing"
+    remedy = "give it a rule, or quote it if it is a word"
+    return [
+        Notice(f"{grammar.names[number]} {cause}", remedy, place, "undefined")
+        for number, place in first_use.items()
+    ]
+
+
+def _suspicious_start(grammar: Grammar, start: Nonterminal) -> list[Notice]:
+    """Return a warning if a nonterminal that `start` cannot reach uses it, even indirectly."""
+    users: list[set[int]] = [set() for _ in grammar.names]
+    for rule in grammar.rules:
+        for symbol in rule.body:
+            if type(symbol) is int:
+                users[symbol].add(rule.head)
+    above = reachable(users, [start]) - grammar.helpers
+    if len(above) == 1:
+        return []
+    top = next(component for component in components(users) if not above.isdisjoint(component))
+    if start in top:
+        return []
+    better = grammar.names[min(above.intersection(top))]
+    cause = f"the start symbol is {grammar.names[start]}, from which {better} is unreachable"
+    return [Notice(cause, f"try --start {better}", grammar.place_of(start), "start")]

@@ -1,6 +1,7 @@
-"""A grammar as its author wrote it: what every reader returns, and `expansion` makes plain.
+"""A grammar as its author wrote it, with groups, repeats and patterns.
 
-Nodes compare by identity, so that hashing one never walks a deep nest of brackets.
+The reader of every format returns a `Source`, and expansion.py turns that into plain rules.
+Expressions compare by identity, so that hashing one never walks a deep nest of brackets.
 """
 
 from __future__ import annotations
@@ -22,9 +23,10 @@ Name = str
 
 @dataclass(eq=False, slots=True)
 class Text:
-    """A literal, to be split into tokens as the corpus is. If `whole`, it is one token as it is.
+    """A literal. It is split into tokens as the corpus is, unless it is to stay `whole`.
 
-    `flags` are those of a regular expression: `i` for either case, `ai` for ASCII letters only.
+    `flags` are those of a regular expression: `i` for either case, and `ai` for either case of
+    ASCII letters only.
     """
 
     text: str
@@ -38,7 +40,7 @@ def nltk_word(text: str) -> Text:
 
 
 class End(Text):
-    """`EOF`. It is dropped, but a lazy repeat before it does not stop at once."""
+    """ANTLR's `EOF`. It matches no text, but a lazy repeat before it runs on to the end."""
 
     def __init__(self) -> None:
         super().__init__("")
@@ -70,7 +72,10 @@ class Group:
 
 @dataclass(eq=False, slots=True)
 class Repeat:
-    """`item`, from `least` to `most` times. Laziness matters only inside a token."""
+    """`item`, from `least` to `most` times. A `most` of None is no limit.
+
+    Whether it is `lazy` matters only inside a token.
+    """
 
     item: Expression
     least: int
@@ -80,7 +85,7 @@ class Repeat:
 
 @dataclass(eq=False, slots=True)
 class Without:
-    """What `item` matches and `excluded` does not. Neither may be recursive."""
+    """The texts that `item` matches and `excluded` does not. Neither may be recursive."""
 
     item: Expression
     excluded: Expression
@@ -90,7 +95,7 @@ Expression = Name | Text | Pattern | TokenClass | Group | Repeat | Without
 
 
 class Production(NamedTuple):
-    """One alternative of `head`. `inner` holds a fragment's nodes, as spans of `items`."""
+    """One alternative of `head`. For a tree fragment, `inner` has its nodes as spans of `items`."""
 
     head: Name
     items: Sequence[Expression]
@@ -100,7 +105,7 @@ class Production(NamedTuple):
 
 
 class LexerRule(NamedTuple):
-    """One alternative as a lexer tries it. A fragment has no `mode`."""
+    """One alternative of a rule of ANTLR's lexer. That of a `fragment` rule has no `mode`."""
 
     production: Production
     mode: int | None
@@ -108,9 +113,9 @@ class LexerRule(NamedTuple):
 
 
 class LexerRules(NamedTuple):
-    """`rules` are in order of priority. `literals` has the type of each literal in the parser.
+    """The `rules` of ANTLR's lexer in order of priority, and the token type of each literal.
 
-    Lexer code adds one of the `closing` tokens, without text, where a text ends without it.
+    `closing` names the tokens that lexer code adds, without text, if a text does not end in one.
     """
 
     rules: Sequence[LexerRule]
@@ -120,17 +125,9 @@ class LexerRules(NamedTuple):
 
 @dataclass
 class Source:
-    """`start`, `unit` and `as_written` are the file's own defaults, which options override.
+    """All that a reader finds in a grammar file.
 
-    `tokens` are the names that a scanner would match whole. `ignored` text may stand between
-    tokens; a `lexer` knows it by its productions' heads. `library` names count only where used.
-    `declared` tokens are left to a scanner elsewhere: at word level each is the word of its name.
-    `unions` are tokens whose alternatives a lexer matches each on its own, and not as one pattern.
-    With `ignores_as_lark`, ignored text is the one match that Python finds. Ignored productions
-    that share a head are then alternatives of one pattern.
-
-    Without a `start`, the rule named `usual_start` is the start symbol, and else the first rule.
-    `start_notice` says why a start symbol is uncertain, to a user who has not named one.
+    `start`, `unit` and `as_written` are the file's own defaults, which options override.
     """
 
     productions: list[Production] = field(default_factory=list)
@@ -138,14 +135,23 @@ class Source:
     unit: Unit = "chars"
     as_written: bool = False
     tokens: set[Name] = field(default_factory=set)
+    """The names that a lexer would match whole, with no ignored text inside."""
     unions: set[Name] = field(default_factory=set)
+    """The tokens whose alternatives a lexer matches one by one, and not as a single pattern."""
     ignored: list[Production] = field(default_factory=list)
+    """Text that may stand between tokens. In a `lexer`, each head is a token type."""
     ignores_as_lark: bool = False
+    """Whether ignored text must be the one match that Python finds. Ignored productions with the
+    same head are then the alternatives of one pattern."""
     library: set[Name] = field(default_factory=set)
+    """The names whose rules are part of the grammar only if something uses them."""
     declared: set[Name] = field(default_factory=set)
+    """Tokens that a lexer elsewhere makes. Over words, each matches the word that is its name."""
     warnings: list[Notice] = field(default_factory=list)
     usual_start: Name | None = "start"
+    """The start symbol if there is no `start` and it has a rule. Otherwise the first rule's is."""
     start_notice: Notice | None = None
+    """Why the start symbol is uncertain, for a user who has not named one."""
     lexer: LexerRules | None = None
     foot: Name | None = None
 
@@ -156,13 +162,13 @@ class Source:
         return found
 
     def counted_names(self, start: Name, ignored: Sequence[Production]) -> set[Name]:
-        """Those whose rules are paid for: all but what the library has and nothing uses."""
+        """Return the names whose rules cost bits: all but the unused names of the library."""
         definitions = self.definitions()
         counted = {start, *(definitions.keys() - self.library)}
         if self.library:
             waiting = [ignored, *(definitions[name] for name in counted)]
             for productions in waiting:
-                for node in walk(item for production in productions for item in production.items):
+                for node in expressions_in(productions):
                     if isinstance(node, Name) and node in definitions and node not in counted:
                         counted.add(node)
                         waiting.append(definitions[node])
@@ -170,6 +176,7 @@ class Source:
 
 
 def parts(node: Expression) -> Sequence[Expression]:
+    """Return the expressions directly inside `node`."""
     if isinstance(node, Group):
         return [item for items in node.alternatives for item in items]
     if isinstance(node, Repeat):
@@ -178,7 +185,7 @@ def parts(node: Expression) -> Sequence[Expression]:
 
 
 def walk(nodes: Iterable[Expression]) -> list[Expression]:
-    """`nodes` and everything inside them, each once, outer ones first."""
+    """Return `nodes` and everything inside them, each once, outer ones first."""
     found = list(dict.fromkeys(nodes))
     seen = set(found)
     for node in found:
@@ -188,8 +195,12 @@ def walk(nodes: Iterable[Expression]) -> list[Expression]:
     return found
 
 
+def expressions_in(productions: Iterable[Production]) -> list[Expression]:
+    return walk(item for production in productions for item in production.items)
+
+
 class CycleError(Exception):
-    """An expression was needed for its own value. The argument is all that waited for it."""
+    """An expression's value depends on itself. The argument is the set of unfinished ones."""
 
 
 def evaluate(
@@ -198,7 +209,11 @@ def evaluate(
     value_of: Callable[[Expression], T],
     needs: Callable[[Expression], Sequence[Expression]] = parts,
 ) -> T:
-    """Fill in `values` from the leaves up: `value_of` finds there all that a node `needs`."""
+    """Return the value of `root`, working from the leaves up without recursion.
+
+    Every value is kept in `values`. `value_of` is called for a node once all that it `needs` is
+    there.
+    """
     waiting = [(root, False)]
     entered: set[Expression] = set()
     while waiting:
@@ -215,7 +230,7 @@ def evaluate(
 
 
 def substituted(root: Expression, replace: Callable[[Expression], Expression]) -> Expression:
-    """A copy of `root` with `replace` applied to each leaf and each difference."""
+    """Return a copy of `root`, with `replace` applied to each leaf and each `Without`."""
     copies: dict[Expression, Expression] = {}
 
     def copy(node: Expression) -> Expression:

@@ -23,7 +23,7 @@ from grambits.grammar.source.expressions import (
     Pattern,
     Source,
     Text,
-    walk,
+    expressions_in,
 )
 from grambits.grammar.source.lexemes import TokenRegexes
 
@@ -41,9 +41,10 @@ class LarkRegexes(TokenRegexes):
         return super().union(branches)
 
     def of(self, node: Expression) -> str | None:
-        """Return None for what Lark would refuse, such as a recursive token."""
+        """Return the regular expression, or None if Lark would refuse it, as it does recursion."""
         with suppress(CycleError, GrambitsError):
-            widths(regex := self.regex(node))
+            regex = self.regex(node)
+            widths(regex)  # This raises if the expression is not valid.
             return regex
         return None
 
@@ -68,13 +69,14 @@ def token_patterns(source: Source) -> tuple[str, ...]:
     if not source.ignores_as_lark:
         return ()
     rules = (rule for rule in source.productions if rule.head not in source.tokens)
-    nodes = walk(item for rule in rules for item in rule.items)
+    nodes = expressions_in(rules)
     tokens = [node for node in nodes if node in source.tokens or isinstance(node, _UNNAMED_TOKENS)]
     regexes = map(LarkRegexes(source.definitions()).of, [*tokens, *ignored_patterns(source)])
     return tuple(dict.fromkeys(filter(None, regexes)))
 
 
 def ignored_patterns(source: Source) -> list[Group]:
+    """Return one group of alternatives for each pattern of ignored text."""
     alternatives: dict[Name | int, list[list[Expression]]] = {}
     for number, production in enumerate(source.ignored):
         alternatives.setdefault(production.head or number, []).append(list(production.items))

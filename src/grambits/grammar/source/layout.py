@@ -1,8 +1,12 @@
-"""Tokens that only lexer code makes. Those of layout, such as INDENT, can be done without.
+"""Handle the tokens that have no rule, because only code in the lexer makes them.
 
-The code that makes INDENT also drops line ends: those of blank lines, and those inside brackets.
-So in `block: NEWLINE INDENT stmt+ DEDENT`, INDENT and DEDENT are empty, and NEWLINE may be ignored.
-ANTLR's lexers also add a last line end that is missing, so there NEWLINE may be empty at the end.
+Most such tokens derive nothing, and get a warning. But a grammar for a language like Python is
+still useful without its layout tokens. In `block: NEWLINE INDENT stmt+ DEDENT`:
+
+    - INDENT and DEDENT are read as empty.
+    - NEWLINE may also be ignored, since the code that makes INDENT drops the line ends of blank
+      lines and those inside brackets.
+    - In ANTLR, NEWLINE may be empty at the end of the text, since the code adds a missing one.
 """
 
 from __future__ import annotations
@@ -27,7 +31,7 @@ _LINE_END = re.compile(r"_*(?:NEW_?LINE|NL|EOL|LINE_?(?:BREAK|END)|END_?MARKER)"
 
 
 def with_tokens_from_code(source: Source, start: Name) -> Source:
-    """Warn of the declared tokens that rules use. Those of layout have no text, so are empty."""
+    """Return the source with its layout tokens empty, and a warning for other declared tokens."""
     if not source.declared:
         return source
     counted = source.counted_names(start, source.ignored)
@@ -52,7 +56,7 @@ def with_tokens_from_code(source: Source, start: Name) -> Source:
 
 
 def _without_layout(source: Source, layout: dict[Name, Place], line_ends: list[Name]) -> Source:
-    """The `layout` tokens become empty, and the other `line_ends` may be ignored."""
+    """Return the source with the `layout` tokens empty, and the other `line_ends` ignorable."""
     place = next(iter(layout.values()))
     ignored = {item for rule in source.ignored for item in rule.items}
     dropped = [name for name in line_ends if name not in layout and name not in ignored]
@@ -73,7 +77,7 @@ def _without_layout(source: Source, layout: dict[Name, Place], line_ends: list[N
 
 
 def _dropping(lexer: LexerRules, names: list[Name]) -> LexerRules:
-    """Before each rule for these tokens comes a copy that ignores it, if a predicate holds."""
+    """Return a lexer that may ignore the named tokens, by a copy of each rule with a predicate."""
     rules: list[LexerRule] = []
     for rule in lexer.rules:
         production, mode, ending = rule

@@ -1,7 +1,7 @@
-r"""Read a named token as one pattern where its parts cannot be read one by one.
+r"""Turn a named token into a single pattern, where its parts cannot be expanded one by one.
 
-At character level that is where a lazy repeat or a lookaround ties the parts together. At word
-level it is wherever the parts would spell one word.
+Over characters, that is so if a lazy repeat or a lookaround makes one part depend on the next. Over
+words, it is so whenever several parts together make up one word.
 
     COMMENT: "/*" /.*?/ "*/"      becomes      COMMENT: /\/\*.*?\*\//
     NUMBER: DIGIT+                becomes      NUMBER: /[0-9]+/        (over words)
@@ -35,8 +35,8 @@ from grambits.grammar.source.expressions import (
     Text,
     Without,
     evaluate,
+    expressions_in,
     parts,
-    walk,
 )
 from grambits.grammar.source.pattern_rules import in_any_case
 
@@ -44,9 +44,11 @@ Definitions = Mapping[Name, Sequence[Production]]
 
 
 def with_whole_tokens(source: Source, unit: Unit) -> Source:
+    """Return the source with each such token defined by one pattern."""
     definitions = source.definitions()
     tokens = {name: rules for name, rules in definitions.items() if name in source.tokens}
-    reader = TokenRegexes(tokens)
+    regexes = TokenRegexes(tokens)
+    needs_pattern = regexes.has_dependent_parts if unit == "chars" else regexes.has_several_parts
     whole: dict[Name, Production] = {}
     warnings = list(source.warnings)
     for name, (first, *_) in tokens.items():
@@ -54,18 +56,18 @@ def with_whole_tokens(source: Source, unit: Unit) -> Source:
             continue
         try:
             with at(first.place):
-                if reader.is_entangled(name) if unit == "chars" else reader.spells_a_word(name):
-                    whole[name] = first._replace(items=[Pattern(reader.regex(name))])
+                if needs_pattern(name):
+                    whole[name] = first._replace(items=[Pattern(regexes.regex(name))])
         except CycleError as cycle:
-            reader.recursive.update(*cycle.args)
-            if any(isinstance(node, Repeat) and node.lazy for node in _inside(tokens[name])):
+            regexes.recursive.update(*cycle.args)
+            inside = expressions_in(tokens[name])
+            if any(isinstance(node, Repeat) and node.lazy for node in inside):
                 cause = f"{name} is recursive, so its lazy repeat is read as a plain one"
                 effect = "it may match more than a scanner"
                 warnings.append(Notice(cause, effect, first.place, "reading"))
-    # A token that went into a pattern is paid for there.
-    inlined = {node for node in reader.regexes if isinstance(node, Name)} & {
-        node for rules in tokens.values() for node in _inside(rules)
-    }
+    # A token that was copied into a pattern costs bits there. Its rules count only if still used.
+    used = expressions_in(rule for rules in tokens.values() for rule in rules)
+    inlined = {node for node in used if isinstance(node, Name) and node in regexes.regexes}
     productions = [
         whole.get(rule.head, rule)
         for rule in source.productions
@@ -75,15 +77,15 @@ def with_whole_tokens(source: Source, unit: Unit) -> Source:
     return replace(source, productions=productions, library=library, warnings=warnings)
 
 
-def left_of(node: Without, definitions: Definitions) -> Characters | Dfa:
-    """What a difference leaves: a set if both sides are sets, as is usual."""
+def remainder(node: Without, definitions: Definitions) -> Characters | Dfa:
+    """Return what a difference matches: a set if both sides are sets, and else an automaton."""
     if node.item is ANY:
         return characters_of(node, definitions)
     with suppress(GrambitsError):
         return characters_of(node, definitions)
-    reader = TokenRegexes(definitions)
+    regexes = TokenRegexes(definitions)
     try:
-        sides = [automaton_of(reader.regex(side)) for side in (node.item, node.excluded)]
+        sides = [automaton_of(regexes.regex(side)) for side in (node.item, node.excluded)]
     except CycleError:
         cause = "a side of a difference is recursive, so what is left may not be context-free"
         raise GrambitsError(
@@ -93,7 +95,7 @@ def left_of(node: Without, definitions: Definitions) -> Characters | Dfa:
 
 
 def characters_of(root: Expression, definitions: Definitions) -> Characters:
-    """The set that an expression matches one character of."""
+    """Return the set of characters of an expression that matches exactly one character."""
     sets: dict[Expression, Characters] = {}
 
     def characters(node: Expression) -> Characters:
@@ -107,7 +109,7 @@ def characters_of(root: Expression, definitions: Definitions) -> Characters:
             return as_characters(in_any_case(node.text, node.flags)) or Characters(())
         elif found := as_characters(node.text if isinstance(node, Text) else node):
             return found
-        raise CycleError
+        raise CycleError  # It is no set. That gets the same message as a recursive name.
 
     try:
         return evaluate(root, sets, characters, partial(_needs, definitions))
@@ -118,7 +120,7 @@ def characters_of(root: Expression, definitions: Definitions) -> Characters:
 
 
 class TokenRegexes:
-    """Each method raises `CycleError` for a token that is recursive, and so is no pattern."""
+    """Writes tokens as regular expressions. For a recursive token it raises `CycleError`."""
 
     def __init__(self, definitions: Definitions) -> None:
         self.definitions = definitions
@@ -131,10 +133,10 @@ class TokenRegexes:
             raise CycleError
         return _needs(self.definitions, node)
 
-    def is_entangled(self, name: Name) -> bool:
-        return evaluate(name, self.traits, self._traits, self.needs).entangled
+    def has_dependent_parts(self, name: Name) -> bool:
+        return evaluate(name, self.traits, self._traits, self.needs).needs_neighbours
 
-    def spells_a_word(self, name: Name) -> bool:
+    def has_several_parts(self, name: Name) -> bool:
         compound = (Group, Repeat)
         return any(
             len(rule.items) > 1 or any(isinstance(item, compound) for item in rule.items)
@@ -147,16 +149,17 @@ class TokenRegexes:
     def _traits(self, node: Expression) -> Traits:
         if isinstance(node, Pattern):
             return traits(node.regex)
-        # A named token that ends with a character is complete: a user of it adds nothing to it.
-        entangled = any(
-            self.traits[part].entangled
-            and not (isinstance(part, Name) and self.traits[part].closed)
+        # A named token that ends with a character is complete, and need not be joined to its user.
+        needs_neighbours = any(
+            self.traits[part].needs_neighbours
+            and not (isinstance(part, Name) and self.traits[part].ends_with_character)
             for part in self.needs(node)
         )
         if isinstance(node, Repeat):
-            return Traits(entangled or node.lazy, closed=False)
+            return Traits(needs_neighbours or node.lazy, ends_with_character=False)
         alternatives = _alternatives(node, self.definitions)
-        return Traits(entangled, all(i and self.traits[i[-1]].closed for i in alternatives))
+        ends = (items and self.traits[items[-1]].ends_with_character for items in alternatives)
+        return Traits(needs_neighbours, all(ends))
 
     def _regex(self, node: Expression) -> str:
         if isinstance(node, Pattern):
@@ -168,12 +171,12 @@ class TokenRegexes:
         if isinstance(node, Repeat):
             check_counts(node.least, node.most)
             if node.lazy and (node.least, node.most) == (1, None):
-                # To ANTLR, `x+?` is not yet lazy in its first x.
+                # In ANTLR, the first x of `x+?` is not lazy.
                 return "(?:{0})(?:{0})*?".format(self.regexes[node.item])
             counts = f"{{{node.least},{'' if node.most is None else node.most}}}"
             return f"(?:{self.regexes.get(node.item, '')}){counts}{'?' if node.lazy else ''}"
         if isinstance(node, Without):
-            left = left_of(node, self.definitions)
+            left = remainder(node, self.definitions)
             return class_regex(left) if isinstance(left, Characters) else regex_of(left)
         if not isinstance(node, Name | Group):
             return class_regex(characters_of(node, self.definitions))
@@ -196,7 +199,3 @@ def _alternatives(node: Expression, definitions: Definitions) -> Sequence[Sequen
 
 def _needs(definitions: Definitions, node: Expression) -> Sequence[Expression]:
     return parts(Group(_alternatives(node, definitions)) if isinstance(node, Name) else node)
-
-
-def _inside(productions: Sequence[Production]) -> list[Expression]:
-    return walk(item for production in productions for item in production.items)

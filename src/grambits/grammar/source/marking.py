@@ -1,7 +1,8 @@
-"""Copy the plain rules of a parser with a mark where each token begins.
+"""Copy the plain rules of an ANTLR parser, with a marker where each token begins.
 
-Plain rules have lost that: a literal is just its characters, and `EOF` is nothing. They also share
-helpers that a scanner tells apart, so one plain rule may get several copies.
+The plain rules no longer show tokens: a literal is just its characters, and `EOF` is nothing. Two
+expressions may also share a helper rule although they differ in their tokens, so one plain rule may
+get several copies.
 
     s : 'if' NL? ID (NL | EOF) ;        s       -> 'i' 'f' maybe_1 ID maybe_1
                                         maybe_1 -> NL | ε
@@ -19,7 +20,7 @@ from math import prod
 from typing import NamedTuple
 
 from grambits.grammar.rules import Nonterminal, Symbol
-from grambits.grammar.scanner import EOF, Mark, MarkedRule, TokenType
+from grambits.grammar.scanner import EOF, MarkedRule, Marker, TokenType
 from grambits.grammar.source.builder import Spaced, SpacedBody
 from grambits.grammar.source.expander import Expander, inner_parts, spliced
 from grambits.grammar.source.expressions import (
@@ -36,53 +37,58 @@ from grambits.grammar.source.expressions import (
 
 
 class _Token(NamedTuple):
-    mark: Mark
+    marker: Marker
     body: SpacedBody
 
 
-_END: Mark = frozenset([EOF])
+_END: Marker = frozenset([EOF])
 
-_Marked = tuple[Nonterminal | _Token | Mark, ...]
-_Copies = dict[SpacedBody, list[_Marked]]
-"""The plain alternatives of one nonterminal, each with its copies. Nearly always there is one."""
+_MarkedBody = tuple[Nonterminal | _Token | Marker, ...]
+_Copies = dict[SpacedBody, list[_MarkedBody]]
+"""The marked copies of each plain alternative of a nonterminal. Nearly always there is just one."""
 
 
 def marked_rules(
     expander: Expander, lexer: LexerRules, start: Name, first: int
 ) -> list[MarkedRule]:
-    """`expander` has made the plain rules, which begin at `first`. `start` is the user's."""
-    marker, builder, source = _Marker(expander, lexer), expander.builder, expander.source
+    """Return the marked copies of the rules that `expander` has made.
+
+    `start` is the user's start symbol, and `first` that of the plain rules.
+    """
+    copier, builder, source = _RuleCopier(expander, lexer), expander.builder, expander.source
     for name, productions in expander.definitions.items():
         if name not in source.tokens and name in builder.numbers:
             head = builder.numbers[name]
-            marker.define(head, head, marker.copies(rule.items for rule in productions))
+            copier.define(head, head, copier.copies(rule.items for rule in productions))
     if (skip := builder.skip) is not None:
         for ignored in source.ignored:
             body = (*builder.wrapped(expander.body(ignored.items)), skip)
-            mark = frozenset([TokenType(ignored.head, ignored=True)])
-            marker.rules.append(MarkedRule(skip, (mark, *body), (skip, body)))
+            marker = frozenset([TokenType(ignored.head, ignored=True)])
+            copier.rules.append(MarkedRule(skip, (marker, *body), (skip, body)))
         for head, body in ((skip, ()), (first, (skip, builder.numbers[start]))):
-            marker.rules.append(MarkedRule(head, body, (head, body)))
-    return list(dict.fromkeys(marker.rules))
+            copier.rules.append(MarkedRule(head, body, (head, body)))
+    return list(dict.fromkeys(copier.rules))
 
 
-class _Marker:
+class _RuleCopier:
+    """Walks the expressions as `Expander` did, and pairs each plain body with its marked copies."""
+
     def __init__(self, expander: Expander, lexer: LexerRules) -> None:
         self.expander, self.builder, self.lexer = expander, expander.builder, lexer
         self.rules: list[MarkedRule] = []
-        self.known: dict[Expression, list[_Marked]] = {}
+        self.known: dict[Expression, list[_MarkedBody]] = {}
         self.helpers: dict[Hashable, Nonterminal] = {}
         self.numbers = count(len(self.builder.numbers))
 
     def plain(self, items: Sequence[Expression]) -> SpacedBody:
         return self.expander.body(items, spaced=self.builder.skip is not None)
 
-    def sequence(self, items: Sequence[Expression]) -> list[_Marked]:
+    def sequence(self, items: Sequence[Expression]) -> list[_MarkedBody]:
         parts = [evaluate(item, self.known, self.item, inner_parts) for item in items]
         self.builder.spend(prod(map(len, parts)) * len(parts))
         return [tuple(chain.from_iterable(choice)) for choice in product(*parts)]
 
-    def item(self, node: Expression) -> list[_Marked]:
+    def item(self, node: Expression) -> list[_MarkedBody]:
         if isinstance(node, Group):
             copies = self.copies(node.alternatives)
             if len(copies) == 1:
@@ -102,12 +108,12 @@ class _Marker:
         types = [TokenType(name), EOF] if name in self.lexer.closing else [TokenType(name)]
         return [(_Token(frozenset(types), self.expander.body([node])),)]
 
-    def repeat(self, node: Repeat) -> list[_Marked]:
-        """`?`, `*` or `+`: a parser rule has no counts."""
+    def repeat(self, node: Repeat) -> list[_MarkedBody]:
+        """Return the marked bodies of `?`, `*` or `+`. ANTLR has no counted repeats."""
         body, copies = self.plain([node.item]), self.sequence([node.item])
         plain_head = self.plain([node])[-1]
         if node.most == 1:
-            # `EOF?` has one plain rule, and the copy that asks nothing of it wins.
+            # Both alternatives of `EOF?` are the empty plain rule. The one without `EOF` is kept.
             return [(self.helper(plain_head, {body: copies, (): [()]}),)]
         key = ("many", plain_head, *copies)
         if key not in self.helpers:
@@ -118,7 +124,7 @@ class _Marker:
         return [copy + rest for copy in copies] if node.least else [rest]
 
     def copies(self, alternatives: Iterable[Sequence[Expression]]) -> _Copies:
-        """Alternatives merge and fold here just as the plain ones did."""
+        """Return the copies of some alternatives, merged and folded just as the plain ones were."""
         written = [
             (self.plain(items), self.sequence(items)) for items in map(spliced, alternatives)
         ]
@@ -133,6 +139,7 @@ class _Marker:
         return {body: _distinct(copies) for body, copies in merged.items()}
 
     def helper(self, plain_head: Symbol | Spaced, copies: _Copies) -> Nonterminal:
+        """Return the marked helper with these alternatives, which is a copy of `plain_head`."""
         key = (plain_head, frozenset(chain.from_iterable(copies.values())))
         if key not in self.helpers:
             self.helpers[key] = next(self.numbers)
@@ -141,40 +148,50 @@ class _Marker:
 
     def define(self, head: Nonterminal, plain_head: Symbol | Spaced, copies: _Copies) -> None:
         assert isinstance(plain_head, Nonterminal)
-        for body, own in copies.items():
+        for body, bodies in copies.items():
             plain = (plain_head, self.builder.wrapped(body))
-            for copy in own:
+            for copy in bodies:
                 symbols = tuple(chain.from_iterable(map(self.symbols, copy)))
                 self.rules.append(MarkedRule(head, symbols, plain))
 
-    def symbols(self, part: Nonterminal | _Token | Mark) -> tuple[Symbol | Mark, ...]:
+    def symbols(self, part: Nonterminal | _Token | Marker) -> tuple[Symbol | Marker, ...]:
+        """Return the symbols for a part. With ignored text, a token gets a wrapper rule."""
         if not isinstance(part, _Token):
             return (part,)
         text, skip = self.builder.wrapped(part.body), self.builder.skip
         if skip is None:
-            return (part.mark, *text)
+            return (part.marker, *text)
         if part not in self.helpers:
             self.helpers[part] = head = next(self.numbers)
             wrapper = self.builder.helper("token", [(*text, skip)])
-            self.rules.append(MarkedRule(head, (part.mark, *text, skip), (wrapper, (*text, skip))))
+            self.rules.append(
+                MarkedRule(head, (part.marker, *text, skip), (wrapper, (*text, skip)))
+            )
         return (self.helpers[part],)
 
 
-def _with_text(copy: _Marked, text: SpacedBody) -> _Marked:
+def _with_text(copy: _MarkedBody, text: SpacedBody) -> _MarkedBody:
     return tuple(part._replace(body=text) if isinstance(part, _Token) else part for part in copy)
 
 
-def _distinct(copies: list[_Marked]) -> list[_Marked]:
-    """The copies of one rule, such that no derivation is found twice: `X | X EOF` is just `X`."""
+def _distinct(copies: list[_MarkedBody]) -> list[_MarkedBody]:
+    """Return the copies of one plain rule, merged so that no derivation is found twice.
+
+    `X | X EOF` becomes `X`, and the copies that are a single token become one with all their types.
+    """
     if len(copies) == 1:
         return copies
-    lone = [copy[0] for copy in copies if len(copy) == 1 and isinstance(copy[0], _Token)]
     kept = dict.fromkeys(copies)
     for copy in list(kept):
         if _END in copy and tuple(part for part in copy if part != _END) in kept:
             del kept[copy]
-    if not lone:
-        return list(kept)
-    any_of_them = _Token(frozenset().union(*(token.mark for token in lone)), lone[0].body)
-    others = [copy for copy in kept if not (len(copy) == 1 and isinstance(copy[0], _Token))]
-    return [(any_of_them,), *others]
+    tokens, others = [], []
+    for copy in kept:
+        if len(copy) == 1 and isinstance(copy[0], _Token):
+            tokens.append(copy[0])
+        else:
+            others.append(copy)
+    if not tokens:
+        return others
+    types = frozenset().union(*(token.marker for token in tokens))
+    return [(_Token(types, tokens[0].body),), *others]

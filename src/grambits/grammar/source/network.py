@@ -1,6 +1,7 @@
-"""Make the network that a lexer runs of its rules as they are written.
+"""Build the nondeterministic automaton of ANTLR's lexer from its rules as they were written.
 
-It keeps what the plain rules forget: the order of rules and alternatives, modes, and predicates.
+The automaton keeps what the plain rules forget: the order of rules and alternatives, modes, and
+predicates. Unlike that of a regular expression, it has calls, since a lexer rule may be recursive.
 """
 
 from __future__ import annotations
@@ -29,32 +30,42 @@ from grambits.grammar.source.lexemes import characters_of
 
 
 def network_of(source: Source, rules: Sequence[LexerRule]) -> Network:
-    """Ignored text that is none of the `rules`, as from `--ignore`, comes last in every mode."""
-    graph = _Graph(source)
+    """Return the automaton of `rules`.
+
+    Ignored text that is none of them, such as that of `--ignore`, has the lowest priority in every
+    mode.
+    """
+    builder = _NetworkBuilder(source)
     by_name: dict[Name, list[LexerRule]] = {}
     for rule in rules:
         by_name.setdefault(rule.production.head, []).append(rule)
-    graph.entries = {name: graph.reserve() for name in by_name}
-    graph.find_sets(by_name)
+    builder.entries = {name: builder.reserve() for name in by_name}
+    builder.find_sets(by_name)
     modes: list[list[int]] = [[] for _ in range(1 + max((r.mode or 0 for r in rules), default=0))]
     for name, alternatives in by_name.items():
         firsts: list[int] = []
         for ending, alike in groupby(alternatives, lambda rule: rule.ending):
-            firsts += graph.branches([rule.production.items for rule in alike], graph.stop(ending))
-        graph.nodes[graph.entries[name]] = LexerNode("choice", tuple(firsts))
+            firsts += builder.branches(
+                [rule.production.items for rule in alike], builder.stop(ending)
+            )
+        builder.nodes[builder.entries[name]] = LexerNode("choice", tuple(firsts))
         if (mode := alternatives[0].mode) is not None:
-            modes[mode].append(graph.entries[name])
+            modes[mode].append(builder.entries[name])
     added = [
-        graph.sequence(ignored.items, graph.stop(Ending(TokenType(ignored.head, ignored=True))))
+        builder.sequence(ignored.items, builder.stop(Ending(TokenType(ignored.head, ignored=True))))
         for ignored in source.ignored
         if ignored.head not in by_name
     ]
-    graph.finish()
-    return Network(tuple(graph.nodes), tuple((*entries, *added) for entries in modes))
+    builder.finish()
+    return Network(tuple(builder.nodes), tuple((*entries, *added) for entries in modes))
 
 
-class _Graph:
-    """Thompson's construction. A part gets its first node at once, and is filled in later."""
+class _NetworkBuilder:
+    """Thompson's construction, in which each part is given the node `then` that follows it.
+
+    A part's first node is reserved at once and filled in by `finish`, so that deep nests need no
+    recursion.
+    """
 
     def __init__(self, source: Source) -> None:
         self.definitions = source.definitions()
@@ -73,9 +84,12 @@ class _Graph:
     def find_sets(self, rules: Mapping[Name, Sequence[LexerRule]]) -> None:
         """Note the rules that match just one character, so that they need not be called."""
         numbers = {name: number for number, name in enumerate(rules)}
-        bodies = [[rule.production.items for rule in own] for own in rules.values()]
-        calls = [[numbers[b[0]] for b in own if len(b) == 1 and b[0] in numbers] for own in bodies]
         names = list(rules)
+        bodies = [[rule.production.items for rule in rules[name]] for name in names]
+        calls = [
+            [numbers[body[0]] for body in alternatives if len(body) == 1 and body[0] in numbers]
+            for alternatives in bodies
+        ]
         for number in chain.from_iterable(components(calls)):
             members = list(map(self.one_character, bodies[number]))
             if all(members):
@@ -85,12 +99,16 @@ class _Graph:
         return self.add(LexerNode("stop", ending=ending))
 
     def branches(self, alternatives: Iterable[Sequence[Expression]], then: int) -> list[int]:
-        """Neighbours of one character become one node: grammars list hundreds of letters so."""
+        """Return the first nodes of the alternatives.
+
+        Neighbours that each match one character share a node, since grammars list hundreds of
+        letters.
+        """
         firsts = []
         sets = ((items, self.one_character(items)) for items in alternatives)
         for is_set, alike in groupby(sets, lambda pair: pair[1] is not None):
             if is_set:
-                union = _union(own for _, own in alike)
+                union = _union(characters for _, characters in alike)
                 firsts.append(self.add(LexerNode("read", (then,), union)))
             else:
                 firsts += [self.sequence(items, then) for items, _ in alike]
@@ -139,7 +157,7 @@ class _Graph:
         return LexerNode("read", (then,), characters_of(item, self.definitions))
 
     def repeat(self, repeat: Repeat, then: int) -> LexerNode:
-        """`?`, `*` or `+`: a lexer rule has no counts."""
+        """Return the first node of `?`, `*` or `+`. ANTLR has no counted repeats."""
         decision = self.reserve()
         once = self.sequence([repeat.item], decision if repeat.most is None else then)
         if repeat.lazy:
@@ -160,7 +178,7 @@ class _Graph:
 
 
 def _union(sets: Iterable[Characters | None]) -> Characters:
-    return Characters.of(span for own in sets if own for span in own.ranges)
+    return Characters.of(span for members in sets if members for span in members.ranges)
 
 
 @lru_cache(maxsize=4096)

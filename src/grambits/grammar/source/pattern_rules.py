@@ -1,4 +1,11 @@
-"""What a pattern becomes: the rules of its automaton, or at word level one class."""
+"""Turn a pattern into plain symbols.
+
+Over words, a pattern is one class of words. Over characters, each state of its minimal automaton
+becomes a nonterminal:
+
+    /[a-z][0-9]*/      becomes      pattern_1 -> [a-z] state_2
+                                    state_2   -> [0-9] state_2 | ε
+"""
 
 from __future__ import annotations
 
@@ -13,6 +20,7 @@ from grambits.grammar.source.builder import Builder, SpacedBody
 
 
 def pattern_body(builder: Builder, regex: str, unit: Unit) -> SpacedBody:
+    """Return the symbols for a pattern. One that looks past its text is noted for the scanner."""
     if unit != "chars":
         return (_as_class(regex),)
     automaton, looks_outside = in_any_context(regex)
@@ -39,7 +47,7 @@ def automaton_body(builder: Builder, automaton: Dfa, unit: Unit) -> SpacedBody:
 
 
 def define_pattern(builder: Builder, regex: str, token: Nonterminal) -> None:
-    """Make a named token the start state of its pattern."""
+    """Add the rules of a pattern, with the named `token` itself as the start state."""
     automaton, looks_outside = in_any_context(regex)
     if looks_outside:
         builder.lookarounds[token] = regex
@@ -48,6 +56,7 @@ def define_pattern(builder: Builder, regex: str, token: Nonterminal) -> None:
 
 
 def in_any_case(token: str, flags: str) -> Symbol:
+    """Return a symbol that matches `token` in any mix of upper and lower case."""
     return token if token.lower() == token.upper() else _as_class(f"(?{flags}:{escaped(token)})")
 
 

@@ -10,8 +10,7 @@ from itertools import chain
 
 from grambits.corpus.lexicon import Lexicon
 from grambits.engines.scanning.marked import fitted, marked_grammar
-from grambits.engines.scanning.speller import DRAWS, NoAllowedSentence
-from grambits.engines.scanning.spelling import speller_for
+from grambits.engines.scanning.speller import DRAWS, NoAllowedSentence, speller_for
 from grambits.errors import GrambitsError, Notice
 from grambits.formats.writers.ignored_text import with_scanner_in_rules
 from grambits.grammar.properties import ignored_text, productive, written_start

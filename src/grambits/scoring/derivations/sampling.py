@@ -14,7 +14,7 @@ from grambits.base.algebra.equations import cheapest
 from grambits.base.progress import track
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence
-from grambits.engines.scanning.spelling import speller_for
+from grambits.engines.scanning.speller import speller_for
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.adjoining import Deriver, with_rule_numbers
 from grambits.grammar.classes import SURROGATES, TokenClass, as_characters
