@@ -71,3 +71,9 @@ def test_roots_that_only_wrap_are_one_root():
     trees = parse_trees("(ROOT (S a)) ( (S a) ) (S a) (S b)")
     priced = probability(estimate(trees, smoothing="none"), trees).items
     assert [item.probability for item in priced] == approx([0.75, 0.75, 0.75, 0.25])
+
+
+def test_a_word_in_a_tree_may_stand_below_hidden_nodes(write):
+    model = load_model(write("g.cfg", "S -> ('a' | 'b') T | T\nT -> 'a' | ('b' | 'c') 'x'?"))
+    trees = parse_trees("(S a (T a)) (S b (T c)) (S (T b x)) (S a) (S (T a) a)")
+    assert probabilities(model, trees) == approx([1 / 8, 1 / 32, 1 / 16, 0, 0])

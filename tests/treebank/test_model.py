@@ -1,7 +1,9 @@
 import random
 from contextlib import suppress
+from inspect import signature
 from math import log2
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 from pytest import approx
@@ -9,6 +11,7 @@ from pytest import approx
 from grambits.corpus.corpus import Corpus
 from grambits.errors import GrambitsError
 from grambits.treebank import estimate, load_model, parse, parse_trees, probability
+from grambits.treebank.models.registry import KINDS, EstimatorOptions
 
 STORED = Path(__file__).with_name("stored")
 
@@ -76,3 +79,10 @@ def test_damaged_models_raise_only_our_error(write, cats, name):
             used += 1
             assert len(parse(model, cats, gold_tags=True)) == len(cats)
     assert used > 5
+
+
+@pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
+def test_each_kind_lists_the_options_of_its_estimator(kind):
+    estimator = resolve_name(f"grambits.treebank.models.{kind.estimator}")
+    assert set(signature(estimator).parameters) == {"data", *kind.options}
+    assert set(kind.options) <= set(EstimatorOptions.__annotations__)

@@ -1,7 +1,8 @@
-"""Draw treebanks from a known grammar, and see how near each estimator comes to it.
+"""Draw treebanks from a known grammar, and measure how near each estimator comes to it.
 
 Bias and loss are those of Prescher and others, section 3.2. As in their section 4, the parameters
-are the probabilities of trees: here the likeliest trees one by one, and all the others as one.
+that are compared are the probabilities of trees. We watch the likeliest trees one by one, and all
+the others as one.
 """
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ from __future__ import annotations
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from math import dist, fsum
 from typing import Any, NamedTuple
 
@@ -25,22 +26,23 @@ from grambits.scoring.derivations.top_down import TopDown
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import Model
 from grambits.treebank.models.dop.model import Dop
-from grambits.treebank.models.registry import KINDS, ModelLike, as_model, estimate
+from grambits.treebank.models.registry import ModelLike, as_model, estimate
 from grambits.treebank.models.smoothing import Smoothing
 
-MODELS = tuple(name for name, kind in KINDS.items() if kind.may_be_tried)
-DEFAULT_MODELS = tuple(name for name, kind in KINDS.items() if kind.in_experiments)
+MODELS = ("pcfg", "markov-pcfg", "dop1", "dop-equal", "dop-star", "double-dop")
+"""The kinds of model that give probabilities to trees, and can do without smoothing."""
+DEFAULT_MODELS = tuple(kind for kind in MODELS if kind != "markov-pcfg")
 DEFAULT_SIZES = (10, 100, 1000)
 DEFAULT_TRIALS = 20
 WATCHED_TREES = 20
-_DRAWS_TO_FIND_THEM = 2000
+_DRAWS_TO_FIND_LIKELY_TREES = 2000
 
 
 class ExperimentRow(NamedTuple):
-    """One estimator on treebanks of `n` trees. Each figure is a mean over the trials.
+    """The result of one estimator on treebanks of `n` trees. Each figure is a mean over the trials.
 
-    `estimates` are for the watched trees. `bias` is their distance from the truth, and `loss` the
-    squared distance of a single trial's. `size` counts the model's rules.
+    `estimates` are the probabilities of the watched trees. `bias` is their distance from the true
+    ones, and `loss` the squared distance of a single trial's. `size` counts the model's rules.
     """
 
     model: str
@@ -61,7 +63,7 @@ class Experiment:
     seed: int
 
     def as_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         return {
             "trials": self.trials,
             "seed": self.seed,
@@ -79,19 +81,22 @@ def experiment(
     seed: int = 0,
     smoothing: Smoothing = "none",
 ) -> Experiment:
-    """In each trial one treebank grows through `sizes`, and every model sees the same trees."""
-    if strange := [kind for kind in models if kind not in MODELS]:
+    """Estimate each kind of model from treebanks that are drawn from `source`.
+
+    In each trial one treebank grows through `sizes`, and every model sees the same trees.
+    """
+    if unknown := [kind for kind in models if kind not in MODELS]:
         raise GrambitsError(
-            f"{strange[0]} is no model that can be tried", f"use {', '.join(MODELS)}"
+            f"{unknown[0]} is no model that can be tried", f"use {', '.join(MODELS)}"
         )
     if not models or min(sizes, default=0) < 1 or trials < 1:
         raise GrambitsError("there is nothing to try", "give a model, and sizes and trials above 0")
     if max(sizes) * trials > limits.DRAWN_TREES:
         raise GrambitsError(f"that is over {limits.DRAWN_TREES:,} trees", "lower sizes or trials")
     # Only the listed rules are drawn, so there are no unseen events.
-    source = replace(as_model(source), options={})
+    source = as_model(source).with_options({})
     sampler, chance = TreeSampler(source), random.Random(seed)
-    seen = [*dict.fromkeys(sampler.draw(chance) for _ in range(_DRAWS_TO_FIND_THEM))]
+    seen = [*dict.fromkeys(sampler.draw(chance) for _ in range(_DRAWS_TO_FIND_LIKELY_TREES))]
     pairs = zip(seen, _probabilities(source, seen), strict=False)
     watched = sorted(pairs, key=lambda pair: (-round(pair[1], 12), str(pair[0])))[:WATCHED_TREES]
     trees = [tree for tree, _ in watched]
@@ -117,13 +122,13 @@ def experiment(
 
 
 def _probabilities(model: Model, trees: Sequence[Tree]) -> list[float]:
-    """Of each tree, and then of all the others."""
-    each = [2.0**-bits for bits in model.tree_bits(trees, Settings())]
-    return [*each, max(0.0, 1 - fsum(each))]
+    """Return the probability of each tree, and last that of all other trees together."""
+    probabilities = [2.0**-bits for bits in model.tree_bits(trees, Settings())]
+    return [*probabilities, max(0.0, 1 - fsum(probabilities))]
 
 
 class TreeSampler:
-    """Draws by the weights alone. Cutting a long derivation short would bias the experiment."""
+    """Draws trees by the grammar's weights. It never cuts one short, since that would be a bias."""
 
     def __init__(self, source: Model) -> None:
         grammar = source.grammar
@@ -160,7 +165,7 @@ class TreeSampler:
 
 
 def _pieces(node: Subtree) -> list[Any]:
-    """A node's children between its brackets. A word or a site stands for itself."""
+    """Return what a node expands to: its children in brackets, or itself for a word or a site."""
     if not isinstance(node, tuple) or len(node) == 1:
         return [node]
     return [Open(node[0]), *[child for child in node[1:] if child != NOTHING], CLOSE]

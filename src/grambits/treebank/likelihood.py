@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from math import fsum, inf
 from typing import Any, NamedTuple
 
+from grambits.base.collector import collector_paused
 from grambits.engines.problem import blaming
 from grambits.errors import Place
 from grambits.formats.stsg import EMPTY
@@ -20,8 +21,8 @@ from grambits.treebank.splitting import as_known
 _LARGEST_EXPONENT = 1023
 
 
-class Priced(NamedTuple):
-    """A tree or a sentence. `bits` is infinite where the model gives it nothing."""
+class ItemProbability(NamedTuple):
+    """The probability of one tree or sentence. `bits` is infinite if that is 0."""
 
     bits: float
     tokens: int
@@ -29,20 +30,23 @@ class Priced(NamedTuple):
 
     @property
     def probability(self) -> float:
-        """0 also beyond about 1,074 bits, where a float ends."""
+        """It is also 0 beyond about 1,074 bits, where a float underflows."""
         return float(2.0**-self.bits)
 
 
 @dataclass(frozen=True)
 class Likelihood:
-    """`of` is "trees" or "sentences". Perplexity is for each token and one end mark a sentence."""
+    """The result of `probability`. `of` says whether the items are "trees" or "sentences".
+
+    Perplexity is per token, and the end of each sentence counts as a token.
+    """
 
     of: str
-    items: Sequence[Priced] = field(repr=False)
+    items: Sequence[ItemProbability] = field(repr=False)
     unknown_words: int
 
     @property
-    def covered(self) -> Sequence[Priced]:
+    def covered(self) -> Sequence[ItemProbability]:
         return [item for item in self.items if item.bits < inf]
 
     @property
@@ -55,11 +59,11 @@ class Likelihood:
 
     @property
     def covered_perplexity(self) -> float:
-        """Leaves out what has no probability, so it flatters a model that covers less."""
+        """The perplexity without items of probability 0. It flatters a model that covers less."""
         return _perplexity(self.covered)
 
     def as_dict(self) -> dict[str, Any]:
-        """What `--json` prints. Infinity is null."""
+        """Return what `--json` prints. Infinity is null."""
         return {
             self.of: [{"probability": i.probability, "bits": _finite(i.bits)} for i in self.items],
             "covered": len(self.covered),
@@ -71,6 +75,7 @@ class Likelihood:
         }
 
 
+@collector_paused()
 def probability(
     model: ModelLike,
     data: DataLike,
@@ -79,7 +84,7 @@ def probability(
     engine: EngineName = "auto",
     jobs: int | None = None,
 ) -> Likelihood:
-    """Of each tree or, summed over its trees, of each sentence.
+    """Return the probability of each tree or, summed over its trees, of each sentence.
 
     A word that the model does not know counts as the UNKNOWN of its shape.
     """
@@ -98,13 +103,14 @@ def probability(
             of, bits = "trees", model.tree_bits(trees, settings)
         else:
             of, bits = "sentences", model.sentence_bits(Job(sentences, settings))
-    items = [*map(Priced, bits, map(len, sentences), places)]
-    unknown = sum(word not in model.words for words in sentences for word in words)
+    items = [*map(ItemProbability, bits, map(len, sentences), places)]
+    known = model.words
+    unknown = sum(word not in known for words in sentences for word in words)
     return Likelihood(of, items, unknown)
 
 
 def _rooted(tree: Tree, root: str) -> Tree:
-    """A TOP that only wraps the tree is added or taken off, as the model's own trees have it."""
+    """Return the tree with a wrapper such as TOP added or removed, to match the model's root."""
     if root in ROOTS:
         return under(root, tree)
     match tree.children:
@@ -113,7 +119,7 @@ def _rooted(tree: Tree, root: str) -> Tree:
     return tree
 
 
-def _perplexity(items: Sequence[Priced]) -> float:
+def _perplexity(items: Sequence[ItemProbability]) -> float:
     events = sum(item.tokens + 1 for item in items)
     mean = fsum(item.bits for item in items) / events if events else inf
     return float(2.0**mean) if mean <= _LARGEST_EXPONENT else inf

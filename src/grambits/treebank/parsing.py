@@ -1,17 +1,17 @@
-"""Parse sentences with a model, with one answer for each."""
+"""Parse sentences with a model. Every sentence gets a tree, even if it has no parse."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from grambits import limits
 from grambits.base.progress import warn
 from grambits.corpus.tokenised import Sentence
 from grambits.engines.problem import ChartTooLarge, blaming
 from grambits.errors import GrambitsError, Notice, Place, listed
-from grambits.grammar.trees.outline import Open
+from grambits.grammar.trees.outline import Close, Open
 from grambits.grammar.trees.tree import PARTIAL, TOP, Tree
 from grambits.scoring.settings import EngineName, Settings
 from grambits.treebank.data import DataLike, as_data, as_trees, places_of
@@ -21,13 +21,15 @@ from grambits.treebank.models.registry import ModelLike, as_model
 from grambits.treebank.splitting import Split, as_known, split_words
 
 NO_TAG = "X"
+"""The tag of a word for which none was found."""
 
 
 class Parse(NamedTuple):
-    """Where there is no parse, `tree` is the best row of phrases, or else flat.
+    """The answer for one sentence.
 
-    `failure` says why, unless the sentence was only longer than was asked for. `ranked` has the
-    k most probable trees with their bits, if they were asked for.
+    If it was not `parsed`, `tree` is a partial parse (a row of phrases), or else flat. `failure`
+    then says why, unless the sentence was only longer than `max_length`. `ranked` has the k most
+    probable trees with their bits, if they were asked for.
     """
 
     tree: Tree
@@ -37,7 +39,7 @@ class Parse(NamedTuple):
 
     @property
     def partial(self) -> bool:
-        """Whether `tree` is a row of phrases."""
+        """Whether `tree` is a row of phrases in place of a whole parse."""
         return not self.parsed and self.tree.label == PARTIAL
 
 
@@ -56,7 +58,8 @@ def parse(
 ) -> list[Parse]:
     """Parse sentences, or the words of trees. With `gold_tags` the trees' tags are kept.
 
-    `split` says whether strings are split at spaces, are raw text, or have word/TAG.
+    `split` says whether strings are split at spaces, are raw text, or have word/TAG. `k` asks for a
+    ranking. `objective` and `prune` apply to tree fragments and latent models.
     """
     model = as_model(model)
     data = as_data(data, model.cleaning)
@@ -76,7 +79,7 @@ def parse(
     chosen = [i for i, words in enumerate(sentences) if not max_length or len(words) <= max_length]
     known = {index: as_known(model, sentences[index]) for index in chosen}
     places, settings = places_of(data), Settings(engine=engine, jobs=jobs)
-    usable = tags and [_usable(model, tags[index], places[index]) for index in chosen]
+    usable = tags and [_known_tags(model, tags[index], places[index]) for index in chosen]
     with blaming(lambda index: places[chosen[index]]):
         answers = _answers(model, Job([*known.values()], settings, usable, objective, prune), k)
     found = dict(zip(chosen, answers, strict=True))
@@ -93,49 +96,55 @@ def parse(
             row = [Tree(NO_TAG, [c]) if isinstance(c, str) else c for c in best.children]
             parses.append(Parse(_as_given(Tree(PARTIAL, row), words, given), False, failure))
         else:
-            parses.append(Parse(flat_tree(words, given), False, failure))
+            parses.append(Parse(_flat_tree(words, given), False, failure))
     return parses
 
 
 def _answers(model: Model, job: Job, k: int | None) -> list[BestTree]:
-    """Return the model's trees, and its last resort where its search finds none."""
+    """Return the model's best tree for each sentence, or its fallback where it finds none."""
     if k is None:
         answers = [BestTree(tree, True) if tree else NO_ANSWER for tree in model.best_trees(job)]
     else:
-        rankings = model.ranked_trees(job, k)
-        answers = [BestTree(own[0][0], True, own) if own else NO_ANSWER for own in rankings]
+        answers = [
+            BestTree(ranking[0][0], True, ranking) if ranking else NO_ANSWER
+            for ranking in model.ranked_trees(job, k)
+        ]
     if failed := [index for index, answer in enumerate(answers) if answer is NO_ANSWER]:
-        # Past a limit they stay without a parse, which is reported, and the others keep theirs.
+        # If the fallback passes a limit, these are reported as unparsed, and the rest are kept.
         with suppress(ChartTooLarge):
-            for index, answer in model.rescued(job, failed, priced=k is not None).items():
+            for index, answer in model.fallback_for(job, failed, with_bits=k is not None).items():
                 answers[index] = answer
     return answers
 
 
-def _usable(model: Model, tags: Tags, place: Place) -> Tags:
-    """A word whose tag the model does not know is parsed as if it had none."""
-    if strange := [tag for tag in tags if tag and not model.has_label(tag)]:
-        cause = f"the model does not know the tag {listed(strange)}, so it went by the word alone"
+def _known_tags(model: Model, tags: Tags, place: Place) -> Tags:
+    """Return the tags with None for those that the model lacks, and warn of them."""
+    if unknown := [tag for tag in tags if tag and not model.has_label(tag)]:
+        cause = f"the model does not know the tag {listed(unknown)}, so it went by the word alone"
         warn(Notice(cause, "", place))
-    return [None if tag in strange else tag for tag in tags]
+    return [None if tag in unknown else tag for tag in tags]
 
 
 def _as_given(tree: Tree, words: Sentence, tags: Tags | None) -> Tree:
-    """With the words as they were written, each under its given tag."""
+    """Return the tree with the words as the user wrote them, each under its given tag."""
     tree = tree.with_words(words)
     if not tags or tuple(tags) == tree.tags():
         return tree
-    outline: list[Any] = []
+    outline: list[Open[str] | Tree | str | Close] = []
     pairs = zip(tags, tree.tags(), strict=True)
     for piece in tree.outline():
-        given, own = next(pairs) if isinstance(piece, str) else (None, None)
-        if given and own:
-            outline[-1] = Open(given)
-        outline.append(Tree(given, [piece]) if given and not own else piece)  # type: ignore[list-item]
+        if isinstance(piece, str):
+            given, found = next(pairs)
+            if given and not found:
+                outline.append(Tree(given, [piece]))
+                continue
+            if given:
+                outline[-1] = Open(given)
+        outline.append(piece)
     return Tree.of(outline)
 
 
-def flat_tree(words: Sentence, tags: Tags | None) -> Tree:
+def _flat_tree(words: Sentence, tags: Tags | None) -> Tree:
     pairs = zip(words, tags or [None] * len(words), strict=True)
     return Tree(TOP, [Tree(tag or NO_TAG, (word,)) for word, tag in pairs])
 

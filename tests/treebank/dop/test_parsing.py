@@ -119,7 +119,7 @@ def test_of_crossing_spans_the_best_set_is_kept():
     assert sorted(_best_nesting(gains)) == [(0, 2), (0, 4), (2, 4)]
 
 
-@pytest.mark.parametrize("objective", Dop.titles)
+@pytest.mark.parametrize("objective", Dop.objectives)
 def test_pruning_never_costs_the_last_parse(objective, write):
     # The PCFG under these fragments prefers X for `a b`, which only the fragment over `a c` has.
     model = treebank.load_model(
@@ -128,7 +128,7 @@ def test_pruning_never_costs_the_last_parse(objective, write):
     assert str(best(model, "a b", objective=objective, prune=0.1)) == "(S (Y a b))"
 
 
-@pytest.mark.parametrize("objective", Dop.titles)
+@pytest.mark.parametrize("objective", Dop.objectives)
 def test_gold_tags_are_kept_even_on_words_that_never_had_them(objective):
     trees = parse_trees("(S (NP (N cats)) (VP (V run))) (S (VP (V run)) (NP (N dogs)))")
     gold = parse_trees("(S (NP (N run)) (VP (V new))) (S (Q cats) (V run))")
@@ -199,7 +199,7 @@ def test_double_dop_is_more_accurate_than_disco_dop(data):
     assert treebank.evaluate(test, [parse.tree for parse in parses], max_length=40).f1 >= 83.0
 
 
-@pytest.mark.parametrize("objective", Dop.titles)
+@pytest.mark.parametrize("objective", Dop.objectives)
 @pytest.mark.parametrize(
     "train",
     [

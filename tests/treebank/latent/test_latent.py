@@ -10,7 +10,7 @@ from pytest import approx
 import grambits
 from grambits.errors import GrambitsError
 from grambits.treebank import Tree, estimate, evaluate, load_model, parse, parse_trees, probability
-from grambits.treebank.models.latent.spelling import WordShapes
+from grambits.treebank.models.latent.word_classes import WordClasses
 
 STORED = Path(__file__).with_name("stored") / "cats-2.latent"
 
@@ -127,9 +127,9 @@ def test_suffixes_are_learned_in_any_script():
 
 
 def test_a_word_has_the_finest_class_that_enough_words_fit():
-    spellings = WordShapes(["walked", "talked", "baked", "raced", "Ann"], {})
-    assert spellings.class_of("hiked") == spellings.class_of("moved") != spellings.class_of("cat")
-    assert spellings.class_of("Bob") == 0
+    classes = WordClasses(["walked", "talked", "baked", "raced", "Ann"], {})
+    assert classes.class_of("hiked") == classes.class_of("moved") != classes.class_of("cat")
+    assert classes.class_of("Bob") == 0
 
 
 def test_a_stored_model_gives_what_it_gave(cats):

@@ -1,12 +1,10 @@
-"""The options that the treebank commands share, and reading by them."""
+"""The options that the treebank commands share, and the functions that read input by them."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
-from functools import partial, wraps
-from operator import or_
-from typing import Any
+from functools import partial
+from typing import Any, TypedDict
 
 import click
 
@@ -32,7 +30,7 @@ model_reading = options.together(options.tokens, options.format, options.start, 
 applying = options.together(
     model_reading, reading, options.engine, options.jobs, options.output, options.as_json
 )
-"""For a command that applies a model to input."""
+"""The options of a command that applies a model to input."""
 
 max_length = click.option(
     "--max-length",
@@ -46,56 +44,58 @@ plot = click.option(
 )
 
 
-@dataclass(frozen=True)
-class Inputs:
-    """The options that say how a command reads its model and its trees or sentences."""
+class Inputs(TypedDict, total=False):
+    """The options that say how to read a model and trees or sentences. A command has only some."""
 
-    tokens: Unit | None = None
-    format: str | None = None
-    start: str | None = None
-    encoding: str | None = None
-    grammar_encoding: str | None = None
-    corpus_encoding: str | None = None
-    keep_empty: bool = False
-    keep_function_tags: bool = False
-    drop_indices: bool = False
-    input: Input = "auto"
-    column: str | None = None
-    strip: bool = False
-
-    def model(self, path: str) -> Model:
-        encoding = self.grammar_encoding or self.encoding
-        model = load_model(
-            path, tokens=self.tokens, format=self.format, start=self.start, encoding=encoding
-        )
-        warnings = model.warnings
-        if self.tokens == "text" and model.options:  # Its words were given, and are now merged.
-            remedy = "`treebank parse` splits raw text without it"
-            warnings = [notice for notice in warnings if notice.kind != "duplicate"]
-            if len(warnings) < len(model.warnings):
-                warnings.append(Notice("--tokens text lower-cases the model", remedy, Place(path)))
-        warn(warnings)
-        return model
-
-    def reading(self, model: Model | None = None) -> CorpusOptions:
-        """Return how the input is read. It is cleaned as the trees of the `model` were."""
-        cleaning = Cleaning(self.keep_empty, self.keep_function_tags, self.drop_indices)
-        if model:
-            cleaning = Cleaning(*map(or_, cleaning, model.cleaning))
-        encoding = self.corpus_encoding or self.encoding
-        return CorpusOptions(self.input, self.column, encoding, self.strip, cleaning)
+    tokens: Unit | None
+    format: str | None
+    start: str | None
+    encoding: str | None
+    grammar_encoding: str | None
+    corpus_encoding: str | None
+    keep_empty: bool
+    keep_function_tags: bool
+    drop_indices: bool
+    input: Input
+    column: str | None
+    strip: bool
 
 
-def with_inputs(command: Callable[..., None]) -> Callable[..., None]:
-    """Hand a command those of its options that are fields of `Inputs` as one argument."""
-    names = {field.name for field in fields(Inputs)}
+def read_model(path: str, inputs: Inputs) -> Model:
+    """Load a model, and print its warnings."""
+    model = load_model(
+        path,
+        tokens=inputs["tokens"],
+        format=inputs["format"],
+        start=inputs["start"],
+        encoding=inputs.get("grammar_encoding") or inputs["encoding"],
+    )
+    warnings = model.warnings
+    if inputs["tokens"] == "text" and model.options:
+        # Lower-casing an estimated model makes many rules equal. One warning says it for them all.
+        remedy = "`treebank parse` splits raw text without it"
+        warnings = [notice for notice in warnings if notice.kind != "duplicate"]
+        if len(warnings) < len(model.warnings):
+            warnings.append(Notice("--tokens text lower-cases the model", remedy, Place(path)))
+    warn(warnings)
+    return model
 
-    @wraps(command)
-    def gathered(**given: Any) -> None:
-        inputs = Inputs(**{name: given[name] for name in given.keys() & names})
-        command(inputs=inputs, **{name: given[name] for name in given.keys() - names})
 
-    return gathered
+def corpus_options(inputs: Inputs, model: Model | None = None) -> CorpusOptions:
+    """Return how to read the input. It is cleaned as the training trees of `model` were."""
+    trained = model.cleaning if model else Cleaning()
+    cleaning = Cleaning(
+        keep_empty=inputs["keep_empty"] or trained.keep_empty,
+        keep_function_tags=inputs["keep_function_tags"] or trained.keep_function_tags,
+        drop_indices=inputs["drop_indices"] or trained.drop_indices,
+    )
+    return CorpusOptions(
+        input=inputs.get("input", "auto"),
+        column=inputs.get("column"),
+        encoding=inputs.get("corpus_encoding") or inputs["encoding"],
+        strip=inputs.get("strip", False),
+        cleaning=cleaning,
+    )
 
 
 def deliver(
@@ -106,7 +106,7 @@ def deliver(
     output: str | None,
     as_json: bool,
 ) -> None:
-    """A table or JSON, and a picture where `--plot` or `-o` names one."""
+    """Print a result as a table or as JSON, and draw it if `--plot` or `-o` names a picture."""
     if plot is None and output and is_picture(output):
         plot, output = output, None
     if plot is not None:

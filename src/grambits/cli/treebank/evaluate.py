@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Unpack
+
 import click
 
 from grambits import treebank
@@ -27,7 +29,6 @@ from grambits.treebank.evalb import read_parameters
 @options.corpus_encoding
 @options.output
 @options.as_json
-@common.with_inputs
 def evaluate(
     gold: str,
     parsed: str,
@@ -38,7 +39,7 @@ def evaluate(
     max_length: int | None,
     output: str | None,
     as_json: bool,
-    inputs: common.Inputs,
+    **inputs: Unpack[common.Inputs],
 ) -> None:
     """Compare parses with gold trees by labelled brackets.
 
@@ -49,16 +50,16 @@ def evaluate(
       grambits treebank evaluate test.mrg parsed.mrg --max-length 40
       grambits treebank evaluate test.mrg new.mrg --against old.mrg --params COLLINS.prm
     """
-    reading = inputs.reading()._replace(input="trees")
+    reading = common.corpus_options(inputs)._replace(input="trees")
     if params is not None:
-        if inputs.keep_function_tags:
+        if inputs["keep_function_tags"]:
             warn([Notice("as in EVALB, function tags are cut", "to keep them, drop --params")])
         reading = reading._replace(cleaning=Cleaning(as_written=True))
     evaluation = treebank.evaluate(
         trees_in([gold], reading),
         trees_in([parsed], reading),
         max_length=max_length,
-        params=None if params is None else read_parameters(params, inputs.encoding),
+        params=None if params is None else read_parameters(params, inputs["encoding"]),
         against=None if against is None else trees_in([against], reading),
         seed=seed,
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Unpack
 
 import click
 
@@ -14,13 +14,13 @@ from grambits.treebank.experiments import DEFAULT_MODELS, DEFAULT_SIZES, DEFAULT
 from grambits.treebank.models.smoothing import SMOOTHINGS, Smoothing
 
 
-def _items(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
-    return ",".join(values).replace(",", " ").split() or None
+def _items(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:
+    """Split the values of a repeated option at commas and spaces."""
+    return ",".join(values).replace(",", " ").split()
 
 
-def _sizes(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> Any:
-    items = _items(context, option, values)
-    return items and [click.INT(item, option, context) for item in items]
+def _sizes(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[int]:
+    return [click.INT(item, option, context) for item in _items(context, option, values)]
 
 
 @click.command(cls=options.Command)
@@ -60,18 +60,17 @@ def _sizes(context: click.Context, option: click.Parameter, values: tuple[str, .
 @options.together(options.tokens, options.format, options.start, options.encoding)
 @options.output
 @options.as_json
-@common.with_inputs
 def experiment(
     grammar: str,
-    models: list[str] | None,
-    sizes: list[int] | None,
+    models: list[str],
+    sizes: list[int],
     trials: int,
     seed: int,
     smoothing: Smoothing,
-    inputs: common.Inputs,
     plot: str | None,
     output: str | None,
     as_json: bool,
+    **inputs: Unpack[common.Inputs],
 ) -> None:
     """Measure bias and loss on treebanks drawn from a known grammar.
 
@@ -82,7 +81,7 @@ def experiment(
       grambits treebank experiment source.pcfg --model dop1,dop-star --sizes 10,100 --plot loss.svg
     """
     result = treebank.experiment(
-        inputs.model(grammar),
+        common.read_model(grammar, inputs),
         models=models or DEFAULT_MODELS,
         sizes=sizes or DEFAULT_SIZES,
         trials=trials,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Unpack
 
 import click
 
@@ -28,16 +29,15 @@ from grambits.treebank.data import read_data
 @common.reading
 @options.output
 @options.as_json
-@common.with_inputs
 def growth(
     trees: Sequence[str],
     steps: int,
     order: int,
     seed: int | None,
-    inputs: common.Inputs,
     plot: str | None,
     output: str | None,
     as_json: bool,
+    **inputs: Unpack[common.Inputs],
 ) -> None:
     """Show how words, n-grams and rules grow with a corpus.
 
@@ -45,7 +45,7 @@ def growth(
     Example:
       grambits treebank growth wsj/ --plot growth.svg
     """
-    data = read_data(trees, inputs.reading())
-    tokens = inputs.tokens or "words"
+    data = read_data(trees, common.corpus_options(inputs))
+    tokens = inputs["tokens"] or "words"
     counted = treebank.growth(data, steps=steps, order=order, tokens=tokens, seed=seed)
     common.deliver(counted, growth_text, draw_growth, plot, output, as_json)

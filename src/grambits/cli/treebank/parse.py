@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TypedDict, Unpack
+from typing import Unpack
 
 import click
 
@@ -24,17 +24,6 @@ from grambits.treebank.splitting import SPLITS, Split
 _search_option = options.under("For DOP and latent models")
 
 
-class _Options(TypedDict):
-    gold_tags: bool
-    split: Split
-    k: int | None
-    objective: str | None
-    prune: float | None
-    max_length: int | None
-    engine: EngineName
-    jobs: int | None
-
-
 @click.command(cls=options.Command)
 @click.argument("model_path", metavar="MODEL", type=options.PATH)
 @click.argument("input_path", metavar="INPUT", type=options.PATH)
@@ -51,7 +40,7 @@ class _Options(TypedDict):
 )
 @_search_option(
     "--objective",
-    type=click.Choice([*Dop.titles, "rules"]),
+    type=click.Choice([*Dop.objectives, "rules"]),
     help="Fragments: the most expected correct brackets, the most probable parse or derivation, or"
     " the shortest derivation. latent: brackets, or the max-rule product.  [default: brackets]",
 )
@@ -64,14 +53,20 @@ class _Options(TypedDict):
 )
 @common.max_length
 @common.applying
-@common.with_inputs
 def parse(
     model_path: str,
     input_path: str,
-    inputs: common.Inputs,
+    gold_tags: bool,
+    split: Split,
+    k: int | None,
+    objective: str | None,
+    prune: float | None,
+    max_length: int | None,
+    engine: EngineName,
+    jobs: int | None,
     output: str | None,
     as_json: bool,
-    **chosen: Unpack[_Options],
+    **inputs: Unpack[common.Inputs],
 ) -> None:
     """Parse sentences, or the words of trees.
 
@@ -83,11 +78,22 @@ def parse(
       grambits treebank parse model.pcfg test.mrg --gold-tags --max-length 40 -o parsed.mrg
       echo "The dog didn't bark." | grambits treebank parse model.pcfg - -k 3
     """
-    model = inputs.model(model_path)
-    reading = inputs.reading(model)._replace(blank_lines=True)
+    model = common.read_model(model_path, inputs)
+    reading = common.corpus_options(inputs, model)._replace(blank_lines=True)
     data, numbers, lines = _numbered(read_data([input_path], reading))
-    parses = treebank.parse(model, data, **chosen)
-    method = model.method(k=chosen["k"], objective=chosen["objective"], prune=chosen["prune"])
+    parses = treebank.parse(
+        model,
+        data,
+        gold_tags=gold_tags,
+        split=split,
+        k=k,
+        max_length=max_length,
+        engine=engine,
+        jobs=jobs,
+        objective=objective,
+        prune=prune,
+    )
+    method = model.method(k=k, objective=objective, prune=prune)
     if method:
         announce(method)
     warn([answer.failure for answer in parses if answer.failure])
@@ -97,13 +103,11 @@ def parse(
     if as_json:
         emit_json({"trees": parses_json(numbered), "method": method or "exact"}, output)
     else:
-        emit(
-            parses_text(numbered, lines) if chosen["k"] is None else rankings_text(numbered), output
-        )
+        emit(parses_text(numbered, lines) if k is None else rankings_text(numbered), output)
 
 
 def _numbered(data: Data) -> tuple[Data, Sequence[int], int]:
-    """The input without its blank lines, the number of each that stays, and how many there were."""
+    """Return the input without blank lines, the line number of each item, and the line count."""
     if not isinstance(data, Corpus):
         return data, range(1, len(data) + 1), len(data)
     kept = [index for index, text in enumerate(data.texts) if not isinstance(text, BlankLine)]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Unpack
+
 import click
 
 from grambits import treebank
@@ -21,16 +23,15 @@ from grambits.treebank.data import read_data
     "--sentences", "of_sentences", is_flag=True, help="Take the words of trees, not the trees."
 )
 @common.applying
-@common.with_inputs
 def probability(
     model_path: str,
     input_path: str,
     of_sentences: bool,
-    inputs: common.Inputs,
     engine: EngineName,
     jobs: int | None,
     output: str | None,
     as_json: bool,
+    **inputs: Unpack[common.Inputs],
 ) -> None:
     """Give the probability of trees or sentences, and the perplexity.
 
@@ -38,8 +39,8 @@ def probability(
     Example:
       grambits treebank probability model.pcfg test.mrg
     """
-    model = inputs.model(model_path)
-    data = read_data([input_path], inputs.reading(model))
+    model = common.read_model(model_path, inputs)
+    data = read_data([input_path], common.corpus_options(inputs, model))
     likelihood = treebank.probability(
         model, data, of_sentences=of_sentences, engine=engine, jobs=jobs
     )

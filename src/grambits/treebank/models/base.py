@@ -1,17 +1,22 @@
-"""What every model can do: parse sentences, give probabilities, and be written to a file."""
+"""The protocol of every treebank model: parse sentences, give probabilities, write a file.
+
+Probabilities are given in bits, as -log₂ P. A model's nonterminals need not be the treebank's
+labels: NP^S may appear as NP in a tree, and a *hidden* nonterminal does not appear at all.
+"""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 from grambits.base.files import AnyPath, write_whole
 from grambits.base.tokens import Unit, has_space, tokenise
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import GrambitsError, Notice, Place
+from grambits.formats.writers.native import to_cfg
 from grambits.grammar.rules import Grammar
 from grambits.grammar.trees.markovise import Labels
 from grambits.grammar.trees.penn import CLEANING_OPTIONS, Cleaning
@@ -21,19 +26,21 @@ from grambits.treebank.models.header import with_header
 from grambits.treebank.models.unseen import Unseen
 
 Tags = Sequence[str | None]
+"""For each word of a sentence, the part of speech that it must get, or None for any."""
 
 SEEN_FIRST = "unseen events only where nothing else parses"
-"""A shortcut that several models' searches take, as `method` names it."""
+"""How `Model.method` names an approximation that several models make."""
 
-BITS_A_PHRASE = 2.0**14
-"""In a row of phrases: more than any costs, so that bits only decide between rows of one length."""
-BITS_A_LONE_WORD = 2 * BITS_A_PHRASE
-"""So a word takes a tag if it has one."""
+# A sentence without a parse is covered by a row of phrases. Each part of the row has a penalty.
+BITS_PER_PHRASE = 2.0**14
+"""This is more than any phrase costs, so the fewest phrases win, and probability breaks ties."""
+BITS_PER_LONE_WORD = 2 * BITS_PER_PHRASE
+"""This is higher still, so that a word gets a tag if it can have one."""
 
 
 @dataclass(frozen=True)
 class Job:
-    """Sentences for a model, perhaps with their tags. Only some models take the last two."""
+    """Sentences to parse, perhaps with tags. Only coarse-to-fine models use the last two fields."""
 
     sentences: Sequence[Sentence]
     settings: Settings
@@ -45,12 +52,17 @@ class Job:
         return self.tags[index] if self.tags else [None] * len(self.sentences[index])
 
     def part(self, indices: Sequence[int]) -> Job:
+        """Return the same job for only these sentences."""
         tags = self.tags and [self.tags[index] for index in indices]
         return replace(self, sentences=[self.sentences[index] for index in indices], tags=tags)
 
 
 class BestTree(NamedTuple):
-    """A tree that is not whole has any root above a row of phrases and words."""
+    """A model's answer for one sentence.
+
+    If `is_whole` is false, `tree` is None or a partial parse: any root above a row of phrases and
+    words. `ranking` has the most probable trees with their bits, if they were asked for.
+    """
 
     tree: Tree | None = None
     is_whole: bool = False
@@ -75,122 +87,133 @@ class Stage(NamedTuple):
         return self.grammar_bits + self.weight_bits + self.tree_bits
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Model(ABC):
-    """`options` say how it was estimated, and `labels` how its nonterminals show in a tree."""
+class Model(Protocol):
+    """A probability distribution over sentences and, for most kinds, over trees.
+
+    Each class of model is a frozen dataclass that inherits from this protocol, to get its defaults.
+    """
 
     kind: str
-    options: Mapping[str, Any] = field(default_factory=dict)
-    labels: Labels = field(default_factory=dict)
-    unit: Unit = "words"
-    path: str = ""
-    warnings: Sequence[Notice] = ()
+    options: Mapping[str, Any]
+    """How it was estimated. They stand in the first line of its file."""
+    labels: Labels
+    """The label that each nonterminal has in a tree, where that is not its name."""
+    unit: Unit
+    path: str
+    warnings: Sequence[Notice]
+    grammar: Grammar
+    """The plain rules, which `score` takes. They may be built only when asked for."""
 
     @property
     @abstractmethod
-    def grammar(self) -> Grammar:
-        """The plain rules, which `score` takes. They may be built only when asked for."""
+    def words(self) -> Collection[str]:
+        """The words that the model lists."""
+
+    @property
+    @abstractmethod
+    def root(self) -> str:
+        """The label at the top of its trees."""
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """The number of its rules."""
+
+    @abstractmethod
+    def knows(self, word: str) -> bool:
+        """Return whether the model lists the word, or has a class that contains it."""
+
+    @abstractmethod
+    def has_label(self, label: str) -> bool: ...
+
+    @abstractmethod
+    def rules_text(self) -> str:
+        """Return the part of the model's file between its header and its last line."""
 
     @abstractmethod
     def sentence_bits(self, job: Job) -> list[float]:
-        """Return -log₂ of each sentence's probability. An unknown word counts as its UNKNOWN."""
+        """Return the bits of each sentence. An unknown word counts as the UNKNOWN of its shape."""
 
     def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:
-        """Return the same for trees whose root is the model's or, by default, for their words."""
+        """Return the bits of each tree, whose root must be the model's.
+
+        A model that has no trees returns the bits of their words.
+        """
         return self.sentence_bits(Job([tree.words() for tree in trees], settings))
 
     def best_trees(self, job: Job) -> list[Tree | None]:
-        """Return a tree in the treebank's shape for each sentence that has one."""
+        """Return the best tree of each sentence, with the treebank's labels, or None."""
         cause = f"a model of the kind {self.kind} gives no trees"
         raise GrambitsError(cause, "estimate one with --model pcfg", Place(self.path))
 
     def candidates(self, job: Job, k: int) -> list[list[Tree]]:
-        """Return for each sentence distinct trees, among which the best `k` are looked for."""
+        """Return for each sentence the distinct trees from which `ranked_trees` picks `k`."""
         raise GrambitsError(f"a model of the kind {self.kind} cannot rank trees", "leave out -k")
 
     def ranked_trees(self, job: Job, k: int) -> list[list[tuple[Tree, float]]]:
         """Return for each sentence up to `k` trees with their bits, the most probable first."""
         candidates = self.candidates(job, k)
         bits = iter(self.tree_bits([tree for trees in candidates for tree in trees], job.settings))
-        priced = ([(tree, next(bits)) for tree in trees] for trees in candidates)
-        return [sorted(trees, key=lambda pair: pair[1])[:k] for trees in priced]
+        rankings = []
+        for trees in candidates:
+            with_bits = [(tree, next(bits)) for tree in trees]
+            rankings.append(sorted(with_bits, key=lambda pair: pair[1])[:k])
+        return rankings
 
-    def last_resort(self, job: Job) -> list[BestTree]:
-        """Return what can be made of sentences to which `best_trees` gives nothing."""
+    def fallback(self, job: Job) -> list[BestTree]:
+        """Try again the sentences for which `best_trees` finds no tree.
+
+        An answer may be a tree with unseen productions or tags, or a partial parse.
+        """
         return [NO_ANSWER] * len(job.sentences)
 
-    def rescued(self, job: Job, failed: Sequence[int], priced: bool) -> dict[int, BestTree]:
-        """Return the last resort of some sentences. If `priced`, a whole tree has a ranking."""
-        answers = dict(zip(failed, self.last_resort(job.part(failed)), strict=True))
+    def fallback_for(self, job: Job, failed: Sequence[int], with_bits: bool) -> dict[int, BestTree]:
+        """Return the `fallback` of the sentences whose indices are `failed`.
+
+        Under `with_bits`, each whole tree also stands in its `ranking`, with its bits.
+        """
+        answers = dict(zip(failed, self.fallback(job.part(failed)), strict=True))
         whole = {index: tree for index, (tree, is_whole, _) in answers.items() if tree and is_whole}
-        if whole and priced:
-            bits = self.tree_bits([*whole.values()], job.settings)
-            for (index, tree), own in zip(whole.items(), bits, strict=True):
-                answers[index] = BestTree(tree, True, [(tree, own)])
+        if whole and with_bits:
+            all_bits = self.tree_bits([*whole.values()], job.settings)
+            for (index, tree), bits in zip(whole.items(), all_bits, strict=True):
+                answers[index] = BestTree(tree, True, [(tree, bits)])
         return answers
 
     def method(
         self, *, k: int | None = None, objective: str | None = None, prune: float | None = None
     ) -> str:
-        """Return how trees are chosen under these options, or "" for the exact best tree."""
+        """Describe how trees are chosen under these options, or return "" for the exact best."""
         return ""
 
     @property
     def caveat(self) -> str:
-        """Why `sentence_bits` is not exact, if it is not."""
+        """The reason why `sentence_bits` is not exact, or "" if it is."""
         return ""
 
     @property
     def unseen(self) -> Unseen:
-        return Unseen.stated(self.options)
+        return Unseen.from_options(self.options)
 
     @property
     def cleaning(self) -> Cleaning:
-        """How its trees were read, which is how its input must be."""
+        """How its training trees were cleaned. Its input must be cleaned in the same way."""
         return Cleaning(*(bool(self.options.get(name)) for name in CLEANING_OPTIONS))
 
     @property
     def stages(self) -> Sequence[Stage]:
-        """What the estimator went through, if it has just run in rounds."""
+        """The description length after each round of training. A loaded model has none."""
         return ()
 
-    @property
-    def words(self) -> Collection[str]:
-        return self.grammar.words
-
-    @property
-    def root(self) -> str:
-        return self.shown[self.grammar.start] or ""
-
-    @property
-    def size(self) -> int:
-        return len(self.grammar.rules)
-
-    def knows(self, word: str) -> bool:
-        """Return whether a word is the model's own, or one of its classes has it."""
-        return self.grammar.knows(word)
-
-    def has_label(self, label: str) -> bool:
-        return label in self.shown
-
-    @cached_property
-    def shown(self) -> list[str | None]:
-        """The label of each nonterminal, or None if it is hidden. The start never is."""
-        names, start = self.grammar.names, self.grammar.start
-        shown = [self.labels.get(name, name) for name in names]
-        shown[start] = shown[start] or names[start]
-        return shown
-
     def for_sentences(self, sentences: Iterable[Sentence]) -> Model:
-        """Return the model whose words are split as those of these sentences are."""
+        """Return the model with any words that contain spaces split as these sentences need."""
         return self
 
-    def rules_text(self) -> str:
-        from grambits.formats.writers.native import to_cfg
-
-        return to_cfg(self.grammar, as_model=True)
+    def with_options(self, options: Mapping[str, Any]) -> Model:
+        return replace(self, options=options)  # type: ignore[type-var]
 
     def text(self) -> str:
+        """Return the content of the model's file."""
         for word in self.words:
             if not has_space(word) and tokenise(word, self.unit) != (word,):
                 raise GrambitsError(
@@ -206,17 +229,47 @@ class Model(ABC):
         return f"<Model {self.kind}: {self.size} rules>"
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@dataclass(frozen=True, repr=False, eq=False)
 class ListedModel(Model):
-    """A model that is held as its plain rules."""
+    """A model that lists all its rules in a plain grammar."""
 
-    listed: Grammar
+    kind: str
+    options: Mapping[str, Any]
+    labels: Labels
+    unit: Unit
+    path: str
+    warnings: Sequence[Notice]
+    grammar: Grammar
 
     @classmethod
     def of(cls, kind: str, grammar: Grammar, options: Mapping[str, Any], labels: Labels) -> Self:
-        unit, path, warnings = grammar.unit, grammar.path, grammar.warnings
-        return cls(kind, options, labels, unit, path, warnings, listed=grammar)
+        return cls(kind, options, labels, grammar.unit, grammar.path, grammar.warnings, grammar)
+
+    @cached_property
+    def tree_labels(self) -> list[str | None]:
+        """The label of each nonterminal in a tree, or None if it is hidden. The start never is."""
+        names, start = self.grammar.names, self.grammar.start
+        labels = [self.labels.get(name, name) for name in names]
+        labels[start] = labels[start] or names[start]
+        return labels
 
     @property
-    def grammar(self) -> Grammar:
-        return self.listed
+    def words(self) -> Collection[str]:
+        return self.grammar.words
+
+    @property
+    def root(self) -> str:
+        return self.tree_labels[self.grammar.start] or ""
+
+    @property
+    def size(self) -> int:
+        return len(self.grammar.rules)
+
+    def knows(self, word: str) -> bool:
+        return self.grammar.knows(word)
+
+    def has_label(self, label: str) -> bool:
+        return label in self.tree_labels
+
+    def rules_text(self) -> str:
+        return to_cfg(self.grammar, as_model=True)

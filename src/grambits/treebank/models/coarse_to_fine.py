@@ -1,7 +1,7 @@
-"""Models that are too fine for a chart: tree fragments, and latent annotations.
+"""Coarse-to-fine parsing, for models too large for a chart: tree fragments and latent annotations.
 
-A PCFG under the model finds the likely productions of a sentence, and the model rescores only
-those. Each kind gives a `Search`, and the rest is the same for both.
+A plain PCFG that approximates the model finds the likely productions of a sentence, and the model
+rescores only those. Each kind of model supplies a `Search`. This file has what they share.
 """
 
 from __future__ import annotations
@@ -19,10 +19,14 @@ from grambits.treebank.models.base import Job, Model
 T = TypeVar("T")
 
 PRUNE_FOR_SUMS = 1e-6
+"""The pruning threshold for the probability of a sentence, which is a sum over all its trees."""
+
+RESCORED = "the best of 2k + 20 candidates"
+"""How `method` describes a ranking. It must agree with `candidates_for`."""
 
 
 class Search(Protocol):
-    """Answers for the sentences of one job, by their index."""
+    """Parses the sentences of one job, each of which is named by its index."""
 
     def best_tree(self, index: int, objective: str) -> Tree | None: ...
 
@@ -32,16 +36,16 @@ class Search(Protocol):
 
 
 class CoarseToFine(Model):
-    titles: ClassVar[Mapping[str, str]]
-    """The objectives by which a tree can be chosen, each with its description."""
+    objectives: ClassVar[Mapping[str, str]]
+    """The criteria by which a tree can be chosen, each with its description."""
 
     @abstractmethod
     def search(self, job: Job, prune: float) -> Search:
-        """Return a search that skips what the PCFG finds less likely than `prune`."""
+        """Return a search that skips all whose posterior under the PCFG is below `prune`."""
 
     @abstractmethod
-    def shortcuts(self, objective: str | None, prune: float) -> Sequence[str]:
-        """Return why a search is not exact. Without an `objective` it ranks trees."""
+    def approximations(self, objective: str | None, prune: float) -> Sequence[str]:
+        """Return the reasons why a search is not exact. No `objective` means a ranking."""
 
     @property
     @abstractmethod
@@ -61,11 +65,11 @@ class CoarseToFine(Model):
         return _each_sentence(lambda index: search.likely_trees(index, candidates_for(k)), job)
 
     def sentence_bits(self, job: Job) -> list[float]:
-        """Where the sum over seen events is empty, one tree with unseen ones is a better bound."""
         bits = _each_sentence(self.search(job, PRUNE_FOR_SUMS).total_bits, job)
-        missing = [index for index, own in enumerate(bits) if own == inf]
-        if missing and any(self.unseen):
-            for index, answer in self.rescued(job, missing, priced=True).items():
+        underived = [index for index, total in enumerate(bits) if total == inf]
+        if underived and any(self.unseen):
+            # The search sums over seen events. One tree with unseen ones is a better bound than 0.
+            for index, answer in self.fallback_for(job, underived, with_bits=True).items():
                 bits[index] = answer.ranking[0][1] if answer.ranking else inf
         return bits
 
@@ -77,14 +81,14 @@ class CoarseToFine(Model):
         self, *, k: int | None = None, objective: str | None = None, prune: float | None = None
     ) -> str:
         objective = None if k else self._objective(objective)
-        title = self.titles[objective] if objective else "most probable trees"
-        taken = "; ".join(self.shortcuts(objective, self._threshold(prune)))
-        return f"{title}, approximate: {taken}" if taken else f"{title}, exact"
+        title = self.objectives[objective] if objective else "most probable trees"
+        reasons = "; ".join(self.approximations(objective, self._threshold(prune)))
+        return f"{title}, approximate: {reasons}" if reasons else f"{title}, exact"
 
     def _objective(self, wanted: str | None) -> str:
-        if wanted and wanted not in self.titles:
+        if wanted and wanted not in self.objectives:
             cause = f"a model of the kind {self.kind} has no objective {wanted}"
-            raise GrambitsError(cause, f"use one of {', '.join(self.titles)}")
+            raise GrambitsError(cause, f"use one of {', '.join(self.objectives)}")
         return wanted or self.default_objective
 
     def _threshold(self, prune: float | None) -> float:
@@ -98,18 +102,15 @@ class CoarseToFine(Model):
         return self.search(job, self._threshold(job.prune))
 
 
-RESCORED = "the best of 2k + 20 candidates"
-
-
 def candidates_for(k: int) -> int:
-    """Return how many trees are likely to hold the `k` best, if a rough measure chooses them."""
+    """Return how many trees to pick by a rough score, so that they likely hold the `k` best."""
     return 2 * k + 20
 
 
 def _each_sentence(answer: Callable[[int], T], job: Job) -> list[T]:
-    """Return the answer for each index, from all cores. A refusal names its sentence."""
+    """Return the answer for each index, using all cores. An error says which sentence it was."""
 
-    def naming(index: int) -> T:
+    def answer_or_explain(index: int) -> T:
         try:
             return answer(index)
         except GrambitsError as error:
@@ -117,4 +118,4 @@ def _each_sentence(answer: Callable[[int], T], job: Job) -> list[T]:
             cause = f"at the sentence that begins {opening!r}, {error.cause}"
             raise GrambitsError(cause, error.remedy) from None
 
-    return each(naming, range(len(job.sentences)), job.settings, "Parsing")
+    return each(answer_or_explain, range(len(job.sentences)), job.settings, "Parsing")

@@ -1,10 +1,11 @@
-"""The comment lines above the rules of a model file.
+"""Write and read the comment lines above the rules of a model file.
 
     # grambits model 2: markov-pcfg {"smoothing": "none", "horizontal": 1, "vertical": 2}
     # label ["NP", "NP^S", "NP^VP"]
     # label [null, "NP^S/NN"]
 
-A label line gives a label of the treebank, or null for hidden nodes, and the names that have it.
+A label line gives a label of the treebank, and then the nonterminals that appear under that label
+in a tree. Those after `null` are hidden: a tree has their children in their place.
 """
 
 from __future__ import annotations
@@ -41,11 +42,12 @@ class Header(NamedTuple):
 
 
 def read_header(file: GrammarFile) -> Header | None:
-    """What the comments of a model file say, or None for a grammar that has none of them."""
+    """Return what the comments of a model file say, or None if the file is only a grammar."""
     if not (first := model_file.first_line(file)):
         return None
     place = file.place_of(first)
-    if not isinstance(options := _json(first[3]), dict) or not Unseen.stated(options).is_valid:
+    options = _json(first[3])
+    if not isinstance(options, dict) or not Unseen.from_options(options).is_valid:
         raise damaged_line(place)
     labels: dict[str, str | None] = {}
     for line in _LABEL_LINE.finditer(file.text):

@@ -1,20 +1,24 @@
-"""Markov grammars: n-gram models, kept as right-linear grammars.
+"""N-gram models (Markov grammars), stored as right-linear grammars.
 
-    <.. the> -> "cat" <.. cat> [1.5]     a continuation that was seen
-    <.. the> -> [0.5]                    the end mark
-    <.. the> -> <..> [1]                 the reserved mass, to the shorter history
+Each history has a nonterminal. That of the history `the` is named `.. the`:
+
+    <.. the> -> "cat" <.. cat> [1.5]     a word that was seen after it
+    <.. the> -> [0.5]                    the end of the sentence
+    <.. the> -> <..> [1]                 the reserved mass, which backs off to the shorter history
 
 Read as a grammar, a derivation may back off where the model would not, and forget some history.
-`Ngram` walks the same rules as the model does, and so gives the exact figure.
+`Ngram` follows the same rules as a deterministic automaton, and so gives the exact probability.
 """
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from math import fsum, inf, log2
+from operator import attrgetter
 
 from grambits import limits
 from grambits.base.algebra.graphs import components, is_cycle
@@ -37,17 +41,29 @@ from grambits.treebank.models.smoothing import (
     require_smoothing,
 )
 
-MARK = None
-"""The start mark in a history, and the end mark after one."""
+BOUNDARY = None
+"""The start of the sentence where it stands in a history, and its end where it follows one."""
 
 History = tuple[str | None, ...]
 _Counts = dict[History, dict[str | None, int]]
+"""For each history, how often each word follows it."""
+_Event = str | tuple[str] | None
+"""A known word, the shape of an unknown word in a tuple, or the end of the sentence."""
 
 
 def ngrams(sentence: Sentence, order: int) -> Iterator[History]:
-    """One for each word and one for the end. Those at the start are cut after one start mark."""
-    marked = (MARK, *sentence, MARK)
-    return (marked[max(0, stop - order) : stop] for stop in range(2, len(marked) + 1))
+    """Return the n-gram that ends at each word, and the one that ends at the sentence's end.
+
+    There is only one BOUNDARY before the sentence, so the first n-grams may be shorter.
+    """
+    padded = (*_first_history(order), *sentence, BOUNDARY)
+    short = [padded[:length] for length in range(2, min(order, len(padded) + 1))]
+    shifted = [padded[offset:] for offset in range(order)]
+    return chain(short, zip(*shifted, strict=False))
+
+
+def _first_history(order: int) -> History:
+    return (BOUNDARY,) if order > 1 else ()
 
 
 def estimate_ngram(
@@ -55,40 +71,45 @@ def estimate_ngram(
 ) -> Ngram:
     require_order("order", order, 1)
     require_smoothing(smoothing)
-    sentences = sentences_of(data, tokens)
-    levels = _counts(sentences, order, smoothing)
-    start: History = (MARK,)[: order - 1]
-    histories = dict.fromkeys([start, *(history for level in levels[::-1] for history in level)])
+    longest_first = _counts(sentences_of(data, tokens), order, smoothing)[::-1]
+    histories = dict.fromkeys(chain([_first_history(order)], *longest_first))
     numbers = {history: number for number, history in enumerate(histories)}
-    rules = []
-    for level in levels[::-1]:
-        if smoothing != "none":
-            taken = discounts((c for seen in level.values() for c in seen.values()), smoothing)
-        for history, seen in level.items():
-            head = numbers[history]
-            left, reserved = (seen, 0.0) if smoothing == "none" else discounted(seen, taken)
-            kept = history[1:] if len(history) == order - 1 else history
-            for word, weight in left.items():
-                body = () if word is MARK else (word, numbers[(*kept, word)[: order - 1]])
-                rules.append(Rule(head, body, float(weight)))
-            if reserved and history:
-                rules.append(Rule(head, (numbers[history[1:]],), reserved))
-            elif reserved:
-                words = {word: count for word, count in seen.items() if word is not MARK}
-                shares = UnknownWords(words).shares(words, reserved)
-                rules += [Rule(head, (kind, head), share) for kind, share in shares.items()]
-    names = Names()
-    grammar = Grammar(
-        tuple([names.fresh(_name(history)) for history in histories]),
-        tuple(sorted(rules, key=lambda rule: rule.head)),
-        unit=tokens,
-        weighted=True,
-    )
+    rules = [rule for counts in longest_first for rule in _rules(counts, numbers, order, smoothing)]
+    rules.sort(key=attrgetter("head"))
+    names = tuple(map(Names().fresh, map(_name, histories)))
+    grammar = Grammar(names, tuple(rules), unit=tokens, weighted=True)
     return Ngram.of("ngram", grammar, {"smoothing": smoothing, "order": order}, {})
 
 
+def _rules(
+    counts: _Counts, numbers: Mapping[History, Nonterminal], order: int, smoothing: Smoothing
+) -> Iterator[Rule]:
+    """Yield the rules of all the histories of one length."""
+    if smoothing != "none":
+        discount = discounts((n for seen in counts.values() for n in seen.values()), smoothing)
+    for history, seen in counts.items():
+        head = numbers[history]
+        weights, reserved = (seen, 0.0) if smoothing == "none" else discounted(seen, discount)
+        remembered = history[1:] if len(history) == order - 1 else history
+        for word, weight in weights.items():
+            if word is BOUNDARY:
+                yield Rule(head, (), float(weight))
+            else:
+                next_history = (*remembered, word) if order > 1 else ()
+                yield Rule(head, (word, numbers[next_history]), float(weight))
+        if reserved and history:
+            yield Rule(head, (numbers[history[1:]],), reserved)
+        elif reserved:  # The empty history cannot back off, so its mass goes to unknown words.
+            words = {word: count for word, count in seen.items() if word is not BOUNDARY}
+            for unknown, share in UnknownWords(words).shares(words, reserved).items():
+                yield Rule(head, (unknown, head), share)
+
+
 def _counts(sentences: Sequence[Sentence], order: int, smoothing: Smoothing) -> list[_Counts]:
-    """What follows each history, by the length of the history."""
+    """Return the counts for the histories of each length, from 0 up.
+
+    Under smoothing, a shorter history also gets counts from the longer ones that back off to it.
+    """
     grams: Counter[History] = Counter()
     for sentence in sentences:
         grams.update(ngrams(sentence, order))
@@ -116,19 +137,20 @@ def _require_room(size: int) -> None:
 
 
 def _name(history: History) -> str:
-    words = [word for word in history if word is not MARK]
-    return " ".join(["^" if MARK in history else "..", *words])
+    if history and history[0] is BOUNDARY:
+        return " ".join(("^", *history[1:]))  # type: ignore[arg-type]
+    return " ".join(("..", *history))  # type: ignore[arg-type]
 
 
 @dataclass(slots=True)
 class _State:
-    """For each continuation its weight and the next state. An UNKNOWN is its shape in a tuple."""
+    """One history. `steps` has the probability of each event that was seen, and the next state."""
 
-    steps: dict[str | tuple[str] | None, tuple[float, Nonterminal]] = field(default_factory=dict)
+    steps: dict[_Event, tuple[float, Nonterminal]]
     shorter: Nonterminal | None = None
     reserved: float = 0.0
-    total: float = 0.0
-    back_off: float | None = None
+    """The probability that is left for the `shorter` history."""
+    katz_weight: float | None = None
 
 
 class Ngram(ListedModel):
@@ -136,47 +158,50 @@ class Ngram(ListedModel):
         return [self._bits(sentence) for sentence in job.sentences]
 
     def _bits(self, sentence: Sentence) -> float:
+        known = self.words
+        events = [word if word in known else (word_shape(word),) for word in sentence]
         state, bits = self.grammar.start, 0.0
-        for word in (*sentence, MARK):
-            event = word if word is MARK or word in self.words else (word_shape(word),)
+        for event in (*events, BOUNDARY):
             probability, state = self.step(state, event)
             if probability <= 0:
                 return inf
             bits -= log2(probability)
         return bits
 
-    def step(self, start: Nonterminal, event: str | tuple[str] | None) -> tuple[float, int]:
-        """P(event | state), and the state after it.
+    def step(self, start: Nonterminal, event: _Event) -> tuple[float, Nonterminal]:
+        """Return P(event | state), and the state after the event.
 
-        Katz backs off only where the event was not seen. The others always add the shorter
-        history's share.
+        Katz backs off only if the event was not seen. The other methods interpolate: they always
+        add the shorter history's share.
         """
+        states, is_katz = self._states, self._is_katz
         probability, share, after = 0.0, 1.0, None
         number: Nonterminal | None = start
         while number is not None:
-            state = self._states[number]
-            if event in state.steps:
-                weight, following = state.steps[event]
+            state = states[number]
+            if step := state.steps.get(event):
+                weight, following = step
                 probability += share * weight
-                after = following if after is None else after
-                if self._is_katz:
+                if after is None:
+                    after = following
+                if is_katz:
                     break
-            share *= self._back_off(state) if self._is_katz else state.reserved
+            share *= self._katz_weight(state) if is_katz else state.reserved
             number = state.shorter
         return probability, start if after is None else after
 
-    def _back_off(self, state: _State) -> float:
-        """Katz's α: the reserved mass, over the mass that the shorter history has for the rest.
+    def _katz_weight(self, state: _State) -> float:
+        """Return Katz's α: the reserved mass, over what the shorter history gives unseen events.
 
-        Whatever follows a history also follows the shorter one.
+        This relies on every event that follows a history also following the shorter one.
         """
-        if state.back_off is None:
-            state.back_off = 0.0
+        if state.katz_weight is None:
+            state.katz_weight = 0.0
             if state.shorter is not None:
                 steps = self._states[state.shorter].steps
                 rest = 1 - fsum([steps[event][0] for event in state.steps if event in steps])
-                state.back_off = state.reserved / rest if rest > 0 else 0.0
-        return state.back_off
+                state.katz_weight = state.reserved / rest if rest > 0 else 0.0
+        return state.katz_weight
 
     @cached_property
     def _is_katz(self) -> bool:
@@ -184,29 +209,39 @@ class Ngram(ListedModel):
 
     @cached_property
     def _states(self) -> list[_State]:
+        """The state of each nonterminal. An edited file may have other rules, which are refused."""
         rules = self.grammar.rules
-        states = [_State() for _ in self.grammar.names]
+        states = [_State({}) for _ in self.grammar.names]
+        totals = [0.0] * len(states)
         for rule in rules:
-            states[rule.head].total += rule.weight
+            totals[rule.head] += rule.weight
         for rule in rules:
-            state = states[rule.head]
-            probability = rule.weight and rule.weight / state.total
-            match rule.body:
-                case (str() as word, int() as after) if word not in state.steps:
-                    state.steps[word] = probability, after
-                case (Unknown() as kind, int() as after) if (kind.shape,) not in state.steps:
-                    state.steps[(kind.shape,)] = probability, after
-                case (int() as shorter,) if state.shorter is None:
-                    state.shorter, state.reserved = shorter, probability
-                case ():
-                    state.steps[MARK] = probability, rule.head
-                case _:
+            head, body, weight, _, _ = rule
+            state = states[head]
+            probability = weight / totals[head] if weight else 0.0
+            if len(body) == 2 and isinstance(body[1], int):
+                event = (body[0].shape,) if isinstance(body[0], Unknown) else body[0]
+                if not isinstance(event, (str, tuple)) or event in state.steps:
                     raise _not_an_ngram(rule)
+                state.steps[event] = probability, body[1]
+            elif len(body) == 1 and isinstance(body[0], int) and state.shorter is None:
+                state.shorter, state.reserved = body[0], probability
+            elif not body:
+                state.steps[BOUNDARY] = probability, head
+            else:
+                raise _not_an_ngram(rule)
+        self._refuse_cycles(states)
+        return states
+
+    def _refuse_cycles(self, states: Sequence[_State]) -> None:
+        """Refuse histories that back off to each other, since `step` would never end."""
         graph = [() if state.shorter is None else (state.shorter,) for state in states]
+        if not any(graph):
+            return
         for component in components(graph):
             if is_cycle(graph, component):
-                raise _not_an_ngram(rules[self.grammar.alternatives[component[0]][0]])
-        return states
+                first_rule = self.grammar.alternatives[component[0]][0]
+                raise _not_an_ngram(self.grammar.rules[first_rule])
 
 
 def _not_an_ngram(rule: Rule) -> GrambitsError:

@@ -1,4 +1,7 @@
-"""Fit the probabilities of a fixed grammar to sentences (Baker 1979; Lari and Young 1990)."""
+"""Fit a fixed grammar's probabilities to sentences by inside-outside.
+
+This is the EM algorithm of Baker (1979) and Lari and Young (1990).
+"""
 
 from __future__ import annotations
 
@@ -18,11 +21,15 @@ from grambits.treebank.data import DataLike, as_data, corpus_of
 from grambits.treebank.models.base import Model
 from grambits.treebank.models.registry import ModelLike, as_model, model_of
 
+ITERATIONS = 100
+TOLERANCE = 1e-6
+
 
 class Fit(NamedTuple):
-    """`bits` is -log₂ of the likelihood at the start and after each iteration. It never rises.
+    """The result of `inside_outside`.
 
-    The sentences that the grammar does not derive have no part in it: `left_out` has their places.
+    `bits` is -log₂ of the likelihood at the start and after each iteration. It never rises. The
+    sentences that the grammar does not derive do not count in it: `left_out` says where they stand.
     """
 
     model: Model
@@ -39,14 +46,16 @@ def inside_outside(
     grammar: ModelLike,
     data: DataLike,
     *,
-    iterations: int = 100,
-    tolerance: float = 1e-6,
+    iterations: int = ITERATIONS,
+    tolerance: float = TOLERANCE,
     seed: int | None = None,
     jobs: int | None = None,
 ) -> Fit:
-    """Climb from the grammar's own weights until the bits fall by less than `tolerance` of them.
+    """Return the grammar with weights that locally maximise the likelihood of the sentences.
 
-    `seed` scales each starting weight by a random factor from 1 to 2, to break symmetries.
+    It starts from the grammar's weights, and stops when an iteration lowers the bits by less than
+    the share `tolerance`. `seed` scales each starting weight by a random factor from 1 to 2, to
+    break symmetries.
     """
     if iterations < 0:
         raise GrambitsError(f"iterations cannot be {iterations}", "ask for 0 or more")
@@ -84,7 +93,7 @@ def inside_outside(
 
 
 def _reweighted(grammar: Grammar, counts: Sequence[float]) -> Grammar:
-    """Relative frequencies. A nonterminal that was never used keeps what it had."""
+    """Return the grammar with the counts' relative frequencies. Unused heads keep their weights."""
     weights = [rule.weight for rule in grammar.rules]
     for indices in grammar.alternatives:
         if total := fsum(counts[index] for index in indices):

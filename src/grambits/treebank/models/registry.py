@@ -1,14 +1,14 @@
-"""The kinds of model: which function estimates each, and which class runs it."""
+"""The kinds of model, and how to estimate or load each."""
 
 from __future__ import annotations
 
-import inspect
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any, NamedTuple, TypedDict, Unpack
 
+from grambits.base.collector import collector_paused
 from grambits.base.files import AnyPath, path_name
 from grambits.base.tokens import Unit
 from grambits.errors import GrambitsError
@@ -22,9 +22,10 @@ from grambits.grammar.rules import Grammar
 from grambits.grammar.trees.markovise import Labels
 from grambits.inputs import GrammarLike, as_grammar
 from grambits.treebank.data import DataLike, as_data
-from grambits.treebank.models.base import Model
+from grambits.treebank.models.base import ListedModel, Model
+from grambits.treebank.models.coarse_to_fine import CoarseToFine
 from grambits.treebank.models.dop.model import Dop, read_dop
-from grambits.treebank.models.header import Header, read_header
+from grambits.treebank.models.header import read_header
 from grambits.treebank.models.ngram import Ngram
 from grambits.treebank.models.pcfg import Pcfg, ScannedPcfg
 from grambits.treebank.models.smoothing import Smoothing
@@ -34,57 +35,56 @@ ModelLike = Model | GrammarLike
 
 
 class ModelKind(NamedTuple):
-    """Its functions are named as "module:function" and imported on use, since some need Numba."""
-
     estimator: str
-    reader: str = "registry:read_grammar"
-    may_be_tried: bool = True
-    """Whether it gives trees a probability without smoothing, as `experiment` needs."""
-    in_experiments: bool = True
-    """Whether `experiment` tries it by default."""
+    """Its function, as "module:function". It is imported on use, since some need Numba."""
+    options: tuple[str, ...]
+    """The keys of `EstimatorOptions` that the function takes."""
 
+
+_MARKOV = ("smoothing", "horizontal", "vertical")
 
 KINDS = {
-    "pcfg": ModelKind("relative_frequency:estimate_pcfg"),
-    "markov-pcfg": ModelKind("relative_frequency:estimate_markov_pcfg", in_experiments=False),
-    "ngram": ModelKind("ngram:estimate_ngram", may_be_tried=False, in_experiments=False),
-    "dop1": ModelKind("dop.estimators:estimate_dop1"),
-    "dop-equal": ModelKind("dop.estimators:estimate_dop_equal"),
-    "dop-star": ModelKind("dop.star:estimate_dop_star"),
-    "double-dop": ModelKind("dop.estimators:estimate_double_dop"),
-    "latent": ModelKind(
-        "latent.estimator:estimate_latent", "latent.model:read_latent", False, False
-    ),
+    "pcfg": ModelKind("relative_frequency:estimate_pcfg", ("smoothing",)),
+    "markov-pcfg": ModelKind("relative_frequency:estimate_markov_pcfg", (*_MARKOV, "split_tags")),
+    "ngram": ModelKind("ngram:estimate_ngram", ("smoothing", "order", "tokens")),
+    "dop1": ModelKind("dop.estimators:estimate_dop1", (*_MARKOV, "max_depth")),
+    "dop-equal": ModelKind("dop.estimators:estimate_dop_equal", (*_MARKOV, "max_depth")),
+    "dop-star": ModelKind("dop.star:estimate_dop_star", (*_MARKOV, "seed")),
+    "double-dop": ModelKind("dop.estimators:estimate_double_dop", _MARKOV),
+    "latent": ModelKind("latent.estimator:estimate_latent", ("rounds", "grammars", "seed", "jobs")),
 }
 
 
 class EstimatorOptions(TypedDict, total=False):
-    """Each kind of model takes some of these, as keyword-only parameters of its estimator."""
+    """`KINDS` says which of these each kind of model takes. None stands for its default."""
 
-    smoothing: Smoothing
-    horizontal: int
-    vertical: int
-    split_tags: bool
-    max_depth: int
-    order: int
-    tokens: Unit
-    rounds: int
-    grammars: int
-    seed: int
+    smoothing: Smoothing | None
+    horizontal: int | None
+    vertical: int | None
+    split_tags: bool | None
+    max_depth: int | None
+    order: int | None
+    tokens: Unit | None
+    rounds: int | None
+    grammars: int | None
+    seed: int | None
     jobs: int | None
 
 
 def estimate(data: DataLike, model: str = "pcfg", **options: Unpack[EstimatorOptions]) -> Model:
-    """Read a model off trees or, for `ngram`, sentences. `options` are those of its kind."""
+    """Estimate a model of the kind `model` from trees or, for `ngram`, from sentences."""
     if model not in KINDS:
         raise GrambitsError(f"there is no model {model}", f"use one of {', '.join(KINDS)}")
-    if not len(data := as_data(data)):
-        raise GrambitsError("there is nothing to estimate from", "give at least one tree")
-    estimator: Callable[..., Model] = resolve_name(f"{__package__}.{KINDS[model].estimator}")
-    if "jobs" not in inspect.signature(estimator).parameters:
-        options.pop("jobs", None)  # Counting is too quick to be worth sharing out.
-    require_options(estimator, options, model)
-    return estimator(data, **options)
+    kind = KINDS[model]
+    if "jobs" not in kind.options:
+        options.pop("jobs", None)  # Counting is too quick to be worth several cores.
+    refuse_options(options, model, allowed=kind.options)
+    given = {name: value for name, value in options.items() if value is not None}
+    estimator: Callable[..., Model] = resolve_name(f"{__package__}.{kind.estimator}")
+    with collector_paused():
+        if not len(data := as_data(data)):
+            raise GrambitsError("there is nothing to estimate from", "give at least one tree")
+        return estimator(data, **given)
 
 
 def load_model(
@@ -95,23 +95,19 @@ def load_model(
     start: str | None = None,
     encoding: str | None = None,
 ) -> Model:
-    """Read a model file. Any other grammar serves too, with its weights or else uniformly."""
+    """Read a model file. Any other grammar file will do too, with its weights or equal ones."""
     file = GrammarFile.read(path_name(path), encoding)
     header = read_header(file)
-    reader: Callable[..., Model] = read_grammar
-    if header and header.kind not in ("stsg", "stag"):
-        if header.kind not in KINDS:
-            cause = f"there is no model {header.kind}"
-            raise GrambitsError(cause, "upgrade grambits", header.place)
-        reader = resolve_name(f"{__package__}.{KINDS[header.kind].reader}")
-    return reader(file, header, tokens=tokens, format=format, start=start)
+    if header and header.kind not in (*KINDS, "stsg", "stag"):
+        raise GrambitsError(f"there is no model {header.kind}", "upgrade grambits", header.place)
+    if header and header.kind == "latent":
+        from grambits.treebank.models.latent.model import read_latent  # It loads Numba.
 
-
-def read_grammar(file: GrammarFile, header: Header | None, **reading: Any) -> Model:
+        return read_latent(file, header, tokens, format, start)
     has_fragments = format_of(file) == "stsg" or is_stsg(file.text)
-    if reading["format"] in (None, "stsg") and has_fragments and not has_adjunction(file):
-        return read_dop(file, header, reading["tokens"], reading["start"])
-    grammar = parse_grammar(file.text, path=file.path, **reading)
+    if format in (None, "stsg") and has_fragments and not has_adjunction(file):
+        return read_dop(file, header, tokens, start)
+    grammar = parse_grammar(file.text, tokens=tokens, format=format, start=start, path=file.path)
     if header is None:
         return model_of(grammar)
     if header.kind == "ngram":
@@ -120,17 +116,17 @@ def read_grammar(file: GrammarFile, header: Header | None, **reading: Any) -> Mo
 
 
 def as_model(source: ModelLike) -> Model:
-    """Return the model that a caller means. Any grammar is one, as for `load_model`."""
+    """Return a model for a model, a path, a grammar, or the result of `inside_outside`."""
     if isinstance(source, str | os.PathLike):
         return load_model(source)
-    model = getattr(source, "model", source)  # `inside_outside` returns a fit that has one.
-    return model if isinstance(model, Model) else model_of(as_grammar(source))
+    model = getattr(source, "model", source)
+    return model if isinstance(model, ListedModel | CoarseToFine) else model_of(as_grammar(source))
 
 
 def model_of(
     grammar: Grammar, options: dict[str, Any] | None = None, labels: Labels | None = None
-) -> Model:
-    """Return a grammar as a model. The nonterminals that stand for its EBNF are hidden."""
+) -> ListedModel | Dop:
+    """Return a grammar as a model. The helper nonterminals of its EBNF are hidden in trees."""
     hidden = dict.fromkeys(grammar.names[helper] for helper in sorted(grammar.helpers))
     options, labels = options or {}, {**hidden, **(labels or {})}
     if grammar.foot is not None:
@@ -139,14 +135,13 @@ def model_of(
         return ScannedPcfg.of("pcfg", grammar, options, labels)
     if not any(rule.inner for rule in grammar.rules):
         return Pcfg.of("pcfg", grammar, options, labels)
-    stsg, path, unit, warnings = stsg_of(grammar), grammar.path, grammar.unit, grammar.warnings
-    return Dop("stsg", options, labels, stsg=stsg, path=path, unit=unit, warnings=warnings)
+    stsg = stsg_of(grammar)
+    return Dop("stsg", stsg, options, labels, grammar.unit, grammar.path, grammar.warnings)
 
 
-def require_options(function: Callable[..., object], options: Iterable[str], kind: str) -> None:
-    """Refuse an option that is not one of the function's keyword-only parameters."""
-    parameters = inspect.signature(function).parameters
-    for name in options:
-        if name not in parameters or parameters[name].kind != inspect.Parameter.KEYWORD_ONLY:
+def refuse_options(options: Mapping[str, object], kind: str, allowed: Collection[str] = ()) -> None:
+    """Raise an error if any option but the `allowed` ones is not None."""
+    for name, value in options.items():
+        if value is not None and name not in allowed:
             option = name.replace("_", "-")
             raise GrambitsError(f"--{option} does not apply to the model {kind}", "leave it out")

@@ -1,4 +1,8 @@
-"""Treebank grammars: rules by relative frequency (Charniak 1996), with smoothed words."""
+"""Estimate a PCFG from the relative frequencies of a treebank's rules (Charniak 1996).
+
+The weights of the grammar are counts. Smoothing lowers those of words, and gives what it takes to
+unknown words.
+"""
 
 from __future__ import annotations
 
@@ -16,19 +20,20 @@ from grambits.treebank.models.pcfg import Pcfg
 from grambits.treebank.models.smoothing import (
     DEFAULT_SMOOTHING,
     Smoothing,
+    back_off_counts,
     discounted,
     discounts,
-    pooled,
     require_smoothing,
     smoothed_words,
 )
 from grambits.treebank.models.unseen import Unseen
 
 LocalTree = tuple[Nonterminal, tuple[Symbol, ...]]
+"""The head and body of a rule."""
 
 
 def estimate_pcfg(data: Data, *, smoothing: Smoothing = DEFAULT_SMOOTHING) -> Pcfg:
-    return read_off(with_one_root(as_trees(data)), "pcfg", {"smoothing": smoothing}, {})
+    return _from_trees(with_one_root(as_trees(data)), "pcfg", {"smoothing": smoothing}, {})
 
 
 def estimate_markov_pcfg(
@@ -41,13 +46,13 @@ def estimate_markov_pcfg(
 ) -> Pcfg:
     markovisation = Markovisation(horizontal, vertical, split_tags)
     trees = [markovisation.apply(tree) for tree in with_one_root(as_trees(data))]
-    options = {"smoothing": smoothing, "horizontal": horizontal, "vertical": vertical}
-    options["split_tags"] = split_tags
-    return read_off(trees, "markov-pcfg", options, markovisation.labels)
+    orders = {"horizontal": horizontal, "vertical": vertical}
+    options = {"smoothing": smoothing, **orders, "split_tags": split_tags}
+    return _from_trees(trees, "markov-pcfg", options, markovisation.labels)
 
 
 def productions(tree: Tree, numbers: Numbering) -> list[LocalTree]:
-    """The rule at each node."""
+    """Return the rule at each node of the tree. `numbers` gains any labels that are new."""
     return [
         (
             numbers[node.label],
@@ -57,8 +62,10 @@ def productions(tree: Tree, numbers: Numbering) -> list[LocalTree]:
     ]
 
 
-def read_off(trees: Sequence[Tree], kind: str, options: Mapping[str, Any], labels: Labels) -> Pcfg:
-    """The grammar of trees that have one root label. Its weights are counts, less discounts."""
+def _from_trees(
+    trees: Sequence[Tree], kind: str, options: Mapping[str, Any], labels: Labels
+) -> Pcfg:
+    """Return the PCFG of trees that all have the same root label."""
     numbers = Numbering()
     counts: Counter[LocalTree] = Counter()
     for tree in trees:
@@ -73,7 +80,7 @@ def from_counts(
     options: Mapping[str, Any],
     labels: Labels,
 ) -> Pcfg:
-    """The nonterminal 0 is the start."""
+    """Return the PCFG of counted rules, smoothed as `options` say. Nonterminal 0 is the start."""
     require_smoothing(smoothing := options["smoothing"])
     if smoothing == "none":
         rules = [Rule(head, body, float(count)) for (head, body), count in counts.items()]
@@ -86,6 +93,7 @@ def from_counts(
 
 
 def _unseen(counts: Mapping[LocalTree, int], names: Sequence[str], labels: Labels) -> Unseen:
+    """Estimate how much probability goes to unseen productions and tags."""
     phrases, words = [], []
     for (head, body), count in counts.items():
         if len(body) == 1 and isinstance(body[0], str):
@@ -94,7 +102,9 @@ def _unseen(counts: Mapping[LocalTree, int], names: Sequence[str], labels: Label
             phrases.append(count)
     unseen = Unseen.estimated(phrases, words)
     if labels:
-        return unseen  # A Markovised phrase is several rules, and no count says how rare it is.
+        # A Markovised phrase is several rules, so no count says how rare it is, and none is
+        # discounted. All phrases give up the same share instead.
+        return unseen
     discount = max(discounts(phrases, "kneser-ney").values(), default=0.0)
     return unseen._replace(new_productions=0.0, discount=floor(discount * 1000) / 1000)
 
@@ -105,10 +115,11 @@ def _smoothed(
     numbers: Numbering,
     labels: dict[str, str | None],
 ) -> Iterator[Rule]:
-    """Each tag reserves mass for unknown words.
+    """Yield the rules, with each tag reserving some of its mass for unknown words.
 
-    The parts of a tag that was split reserve theirs for a new, hidden nonterminal that has the
-    words of them all: NN^NP -> NN^any, and NN^any -> "cat" | %unknown("lower").
+    If Markovisation has split a tag, its subtags back off to a new, hidden nonterminal that has the
+    words of them all: NN^NP -> NN^any, and NN^any -> "cat" | %unknown("lower"). `numbers` and
+    `labels` gain those nonterminals.
     """
     names = tuple(numbers)
     vocabulary: Counter[str] = Counter()
@@ -119,17 +130,19 @@ def _smoothed(
             tags[labels.get(names[head]) or names[head]][head][body[0]] = count
         else:
             yield Rule(head, body, float(count))
-    unused = Names(*names)
-    wholes: dict[Nonterminal, Mapping[str, int]] = {}
-    for tag, parts in tags.items():
-        if len(parts) == 1:
-            wholes |= parts
-        else:
-            labels[name := unused.fresh(f"{tag}^any")] = None
-            wholes[whole := numbers[name]] = pooled(parts.values(), smoothing)
-            for part, seen in parts.items():
-                left, reserved = discounted(seen, discounts(seen.values(), smoothing))
-                yield from (Rule(part, (word,), weight) for word, weight in left.items())
-                yield Rule(part, (whole,), reserved)
-    for whole, words in smoothed_words(wholes, vocabulary, smoothing).items():
-        yield from (Rule(whole, (word,), weight) for word, weight in words.items())
+    new_names = Names(*names)
+    unsplit: dict[Nonterminal, Mapping[str, int]] = {}
+    for tag, subtags in tags.items():
+        if len(subtags) == 1:
+            unsplit |= subtags
+            continue
+        name = new_names.fresh(f"{tag}^any")
+        labels[name] = None
+        back_off = numbers[name]
+        unsplit[back_off] = back_off_counts(subtags.values(), smoothing)
+        for subtag, seen in subtags.items():
+            weights, reserved = discounted(seen, discounts(seen.values(), smoothing))
+            yield from (Rule(subtag, (word,), weight) for word, weight in weights.items())
+            yield Rule(subtag, (back_off,), reserved)
+    for head, words in smoothed_words(unsplit, vocabulary, smoothing).items():
+        yield from (Rule(head, (word,), weight) for word, weight in words.items())

@@ -1,4 +1,8 @@
-"""Parse with a stochastic tree-adjoining grammar, and give trees their probabilities."""
+"""A stochastic tree-adjoining grammar as a model.
+
+Like a PCFG (see task.py), it is run in two forms: over words with their tags, to parse sentences,
+and over words and brackets, to find the probability of a given tree.
+"""
 
 from __future__ import annotations
 
@@ -24,8 +28,8 @@ from grambits.grammar.trees.tree import TOP, Tree
 from grambits.scoring.choices import rule_bits
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import (
-    BITS_A_LONE_WORD,
-    BITS_A_PHRASE,
+    BITS_PER_LONE_WORD,
+    BITS_PER_PHRASE,
     NO_ANSWER,
     BestTree,
     Job,
@@ -55,14 +59,14 @@ class Stag(ListedModel):
     def ranked_trees(self, job: Job, k: int) -> list[list[tuple[Tree, float]]]:
         return for_each(partial(self._ranked_trees, k), _tagged(job), job.settings)
 
-    def last_resort(self, job: Job) -> list[BestTree]:
+    def fallback(self, job: Job) -> list[BestTree]:
         return for_each(self._fewest_phrases, _tagged(job), job.settings)
 
     def sentence_bits(self, job: Job) -> list[float]:
         return for_each(self._sentence_bits, _tagged(job), job.settings)
 
     def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:
-        """Each node derives its own brackets, so a tree's text has just that tree's derivations."""
+        """Parse each tree's brackets and words, which have exactly the derivations of that tree."""
         return for_each(self._text_bits, [_text(tree) for tree in trees], settings)
 
     def rules_text(self) -> str:
@@ -91,7 +95,8 @@ class Stag(ListedModel):
         return tree_set(self.grammar, self._costs, _with_brackets)
 
     @cached_property
-    def _uses_of(self) -> dict[str, list[_Tagged]]:
+    def _tokens_of(self) -> dict[str, list[_Tagged]]:
+        """For each word, its tokens: one for each tag that it has in the grammar."""
         uses = defaultdict(list)
         for token in self._over_words.known:
             assert isinstance(token, _Tagged)
@@ -99,24 +104,25 @@ class Stag(ListedModel):
         return {word: sorted(tokens, key=str) for word, tokens in uses.items()}
 
     def _lattice(self, sentence: Sequence[_Tagged]) -> TokenOptions:
-        """A word without a tag may have any."""
-        return [[token] if token.tag else self._uses_of.get(token.word, []) for token in sentence]
+        """Return the tokens that each word may be. One without a given tag may have any."""
+        return [[token] if token.tag else self._tokens_of.get(token.word, []) for token in sentence]
 
     def _forest(self, sentence: Sequence[_Tagged]) -> TagForest | None:
         return self._over_words.forest(self._lattice(sentence))
 
     def _fewest_phrases(self, sentence: Sequence[_Tagged]) -> BestTree:
+        """Return the partial parse that covers the sentence with the fewest phrases."""
         if not 0 < len(sentence) <= limits.RESCUED_TOKENS:
             return NO_ANSWER
         phrase_rule, word_rule = len(self._costs), len(self._costs) + 1
         rows = self._over_words.rows(self._lattice(sentence), phrase_rule, word_rule)
         parts: list[list[int]] = []
-        for rule in next(rows.derivations([*self._costs, BITS_A_PHRASE, BITS_A_LONE_WORD])):
+        for rule in next(rows.derivations([*self._costs, BITS_PER_PHRASE, BITS_PER_LONE_WORD])):
             if rule in (phrase_rule, word_rule):
                 parts.append([])
             else:
                 parts[-1].append(rule)
-        # Any word will do for a lone one, until all are put in their places.
+        # A word outside any phrase gets a placeholder, which `with_words` replaces.
         row = [Tree.of(self._deriver.outline(part)) if part else "word" for part in parts]
         return BestTree(Tree(TOP, row).with_words([word for word, _ in sentence]), is_whole=False)
 
@@ -138,14 +144,19 @@ class Stag(ListedModel):
         return next(self._trees(self._forest(sentence)), None)
 
     def _ranked_trees(self, k: int, sentence: Sequence[_Tagged]) -> list[tuple[Tree, float]]:
-        """Stops once the trees not yet seen have too little probability to change the ranking."""
+        """Return the k most probable trees, found by going through the best derivations.
+
+        It stops once the trees not yet found have too little probability left to change the
+        ranking.
+        """
         forest = self._forest(sentence)
-        total, unseen, found = self._bits(forest), 1.0, dict[Tree, float]()
+        total, share_left = self._bits(forest), 1.0
+        found: dict[Tree, float] = {}
         for tree in islice(self._trees(forest), k * DERIVATIONS_PER_TREE):
             if tree not in found:
                 found[tree] = self._text_bits(_text(tree))
-                unseen -= 2.0 ** (total - found[tree])
-                if len(found) >= k and unseen <= 2.0 ** (total - sorted(found.values())[k - 1]):
+                share_left -= 2.0 ** (total - found[tree])
+                if len(found) >= k and share_left <= 2.0 ** (total - sorted(found.values())[k - 1]):
                     break
         return sorted(found.items(), key=lambda pair: pair[1])[:k]
 
@@ -155,18 +166,23 @@ def _tagged(job: Job) -> list[list[_Tagged]]:
 
 
 def _text(tree: Tree) -> list[Hashable]:
-    return [
-        _Bracket()
-        if piece is CLOSE
-        else _Bracket(piece.label)
-        if isinstance(piece, Open)
-        else piece
-        for piece in tree.outline()
-    ]
+    """Return a tree as a sequence of brackets and words."""
+    text: list[Hashable] = []
+    for piece in tree.outline():
+        if piece is CLOSE:
+            text.append(_Bracket())
+        elif isinstance(piece, Open):
+            text.append(_Bracket(piece.label))
+        else:
+            text.append(piece)
+    return text
 
 
 def _with_tags(rule: TreeRule) -> TreeRule:
-    """A word that is an only child has its parent as tag. Adjunction cannot come between them."""
+    """Return the elementary tree with each word paired with its tag.
+
+    A word that is an only child has its parent as its tag. Adjunction cannot come between them.
+    """
     outline = list(rule.outline)
     for index, piece in enumerate(rule.outline):
         if isinstance(piece, str):
@@ -177,6 +193,7 @@ def _with_tags(rule: TreeRule) -> TreeRule:
 
 
 def _with_brackets(rule: TreeRule) -> TreeRule:
+    """Return the elementary tree with each labelled node deriving its own brackets."""
     outline: list[Hashable] = []
     labels: list[NodeLabel] = []
     for piece in rule.outline:

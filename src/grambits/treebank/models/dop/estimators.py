@@ -1,9 +1,13 @@
-"""Choose fragments from a treebank, and weigh them."""
+"""Estimate DOP1, DOP-equal and Double-DOP: choose fragments from a treebank, and weight them.
+
+A fragment is a connected part of a tree in which each node has all of its children or none. Trees
+and fragments are both numbers in one table of `Nodes`, so equal parts are stored once.
+"""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import product
 from math import prod
@@ -26,11 +30,11 @@ from grambits.treebank.models.smoothing import (
 from grambits.treebank.models.unseen import Unseen
 
 FragmentWeights = dict[int, float]
-"""By the number of a fragment's root."""
+"""A weight or count for each fragment, which is named by the number of its root node."""
 
 
 class Treebank:
-    """Trees as shared nodes. They stay as they are, unless an order of Markovisation is given."""
+    """The training trees as shared nodes. They are Markovised only if an order is given."""
 
     def __init__(
         self, data: Data, smoothing: Smoothing, horizontal: int | None, vertical: int | None
@@ -41,9 +45,10 @@ class Treebank:
         self.trees: Sequence[Tree] = with_one_root(as_trees(data))
         self.labels: Labels = {}
         if (horizontal, vertical) != (None, None):
-            orders = [1 if order is None else order for order in (horizontal, vertical)]
-            self.options["horizontal"], self.options["vertical"] = orders
-            markovisation = Markovisation(orders[0], orders[1], split_tags=False)
+            horizontal = 1 if horizontal is None else horizontal
+            vertical = 1 if vertical is None else vertical
+            self.options |= {"horizontal": horizontal, "vertical": vertical}
+            markovisation = Markovisation(horizontal, vertical, split_tags=False)
             self.trees = [markovisation.apply(tree) for tree in self.trees]
             self.labels = markovisation.labels
         self.nodes = Nodes()
@@ -53,16 +58,20 @@ class Treebank:
         self.subtrees = [(*branch, occurrences[branch[0]]) for branch in self.nodes.branches()]
         """The number, label, children and count of each distinct subtree."""
         self.sites = {number: self.nodes.number((label,)) for number, label, _, _ in self.subtrees}
+        """For each subtree, the substitution site that is left where it is cut off."""
 
     def productions(self) -> FragmentWeights:
-        """The fragments of depth 1, counted. With the words smoothed, they are the PCFG."""
+        """Return the counts of the fragments of depth 1, which are the rules of the PCFG."""
         counts: FragmentWeights = defaultdict(float)
         for _, label, children, count in self.subtrees:
             counts[self.nodes.number((label, *[self.sites.get(c, c) for c in children]))] += count
         return counts
 
     def smoothed_words(self) -> FragmentWeights:
-        """The tags above words and UNKNOWNs, weighed as in the PCFG. Empty without smoothing."""
+        """Return the fragments (tag word) and (tag UNKNOWN), weighted as in a smoothed PCFG.
+
+        Without smoothing, return none.
+        """
         if self.smoothing == "none":
             return {}
         nodes = self.nodes
@@ -74,11 +83,12 @@ class Treebank:
                     vocabulary[word] += int(count)
                     if nodes.is_tag(number):
                         tags[label][word] = int(count)
-        return {
-            nodes.number((tag, nodes.number(w if isinstance(w, str) else Unknown(w.shape)))): weight
-            for tag, words in smoothed_words(tags, vocabulary, self.smoothing).items()
-            for w, weight in words.items()
-        }
+        fragments = {}
+        for tag, words in smoothed_words(tags, vocabulary, self.smoothing).items():
+            for terminal, weight in words.items():
+                leaf = terminal if isinstance(terminal, str) else Unknown(terminal.shape)
+                fragments[nodes.number((tag, nodes.number(leaf)))] = weight
+        return fragments
 
     def _unseen(self) -> Unseen:
         phrases: Counter[tuple[str | int, ...]] = Counter()
@@ -91,7 +101,7 @@ class Treebank:
         return Unseen.estimated(phrases.values(), words)
 
     def stsg(self, fragments: FragmentWeights) -> Stsg:
-        """Its fragments are in order of label, the start's first, and then of weight."""
+        """Return a grammar of the fragments, sorted by label (the start's first) and weight."""
         nodes, start = self.nodes, self.trees[0].label
 
         def rank(root: int) -> tuple[bool, str, float]:
@@ -99,13 +109,15 @@ class Treebank:
 
         return Stsg(nodes, start, {root: fragments[root] for root in sorted(fragments, key=rank)})
 
-    def model(self, kind: str, stsg: Stsg, **options: Any) -> Dop:
+    def model(self, kind: str, stsg: Stsg, more_options: Mapping[str, object]) -> Dop:
+        options = {**self.options, **more_options}
         if self.smoothing != "none":
             options |= self._unseen().as_options()
-        return Dop(kind, self.options | options, self.labels, stsg=stsg)
+        return Dop(kind, stsg, options, self.labels)
 
 
 def add_tree(nodes: Nodes, tree: Tree) -> int:
+    """Add a tree's subtrees to `nodes`, and return the number of its root."""
     number = nodes.number
 
     def add(node: Tree, below: list[int | str]) -> int:
@@ -118,12 +130,12 @@ def add_tree(nodes: Nodes, tree: Tree) -> int:
 def estimate_double_dop(
     data: Data, *, smoothing: Smoothing = DEFAULT_SMOOTHING, horizontal: int = 1, vertical: int = 1
 ) -> Dop:
-    """The largest recurring fragments and all productions, by relative frequency."""
+    """Estimate from the largest recurring fragments and all productions, by relative frequency."""
     from grambits.treebank.models.dop.recurring import recurring_fragments
 
     treebank = Treebank(data, smoothing, horizontal, vertical)
     fragments = recurring_fragments(treebank.nodes, treebank.counts) | treebank.productions()
-    return treebank.model("double-dop", treebank.stsg(fragments | treebank.smoothed_words()))
+    return treebank.model("double-dop", treebank.stsg(fragments | treebank.smoothed_words()), {})
 
 
 def _all_fragments(
@@ -135,11 +147,15 @@ def _all_fragments(
     horizontal: int | None = None,
     vertical: int | None = None,
 ) -> Dop:
+    """Estimate from all fragments, which are listed only if `max_depth` limits them.
+
+    Otherwise the model keeps the trees, and Goodman's reduction stands in for their fragments.
+    """
     treebank = Treebank(data, smoothing, horizontal, vertical)
     if max_depth is None:
         stsg = treebank.stsg(treebank.smoothed_words())
         stsg.sharing, stsg.trees = sharing, treebank.counts
-        return treebank.model(sharing, stsg, form="Goodman's reduction")
+        return treebank.model(sharing, stsg, {"form": "Goodman's reduction"})
     weights: FragmentWeights = defaultdict(float)
     listed = _fragments_by_root(treebank, max_depth)
     for number, _, _, count in treebank.subtrees:
@@ -147,17 +163,21 @@ def _all_fragments(
         for fragment in listed[number]:
             weights[fragment] += share
     stsg = treebank.stsg(weights | treebank.smoothed_words())
-    return treebank.model(sharing, stsg, max_depth=max_depth)
+    return treebank.model(sharing, stsg, {"max_depth": max_depth})
 
 
 estimate_dop1 = partial(_all_fragments, "dop1")
-"""All fragments, by relative frequency (Bod 1992)."""
+"""DOP1 weights all fragments by their relative frequency (Bod 1992)."""
 estimate_dop_equal = partial(_all_fragments, "dop-equal")
-"""Each node has one count, which the fragments that are rooted at it share equally."""
+"""In DOP-equal each node counts once, and the fragments rooted at it share that count equally."""
 
 
 def _fragments_by_root(treebank: Treebank, max_depth: int) -> dict[int, list[int]]:
-    """Each round deepens by one the fragments of the subtrees that are deep enough."""
+    """Return for each subtree the fragments at its root, up to `max_depth`.
+
+    Each round builds fragments one level deeper from those of the children. A subtree drops out
+    once its children have stopped gaining fragments.
+    """
     if max_depth < 1:
         raise GrambitsError(f"no fragment has the depth {max_depth}", "give 1 or more")
     number, sites = treebank.nodes.number, treebank.sites

@@ -1,8 +1,12 @@
 """Count a treebank's fragments exactly, without listing them.
 
-A subtree with children k roots a = ∏(1 + aₖ) fragments (Goodman 1996), which gives the occurrences.
-To count each distinct fragment once, those of a subtree are sorted into classes by the set of all
-subtrees that root them, and a class counts at the first of those. Classes combine as fragments do.
+A subtree with children k is the root of a = ∏(1 + aₖ) fragments (Goodman 1996). Summing that gives
+the number of occurrences.
+
+Counting distinct fragments is harder, since several subtrees can have the same fragment at their
+root. So the fragments of a subtree are grouped into *classes* by the set of all subtrees that have
+them, and a class is counted only at the first of those. A parent's classes follow from its
+children's by intersecting these sets, so only the size of each class is needed.
 """
 
 from __future__ import annotations
@@ -18,17 +22,18 @@ from grambits.grammar.fragments import Nodes
 from grambits.grammar.trees.tree import Tree
 from grambits.treebank.models.dop.estimators import add_tree
 
-_A_STEP = 256
+_SIZE_OF_A_STEP = 256
+"""In the estimate of effort, this many bits of a mask, or this many masks, count as one step."""
 
 Classes = dict[int, int]
-"""How many fragments have each set of roots. A set is a bit mask over the subtrees that have one
-production, in order of first appearance."""
+"""The number of fragments for each set of subtrees. A set is a bit mask over the subtrees that have
+the same production, in order of first appearance."""
 
 
 def fragment_counts(trees: Sequence[Tree], sizes: Sequence[int]) -> list[tuple[int | None, int]]:
-    """The distinct fragments and their occurrences in the first trees, for each size.
+    """Return for each size the number of distinct fragments, and of occurrences, in so many trees.
 
-    Distinct ones are hard to count in general, and are None for the sizes that are past a limit.
+    Distinct fragments are hard to count in general. Their number is None for a size past a limit.
     """
     nodes = Nodes()
     roots, lasts = [], []
@@ -43,55 +48,64 @@ def fragment_counts(trees: Sequence[Tree], sizes: Sequence[int]) -> list[tuple[i
 
     bounds = [lasts[size - 1] for size in sizes if lasts[size - 1] < limits.COUNTED_SUBTREES]
     distinct = [*accumulate(_new_fragments(nodes, max(bounds, default=0)))]
-    return [
-        (
-            distinct[last] if (last := lasts[size - 1]) < len(distinct) else None,
-            occurrences[size - 1],
-        )
-        for size in sizes
-    ]
+    counts = []
+    for size in sizes:
+        last = lasts[size - 1]
+        counts.append((distinct[last] if last < len(distinct) else None, occurrences[size - 1]))
+    return counts
 
 
 def _new_fragments(nodes: Nodes, last: int) -> list[int]:
-    """For each node up to `last`, or to the limit, the fragments that no earlier one roots."""
+    """Return for each node up to `last` how many of its fragments no earlier node has.
+
+    The list ends early if the work passes its limit.
+    """
     members: dict[int, int] = defaultdict(int)
-    places: dict[int, tuple[int, int]] = {}
+    numbered: dict[int, tuple[int, int]] = {}  # A subtree's production, and its bit in the masks.
     slots: dict[tuple[int, int, int], _Slot] = defaultdict(_Slot)
-    for number, kind in nodes.productions().items():
+    for number, production in nodes.productions().items():
         if number > last:
             break
-        places[number] = kind, members[kind]
+        numbered[number] = production, members[production]
         for position, child in enumerate(nodes.children(number)):
-            if child in places:
-                slots[kind, position, places[child][0]].add(places[child][1], members[kind])
-        members[kind] += 1
+            if child in numbered:
+                slots[production, position, numbered[child][0]].add(
+                    numbered[child][1], members[production]
+                )
+        members[production] += 1
 
     classes: dict[int, Classes] = {}
     new, steps = [0] * (last + 1), 0
-    for number in track(places, len(places), "Counting fragments"):
-        kind, place = places[number]
-        everything = (1 << members[kind]) - 1
+    for number in track(numbered, len(numbered), "Counting fragments"):
+        production, index = numbered[number]
+        everything = (1 << members[production]) - 1
         combined = {everything: 1}
         for position, child in enumerate(nodes.children(number)):
-            if child in places:
+            if child in numbered:
                 options: Classes = {everything: 1}
-                slot = slots[kind, position, places[child][0]]
+                slot = slots[production, position, numbered[child][0]]
                 for roots, count in classes[child].items():
                     parents = slot[roots & slot.children]
                     options[parents] = options.get(parents, 0) + count
                 # Long masks are slow, and so are many of them: their hashes often collide.
-                effort = (1 + members[kind] // _A_STEP) * (1 + len(options) // _A_STEP) ** 2
+                effort = (1 + members[production] // _SIZE_OF_A_STEP) * (
+                    1 + len(options) // _SIZE_OF_A_STEP
+                ) ** 2
                 steps += len(combined) * len(options) * effort
                 if steps > limits.COUNTING_STEPS:
                     return new[:number]
                 combined = _intersections(combined, options)
-        classes[number], earlier = combined, (1 << place) - 1
+        classes[number], earlier = combined, (1 << index) - 1
         new[number] = sum([count for roots, count in combined.items() if not roots & earlier])
     return new
 
 
 class _Slot(dict[int, int]):
-    """For one production below another: maps a set of children to the set of their parents."""
+    """Maps a set of child subtrees to the set of their parents, both as bit masks.
+
+    There is one for each production of the parent, position of the child, and production of the
+    child.
+    """
 
     def __init__(self) -> None:
         self.children = 0

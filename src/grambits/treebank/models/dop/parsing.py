@@ -1,4 +1,8 @@
-"""Parse coarse to fine: the engine runs the PCFG under the fragments, which rescore its forest."""
+"""Parse coarse to fine with tree fragments.
+
+The chart engine runs the PCFG of the fragments' productions. Its likely productions form a forest,
+and the fragments' derivations are found within that forest.
+"""
 
 from __future__ import annotations
 
@@ -27,13 +31,14 @@ from grambits.treebank.models.dop.words import DopVocabulary
 from grambits.treebank.models.task import sentence_task
 
 _RESCORED_TREES = 20
+"""Of the sampled trees, this many of the most frequent get their exact probability."""
 
 Productions = tuple[tuple[int, ...], ...]
-"""A tree as edges of the chart, parents first."""
+"""A tree as the edges of the chart that it uses, parents first."""
 
 
 class Survivors(NamedTuple):
-    """What pruning leaves of one sentence."""
+    """One sentence after pruning: the PCFG's chart, and the fragments' derivations in it."""
 
     words: Sentence
     chart: Chart
@@ -41,7 +46,7 @@ class Survivors(NamedTuple):
 
 
 class DopSearch:
-    """The sentences of one job, and the derivations of each that survive pruning."""
+    """The `Search` of a model of fragments."""
 
     def __init__(
         self, tables: DopTables, words: DopVocabulary, job: Job, prune: float, samples: int
@@ -69,6 +74,7 @@ class DopSearch:
         return parsed.derivations.forest.total_bits() + self.words.unknown_bits(parsed.words)
 
     def _parsed(self, index: int) -> Survivors | None:
+        """Return the first pruned chart in which the fragments derive the sentence, if any."""
         words = self.job.sentences[index]
         leaves = [*map(self._leaf, words, self.job.tags_of(index))]
         for least, chart in self.pruner.charts(self.task.sentences[index], leaves, self.prune):
@@ -78,7 +84,7 @@ class DopSearch:
         return None
 
     def _leaf(self, word: str, tag: str | None) -> PositionLeaf:
-        """A given tag is never refused: where it lacks the word, it stands without it."""
+        """Return a word's leaf in the forest. A given tag that lacks the word is the leaf."""
         terminal = self.words.terminal(word) or NOTHING
         if tag not in self.pcfg.tags:
             return PositionLeaf(terminal, WORD_LAYER)
@@ -96,7 +102,7 @@ class DopSearch:
         )
 
     def _most_probable_tree(self, parsed: Survivors) -> Tree:
-        """Sampling finds the candidates, and each then gets the sum over all its derivations."""
+        """Sample some trees, and return the one with the greatest sum over its derivations."""
         forest = parsed.derivations.forest
         drawn = forest.samples(self.samples, random.Random(0))
         samples = Counter(self._productions(parsed, derivation) for derivation in drawn)
@@ -119,7 +125,11 @@ class DopSearch:
         return self._tree(parsed, self._productions(parsed, derivation))
 
     def likely_trees(self, index: int, most: int) -> list[Tree]:
-        """By the PCFG over the chart that has the fragments' posteriors (Matsuzaki and others)."""
+        """Return the best trees under a PCFG that is fitted to this sentence alone.
+
+        Its rules are the chart's edges, weighted by their posteriors under the fragments (Matsuzaki
+        and others).
+        """
         if (parsed := self._parsed(index)) is None:
             return []
         projected = self._projected(parsed, slice(None))
@@ -128,13 +138,15 @@ class DopSearch:
         posteriors = sums_by(sources.ravel(), parsed.derivations.forest.posteriors())
         ranked = cheapest_first(forest._replace(bits=forest.choice_bits(posteriors)))
         derivations = islice(ranked, most)
-        return [*dict.fromkeys(self._tree(parsed, edges[own].tolist()) for own in derivations)]
+        return [
+            *dict.fromkeys(self._tree(parsed, edges[chosen].tolist()) for chosen in derivations)
+        ]
 
     def _productions(self, parsed: Survivors, derivation: list[int]) -> Productions:
         return tuple(map(tuple, self._projected(parsed, derivation).tolist()))
 
     def _projected(self, parsed: Survivors, chosen: list[int] | slice) -> Int32s:
-        """For some edges of the derivations, the edges of the chart that they refine."""
+        """Return the edge of the PCFG's chart under each chosen edge of the derivations."""
         edges = parsed.derivations.forest.edges[chosen].copy()
         by_rule = (edges[:, LEFT] != NO_ITEM) & (edges[:, KEY] != COPY)
         edges[by_rule, KEY] = self.tables.fragments.rules[edges[by_rule, KEY], KEY]

@@ -1,12 +1,14 @@
-"""The largest fragments that two binary trees have in common (Sangati and Zuidema 2011).
+"""Find the largest fragments that pairs of binary trees share (Sangati and Zuidema 2011).
 
-Two nodes with the same production share one largest fragment. It counts unless their parents
-match too, since then it is part of a larger one.
+Two nodes with the same production share one largest fragment. It counts unless their parents match
+too, since then it is part of a larger one.
 
-For example, (S (A a) (B b)) and (S (A a) (B c)) share (S (A a) (B)).
+    (S (A a) (B b)) and (S (A a) (B c)) share (S (A a) (B))
 
-A path goes down from a node, through productions and the sides that it takes. Two nodes share the
-fragment of the paths that both have, so the nodes of each path tell every pair's fragment at once.
+Walking every pair of nodes would be slow, so we use *paths*. A path starts at a node and goes down,
+noting each production and whether it goes left or right. The fragment that two nodes share consists
+of the paths that both have. So a list of the nodes that have each path gives the fragments of all
+pairs at once.
 """
 
 from __future__ import annotations
@@ -24,11 +26,14 @@ from grambits.grammar.fragments import NOTHING, Nodes
 
 _SEVERAL = -1
 """Stands for the tree of a subtree that occurs in more than one."""
-_BYTES_A_PATH = 48
+_BYTES_PER_PATH = 48
 
 
 class _Positions(NamedTuple):
-    """Where subtrees stand, in order of production and then of context: parent and side."""
+    """Each place where a subtree stands: as a root, or on one side of a distinct parent.
+
+    They are sorted by production, and then by context: the parent's production and the side.
+    """
 
     subtrees: Int64s
     productions: Int64s
@@ -45,12 +50,14 @@ class _Lists(NamedTuple):
 
 
 def recurring_fragments(nodes: Nodes, trees: dict[int, float]) -> dict[int, float]:
-    """Each recurring fragment, added to `nodes`, and how often it occurs in the counted trees."""
-    kinds = nodes.productions()
+    """Return the count of each recurring fragment in `trees`, and add the fragments to `nodes`."""
+    production_of = nodes.productions()
     productions = np.zeros(len(nodes), np.int64)
-    productions[list(kinds)] = [kind + 1 for kind in kinds.values()]
+    productions[list(production_of)] = [number + 1 for number in production_of.values()]
     sides = np.zeros((len(nodes), 2), np.int64)
-    sides[list(kinds)] = [(*nodes.children(number), NOTHING)[:2] for number in kinds]
+    sides[list(production_of)] = [
+        (*nodes.children(number), NOTHING)[:2] for number in production_of
+    ]
     sides[productions[sides] == 0] = NOTHING
 
     positions = _positions(nodes, trees, productions, sides)
@@ -59,8 +66,10 @@ def recurring_fragments(nodes: Nodes, trees: dict[int, float]) -> dict[int, floa
     keys = np.random.PCG64(0).random_raw(len(holders.starts)).view(np.int64)
     pairs = _distinct_pairs(positions, paths, holders, keys)
     counts = _occurrences(positions, paths, holders, pairs).tolist()
-    sites = {number: nodes.number((nodes.label(number),)) for number in kinds}
-    fragments = (_common(nodes, kinds, sites, *pair) for pair in positions.subtrees[pairs].tolist())
+    sites = {number: nodes.number((nodes.label(number),)) for number in production_of}
+    fragments = (
+        _common(nodes, production_of, sites, *pair) for pair in positions.subtrees[pairs].tolist()
+    )
     return dict(zip(fragments, counts, strict=True))
 
 
@@ -76,10 +85,10 @@ def _positions(
     tree_of[list(only_tree)] = list(only_tree.values())
 
     parents, side = np.nonzero(sides)
-    # A repeated tree stands twice, once and for its other times, so that it can match itself.
+    # A repeated tree gets one position for its first copy and one for the rest, so that they match.
     tops = [(root, part) for root, count in trees.items() for part in (1, count - 1) if part]
     roots, root_counts = map(np.array, zip(*tops, strict=True))
-    root_contexts = -1 - np.arange(len(roots))  # No root stands where any other node does.
+    root_contexts = -1 - np.arange(len(roots))  # Each root has a context of its own.
     root_trees = [root if trees[root] == 1 else _SEVERAL for root, _ in tops]
     subtrees = np.concatenate([sides[parents, side], roots])
     contexts = np.concatenate([2 * productions[parents] + side, root_contexts])
@@ -95,12 +104,13 @@ def _positions(
 def _recurring_paths(
     positions: _Positions, productions: Int64s, sides: Int64s
 ) -> tuple[_Lists, _Lists]:
-    """The paths of each position and the positions of each path, found one level at a time."""
-    owners, ends, steps = (
-        np.arange(len(positions.subtrees)),
-        positions.subtrees,
-        positions.productions,
-    )
+    """Return the paths of each position, and the positions of each path.
+
+    They are found one level at a time. `owners` has the position at which each path starts, and
+    `ends` the subtree that it has reached.
+    """
+    owners = np.arange(len(positions.subtrees))
+    ends, steps = positions.subtrees, positions.productions
     all_owners: list[Int64s] = []
     all_paths: list[Int64s] = []
     size = known = 0
@@ -113,14 +123,14 @@ def _recurring_paths(
         # A path is kept if it occurs in two trees.
         _, firsts, paths = np.unique(steps, return_index=True, return_inverse=True)
         trees = positions.trees[owners]
-        is_apart = (trees != trees[firsts[paths]]) | (trees == _SEVERAL)
-        kept = np.bincount(paths, is_apart)[paths] > 0
+        in_two_trees = (trees != trees[firsts[paths]]) | (trees == _SEVERAL)
+        kept = np.bincount(paths, in_two_trees)[paths] > 0
         owners, ends, paths = owners[kept], ends[kept], paths[kept]
         all_owners.append(owners)
         all_paths.append(paths + known)
         size, known = size + len(paths), known + len(firsts)
-        require_room(size * _BYTES_A_PATH, "use fewer trees, or --model dop-equal")
-        # Each goes on to the children of its end. `steps` tells the longer paths apart.
+        require_room(size * _BYTES_PER_PATH, "use fewer trees, or --model dop-equal")
+        # Extend each path to the children of its end. Equal paths get the same number in `steps`.
         above, side = np.nonzero(sides[ends])
         owners, ends = owners[above], sides[ends[above], side]
         steps = (2 * paths[above] + side) * len(productions) + productions[ends]
@@ -129,23 +139,24 @@ def _recurring_paths(
 
 
 def _lists(keys: Int64s, items: Int64s, size: int) -> _Lists:
+    """Return `size` lists, in which each item goes to the list that its key names."""
     base = items.max(initial=0) + 1
     keys, items = np.divmod(np.sort(keys * base + items), base)
     return _Lists(np.searchsorted(keys, np.arange(size + 1)), items)
 
 
 def _common(
-    nodes: Nodes, kinds: dict[int, int], sites: dict[int, int], one: int, other: int
+    nodes: Nodes, production_of: dict[int, int], sites: dict[int, int], one: int, other: int
 ) -> int:
-    """The largest fragment at the top of two subtrees."""
+    """Return the largest fragment that two subtrees both have at their root."""
     pairs = [(one, other)]
     for first, second in pairs:
-        if first != second and kinds[first] == kinds[second]:
+        if first != second and production_of[first] == production_of[second]:
             pairs += zip(nodes.children(first), nodes.children(second), strict=True)
     built: dict[tuple[int, int], int] = {}
     for pair in reversed(pairs):
         first, second = pair
-        if first == second or kinds[first] != kinds[second]:
+        if first == second or production_of[first] != production_of[second]:
             built[pair] = first if first == second else sites[first]
         else:
             below = zip(nodes.children(first), nodes.children(second), strict=True)
@@ -155,11 +166,14 @@ def _common(
 
 @kernel
 def _distinct_pairs(positions: _Positions, paths: _Lists, holders: _Lists, keys: Int64s) -> Int64s:
-    """One pair of positions for each recurring fragment, whose hash is the XOR of its paths'."""
+    """Return one pair of positions for each recurring fragment.
+
+    A fragment is recognised by its hash, which is the XOR of the keys of its paths.
+    """
     productions, contexts, trees = positions.productions, positions.contexts, positions.trees
     hashes, seen = np.zeros(len(trees), np.int64), np.zeros(4, np.int64)
     pairs: list[tuple[int, int]] = []
-    # A position's partners are those from `first` to `stop`: same production, another context.
+    # A position is paired with those from `first` to `stop`: same production, but another context.
     first = stop = 0
     for position in range(len(trees)):
         if productions[position] != productions[first]:
@@ -177,8 +191,8 @@ def _distinct_pairs(positions: _Positions, paths: _Lists, holders: _Lists, keys:
                     break
                 hashes[other] ^= key
         for other in range(first, stop):
-            is_apart = trees[other] != trees[position] or trees[position] == _SEVERAL
-            if is_apart and _is_new(seen, hashes[other]):
+            in_two_trees = trees[other] != trees[position] or trees[position] == _SEVERAL
+            if in_two_trees and _is_new(seen, hashes[other]):
                 pairs.append((position, other))
             hashes[other] = 0
     return np.array(pairs) if len(pairs) else np.zeros((0, 2), np.int64)
@@ -191,7 +205,10 @@ def _row(lists: _Lists, index: int) -> Int64s:
 
 @inline
 def _is_new(seen: Int64s, key: np.int64) -> bool:
-    """Add to a hash set with open addressing, which always holds 0. Its length is a power of 2."""
+    """Add a key to a hash set, and return whether it was missing.
+
+    The set has open addressing and always holds 0. Its length is a power of 2.
+    """
     slot = key & (len(seen) - 1)
     while seen[slot] != key:
         if not seen[slot]:
@@ -203,7 +220,7 @@ def _is_new(seen: Int64s, key: np.int64) -> bool:
 
 @kernel
 def _occurrences(positions: _Positions, paths: _Lists, holders: _Lists, pairs: Int64s) -> Float64s:
-    """Look for each pair's fragment only at the positions of its rarest path."""
+    """Return how often each pair's fragment occurs. It can only be where its rarest path is."""
     totals, starts = np.zeros(len(pairs)), holders.starts
     # For each path, the last pair whose first position has it, and whose fragment has it.
     in_one, in_both = np.full(len(starts), -1), np.full(len(starts), -1)

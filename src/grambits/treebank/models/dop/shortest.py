@@ -1,9 +1,14 @@
-"""The shortest derivations of some trees of a treebank, from all fragments of the others.
+"""Find the shortest derivations of held-out trees, from all the fragments of the other trees.
 
-A fragment at the top of a subtree comes from a source: another subtree that has the same
-production. Each child is either cut off, and derived by itself, or kept, if the source's child has
-its production too. From the leaves up, a subtree gets a cost for each of its sources, relative to
-cutting off all its children. Of equally short derivations, the likeliest under DOP1 costs least.
+The fragments are too many to list. But a fragment at the top of a subtree must come from a
+*source*: a training subtree with the same production. Each child is then either cut off, and
+derived by a new fragment, or kept, which needs the source's child to have its production too.
+
+    To derive (S (A a) (B b)) from the source (S (A a) (B c)), keep A and cut off B.
+
+From the leaves up, a subtree gets a cost for each of its sources, relative to cutting off all its
+children. Each fragment costs BITS_PER_FRAGMENT plus its bits under DOP1, so of equally short
+derivations the likeliest wins.
 """
 
 from __future__ import annotations
@@ -19,20 +24,24 @@ from grambits.base.arrays import Float64s, Int32s
 from grambits.base.jit.decorators import kernel
 from grambits.engines.forest.forest import sums_by
 from grambits.grammar.fragments import NOTHING, Nodes
-from grambits.treebank.models.dop.tables import BITS_A_FRAGMENT
+from grambits.treebank.models.dop.tables import BITS_PER_FRAGMENT
 
 
 class _Subtrees(NamedTuple):
-    """They are numbered by production, so the sources of one are those from `firsts` to `stops`.
+    """The distinct subtrees as arrays, numbered in order of their production.
 
-    A link joins a subtree to a child, each counted from the first of its production. Links are in
-    groups: those of a group have one production, one position in it, and one production there.
+    So the sources of subtree i are those from `firsts[i]` to `stops[i]`.
+
+    A *slot* is a child of a subtree that has children itself. A *link* is such a pair of parent and
+    child, each numbered from the first subtree with its production. Links are grouped by the
+    parent's production, the child's position and the child's production. So the group of a slot
+    lists the sources in which that child could be kept.
     """
 
     firsts: Int32s
     stops: Int32s
     slot_starts: Int32s
-    """The children of subtree i that have children are in the slots from entry i to entry i + 1."""
+    """The slots of subtree i are those from `slot_starts[i]` to `slot_starts[i + 1]`."""
     slot_groups: Int32s
     group_starts: Int32s
     link_parents: Int32s
@@ -43,12 +52,14 @@ class ShortestDerivations:
     """`trees` has the count of each tree. With `knows_all_words`, no tag is ever held out."""
 
     def __init__(self, nodes: Nodes, trees: dict[int, float], knows_all_words: bool) -> None:
-        self.nodes, self.kinds = nodes, nodes.productions()
+        self.nodes, self.production_of = nodes, nodes.productions()
         counts = nodes.occurrences(trees)
-        self.in_order = sorted((n for n in self.kinds if counts[n]), key=self.kinds.__getitem__)
+        self.in_order = sorted(
+            (n for n in self.production_of if counts[n]), key=self.production_of.__getitem__
+        )
         self.numbers = {node: number for number, node in enumerate(self.in_order)}
         self.below = {
-            node: [child for child in nodes.children(node) if child in self.kinds]
+            node: [child for child in nodes.children(node) if child in self.production_of]
             for node in sorted(self.in_order)
         }
         self.subtrees = self._subtrees()
@@ -62,27 +73,31 @@ class ShortestDerivations:
         """log₂ of the number of fragments that each subtree roots."""
 
     def fragments(self, held_out: dict[int, float]) -> Iterator[tuple[int, list[int]]]:
-        """Each of these trees that the others derive, and its fragments, which join the nodes."""
+        """Yield each held-out tree that the others derive, with its fragments, added to `nodes`."""
         orders = {root: self._children_first(root) for root in held_out}
         taken = np.zeros(len(self.counts))
         for root, order in orders.items():
             np.add.at(taken, order, held_out[root])
         of_sources, of_productions = self._bits(self.counts - taken * ~self.is_always_known)
-        orders = {root: own for root, own in orders.items() if of_productions[own].max() < math.inf}
         for root, order in orders.items():
-            sources, prices = _best_sources(order, self.subtrees, of_sources, of_productions)
+            if of_productions[order].max() == math.inf:
+                continue  # No other tree has one of its productions.
+            sources, cut_costs = _best_sources(order, self.subtrees, of_sources, of_productions)
             nodes = [self.in_order[number] for number in order.tolist()]
             found = [self.in_order[n] if n >= 0 else NOTHING for n in sources.tolist()]
             source_of = dict(zip(nodes, found, strict=True))
-            price_of = dict(zip(nodes, prices.tolist(), strict=True))
+            cut_cost_of = dict(zip(nodes, cut_costs.tolist(), strict=True))
             cut_off, fragments = [root], []
             for node in cut_off:
-                fragments.append(self._fragment(node, source_of[node], price_of, cut_off))
+                fragments.append(self._fragment(node, source_of[node], cut_cost_of, cut_off))
             yield root, fragments
 
     def _subtrees(self) -> _Subtrees:
-        kinds = np.array([self.kinds[node] for node in self.in_order])
-        firsts, stops = np.searchsorted(kinds, kinds), np.searchsorted(kinds, kinds, "right")
+        production_of = np.array([self.production_of[node] for node in self.in_order])
+        firsts, stops = (
+            np.searchsorted(production_of, production_of),
+            np.searchsorted(production_of, production_of, "right"),
+        )
         rows = [self.below[node] for node in self.in_order]
         slot_starts = np.cumsum([0, *map(len, rows)])
         children = np.array([self.numbers[child] for row in rows for child in row], int)
@@ -104,28 +119,35 @@ class ShortestDerivations:
         return np.array(parents_first[::-1])
 
     def _bits(self, counts: Float64s) -> tuple[Float64s, Float64s]:
-        """For each subtree, the bits of one fragment that it is the source of, and of its rule."""
+        """Return for each subtree the DOP1 bits of a fragment taken from it, and of its rule."""
         firsts, totals = self.subtrees.firsts, np.full(self.labels.max() + 1, -np.inf)
         with np.errstate(divide="ignore"):
             np.logaddexp2.at(totals, self.labels, np.log2(counts) + self.sizes)
             total = totals.clip(0)[self.labels]
             return total - np.log2(counts), total - np.log2(sums_by(firsts, counts)[firsts])
 
-    def _fragment(self, top: int, source: int, prices: dict[int, float], cut_off: list[int]) -> int:
-        """The kernel's choices again, for one source. `cut_off` gains the nodes at the sites."""
-        nodes, kinds = self.nodes, self.kinds
+    def _fragment(
+        self, top: int, source: int, cut_costs: dict[int, float], cut_off: list[int]
+    ) -> int:
+        """Return the fragment that `top` takes from `source`, by redoing the kernel's choices.
+
+        The subtrees that it cuts off are appended to `cut_off`.
+        """
+        nodes, production_of = self.nodes, self.production_of
 
         def paired(node: int, other: int) -> list[tuple[int, int]]:
-            own = nodes.children(node)
-            return [*zip(own, nodes.children(other) or [NOTHING] * len(own), strict=True)]
+            children = nodes.children(node)
+            return [*zip(children, nodes.children(other) or [NOTHING] * len(children), strict=True)]
 
         pairs = [(top, source)]
         for pair in pairs:
-            pairs += [(a, b) for a, b in paired(*pair) if a in kinds and kinds[a] == kinds.get(b)]
+            for child, other in paired(*pair):
+                if child in production_of and production_of[child] == production_of.get(other):
+                    pairs.append((child, other))
         gains: dict[tuple[int, int], float] = {}
         for pair in reversed(pairs):
             cost = sum([gains.get(below, 0.0) for below in paired(*pair)])
-            gains[pair] = min(0.0, cost - prices[pair[0]])
+            gains[pair] = min(0.0, cost - cut_costs[pair[0]])
 
         kept = [(top, source)]
         for pair in kept:
@@ -134,7 +156,7 @@ class ShortestDerivations:
         for pair in reversed(kept):
             children = []
             for child, other in paired(*pair):
-                if child in kinds and not gains.get((child, other)):
+                if child in production_of and not gains.get((child, other)):
                     cut_off.append(child)
                     children.append(nodes.number((nodes.label(child),)))
                 else:
@@ -147,27 +169,28 @@ class ShortestDerivations:
 def _best_sources(
     order: NDArray[np.intp], subtrees: _Subtrees, of_sources: Float64s, of_productions: Float64s
 ) -> tuple[Int32s, Float64s]:
-    """For each subtree of a tree its best source, or -1 for the bare production, and its price.
+    """Return the best source of each subtree of one tree, and the cost of cutting it off.
 
-    The price is the cost of cutting the subtree off, so keeping it gains its cost less that.
+    `order` has the subtrees, children first. A source of -1 stands for the bare production. Keeping
+    a child in its parent's fragment pays if it costs less than cutting it off.
     """
     firsts, stops, slot_starts, slot_groups, group_starts, parents, children = subtrees
-    sources, prices = np.full(len(order), -1, np.int32), np.zeros(len(order))
+    sources, cut_costs = np.full(len(order), -1, np.int32), np.zeros(len(order))
     waiting = [(np.zeros(0), 0.0)]
     for step, subtree in enumerate(order):
         first, best = firsts[subtree], of_productions[subtree]
         costs = np.zeros(stops[subtree] - first)
         for slot in range(slot_starts[subtree + 1] - 1, slot_starts[subtree] - 1, -1):
-            child_costs, price = waiting.pop()
+            child_costs, cut_cost = waiting.pop()
             group = slot_groups[slot]
             for link in range(group_starts[group], group_starts[group + 1]):
-                gain = child_costs[children[link]] - price
+                gain = child_costs[children[link]] - cut_cost
                 if gain < 0:
                     source = parents[link]
                     costs[source] += gain
                     cost = costs[source] + of_sources[first + source]
                     if cost < best:
                         best, sources[step] = cost, first + source
-        prices[step] = BITS_A_FRAGMENT + best
-        waiting.append((costs, prices[step]))
-    return sources, prices
+        cut_costs[step] = BITS_PER_FRAGMENT + best
+        waiting.append((costs, cut_costs[step]))
+    return sources, cut_costs

@@ -17,7 +17,7 @@ from grambits.treebank.models.dop.shortest import ShortestDerivations
 from grambits.treebank.models.smoothing import DEFAULT_SMOOTHING, Smoothing
 
 FOLDS = 5
-"""Each tree is held out once, with one in this many, from the fragments of the others."""
+"""The trees are split into this many parts, and each part is derived from the others in turn."""
 
 
 def estimate_dop_star(
@@ -28,7 +28,7 @@ def estimate_dop_star(
     horizontal: int | None = None,
     vertical: int | None = None,
 ) -> Dop:
-    """The PCFG gets the share of the held-out trees that had no derivation."""
+    """Estimate DOP*, mixed with the PCFG in the share of held-out trees without a derivation."""
     treebank = Treebank(data, smoothing, horizontal, vertical)
     nodes, words = treebank.nodes, treebank.smoothed_words()
     used, underived = _held_out_counts(treebank, seed)
@@ -46,10 +46,11 @@ def estimate_dop_star(
     if reserved:
         for root, count in pcfg.items():
             weights[root] += count * (reserved if nodes.label(root) in used_totals else 1.0)
-    return treebank.model("dop-star", treebank.stsg(weights), seed=seed)
+    return treebank.model("dop-star", treebank.stsg(weights), {"seed": seed})
 
 
 def _totals(treebank: Treebank, weights: FragmentWeights) -> dict[str, float]:
+    """Return the total weight of the fragments with each root label."""
     totals: dict[str, float] = defaultdict(float)
     for root, weight in weights.items():
         totals[treebank.nodes.label(root)] += weight
@@ -57,7 +58,7 @@ def _totals(treebank: Treebank, weights: FragmentWeights) -> dict[str, float]:
 
 
 def _held_out_counts(treebank: Treebank, seed: int) -> tuple[FragmentWeights, int]:
-    """How often each fragment is used, and how many trees have no derivation."""
+    """Return how often each fragment is used, and how many trees have no derivation."""
     chance = random.Random(seed)
     # Only random() is promised to give the same numbers in every Python.
     shuffled = sorted(treebank.roots, key=lambda _: chance.random())

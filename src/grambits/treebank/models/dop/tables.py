@@ -1,4 +1,8 @@
-"""A tree-substitution grammar as the arrays that the forest parser takes."""
+"""Turn a tree-substitution grammar into the arrays that the forest parser takes.
+
+Both the grammar and the PCFG that approximates it are binary rules over the same symbols: the
+numbers of the nodes in the grammar's reduction (see grammar/reduction.py).
+"""
 
 from __future__ import annotations
 
@@ -20,72 +24,69 @@ from grambits.grammar.rules import Grammar, Rule
 from grambits.grammar.trees.markovise import Labels
 from grambits.grammar.trees.tree import Tree
 from grambits.treebank.models.pcfg import Pcfg
-from grambits.treebank.models.unseen import NOTHING_UNSEEN, Unseen, unseen_rules
+from grambits.treebank.models.unseen import UNSEEN_SYMBOLS, Unseen, binary_unseen_rules
 
 # More than the bits of any derivation, so that bits only decide between those of equal length.
-BITS_A_FRAGMENT = 2.0**24
+BITS_PER_FRAGMENT = 2.0**24
 
 
 class DopTables:
-    """`pcfg` turns spans into productions, and `fragments` turns those into derivations.
+    """`pcfg` turns likely spans into productions, and `fragments` turns those into derivations.
 
-    The fragments give up their share for unseen productions. Only `complete` tables have those.
+    The fragments always give up their share to unseen productions, but the tables have those
+    productions only under `with_unseen`.
     """
 
     def __init__(
-        self,
-        reduction: Reduction,
-        labels: Labels,
-        unseen: Unseen = NOTHING_UNSEEN,
-        complete: bool = False,
+        self, reduction: Reduction, labels: Labels, unseen: Unseen, with_unseen: bool = False
     ) -> None:
         self.reduction, self.nodes, start = reduction, reduction.nodes, reduction.start
-        size = len(self.nodes) + 2  # With the two symbols of unseen productions.
+        size = len(self.nodes) + UNSEEN_SYMBOLS
         productions, usage = _arrays(reduction.usage)
-        self.shown, self.is_site = [""] * size, np.zeros(size, bool)
+        self.labels = [""] * size
+        """The label of each symbol in a tree, or "" if it is hidden."""
+        self.is_site = np.zeros(size, bool)
+        """Whether a symbol is a substitution site, at which a new fragment starts."""
         self.is_word = np.ones(size, bool)
         for symbol in np.unique(productions[:, TARGET]).tolist():
             name = self.nodes.label(symbol)
             self.is_site[symbol] = name != REST
-            self.shown[symbol] = labels.get(name, name) or (name if symbol == start else "")
+            self.labels[symbol] = labels.get(name, name) or (name if symbol == start else "")
 
         rules, bits = _arrays(reduction.bits)
         self.is_word[rules[:, TARGET]] = False
-        is_phrase = self._is_phrase(rules) & np.array([*map(bool, self.shown)])[rules[:, TARGET]]
+        is_phrase = self._is_phrase(rules) & np.array([*map(bool, self.labels)])[rules[:, TARGET]]
         reserved = unseen.new_productions * sums_by(rules[is_phrase, TARGET], 2 ** -bits[is_phrase])
         bits[is_phrase] -= np.log2(1 - unseen.new_productions)
-        if complete:
+        if with_unseen:
             new, new_bits = _arrays(self._unseen_rules(reserved))
             rules, bits = np.concatenate([rules, new]), np.concatenate([bits, new_bits])
             productions = np.concatenate([productions, new])
             usage = np.concatenate([usage, 2**-new_bits])
 
-        self.pcfg = CoarseGrammar(productions, usage, self.shown, start)
+        self.pcfg = CoarseGrammar(productions, usage, self.labels, start)
         coarse = np.arange(size, dtype=np.int32)
         coarse[list(reduction.coarse)] = list(reduction.coarse.values())
         keys = [self.pcfg.keys[rule] for rule in zip(*coarse[rules].T.tolist(), strict=True)]
         self.fragments = Refiner(np.column_stack([rules, keys]).astype(np.int32), bits, size, start)
 
     def _is_phrase(self, rules: Int32s) -> Any:
+        """Return for each rule whether it derives anything other than a single word."""
         return ~self.is_word[rules[:, LEFT]] | (rules[:, RIGHT] != NOTHING)
 
     def _unseen_rules(self, reserved: Float64s) -> dict[BinaryRule, float]:
         usage = self.reduction.usage
-        pairs = zip(usage.items(), self._is_phrase(_arrays(usage)[0]), strict=True)
-        phrases = [
-            (rule, n) for (rule, n), is_phrase in pairs if is_phrase and self.is_site[rule[0]]
-        ]
-        rules = unseen_rules(
-            [(rule[0], self._children(rule), count) for rule, count in phrases],
-            {head: share for head, share in enumerate(reserved.tolist()) if share},
-            lambda symbol: not self.shown[symbol] and not self.is_word[symbol],
-            child=len(self.nodes),
-            more=len(self.nodes) + 1,
-        )
-        return {(head, *body, NOTHING)[:3]: bits for head, body, bits in rules}  # type: ignore[misc]
+        are_phrases = self._is_phrase(_arrays(usage)[0])
+        phrases = []
+        for (rule, count), is_phrase in zip(usage.items(), are_phrases, strict=True):
+            if is_phrase and self.is_site[rule[0]]:
+                phrases.append((rule[0], self._children(rule), count))
+        shares = {head: share for head, share in enumerate(reserved.tolist()) if share}
+        hidden = {s for s in np.flatnonzero(~self.is_word).tolist() if not self.labels[s]}
+        return binary_unseen_rules(phrases, shares, hidden, len(self.nodes))
 
     def _children(self, production: BinaryRule) -> list[int]:
-        """With those of its helpers."""
+        """Return the children that a production had before it was binarised."""
         children = [child for child in production[1:] if child != NOTHING]
         while children and (rest := self.nodes.children(children[-1])):
             children[-1:] = rest
@@ -93,18 +94,18 @@ class DopTables:
 
     @cached_property
     def backbone(self) -> tuple[Pcfg, Int32s]:
-        """The listed productions for the chart engine, and the column of each nonterminal."""
+        """The approximating PCFG as a model, and the label number of each of its nonterminals."""
         pcfg, symbols = self._as_pcfg(self.reduction.usage.items())
         return pcfg, self.pcfg.columns[symbols]
 
     def reduced(self) -> Pcfg:
-        """The whole grammar for the chart engine."""
+        """Return the whole grammar as a PCFG that gives every tree the same probability."""
         rules, weights = self.fragments.rules[:, :KEY], 2**-self.fragments.bits
         return self._as_pcfg(zip(rules.tolist(), weights.tolist(), strict=True))[0]
 
     def _as_pcfg(self, weighted: Iterable[tuple[Any, float]]) -> tuple[Pcfg, list[int]]:
-        """Also gives the symbol of each nonterminal."""
-        nodes: list[Any] = [*self.nodes, (REST,), (REST,)]
+        """Return weighted binary rules as a model, and the symbol of each of its nonterminals."""
+        nodes: list[Any] = [*self.nodes, *[(REST,)] * UNSEEN_SYMBOLS]
         numbers = {self.reduction.start: 0}
 
         def symbol(node: int) -> Any:
@@ -119,7 +120,7 @@ class DopTables:
         names = [
             nodes[s][0] if len(nodes[s]) == 1 and nodes[s][0] else f"node {s}" for s in numbers
         ]
-        shown = (self.shown[self.reduction.coarse.get(s, s)] or None for s in numbers)
+        shown = (self.labels[self.reduction.coarse.get(s, s)] or None for s in numbers)
         labels = dict(zip(names, shown, strict=True))
         grammar = Grammar(tuple(names), rules, weighted=True)
         return Pcfg.of("pcfg", grammar, {}, labels), list(numbers)
@@ -127,7 +128,10 @@ class DopTables:
     def derivations(
         self, tree: Tree, terminals: Callable[[str], Mapping[int, float]]
     ) -> Refined | None:
-        """Of any tree that shows as this one. `terminals` gives a word's symbols, with bits."""
+        """Return the forest of the derivations that give this tree, or None if there are none.
+
+        `terminals` returns the symbols that match a word, each with its bits.
+        """
         try:
             chart = self.pcfg.chart_of(tree, terminals)
             found = chart and self.fragments.refine(chart.forest)
@@ -143,10 +147,12 @@ class DopTables:
         return found
 
     def shortest(self, found: Refined) -> list[int]:
-        """The derivation with the fewest fragments, and of those the most probable."""
+        """Return the derivation with the fewest fragments, and of those the most probable."""
         forest = found.forest
-        roots = self.is_site[found.symbols[forest.edges[:, TARGET]]] & (forest.edges[:, KEY] >= 0)
-        return forest._replace(bits=forest.bits + np.where(roots, BITS_A_FRAGMENT, 0)).cheapest()
+        heads = found.symbols[forest.edges[:, TARGET]]
+        starts_a_fragment = self.is_site[heads] & (forest.edges[:, KEY] >= 0)
+        penalties = np.where(starts_a_fragment, BITS_PER_FRAGMENT, 0)
+        return forest._replace(bits=forest.bits + penalties).cheapest()
 
 
 def _arrays(values: dict[BinaryRule, float]) -> tuple[Int32s, Float64s]:

@@ -12,6 +12,8 @@ from grambits.treebank.models.unseen import ShapeShares, Unseen
 
 
 class DopVocabulary:
+    """Maps words to the terminals of a grammar. A word that it lacks becomes an UNKNOWN."""
+
     def __init__(self, nodes: Nodes, unseen: Unseen) -> None:
         self.numbers = nodes.numbers
         self.known = frozenset([node for node in nodes if isinstance(node, str) and node])

@@ -1,4 +1,4 @@
-"""Train a latent model's grammars side by side, and measure what each round does."""
+"""Train the grammars of a latent model in parallel, and measure what each round gains."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from grambits.scoring.pricing import WEIGHTS, free_parameters
 from grambits.treebank.data import Data, as_trees, corpus_of
 from grambits.treebank.models.base import Stage
 from grambits.treebank.models.latent.annotation import Annotation
-from grambits.treebank.models.latent.listing import listed
+from grambits.treebank.models.latent.listing import plain_rules
 from grambits.treebank.models.latent.model import Latent
 from grambits.treebank.models.latent.product import Trained
 from grambits.treebank.models.latent.skeleton import mirrored, read_off
@@ -41,7 +41,10 @@ def estimate_latent(
     seed: int = 0,
     jobs: int | None = None,
 ) -> Latent:
-    """The grammars branch to the left and to the right in turn, since their errors then differ."""
+    """Train `grammars` latent grammars, each by `rounds` rounds of splitting and merging.
+
+    Every other one has its trees binarised to the left, since the two kinds make different errors.
+    """
     _require_between("rounds", rounds, 0, limits.LATENT_ROUNDS)
     _require_between("grammars", grammars, 1, limits.LATENT_GRAMMARS)
     trees = with_one_root(as_trees(data))
@@ -50,7 +53,7 @@ def estimate_latent(
         trainers.append(_trainer(trees))
 
     def train(number: int) -> list[Annotation]:
-        """The grammar after the last round. For the first grammar, after each."""
+        """Return the grammar after each round for grammar 0, and only the last for the others."""
         trainer = trainers[number % 2]
         chance = np.random.default_rng([number, abs(seed), int(seed < 0)])
         annotations = [Annotation.plain(trainer.skeleton)]
@@ -67,10 +70,9 @@ def estimate_latent(
     unseen = Unseen.estimated(trainers[0].skeleton.productions.values(), ())
     options = {"rounds": rounds, "grammars": grammars, "seed": seed}
     return Latent(
-        "latent",
+        products,
         {**options, "new_productions": unseen.new_productions},
-        products=products,
-        measure=lambda: _stages(trees, trainers[0], products[0], runs[0]),
+        measure_stages=lambda: _stages(trees, trainers[0], products[0], runs[0]),
     )
 
 
@@ -87,7 +89,7 @@ def _trainer(trees: Sequence[Tree]) -> Trainer:
 def _stages(
     trees: Sequence[Tree], trainer: Trainer, trained: Trained, run: Sequence[Annotation]
 ) -> list[Stage]:
-    """The two counted PCFGs, and then the first grammar after each round."""
+    """Return the description lengths of two plain PCFGs, and of grammar 0 after each round."""
     corpus = corpus_of(trees).tokenised("words")
     stages = []
     for estimator in (estimate_pcfg, estimate_markov_pcfg):
@@ -96,7 +98,7 @@ def _stages(
         tree_bits = math.fsum(rule.weight * bits for rule, bits in uses)
         stages.append(_stage(model.kind, model.grammar, corpus, tree_bits))
     for number, annotation in enumerate(run):
-        grammar, tree_bits = listed(trained, annotation), trainer.tree_bits(annotation)
+        grammar, tree_bits = plain_rules(trained, annotation), trainer.tree_bits(annotation)
         stages.append(_stage(f"latent, round {number}", grammar, corpus, tree_bits))
     return stages
 

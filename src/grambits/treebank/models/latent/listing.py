@@ -1,4 +1,4 @@
-"""A latent model's grammars as plain rules, to be measured or run by the chart engine."""
+"""Turn a latent model's grammars into plain rules, to measure them or to parse with them."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ from grambits.treebank.models.relative_frequency import LocalTree, from_counts
 from grambits.treebank.models.smoothing import DEFAULT_SMOOTHING
 
 
-def listed(trained: Trained, annotation: Annotation) -> Grammar:
-    """The counts above 0, without smoothing. NP-3 is the state 3 of NP."""
+def plain_rules(trained: Trained, annotation: Annotation) -> Grammar:
+    """Return the rules whose counts are above 0, without smoothing. NP-3 is state 3 of NP."""
     skeleton, states = trained.skeleton, annotation.states.tolist()
     firsts = (np.cumsum([0, *states]) - ROOT).tolist()  # EMPTY is no nonterminal.
     rules = []
@@ -42,7 +42,7 @@ def listed(trained: Trained, annotation: Annotation) -> Grammar:
 
 
 def without_states(trained: Trained) -> Pcfg:
-    """The skeleton, smoothed as any treebank PCFG is."""
+    """Return the skeleton as a model, smoothed as any treebank PCFG is."""
     skeleton, names = trained.skeleton, _names(trained.skeleton)
     counts: dict[LocalTree, int] = {
         (head - ROOT, _in_order(trained, [child - ROOT for child in body if child != EMPTY])): count
@@ -55,11 +55,12 @@ def without_states(trained: Trained) -> Pcfg:
 
 
 def _in_order(trained: Trained, body: Sequence[int]) -> tuple[int, ...]:
+    """Return a rule's children from left to right, even if the skeleton is mirrored."""
     return tuple(body[::-1] if trained.branches_left else body)
 
 
 def _names(skeleton: Skeleton) -> list[str]:
-    """Of the symbols from the root on."""
+    """Return a distinct name for each symbol but EMPTY."""
     names = Names()
     wishes = (f"{label}/" if role == "rest" else label for role, label in skeleton.symbols[ROOT:])
     return [names.fresh(wish or "word") for wish in wishes]

@@ -1,19 +1,21 @@
-"""Products of latent grammars as a model that parses and prices."""
+"""Latent grammars as a model that parses and gives probabilities."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
 from grambits.base.parallel import each
-from grambits.errors import GrambitsError, Place
+from grambits.base.tokens import Unit
+from grambits.errors import GrambitsError, Notice, Place
 from grambits.formats.file import GrammarFile
 from grambits.formats.model_file import no_plain_rules
 from grambits.grammar.rules import Grammar
+from grambits.grammar.trees.markovise import Labels
 from grambits.grammar.trees.tree import Tree
 from grambits.scoring.settings import Settings
 from grambits.treebank.models.base import SEEN_FIRST, BestTree, Job, Stage
@@ -26,22 +28,29 @@ from grambits.treebank.models.latent.skeleton import ROOT
 from grambits.treebank.models.latent.storage import from_text, to_text
 
 PRUNE = 3e-4
-"""What the skeleton finds less likely than this is never shown to the grammars."""
+"""By default, a constituent is pruned if its posterior under the skeleton is below this."""
 
 
-@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+@dataclass(frozen=True, repr=False, eq=False)
 class Latent(CoarseToFine):
-    """A probability is the mean over the grammars."""
+    """The probability of a tree or sentence is the mean of those under all the grammars."""
 
-    titles: ClassVar[Mapping[str, str]] = {
+    objectives: ClassVar[Mapping[str, str]] = {
         "brackets": "most expected correct brackets",
         "rules": "max-rule product",
     }
     products: Sequence[Trained]
-    measure: Callable[[], Sequence[Stage]] = tuple
+    options: Mapping[str, Any]
+    path: str = ""
+    measure_stages: Callable[[], Sequence[Stage]] = tuple
+    """It is slow, so it runs only if `stages` is asked for."""
+    kind: str = "latent"
+    labels: Labels = field(default_factory=dict)
+    unit: Unit = "words"
+    warnings: Sequence[Notice] = ()
 
     @property
-    def grammar(self) -> Grammar:
+    def grammar(self) -> Grammar:  # type: ignore[override]
         raise no_plain_rules(Place(self.path))
 
     def search(self, job: Job, prune: float) -> LatentSearch:
@@ -51,27 +60,27 @@ class Latent(CoarseToFine):
     def default_prune(self) -> float:
         return PRUNE
 
-    def shortcuts(self, objective: str | None, prune: float) -> Sequence[str]:
-        shortcuts = [f"pruned coarse to fine at {prune:g}", SEEN_FIRST]
-        return shortcuts if objective else [*shortcuts, RESCORED]
+    def approximations(self, objective: str | None, prune: float) -> Sequence[str]:
+        reasons = [f"pruned coarse to fine at {prune:g}", SEEN_FIRST]
+        return reasons if objective else [*reasons, RESCORED]
 
-    def last_resort(self, job: Job) -> list[BestTree]:
-        return without_states(self.products[0]).last_resort(job)
+    def fallback(self, job: Job) -> list[BestTree]:
+        return without_states(self.products[0]).fallback(job)
 
     def tree_bits(self, trees: Sequence[Tree], settings: Settings) -> list[float]:
         products = self._ready
 
-        def bits(tree: Tree) -> float:
-            return bits_of_mean([own for product in products for own in product.tree_bits(tree)])
+        def mean_bits(tree: Tree) -> float:
+            return bits_of_mean([bits for product in products for bits in product.tree_bits(tree)])
 
-        return each(bits, trees, settings, "Pricing")
+        return each(mean_bits, trees, settings, "Scoring")
 
     def rules_text(self) -> str:
         return to_text(self.products)
 
     @cached_property
     def stages(self) -> Sequence[Stage]:
-        return self.measure()
+        return self.measure_stages()
 
     @cached_property
     def words(self) -> Collection[str]:
@@ -83,10 +92,12 @@ class Latent(CoarseToFine):
 
     @property
     def size(self) -> int:
-        """The counts above 0, in all the grammars."""
-        annotations = [own for trained in self.products for own in trained.annotations]
-        tables = [table for own in annotations for table in (own.rules.values, own.words)]
-        return int(sum(map(np.count_nonzero, tables)))
+        """The number of rules with a count above 0, in all the grammars together."""
+        return sum(
+            int(np.count_nonzero(annotation.rules.values) + np.count_nonzero(annotation.words))
+            for trained in self.products
+            for annotation in trained.annotations
+        )
 
     def knows(self, word: str) -> bool:
         return True
@@ -96,12 +107,16 @@ class Latent(CoarseToFine):
 
     @cached_property
     def _ready(self) -> list[Product]:
+        """The stored products, prepared for parsing."""
         return [Product(trained, self.unseen) for trained in self.products]
 
 
-def read_latent(file: GrammarFile, header: Header, **reading: Any) -> Latent:
-    for name, value in reading.items():
-        if value is not None and (name, value) != ("tokens", "words"):
+def read_latent(
+    file: GrammarFile, header: Header, tokens: Unit | None, format: str | None, start: str | None
+) -> Latent:
+    refused = {"tokens": None if tokens == "words" else tokens, "format": format, "start": start}
+    for name, value in refused.items():
+        if value is not None:
             cause = f"--{name} does not apply to a latent model"
             raise GrambitsError(cause, "leave it out", Place(file.path))
-    return Latent(header.kind, header.options, products=from_text(file), path=file.path)
+    return Latent(from_text(file), header.options, file.path)

@@ -1,7 +1,8 @@
 """Parse coarse to fine with a product of latent grammars (Petrov and Klein 2007).
 
-The chart engine runs the skeleton, and its likely productions make a forest. Each grammar in turn
-gives their posteriors, and what all so far find unlikely is not shown to the next.
+The chart engine runs the skeleton, and its likely productions form a forest. Each grammar in turn
+finds the posteriors of the forest's edges. An edge that the first grammars all find unlikely is
+pruned before the next.
 """
 
 from __future__ import annotations
@@ -32,29 +33,30 @@ from grambits.treebank.models.latent.product import Product
 from grambits.treebank.models.latent.skeleton import ROOT, mirrored
 from grambits.treebank.models.latent.vocabulary import Readings
 
-# The other thresholds, as multiples of the one for tags and the skeleton's nodes.
+# `prune` is the threshold for tags and the skeleton's constituents. It is multiplied by these for
+# the skeleton's productions, and for their posteriors under the latent grammars.
 _FOR_PRODUCTIONS = 0.1
 _FOR_MEMBERS = 0.01
 
 _PRUNING_MEMBERS = 2
-"""So many grammars prune for the others. After them, little more could go."""
+"""This many grammars prune the forest for the others. Later ones would remove little more."""
 
 
-class Judged(NamedTuple):
-    """What pruning leaves of a sentence. `posteriors` has a row of edges for each grammar."""
+class Rescored(NamedTuple):
+    """The pruned chart of a sentence. `posteriors` has those of its edges, in a row per grammar."""
 
     words: Sentence
     chart: Chart
     posteriors: Float64s
 
     def product(self) -> Forest:
-        """Each edge has the geometric mean of its shares in its target under the grammars."""
+        """Return the forest, weighted by the geometric mean of each edge's share in its item."""
         forest = self.chart.forest
         return forest._replace(bits=np.mean([*map(forest.choice_bits, self.posteriors)], axis=0))
 
 
 class LatentSearch:
-    """The sentences of one job under several products, whose answers are combined."""
+    """The `Search` of a latent model. It combines the answers of the model's products."""
 
     def __init__(self, products: Sequence[Product], root: str, job: Job, prune: float) -> None:
         self.root, self.sentences = root, job.sentences
@@ -74,17 +76,23 @@ class LatentSearch:
         return [*dict.fromkeys(chain(*(part.likely_trees(index, most) for part in self.parts)))]
 
     def total_bits(self, index: int) -> float:
-        return bits_of_mean([own for part in self.parts for own in part.total_bits(index)])
+        return bits_of_mean([bits for part in self.parts for bits in part.total_bits(index)])
 
 
 def bits_of_mean(bits: Sequence[float]) -> float:
-    if (least := min(bits)) == math.inf:
+    """Return the bits of the mean of some probabilities, which are given in bits."""
+    least = min(bits)
+    if least == math.inf:
         return least
-    return max(0.0, least - math.log2(math.fsum(2 ** (least - own) for own in bits) / len(bits)))
+    mean = math.fsum(2 ** (least - other) for other in bits) / len(bits)
+    return max(0.0, least - math.log2(mean))
 
 
 class _ProductSearch:
-    """The sentences of one job under one product. Whatever it returns reads from left to right."""
+    """Parses the sentences of one job with one product.
+
+    If that branches to the left, the sentences are reversed here, and the answers reversed back.
+    """
 
     def __init__(self, product: Product, job: Job, prune: float) -> None:
         self.product, self.members, self.prune = product, product.members, prune
@@ -93,7 +101,7 @@ class _ProductSearch:
         self.sentences = [words[::step] for words in job.sentences]
         numbers: dict[tuple[str, str | None], int] = {}
         self.tokens: list[Tokens] = []
-        """A token is the number of a word with its given tag."""
+        """The sentences, with a number for each distinct pair of a word and its given tag."""
         for index, words in enumerate(job.sentences):
             pairs = [*zip(words, job.tags_of(index), strict=True)][::step]
             self.tokens.append(tuple([numbers.setdefault(pair, len(numbers)) for pair in pairs]))
@@ -103,43 +111,44 @@ class _ProductSearch:
         self.pruner = Pruner(self._problem(), columns, self.grammar, columns)
 
     def nodes(self, index: int) -> list[Expected] | None:
-        if (judged := self._judged(index)) is None:
+        """Return the labelled spans with their expected counts, or None if there is no parse."""
+        if (rescored := self._rescored(index)) is None:
             return None
-        counts = expected_items(judged.chart.forest, judged.product().posteriors())
-        nodes = expected_nodes(self.grammar, judged.chart, counts)
+        counts = expected_items(rescored.chart.forest, rescored.product().posteriors())
+        nodes = expected_nodes(self.grammar, rescored.chart, counts)
         if not self.product.branches_left:
             return nodes
-        last = len(judged.words)
+        last = len(rescored.words)
         return [node._replace(start=last - node.end, end=last - node.start) for node in nodes]
 
     def max_rule_tree(self, index: int) -> Tree | None:
-        """The tree with the greatest product of its rules' posteriors under all the grammars."""
-        if (judged := self._judged(index)) is None:
+        """Return the tree with the greatest product of rule posteriors under all the grammars."""
+        if (rescored := self._rescored(index)) is None:
             return None
-        forest = judged.chart.forest
-        bits = -np.log2(np.maximum(judged.posteriors, 1e-30)).sum(axis=0)
+        forest = rescored.chart.forest
+        bits = -np.log2(np.maximum(rescored.posteriors, 1e-30)).sum(axis=0)
         bits[forest.edges[:, KEY] == COPY] = 0.0
-        return self._tree(judged, forest._replace(bits=bits).cheapest())
+        return self._tree(rescored, forest._replace(bits=bits).cheapest())
 
     def likely_trees(self, index: int, most: int) -> list[Tree]:
-        if (judged := self._judged(index)) is None:
+        if (rescored := self._rescored(index)) is None:
             return []
-        derivations = islice(cheapest_first(judged.product()), most)
-        return [self._tree(judged, edges) for edges in derivations]
+        derivations = islice(cheapest_first(rescored.product()), most)
+        return [self._tree(rescored, edges) for edges in derivations]
 
     def total_bits(self, index: int) -> list[float]:
-        """Under each grammar."""
+        """Return the bits of the sentence under each grammar."""
         chart, readings = self._chart(index), self._readings(index)
         if chart is None:
             return [math.inf] * len(self.members)
         return [self.product.total_bits(chart, readings, member) for member in self.members]
 
-    def _tree(self, judged: Judged, derivation: list[int]) -> Tree:
-        edges = judged.chart.forest.edges[derivation].tolist()
-        tree = judged.chart.tree(edges, judged.words, self.product.labels)
+    def _tree(self, rescored: Rescored, derivation: list[int]) -> Tree:
+        edges = rescored.chart.forest.edges[derivation].tolist()
+        tree = rescored.chart.tree(edges, rescored.words, self.product.labels)
         return mirrored(tree) if self.product.branches_left else tree
 
-    def _judged(self, index: int) -> Judged | None:
+    def _rescored(self, index: int) -> Rescored | None:
         if (chart := self._chart(index)) is None:
             return None
         readings, posteriors = self._readings(index), np.zeros((0, len(chart.forest.edges)))
@@ -149,28 +158,26 @@ class _ProductSearch:
                 if _has_a_tree(pruned := chart.keeping(kept)):
                     chart, posteriors = pruned, posteriors[:, kept]
             posteriors = np.vstack([posteriors, self.product.posteriors(chart, readings, member)])
-        return Judged(self.sentences[index], chart, posteriors)
+        return Rescored(self.sentences[index], chart, posteriors)
 
     def _readings(self, index: int) -> Readings:
         tokens = list(self.tokens[index])
         return Readings(self.readings.weights[tokens], self.readings.sources[tokens])
 
     def _chart(self, index: int) -> Chart | None:
-        """The skeleton's likely productions."""
+        """Return the forest of the skeleton's likely productions, or None if there is no parse."""
         product, tokens = self.product, self.tokens[index]
-        leaves, costs = (
-            [PositionLeaf(product.word, WORD_LAYER)] * len(tokens),
-            self.costs[list(tokens)],
-        )
+        leaves = [PositionLeaf(product.word, WORD_LAYER)] * len(tokens)
+        costs = self.costs[list(tokens)]
         for least, chart in self.pruner.charts(tokens, leaves, self.prune):
-            self._price_tags(chart, costs)
+            self._add_word_costs(chart, costs)
             kept = chart.forest.posteriors() > least * _FOR_PRODUCTIONS
             if _has_a_tree(chart := product.for_members(chart, product.seen, kept)):
                 return chart
         return None
 
-    def _price_tags(self, chart: Chart, costs: Float64s) -> None:
-        """The skeleton has one symbol for any word, so its rules lack the words' own costs."""
+    def _add_word_costs(self, chart: Chart, costs: Float64s) -> None:
+        """Put each word's cost on its tag's edge. The skeleton has one symbol for all words."""
         edges, product = chart.forest.edges, self.product
         is_tagging = (chart.symbols[edges[:, LEFT]] == product.word) & (edges[:, KEY] != COPY)
         items = edges[is_tagging, TARGET]
@@ -178,7 +185,7 @@ class _ProductSearch:
         chart.forest.bits[is_tagging] = costs[chart.starts[items], tags]
 
     def _tag_costs(self, given: Sequence[str | None]) -> Float64s:
-        """-log₂ P(word | tag) by token and tag. It is infinite for a tag that is not tried."""
+        """Return -log₂ P(word | tag) by token and tag. It is infinite for a pruned tag."""
         vocabulary, weights = self.product.vocabulary, self.readings.weights.copy()
         labels = np.array([self.product.labels[symbol] for symbol in vocabulary.symbols])
         for token, tag in enumerate(given):
@@ -190,7 +197,7 @@ class _ProductSearch:
         return costs
 
     def _problem(self) -> Problem:
-        """All the words of a tag are one terminal, named by the tag's symbol in a tuple."""
+        """Return the skeleton for the chart engine. The terminal `(tag,)` matches a tag's words."""
         refiner, word = self.grammar.refiner, self.product.word
         rules: list[tuple[int, Sequence[int | tuple[int]], float]] = []
         for (head, left, right, _), bits in zip(refiner.rules.tolist(), refiner.bits, strict=True):

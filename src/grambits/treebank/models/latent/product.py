@@ -1,4 +1,4 @@
-"""Grammars with one skeleton, which judge the same forest together (Petrov 2010)."""
+"""A product of latent grammars (Petrov 2010): they share a skeleton, and rescore one forest."""
 
 from __future__ import annotations
 
@@ -17,11 +17,11 @@ from grambits.treebank.models.latent.annotation import Annotation, axes_of, prob
 from grambits.treebank.models.latent.lexicon import LatentLexicon
 from grambits.treebank.models.latent.skeleton import ROOT, NumberedProduction, Skeleton, mirrored
 from grambits.treebank.models.latent.vocabulary import Readings, Vocabulary
-from grambits.treebank.models.unseen import Unseen, unseen_rules
+from grambits.treebank.models.unseen import UNSEEN_SYMBOLS, Unseen, binary_unseen_rules
 
 
 class Trained(NamedTuple):
-    """What is stored. The skeleton of left-branching grammars is that of the mirrored trees."""
+    """A product as it is stored. If it `branches_left`, its skeleton is of mirrored trees."""
 
     branches_left: bool
     skeleton: Skeleton
@@ -29,54 +29,61 @@ class Trained(NamedTuple):
 
 
 class Member(NamedTuple):
-    """One grammar's probabilities."""
+    """The probabilities of one grammar in a product."""
 
     rules: Tensors
     lexicon: LatentLexicon
 
 
 class Product:
-    """Three symbols follow the skeleton's: two for unseen productions, and one for any word."""
+    """A trained product, prepared for parsing.
+
+    Its symbols are the skeleton's, then those of unseen productions, and last one for any word.
+    """
 
     def __init__(self, trained: Trained, unseen: Unseen) -> None:
         self.branches_left, self.skeleton, self.annotations = trained
         self.unseen, self.vocabulary = unseen, Vocabulary(self.skeleton)
         size = len(self.skeleton.symbols)
-        self.child, self.more, self.word = size, size + 1, size + 2
-        self.labels = [*self.skeleton.labels, "", "", ""]
+        self.child, self.word = size, size + UNSEEN_SYMBOLS
+        self.labels = [*self.skeleton.labels, *[""] * UNSEEN_SYMBOLS, ""]
         self.tag_of = np.zeros(len(self.labels), np.intp)
         self.tag_of[self.vocabulary.symbols] = range(len(self.vocabulary.symbols))
 
     @cached_property
     def members(self) -> list[Member]:
-        return [
-            Member(self._rules(annotation, lexicon), lexicon)
-            for annotation in self.annotations
-            for lexicon in [LatentLexicon(self.vocabulary, annotation.words)]
-        ]
+        members = []
+        for annotation in self.annotations:
+            lexicon = LatentLexicon(self.vocabulary, annotation.words)
+            members.append(Member(self._rules(annotation, lexicon), lexicon))
+        return members
 
     @cached_property
     def seen(self) -> Coarse:
-        grammar = self._coarse(self.skeleton.productions)
-        grammar.grammar.unary_chains = self.skeleton.unary_steps, False
-        return grammar
+        """The skeleton without unseen productions."""
+        coarse = self._coarse(self.skeleton.productions)
+        coarse.grammar.unary_chains = self.skeleton.unary_steps, False
+        return coarse
 
     def tree_bits(self, tree: Tree) -> list[float]:
-        """Under each grammar."""
+        """Return the bits of the tree under each grammar."""
         tree = tree.fold(_with_bare_tags)
         if tree.is_tag:
             tree = Tree(tree.label, [Tree("", tree.children)])
         if self.branches_left:
             tree = mirrored(tree)
-        chart = self._complete.grammar.chart_of(tree, lambda _: [self.word])
+        chart = self._with_unseen.grammar.chart_of(tree, lambda _: [self.word])
         if chart is None:
             return [np.inf] * len(self.members)
-        chart = self.for_members(chart, self._complete, np.ones(len(chart.forest.edges), bool))
+        chart = self.for_members(chart, self._with_unseen, np.ones(len(chart.forest.edges), bool))
         readings = self.vocabulary.readings(tree.words())
         return [self.total_bits(chart, readings, member) for member in self.members]
 
     def for_members(self, chart: Chart, coarse: Coarse, kept: np.ndarray) -> Chart:
-        """The kept edges, with tags for leaves and the numbers of the tensors for keys."""
+        """Return the `kept` edges in the form that the latent grammars take.
+
+        The leaves are then tags, not words, and the key of an edge is the number of its tensor.
+        """
         edges = chart.forest.edges
         is_word = (edges[:, LEFT] == NO_ITEM) | (chart.symbols[edges[:, TARGET]] == self.word)
         is_ruled = ~is_word & (edges[:, KEY] != COPY)
@@ -103,21 +110,20 @@ class Product:
 
     @cached_property
     def _unseen_rules(self) -> dict[NumberedProduction, float]:
-        """Their probabilities."""
-        roles = [symbol.role for symbol in self.skeleton.symbols]
-        counts = self.skeleton.productions.items()
-        phrases = [symbol for symbol, role in enumerate(roles) if role in ("root", "phrase")]
-        rules = unseen_rules(
-            [(head, [*filter(None, body)], count) for (head, *body), count in counts],
-            dict.fromkeys(phrases, self.unseen.new_productions),
-            lambda symbol: roles[symbol] == "rest",
-            self.child,
-            self.more,
-        )
-        return {(head, *body, EMPTY)[:3]: 2**-bits for head, body, bits in rules}  # type: ignore[misc]
+        """The rules for unseen productions, with their probabilities."""
+        roles = dict(enumerate(symbol.role for symbol in self.skeleton.symbols))
+        counts = [
+            (head, [left] if right == EMPTY else [left, right], count)
+            for (head, left, right), count in self.skeleton.productions.items()
+        ]
+        phrases = [symbol for symbol, role in roles.items() if role in ("root", "phrase")]
+        reserved = dict.fromkeys(phrases, self.unseen.new_productions)
+        hidden = {symbol for symbol, role in roles.items() if role == "rest"}
+        rules = binary_unseen_rules(counts, reserved, hidden, self.child)
+        return {rule: 2**-bits for rule, bits in rules.items()}
 
     @cached_property
-    def _complete(self) -> Coarse:
+    def _with_unseen(self) -> Coarse:
         return self._coarse({**self.skeleton.productions, **self._unseen_rules})
 
     def _coarse(self, weights: Mapping[NumberedProduction, float]) -> Coarse:
@@ -128,30 +134,34 @@ class Product:
         return Coarse(grammar, np.argsort([grammar.keys[rule] for rule in rules]).astype(np.int32))
 
     def _rules(self, annotation: Annotation, lexicon: LatentLexicon) -> Tensors:
-        """The seen productions and then the unseen. A child that is drawn has its usual states."""
+        """Return the probabilities of the seen productions, and then of the unseen ones.
+
+        The child of an unseen production has each state with its prior, P(state | symbol).
+        """
         axes = axes_of(self.skeleton.productions)
-        seen, usual = probabilities(annotation, axes[:, 0])
-        usual[self.vocabulary.symbols] = lexicon.usual
+        seen, priors = probabilities(annotation, axes[:, 0])
+        priors[self.vocabulary.symbols] = lexicon.priors
         is_shown = np.array([*map(bool, self.labels)])[axes[:, 0]]
         kept = np.where(is_shown, 1 - self.unseen.new_productions, 1).astype(np.float32)
-        states = np.concatenate([annotation.states, [1, 1]])
+        states = np.concatenate([annotation.states, [1] * UNSEEN_SYMBOLS])
         rules = Tensors.zeros(states[axes_of([*self.skeleton.productions, *self._unseen_rules])])
         rules.values[: len(seen.values)] = seen.values * kept.repeat(np.diff(seen.starts))
         for number, ((head, only, _), chance) in enumerate(self._unseen_rules.items(), len(axes)):
             rules.of(number)[:] = chance
             if head == self.child:
-                rules.of(number)[:] *= usual[only, : states[only]]
+                rules.of(number)[:] *= priors[only, : states[only]]
         return rules
 
 
 class Coarse(NamedTuple):
-    """A grammar without states. `tensors` has the number of a member's tensor for each key."""
+    """A grammar without states. `tensors` maps the key of each rule to its tensor's number."""
 
     grammar: CoarseGrammar
     tensors: Int32s
 
 
 def _with_bare_tags(node: Tree, below: list[Tree | str]) -> Tree:
+    """Return the node with an unlabelled tag above each word that has siblings."""
     if node.is_tag:
         return node
     return Tree(node.label, [Tree("", [c]) if isinstance(c, str) else c for c in below])

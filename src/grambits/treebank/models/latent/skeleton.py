@@ -1,9 +1,9 @@
-"""The plain binary grammar whose symbols get the states, and its trees as forests.
+"""The skeleton: the plain binary grammar whose symbols get the latent states.
 
     (NP (D a) (A b) (N c))  becomes  NP -> D rest-of-NP,  rest-of-NP -> A N
 
-The rest of a phrase knows nothing of its sisters: the states learn what is worth knowing. The same
-reading of mirrored trees makes them branch to the left.
+The rest of a phrase records nothing about its siblings: the states learn what is worth knowing.
+This makes trees branch to the right. To branch to the left, they are mirrored first.
 """
 
 from __future__ import annotations
@@ -21,8 +21,8 @@ from grambits.engines.forest.forest import NO_ITEM
 from grambits.errors import GrambitsError
 from grambits.grammar.trees.tree import Tree
 
-TREES_A_BATCH = 64
-"""The vectors of so many trees fit in a core's cache."""
+TREES_PER_BATCH = 64
+"""The vectors of this many trees fit in a core's cache."""
 
 Key = TypeVar("Key")
 SymbolRole = Literal["empty", "root", "phrase", "rest", "tag"]
@@ -30,7 +30,7 @@ NumberedProduction = tuple[int, int, int]
 
 
 class SkeletonSymbol(NamedTuple):
-    """A word that stands beside other children gets a tag whose label is ""."""
+    """A symbol of the skeleton. A word with siblings gets a tag whose label is ""."""
 
     role: SymbolRole
     label: str
@@ -40,25 +40,28 @@ ROOT = 1
 
 
 class Skeleton(NamedTuple):
-    """Symbol 0 is EMPTY and symbol 1 is the ROOT. An entry is a word and the symbol of its tag."""
+    """The symbols, with the counts of their productions and of the lexicon's entries.
+
+    Symbol 0 is EMPTY, and symbol 1 is the ROOT. An entry is a word with the symbol of its tag.
+    """
 
     symbols: Sequence[SkeletonSymbol]
     productions: dict[NumberedProduction, int]
     entries: dict[tuple[str, int], int]
     unary_steps: int
-    """The most unary rules above one another, those of the tags included."""
+    """The length of the longest chain of unary rules, counting that of the tag."""
 
     @property
     def labels(self) -> list[str]:
-        """What a tree shows for each symbol."""
+        """The label of each symbol in a tree, or "" if it is hidden."""
         return ["" if role == "rest" else label for role, label in self.symbols]
 
 
 class TreeBatch(NamedTuple):
-    """Some trees as one forest. Edge i builds item i + 1, and `symbols` has that of each item.
+    """Some training trees as one forest. Edge i builds item i + 1, whose symbol is in `symbols`.
 
-    The key of an edge is the number of its production, or else of its word in the batch. For each
-    word, `leaves` has its item and `entries` the number of its entry.
+    The key of an edge is the number of its production or, for a leaf, of its word in the batch. For
+    each word, `leaves` has its item and `entries` the number of its entry.
     """
 
     edges: Int32s
@@ -73,10 +76,10 @@ def mirrored(tree: Tree) -> Tree:
 
 
 def read_off(trees: Sequence[Tree]) -> tuple[Skeleton, list[TreeBatch]]:
-    """The trees must have one root label."""
+    """Return the skeleton of trees that all have the same root label, and the trees in batches."""
     reader = _Reader(trees[0].label)
-    starts = range(0, len(trees), TREES_A_BATCH)
-    batches = [reader.batch(trees[start : start + TREES_A_BATCH]) for start in starts]
+    starts = range(0, len(trees), TREES_PER_BATCH)
+    batches = [reader.batch(trees[start : start + TREES_PER_BATCH]) for start in starts]
     productions = _counted(reader.productions, reader.used_productions)
     entries = _counted(reader.entries, reader.used_entries)
     return Skeleton(list(reader.numbers), productions, entries, reader.unary_steps), batches

@@ -1,12 +1,13 @@
-"""A latent model's file: below the usual first line, one line of JSON for each part.
+"""Write and read a latent model's file. Below the usual header, each part is one line of JSON.
 
     {"branches_left": true, "symbols": [["empty", ""], ["root", "TOP"], ...], "unary_steps": 3,
      "productions": [[head, left, right, count], ...], "entries": [["cats", tag, count], ...]}
     {"states": [1, 1, 12, ...], "rules": [gap, count, gap, count, ...], "words": [...]}
 
-A skeleton is followed by its grammars. Their counts are in thousandths, and only those above 0 are
-listed, each after the gap to the last. They are counted through the productions by the states of
-head, left and right, and through the entries by state.
+A skeleton is followed by its grammars. A grammar's counts are in thousandths, and form two long
+rows. "rules" goes through the productions by the states of head, left and right, and "words"
+through the entries by state. Only counts above 0 are listed, each after its distance from the one
+before.
 """
 
 from __future__ import annotations
@@ -24,11 +25,11 @@ from grambits.engines.forest.coarse import EMPTY
 from grambits.errors import GrambitsError, at
 from grambits.formats.file import GrammarFile
 from grambits.treebank.models.header import damaged_line
-from grambits.treebank.models.latent.annotation import STEPS_IN_A_COUNT, Annotation, from_steps
+from grambits.treebank.models.latent.annotation import STEPS_PER_COUNT, Annotation, from_steps
 from grambits.treebank.models.latent.product import Trained
 from grambits.treebank.models.latent.skeleton import ROOT, Skeleton, SkeletonSymbol, SymbolRole
 
-_MOST_COUNT = 2**40
+_COUNT_LIMIT = 2**40
 
 
 def to_text(products: Sequence[Trained]) -> str:
@@ -48,23 +49,25 @@ def _parts(trained: Trained) -> Iterator[dict[str, Any]]:
     for annotation in trained.annotations:
         part = {"states": annotation.states.tolist()}
         for name, (counts, is_real) in _tables(skeleton, annotation).items():
-            steps = np.rint(counts[is_real].astype(float) * STEPS_IN_A_COUNT).astype(int)
+            steps = np.rint(counts[is_real].astype(float) * STEPS_PER_COUNT).astype(int)
             listed = np.flatnonzero(steps)
             gaps = np.diff(listed, prepend=-1)
             part[name] = np.column_stack([gaps, steps[listed]]).ravel().tolist()
         yield part
 
 
-def _tables(skeleton: Skeleton, own: Annotation) -> dict[str, tuple[Float32s, NDArray[np.bool_]]]:
-    """The arrays of counts, and which of their cells are not padding."""
-    shapes, starts, values = own.rules
+def _tables(
+    skeleton: Skeleton, annotation: Annotation
+) -> dict[str, tuple[Float32s, NDArray[np.bool_]]]:
+    """Return a grammar's two arrays of counts, each with a mask that is false on padding."""
+    shapes, starts, values = annotation.rules
     rows = shapes[:, 0] * shapes[:, 1]
     lengths, padded = shapes[:, 2].repeat(rows), (np.diff(starts) // rows).repeat(rows)
     runs = np.column_stack([lengths, padded - lengths]).ravel()
     in_rules = np.tile([True, False], len(lengths)).repeat(runs)
-    states = own.states[[tag for _, tag in skeleton.entries]]
-    in_words = np.arange(own.words.shape[1]) < states[:, None]
-    return {"rules": (values, in_rules), "words": (own.words, in_words)}
+    states = annotation.states[[tag for _, tag in skeleton.entries]]
+    in_words = np.arange(annotation.words.shape[1]) < states[:, None]
+    return {"rules": (values, in_rules), "words": (annotation.words, in_words)}
 
 
 def from_text(file: GrammarFile) -> list[Trained]:
@@ -91,7 +94,7 @@ def from_text(file: GrammarFile) -> list[Trained]:
 
 
 def _skeleton(part: dict[str, Any]) -> Skeleton:
-    """The kernels check no index, so all that they rely on is checked here."""
+    """Read a skeleton. The kernels check no index, so all that they rely on is checked here."""
     symbols = [SkeletonSymbol(role, label) for role, label in part["symbols"]]
     productions = {(head, left, right): n for head, left, right, n in part["productions"]}
     entries = {(word, tag): count for word, tag, count in part["entries"]}
@@ -100,7 +103,7 @@ def _skeleton(part: dict[str, Any]) -> Skeleton:
     heads, tags = {head for head, _, _ in productions}, {tag for _, tag in entries}
     _require(
         all(type(number) is int for rule in (*productions, tags, numbers) for number in rule),
-        all(0 < number < _MOST_COUNT for number in numbers),
+        all(0 < number < _COUNT_LIMIT for number in numbers),
         all(isinstance(word, str) for word, _ in entries),
         all(role in get_args(SymbolRole) and isinstance(label, str) for role, label in symbols),
         roles[EMPTY] == "empty" and roles[ROOT] == "root" and bool(symbols[ROOT].label),
@@ -120,7 +123,7 @@ def _annotation(skeleton: Skeleton, part: dict[str, Any]) -> Annotation:
     annotation = Annotation.blank(skeleton, states)
     for name, (counts, is_real) in _tables(skeleton, annotation).items():
         gaps, steps = np.array(part[name], np.int64).reshape(-1, 2).T
-        _require(gaps.min() > 0, steps.min() > 0, max(gaps.max(), steps.max()) < _MOST_COUNT)
+        _require(gaps.min() > 0, steps.min() > 0, max(gaps.max(), steps.max()) < _COUNT_LIMIT)
         counts.flat[np.flatnonzero(is_real)[gaps.cumsum() - 1]] = from_steps(steps)
     largest = np.maximum.reduceat(annotation.rules.values, annotation.rules.starts[:-1])
     _require(largest.all(), annotation.words.any(axis=1).all())

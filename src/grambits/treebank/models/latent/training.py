@@ -32,7 +32,7 @@ MERGED = 0.5
 
 
 class Trainer:
-    """It keeps nothing of a run, so threads can share it."""
+    """Trains grammars over one skeleton. It keeps no state of a run, so threads can share it."""
 
     def __init__(self, skeleton: Skeleton, vocabulary: Vocabulary, batches: Sequence[TreeBatch]):
         self.skeleton, self.vocabulary, self.batches = skeleton, vocabulary, batches
@@ -44,9 +44,10 @@ class Trainer:
         return self.fitted(self._merged(split), ITERATIONS_AFTER_MERGE)
 
     def require_room(self, annotation: Annotation, rounds: int, grammars: int) -> None:
-        """Refuse before these rounds what would not fit after them, if all labels grew alike.
+        """Raise an error if the grammars would not fit in memory after `rounds` more rounds.
 
-        The frequent ones grow faster, so it is asked again before each round.
+        It assumes that all labels grow alike. Frequent ones grow faster, so call it before each
+        round.
         """
         growing = (axes_of(self.skeleton.productions) > ROOT).sum(axis=1)
         now, growth = annotation.rules.shapes.prod(axis=1), 2 - MERGED
@@ -57,24 +58,26 @@ class Trainer:
         require_room_for(last_merge.sum() * grammars / 2, "lower --rounds or --grammars")
 
     def tree_bits(self, annotation: Annotation) -> float:
+        """Return the bits of all the training trees under a grammar."""
         passes = self._passes(annotation, probabilities(annotation, self.heads)[0])
         return sum(float(inside.bits[batch.roots].sum()) for batch, inside, _ in passes)
 
     def fitted(self, annotation: Annotation, iterations: int) -> Annotation:
-        """EM, in which each word is judged without its own count of the last iteration.
+        """Return the grammar after some iterations of EM.
 
+        Each occurrence of a word is scored without the count that it gave in the last iteration.
         Otherwise a rare word would keep whatever state it happened to get.
         """
-        own: list[Float32s] = []
+        word_counts: list[Float32s] = []
         for _ in range(iterations):
             rules, _ = probabilities(annotation, self.heads)
             slopes = np.zeros_like(rules.values)
-            own = [
+            word_counts = [
                 inside.vectors[batch.leaves] * outside[batch.leaves]
-                for batch, inside, outside in self._passes(annotation, rules, slopes, own)
+                for batch, inside, outside in self._passes(annotation, rules, slopes, word_counts)
             ]
             slopes *= rules.values
-            words = summed_rows(np.concatenate(own), self.entries, len(annotation.words))
+            words = summed_rows(np.concatenate(word_counts), self.entries, len(annotation.words))
             annotation = Annotation(annotation.states, rules._replace(values=slopes), words)
         return annotation
 
@@ -85,25 +88,33 @@ class Trainer:
         slopes: Float32s = NO_SLOPES,
         left_out: Sequence[Float32s] = (),
     ) -> Iterator[tuple[TreeBatch, Inside, Float32s]]:
-        """Each batch with its inside and outside sums."""
-        of_entries, of_a_count = LatentLexicon(self.vocabulary, annotation.words).of_entries()
+        """Yield each batch with its inside and outside sums.
+
+        `slopes` gains the derivative of the log likelihood by each rule's probability. `left_out`
+        has for each batch the counts to take off its words.
+        """
+        of_entries, of_one_occurrence = LatentLexicon(
+            self.vocabulary, annotation.words
+        ).of_entries()
         for number, batch in enumerate(self.batches):
             leaves = of_entries[batch.entries]
             if left_out:
-                leaves = np.maximum(leaves - of_a_count[batch.entries] * left_out[number], 0)
+                leaves = np.maximum(leaves - of_one_occurrence[batch.entries] * left_out[number], 0)
             inside = inside_sums(batch.edges, len(batch.symbols), rules, leaves)
             yield batch, inside, outside_sums(batch.edges, batch.roots, rules, inside, slopes)[0]
 
     def _split(self, annotation: Annotation, chance: np.random.Generator) -> Annotation:
+        """Return the grammar with each state split in two, and noise added to the counts."""
         half = np.float32(0.5)
         halves = [half * np.eye(size, dtype=np.float32).repeat(2, 1) for size in annotation.states]
         halves[EMPTY] = halves[ROOT] = np.ones((1, 1), np.float32)
-        split = annotation.recast(self.skeleton, halves)
+        split = annotation.with_states(self.skeleton, halves)
         for counts in (split.rules.values, split.words):
             counts *= 1 + NOISE * (2 * chance.random(counts.shape, np.float32) - 1)
         return split
 
     def _merged(self, annotation: Annotation) -> Annotation:
+        """Return the grammar with the least useful splits undone."""
         losses = self._losses(annotation)
         is_pair = np.arange(losses.shape[1]) < annotation.states[:, None] // 2
         is_merged = losses <= np.quantile(losses[is_pair], MERGED)
@@ -112,16 +123,17 @@ class Trainer:
             is_new = np.ones(size, bool)
             is_new[1::2] = ~merged[: size // 2]
             shares.append(np.eye(is_new.sum(), dtype=np.float32)[is_new.cumsum() - 1])
-        return annotation.recast(self.skeleton, shares)
+        return annotation.with_states(self.skeleton, shares)
 
     def _losses(self, annotation: Annotation) -> Float64s:
-        """By symbol and pair of states, the bits that the trees would lose if it were merged.
+        """Return by symbol and pair of states the bits that merging the pair would cost.
 
-        Each node is merged by itself, with the others as they are, and the losses are added up.
+        This is approximate: it adds up the loss of merging at each node alone, with all others
+        split.
         """
         size = len(annotation.states)
         rules, uses = probabilities(annotation, self.heads)
-        uses[self.vocabulary.symbols] = LatentLexicon(self.vocabulary, annotation.words).usual
+        uses[self.vocabulary.symbols] = LatentLexicon(self.vocabulary, annotation.words).priors
         first_share = (uses[:, ::2] / (uses[:, ::2] + uses[:, 1::2] + 1e-30)).astype(np.float32)
         losses = np.zeros(first_share.shape)
         for batch, (inside, _), outside in self._passes(annotation, rules):

@@ -1,8 +1,13 @@
-"""What the grammars of a latent model share about words: their classes, and their tags.
+"""What all the grammars of a product share about words: their classes, and their tags.
 
-The weight of a word w under a tag t is count(w) · P(t | w). That leans on the word's spelling
-class, and each class on the next coarser one (Brants 2000), so any word can have any tag. An
-unknown word stands for its class, which counts as often as its words that were seen once.
+The weight of a word w under a tag t is count(w) · P(t | w). P(t | w) is smoothed towards the tags
+of the word's class, and each class towards its parent (Brants 2000), so any word can have any tag.
+An unknown word stands for its class, which counts as often as it has words that were seen once.
+
+An *entry* is a word with a tag that it had in training. A *cell* is a word class with a tag that
+one of its rare words had, and each tag also has a cell for all its words. A word takes its
+distribution over a tag's states from its *source*: its entry if it has one, and else its cell. As
+sources, the cells are numbered first, and then the entries.
 """
 
 from __future__ import annotations
@@ -17,32 +22,28 @@ from numpy.typing import NDArray
 from grambits.base.arrays import Float32s, Float64s
 from grambits.base.jit.decorators import kernel
 from grambits.treebank.models.latent.skeleton import Skeleton
-from grambits.treebank.models.latent.spelling import WordShapes
+from grambits.treebank.models.latent.word_classes import WordClasses
 
 Indices = NDArray[np.intp]
 
-# Stored models depend on these.
+# Stored models hold only counts, so changing these constants would change their probabilities.
 RARE = 10
-"""A word that occurs no more often has one vote on its class. Other words have none."""
+"""A word that occurs at most this often counts once in its class. Other words do not count."""
 CLASS_IN_A_WORD = 0.5
-"""For its tags, a word's class counts as this many more occurrences."""
+"""A word's tags are smoothed with this many occurrences that are spread as its class's are."""
 PARENT_IN_A_CLASS = 4.0
-"""And the next coarser class as this many more votes."""
+"""A class's tags are smoothed with this many rare words that are spread as its parent's are."""
 
 
 class Readings(NamedTuple):
-    """By word and tag: the weight, and the source of the distribution over the tag's states."""
+    """For each word and tag, the word's weight under the tag, and the number of its source."""
 
     weights: Float64s
     sources: Indices
 
 
 class Vocabulary:
-    """Here the tags are numbered from 0, and `symbols` has the symbol of each.
-
-    A source is a cell or an entry, and the entries are numbered after the cells. A cell is a tag in
-    a class where it has votes. Before those, each tag has a cell for all its words.
-    """
+    """Here the tags are numbered from 0, and `symbols` has the skeleton's symbol for each."""
 
     def __init__(self, skeleton: Skeleton) -> None:
         self.symbols = np.array([n for n, s in enumerate(skeleton.symbols) if s.role == "tag"])
@@ -52,31 +53,32 @@ class Vocabulary:
             self.words[word] += count
             self.entries_of[word].append(entry)
         usual_tags = dict(sorted(skeleton.entries, key=skeleton.entries.__getitem__))
-        self.spellings = WordShapes((w for w, n in self.words.items() if n <= RARE), usual_tags)
-        class_of = {word: self.spellings.class_of(word) for word in self.words}
+        self.word_classes = WordClasses((w for w, n in self.words.items() if n <= RARE), usual_tags)
+        class_of = {word: self.word_classes.class_of(word) for word in self.words}
 
-        # For each entry:
+        # These arrays have one element for each entry.
         classes = np.array([class_of[word] for word, _ in skeleton.entries])
         totals = np.array([self.words[word] for word, _ in skeleton.entries])
         self.tags = np.searchsorted(self.symbols, [tag for _, tag in skeleton.entries])
         self.counts = np.array([*skeleton.entries.values()], np.float32)
-        self.vote = np.where(totals <= RARE, 1 / totals, 0).astype(np.float32)
-        """What one occurrence adds to the class."""
+        self.class_weights = np.where(totals <= RARE, 1 / totals, 0).astype(np.float32)
+        """What one occurrence adds to the counts of its class."""
 
-        parents, size = self.spellings.parents, len(self.symbols)
-        votes = np.zeros((1 + len(parents), size), np.float32)
-        votes[0] = np.bincount(self.tags, minlength=size) / len(self.tags)
-        np.add.at(votes[1:], (classes, self.tags), self.vote * self.counts)
-        self._number_cells(votes[1:] > 0)
+        parents, size = self.word_classes.parents, len(self.symbols)
+        class_counts = np.zeros((1 + len(parents), size), np.float32)
+        class_counts[0] = np.bincount(self.tags, minlength=size) / len(self.tags)
+        np.add.at(class_counts[1:], (classes, self.tags), self.class_weights * self.counts)
+        self._number_cells(class_counts[1:] > 0)
         self.entry_cells = self.cells[classes, self.tags]
-        inherit(votes, np.concatenate([[0, 0], 1 + parents[1:]]), 1, PARENT_IN_A_CLASS)
-        self.class_tags = votes[1:].astype(float)
+        inherit(class_counts, np.concatenate([[0, 0], 1 + parents[1:]]), 1, PARENT_IN_A_CLASS)
+        self.class_tags = class_counts[1:].astype(float)
         """P(tag | class)."""
 
-        word_classes, counts = np.array([*class_of.values()]), np.array([*self.words.values()])
-        self.unknown = np.bincount(word_classes, counts == 1, len(parents)) + 1 / len(parents)
-        leaning = np.bincount(word_classes, CLASS_IN_A_WORD * _scale(counts), len(parents))
-        by_class = (self.unknown + leaning)[:, None] * self.class_tags
+        of_words, counts = np.array([*class_of.values()]), np.array([*self.words.values()])
+        self.unknown = np.bincount(of_words, counts == 1, len(parents)) + 1 / len(parents)
+        """The count of the unknown word of each class."""
+        from_smoothing = np.bincount(of_words, CLASS_IN_A_WORD * _scale(counts), len(parents))
+        by_class = (self.unknown + from_smoothing)[:, None] * self.class_tags
         from_class = CLASS_IN_A_WORD * _scale(totals) * self.class_tags[classes, self.tags]
         np.subtract.at(by_class, (classes, self.tags), from_class)
         self.entry_weights = self.counts * _scale(totals) + from_class
@@ -87,23 +89,23 @@ class Vocabulary:
         self.source_tags = np.concatenate([self.cell_tags, self.tags])
         self.tag_weights = np.bincount(self.source_tags, self.source_weights)
 
-    def _number_cells(self, has_votes: NDArray[np.bool_]) -> None:
-        """`cells[class, tag]` is that cell or, if there is none, the nearest coarser one."""
-        parents, size = self.spellings.parents, len(self.symbols)
+    def _number_cells(self, is_counted: NDArray[np.bool_]) -> None:
+        """Set `cells[class, tag]` to that cell or, if there is none, to the nearest coarser one."""
+        parents, size = self.word_classes.parents, len(self.symbols)
         for finer in range(len(parents) - 1, 0, -1):
-            has_votes[parents[finer]] |= has_votes[finer]
-        self.cells = np.zeros(has_votes.shape, np.intp)
+            is_counted[parents[finer]] |= is_counted[finer]
+        self.cells = np.zeros(is_counted.shape, np.intp)
         cell_parents, cell_tags = list(range(size)), list(range(size))
-        for own, parent in enumerate(parents.tolist()):
-            self.cells[own] = self.cells[parent] if own else range(size)
-            tags = np.flatnonzero(has_votes[own])
-            cell_parents += self.cells[own, tags].tolist()
-            self.cells[own, tags] = len(cell_tags) + np.arange(len(tags))
+        for number, parent in enumerate(parents.tolist()):
+            self.cells[number] = self.cells[parent] if number else range(size)
+            tags = np.flatnonzero(is_counted[number])
+            cell_parents += self.cells[number, tags].tolist()
+            self.cells[number, tags] = len(cell_tags) + np.arange(len(tags))
             cell_tags += tags.tolist()
         self.cell_parents, self.cell_tags = np.array(cell_parents), np.array(cell_tags)
 
     def readings(self, words: Sequence[str]) -> Readings:
-        classes = [self.spellings.class_of(word) for word in words]
+        classes = [self.word_classes.class_of(word) for word in words]
         counts = np.array([self.words[word] for word in words], int)
         shares = np.where(counts, CLASS_IN_A_WORD * _scale(counts), self.unknown[classes])
         weights, sources = shares[:, None] * self.class_tags[classes], self.cells[classes]
@@ -115,15 +117,16 @@ class Vocabulary:
 
 
 def _scale(counts: Indices) -> Float64s:
-    """Brings a word's count and its class's share together back to the count."""
+    """Return the factor that brings a word's count plus CLASS_IN_A_WORD back to its count."""
     return counts / (counts + CLASS_IN_A_WORD)
 
 
 @kernel
 def inherit(rows: Float32s, parents: Indices, priors: int, strength: float) -> None:
-    """Turn rows of counts into distributions. The first `priors` rows are such already.
+    """Turn a tree of rows of counts into smoothed distributions, in place.
 
-    A row gets the counts of those below it, and `strength` more that are spread as its parent is.
+    The first `priors` rows are distributions already. Any other row gets the counts of its
+    descendants, and `strength` more that are spread as its parent is.
     """
     columns = rows.shape[1]
     for row in range(len(rows) - 1, priors - 1, -1):

@@ -1,10 +1,11 @@
-"""Classes of words by their spelling, learned from the rare words of a treebank.
+"""Sort words into classes by their form. The classes are learned from a treebank's rare words.
 
 A word has ever finer descriptions. `Re-elected` starts with a capital, has small letters and a
-hyphen, and ends in d, ed, ted and cted. A description is a class if enough rare words fit it, and
-a word belongs to the finest that it fits. Nothing here knows a language.
+hyphen, and ends in d, ed, ted and cted. A description is a class if enough rare words fit it, and a
+word belongs to the finest class that it fits. Nothing here is specific to a language.
 
-Stored models depend on all of this, so a change to it needs a new model version.
+A stored model's classes are learned again when it is loaded, so any change here needs a new version
+of the model file.
 """
 
 from __future__ import annotations
@@ -25,10 +26,11 @@ Description = tuple[str, ...]
 _KINDS = {"Lu": "A", "Lt": "A", "Ll": "a", "Lo": "o", "Lm": "o", "Nd": "0"}
 
 
-class WordShapes:
-    """Class 0 has all words. `parents` has the next coarser class, which has a lower number.
+class WordClasses:
+    """A tree of classes. Class 0 has all words, and each class has a higher number than its parent.
 
-    `usual_tags` has a tag for each known word. It describes that word when it is capitalised.
+    `usual_tags` has the most frequent tag of each known word. A capitalised word is also described
+    by the tag of its lower-case form.
     """
 
     def __init__(self, rare_words: Iterable[str], usual_tags: Mapping[str, int]) -> None:
@@ -55,7 +57,7 @@ class WordShapes:
 
 
 def _kinds(word: str) -> str:
-    """A, a, o or 0 for each run of capitals, small letters, caseless letters or digits.
+    """Return A, a, o or 0 for each run of capitals, small letters, caseless letters or digits.
 
     Combining marks are left out, and any other character stands for itself.
     """
