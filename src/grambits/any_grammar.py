@@ -1,4 +1,7 @@
-"""The writers and the edits as the package offers them: for any grammar that `score` takes."""
+"""The public forms of the writers and the transforms, which take a grammar in any form.
+
+Like `score`, each accepts a path, an NLTK grammar, or a result that has a grammar.
+"""
 
 from __future__ import annotations
 
@@ -19,11 +22,13 @@ Result = TypeVar("Result")
 def _for_any(
     function: Callable[Concatenate[Grammar, Rest], Result],
 ) -> Callable[Concatenate[GrammarLike, Rest], Result]:
+    """Return `function` with its first argument converted by `as_grammar`."""
+
     @wraps(function)
     def converting(grammar: GrammarLike, *rest: Rest.args, **named: Rest.kwargs) -> Result:
         return function(as_grammar(grammar), *rest, **named)
 
-    converting.__module__ = __name__  # Pickle looks for it there.
+    converting.__module__ = __name__  # Pickle finds a function by its module and name.
     return cast("Callable[Concatenate[GrammarLike, Rest], Result]", converting)
 
 

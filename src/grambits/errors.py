@@ -58,7 +58,7 @@ class GrambitsError(Exception):
 
 @contextmanager
 def at(place: Place) -> Iterator[None]:
-    """Give an error that is raised inside the file and the line that it lacks."""
+    """Add this file and line to any error that is raised inside and lacks them."""
     try:
         yield
     except GrambitsError as error:
@@ -69,19 +69,23 @@ def at(place: Place) -> Iterator[None]:
 
 
 def require_type(name: str, value: object, kind: type | UnionType, wanted: str) -> None:
-    """Raise an error unless the argument `name` is of `kind`, which `wanted` puts into words."""
+    """Raise an error unless `value`, the argument called `name`, is an instance of `kind`.
+
+    `wanted` describes that kind for the message, as in "a whole number".
+    """
     if not isinstance(value, kind):
         raise GrambitsError(f"{name} cannot be of type {type(value).__name__}", f"pass {wanted}")
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:
-    """The first few distinct names, quoted for a message."""
+    """Return the first few distinct names, quoted for a message."""
     distinct = [*dict.fromkeys(names)]
     text = ", ".join(map(repr, distinct[:most]))
     return f"{text} and {len(distinct) - most:,} more" if len(distinct) > most else text
 
 
 def missing_extra(extra: str, error: ImportError) -> GrambitsError:
+    """Return the error that tells the user which optional extra to install."""
     return GrambitsError(
         f"this needs {error.name}, which comes with the extra `{extra}`",
         f"run `pip install '.[{extra}]'` in the grambits folder",

@@ -1,4 +1,4 @@
-"""Take grammars and corpora in the forms that callers have them."""
+"""Turn what callers pass as a grammar or a corpus, such as a path or a list, into our types."""
 
 from __future__ import annotations
 
@@ -73,13 +73,13 @@ def as_corpus(corpus: CorpusLike) -> Corpus:
 
 
 def held_corpus(source: object) -> Corpus | None:
-    """Return the corpus that `source` is, or that it has as a result."""
+    """Return `source` if it is a corpus, or the corpus that it holds if it is a result, or None."""
     corpus = getattr(source, "corpus", source)
     return corpus if isinstance(corpus, Corpus) else None
 
 
 def paired(grammar: GrammarLike, corpus: CorpusLike) -> tuple[Grammar, TokenisedCorpus]:
-    """Return both in one token unit: the corpus's if it has one, else the grammar's."""
+    """Return both with the same token unit: the corpus's if it has one, and else the grammar's."""
     corpus = as_corpus(corpus)
     grammar = as_grammar(grammar, corpus.unit)
     tokenised = corpus.tokenised(grammar.unit)
@@ -93,7 +93,7 @@ def require_a_count(n: int) -> None:
 
 @contextmanager
 def located(tokenised: TokenisedCorpus) -> Iterator[None]:
-    """Say where the sentence stands that an engine refuses."""
+    """Add the sentence's file and line to an error that an engine raises about that sentence."""
     places, positions = tokenised.places, tokenised.distinct_index
     with blaming(lambda index: places[positions.index(index)]), indexing(tokenised.distinct):
         yield
@@ -143,7 +143,7 @@ class Reader:
             require_type(name, getattr(self, name), str | None, "a string")
 
     def in_unit(self, unit: Unit | None) -> Reader:
-        """Return a reader for `unit`, unless the user chose a unit."""
+        """Return a reader for the token unit `unit`, unless the user chose a unit."""
         return replace(self, tokens=self.tokens or unit)
 
     def grammar(self, source: GrammarLike) -> Grammar:

@@ -34,7 +34,8 @@ CLAUSE_BRACKETS = 100_000
 NUMBER_DIGITS = 10_000
 PROLOG_C_STACK_BYTES = 256 * 2**20
 
-# Parsing is cubic at worst. After CHART_PATIENCE, a sentence is refused by its pace so far.
+# Parsing is cubic at worst. After CHART_PATIENCE operations, a sentence is refused early if its
+# pace so far shows that it would pass the limit.
 SENTENCE_TOKENS = 20_000_000
 CHART_BYTES = 2 * 2**30
 CHART_OPERATIONS = 10**10
@@ -57,7 +58,8 @@ SCANNED_EXTRA = 1_000_000
 END_MATCHES = 64
 RULED_OUT_SENTENCES = 50_000
 
-# Forced steps cost no bits, so a small grammar or packed file can stand for a huge sentence.
+# A step with no choice costs no bits, so a small grammar or packed file can stand for a huge
+# sentence.
 GENERATED_TOKENS = 100_000
 GENERATED_STEPS = 10_000_000
 PACKED_SYMBOLS = 50_000_000
@@ -76,13 +78,13 @@ RECURRING_DEPTH = 1000
 DRAWN_TREES = 10_000_000
 RANKED_TREES = 10_000
 
-# Searches that only add detail to a result. They stop short, and say so.
+# These searches only add detail to a result. At the limit they stop, and the result says so.
 TOKEN_SEARCH_STEPS = 50_000
 AMBIGUITY_STEPS = 1_500_000
 RESCUED_TOKENS = 200
 COUNTED_SUBTREES = 200_000
 COUNTING_STEPS = 50_000_000
 
-# Learning spells and scores every sentence, and each of its moves rewrites the whole grammar.
+# Learning scores every sentence, and each step of its search rewrites the whole grammar.
 LEARNED_TOKENS = 12_000_000
 IMPROVED_SYMBOLS = 7000

@@ -133,4 +133,4 @@ def test_a_page_that_cannot_be_written_is_refused_before_the_work(run, arguments
 
 @pytest.mark.parametrize("notation", [[], ["--json"], ["--markdown"], ["--latex"]])
 def test_a_free_stop_is_flagged(run, arguments, notation):
-    assert "not decodable codes" in run(*arguments, "--free-stop", *notation).stdout
+    assert "not a decodable code" in run(*arguments, "--free-stop", *notation).stdout

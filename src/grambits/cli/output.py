@@ -1,4 +1,4 @@
-"""Results go to standard output or a file; warnings and progress to standard error."""
+"""Write results to standard output or a file, and warnings and progress to standard error."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ import click
 from grambits.base.files import STANDARD_STREAM, write_whole
 from grambits.base.progress import Listener
 from grambits.errors import GrambitsError, Notice
-from grambits.report.terminal import printable
+from grambits.report.terminal import and_more, printable
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ MOST_WARNINGS = 20
 SECONDS_BEFORE_A_BAR = 0.5
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-"""Control characters but tab and line feed, and those that turn the direction of text."""
+"""This matches control characters other than tab and line feed, and bidirectional overrides."""
 
 
 def emit(text: str, path: str | None = None) -> None:
@@ -40,7 +40,7 @@ def emit(text: str, path: str | None = None) -> None:
 
 
 def without_controls(text: str) -> str:
-    """Spell out what could drive a terminal, in a way that JSON reads back."""
+    """Return `text` with the characters that could drive a terminal written as JSON escapes."""
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
@@ -51,12 +51,12 @@ def emit_json(value: object, path: str | None = None) -> None:
 def warn(notices: Sequence[Notice]) -> None:
     for notice in notices[:MOST_WARNINGS]:
         click.echo(f"Warning: {printable(str(notice))}", err=True)
-    if len(notices) > MOST_WARNINGS:
-        click.echo(f"Warning: {len(notices) - MOST_WARNINGS} more like these", err=True)
+    for line in and_more(len(notices) - MOST_WARNINGS, " like these"):
+        click.echo(f"Warning: {line}", err=True)
 
 
 class TerminalListener(Listener):
-    """Draws a bar on a terminal, for the outermost work that turns out to be slow."""
+    """Draws a progress bar on a terminal. Of nested loops, only the outermost gets one."""
 
     busy = False
 
@@ -75,6 +75,7 @@ class TerminalListener(Listener):
 
 
 def _with_late_bar(steps: Iterator[T], total: int, label: str) -> Iterator[T]:
+    """Yield the steps, and start a progress bar only once they have proved slow."""
     deadline = time.monotonic() + SECONDS_BEFORE_A_BAR
     for done, step in enumerate(steps):
         if time.monotonic() < deadline:
@@ -85,5 +86,5 @@ def _with_late_bar(steps: Iterator[T], total: int, label: str) -> Iterator[T]:
 
         console = Console(stderr=True)
         with Progress(console=console, transient=True, redirect_stdout=False) as bar:
-            console.show_cursor()  # Ctrl-C leaves no time to restore it.
+            console.show_cursor()  # Ctrl-C ends the process before rich could show it again.
             yield from bar.track(chain([step], steps), total, done, description=label)

@@ -6,8 +6,7 @@ import click
 
 from grambits.cli import options
 from grambits.cli.output import emit, emit_json
-from grambits.report.papers.smith import reproduce as compute
-from grambits.report.reproduction import reproduction_json, reproduction_text
+from grambits.report.papers import smith
 
 
 @click.command(cls=options.Command)
@@ -30,14 +29,13 @@ def reproduce(paper: str, as_json: bool, output: str | None) -> None:
       grambits reproduce --paper treebank
     """
     if paper == "treebank":
-        from grambits.report.experiment import cases_text
-        from grambits.report.papers.prescher import reproduce as compute_cases
+        from grambits.report.papers import prescher  # Only this paper needs the treebank models.
 
-        cases = compute_cases()
-        text, value = cases_text(cases), cases.as_dict()
+        cases = prescher.reproduce()
+        text, value = prescher.cases_text(cases), cases.as_dict()
     else:
-        rows = compute()
-        text, value = reproduction_text(rows), reproduction_json(rows)
+        rows = smith.reproduce()
+        text, value = smith.reproduction_text(rows), smith.reproduction_json(rows)
     if as_json:
         emit_json(value, output)
     else:

@@ -1,1 +1,1 @@
-"""Results as text, tables and pages."""
+"""Show results as text, tables, pictures and HTML pages."""

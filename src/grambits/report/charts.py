@@ -1,4 +1,7 @@
-"""The curve as SVG. No text of the user's goes into it: the page has the legend."""
+"""Draw the totals against the size of the corpus, as SVG.
+
+The user's names never go into the picture, so it needs no escaping. The page has the legend.
+"""
 
 from __future__ import annotations
 
@@ -29,10 +32,12 @@ STYLE: dict[Any, object] = {
 METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
 CLOSE_UP = 2.5
-"""The second panel ends at this multiple of the least total, so close rivals stay apart."""
+"""The second panel stops at this multiple of the winner's total, so that close curves separate."""
 
 
 class Pen(NamedTuple):
+    """How the curve of one grammar is drawn."""
+
     colour: str
     dashed: bool
 
@@ -44,7 +49,7 @@ def curve_svg(curve: Curve, pens: Mapping[str, Pen]) -> str:
         totals, ratios = figure.subplots(1, 2)
         for name, pen in reversed(list(pens.items())):
             bits = curve.totals[name]
-            relative = [ours / (theirs or 1) for ours, theirs in zip(bits, winner, strict=True)]
+            relative = [total / (best or 1) for total, best in zip(bits, winner, strict=True)]
             for axes, values in ((totals, bits), (ratios, relative)):
                 axes.plot(curve.sizes, values, "--" if pen.dashed else "o-", color=pen.colour, ms=3)
         _label(totals, "Total bits", curve)

@@ -1,4 +1,4 @@
-"""What `check` found, for people and for scripts."""
+"""Show what `check` found, as text or as JSON."""
 
 from __future__ import annotations
 

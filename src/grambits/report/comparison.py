@@ -1,4 +1,4 @@
-"""A comparison as tables: for the terminal, for a spreadsheet and for a paper."""
+"""Show a comparison as tables: for the terminal, for a spreadsheet and for a paper."""
 
 from __future__ import annotations
 
@@ -13,31 +13,33 @@ from grambits.judging.comparing.curve import Curve
 from grambits.judging.comparing.entry import Entry
 from grambits.judging.comparing.intervals import Estimate
 from grambits.report.score import quoted
-from grambits.report.tables import AMPLE_NAME, Row, Sheet, Table, shortened
-from grambits.report.terminal import Cell, Numeral, printable, wrapped
+from grambits.report.tables import AMPLE_NAME, Row, Sheet, Table, shortened, terminal_report
+from grambits.report.terminal import Cell, Numeral, printable
 
 MOST_CURVES = 6
 MOST_COUNTEREXAMPLES = 3
 LONGEST_EXCERPT = 70
-MARK = "?"
+BELOW_BASELINE = "?"
+"""This follows the rank of a grammar that does not beat both baselines."""
 
 _PARTS = ("grammar bits", "weights", "choices", "escapes")
 _EXPENDABLE = (_PARTS, ("covered",), ("total",))
+_DECIDING_COLUMN = {"saved_bits": "saved bits", "test_bits": "test bits", "total_bits": "total"}
 
 
 def comparison_text(comparison: Comparison, *, details: bool = False, curve: bool = True) -> str:
     """Return the verdict and one table that fit a terminal. `details` gives every table in full."""
-    words = "\n".join(map(wrapped, comparison.verdict))
     if details:
         shown, remarks = tables(comparison), []
     else:
-        rows = (_summary(comparison, rank, e) for rank, e in enumerate(comparison.ranking, 1))
+        rows = [
+            _summary(comparison, rank, entry) for rank, entry in enumerate(comparison.ranking, 1)
+        ]
         shown = [Table.of("", rows, 2, _EXPENDABLE).fitted(["grammar"])]
         if curve and comparison.curve:
             shown.append(_curve_for_a_terminal(comparison, comparison.curve))
         remarks = [*_remarks(comparison)]
-    below = ("\n".join(map(wrapped, lines)) for lines in (remarks, notes(comparison)) if lines)
-    return "\n\n".join([words, *(table.text() for table in shown), *below])
+    return terminal_report(comparison.verdict, shown, remarks, notes(comparison))
 
 
 def comparison_csv(comparison: Comparison) -> str:
@@ -61,12 +63,12 @@ def comparison_sheet(comparison: Comparison) -> Sheet:
             "precision": (accuracy.precision, f" of {accuracy.precision_samples}"),
             "F1": (accuracy.f1, ""),
         }
-        values = {own: share and share.value for own, (share, _) in shares.items()}
+        values: dict[str, Cell] = {}
+        ranges: dict[str, Cell] = {}
+        for column, (share, samples) in shares.items():
+            values[column] = share.value if share else None
+            ranges[column] = f"{share.low:.3f}–{share.high:.3f}{samples}" if share else None
         results.append({**bits, **values, "negatives": _negatives(entry)})
-        ranges = {
-            own: share and f"{share.low:.3f}–{share.high:.3f}{samples}"
-            for own, (share, samples) in shares.items()
-        }
         intervals.append({**name, **ranges})
         sizes.append(_sizes(comparison, entry))
     shown = [
@@ -99,14 +101,23 @@ def tables(comparison: Comparison) -> list[Table]:
 
 
 def notes(comparison: Comparison) -> list[str]:
+    """Return the notes under the tables. The last one describes the corpus."""
     standings, tokenised, lines = comparison.standings, comparison.tokenised, []
     if any(map(standings.unbeaten_by, standings.grammars)):
-        lines.append(f"{MARK} Does not beat both baselines, so its place says little.")
+        lines.append(
+            f"{BELOW_BASELINE} marks a grammar that does not beat both baselines, so its rank "
+            "says little."
+        )
+    lines.append(
+        "The baseline [listing] has a rule for each sentence, and [no grammar] spells each one out."
+    )
     if standings.is_by_test:
         _, tested = comparison.best.coverage
-        lines.append(f"Saved bits and coverage are on {counted(tested, 'test sentence')}.")
+        lines.append(f"Saved bits and coverage are measured on {counted(tested, 'test sentence')}.")
     elif comparison.best.saving:
-        lines.append("Saved bits are on the corpus here, so memorising it saves most.")
+        lines.append(
+            "Without --test, saved bits are measured on the corpus, so they favour memorising it."
+        )
     sentences = counted(len(tokenised.sentences), "sentence")
     if comparison.is_drawn:
         sentences += " drawn from the golden grammar"
@@ -115,17 +126,23 @@ def notes(comparison: Comparison) -> list[str]:
 
 
 def curves_shown(comparison: Comparison, curve: Curve) -> list[str]:
-    """Return the names of the first few, the baselines, and any that is first at some size."""
-    entries, leaders = enumerate(comparison.ranking), curve.leaders
-    return [e.name for at, e in entries if at < MOST_CURVES or e.is_baseline or e.name in leaders]
+    """Return the names of the best few, of the baselines, and of any that is first at some size."""
+    leaders = curve.leaders
+    return [
+        entry.name
+        for index, entry in enumerate(comparison.ranking)
+        if index < MOST_CURVES or entry.is_baseline or entry.name in leaders
+    ]
 
 
 def excerpt(sentence: Sequence[str], unit: Unit) -> str:
+    """Return the sentence in quotes, cut short if it is long."""
     text = joined(sentence[: LONGEST_EXCERPT + 1], unit)
     return quoted(text[:LONGEST_EXCERPT]) + "…" if len(text) > LONGEST_EXCERPT else quoted(text)
 
 
 def _summary(comparison: Comparison, rank: int, entry: Entry) -> Row:
+    """Return an entry's row in the one table that the terminal shows by default."""
     accuracy, bits = entry.accuracy, _bits(comparison, rank, entry).items()
     left_out = {"code"}
     if comparison.standings.ranked_by == "saved_bits":
@@ -144,15 +161,17 @@ def _remarks(comparison: Comparison) -> Iterator[str]:
     if comparison.is_judged or comparison.best.accuracy.negatives:
         unit, labels = comparison.tokenised.unit, comparison.standings.labels
         for entry in comparison.standings.grammars[:MOST_COUNTEREXAMPLES]:
+            name = labels[entry.name]
             if (invalid := entry.accuracy.wrongly_accepted) is not None:
-                yield f"{labels[entry.name]} derives the invalid {excerpt(invalid, unit)}"
+                yield f"{name} derives this invalid sentence: {excerpt(invalid, unit)}"
             if (valid := entry.accuracy.wrongly_rejected) is not None:
-                yield f"{labels[entry.name]} misses the valid {excerpt(valid, unit)}"
+                yield f"{name} does not derive this valid sentence: {excerpt(valid, unit)}"
     for name, error in comparison.errors:
         yield f"Not ranked: {name}: {error_text(name, error)}"
 
 
 def _further_tables(comparison: Comparison) -> list[Table]:
+    """Return the tables of errors, of counterexamples and of the curve, if they have rows."""
     errors = ({"grammar": name, "error": error_text(name, e)} for name, e in comparison.errors)
     further = [Table.of("Not ranked", errors)]
     if comparison.is_judged:
@@ -174,10 +193,11 @@ def _curve(comparison: Comparison, curve: Curve) -> Table:
 
 
 def _curve_for_a_terminal(comparison: Comparison, curve: Curve) -> Table:
+    """Return the curve's table, without the columns of the worst grammars if it is too wide."""
     table = _curve(comparison, curve)
     headers = [shortened(header, AMPLE_NAME) for header in table.headers]
-    last_rows_first = [[header] for header in reversed(headers[2:-1])]
-    return table._replace(headers=headers, expendable=last_rows_first).fitted(["first"])
+    worst_first = [[header] for header in reversed(headers[2:-1])]
+    return table._replace(headers=headers, expendable=worst_first).fitted(["first"])
 
 
 def error_text(path: str, error: GrambitsError) -> str:
@@ -187,6 +207,7 @@ def error_text(path: str, error: GrambitsError) -> str:
 
 
 def _bits(comparison: Comparison, rank: int, entry: Entry) -> Row:
+    """Return all of an entry's columns of bits. Each table picks some of them."""
     score, standings = entry.score, comparison.standings
     is_marked = not entry.is_baseline and standings.unbeaten_by(entry)
     figures = {
@@ -194,12 +215,11 @@ def _bits(comparison: Comparison, rank: int, entry: Entry) -> Row:
         "test bits": entry.held_out.bits if entry.held_out else None,
         "total": score.total_bits,
     }
-    deciding = {"saved_bits": "saved bits", "test_bits": "test bits", "total_bits": "total"}
-    first = deciding[standings.ranked_by]
+    first = _DECIDING_COLUMN[standings.ranked_by]
     return {
-        "#": f"{rank}{MARK}" if is_marked else str(rank),
+        "#": f"{rank}{BELOW_BASELINE}" if is_marked else str(rank),
         "grammar": standings.labels[entry.name],
-        first: figures.pop(first),
+        first: figures[first],  # The column that decides the ranking comes first.
         **figures,
         "grammar bits": score.grammar_bits,
         "weights": score.weight_bits if score.choices == "weights" else None,
@@ -238,11 +258,9 @@ def _shares(entry: Entry) -> Row:
 
 def _negatives(entry: Entry) -> Cell:
     accuracy = entry.accuracy
-    return (
-        Numeral(f"{accuracy.negatives_derived}/{accuracy.negatives}")
-        if accuracy.negatives
-        else None
-    )
+    if not accuracy.negatives:
+        return None
+    return Numeral(f"{accuracy.negatives_derived}/{accuracy.negatives}")
 
 
 def _rounded(cell: Cell) -> Cell:

@@ -1,4 +1,4 @@
-"""A comparison as one page: the verdict, bars, the curve, trees and tables."""
+"""Show a comparison as an HTML page: the verdict, bars, the curve, trees and tables."""
 
 from __future__ import annotations
 
@@ -28,19 +28,22 @@ PARTS = {
     "escapes": "escape_bits",
 }
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
-"""Told apart with any colour vision (Okabe and Ito 2008)."""
+"""Colour-blind readers can tell these apart (Okabe and Ito 2008)."""
 BASELINE_COLOURS = ("#2b303a", "#98a1ae")
 
-FOOTNOTE = "Bits per token include the header, as those of xz must. Intervals are at 95%."
+FOOTNOTE = (
+    "Bits per token include the header with the lexicon, since xz must encode the words too. "
+    "The intervals are 95% confidence intervals."
+)
 MOST_BARS = 20
 MOST_TREES = 3
 LEAVES = {"chars": 20, "words": 7, "text": 7}
-"""The length of sentence whose tree fills the page's width."""
+"""For each token unit, a tree with this many leaves fills the width of the page."""
 MOST_NODES = 400
 
 
 class Drawing(NamedTuple):
-    """Each node comes with the number of its ancestors, itself included, that end with it."""
+    """A tree for the page. Each node comes with the number of subtrees that end at it."""
 
     name: str
     bits: float
@@ -51,21 +54,21 @@ def comparison_page(comparison: Comparison) -> str:
     ranking, curve = comparison.ranking, comparison.curve
     bars = [entry for rank, entry in enumerate(ranking) if rank < MOST_BARS or entry.is_baseline]
     pens = _pens(comparison, curves_shown(comparison, curve)) if curve else {}
-    drawn = [entry for entry in ranking if not entry.is_baseline][:MOST_TREES]
+    drawn = comparison.standings.grammars[:MOST_TREES]
     sentence, warnings = _example(drawn), list(map(str, comparison.warnings))
     try:
         drawings = [] if sentence is None else list(_drawings(drawn, sentence))
     except GrambitsError as error:  # Nothing else here needs SWI-Prolog.
         drawings, warnings = [], [*warnings, f"no trees are drawn: {error}"]
-    *marks, facts = notes(comparison)
+    *remarks, facts = notes(comparison)
     if comparison.is_judged:
-        marks.append(sampler_note(comparison.sampling))
+        remarks.append(sampler_note(comparison.sampling))
     return filled(
         "comparison.html",
         title="Grammars compared in bits",
         verdict=comparison.verdict,
         facts=facts,
-        notes=[*marks, FOOTNOTE],
+        notes=[*remarks, FOOTNOTE],
         warnings=warnings,
         labels=comparison.standings.labels,
         bars=bars,
@@ -113,12 +116,12 @@ def _drawings(entries: Sequence[Entry], sentence: Sentence) -> Iterator[Drawing]
     for entry in entries:
         for tree in Inspector(entry.score).cheapest_trees(sentence, 1):
             if len(tree.nodes) <= MOST_NODES:
-                yield Drawing(
-                    entry.name, tree.bits, _nested(with_literals(tree, entry.score.tokenised.unit))
-                )
+                nodes = _nested(with_literals(tree, entry.score.tokenised.unit))
+                yield Drawing(entry.name, tree.bits, nodes)
 
 
 def _nested(tree: DerivationTree) -> list[tuple[Node, int]]:
+    """Return each node with the number of subtrees that end at it, whose tags the page closes."""
     next_depths = [*(node.depth for node in tree.nodes[1:]), 0]
     return [
         (node, node.depth + 1 - depth) for node, depth in zip(tree.nodes, next_depths, strict=True)

@@ -1,4 +1,4 @@
-"""An explanation, for people and for scripts."""
+"""Show an explanation as text or as JSON."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from grambits.base.tokens import Unit, joined
-from grambits.base.wording import enumerated
+from grambits.base.wording import counted, enumerated
 from grambits.corpus.tokenised import Sentence
 from grambits.errors import Place
 from grambits.judging.explaining.contrast import Contrast, Difference, Looseness, RuledOut
@@ -15,7 +15,7 @@ from grambits.judging.explaining.usage import Usage
 from grambits.report.comparison import LONGEST_EXCERPT, excerpt
 from grambits.report.score import failure_text
 from grambits.report.tables import Table
-from grambits.report.terminal import Cell, printable
+from grambits.report.terminal import FREE_STOP_NOTE, Cell, and_more, printable
 from grambits.report.trees import brackets, draw
 from grambits.scoring.derivations.derive import DerivationTree, Node
 from grambits.scoring.pricing import PRICINGS
@@ -38,14 +38,15 @@ def explanation_text(explanation: Explanation, top: int) -> str:
         return "\n\n".join(filter(None, sections))
 
     sections += [
-        _cut(
-            usage_table("Bits by nonterminal", "nonterminal", explanation.nonterminals, score), top
-        ),
-        _cut(usage_table("Bits by rule", "rule", explanation.rules, score), top),
+        _cut(_usage_table("nonterminal", explanation.nonterminals, score), top),
+        _cut(_usage_table("rule", explanation.rules, score), top),
         _cut(_unused_table(explanation), top),
-        _sentence_section("The dearest sentences", explanation.sentences, score, top),
+        _sentence_section("The sentences with the most bits", explanation.sentences, score, top),
         _sentence_section(
-            "Cheaper to spell than to derive", explanation.badly_predicted, score, top
+            "Sentences that need fewer bits without the grammar",
+            explanation.badly_predicted,
+            score,
+            top,
         ),
         _failure_section(explanation.failures, score, top),
     ]
@@ -55,16 +56,24 @@ def explanation_text(explanation: Explanation, top: int) -> str:
 
 
 def explanation_json(explanation: Explanation, top: int) -> dict[str, Any]:
-    """Return the fields of `explain --json`. Only lists of places are cut to `top`."""
+    """Return the fields of `explain --json`. `top` cuts only ranked sentences and positions."""
     unit, waste, against = explanation.score.tokenised.unit, explanation.waste, explanation.against
 
     def sentence(found: PricedSentence | Failure) -> dict[str, Any]:
-        fields = _placed(found.place) | found._asdict() | {"sentence": joined(found.tokens, unit)}
+        fields = (
+            _file_and_line(found.place) | found._asdict() | {"sentence": joined(found.tokens, unit)}
+        )
         return {name: value for name, value in fields.items() if name not in ("place", "tokens")}
 
     def usages(name: str, found: Sequence[Usage]) -> list[dict[str, Any]]:
         return [
-            {name: text, **_placed(place), "uses": uses, "choice_bits": bits, "grammar_bits": share}
+            {
+                name: text,
+                **_file_and_line(place),
+                "uses": uses,
+                "choice_bits": bits,
+                "grammar_bits": share,
+            }
             for text, place, uses, bits, share in found
         ]
 
@@ -77,15 +86,17 @@ def explanation_json(explanation: Explanation, top: int) -> dict[str, Any]:
         "dearest": list(map(sentence, explanation.sentences[:top])),
         "badly_predicted": list(map(sentence, explanation.badly_predicted)),
         "failures": list(map(sentence, explanation.failures)),
-        "ambiguity": waste
-        and {
+        "ambiguity": None,
+    }
+    if waste:
+        fields["ambiguity"] = {
             "wasted_bits": waste.bits,
             "sentences": waste.sentences,
-            "shortest": waste.shortest and sentence(waste.shortest),
+            "shortest": sentence(waste.shortest) if waste.shortest else None,
             "trees": list(map(brackets, waste.trees)),
-        },
-    }
+        }
     if against:
+        ruled_out = against.ruled_out
         fields["against"] = {
             "grammar": against.other.grammar.path,
             **against.other.as_dict(),
@@ -95,22 +106,24 @@ def explanation_json(explanation: Explanation, top: int) -> dict[str, Any]:
                 "rules": _differences(against.rules),
                 "sentences": _differences([found for _, found in against.sentences[:top]]),
             },
-            "ruled_out": against.ruled_out
-            and _ruled_out_json(against.ruled_out, explanation.score, top),
+            "ruled_out": _ruled_out_json(ruled_out, explanation.score, top) if ruled_out else None,
         }
     return fields
 
 
-def usage_table(title: str, header: str, usages: Sequence[Usage], score: Score) -> Table:
+def _usage_table(kind: str, usages: Sequence[Usage], score: Score) -> Table:
     rows: list[list[Cell]] = [
         [_line(usage.place, score), *usage[2:], usage.bits, _short(usage.text)] for usage in usages
     ]
-    headers = ["line", "uses", "choices", "grammar", "bits", header]
-    return Table(title, headers, rows).without_empty_columns()
+    headers = ["line", "uses", "choices", "grammar", "bits", kind]
+    return Table(f"Bits by {kind}", headers, rows).without_empty_columns()
 
 
 def with_literals(tree: DerivationTree, unit: Unit) -> DerivationTree:
-    """Neighbouring characters that cost no choice become one leaf, as they were written."""
+    """Return the tree with each run of characters that cost no choice joined into one leaf.
+
+    So the literal "while" of a grammar over characters is drawn as it was written.
+    """
     nodes: list[Node] = []
     for node in tree.nodes:
         is_forced = unit == "chars" and node.is_token and node.key is None
@@ -135,20 +148,24 @@ def _summary(score: Score) -> str:
         f"Signature: {score.signature}",
     ]
     if score.settings.free_stop:
-        lines.append("Stopping is free (--free-stop), so this is not a decodable code.")
+        lines.append(FREE_STOP_NOTE)
     if score.is_bound:
         lines.append("The disambiguation bits are an upper bound.")
     if score.settings.summed:
-        lines.append("Rules and nonterminals are charged for the best derivations.")
+        lines.append("The bits by rule and by nonterminal are those of the best derivations.")
     return "\n".join(map(printable, lines))
 
 
 def _cut(table: Table, top: int, size: int | None = None) -> str:
-    more = (len(table.rows) if size is None else size) - top
-    shown = table._replace(rows=table.rows[:top])
-    if not shown.rows:
+    """Return the first `top` rows as text, and say how many more there are.
+
+    `size` is the full number of rows, if the table was made with only the first of them.
+    """
+    if not table.rows[:top]:
         return ""
-    return f"{shown.text()}\n… and {more} more" if more > 0 else shown.text()
+    shown = table._replace(rows=table.rows[:top])
+    omitted = (len(table.rows) if size is None else size) - top
+    return "\n".join([shown.text(), *and_more(omitted)])
 
 
 def _unused_table(explanation: Explanation) -> Table:
@@ -179,8 +196,7 @@ def _failure_section(failures: Sequence[Failure], score: Score, top: int) -> str
         if expected:
             wanted = enumerated(expected, "or", MOST_EXPECTED)
             lines.append(f"  {_where(tokens, fails_at, unit)} it expects {wanted}")
-    if len(failures) > top:
-        lines.append(f"… and {len(failures) - top} more")
+    lines += and_more(len(failures) - top)
     return "\n".join(map(printable, lines)) if failures else ""
 
 
@@ -194,8 +210,10 @@ def _where(tokens: Sentence, position: int, unit: Unit) -> str:
 
 def _ruled_out_section(ruled_out: RuledOut, score: Score, top: int) -> str:
     saved_bits, other_saved_bits, differences = ruled_out
-    summary = f"By ruling tokens out, this saves {saved_bits:.3f} bits and the other "
-    summary += f"{other_saved_bits:.3f}."
+    summary = (
+        f"By ruling tokens out, this grammar saves {saved_bits:.3f} bits, and the other saves "
+        f"{other_saved_bits:.3f}."
+    )
     if not differences:
         return f"{summary}\nThey allow the same tokens everywhere in the sentences that both cover."
     tokenised = score.tokenised
@@ -208,7 +226,11 @@ def _ruled_out_section(ruled_out: RuledOut, score: Score, top: int) -> str:
         return [found.bits, found.positions, found.looser, token + more, place, where]
 
     headers = ["bits", "times", "looser", "also allows", "first in", "where"]
-    table = Table("Where one allows more", headers, list(map(row, differences[:top])))
+    table = Table(
+        "Where one grammar allows tokens that the other rules out",
+        headers,
+        list(map(row, differences[:top])),
+    )
     return f"{summary}\n{_cut(table, top, len(differences))}"
 
 
@@ -216,7 +238,7 @@ def _ruled_out_json(ruled_out: RuledOut, score: Score, top: int) -> dict[str, An
     differences = []
     for found in ruled_out.differences[:top]:
         fields = found._asdict()
-        differences.append(fields | _placed(score.tokenised.places[fields.pop("sentence")]))
+        differences.append(fields | _file_and_line(score.tokenised.places[fields.pop("sentence")]))
     return ruled_out._asdict() | {"differences": differences}
 
 
@@ -236,12 +258,15 @@ def _waste_sections(waste: Waste, score: Score) -> Iterator[str]:
 
 
 def _contrast_tables(score: Score, against: Contrast) -> Iterator[Table]:
+    """Yield the differences by part of the total, by nonterminal, by rule and by sentence."""
+
     def row(difference: Difference, label: str | None = None) -> list[Cell]:
         return [*difference[1:], difference.extra_bits, _short(label or difference.what)]
 
     headers = ["this", "other", "difference"]
     other, tokenised = against.other, score.tokenised
     title = f"Against {other.grammar.path or 'the other'}, which covers {other.covered}"
+    title += f" of {counted(other.sentences, 'sentence')}"
     parts = [part for part in against.parts if part.bits or part.other_bits]
     yield Table(title, [*headers, "part"], [row(p, p.what.removesuffix("_bits")) for p in parts])
     yield Table("By nonterminal", [*headers, "nonterminal"], list(map(row, against.nonterminals)))
@@ -249,32 +274,27 @@ def _contrast_tables(score: Score, against: Contrast) -> Iterator[Table]:
 
     def escaped_by(index: int) -> str | None:
         sides = (("this", score), ("other", other))
-        return ", ".join(n for n, side in sides if not side.per_sentence[index].covered) or None
+        return ", ".join(name for name, side in sides if index in side.failures) or None
 
-    rows = [
-        [
-            *row(difference)[:-1],
-            escaped_by(i),
-            difference.what,
-            excerpt(tokenised.sentences[i], tokenised.unit),
-        ]
-        for i, difference in against.sentences
-    ]
-    yield Table(
-        "By sentence", [*headers, "escaped by", "place", "sentence"], rows
-    ).without_empty_columns()
+    rows: list[list[Cell]] = []
+    for index, difference in against.sentences:
+        bits = [difference.bits, difference.other_bits, difference.extra_bits]
+        text = excerpt(tokenised.sentences[index], tokenised.unit)
+        rows.append([*bits, escaped_by(index), difference.what, text])
+    headers += ["escaped by", "place", "sentence"]
+    yield Table("By sentence", headers, rows).without_empty_columns()
 
 
 def _differences(differences: Sequence[Difference]) -> list[dict[str, Any]]:
     return [found._asdict() | {"extra_bits": found.extra_bits} for found in differences]
 
 
-def _placed(place: Place) -> dict[str, Any]:
+def _file_and_line(place: Place) -> dict[str, Any]:
     return {"file": place.path, "line": place.line or None}
 
 
 def _line(place: Place, score: Score) -> Cell:
-    """A rule of an imported file is named with its file."""
+    """Return the line of a rule, together with its file if the rule was imported."""
     return (place.line or None) if place.path == score.grammar.path else str(place)
 
 

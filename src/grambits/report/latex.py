@@ -1,4 +1,4 @@
-"""Tables for LaTeX. They are ASCII, need no package, and fit the page of a 10 pt article.
+"""Write tables as LaTeX that is ASCII, needs no package, and fits the page of a 10 pt article.
 
 To fit, a table first loses its expendable columns, and then its names are wrapped. One that is
 still too wide or too long becomes several, each of which repeats the columns that name a row.
@@ -16,7 +16,7 @@ from grambits.report.terminal import Cell, cell_text, printable
 TEXT_POINTS = 345
 WIDEST_NAME_POINTS, NARROWEST_NAME_POINTS = 100, 45
 PADDING_POINTS = 3
-"""On each side of a cell."""
+"""This much space is left on each side of a cell."""
 LINES_PER_TABLE = 45
 
 _SPECIAL = {
@@ -70,7 +70,7 @@ def _character(char: str) -> str:
 
 
 def _wrappable(text: str, widest: float = TEXT_POINTS) -> str:
-    """Return `latex_text`, with leave to break a word anywhere if it passes `widest` points."""
+    """Return `latex_text`, in which a word wider than `widest` points may be broken anywhere."""
     pieces, end = [], 0
     for word in _WORD.finditer(text):
         if _points(word[0]) > widest:
@@ -104,7 +104,8 @@ def _cell_points(cell: Cell) -> float:
 
 
 def _natural_widths(table: Table) -> list[float]:
-    return [max(map(_cell_points, own)) for own in zip(table.headers, *table.rows, strict=True)]
+    columns = zip(table.headers, *table.rows, strict=True)
+    return [max(map(_cell_points, column)) for column in columns]
 
 
 def _fits(table: Table, widest_name: float) -> bool:
@@ -114,31 +115,38 @@ def _fits(table: Table, widest_name: float) -> bool:
 
 
 def _tabulars(table: Table) -> Iterator[str]:
+    """Yield the `tabular` environments that a table is split into. Only the first has the title."""
     for headers in table.expendable:
         if not _fits(table, WIDEST_NAME_POINTS):
             table = table.without(*headers)
+    # The names get the greatest width at which the table fits. If there is none, they get half
+    # of the page, and the other columns are split into groups.
     limits = range(WIDEST_NAME_POINTS, NARROWEST_NAME_POINTS - 1, -5)
     usual = min(WIDEST_NAME_POINTS, TEXT_POINTS // 2 // max(table.keys, 1))
     widest_name = next((limit for limit in limits if _fits(table, limit)), usual)
     columns, natural = range(len(table.headers)), _natural_widths(table)
     keys, others = columns[: table.keys], columns[table.keys :]
-    widths = [min(natural[at], widest_name) for at in keys]
+    widths = [min(natural[column], widest_name) for column in keys]
     room = TEXT_POINTS - sum(width + 2 * PADDING_POINTS for width in widths)
-    widths += [min(natural[at], room - 2 * PADDING_POINTS) for at in others]
+    widths += [min(natural[column], room - 2 * PADDING_POINTS) for column in others]
 
     groups: list[list[int]] = [[]]
-    for at in others:
-        if sum(widths[own] + 2 * PADDING_POINTS for own in [*groups[-1], at]) > room + 1e-6:
+    for column in others:
+        needed = sum(widths[member] + 2 * PADDING_POINTS for member in [*groups[-1], column])
+        if needed > room + 1e-6:
             groups.append([])
-        groups[-1].append(at)
-    wrapped = {at: widths[at] for at in columns if widths[at] < natural[at]}
+        groups[-1].append(column)
+    wrapped = {column: widths[column] for column in columns if widths[column] < natural[column]}
     title = rf"\textbf{{{latex_text(table.title)}}}\\*[2pt]" + "\n" if table.title else ""
     for group in groups:
         shown = [*keys, *group]
         filled = [
-            row for row in table.rows if not group or any(row[at] is not None for at in group)
+            row
+            for row in table.rows
+            if not group or any(row[column] is not None for column in group)
         ]
-        for rows in _pages(filled, {at: wrapped[at] for at in shown if at in wrapped}):
+        shown_wrapped = {column: wrapped[column] for column in shown if column in wrapped}
+        for rows in _pages(filled, shown_wrapped):
             yield title + _tabular(table._replace(rows=rows), shown, wrapped)
             title = ""
 
@@ -149,25 +157,28 @@ def _pages(
     """Yield runs of rows that each fit the height of a page."""
     start, lines = 0, 0.0
     for stop, row in enumerate(rows, 1):
-        lines += 1 + max((_cell_points(row[at]) // wrapped[at] for at in wrapped), default=0)
+        extra_lines = [_cell_points(row[column]) // width for column, width in wrapped.items()]
+        lines += 1 + max(extra_lines, default=0)
         if lines >= LINES_PER_TABLE or stop == len(rows):
             yield rows[start:stop]
             start, lines = stop, 0
 
 
 def _tabular(table: Table, columns: Sequence[int], wrapped: dict[int, float]) -> str:
-    def cell(value: Cell, at: int) -> str:
+    """Return one `tabular` with these columns. `wrapped` has the width of each that must wrap."""
+
+    def cell(value: Cell, column: int) -> str:
         text = cell_text(value).lstrip()
-        if at in wrapped:
-            breakable = _wrappable(text, wrapped[at])
-            return rf"\parbox[t]{{{int(wrapped[at])}pt}}{{\raggedright {breakable}\strut}}"
+        if column in wrapped:
+            breakable = _wrappable(text, wrapped[column])
+            return rf"\parbox[t]{{{int(wrapped[column])}pt}}{{\raggedright {breakable}\strut}}"
         return rf"\textbf{{{latex_text(text)}}}" if isinstance(value, Best) else latex_text(text)
 
     headers, *rows = (
-        " & ".join(cell(line[at], at) for at in columns) + r" \\"
+        " & ".join(cell(line[column], column) for column in columns) + r" \\"
         for line in (table.headers, *table.rows)
     )
     numeric = table.numeric
-    alignment = "".join("r" if numeric[at] else "l" for at in columns)
+    alignment = "".join("r" if numeric[column] else "l" for column in columns)
     body = [r"\hline", headers, r"\hline", *rows, r"\hline"]
     return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", *body, r"\end{tabular}"])

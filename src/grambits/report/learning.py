@@ -1,4 +1,4 @@
-"""An inferred or improved grammar, for people."""
+"""Show the result of `infer` or `improve` as text."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from grambits.base.wording import counted
 from grambits.learning.result import Change, Inference
-from grambits.report.terminal import Cell, printable, table
+from grambits.report.terminal import Cell, and_more, printable, table
 from grambits.scoring.result import Score
 
 MOST_LINES = 12
-"""Of the rules that one change removes, and of those that it adds."""
+"""A change lists at most this many removed rules, and as many added ones."""
 
 STOPS = {
     "seconds": "The time ran out, so this is the best grammar so far.",
@@ -37,9 +37,13 @@ def inference_text(result: Inference) -> str:
 
 
 def _verdict(result: Inference) -> Iterator[str]:
+    """Yield the sentences that say how good the grammar is."""
     if recall := result.recall:
-        search = "a shorter search without the oracle" if result.queries else "a shorter search"
-        yield f"Recall: {recall.passed} of {recall.of} samples that were held back from {search}."
+        oracle = ", without the oracle" if result.queries else ""
+        yield (
+            f"Recall: {recall.passed} of {recall.of} held-out samples, measured with a shorter "
+            f"search on the others{oracle}."
+        )
     elif not result.before and result.written:
         reason = "the search ended early" if result.stopped else "there are too few samples"
         yield f"Recall was not measured, since {reason}."
@@ -48,11 +52,12 @@ def _verdict(result: Inference) -> Iterator[str]:
     if recall and recall.is_poor:
         yield "This result is poor: expect it to miss most new samples. More samples may help."
     if precision and precision.is_poor:
-        yield "This result is poor: most of what it derives is invalid. More queries may help."
+        yield "This result is poor: most of its sentences are invalid. Try raising --max-queries."
     if not result.is_shorter_than_baselines:
         yield (
-            "No grammar was found that beats both baselines: the corpus is too small to pay for "
-            "one, or its structure was not found."
+            "No grammar was found that needs fewer total bits than both baselines. Either the "
+            "corpus is too small to repay the cost of a grammar, or the search missed its "
+            "structure."
         )
 
 
@@ -66,6 +71,5 @@ def _change_text(change: Change) -> str:
     lines = [f"{change.what}: {abs(change.saved_bits):.3f} bits {effect}"]
     for sign, rules in (("-", change.removed), ("+", change.added)):
         lines += [f"  {sign} {printable(rule)}" for rule in rules[:MOST_LINES]]
-        if len(rules) > MOST_LINES:
-            lines.append(f"  {sign} and {len(rules) - MOST_LINES} more")
+        lines += [f"  {sign} {line}" for line in and_more(len(rules) - MOST_LINES)]
     return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""Results as `print` and a notebook show them. It needs no extra."""
+"""Show a result under `print` or in a notebook. This needs none of the optional extras."""
 
 from __future__ import annotations
 

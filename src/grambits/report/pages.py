@@ -1,4 +1,4 @@
-"""Fill in a page that loads nothing else and runs no script."""
+"""Fill in the template of an HTML page, which loads nothing else and runs no script."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ except ModuleNotFoundError as error:
 
 
 def filled(template: str, **values: object) -> str:
-    """`template` extends page.html."""
+    """Return the page that `template` makes of the values. Each template extends page.html."""
     environment = Environment(
         loader=PackageLoader("grambits.report", "templates"),
         autoescape=True,

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _UNDATED = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
-"""The formats, and the metadata that makes equal pictures equal files."""
+"""For each format, this metadata leaves the date out, so that equal pictures are equal files."""
 
 
 def is_picture(path: str) -> bool:
@@ -22,8 +22,11 @@ def is_picture(path: str) -> bool:
 
 
 def save_picture(path: str, draw: Callable[[Figure], None]) -> None:
+    """Write what `draw` puts on an empty figure to `path`."""
     if not is_picture(path):
-        raise GrambitsError("not a picture's name", "end it in .svg, .png or .pdf", Place(path))
+        raise GrambitsError(
+            "this is not the name of a picture file", "end it in .svg, .png or .pdf", Place(path)
+        )
     try:
         from matplotlib import rc_context
         from matplotlib.figure import Figure

@@ -1,4 +1,4 @@
-"""One score, for people."""
+"""Show one score as text."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from grambits.base.wording import counted
 from grambits.grammar.rules import Grammar
-from grambits.report.terminal import Cell, printable, table
+from grambits.report.terminal import FREE_STOP_NOTE, Cell, and_more, printable, table
 from grambits.scoring.result import Score
 
 MOST_FAILURES = 10
@@ -34,7 +34,7 @@ def score_text(score: Score, *, per_sentence: bool = False) -> str:
         f"Signature: {score.signature}",
     ]
     if score.settings.free_stop:
-        facts.append("Stopping is free (--free-stop), so this is not a decodable code.")
+        facts.append(FREE_STOP_NOTE)
     sections = [table(("part", "bits", ""), parts), "\n".join(facts)]
     if per_sentence:
         sections.append(_sentences(score))
@@ -44,7 +44,7 @@ def score_text(score: Score, *, per_sentence: bool = False) -> str:
 
 
 def failure_text(tokens: Sequence[str], fails_at: int, grammar: Grammar) -> str:
-    """Where a sentence fails, counting tokens from 1."""
+    """Return the words that say where a sentence fails. They count tokens from 1."""
     if fails_at == len(tokens):
         return "ends too soon"
     token = tokens[fails_at]
@@ -65,12 +65,11 @@ def _failure(score: Score, index: int) -> str:
 def _failures(score: Score) -> str:
     failed = list(score.failures)
     lines = [
-        printable(f"  {score.tokenised.places[index]}: {_failure(score, index)}")
+        printable(f"{score.tokenised.places[index]}: {_failure(score, index)}")
         for index in failed[:MOST_FAILURES]
     ]
-    if len(failed) > MOST_FAILURES:
-        lines.append(f"  and {len(failed) - MOST_FAILURES} more, which --per-sentence lists")
-    return "\n".join(["Not covered, and so spelled out:", *lines])
+    lines += and_more(len(failed) - MOST_FAILURES, ", which --per-sentence lists")
+    return "\n  ".join(["Not covered, and so spelled out:", *lines])
 
 
 def _sentences(score: Score) -> str:

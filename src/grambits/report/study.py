@@ -1,4 +1,4 @@
-"""A study as tables: one of the tools, and one with a row for each subject and tool."""
+"""Show a study as two tables: one of the tools, and one with a row for each subject and tool."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 from grambits.judging.studying.result import GOLDEN, MEASURES, TIE, Mean, Study, Summary
 from grambits.report.comparison import sampler_note
-from grambits.report.tables import Best, Row, Sheet, Table
-from grambits.report.terminal import Numeral, wrapped
+from grambits.report.tables import Best, Row, Sheet, Table, terminal_report
+from grambits.report.terminal import Numeral, and_more
 
 MOST_FAILURES = 10
 SHARES = ("precision", "recall", "f1", "saved_share", "brevity")
-MARK = "†"
+SUSPECT = "†"
+"""This follows the name of a tool whose precision is too high in some run."""
 
 _COLUMNS = (*SHARES, "negatives_derived", "symbols")
 """Raw bits are not among them, since they grow with a subject's text."""
@@ -19,18 +20,18 @@ _EXPENDABLE = (["symbols"], ["negatives derived"])
 
 
 def study_text(study: Study) -> str:
-    tables = [table.fitted(["subject", "tool"]).text() for table in _means(study)]
+    tables = [table.fitted(["subject", "tool"]) for table in _means(study)]
     failures = [f"Failed: {run.error}" for run in study.runs if run.failed]
-    if len(failures) > MOST_FAILURES:
-        failures[MOST_FAILURES:] = [f"… and {len(failures) - MOST_FAILURES} more; --json has all"]
-    failures += [f"Not measured: {subject}: {error}" for subject, error in study.errors.items()]
-    verdict, below = ("\n".join(map(wrapped, lines)) for lines in (study.verdict, failures))
-    notes = "\n".join(map(wrapped, _notes(study)))
-    return "\n\n".join(filter(None, [verdict, *tables, below, notes]))
+    problems = [
+        *failures[:MOST_FAILURES],
+        *and_more(len(failures) - MOST_FAILURES, ", which --json lists"),
+        *(f"Not measured: {subject}: {error}" for subject, error in study.errors.items()),
+    ]
+    return terminal_report(study.verdict, tables, problems, _notes(study))
 
 
 def study_csv(study: Study) -> str:
-    """The rows of the JSON: one for each subject and tool."""
+    """Return the `rows` of the JSON: one for each subject and tool."""
     rows = [summary.as_dict() for summary in study.rows]
     return Table("", list(rows[0]), [list(row.values()) for row in rows]).csv()
 
@@ -51,6 +52,7 @@ def study_sheet(study: Study) -> Sheet:
 
 
 def figure(measure: str, mean: Mean, *, with_deviation: bool = False) -> Numeral:
+    """Return a mean with as many digits as its measure deserves."""
     digits = 3 if measure in SHARES else 1
     text = f"{mean.value:.{digits}f}"
     if with_deviation and mean.deviation is not None:
@@ -59,16 +61,15 @@ def figure(measure: str, mean: Mean, *, with_deviation: bool = False) -> Numeral
 
 
 def _means(study: Study) -> list[Table]:
+    """Return the table of tools and the table of subjects."""
     p_values = {lead.rival: Numeral(f"{lead.p_value:.4f}") for lead in study.leads}
     rows = _rows(study, study.tools, [study.golden] if study.golden else [])
     tools = [{**row, "p": p_values.get(tool)} for tool, row in rows]
     subjects = []
     for subject in study.subjects:
-        own, golden = (
-            [row for row in summaries if row.subject == subject]
-            for summaries in (study.rows, study.golden_rows)
-        )
-        subjects += [row for _, row in _rows(study, own, golden)]
+        rivals = [row for row in study.rows if row.subject == subject]
+        golden = [row for row in study.golden_rows if row.subject == subject]
+        subjects += [row for _, row in _rows(study, rivals, golden)]
     return [
         Table.of("Tools", tools, 2, _EXPENDABLE),
         Table.of("Subjects", subjects, 2, _EXPENDABLE),
@@ -92,7 +93,7 @@ def _rows(
         )
         row: dict[str, str | None] = {
             "subject": summary.subject or None,
-            "tool": tool + MARK if is_suspect else tool,
+            "tool": tool + SUSPECT if is_suspect else tool,
             "failed": Numeral(f"{summary.failures}/{summary.runs}") if is_rival else None,
         }
         for name in names:
@@ -106,8 +107,9 @@ def _rows(
 
 def _notes(study: Study) -> list[str]:
     notes = [
-        "A subject's row has the mean ± standard deviation over runs. A tool's row has the mean of "
-        "its subjects' rows, and p of a paired test against the first tool."
+        "Each row under Subjects has the mean ± standard deviation of a tool's runs. Each row "
+        "under Tools has the mean over the subjects, and the p-value of a paired test against the "
+        "first tool."
     ]
     has_test = "test_bits" in study.measures
     if "saved_share" in study.measures:
@@ -115,10 +117,13 @@ def _notes(study: Study) -> list[str]:
         text = "test set" if has_test else "corpus"
         notes.append(f"The saved share is a run's saved bits on the {text}, divided by {whose}.")
     if study.ranked_by == "brevity":
-        bits = "test bits" if has_test else "total"
-        notes.append(f"Brevity is the least {bits} on a subject, divided by the run's own.")
+        bits = "test bits" if has_test else "total bits"
+        notes.append(f"Brevity is the fewest {bits} on a subject, divided by the run's {bits}.")
     if study.suspect_runs:
-        notes.append(f"{MARK} Derives most scrambled text, so its precision and F1 are too high.")
+        notes.append(
+            f"{SUSPECT} marks a tool with a grammar that derives most invalid scrambled texts, "
+            "so its precision and F1 are too high."
+        )
     notes.append(f"Signature: {study.signature}")
     is_sampled = "precision" in study.measures
     return [*notes, sampler_note(study.sampling) if is_sampled else f"Seed: {study.sampling.seed}."]

@@ -1,4 +1,4 @@
-"""A study as one page: the verdict, a bar for each tool, a grid of subjects, and the tables."""
+"""Show a study as an HTML page: the verdict, a bar for each tool, a grid, and the tables."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ class Bar(NamedTuple):
 
 
 class Tile(NamedTuple):
-    """One tool on one subject. `shade` goes from 0 for the worst to 1 for the best."""
+    """A cell of the grid: one tool on one subject. Its `shade` goes from 0 to 1, which is best."""
 
     text: str
     shade: float
@@ -43,11 +43,11 @@ def study_page(study: Study) -> str:
         warnings=list(map(str, study.warnings)),
         measure=MEASURES[measure],
         bars=[
-            Bar(own.tool, figure(measure, mean), min(mean.value, 1.0), own.failures, own.runs)
-            for own, mean in zip(study.tools, means, strict=True)
+            Bar(tool.tool, figure(measure, mean), min(mean.value, 1.0), tool.failures, tool.runs)
+            for tool, mean in zip(study.tools, means, strict=True)
         ],
         grid={
-            subject: _tiles(study, [rows[subject, own.tool] for own in study.tools])
+            subject: _tiles(study, [rows[subject, tool.tool] for tool in study.tools])
             for subject in study.subjects
         },
     )

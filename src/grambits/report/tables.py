@@ -1,4 +1,7 @@
-"""One table in several notations. Whatever a cell holds stays text."""
+"""Tables and whole reports, which can be written as text, Markdown, HTML or CSV.
+
+Cells hold the user's names and sentences, so each notation escapes what could be read as markup.
+"""
 
 from __future__ import annotations
 
@@ -19,22 +22,23 @@ from grambits.report.terminal import (
     numeric_columns,
     printable,
     table,
+    wrapped,
 )
 
 NARROWEST_NAME, AMPLE_NAME = 12, 32
-"""To fit a terminal, names are cut to the ample width before any column goes."""
+"""To fit a terminal, names are cut to the ample width, then columns go, then names are cut more."""
 
 Row = Mapping[str, Cell]
 
 
 class Best(Numeral):
-    """The best number in its column. It is set in bold where a notation has that."""
+    """The best number in its column. It is set in bold in the notations that have bold type."""
 
 
 class Table(NamedTuple):
-    """The first `keys` columns say what a row is about.
+    """A table whose first `keys` columns say what a row is about.
 
-    The groups of columns in `expendable` are left out, in that order, where space is short.
+    Where space is short, the groups of columns in `expendable` are left out, in that order.
     """
 
     title: str
@@ -51,7 +55,7 @@ class Table(NamedTuple):
         keys: int = 1,
         expendable: Sequence[Sequence[str]] = (),
     ) -> Table:
-        """Return a table with the first row's columns, but for those that are empty throughout."""
+        """Return a table with the first row's columns, except those that are empty throughout."""
         rows = list(rows)
         headers = list(rows[0]) if rows else []
         cells = [list(map(row.get, headers)) for row in rows]
@@ -62,17 +66,21 @@ class Table(NamedTuple):
         return numeric_columns(len(self.headers), self.rows)
 
     def without_empty_columns(self) -> Table:
-        columns = enumerate(self.headers)
-        return self.without(*(h for at, h in columns if all(row[at] is None for row in self.rows)))
+        empty = [
+            header
+            for column, header in enumerate(self.headers)
+            if all(row[column] is None for row in self.rows)
+        ]
+        return self.without(*empty)
 
     def without(self, *headers: str) -> Table:
-        kept = [at for at, header in enumerate(self.headers) if header not in headers]
-        rows = [[row[at] for at in kept] for row in self.rows]
-        keys = sum(at < self.keys for at in kept)
-        return self._replace(headers=[self.headers[at] for at in kept], rows=rows, keys=keys)
+        kept = [index for index, header in enumerate(self.headers) if header not in headers]
+        rows = [[row[index] for index in kept] for row in self.rows]
+        keys = sum(index < self.keys for index in kept)
+        return self._replace(headers=[self.headers[index] for index in kept], rows=rows, keys=keys)
 
     def fitted(self, names: Sequence[str]) -> Table:
-        """Return the table for a terminal, with the columns `names` cut as far as is needed."""
+        """Return the table cut to a terminal's width. The columns `names` may be shortened."""
         fitting = self
         for group in self.expendable:
             if fitting._cut(names, AMPLE_NAME)._width <= WIDTH:
@@ -86,7 +94,8 @@ class Table(NamedTuple):
     @property
     def _width(self) -> int:
         columns = zip(self.headers, *self.rows, strict=True)
-        return sum(max(cell_len(cell_text(cell)) for cell in own) + 2 for own in columns) - 2
+        widths = [max(cell_len(cell_text(cell)) for cell in column) for column in columns]
+        return sum(widths) + 2 * (len(widths) - 1)
 
     def _cut(self, names: Sequence[str], width: int) -> Table:
         rows = [
@@ -112,14 +121,18 @@ class Table(NamedTuple):
 
         def line(tag: str, cells: list[str]) -> str:
             pairs = zip(styles, cells, strict=True)
-            return "<tr>" + "".join(f'<{tag} style="{a}">{b}</{tag}>' for a, b in pairs) + "</tr>"
+            tags = [f'<{tag} style="{style}">{cell}</{tag}>' for style, cell in pairs]
+            return f"<tr>{''.join(tags)}</tr>"
 
         headers, *rows = self._lines(html.escape, "<b>{}</b>")
         body = "\n".join(line("td", row) for row in rows)
         return f"<table>\n<thead>{line('th', headers)}</thead>\n<tbody>\n{body}\n</tbody>\n</table>"
 
     def csv(self) -> str:
-        """Numbers are in full. Text that a spreadsheet would run gets an apostrophe before it."""
+        """Return the table as CSV, with numbers in full.
+
+        Text that a spreadsheet would run as a formula gets an apostrophe before it.
+        """
         text = io.StringIO()
         lines: Iterable[Sequence[Cell]] = (self.headers, *self.rows)
         csv.writer(text, lineterminator="\n").writerows(map(_csv_cell, line) for line in lines)
@@ -142,10 +155,10 @@ class Sheet(NamedTuple):
 
     def markdown(self) -> str:
         sections = [markdown_text(" ".join(self.verdict))]
-        for own in self.tables:
-            if own.title:
-                sections.append(f"**{markdown_text(own.title)}**")
-            sections.append(own.markdown())
+        for part in self.tables:
+            if part.title:
+                sections.append(f"**{markdown_text(part.title)}**")
+            sections.append(part.markdown())
         return "\n\n".join([*sections, *map(markdown_text, self.notes)])
 
     def html(self) -> str:
@@ -154,14 +167,20 @@ class Sheet(NamedTuple):
 
         first, *others = self.verdict
         parts = [f"<p>{text('b', first)} {text('span', ' '.join(others))}</p>"]
-        parts += [text("h4", own.title) + own.html() for own in self.tables]
+        parts += [text("h4", part.title) + part.html() for part in self.tables]
         parts += [f"<p>{text('small', note)}</p>" for note in self.notes]
         # A notebook would take the text between two dollar signs for mathematics.
         return '<div class="tex2jax_ignore mathjax_ignore">' + "\n".join(parts) + "</div>"
 
 
+def terminal_report(verdict: Sequence[str], tables: Iterable[Table], *below: Sequence[str]) -> str:
+    """Return the verdict, the tables, and each group of lines `below` them that is not empty."""
+    first, *others = ("\n".join(map(wrapped, lines)) for lines in (verdict, *below))
+    return "\n\n".join([first, *(table.text() for table in tables), *filter(None, others)])
+
+
 def shortened(name: str, width: int) -> str:
-    """Names mostly differ at their ends, so the middle goes."""
+    """Return `name` cut to `width`. Names mostly differ at their ends, so the middle is dropped."""
     if cell_len(name) <= width:
         return name
     head, tail = name[: width // 3], name[width // 3 :][-width:]

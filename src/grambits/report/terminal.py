@@ -1,4 +1,4 @@
-"""Plain text for people: tables, numbers and users' tokens."""
+"""The pieces of every text report: safe text, paragraphs, aligned tables and set phrases."""
 
 from __future__ import annotations
 
@@ -7,25 +7,33 @@ from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 
-from grambits.base.tokens import Unit, joined
-
 Cell = str | int | float | None
 WIDTH = 100
 
+FREE_STOP_NOTE = (
+    "--free-stop charges nothing for ending a sentence, so this is not a decodable code."
+)
+
 
 class Numeral(str):
-    """A number that is already formatted. It is set to the right like any other."""
+    """A number that is already formatted. A table aligns it to the right, like any other number."""
 
 
 def printable(text: str) -> str:
-    """`text` with control characters spelled out, so that it cannot drive the terminal."""
+    """Return `text` with its control characters escaped, so that it cannot drive the terminal."""
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
-def sentence_text(tokens: Iterable[str], unit: Unit) -> str:
-    return printable(joined(tokens, unit))
+def and_more(omitted: int, hint: str = "") -> list[str]:
+    """Return the line that ends a list which was cut short, or no line if nothing was omitted."""
+    return [f"… and {omitted} more{hint}"] if omitted > 0 else []
+
+
+def chance_text(is_significant: bool) -> str:
+    """Return the end of a sentence about a lead, which says how its significance test came out."""
+    return "is more than chance" if is_significant else "may be chance"
 
 
 def cell_text(cell: Cell) -> str:
@@ -35,17 +43,17 @@ def cell_text(cell: Cell) -> str:
 
 
 def numeric_columns(count: int, rows: Sequence[Sequence[Cell]]) -> list[bool]:
-    """For each column, whether it is set to the right."""
+    """Return for each column whether it holds numbers, and so is aligned to the right."""
     return [any(isinstance(row[at], int | float | Numeral) for row in rows) for at in range(count)]
 
 
 def wrapped(text: str) -> str:
-    """A paragraph in lines that fit a terminal. Paths and options stay whole."""
+    """Return a paragraph in lines that fit a terminal. Paths and options are never broken."""
     return textwrap.fill(printable(text), WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
-    """Aligned columns, numbers to the right. Nothing is wrapped or cut, so `grep` finds it."""
+    """Return the rows in aligned columns. No cell is wrapped or cut, so that `grep` finds it."""
     body = list(rows)
     lines = [list(headers), *([cell_text(cell) for cell in row] for row in body)]
     columns = range(len(headers))

@@ -1,4 +1,4 @@
-"""Estimates, evaluations, probabilities and growth, for people."""
+"""Show the results of `treebank estimate`, `parse`, `probability` and `growth`."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from grambits.report.terminal import Cell, table
 from grambits.treebank import Growth, Likelihood
+from grambits.treebank.parsing import Parse
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,8 +23,43 @@ def estimate_text(summary: Mapping[str, Any]) -> str:
     if not (stages := facts.pop("description_length", None)):
         return _facts(facts)
     headers = ("description length", "symbols", "rules", "grammar", "weights", "trees", "total")
-    rows = [[c if isinstance(c, str) else round(c) for c in stage.values()] for stage in stages]
+    rows = [
+        [cell if isinstance(cell, str) else round(cell) for cell in stage.values()]
+        for stage in stages
+    ]
     return f"{_facts(facts)}\n\n{table(headers, rows)}"
+
+
+def parses_text(parses: Mapping[int, Parse], lines: int) -> str:
+    """Return a tree for each line of the input, counted from 1. A blank line stays blank."""
+    numbers = range(1, lines + 1)
+    return "".join(f"{parses[number].tree if number in parses else ''}\n" for number in numbers)
+
+
+def rankings_text(parses: Mapping[int, Parse]) -> str:
+    """Return the k best trees as tab-separated rows. An unranked sentence has only its tree."""
+    rows = ["sentence\trank\tbits\tprobability\ttree"]
+    for number, answer in parses.items():
+        for rank, (tree, bits) in enumerate(answer.ranked, 1):
+            rows.append(f"{number}\t{rank}\t{bits:.3f}\t{power_of_two(-bits)}\t{tree}")
+        if not answer.ranked:
+            rows.append(f"{number}\t\t\t\t{answer.tree}")
+    return "\n".join(rows)
+
+
+def parses_json(parses: Mapping[int, Parse]) -> list[dict[str, Any]]:
+    entries = []
+    for number, answer in parses.items():
+        entry = {"sentence": number, "tree": str(answer.tree), "parsed": answer.parsed}
+        if answer.partial:
+            entry["partial"] = True
+        if answer.ranked:
+            entry["ranked"] = [
+                {"tree": str(tree), "bits": bits, "probability": 2.0**-bits}
+                for tree, bits in answer.ranked
+            ]
+        entries.append(entry)
+    return entries
 
 
 def likelihood_text(likelihood: Likelihood) -> str:
@@ -40,9 +76,8 @@ def likelihood_text(likelihood: Likelihood) -> str:
     }
     if 0 < len(covered) < len(items):
         facts["perplexity"] = f"inf; {likelihood.covered_perplexity:.3f} over those covered"
-    return (
-        f"{table((likelihood.of[:-1], 'tokens', 'bits', 'probability'), rows)}\n\n{_facts(facts)}"
-    )
+    headers = (likelihood.of.removesuffix("s"), "tokens", "bits", "probability")
+    return f"{table(headers, rows)}\n\n{_facts(facts)}"
 
 
 def growth_text(growth: Growth) -> str:
@@ -56,9 +91,10 @@ def growth_text(growth: Growth) -> str:
 
 
 def draw_growth(growth: Growth, figure: Figure) -> None:
+    # DOP has too many fragments to list their frequencies, so they get a panel of their own.
     listed = {name: series for name, series in growth.series.items() if series.frequencies}
-    vast = {name: series for name, series in growth.series.items() if not series.frequencies}
-    panels = 4 if vast else 3
+    unlisted = {name: series for name, series in growth.series.items() if not series.frequencies}
+    panels = 4 if unlisted else 3
     figure.set_size_inches(4 * panels, 3.6)
     sizes, unseen, ranks, *last = figure.subplots(1, panels)
     for index, (name, (points, curve)) in enumerate(listed.items()):
@@ -68,7 +104,7 @@ def draw_growth(growth: Growth, figure: Figure) -> None:
         unseen.plot(sentences, [_percent(point.predicted_unseen) for point in points], **pen)
         unseen.plot(sentences, [_percent(point.observed_unseen) for point in points], "o", **pen)
         ranks.loglog(*zip(*curve, strict=True), ".-", **pen)
-    for name, (points, _) in vast.items():
+    for name, (points, _) in unlisted.items():
         digits = [log10(point.distinct) if point.distinct else None for point in points]
         last[0].plot([point.sentences for point in points], digits, "o-", label=name, markersize=3)
         last[0].set(title="Distinct, as a power of ten", xlabel="sentences")
@@ -86,7 +122,7 @@ def _facts(facts: Mapping[str, Any]) -> str:
 
 
 def power_of_two(exponent: float) -> str:
-    """A float cannot hold the probability of a long sentence."""
+    """Return 2 to this power as text. A float cannot hold the probability of a long sentence."""
     if exponent == -inf:
         return "0"
     return f"{2**exponent:.6g}" if exponent > -1000 else _power_of_ten(exponent * log10(2))

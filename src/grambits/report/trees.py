@@ -1,4 +1,4 @@
-"""Derivations as drawings and as brackets."""
+"""Show derivations as drawings, as brackets and as JSON."""
 
 from __future__ import annotations
 
@@ -7,38 +7,40 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from grambits.base.tokens import joined
 from grambits.grammar.rules import Grammar
 from grambits.grammar.trees.brackets import bracketed
 from grambits.report.score import failure_text, quoted
-from grambits.report.terminal import printable, sentence_text
+from grambits.report.terminal import printable
 from grambits.scoring.derivations.derive import DerivationTree, Derived, Node
 
 DEEPEST_INDENT = 100
-"""Below this a node's depth is written out, or a drawing would grow as its depth squared."""
+"""A deeper node shows its depth as a number. Otherwise a drawing would grow as depth squared."""
 
 _PLAIN = re.compile(r'[^\s()"\\]+')
 
 
 def draw(tree: DerivationTree) -> str:
-    """Lines are made from the last up, since a rail leads to a sibling further down."""
+    """Return the tree with one node on each line, joined by lines as the command `tree` does."""
     lines = []
-    # The depths of the siblings, and the ancestors' siblings, that are below, each with its rails.
+    # The lines are made from the last one up, since a vertical bar leads to a sibling further down.
+    # `below` has those siblings, of the node and of its ancestors: each depth, with its prefix.
     below = [(0, "")]
     for node in reversed(tree.nodes[1:]):
         depth = node.depth
         while below[-1][0] > depth:
             below.pop()
-        sibling_depth, rails = below[-1]
+        sibling_depth, prefix = below[-1]
         branch = "├─ "
         if sibling_depth < depth:
-            rails = (rails + "│  " if sibling_depth else "").ljust(
-                3 * min(depth, DEEPEST_INDENT) - 3
-            )
-            rails, branch = rails[: 3 * DEEPEST_INDENT - 3], "└─ "
-            below.append((depth, rails))
+            if sibling_depth:
+                prefix += "│  "
+            indent = 3 * (min(depth, DEEPEST_INDENT) - 1)
+            prefix, branch = prefix.ljust(indent)[: 3 * (DEEPEST_INDENT - 1)], "└─ "
+            below.append((depth, prefix))
         if depth > DEEPEST_INDENT:
             branch = f"({depth}) {branch}"
-        lines.append(rails + branch + _caption(node))
+        lines.append(prefix + branch + _caption(node))
     return "\n".join([_caption(tree.nodes[0]), *reversed(lines)])
 
 
@@ -50,11 +52,14 @@ def _caption(node: Node) -> str:
 
 
 def brackets(tree: DerivationTree) -> str:
-    """`(S (NP the cat) sleeps)`. Text with a space, bracket, quote or backslash is quoted."""
-    return bracketed(tree.outline(), _spelled, _spelled)
+    """Return the tree as `(S (NP the cat) sleeps)`.
+
+    A label with a space, a bracket, a quote or a backslash is written as a JSON string.
+    """
+    return bracketed(tree.outline(), _quoted_if_needed, _quoted_if_needed)
 
 
-def _spelled(text: str) -> str:
+def _quoted_if_needed(text: str) -> str:
     return text if _PLAIN.fullmatch(text) else quoted(text)
 
 
@@ -67,7 +72,7 @@ def derived_text(sentences: Sequence[Derived], grammar: Grammar) -> str:
             count = "1 derivation"
         else:
             count = f"{sentence.count or 'Infinitely many'} derivations"
-        text = sentence_text(sentence.tokens, sentence.unit) or "(the empty sentence)"
+        text = printable(joined(sentence.tokens, sentence.unit)) or "(the empty sentence)"
         blocks.append(f"{printable(str(sentence.place))}: {text}\n{count}")
         for tree in sentence.derivations:
             keys = " ".join(map(str, tree.keys)) or "none"
@@ -78,6 +83,7 @@ def derived_text(sentences: Sequence[Derived], grammar: Grammar) -> str:
 
 
 def _operations_tree(tree: DerivationTree) -> DerivationTree:
+    """Return the substitutions and adjunctions of a derivation, as a tree to draw."""
     nodes = []
     for depth, action, address, text, key, bits in tree.operations:
         labels = {"start": text, "stay": f"at {address} stay"}

@@ -1,4 +1,7 @@
-"""What a comparison or a study shows, as sentences with the most important first."""
+"""Put the result of a comparison or a study into sentences, with the most important first.
+
+Reasons to distrust the ranking come first, then the winner, and then how sure its lead is.
+"""
 
 from __future__ import annotations
 
@@ -13,50 +16,56 @@ from grambits.judging.comparing.entry import Entry
 from grambits.judging.comparing.intervals import FEWEST_SENTENCES, TIE_BITS, Lead
 from grambits.judging.comparing.standings import Standings
 from grambits.judging.studying.result import FEWEST_SUBJECTS, MEASURES, TIE, Study
+from grambits.report.terminal import FREE_STOP_NOTE, chance_text
 
 CLEAR_SHARE_GAP = 0.1
+"""A smaller difference between the saved shares of two tools is not worth a sentence."""
 
 
 def verdict_of(result: Comparison | Study) -> list[str]:
     return list(_of_study(result) if isinstance(result, Study) else _of_comparison(result))
 
 
-def _doubts(notices: Iterable[Notice]) -> Iterator[str]:
+def _judge_warnings(notices: Iterable[Notice]) -> Iterator[str]:
     for notice in list(notices)[:MOST_NAMES]:
         yield f"Precision and F1 may be too high: {notice}."
 
 
-def _obstacles(victims: Iterable[tuple[str, Notice]]) -> Iterator[str]:
-    """A cause in the corpus's form spoils the whole ranking, whichever grammar it hits."""
+def _coverage_hints(hints: Iterable[tuple[str, Notice]]) -> Iterator[str]:
+    """Yield a warning for each accidental cause of failures, such as a final newline.
+
+    Each hint comes with the name of its grammar. Whichever that is, the whole ranking is in doubt.
+    """
     examples: dict[str, Notice] = {}
-    names: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    for name, notice in victims:
-        examples.setdefault(notice.cause, notice)
-        names[notice.cause][name] = None
+    names: defaultdict[str, list[str]] = defaultdict(list)
+    for name, hint in hints:
+        examples.setdefault(hint.cause, hint)
+        if name not in names[hint.cause]:
+            names[hint.cause].append(name)
     for cause, remedy, place, _ in examples.values():
-        whom = enumerated(list(names[cause]))
+        verb = "fails" if len(names[cause]) == 1 else "fail"
         yield (
-            f"This ranking may be wrong: {cause} ({place}), which costs {whom} coverage; {remedy}."
+            f"This ranking may be wrong: {enumerated(names[cause])} {verb} on some sentences "
+            f"because {cause} (see {place}); {remedy}."
         )
 
 
 def _hidden_rules(name: str, derived: int, scrambles: int) -> str:
     return (
         f"The precision and F1 of {name} are too high: it derives {derived} of {scrambles} "
-        "scrambled texts that are invalid, by rules that its samples seldom use."
+        "invalid texts that were made by scrambling the corpus. Its own samples, on which "
+        "precision is measured, seldom use the rules that allow these."
     )
-
-
-def _chance(is_significant: bool) -> str:
-    return "is more than chance" if is_significant else "may be chance"
 
 
 def _of_comparison(comparison: Comparison) -> Iterator[str]:
     standings, labels = comparison.standings, comparison.standings.labels
-    yield from _doubts(comparison.doubts)
+    yield from _judge_warnings(comparison.judge_warnings)
     yield from _accuracy_against_the_order(standings)
-    yield from _obstacles(
-        (labels[entry.name], notice) for entry in standings.grammars for notice in entry.obstacles
+    yield from _coverage_hints(
+        (labels[entry.name], notice)
+        for entry in standings.grammars
+        for notice in entry.coverage_hints
     )
     if standings.leaders:
         yield from _first_place(standings)
@@ -71,17 +80,18 @@ def _of_comparison(comparison: Comparison) -> Iterator[str]:
         yield from _growth(comparison.curve, labels)
     uses_weights = any(entry.score.choices == "weights" for entry in standings.ranking)
     if uses_weights and standings.ranked_by != "saved_bits":
-        yield "The bits for weights are an estimate."
+        yield "The bits that encode the rules' weights are an estimate."
     if standings.ranking[0].score.settings.free_stop:
-        yield "Stopping is free (--free-stop), so these are not decodable codes."
+        yield FREE_STOP_NOTE
 
 
 def _accuracy_against_the_order(standings: Standings) -> Iterator[str]:
+    """Yield what precision and F1 say against the ranking by bits."""
     labels, first = standings.labels, standings.grammars[0]
-    if standings.f1_dissent:
+    if standings.f1_disagreement:
         ahead, behind = (
             f"{labels[entry.name]} (F1 {entry.accuracy.f1.value:.3f})"
-            for entry in standings.f1_dissent
+            for entry in standings.f1_disagreement
             if entry.accuracy.f1
         )
         yield f"F1 disagrees with the order: {behind} is nearer to the true language than {ahead}."
@@ -95,6 +105,7 @@ def _accuracy_against_the_order(standings: Standings) -> Iterator[str]:
 
 
 def _first_place(standings: Standings) -> Iterator[str]:
+    """Yield the sentences that name the first grammar. Only a `winner` is called best."""
     first, *others = standings.leaders
     names = enumerated([standings.labels[entry.name] for entry in standings.leaders])
     if standings.winner:
@@ -104,7 +115,7 @@ def _first_place(standings: Standings) -> Iterator[str]:
     elif standings.is_by_test:
         claim = "come first" if others else "comes first"
     else:
-        claim = f"{'have' if others else 'has'} the shortest message"
+        claim = f"{'have' if others else 'has'} the smallest total"
     if standings.is_by_test:
         claim += " on the test set"
     facts = f"{first.deciding_bits:.1f} bits"
@@ -114,15 +125,20 @@ def _first_place(standings: Standings) -> Iterator[str]:
         facts += f", with {_coverage(first)} covered"
     yield f"{names} {claim}: {facts}. {'They beat' if others else 'It beats'} both baselines."
     if others and standings.ranked_by == "saved_bits":
-        yield "The test cannot tell their languages apart, so their totals order them."
+        yield "The test set cannot tell their languages apart, so they are ordered by total bits."
     if rival := standings.tighter:
+        leader = standings.labels[first.name]
         yield (
-            f"But {standings.labels[rival.name]} rules out more: it saves {rival.saved_bits:.1f} "
-            f"bits against {first.saved_bits:.1f}. So the lead comes from predicting the text, or "
-            "from size, and not from syntax."
+            f"But {standings.labels[rival.name]} rules out more tokens: it saves "
+            f"{rival.saved_bits:.1f} bits, and {leader} only {first.saved_bits:.1f}. So {leader} "
+            "leads because it is smaller or better predicts which tokens are frequent, and not "
+            "because it describes the syntax better."
         )
     elif standings.first_rules_nothing_out:
-        yield "But it rules nothing out, so its lead comes from predicting the text."
+        yield (
+            "But it rules nothing out: it allows every token everywhere, and leads only because it "
+            "predicts which tokens are frequent."
+        )
 
 
 def _coverage(entry: Entry) -> str:
@@ -132,30 +148,32 @@ def _coverage(entry: Entry) -> str:
 
 def _no_winner(standings: Standings) -> Iterator[str]:
     where = "on the test set" if standings.is_by_test else "on this corpus"
-    reason = "the corpus is too small or the grammars too poor"
+    reason = "the corpus is too small or the grammars are too poor"
     if standings.ranked_by == "saved_bits":
-        reason = "none rules out enough to pay for the sentences that it misses"
+        reason = "none saves more bits on the sentences that it covers than it loses on the others"
         if (standings.grammars[0].saved_bits or 0) > TIE_BITS:
-            reason = "too many of its sentences are in the corpus, which [listing] knows by heart"
+            reason = "too many test sentences are also in the corpus, which [listing] has memorised"
     yield f"No grammar beats both baselines {where}: {reason}."
     if len(standings.grammars) > 1:
         yield "So the order of the grammars says little."
 
 
 def _challengers(standings: Standings) -> Iterator[str]:
+    """Yield the forecast for the grammars that would come first on a larger corpus."""
     if not standings.challengers:
         return
     (name, saves, sentences), *others = standings.challengers
     labels = standings.labels
     yield (
-        f"{labels[name]} needs {saves:.1f} bits fewer for the sentences than "
-        f"{labels[standings.ranking[0].name]}, and loses only by its size. If it did as well on "
-        f"new text, it would lead at about {_about(sentences)} sentences."
+        f"{labels[name]} encodes the sentences in {saves:.1f} fewer bits than "
+        f"{labels[standings.ranking[0].name]}, and is behind only because the grammar itself costs "
+        "more. If it did as well on new text, it would lead on a corpus of about "
+        f"{_about(sentences)} sentences."
     )
     if others:
         names = enumerated([labels[other.grammar] for other in others])
-        yield f"With more text still, so might {names}."
-    yield "To settle it, give held-out sentences with --test."
+        yield f"On a still larger corpus, {names} might lead too."
+    yield "To find out, give held-out sentences with --test."
 
 
 def _about(count: int) -> int:
@@ -165,14 +183,14 @@ def _about(count: int) -> int:
 
 
 def _total(standings: Standings) -> Iterator[str]:
-    """Say where the total points to another row than the test set does."""
+    """Yield a sentence if the total bits and the test set put different rows first."""
     shortest = min(standings.ranking, key=lambda entry: entry.total_bits)
     first, labels = standings.leaders[0], standings.labels
     if shortest.total_bits < first.total_bits - TIE_BITS:
         yield (
-            f"The total points to {labels[shortest.name]} instead: {shortest.total_bits:.1f} bits "
-            f"against {first.total_bits:.1f}. It counts each grammar's own size, and pays for "
-            "predicting the text."
+            f"By total bits, {labels[shortest.name]} would be first: it has "
+            f"{shortest.total_bits:.1f}, and {labels[first.name]} has {first.total_bits:.1f}. The "
+            "total also counts a grammar's size, and rewards predicting which tokens are frequent."
         )
 
 
@@ -184,28 +202,31 @@ def _lead(lead: Lead, standings: Standings) -> str:
         text = "test set" if standings.is_by_test else "corpus"
         return f"{claim}; the {text} is too small to tell whether that is chance."
     interval = f"95% interval {lead.low:.1f} to {lead.high:.1f}"
-    return f"{claim} ({interval}), which {_chance(lead.significant)}."
+    return f"{claim} ({interval}), which {chance_text(lead.significant)}."
 
 
 def _losers(standings: Standings) -> Iterator[str]:
-    names = [standings.labels[e.name] for e in standings.grammars if standings.unbeaten_by(e)]
+    losers = filter(standings.unbeaten_by, standings.grammars)
+    names = [standings.labels[entry.name] for entry in losers]
     if names:
         yield f"{enumerated(names)} {'does' if len(names) == 1 else 'do'} not beat both baselines."
 
 
 def _growth(curve: Curve, labels: Mapping[str, str]) -> Iterator[str]:
+    """Yield the corpus size from which the grammar with the smallest total is ahead."""
     first = labels[next(iter(curve.totals))]
     if curve.flip is None:
-        yield f"{first} has the least total at every size."
+        yield f"{first} has the smallest total at every size of the corpus."
         return
     latest = sorted(curve.overtaken.items(), key=lambda pair: pair[1])[-MOST_NAMES:]
-    passes = enumerated([f"{labels[name]} at {size}" for name, size in latest])
-    yield f"{first} has the least total from {curve.flip} sentences on. It passes {passes}."
+    overtaken = enumerated([f"{labels[name]} at {size}" for name, size in latest])
+    yield f"{first} has the smallest total on {curve.flip} or more sentences."
+    yield f"It overtakes {overtaken} sentences."
 
 
 def _of_study(study: Study) -> Iterator[str]:
-    yield from _doubts(study.doubts)
-    yield from _obstacles(study.obstacles)
+    yield from _judge_warnings(study.judge_warnings)
+    yield from _coverage_hints(study.coverage_hints)
     for tool in study.tools:
         if runs := [run for run in study.suspect_runs if run.tool == tool.tool]:
             derived = sum(run.figures["scrambles_derived"] for run in runs)
@@ -216,11 +237,14 @@ def _of_study(study: Study) -> Iterator[str]:
     yield from _saved_bits_against_f1(study)
     if failures := sum(tool.failures for tool in study.tools):
         total = counted(sum(tool.runs for tool in study.tools), "run")
-        cause = "a missing, empty or broken grammar"
-        yield f"{failures} of {total} failed, with {cause}. Every mean includes them."
+        yield (
+            f"{failures} of {total} failed, because the grammar was missing, empty or unusable. "
+            "Failed runs count in every mean."
+        )
     if study.errors:
         names = enumerated(list(study.errors))
-        yield f"Not measured, for any tool: {counted(len(study.errors), 'subject')} ({names})."
+        subjects = counted(len(study.errors), "subject")
+        yield f"{subjects} could not be measured for any tool: {names}."
 
 
 def _first_tool(study: Study) -> Iterator[str]:
@@ -239,19 +263,20 @@ def _first_tool(study: Study) -> Iterator[str]:
         f"with {counted(lead.wins, 'subject')} won, {lead.ties} tied and {lead.losses} lost"
     )
     if subjects < FEWEST_SUBJECTS:
-        yield f"{claim}. Fewer than {FEWEST_SUBJECTS} subjects cannot tell that from chance."
+        yield f"{claim}. It takes at least {FEWEST_SUBJECTS} subjects to tell a lead from chance."
         return
-    yield f"{claim}, which {_chance(lead.significant)} (paired test, p = {lead.p_value:.2g})."
+    yield f"{claim}, which {chance_text(lead.significant)} (paired test, p = {lead.p_value:.2g})."
     if doubtful := [other.rival for other in others if not other.significant]:
         yield f"Its lead over {enumerated(doubtful)} may be chance."
 
 
 def _saved_bits_against_f1(study: Study) -> Iterator[str]:
+    """Yield a sentence if the first tool by F1 saves far fewer bits than another tool."""
     if study.ranked_by != "f1" or "saved_share" not in study.measures:
         return
     shares = {tool.tool: tool.means["saved_share"].value for tool in study.tools}
     first, tightest = study.tools[0].tool, max(shares, key=shares.__getitem__)
-    # To save more than the golden grammar is no sign of being nearer to it.
+    # A tool that saves more than the golden grammar is not nearer to it, so 1 is the most.
     most = min(shares[tightest], 1)
     if shares[first] < min(most / 2, most - CLEAR_SHARE_GAP):
         yield (

@@ -181,7 +181,7 @@ def test_golden_samples_are_spaced_as_the_corpus_is(golden):
 def test_without_a_corpus_random_spacing_is_a_warning():
     golden = parse_grammar('start: "a" "b"\n%ignore " "')
     (warning,) = compare(parse_grammar('start: "a b"'), golden=golden, samples=20).warnings
-    assert "spaced at random" in warning.cause
+    assert "random white space" in warning.cause
 
 
 HONEST = "S -> 'a' S 'b' [1] | 'c' S 'd' [1] | 'x' [1]"

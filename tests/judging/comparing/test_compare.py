@@ -33,7 +33,7 @@ def test_the_papers_grammars_rank_as_in_its_table():
     ]
     assert len({entry.score.signature for entry in result.ranking}) == 1
     assert result.verdict[0].startswith("No grammar beats both baselines")
-    assert "not decodable" in result.verdict[-1]
+    assert "not a decodable code" in result.verdict[-1]
 
 
 def test_sizes_and_bits_per_token_beside_xz():
@@ -83,7 +83,7 @@ def test_a_ranking_may_mix_codes_and_says_so():
     result = compare(grammars, ["a"])
     codes = {entry.name: entry.score.choices for entry in result.ranking}
     assert (codes["w"], codes["u"]) == ("weights", "uniform")
-    assert "The bits for weights are an estimate." in result.verdict
+    assert "The bits that encode the rules' weights are an estimate." in result.verdict
     assert [name for name, _ in compare(grammars, ["a"], choices="weights").errors] == ["u"]
 
 
@@ -168,7 +168,7 @@ def test_a_corpus_without_tokens_has_no_bits_per_token():
         (PAPER / "grammar1.cfg", [], {}, "no sentences"),
         (PAPER / "grammar1.cfg", ["a"], {"test": []}, "no sentences"),
         (PAPER / "grammar1.cfg", ["a"], {"samples": 0}, "one or more"),
-        (PAPER / "grammar1.cfg", ["a"], {"golden": "g", "oracle": "o"}, "one judge"),
+        (PAPER / "grammar1.cfg", ["a"], {"golden": "g", "oracle": "o"}, "only one of them"),
     ],
 )
 def test_refusals(grammars, corpus, options, message):

@@ -41,7 +41,7 @@ def test_the_test_set_decides_and_the_total_is_named_where_it_disagrees():
     saved = [entry.saved_bits for entry in result.ranking]
     assert (result.winner.name, saved) == ("true", sorted(saved, reverse=True))
     assert result.verdict[0].startswith(f"true is best on the test set: {saved[0]:.1f} bits saved")
-    assert result.verdict[1].startswith("The total points to")
+    assert result.verdict[1].startswith("By total bits")
     assert result.leads[0].bits == pytest.approx(saved[0] - saved[1])
     assert not result.as_dict()["provisional"]
 
@@ -49,7 +49,7 @@ def test_the_test_set_decides_and_the_total_is_named_where_it_disagrees():
 def test_a_grammar_that_does_not_beat_both_baselines_is_never_best():
     result = compare({"junk": parse_grammar("S -> 'q'"), "true": TRUE}, drawn(3))
     assert result.winner is None
-    assert "too small or the grammars too poor" in result.verdict[0]
+    assert "too small or the grammars are too poor" in result.verdict[0]
     assert "best" not in " ".join(result.verdict)
     rows = [line.split() for line in str(result).splitlines() if "/3" in line]
     assert [name for rank, name, *_ in rows if rank.endswith("?")] == ["junk", "true"]
@@ -94,7 +94,7 @@ def test_predicting_the_text_saves_nothing():
 def test_the_shortest_message_is_not_called_best_if_a_rival_rules_out_more():
     result = compare({"any": ANY_TEXT, "true": PROGRAMS}, assignments(200, 0))
     assert (result.best.name, result.winner) == ("any", None)
-    assert result.verdict[0].startswith("any has the shortest message")
+    assert result.verdict[0].startswith("any has the smallest total")
     assert result.verdict[1].startswith("But true rules out more")
     alone = compare({"any": ANY_TEXT}, assignments(200, 0))
     assert (alone.winner, alone.verdict[1][:24]) == (None, "But it rules nothing out")
@@ -136,7 +136,7 @@ def test_a_grammar_that_lists_its_corpus_is_never_forecast_to_lead(rules):
 
 def test_a_test_set_that_the_corpus_holds_is_named_as_the_reason_for_no_winner():
     result = compare({"bag": BAG}, drawn(20), test=drawn(20))
-    assert "[listing] knows by heart" in result.verdict[0]
+    assert "[listing] has memorised" in result.verdict[0]
 
 
 @pytest.mark.parametrize("as_test", [False, True])
@@ -150,4 +150,5 @@ def test_a_final_newline_comes_first_whichever_grammar_it_hits(as_test):
         test=ended if as_test else None,
     )
     assert result.best.name == "lax"
-    assert "costs right coverage; try --strip" in result.verdict[0]
+    assert "right fails on some sentences because a final newline" in result.verdict[0]
+    assert result.verdict[0].endswith("try --strip.")

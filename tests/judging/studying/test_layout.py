@@ -61,7 +61,7 @@ def test_a_pattern_without_a_tool_is_one(found):
 @pytest.mark.parametrize(
     ("pattern", "only", "message"),
     [
-        ("{language}/t.g4", [], r"\{language\} means nothing here; use \{subject\}"),
+        ("{language}/t.g4", [], r"\{language\} is not a field of this pattern; use \{subject\}"),
         ("{subject}/{tool}.bnf", [], "no file fits"),
         ("{subject}/{tool}.*", [], "a/t.lark: this and a/t.g4 are the same run"),
         ("{subject}/{tool}.g4", ["b"], "no subject b"),

@@ -65,7 +65,7 @@ def test_six_subjects_can_show_a_lead_and_five_cannot():
     result = studied()
     assert result.leads == [("good", "poor", approx(13 / 14 - 1 / 2), 6, 0, 0, 2 / 64, True)]
     assert "is more than chance" in result.verdict[1]
-    assert "cannot tell" in studied(subjects=SUBJECTS[:5]).verdict[1]
+    assert "at least 6 subjects" in studied(subjects=SUBJECTS[:5]).verdict[1]
 
 
 def test_a_lead_that_rests_on_one_subject_may_be_chance(write):
@@ -103,7 +103,7 @@ def test_a_subject_that_cannot_be_measured_is_named(write):
     write("golden/s1.cfg", "S -> 'a")
     result = studied()
     assert list(result.errors) == ["s1"]
-    assert result.verdict[-1] == "Not measured, for any tool: 1 subject (s1)."
+    assert result.verdict[-1] == "1 subject could not be measured for any tool: s1."
     assert [run["f1"] for run in result.as_dict()["runs"] if run["subject"] == "s1"] == [None] * 4
     with pytest.raises(GrambitsError, match="absent/s0: cannot be read"):
         studied("absent/{subject}")

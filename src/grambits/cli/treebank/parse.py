@@ -16,7 +16,7 @@ from grambits.cli.treebank import common
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.reading import BlankLine
 from grambits.errors import Notice
-from grambits.report.parses import parses_json, parses_text, rankings_text
+from grambits.report.treebank import parses_json, parses_text, rankings_text
 from grambits.treebank.data import Data, read_data
 from grambits.treebank.models.dop.model import PRUNE, Dop
 from grambits.treebank.splitting import SPLITS, Split

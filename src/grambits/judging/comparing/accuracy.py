@@ -1,4 +1,8 @@
-"""Precision and recall against the truth, and the shortest sentences that show a difference."""
+"""Sample sentences from a grammar, test which sentences it derives, and hold its accuracy.
+
+Precision is the share of a grammar's samples that are valid. Recall is the share of valid sentences
+that it derives. A counterexample is a sentence on which the grammar is wrong.
+"""
 
 from __future__ import annotations
 
@@ -26,14 +30,18 @@ from grambits.scoring.settings import Settings
 
 SAMPLES = 1000
 FEWEST_SCRAMBLES = 4
-"""A grammar that derives no more invalid scrambles than this may do so by chance."""
+"""A grammar can derive this many invalid scrambled texts by chance, so only more are reported."""
 
 FEW_CHOICES = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24)
-"""Sentences that are finished after so many choices are short, and so good counterexamples."""
+"""To find short counterexamples, the sampler ends its sentences after this many choices."""
 
 
 class Draws(NamedTuple):
-    """Distinct sentences. `counted` ones give a share. `short` ones only give counterexamples."""
+    """Distinct samples of a grammar.
+
+    Precision and recall are measured on the `counted` ones. The `short` ones would bias those
+    shares, so they are only searched for counterexamples.
+    """
 
     counted: Sequence[Sentence] = ()
     short: Sequence[Sentence] = ()
@@ -41,7 +49,10 @@ class Draws(NamedTuple):
 
 @dataclass(frozen=True)
 class Sampling:
-    """How sentences are drawn from a grammar. A class of characters gives any of its members."""
+    """How sentences are drawn from a grammar.
+
+    A character class may give any of its members, and not only those in the corpus.
+    """
 
     samples: int = SAMPLES
     seed: int = 0
@@ -53,14 +64,16 @@ class Sampling:
         require_type("seed", self.seed, int, "an int")
         require_type("max_depth", self.max_depth, Integral | None, "a whole number")
         if self.samples < 1:
-            raise GrambitsError(f"{self.samples} samples measure nothing", "ask for one or more")
+            raise GrambitsError(
+                f"the number of samples cannot be {self.samples}", "ask for one or more"
+            )
         if not 0 <= (self.max_depth or 0) <= limits.SAMPLE_DEPTH:
             remedy = f"use 0 to {limits.SAMPLE_DEPTH}"
             raise GrambitsError(f"the depth cannot be {self.max_depth}", remedy)
 
     @property
     def description(self) -> str:
-        """What a reader must know to set a precision beside one from this sampler."""
+        """Describe the sampler, since only precisions from the same sampler can be compared."""
         method = f"top-down, finishing after {FREE_CHOICES} choices"
         if self.max_depth is not None:
             method = f"Arvada's, with depth {self.max_depth}"
@@ -70,20 +83,21 @@ class Sampling:
         sampler = self._sampler(grammar, lexicon)
         short: list[Sentence] = []
         if self.seeks_counterexamples:
-            hasty = sampler
-            if self.max_depth is not None:  # That one cannot finish a sentence early.
-                hasty = Sampler(grammar, lexicon, whole_classes=True)
+            short_sampler = sampler
+            if self.max_depth is not None:  # Arvada's sampler cannot finish a sentence early.
+                short_sampler = Sampler(grammar, lexicon, whole_classes=True)
+            count = self.samples // len(FEW_CHOICES) + 1
             for choices in FEW_CHOICES:
-                short += hasty.sentences(self.samples // len(FEW_CHOICES) + 1, self.seed, choices)
+                short += short_sampler.sentences(count, self.seed, choices)
         return Draws(sampler.distinct(self.samples, self.seed), list(dict.fromkeys(short)))
 
     def corpus(self, grammar: Grammar, lexicon: Lexicon) -> list[Sentence]:
-        """Return independent draws, repeats included. They differ from those of `draws`."""
+        """Return independent samples, repeats included. Their seed is not that of `draws`."""
         return self._sampler(grammar, lexicon).sentences(self.samples, self.seed + 1)
 
     def _sampler(self, grammar: Grammar, lexicon: Lexicon) -> Sampler:
         if self.max_depth is not None and grammar.origin and not grammar.as_written:
-            # Folded characters would be one alternative, where Arvada's sampler sees many.
+            # One-character alternatives are usually read as one class, but Arvada sees many rules.
             grammar = grammar.origin.read(grammar.unit, as_written=True)
         grammar = split_unless_in(grammar, lexicon.ids)
         return Sampler(grammar, lexicon, whole_classes=True, max_depth=self.max_depth)
@@ -91,9 +105,10 @@ class Sampling:
 
 @dataclass(frozen=True)
 class Accuracy:
-    """Each share is over so many distinct samples. None is what was not measured, or not found.
+    """A grammar's precision and recall, each with the number of distinct sentences behind it.
 
-    `scrambles` are texts that were made by scrambling the corpus, and that the judge refuses.
+    A field is None if it was not measured, or if no counterexample was found. `scrambles` counts
+    the random sequences of the corpus's tokens that the judge found invalid.
     """
 
     is_judged: bool = False
@@ -112,9 +127,9 @@ class Accuracy:
     def f1(self) -> Estimate | None:
         if self.precision and self.recall:
             return f1(self.precision, self.recall)
-        # Whatever the precision would be, no recall means no F1.
-        has_no_recall = self.is_judged and self.recall and not self.recall.value
-        return Estimate(0.0, 0.0, 0.0) if has_no_recall else None
+        if self.is_judged and self.recall and self.recall.value == 0:
+            return Estimate(0.0, 0.0, 0.0)  # This holds whatever the precision would be.
+        return None
 
     @property
     def is_mostly_invalid(self) -> bool:
@@ -123,20 +138,21 @@ class Accuracy:
 
     @property
     def hides_loose_rules(self) -> bool:
-        """Whether the grammar derives most invalid scrambles, though its samples look sound.
+        """Whether the grammar derives most invalid scrambled texts, though its precision is good.
 
-        Samples follow the grammar's own weights and shape, so they can miss a rule for any string
-        that has a tiny weight or lies at the end of a long chain.
+        Samples follow the grammar's own weights and shape. So they can miss a rule that accepts any
+        string, if it has a tiny weight or lies at the end of a long chain of rules.
         """
         derives_most = self.scrambles_derived > max(self.scrambles / 2, FEWEST_SCRAMBLES)
         return derives_most and self.precision is not None and self.precision.value >= 0.5
 
     def with_recall(self, is_derived: Mapping[Sentence, bool]) -> Accuracy:
-        """Return a copy with the recall on some valid sentences."""
+        """Return a copy with the recall, given which of some valid sentences are derived."""
         recall = share(list(is_derived.values()))
         return replace(self, recall=recall, recall_samples=len(is_derived))
 
     def with_precision(self, draws: Draws, is_valid: Mapping[Sentence, bool]) -> Accuracy:
+        """Return a copy with the precision, given which of the grammar's samples are valid."""
         if not draws.counted:
             return self
         invalid = [sentence for sentence in chain(*draws) if not is_valid[sentence]]
@@ -151,18 +167,21 @@ class Accuracy:
 
 
 def questions(sentences: Iterable[Sentence], unit: Unit) -> TokenisedCorpus:
-    """Return the distinct sentences, ready for `derives`."""
+    """Return the distinct sentences as a corpus that `derives` can take."""
     distinct = list(dict.fromkeys(sentences))
     lexicon = Lexicon(chain.from_iterable(distinct))
     return TokenisedCorpus(distinct, [NOWHERE] * len(distinct), unit, lexicon)
 
 
 def derives(grammar: Grammar, asked: TokenisedCorpus, settings: Settings) -> dict[Sentence, bool]:
-    """Return whether each sentence is derived. A rule of weight 0 counts only if weights do not."""
-    by_weights = grammar.weighted and settings.choices in ("auto", "weights")
-    usable = without_zero_weights(grammar) if by_weights else grammar
+    """Return for each sentence whether the grammar derives it.
+
+    Rules of weight 0 are left out, unless the settings ignore the weights.
+    """
     if not asked.sentences:
         return {}
+    by_weights = grammar.weighted and settings.choices in ("auto", "weights")
+    usable = without_zero_weights(grammar) if by_weights else grammar
     usable = split_unless_in(usable, asked.lexicon.ids)
     code = ChoiceCode(usable, asked.lexicon, "uniform", settings.free_stop)
     with located(asked):
@@ -177,5 +196,5 @@ def is_empty(grammar: Grammar) -> bool:
 
 
 def shortest(sentences: Iterable[Sentence]) -> Sentence | None:
-    """Return the shortest. Code-point order breaks a tie, which usually gives the most readable."""
+    """Return the shortest sentence. Among equals, code-point order usually picks a readable one."""
     return min(sentences, key=lambda sentence: (len(sentence), sentence), default=None)

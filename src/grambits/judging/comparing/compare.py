@@ -1,4 +1,4 @@
-"""Rank grammars by the bits that they need for one corpus."""
+"""Compare grammars: read them and the evidence, measure each one, and rank them."""
 
 from __future__ import annotations
 
@@ -56,24 +56,30 @@ def compare(
     of the corpus. `options` are those of `score`, `load_grammar` and `load_corpus`.
     """
     require_evidence(corpus, test, golden, oracle)
-    method = ComparisonSetup.of(options, Sampling(samples, seed, max_depth))
-    command = None if oracle is None else Oracle(oracle, oracle_timeout, method.settings.jobs)
-    contest, found = method.read(grammars, Evidence(corpus, test, negatives, golden, command))
+    setup = ComparisonSetup.of(options, Sampling(samples, seed, max_depth))
+    command = None if oracle is None else Oracle(oracle, oracle_timeout, setup.settings.jobs)
+    contest, found = setup.read(grammars, Evidence(corpus, test, negatives, golden, command))
     _require_a_grammar(found)
-    # xz can take as long as all the parsing, and needs no interpreter, so it runs meanwhile.
+    # xz can take as long as all the parsing. It releases the GIL, so it runs in the background.
     background = ThreadPoolExecutor(1)
     xz = background.submit(xz_bits, contest.examiner.corpus)
     background.shutdown(wait=contest.settings.jobs == 1)
 
     first = next(given.grammar for given in found if isinstance(given, GivenGrammar))
     baselines = [kind(first.as_written, first.no_scanner) for kind in (Listing, NoGrammar)]
-    entries, errors, warnings, doubts = contest.results(found, baselines)
+    entries, errors, warnings, judge_warnings = contest.results(found, baselines)
     _require_a_grammar([*errors, *(entry for entry in entries if not entry.is_baseline)])
-    # A worker sends back its own copy of the corpus.
+    # Each worker process sends back its own copy of the corpus. Keep only one.
     tokenised = entries[-1].score.tokenised
     entries = [replace(entry, score=replace(entry.score, tokenised=tokenised)) for entry in entries]
     if len({entry.score.signature for entry in entries}) > 1:
-        warnings.append(Notice("the grammars were not all read alike", "load them the same way"))
+        warnings.append(
+            Notice(
+                "the grammars were read with different options, so their bits "
+                "may not be comparable",
+                "load them all with the same options",
+            )
+        )
     growth = None
     if curve:
         by_total = sorted(entries, key=lambda entry: round(entry.total_bits, 6))
@@ -83,8 +89,8 @@ def compare(
         standings=Standings.of(entries, contest.ranked_by, contest.is_by_weights, seed),
         errors=errors,
         warnings=warnings,
-        doubts=doubts,
-        sampling=method.sampling,
+        judge_warnings=judge_warnings,
+        sampling=setup.sampling,
         curve=growth,
         xz_bits=xz.result(),
         is_drawn=contest.examiner.is_drawn,
@@ -111,7 +117,7 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class ComparisonSetup:
-    """How to read, score and sample. A study uses one for all its subjects."""
+    """How files are read, scored and sampled. A study uses one setup for all its subjects."""
 
     reader: Reader
     settings: Settings
@@ -131,21 +137,22 @@ class ComparisonSetup:
         return cls(reader, Settings(**among(SettingOptions.__optional_keys__)), sampling)
 
     def read(
-        self, grammars: Grammars, known: Evidence
+        self, grammars: Grammars, evidence: Evidence
     ) -> tuple[Contest, list[GivenGrammar | Unranked]]:
         """Return the contest that the evidence sets up, and the grammars that enter it."""
         corpus, test, negatives = (
             None if source is None else self.reader.corpus(source)
-            for source in (known.corpus, known.test, known.negatives)
+            for source in (evidence.corpus, evidence.test, evidence.negatives)
         )
-        # The same object as both would mean that there is no training corpus.
+        # `corpus is test` means that there is no training corpus. The caller may pass one object as
+        # both, so a given corpus is copied.
         corpus = copy(corpus) if corpus else test
         reader = self.reader.in_unit(corpus.unit if corpus else None)
         found = gather(grammars, reader, self.settings)
         read = {given.name: given.grammar for given in found if isinstance(given, GivenGrammar)}
         unit = common_unit(read.items()) if read else reader.tokens
-        golden = None if known.golden is None else reader.in_unit(unit).grammar(known.golden)
-        unit = golden.unit if golden else unit or "chars"
+        golden = None if evidence.golden is None else reader.in_unit(unit).grammar(evidence.golden)
+        unit = golden.unit if golden else (unit or "chars")
         is_drawn = corpus is None
         if corpus is None:
             assert golden is not None
@@ -155,7 +162,7 @@ class ComparisonSetup:
             is_drawn=is_drawn,
             test=test.tokenised(unit) if test else None,
             negatives=list(dict.fromkeys(negatives.tokenised(unit).sentences)) if negatives else [],
-            judge=Judge.of(golden, known.oracle, self.settings),
+            judge=Judge.of(golden, evidence.oracle, self.settings),
             sampling=self.sampling,
             settings=self.settings,
         )
@@ -172,6 +179,7 @@ class ComparisonSetup:
         return contest, found
 
     def _drawn(self, golden: Grammar) -> Corpus:
+        """Return a corpus of samples of the golden grammar."""
         if is_empty(golden):
             cause = "the golden language is empty, so no corpus can be drawn"
             raise GrambitsError(cause, "give --corpus", Place(golden.path))
@@ -182,7 +190,7 @@ class ComparisonSetup:
 
 
 def _require_a_grammar(results: Sequence[object]) -> None:
-    """Raise the first error if there are only errors."""
+    """Raise an error unless at least one of the results is a usable grammar."""
     if not results:
         raise GrambitsError("there is no grammar to compare", "give one or more")
     errors = [result for result in results if isinstance(result, Unranked)]
@@ -190,6 +198,6 @@ def _require_a_grammar(results: Sequence[object]) -> None:
         name, error = errors[0]
         cause = error.cause
         if len(errors) > 1:
-            cause += f" (no other grammar of the {len(errors)} is usable either)"
+            cause += f" (none of the {len(errors)} grammars can be used)"
         place = error.place if error.place.path else Place(name, error.place.line)
         raise GrambitsError(cause, error.remedy, place)

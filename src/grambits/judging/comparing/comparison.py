@@ -21,15 +21,16 @@ from grambits.judging.comparing.standings import Standings
 
 @dataclass(frozen=True, repr=False)
 class Comparison(WithVerdict):
-    """`is_drawn` says that the corpus was drawn from the golden grammar.
+    """The ranking of some grammars, with all that was measured of them.
 
-    `doubts` are the warnings which say that the judge accepts invalid text.
+    `is_drawn` says that the corpus was sampled from the golden grammar. `judge_warnings` are those
+    of the `warnings` which say that the judge accepts invalid text.
     """
 
     standings: Standings
     errors: Sequence[Unranked]
     warnings: Sequence[Notice]
-    doubts: Sequence[Notice]
+    judge_warnings: Sequence[Notice]
     sampling: Sampling
     curve: Curve | None
     xz_bits: int
@@ -73,7 +74,7 @@ class Comparison(WithVerdict):
         return per_token(self.xz_bits, self.tokenised.tokens)
 
     def row(self, entry: Entry) -> dict[str, Any]:
-        """Return an entry of the ranking that `--json` prints."""
+        """Return one item of the `ranking` that `--json` prints."""
         beats = not entry.is_baseline and not self.standings.unbeaten_by(entry)
         return entry.as_dict() | {"beats_baselines": beats}
 
@@ -100,7 +101,7 @@ class Comparison(WithVerdict):
 
 
 def xz_bits(tokenised: TokenisedCorpus) -> int:
-    """Return the size under `xz` of the tokens, written a sentence a line."""
+    """Return the size of the corpus under `xz`, with one sentence on each line."""
     texts = [joined(sentence, tokenised.unit) for sentence in tokenised.sentences]
     end = "\0" if any("\n" in text for text in texts) else "\n"
     return 8 * len(lzma.compress((end.join(texts) + end).encode(errors="surrogatepass")))

@@ -1,4 +1,10 @@
-"""What a comparison ranks: grammars, and the paper's two extremes."""
+"""The contenders of a comparison: the user's grammars, and two baselines.
+
+The baselines are the extremes that a useful grammar must beat. For the corpus `a b`, `a c`:
+
+    [listing]      is the grammar S -> a b | a c, which has memorised the corpus
+    [no grammar]   has no rules, and spells each sentence out token by token
+"""
 
 from __future__ import annotations
 
@@ -25,9 +31,9 @@ if TYPE_CHECKING:
 
 
 class HeldOut(NamedTuple):
-    """Test sentences, sent to a receiver who has the grammar and the training corpus.
+    """The cost of the test set, for a receiver who has the grammar and the training corpus.
 
-    `bits` has the `sentence_bits`, and those that say which sentences are escaped.
+    `bits` is the sum of `sentence_bits`, plus the bits that say which sentences are not covered.
     """
 
     bits: float
@@ -39,14 +45,14 @@ class HeldOut(NamedTuple):
 
     @classmethod
     def of(cls, saving: Saving, model: TextModel) -> HeldOut:
-        """Return the bits under the shared model of the text, less those that were saved."""
+        """Return the bits under the shared bigram model, less those that the grammar saves."""
         pairs = zip(model.sentence_bits, saving.sentence_bits, strict=True)
         bits = [alone - saved for alone, saved in pairs]
         return cls(saving.test_bits, saving.covered, model.tokenised.tokens, bits, "saved", "none")
 
 
 class Contender:
-    """A way to send a corpus."""
+    """A way to encode a corpus: a grammar or a baseline."""
 
     name: str
     is_baseline = False
@@ -55,16 +61,18 @@ class Contender:
         raise NotImplementedError
 
     def _test_coding(self, test: Scorer, training: Scorer) -> Coding:
-        """Return the choices of the test sentences. The corpora share a lexicon."""
+        """Return the encoding of the test sentences. The two corpora must share a lexicon."""
         raise NotImplementedError
 
     def _escape_bits(self, coding: Coding) -> float:
         return coding.escape_bits
 
     def held_out(self, trained: Score, test: TokenisedCorpus) -> HeldOut:
+        """Return the cost of `test`, when it is sent after the corpus of the score `trained`."""
         train, test = _with_one_lexicon(trained.tokenised, test)
         settings = trained.settings if trained.grammar.weighted else trained.settings.held_out()
-        # The receiver has the counts of the training corpus as it was sent, summed or not.
+        # The receiver knows the counts of the training corpus as it was sent, which may have been
+        # with another setting for ambiguity than the test set's.
         training = Scorer(train, replace(settings, ambiguity=trained.settings.ambiguity))
         coding = self._test_coding(Scorer(test, settings), training)
         spelled = Tally(Counter(spelled_symbols(train, trained.failures)))
@@ -129,7 +137,7 @@ class Listing(_Baseline):
 
 
 class NoGrammar(_Baseline):
-    """Every sentence is spelled out, and nothing needs to say so."""
+    """Every sentence is spelled out, so no bits are needed to say which ones are."""
 
     name = "[no grammar]"
 
@@ -158,24 +166,32 @@ def _with_one_lexicon(
 def _codings_by_listing(
     scorer: Scorer, listed: Sequence[Sentence], sent_before: Sequence[Sentence]
 ) -> list[Coding]:
-    """Return the corpus as choices among `listed`, at each pricing that the settings allow."""
+    """Return the corpus as choices among `listed`, under each code that the settings allow.
+
+    An adaptive code starts with the counts of the sentences in `sent_before`.
+    """
     tokenised = scorer.tokenised
     keys = {sentence: key for key, sentence in enumerate(dict.fromkeys(listed))}
+    # Under a free stop, the empty sentence needs no choice, and so costs nothing.
     free = [()] if scorer.settings.free_stop and listed else []
 
-    def picked(sentences: Sequence[Sentence]) -> list[list[int]]:
-        return [[keys[s]] if s in keys and s not in free else [] for s in sentences]
+    def choices_for(sentence: Sentence) -> list[int]:
+        return [keys[sentence]] if sentence in keys and sentence not in free else []
 
-    seen = Tallies({0: Tally(Counter(chain.from_iterable(picked(sent_before))))})
-    picks = picked(tokenised.sentences)
-    failures = {i: 0 for i, s in enumerate(tokenised.sentences) if not picks[i] and s not in free}
+    seen = Tallies({0: Tally(Counter(chain.from_iterable(map(choices_for, sent_before))))})
+    picks = list(map(choices_for, tokenised.sentences))
+    failures = {
+        index: 0
+        for index, sentence in enumerate(tokenised.sentences)
+        if not picks[index] and sentence not in free
+    }
     codings = []
     for pricing in candidates(scorer.settings.choices):
         if pricing.adaptive and any(picks):
             symbols, lengths = list(chain.from_iterable(picks)), list(map(len, picks))
             bits = one_model_bits(len(keys), seen, symbols, lengths)
         else:
-            bits = [math.log2(len(keys)) if own else 0.0 for own in picks]
+            bits = [math.log2(len(keys)) if pick else 0.0 for pick in picks]
         pricing = UNIFORM if pricing is WEIGHTS else pricing
         codings.append(Coding(tokenised, pricing, "none", failures, math.fsum(bits), bits.copy))
     return codings

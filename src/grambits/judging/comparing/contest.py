@@ -1,4 +1,8 @@
-"""Measure each grammar of a comparison: its bits, and how near its language is to the truth."""
+"""Measure each grammar of a comparison: its bits, and how near its language is to the true one.
+
+The grammars are scored and sampled in parallel. The judge is then asked about all the samples at
+once, so that no sentence goes to the oracle twice.
+"""
 
 from __future__ import annotations
 
@@ -29,20 +33,20 @@ if TYPE_CHECKING:  # These load the compiler, which `--help` and the learner sho
     from grambits.scoring.saving.text_model import TextModel
 
 Criterion = Literal["total_bits", "saved_bits", "test_bits"]
-"""What decides a ranking. `test_bits` are those of each grammar's own choices or weights."""
+"""The figure that decides a ranking. `test_bits` encode the test set by each grammar's choices."""
 
 
 class ContestResults(NamedTuple):
-    """`doubts` are the warnings which say that the judge accepts invalid text."""
+    """What a contest found. `judge_warnings` say that the judge accepts invalid text."""
 
     entries: list[Entry]
     errors: list[Unranked]
     warnings: list[Notice]
-    doubts: list[Notice]
+    judge_warnings: list[Notice]
 
 
 class _Unjudged(NamedTuple):
-    """An entry that lacks only its precision, with the sentences for the judge."""
+    """An entry that lacks only its precision, with the samples that the judge must see."""
 
     entry: Entry
     draws: Draws
@@ -51,9 +55,10 @@ class _Unjudged(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Contest:
-    """What grammars are measured against. It is all read, so any machine can do the rest.
+    """What all the grammars are measured against.
 
-    The totals are on `corpus`, which is `test` itself if the user gave only a test set.
+    Every file has been read already, so a contest can be sent to another machine. The totals are
+    measured on `corpus`, which is `test` itself if the user gave only a test set.
     """
 
     unit: Unit
@@ -69,25 +74,26 @@ class Contest:
         self, found: Sequence[GivenGrammar | Unranked], baselines: Sequence[Contender]
     ) -> ContestResults:
         """Return an entry for each grammar in the order given, and then one for each baseline."""
-        examiner, doubts = self.examiner, []
+        examiner, judge_warnings = self.examiner, []
         warnings = [*self._input_warnings(found), *examiner.warnings()]
-        _ = self._model  # Workers get it ready-made.
+        _ = self._model  # Build it once here, so that the workers get it ready-made.
         attempts = each(self._attempt, found, self.settings, "Scoring grammars", PROCESSES)
         errors = [attempt for attempt in attempts if isinstance(attempt, Unranked)]
         measured = [attempt for attempt in attempts if isinstance(attempt, _Unjudged)]
         measured += map(self._measure, baselines)
         entries = [entry for entry, _, _ in measured]
         if examiner.judge:
-            is_valid = examiner.validity(chain(*(chain(*own.draws) for own in measured)))
-            doubts = examiner.leniency(is_valid)
-            warnings += [*doubts, *examiner.strictness(is_valid)]
+            samples = [sentence for _, draws, _ in measured for sentence in chain(*draws)]
+            is_valid = examiner.validity(samples)
+            judge_warnings = examiner.accepts_too_much(is_valid)
+            warnings += [*judge_warnings, *examiner.rejects_too_much(is_valid)]
             entries = [
                 replace(entry, accuracy=entry.accuracy.with_precision(draws, is_valid))
                 for entry, draws, _ in measured
             ]
-        warnings += [notice for own in measured for notice in own.warnings]
+        warnings += [notice for _, _, notices in measured for notice in notices]
         # The golden grammar may be ranked too, and would warn twice.
-        return ContestResults(entries, errors, list(dict.fromkeys(warnings)), doubts)
+        return ContestResults(entries, errors, list(dict.fromkeys(warnings)), judge_warnings)
 
     def _attempt(self, contender: GivenGrammar | Unranked) -> _Unjudged | Unranked:
         if isinstance(contender, Unranked):
@@ -112,29 +118,32 @@ class Contest:
         signature = "|".join([score.signature, *self._test_signature])
         entry = Entry(contender, score, signature, saving, held_out, accuracy)
         if contender.is_baseline:
-            return _Unjudged(entry, Draws(self.examiner.seen if score.grammar.rules else ()), ())
+            # The listing's samples are sentences of the corpus, and [no grammar] has none.
+            samples = self.examiner.corpus_sample if score.grammar.rules else ()
+            return _Unjudged(entry, Draws(samples), ())
 
-        obstacles = [
-            notice
-            for corpus, flags in covered.items()
-            if not self.examiner.is_drawn
-            for notice in hints(score.grammar, corpus, flags, self.settings)
-        ]
+        coverage_hints: list[Notice] = []
+        if not self.examiner.is_drawn:
+            for corpus, flags in covered.items():
+                coverage_hints += hints(score.grammar, corpus, flags, self.settings)
         if is_empty(score.grammar) and not self.settings.free_stop:
-            notice = Notice(f"the language of {contender.name} is empty", "add a rule that stops")
+            notice = Notice(
+                f"the language of {contender.name} is empty", "add a rule that ends the recursion"
+            )
             draws, problems = Draws(), [] if score.grammar.warnings else [notice]
         else:
             purpose = f"the precision of {contender.name}"
             draws, problems = self.examiner.draws(score.grammar, purpose)
-        warnings += [*obstacles, *score.grammar.warnings, *problems]
-        return _Unjudged(replace(entry, obstacles=obstacles), draws, warnings)
+        warnings += [*coverage_hints, *score.grammar.warnings, *problems]
+        return _Unjudged(replace(entry, coverage_hints=coverage_hints), draws, warnings)
 
     def _saving(
         self, contender: Contender, score: Score, covered: Sequence[bool] | None
     ) -> tuple[Saving | None, list[Notice]]:
-        """Return the saved bits. Where they decide nothing, a limit on them is only a warning.
+        """Return the saved bits, if the contender has any, and the warnings.
 
-        `covered` says which of the measured sentences are covered, if that is known already.
+        If they are past a limit, that is an error only where they decide the ranking. `covered`
+        says which of the measured sentences are covered, if that is known already.
         """
         from grambits.scoring.saving.saved_bits import (
             Saving,
@@ -148,9 +157,8 @@ class Contest:
             return None, []
         if isinstance(contender, Listing):
             return listing_saving(self._training.sentences, model), []
-        if not isinstance(
-            contender, GivenGrammar
-        ):  # Without a grammar, no bits say what is missed.
+        if contender.is_baseline:
+            # [no grammar] saves nothing, and needs no bits to say which sentences it misses.
             count = len(model.sentence_bits)
             return Saving([0.0] * count, [False] * count, 0.0, model.bits), []
         try:
@@ -174,17 +182,19 @@ class Contest:
 
     @cached_property
     def _model(self) -> TextModel:
+        """The bigram model of the text that all grammars share for their saved bits."""
         from grambits.scoring.saving.text_model import TextModel
 
         return TextModel((self.test or self.corpus).tokenised(self.unit), self.settings.alphabet)
 
     @cached_property
     def _training(self) -> TokenisedCorpus:
-        """The sentences that a contender may know by heart. Those of the test set never are."""
+        """The sentences that a contender may memorise, which never include the test set."""
         return (Corpus([]) if self.corpus is self.test else self.corpus).tokenised(self.unit)
 
     @cached_property
     def _test_signature(self) -> list[str]:
+        """The parts that a test set adds to a signature: its code, and its hash."""
         if self.test is None:
             return []
         code = ["saved"]
@@ -200,14 +210,16 @@ class Contest:
         if overlap := sum(sentence in seen for sentence in test):
             yield Notice(
                 f"{overlap} of the {len(test)} test sentences are also in the corpus",
-                "recall and held-out bits flatter a grammar that memorised them",
+                "a grammar that has memorised them will look better than it is",
             )
         golden = self.examiner.judge and self.examiner.judge.golden
         if golden and self.examiner.is_drawn and gap_symbols(golden):
             grammars = [given.grammar for given in found if isinstance(given, GivenGrammar)]
             if not all(map(gap_symbols, grammars)):
-                cause = "the golden grammar's samples are spaced at random, which can cost recall"
-                yield Notice(cause, "give --corpus or --test, to show the real spacing")
+                cause = (
+                    "the golden grammar's samples have random white space, so recall may be too low"
+                )
+                yield Notice(cause, "give --corpus or --test, to show how real text is spaced")
 
 
 def criterion(grammars: Sequence[Grammar], settings: Settings, has_test: bool) -> Criterion:

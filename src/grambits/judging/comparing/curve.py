@@ -1,9 +1,9 @@
-"""Totals as the corpus grows, and the sizes at which the winner pulls ahead."""
+"""Score the first 1, 2, 5, 10, ... sentences, to see at which size the winner pulls ahead."""
 
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from itertools import chain, count, takewhile
 from typing import Any, NamedTuple
@@ -19,23 +19,23 @@ from grambits.scoring.settings import Settings
 
 
 class Curve(NamedTuple):
-    """`totals[name][i]` is what a comparison on the first `sizes[i]` sentences gives."""
+    """The learning curve: `totals[name][i]` is the total on the first `sizes[i]` sentences."""
 
     sizes: Sequence[int]
     totals: Mapping[str, Sequence[float]]
-    """Best on the whole corpus first."""
+    """The contender with the smallest total on the whole corpus, the winner, comes first."""
     overtaken: Mapping[str, int]
     """For each rival that is ever ahead of the winner, the size from which it no longer is."""
 
     @property
     def leaders(self) -> list[str]:
-        """The best at each size."""
+        """The name with the smallest total at each size."""
         points = range(len(self.sizes))
         return [min(self.totals, key=lambda name: round(self.totals[name][i], 6)) for i in points]
 
     @property
     def flip(self) -> int | None:
-        """The size from which the winner is first, unless it always is."""
+        """The size from which the winner is first, or None if it always is."""
         return max(self.overtaken.values(), default=None)
 
     def as_dict(self) -> dict[str, Any]:
@@ -51,29 +51,33 @@ def curve(
     sizes = _sizes(len(corpus))
 
     @cache
-    def first(size: int) -> TokenisedCorpus:
+    def prefix(size: int) -> TokenisedCorpus:
         sentences = tokenised.sentences[:size]
         lexicon = Lexicon(chain(given, chain.from_iterable(sentences)))
         return TokenisedCorpus(sentences, tokenised.places[:size], unit, lexicon)
 
     contenders = [contender for contender, _ in ranked]
-    prefixes = [first(size) for size in sizes[:-1]]
+    prefixes = [prefix(size) for size in sizes[:-1]]
     grow = partial(_totals, prefixes, settings)
     rows = each(grow, contenders, settings, "Growing the corpus", PROCESSES)
-    totals = {who.name: [*row, last] for (who, last), row in zip(ranked, rows, strict=True)}
+    totals = {
+        contender.name: [*row, last] for (contender, last), row in zip(ranked, rows, strict=True)
+    }
 
     winner, *rivals = contenders
-    winners_total = cache(lambda size: winner.score(first(size), settings).total_bits)
+    winners_total = cache(lambda size: winner.score(prefix(size), settings).total_bits)
 
     def is_overtaken(rival: Contender, size: int) -> bool:
-        return rival.score(first(size), settings).total_bits >= winners_total(size) - TIE_BITS
+        return rival.score(prefix(size), settings).total_bits >= winners_total(size) - TIE_BITS
 
     overtaken = {}
     for rival in rivals:
         pairs = enumerate(zip(totals[rival.name], totals[winner.name], strict=True))
         if ahead := [point for point, (theirs, ours) in pairs if theirs < ours - TIE_BITS]:
+            # The rival is ahead at `low` and not at `high`. Bisection finds the turn between them.
             low, high = sizes[ahead[-1]], sizes[ahead[-1] + 1]
-            overtaken[rival.name] = _turn(low, high, partial(is_overtaken, rival))
+            key = partial(is_overtaken, rival)
+            overtaken[rival.name] = bisect_left(range(high), True, low + 1, high, key=key)
     return Curve(sizes, totals, overtaken)
 
 
@@ -87,8 +91,3 @@ def _totals(
     prefixes: Sequence[TokenisedCorpus], settings: Settings, contender: Contender
 ) -> list[float]:
     return [contender.score(prefix, settings).total_bits for prefix in prefixes]
-
-
-def _turn(low: int, high: int, holds: Callable[[int], bool]) -> int:
-    """Return a size at which `holds` turns true. It is false at `low`, and true at `high`."""
-    return bisect_left(range(high), True, low + 1, high, key=holds)

@@ -1,4 +1,4 @@
-"""A row of a ranking."""
+"""One row of a ranking, with the fields that `--json` gives it."""
 
 from __future__ import annotations
 
@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Entry:
-    """All that was measured of one contender.
+    """All that was measured of one grammar or baseline.
 
-    `signature` covers the test set too. `saving` is on the test set, or else on the corpus.
-    `obstacles` are evident reasons, such as a final newline, why it does not cover some sentences.
+    `signature` covers the test set too. `saving` is measured on the test set, or else on the
+    corpus. `coverage_hints` name accidental causes of failures, such as a final newline.
     """
 
     contender: Contender = field(repr=False)
@@ -31,7 +31,7 @@ class Entry:
     saving: Saving | None = field(default=None, repr=False)
     held_out: HeldOut | None = field(default=None, repr=False)
     accuracy: Accuracy = field(default_factory=Accuracy)
-    obstacles: Sequence[Notice] = field(default=(), repr=False)
+    coverage_hints: Sequence[Notice] = field(default=(), repr=False)
 
     @property
     def name(self) -> str:
@@ -47,31 +47,31 @@ class Entry:
 
     @property
     def saved_bits(self) -> float | None:
-        """None for a tree-adjoining grammar, and under a free stop."""
+        """The saved bits. A tree-adjoining grammar has none, nor has any under a free stop."""
         return self.saving.bits if self.saving else None
 
     @property
     def coverage(self) -> tuple[int, int]:
-        """How many sentences are covered, and how many there are, in the text that decides."""
+        """The number of covered sentences and of all, in the test set or else in the corpus."""
         if self.held_out:
             return sum(self.held_out.covered), len(self.held_out.covered)
         return self.score.covered, self.score.sentences
 
     @property
     def deciding_bits(self) -> float:
-        """What the ranking goes by: the held-out bits if there are any, and else the total."""
+        """The bits that the ranking goes by: those of the test set, or else the total."""
         return self.held_out.bits if self.held_out else self.total_bits
 
     @property
     def sizes(self) -> dict[str, int]:
-        """Of the plain rules. Symbols are the heads and everything in the bodies."""
+        """The size of the plain rules. `symbols` counts the heads and everything in the bodies."""
         grammar = self.score.grammar
         symbols = sum(1 + len(rule.body) + len(rule.inner) for rule in grammar.rules)
         return {"nonterminals": len(grammar.names), "rules": len(grammar.rules), "symbols": symbols}
 
     @property
     def bits_per_token(self) -> float | None:
-        """With the header, since other compressors must send the lexicon too."""
+        """The total and the header per token. Other compressors must send the lexicon too."""
         return per_token(self.total_bits + self.score.header_bits, self.score.tokens)
 
     @property
@@ -79,7 +79,7 @@ class Entry:
         return per_token(self.held_out.bits, self.held_out.tokens) if self.held_out else None
 
     def as_dict(self) -> dict[str, Any]:
-        """What was asked for has its fields, even where it could not be measured."""
+        """Return the JSON fields. A measure that was asked for but failed is there as None."""
         row = {"grammar": self.name, **self.score.as_dict(), **self.sizes}
         row |= {"signature": self.signature, "saved_bits": self.saved_bits}
         row |= {"baseline": self.is_baseline, "bits_per_token": self.bits_per_token}

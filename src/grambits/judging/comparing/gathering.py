@@ -52,6 +52,7 @@ def gather(grammars: Grammars, reader: Reader, settings: Settings) -> list[Given
 
 
 def common_unit(named: Iterable[tuple[str, Grammar]]) -> Unit:
+    """Return the token unit of these grammars, or raise an error if their units differ."""
     examples: dict[Unit, str] = {}
     for name, grammar in named:
         examples.setdefault(grammar.unit, name)
@@ -62,23 +63,23 @@ def common_unit(named: Iterable[tuple[str, Grammar]]) -> Unit:
 
 
 def _named(grammars: Grammars) -> Iterator[tuple[str, GrammarLike]]:
+    """Yield each grammar with its name: its key in a mapping, its path, or its number."""
     if isinstance(grammars, Mapping):
         yield from ((str(name), source) for name, source in grammars.items())
         return
-    sources = (
-        [grammars] if isinstance(grammars, str) or not isinstance(grammars, Iterable) else grammars
-    )
-    for number, source in enumerate(sources, 1):
+    if isinstance(grammars, str) or not isinstance(grammars, Iterable):
+        grammars = [grammars]
+    for number, source in enumerate(grammars, 1):
         if isinstance(source, str | os.PathLike):
             for path in _files(os.fspath(source)):
-                note_input(split_start(path)[0])  # Another process may read it.
+                note_input(split_start(path)[0])  # Here, since a worker may be the one to read it.
                 yield path, path
         else:
             yield getattr(source, "path", "") or f"grammar {number}", source
 
 
 def _files(path: str) -> list[str]:
-    """Return a folder's files, each spelled with the folder as it was given."""
+    """Return a folder's files, each with the folder's path as it was given, or else `[path]`."""
     files = visible_files(path) if Path(path).is_dir() else []
     prefix = path.rstrip(os.sep) + os.sep
     return [prefix + str(file.relative_to(path)) for file in files] or [path]
@@ -88,9 +89,9 @@ def _distinct(named: Iterable[tuple[str, GrammarLike]]) -> dict[str, GrammarLike
     """Return the sources by name. A file named twice counts once, and other clashes get numbers."""
     sources: dict[str, GrammarLike] = {}
     for name, source in named:
-        free, copy = name, 1
-        while sources.get(free, source) != source or free in (Listing.name, NoGrammar.name):
-            copy += 1
-            free = f"{name} ({copy})"
-        sources[free] = source
+        unique, number = name, 1
+        while sources.get(unique, source) != source or unique in (Listing.name, NoGrammar.name):
+            number += 1
+            unique = f"{name} ({number})"
+        sources[unique] = source
     return sources

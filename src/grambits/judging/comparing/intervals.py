@@ -1,4 +1,4 @@
-"""How sure a share or a lead is. Every interval is at 95%."""
+"""Compute 95% confidence intervals, for a proportion and for one grammar's lead over another."""
 
 from __future__ import annotations
 
@@ -12,13 +12,15 @@ Z = 1.959963984540054
 
 RESAMPLES = 2000
 FEWEST_SENTENCES = 10
-"""Resamples of fewer say next to nothing about other corpora."""
+"""With fewer sentences a bootstrap says next to nothing, so no lead is called significant."""
 
 TIE_BITS = 1e-6
-"""Totals that are closer differ only by rounding."""
+"""Totals that differ by less than this differ only by rounding, and count as equal."""
 
 
 class Estimate(NamedTuple):
+    """A value with the two ends of its confidence interval."""
+
     value: float
     low: float
     high: float
@@ -28,8 +30,10 @@ def share(outcomes: Sequence[bool]) -> Estimate:
     """Return the share of successes, with its score interval (Wilson 1927)."""
     n, hits = len(outcomes), sum(outcomes)
     centre = (hits + Z**2 / 2) / (n + Z**2)
-    reach = Z * math.sqrt(hits * (n - hits) / n + Z**2 / 4) / (n + Z**2)
-    return Estimate(hits / n, centre - reach if hits else 0.0, centre + reach if hits < n else 1.0)
+    half_width = Z * math.sqrt(hits * (n - hits) / n + Z**2 / 4) / (n + Z**2)
+    return Estimate(
+        hits / n, centre - half_width if hits else 0.0, centre + half_width if hits < n else 1.0
+    )
 
 
 def f1(precision: Estimate, recall: Estimate) -> Estimate:
@@ -39,7 +43,10 @@ def f1(precision: Estimate, recall: Estimate) -> Estimate:
 
 
 class Lead(NamedTuple):
-    """By how many bits `winner` beats `rival`, and in what share of the resamples it still does."""
+    """By how many bits `winner` beats `rival`, with a confidence interval.
+
+    `wins` is the share of the bootstrap's resamples in which it is still ahead.
+    """
 
     winner: str
     rival: str
@@ -53,9 +60,10 @@ class Lead(NamedTuple):
 def paired_bootstrap(
     names: tuple[str, str], lead: float, sentence_gains: Sequence[float], seed: int
 ) -> Lead:
-    """Draw the sentences again with replacement (Koehn 2004).
+    """Return the lead with its interval, by resampling the sentences (Koehn 2004).
 
-    The part of `lead` that is not the sentences' gains, such as the grammars' own bits, stays.
+    `sentence_gains` has the bits by which the winner leads on each sentence. The rest of `lead`,
+    such as the difference between the grammars' own bits, is the same in every resample.
     """
     import numpy as np
 

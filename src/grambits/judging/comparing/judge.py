@@ -25,7 +25,7 @@ class Judge:
 
     @classmethod
     def of(cls, golden: Grammar | None, oracle: Oracle | None, settings: Settings) -> Judge | None:
-        """Return the judge that was given, or None if there is neither."""
+        """Return the judge that was given, or None if there is neither a grammar nor an oracle."""
         require_one_judge(golden, oracle)
         source = golden or oracle
         return None if source is None else cls(source, replace(settings, choices="auto"))
@@ -65,4 +65,4 @@ class Judge:
 
 def require_one_judge(golden: object, oracle: object) -> None:
     if golden is not None and oracle is not None:
-        raise GrambitsError("there can be only one judge", "drop --golden or --oracle")
+        raise GrambitsError("--golden and --oracle both say what is valid", "give only one of them")

@@ -2,7 +2,7 @@
 
     Oracle("gcc -fsyntax-only {file}.c").ask(["int x;", "}{"])
 
-gives `{"int x;": Answer.YES, "}{": Answer.NO}`.
+gives `{"int x;": OracleAnswer.YES, "}{": OracleAnswer.NO}`.
 """
 
 from __future__ import annotations
@@ -30,9 +30,9 @@ from grambits.base.parallel import Execution, cores
 from grambits.errors import GrambitsError, require_type
 
 ORACLE_SECONDS = 10.0
-SECONDS_BETWEEN_LOOKS = 0.05
+POLLING_SECONDS = 0.05
 MOST_TIMEOUTS_AT_FIRST = 5
-"""A program that answers none of its first questions is not going to answer the others."""
+"""A program that times out on this many texts before it answers any is taken to be broken."""
 
 _SUFFIX = re.compile(r"(?:\.[\w+-]+)*")
 
@@ -60,7 +60,9 @@ class Oracle:
         require_type("oracle", command, str, "the command as one string")
         require_type("oracle_timeout", seconds, Real, "a number of seconds")
         if not seconds > 0:
-            raise GrambitsError(f"the oracle cannot end in {seconds} s", "raise --oracle-timeout")
+            raise GrambitsError(
+                f"the oracle's time limit cannot be {seconds} s", "raise --oracle-timeout"
+            )
         self.seconds, self.jobs = seconds, jobs
         self.answers = self.timeouts = 0
         # Each argument is kept as the pieces between which the file's path goes.
@@ -84,10 +86,13 @@ class Oracle:
                 replies = pool.map(partial(self._ask, deadline=deadline, stop=stop), distinct)
                 tracked = progress.track(replies, len(distinct), "Asking the oracle")
                 for text, answer in zip(distinct, tracked, strict=True):
-                    if answer is not None:
-                        answers[text] = answer
-                        self.timeouts += answer is OracleAnswer.TIMED_OUT
-                        self.answers += answer is not OracleAnswer.TIMED_OUT
+                    if answer is None:
+                        continue
+                    answers[text] = answer
+                    if answer is OracleAnswer.TIMED_OUT:
+                        self.timeouts += 1
+                    else:
+                        self.answers += 1
             finally:
                 stop.set()
                 pool.shutdown(cancel_futures=True)
@@ -106,11 +111,8 @@ class Oracle:
             limit = time.monotonic() + self.seconds
             while time.monotonic() < min(limit, deadline) and not stop.is_set():
                 with suppress(psutil.TimeoutExpired):
-                    return (
-                        OracleAnswer.YES
-                        if process.wait(SECONDS_BETWEEN_LOOKS) == 0
-                        else OracleAnswer.NO
-                    )
+                    status = process.wait(POLLING_SECONDS)
+                    return OracleAnswer.YES if status == 0 else OracleAnswer.NO
             _kill_with_descendants(process)
             return OracleAnswer.TIMED_OUT if limit <= deadline else None
 
@@ -130,7 +132,7 @@ def _arguments_of(command: str) -> list[str]:
     try:
         arguments = shlex.split(command)
     except ValueError as error:
-        raise GrambitsError(f"the oracle is not a command: {error}", "mend its quotes") from None
+        raise GrambitsError(f"the oracle is not a command: {error}", "check its quotes") from None
     if not arguments:
         raise GrambitsError("the oracle is empty", 'give a command, as in "lint {file}"')
     return arguments
@@ -138,7 +140,11 @@ def _arguments_of(command: str) -> list[str]:
 
 @contextmanager
 def _tidy_interrupt() -> Iterator[None]:
-    """Where Ctrl-C would end the process on the spot, let the work inside unwind first."""
+    """Make Ctrl-C wait until the oracle's processes and files are cleaned up.
+
+    The command line lets Ctrl-C end the process at once. Inside this context it raises
+    KeyboardInterrupt instead, and the signal is sent again after the cleanup.
+    """
     is_main = threading.current_thread() is threading.main_thread()
     if not is_main or signal.getsignal(signal.SIGINT) != signal.SIG_DFL:
         yield

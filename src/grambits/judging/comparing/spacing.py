@@ -2,7 +2,7 @@
 
 A grammar that ignores white space draws it at random, as in `begina=m;  end`. No grammar with
 spaces in its rules derives that, so recall on such samples says nothing. Here the corpus and the
-samples are both parsed, and each gap of a sample gets the text of a like gap in the corpus:
+samples are both parsed, and each gap of a sample gets the text of a similar gap in the corpus:
 
     corpus   begin⏎  x = y;⏎end
     sample   begina=m;  end       becomes   begin⏎  a = m;⏎end
@@ -15,7 +15,7 @@ from __future__ import annotations
 import random
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import accumulate, chain, takewhile
+from itertools import chain
 from typing import NamedTuple
 
 from grambits.base.algebra.graphs import reachable
@@ -30,19 +30,20 @@ from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.settings import Settings
 
 MOST_CORPUS_TOKENS = 100_000
-"""The spacing is learned from the first sentences, up to about so many characters."""
+"""The spacing is learned from the first sentences, up to about this many characters."""
 
 ATTEMPTS = 4
 """New spacing can let two tokens run together. Such a sample is spaced again, or dropped."""
 
 _Sited = tuple[int, tuple[int, ...] | None]
-"""A symbol of a body, with its site if it is a gap."""
+"""A symbol of a rule's body, with its `Gap.site` if it is a gap."""
 
 
 class Gap(NamedTuple):
-    """`sentence[start:stop]`, which `symbol` derives.
+    """The white space `sentence[start:stop]`, which the nonterminal `symbol` derives.
 
-    `site` has the symbols that lead up to it in its rule, since the last gap there.
+    `site` says where it stands in its rule: it has the rule's symbols from the previous gap up to
+    this one.
     """
 
     symbol: int
@@ -52,19 +53,24 @@ class Gap(NamedTuple):
 
 
 class Spacing:
-    """The gaps of `corpus`, as `golden` parses them."""
+    """The text of each gap in `corpus`, as `golden` parses it, filed by the gap's contexts."""
 
     def __init__(self, golden: Grammar, corpus: Sequence[Sentence], settings: Settings) -> None:
         self.golden, self.settings, self.symbols = golden, settings, gap_symbols(golden)
         self.texts: dict[Hashable, list[Sentence]] = defaultdict(list)
-        sizes = takewhile(lambda size: size < MOST_CORPUS_TOKENS, accumulate(map(len, corpus)))
-        for sentence, gaps in self._gaps(corpus[: 1 + len(list(sizes))]).items():
+        examples, size = [], 0
+        for sentence in corpus:
+            if size >= MOST_CORPUS_TOKENS:
+                break
+            examples.append(sentence)
+            size += len(sentence)
+        for sentence, gaps in self._gaps(examples).items():
             for index, gap in enumerate(gaps):
                 for context in _contexts(sentence, gaps, index):
                     self.texts[context].append(sentence[gap.start : gap.stop])
 
     def respaced(self, samples: Sequence[Sentence], seed: int) -> list[Sentence]:
-        """Return the distinct sentences of the golden grammar that new spacing makes of these."""
+        """Return the samples with new spacing, less repeats and any that became invalid."""
         if not self.texts:
             return list(samples)
         generator, waiting = random.Random(seed), self._gaps(samples)
@@ -78,10 +84,14 @@ class Spacing:
         return list(dict.fromkeys(done[old] for old in samples if old in done))
 
     def _filled(self, sample: Sentence, gaps: Sequence[Gap], generator: random.Random) -> Sentence:
+        """Return the sample with each gap redrawn from the most similar gaps of the corpus."""
         pieces, position = [], 0
         for index, gap in enumerate(gaps):
-            known = (self.texts.get(context) for context in _contexts(sample, gaps, index))
-            texts = next(filter(None, known), [sample[gap.start : gap.stop]])
+            texts = [sample[gap.start : gap.stop]]
+            for context in _contexts(sample, gaps, index):
+                if context in self.texts:
+                    texts = self.texts[context]
+                    break
             pieces += [sample[position : gap.start], texts[int(generator.random() * len(texts))]]
             position = gap.stop
         return (*chain.from_iterable(pieces), *sample[position:])
@@ -111,8 +121,13 @@ def gap_symbols(grammar: Grammar) -> set[int]:
         for symbol in nonterminals_in(rule):
             users[symbol].append(rule.head)
     visible = {rule.head for rule in grammar.rules if any(map(_is_visible, rule.body))}
-    spaced = {rule.head for rule in grammar.rules if not all(isinstance(s, int) for s in rule.body)}
-    symbols = reachable(users, spaced) - reachable(users, visible) - {grammar.start}
+    with_terminal = {
+        rule.head
+        for rule in grammar.rules
+        if not all(isinstance(symbol, int) for symbol in rule.body)
+    }
+    # These derive some terminal, but never a visible one.
+    symbols = reachable(users, with_terminal) - reachable(users, visible) - {grammar.start}
     ignored = ignored_text(grammar)
     return symbols if ignored is None else symbols | {ignored}
 
@@ -128,6 +143,7 @@ def _is_visible(symbol: Symbol) -> bool:
 
 
 def _with_sites(body: Sequence[int], symbols: set[int]) -> Iterator[_Sited]:
+    """Yield the symbols of a rule's body, and give a site to those that are gap `symbols`."""
     since = 0
     for position, symbol in enumerate(body):
         if symbol in symbols:
@@ -167,7 +183,8 @@ def _contexts(sentence: Sentence, gaps: Sequence[Gap], index: int) -> list[Hasha
     symbol, site, start, stop = gaps[index]
     next_site = gaps[index + 1].site if index + 1 < len(gaps) else None
     neighbours = sentence[max(0, start - 1) : start], sentence[stop : stop + 1]
-    before, after = ("a" if "".join(own).isalnum() else own for own in neighbours)
+    # All letters and digits count as the same neighbour.
+    before, after = ("a" if "".join(side).isalnum() else side for side in neighbours)
     return [
         ("sites and characters", site, next_site, before, after),
         ("sites", site, next_site),

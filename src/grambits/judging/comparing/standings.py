@@ -1,4 +1,8 @@
-"""Who is ahead, by how much, and what speaks against calling the first grammar the best."""
+"""Order the entries of a comparison, and decide whether the first grammar may be called best.
+
+Coming first is not enough. It must also beat both baselines, and neither F1, precision nor saved
+bits may speak against it.
+"""
 
 from __future__ import annotations
 
@@ -16,16 +20,20 @@ from grambits.judging.comparing.intervals import TIE_BITS, Lead, paired_bootstra
 from grambits.scoring.derivations.sampling import Sampler
 
 CLEAR_F1_GAP = 0.25
+"""F1 contradicts the ranking only if it differs by this much."""
+
 CLEAR_SAVING_GAP = 0.05
 """One grammar saves clearly more than another only if the other falls short by this share."""
 
-SAMPLES_TO_TELL_A_LISTING = 50
+LISTING_SAMPLES = 50
+"""If this many samples of a grammar are all in the corpus, it is taken to derive nothing else."""
 
 
 class Challenger(NamedTuple):
-    """A grammar that needs `saves` bits fewer for the sentences than the first row.
+    """A grammar that encodes the sentences in `saves` fewer bits than the first row does.
 
-    It loses only by its size, and would lead at `sentences` if it did as well on new text.
+    It is behind only because the grammar itself costs more. If it did as well on new text, it would
+    lead on a corpus of `sentences` sentences.
     """
 
     grammar: str
@@ -35,7 +43,7 @@ class Challenger(NamedTuple):
 
 @dataclass(frozen=True)
 class Standings:
-    """`ranking` has the best first, and includes the two baselines.
+    """The entries in order. `ranking` has the best first, and includes the two baselines.
 
     `is_by_weights` says that the grammars are compared as language models.
     """
@@ -77,37 +85,42 @@ class Standings:
         first = self.grammars[0]
         if self.unbeaten_by(first):
             return []
-        return [e for e in self.grammars if e.deciding_bits < first.deciding_bits + TIE_BITS]
+        bar = first.deciding_bits + TIE_BITS
+        return [entry for entry in self.grammars if entry.deciding_bits < bar]
 
     @property
     def winner(self) -> Entry | None:
         """The first grammar, if it beats both baselines and no other measure speaks against it."""
         first = self.grammars[0]
-        is_passed_by_f1 = self.f1_dissent is not None and self.f1_dissent[0] is first
+        is_passed_by_f1 = self.f1_disagreement is not None and self.f1_disagreement[0] is first
         is_loose = first.accuracy.is_mostly_invalid or first.accuracy.hides_loose_rules
         if is_passed_by_f1 or is_loose or self.tighter or self.first_rules_nothing_out:
             return None
         return first if self.leaders else None
 
     @cached_property
-    def f1_dissent(self) -> tuple[Entry, Entry] | None:
-        """The earliest grammar that F1 puts clearly behind a later one, and that later one."""
-        dissent, best = None, None
+    def f1_disagreement(self) -> tuple[Entry, Entry] | None:
+        """The first grammar whose F1 is clearly below a later grammar's, and that later one."""
+        found = None
+        best: Entry | None = None  # Of the grammars after `entry`, this one has the highest F1.
         for entry in reversed(self.grammars):
             if (f1 := entry.accuracy.f1) is None:
                 continue
-            top = best and best.accuracy.f1
+            top = best.accuracy.f1 if best else None
             if best and top and top.value - f1.value >= CLEAR_F1_GAP and top.low > f1.high:
-                # The place of a grammar behind a baseline is already said to mean little.
+                # The report already says that the rank of a grammar behind a baseline means little.
                 if entry is self.grammars[0] or not self.unbeaten_by(entry):
-                    dissent = entry, best
+                    found = entry, best
             elif (not top or f1.value >= top.value) and not entry.accuracy.hides_loose_rules:
                 best = entry
-        return dissent
+        return found
 
     @cached_property
     def tighter(self) -> Entry | None:
-        """Where the total decides, a grammar that beats both baselines and saves clearly more."""
+        """A grammar that saves clearly more bits than the one with the smallest total, if any.
+
+        It must beat both baselines without having memorised the corpus.
+        """
         first = self.grammars[0]
         if self.is_by_test or self.is_by_weights or not self.leaders or not first.saving:
             return None
@@ -117,14 +130,15 @@ class Standings:
                 return None
             if not _lists_its_corpus(rival):
                 pairs = zip(rival.saving.sentence_bits, first.saving.sentence_bits, strict=True)
-                gains, bits = [a - b for a, b in pairs], rival.saving.bits - first.saving.bits
+                gains = [theirs - ours for theirs, ours in pairs]
+                bits = rival.saving.bits - first.saving.bits
                 lead = paired_bootstrap((rival.name, first.name), bits, gains, self.seed)
                 return rival if lead.low > 0 else None
         return None
 
     @property
     def first_rules_nothing_out(self) -> bool:
-        """Whether the first grammar allows every token everywhere, and so leads as a text model."""
+        """Whether the first grammar allows every token everywhere, and so describes no syntax."""
         saving = self.grammars[0].saving
         if self.is_by_weights or not saving:
             return False
@@ -133,12 +147,11 @@ class Standings:
     @cached_property
     def leads(self) -> list[Lead]:
         """The lead of the first row over the second, and of the first grammar over the next."""
-        pairs = {
-            (order[0].name, order[1].name): order[:2]
-            for order in (self.ranking, self.grammars)
-            if len(order) > 1
-        }
-        return [self._lead(*pair) for pair in pairs.values()]
+        leads = [self._lead(*self.ranking[:2])]
+        has_baseline_on_top = any(entry.is_baseline for entry in self.ranking[:2])
+        if has_baseline_on_top and len(self.grammars) > 1:
+            leads.append(self._lead(*self.grammars[:2]))
+        return leads
 
     def _lead(self, winner: Entry, rival: Entry) -> Lead:
         pairs = zip(_sentence_bits(winner), _sentence_bits(rival), strict=True)
@@ -148,7 +161,10 @@ class Standings:
 
     @cached_property
     def challengers(self) -> list[Challenger]:
-        """The one that would lead soonest comes first. A test set leaves nothing to guess."""
+        """The grammars that would lead on a larger corpus, with the soonest to do so first.
+
+        With a test set there are none, since it already shows how each does on new text.
+        """
         first, found = self.ranking[0], []
         if self.is_by_test:
             return []
@@ -158,7 +174,7 @@ class Standings:
                 continue
             if not (self.is_by_weights or first.is_baseline) and _saves_clearly_less(rival, first):
                 continue  # It would lead by predicting the text, and would not be called best.
-            # The sizes stay as they are, and the saving grows in step with the corpus.
+            # Assume that the grammars' own bits stay fixed, and `saves` grows with the corpus.
             behind = max(0, rival.total_bits - first.total_bits)
             sentences = math.floor(rival.score.sentences * (1 + behind / saves)) + 1
             found.append(Challenger(rival.name, saves, sentences))
@@ -166,7 +182,7 @@ class Standings:
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """For people: each name of the ranking without the folder that all the grammars share."""
+        """A short label for each name: it lacks the folder that all the grammars share."""
         paths = [entry.score.grammar.path for entry in self.grammars]
         shared = os.path.commonprefix(paths)  # noqa: RUF071 (the spelling must stay as given)
         folder = shared[: shared.rfind(os.sep) + 1]
@@ -180,10 +196,10 @@ def _saves_clearly_less(entry: Entry, other: Entry) -> bool:
 
 
 def _lists_its_corpus(entry: Entry) -> bool:
-    """Return whether a grammar knows its sentences by heart, so that it must grow with the corpus.
+    """Return whether a grammar has memorised the corpus, so that it would have to grow with it.
 
-    Such a grammar sends each of n sentences in about log₂ n bits, whatever else it derives.
-    Or it shares their parts and pays a little more, but then it derives nothing else.
+    Such a grammar encodes each of n sentences in about log₂ n bits, whatever else it derives. Or
+    its sentences share some rules and cost a little more, but then it derives nothing else.
     """
     score = entry.score
     sentences = enumerate(score.tokenised.sentences)
@@ -197,7 +213,7 @@ def _lists_its_corpus(entry: Entry) -> bool:
         return True
     try:
         sampler = Sampler(score.grammar, score.tokenised.lexicon)
-        return distinct.issuperset(sampler.distinct(SAMPLES_TO_TELL_A_LISTING, 0))
+        return distinct.issuperset(sampler.distinct(LISTING_SAMPLES, 0))
     except GrambitsError:
         return False
 

@@ -1,1 +1,1 @@
-"""Say where a grammar's bits go."""
+"""Say where a grammar's bits go, and where two grammars differ."""

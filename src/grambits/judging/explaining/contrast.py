@@ -1,4 +1,4 @@
-"""Where two grammars differ most on one corpus."""
+"""Find the rules, nonterminals and sentences on which the bits of two grammars differ most."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ PARTS = ("grammar_bits", "weight_bits", "disambiguation_bits", "escape_bits", "t
 
 
 class Difference(NamedTuple):
-    """The bits of both grammars for one thing. They are None for a rule or name that one lacks."""
+    """The bits that each grammar spends on `what`. They are None if it lacks that rule or name."""
 
     what: str
     bits: float | None
@@ -29,7 +29,7 @@ class Difference(NamedTuple):
 
     @property
     def extra_bits(self) -> float:
-        """What the grammar pays more than the other."""
+        """How many more bits this grammar spends than the other."""
         return (self.bits or 0.0) - (self.other_bits or 0.0)
 
 
@@ -37,7 +37,7 @@ Side = Literal["this", "other"]
 
 
 class Looseness(NamedTuple):
-    """All the positions at which the same tokens are allowed by only the `looser` grammar.
+    """A set of tokens that only the `looser` grammar allows, at a number of `positions`.
 
     It would save `bits` more if it ruled them out too. The first such position lies after
     `position` tokens of the sentence with the index `sentence`.
@@ -62,16 +62,19 @@ class RuledOut(NamedTuple):
 
 
 class Contrast(NamedTuple):
-    """Rules and nonterminals are paired by their text. Each list has the widest gap first."""
+    """How a grammar differs from the `other`. Each list has the largest difference first.
+
+    Rules and nonterminals are paired by their text.
+    """
 
     other: Score
     parts: Sequence[Difference]
     nonterminals: Sequence[Difference]
     rules: Sequence[Difference]
     sentences: Sequence[tuple[int, Difference]]
-    """With the index of each."""
+    """Each difference comes with the index of its sentence."""
     ruled_out: RuledOut | None = None
-    """None under a free stop, and past the limits on parsing."""
+    """This is None under a free stop, or if a limit on parsing was reached."""
 
 
 def contrast(score: Score, rules: Sequence[Usage], other: Score) -> Contrast:
@@ -88,7 +91,10 @@ def contrast(score: Score, rules: Sequence[Usage], other: Score) -> Contrast:
         _paired(
             nonterminal_usage(score.grammar, rules), nonterminal_usage(other.grammar, other_rules)
         ),
-        _paired(_spelled_out(score.grammar, rules), _spelled_out(other.grammar, other_rules)),
+        _paired(
+            _with_literals_inlined(score.grammar, rules),
+            _with_literals_inlined(other.grammar, other_rules),
+        ),
         sorted(sentences, key=lambda pair: -abs(pair[1].extra_bits)),
     )
 
@@ -101,28 +107,31 @@ def first_occurrences(score: Score) -> list[int]:
     return list(first.values())
 
 
-def _spelled_out(grammar: Grammar, usages: Sequence[Usage]) -> list[Usage]:
-    """Return the usages with names for literals, such as SPACE, replaced so that rules pair up."""
+def _with_literals_inlined(grammar: Grammar, usages: Sequence[Usage]) -> list[Usage]:
+    """Return the usages with names such as SPACE replaced by their text, so that rules pair up."""
     literals: dict[Symbol, tuple[Symbol, ...]] = {
         rule.head: rule.body
         for rule in grammar.rules
         if len(grammar.alternatives[rule.head]) == 1 and not nonterminals_in(rule)
     }
-    rules = (
-        Rule(rule.head, tuple(part for s in rule.body for part in literals.get(s, (s,))))
-        for rule in grammar.rules
-    )
+    rules = []
+    for rule in grammar.rules:
+        body = (part for symbol in rule.body for part in literals.get(symbol, (symbol,)))
+        rules.append(Rule(rule.head, tuple(body)))
     texts = rule_texts(grammar, rules)
     return [usage._replace(text=text) for usage, text in zip(usages, texts, strict=True)]
 
 
 def _paired(ours: Iterable[Usage], theirs: Iterable[Usage]) -> list[Difference]:
-    sides: list[dict[str, float]] = [{}, {}]
-    for side, usages in zip(sides, (ours, theirs), strict=True):
-        for usage in usages:  # Two rules can have the same text, fragments for example.
-            side[usage.text] = side.get(usage.text, 0.0) + usage.bits
-    found = (
-        Difference(text, sides[0].get(text), sides[1].get(text)) for text in sides[0] | sides[1]
-    )
+    """Return the differences between usages of the same text, with the largest first."""
+    bits, other_bits = _bits_by_text(ours), _bits_by_text(theirs)
+    found = (Difference(text, bits.get(text), other_bits.get(text)) for text in bits | other_bits)
     real = (difference for difference in found if abs(difference.extra_bits) > TIE_BITS)
     return sorted(real, key=lambda difference: -abs(difference.extra_bits))
+
+
+def _bits_by_text(usages: Iterable[Usage]) -> dict[str, float]:
+    bits: dict[str, float] = {}
+    for usage in usages:  # Two rules can have the same text, tree fragments for example.
+        bits[usage.text] = bits.get(usage.text, 0.0) + usage.bits
+    return bits

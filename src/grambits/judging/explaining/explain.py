@@ -1,4 +1,4 @@
-"""Say where a grammar's bits go."""
+"""Break a score down by nonterminal, rule and sentence, so that the user sees what to change."""
 
 from __future__ import annotations
 
@@ -25,11 +25,11 @@ from grambits.scoring.score import measure
 from grambits.scoring.settings import SettingOptions, Settings
 
 LONGEST_DRAWN = 200
-"""Trees over more tokens are slow to list, and too large to read."""
+"""No trees are drawn for a longer sentence. They are slow to find, and too large to read."""
 
 
 class PricedSentence(NamedTuple):
-    """A covered sentence, with what it would cost to spell its tokens uniformly."""
+    """A covered sentence with its bits, and its bits if all tokens were equally likely."""
 
     place: Place
     tokens: Sentence
@@ -48,7 +48,10 @@ class Failure(NamedTuple):
 
 
 class Waste(NamedTuple):
-    """What is lost by paying for the best derivation and not for the sum of all."""
+    """The bits that ambiguity costs: those of the best derivations, less those of the sum.
+
+    `trees` are the two cheapest derivations of the shortest ambiguous sentence.
+    """
 
     bits: float
     sentences: int
@@ -58,7 +61,7 @@ class Waste(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation(Displayed):
-    """`nonterminals`, `rules` and `sentences` have the most bits first."""
+    """A score, broken down. `nonterminals`, `rules` and `sentences` have the most bits first."""
 
     score: Score
     nonterminals: Sequence[Usage] = field(repr=False)
@@ -70,13 +73,13 @@ class Explanation(Displayed):
     sentences: Sequence[PricedSentence] = field(repr=False)
     failures: Sequence[Failure] = field(repr=False)
     waste: Waste | None = field(repr=False)
-    """None under a free stop, where the sum can diverge."""
+    """This is None under a free stop, where the sum over derivations can diverge."""
     against: Contrast | None = field(repr=False)
     warnings: Sequence[Notice] = field(repr=False)
 
     @property
     def badly_predicted(self) -> list[PricedSentence]:
-        """Return the sentences that would be cheaper to spell, the worst first."""
+        """The sentences that would need fewer bits without the grammar, with the worst first."""
         worse = (s for s in self.sentences if s.bits > s.spelled_bits + TIE_BITS)
         return sorted(worse, key=lambda sentence: sentence.spelled_bits - sentence.bits)
 
@@ -160,16 +163,21 @@ def _waste(inspector: Inspector, priced: dict[int, PricedSentence]) -> Waste:
     tokenised, parser = inspector.score.tokenised, inspector.parser
     sentences = [tokenised.distinct[position] for position in priced]
     costs = zip(priced, parser.parse(sentences), parser.parse(sentences, summed=True), strict=True)
-    gaps = {at: gap for at, best, summed in costs if (gap := best.cost - summed.cost) > TIE_BITS}
+    gaps = {}
+    for position, best, summed in costs:
+        if best.cost - summed.cost > TIE_BITS:
+            gaps[position] = best.cost - summed.cost
+    ambiguous = [priced[position] for position in gaps]
     return Waste(
         bits=math.fsum(gap * tokenised.repeats[position] for position, gap in gaps.items()),
         sentences=sum(tokenised.repeats[position] for position in gaps),
-        shortest=min(map(priced.__getitem__, gaps), key=lambda s: len(s.tokens), default=None),
+        shortest=min(ambiguous, key=lambda sentence: len(sentence.tokens), default=None),
         trees=(),
     )
 
 
 def _saving(score: Score, usages: Sequence[Usage]) -> float | None:
+    """Return by how much the total falls without the unused rules, if some but not all are used."""
     used = tuple(
         rule for rule, usage in zip(score.grammar.rules, usages, strict=True) if usage.uses
     )
@@ -184,9 +192,8 @@ def _failures(code: ChoiceCode, score: Score) -> list[Failure]:
     stops = score.failures
     if not stops:
         return []
-    from grambits.judging.explaining.next_tokens import (
-        expected_after,  # It loads the compiled engine.
-    )
+    # This loads the compiled engine, for which a small job should wait only if it must.
+    from grambits.judging.explaining.next_tokens import expected_after
 
     prefixes = [tokenised.distinct[tokenised.distinct_index[i]][:stop] for i, stop in stops.items()]
     places = [tokenised.places[index] for index in stops]

@@ -1,4 +1,9 @@
-"""What a grammar would have taken where a sentence fails."""
+"""Find the tokens that a grammar expects at the point where a sentence fails.
+
+The engine knows only the tokens of the corpus, but the grammar may expect a word that the corpus
+lacks. So each terminal gets a new token that matches only it, and the engine says which of these
+new tokens can come next.
+"""
 
 from __future__ import annotations
 
@@ -37,7 +42,9 @@ def expected_after(
         )
         cuts = LexerCuts(scanner.network, code.lexicon, types, most_ends)
         finder = Finder(problem, cuts, lists_types=True)
-        labels = {types[own]: own.name for own in sorted(types) if own != EOF and not own.ignored}
+        labels = {
+            types[kind]: kind.name for kind in sorted(types) if kind != EOF and not kind.ignored
+        }
     else:
         problem, names = _with_a_token_for_each_terminal(code)
         finder, labels = Finder(problem), dict(enumerate(names, code.problem.tokens))
@@ -63,16 +70,17 @@ def _with_a_token_for_each_terminal(code: ChoiceCode) -> tuple[Problem, list[str
     Each stands for one terminal, or for all the one-token alternatives of a nonterminal.
     """
     problem, grammar = code.problem, code.grammar
-    size, bodies = problem.nonterminals, problem.bodies
+    bodies = problem.bodies
+    first = problem.nonterminals  # The terminals are numbered from here on.
     categories, grouped = [], set()
     for head, indices in enumerate(grammar.alternatives):
-        lone = [rule for rule in indices if len(bodies[rule]) == 1 and bodies[rule][0] >= size]
-        lone = [rule for rule in lone if problem.costs[rule] < math.inf]
-        if len(lone) > MOST_LISTED_WORDS:
+        usable = [rule for rule in indices if problem.costs[rule] < math.inf]
+        one_token = [rule for rule in usable if len(bodies[rule]) == 1 and bodies[rule][0] >= first]
+        if len(one_token) > MOST_LISTED_WORDS:
             categories.append(head)
-            grouped.update(lone)
-    loose = (body for rule, body in enumerate(bodies) if rule not in grouped)
-    kinds = list(dict.fromkeys(s - size for body in loose for s in body if s >= size))
+            grouped.update(one_token)
+    symbols = (symbol for rule, body in enumerate(bodies) if rule not in grouped for symbol in body)
+    kinds = list(dict.fromkeys(symbol - first for symbol in symbols if symbol >= first))
 
     added = range(len(problem.terminals), len(problem.terminals) + len(categories))
     terminals = [*problem.terminals, *({} for _ in added)]
@@ -81,11 +89,12 @@ def _with_a_token_for_each_terminal(code: ChoiceCode) -> tuple[Problem, list[str
     extended = replace(
         problem,
         heads=[*problem.heads, *categories],
-        bodies=[*bodies, *([size + terminal] for terminal in added)],
+        bodies=[*bodies, *([first + terminal] for terminal in added)],
         costs=[*problem.costs, *(0.0 for _ in added)],
         terminals=terminals,
         tokens=problem.tokens + len(kinds) + len(categories),
     )
+    # A terminal's label is how the native notation writes it, as the body of a rule.
     alone = replace(grammar, names=("S",), start=0)
     texts = rule_texts(alone, (Rule(0, (code.terminals[kind],)) for kind in kinds))
     labels = [text.removeprefix("S -> ") for text in texts]

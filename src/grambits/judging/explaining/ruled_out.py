@@ -1,4 +1,9 @@
-"""Where one grammar rules out tokens that another allows, on the sentences that both cover."""
+"""Find where one grammar allows tokens that another rules out, in sentences that both cover.
+
+Take `S -> a b` and the looser `S -> a b | a a b`. After the `a` of the sentence `a b`, only the
+looser grammar allows another `a`. Positions with the same extra tokens are reported together, with
+the bits that the looser grammar would save if it ruled those tokens out too.
+"""
 
 from __future__ import annotations
 
@@ -33,14 +38,15 @@ class _Group(NamedTuple):
 
 def ruled_out(score: Score, other: Score) -> RuledOut:
     """Return what each grammar saves, and where one of them allows more than the other."""
-    model, grammars = TextModel(score.tokenised, score.settings.alphabet), (score, other)
-    savings = [saving(own.grammar, model, score.settings) for own in grammars]
+    model = TextModel(score.tokenised, score.settings.alphabet)
+    grammars = score.grammar, other.grammar
+    savings = [saving(grammar, model, score.settings) for grammar in grammars]
     firsts = np.array(first_occurrences(score), np.intp)
-    is_shared = np.logical_and(*(np.array(own.covered, bool)[firsts] for own in savings))
+    is_shared = np.logical_and(*(np.array(saved.covered, bool)[firsts] for saved in savings))
     tasks = model.sentences.chosen(is_shared).tasks()
     bounds = np.cumsum([0, *(len(task.starts) - 1 for task in tasks)])
     repeats = np.split(np.array(model.tokenised.repeats)[is_shared], bounds[1:-1])
-    finders = [finder_of(language_code(own.grammar, model)) for own in grammars]
+    finders = [finder_of(language_code(grammar, model)) for grammar in grammars]
     compare = partial(_groups, finders, model.counts)
     with located(model.tokenised):
         parts = each(compare, list(zip(tasks, repeats, strict=False)), score.settings, "Ruling out")
@@ -61,8 +67,11 @@ def ruled_out(score: Score, other: Score) -> RuledOut:
 def _groups(
     finders: Sequence[Finder], counts: BigramCounts, task: tuple[Sentences, Int64s]
 ) -> list[_Group]:
+    """Return the groups of positions in one batch of sentences, given how often each one occurs."""
     sentences, repeats = task
     this, other = (finder.find(sentences) for finder in finders)
+    # Each position has a set of possible tokens under each grammar. Few pairs of sets occur, so the
+    # pairs are numbered, and the sets are compared once for each pair.
     pairs = this.row_at.astype(np.int64) * len(other.sets) + other.row_at
     pairs, pair_at = np.unique(pairs, return_inverse=True)
     ours, theirs = this.sets[pairs // len(other.sets)], other.sets[pairs % len(other.sets)]
@@ -76,17 +85,17 @@ def _groups(
         set_at = set_of_pair.ravel()[pair_at]
         _, firsts = np.unique(set_at, return_index=True)
         rows = zip(sets, np.bincount(set_at, bits), np.bincount(set_at, times), firsts, strict=True)
-        for tokens, own_bits, positions, first in rows:
+        for tokens, group_bits, positions, first in rows:
             if tokens.any():
                 sentence = int(np.searchsorted(this.starts, first, side="right")) - 1
                 where = sentence, int(first - this.starts[sentence])
-                yield _Group(looser, tokens.tobytes(), float(own_bits), int(positions), *where)
+                yield _Group(looser, tokens.tobytes(), float(group_bits), int(positions), *where)
 
     return [*groups_of("this", this, ours & ~theirs), *groups_of("other", other, theirs & ~ours)]
 
 
 def _with_example(model: TextModel, group: _Group, index: int) -> Looseness:
-    """The example is the extra token that the model finds likeliest at the first position."""
+    """Return the group with an example: the likeliest extra token at its first position."""
     tokenised = model.tokenised
     words, ids = tokenised.lexicon.words, tokenised.lexicon.ids
     before = tokenised.sentences[index][: group.position]

@@ -1,4 +1,4 @@
-"""Share a score's bits out among the rules and nonterminals of its grammar."""
+"""Divide a score's bits among the rules and nonterminals of its grammar."""
 
 from __future__ import annotations
 
@@ -24,7 +24,11 @@ from grambits.scoring.settings import Choices
 
 
 class Usage(NamedTuple):
-    """A rule or a nonterminal. `choice_bits` choose it, and the members of its classes."""
+    """What a rule or a nonterminal costs.
+
+    `choice_bits` are spent on choosing it, and the members of its classes, in the derivations.
+    `grammar_bits` are its share of the grammar's own size.
+    """
 
     text: str
     place: Place
@@ -38,7 +42,7 @@ class Usage(NamedTuple):
 
 
 class Inspector:
-    """A score with its code and parser, which are made once for all that is asked about it."""
+    """A score together with its code and parser, so that these are built only once."""
 
     def __init__(self, score: Score) -> None:
         settings = replace(score.settings, choices=cast(Choices, score.choices))
@@ -47,7 +51,7 @@ class Inspector:
         self.parser = self.scorer.parser(self.code)
 
     def cheapest_trees(self, sentence: Sentence, count: int) -> list[DerivationTree]:
-        """Return the cheapest trees. Adaptive prices keep changing, so uniform ones stand in."""
+        """Return the cheapest trees. Adaptive costs keep changing, so uniform ones replace them."""
         ids = tuple(map(self.code.lexicon.ids.__getitem__, sentence))
         (found,) = self.parser.cheapest([ids], count)
         tree_of = TreeMaker(self.code)
@@ -55,7 +59,7 @@ class Inspector:
 
 
 def rule_usage(inspector: Inspector) -> list[Usage]:
-    """Return for each rule its part in the best derivations and in the grammar's bits."""
+    """Return for each rule its bits in the best derivations, and its share of the grammar's."""
     score, code = inspector.score, inspector.code
     grammar, (derived, pricing) = score.grammar, inspector.scorer.derive(code)
     uses = list(map(int, derived.uses().rules))
@@ -63,7 +67,8 @@ def rule_usage(inspector: Inspector) -> list[Usage]:
         rule_bits, symbol_bits = _mean_prices(derived)
     else:
         rule_bits = list(code.problem.costs)
-        symbol_bits = [0.0] * len(grammar.names) + [math.log2(len(m) or 1) for m in code.members]
+        class_bits = [math.log2(len(members) or 1) for members in code.members]
+        symbol_bits = [0.0] * len(grammar.names) + class_bits
 
     def choice_bits(rule: int) -> float:
         price = rule_bits[rule] + sum(symbol_bits[symbol] for symbol in code.problem.bodies[rule])
@@ -99,10 +104,11 @@ def rule_texts(grammar: Grammar, rules: Iterable[Rule]) -> list[str]:
 
 
 def _mean_prices(derived: CorpusAnalyses) -> tuple[list[float], list[float]]:
-    """The bits of one use of each rule and of each symbol, so that each model's total is exact.
+    """Return the mean bits of one use of each rule and of each symbol, under an adaptive code.
 
-    An adaptive price depends on what came before. Here an alternative pays in proportion to its
-    last price, and every use of a class pays the same.
+    An adaptive cost depends on what came before, so only the total of each nonterminal or class is
+    known. That total is divided among the alternatives in proportion to their final costs, and
+    equally among the uses of a class.
     """
     code, grammar = derived.code, derived.code.grammar
     last_price = code.costs_after(derived.counts).rules
@@ -120,7 +126,11 @@ def _mean_prices(derived: CorpusAnalyses) -> tuple[list[float], list[float]]:
 
 
 def _shares(score: Score) -> list[float]:
-    """Each rule pays for spelling its words that the lexicon lacks, and by its symbols' rarity."""
+    """Return each rule's share of the grammar's bits.
+
+    A rule pays for spelling out its words that the lexicon lacks. The remaining bits are divided by
+    how rare each rule's symbols are.
+    """
     lexicon = score.tokenised.lexicon
     goal = narrowed_goal(lexicon)
     programs = [clauses([rule], goal) for rule in score.grammar.rules]

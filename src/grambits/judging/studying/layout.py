@@ -20,15 +20,18 @@ _NAME = f"[^{re.escape(os.sep)}]"
 class PathPattern:
     """A path in which each of `fields`, in braces, stands for a name, and `*` for any text.
 
-    None of them reaches across folders. `:rule` may follow, as after any grammar's path.
+    Neither reaches across folders. A start symbol may follow as `:rule`, as after any grammar's
+    path.
     """
 
     def __init__(self, pattern: AnyPath, *fields: str) -> None:
         self.text = path_name(pattern)
         self.fields = {piece[1:-1] for piece in _PIECES.findall(self.text) if piece != "*"}
-        if strange := sorted(self.fields - set(fields)):
+        if unknown := sorted(self.fields - set(fields)):
             known = ", ".join(f"{{{field}}}" for field in fields)
-            raise GrambitsError(f"{{{strange[0]}}} means nothing here", f"use {known}", self.place)
+            raise GrambitsError(
+                f"{{{unknown[0]}}} is not a field of this pattern", f"use {known}", self.place
+            )
 
     @property
     def place(self) -> Place:
@@ -41,9 +44,8 @@ class PathPattern:
         """Return each path that fits, with the names that the fields have in it."""
         found = list(_matches(self.text, known))
         if not found and (split := _START.fullmatch(self.text)):
-            found = [
-                (path + _filled(split[2], own), own) for path, own in _matches(split[1], known)
-            ]
+            file, start = split.groups()
+            found = [(path + _filled(start, names), names) for path, names in _matches(file, known)]
         return found
 
     def path_for(self, subject: str) -> str:
@@ -63,21 +65,25 @@ def _filled(text: str, names: dict[str, str]) -> str:
 
 
 def _matches(text: str, known: dict[str, str]) -> Iterator[tuple[str, dict[str, str]]]:
+    """Yield each path that fits, with its fields. A glob finds it, and a regex takes it apart."""
     wildcard, regex = "", ""
     for piece in _PIECES.split(re.sub(f"{re.escape(os.sep)}+", os.sep, text).rstrip(os.sep)):
         field = piece[1:-1]
-        if not _PIECES.fullmatch(piece):
-            wildcard, regex = wildcard + glob.escape(piece), regex + re.escape(piece)
-        elif field in known:
-            wildcard, regex = wildcard + glob.escape(known[field]), regex + re.escape(known[field])
-        elif piece == "*":
-            wildcard, regex = wildcard + "*", regex + f"{_NAME}*"
-        elif f"(?P<{field}>" in regex:
-            wildcard, regex = wildcard + "*", regex + f"(?P={field})"
-        elif field == "run" and "}{run}" in text:  # Only digits can tell where it begins.
-            wildcard, regex = wildcard + "*", regex + r"(?<!\d)(?P<run>\d+)"
+        is_literal = not _PIECES.fullmatch(piece)
+        if is_literal or field in known:
+            literal = piece if is_literal else known[field]
+            wildcard += glob.escape(literal)
+            regex += re.escape(literal)
+            continue
+        wildcard += "*"
+        if piece == "*":
+            regex += f"{_NAME}*"
+        elif f"(?P<{field}>" in regex:  # A repeated field must have the same name again.
+            regex += f"(?P={field})"
+        elif field == "run" and "}{run}" in text:  # Only its digits can tell where it begins.
+            regex += r"(?<!\d)(?P<run>\d+)"
         else:
-            wildcard, regex = wildcard + "*", regex + f"(?P<{field}>{_NAME}+)"
+            regex += f"(?P<{field}>{_NAME}+)"
     for path in sorted(glob.glob(wildcard)):  # noqa: PTH207 (the spelling must stay as given)
         if match := re.fullmatch(regex, path):
             yield path, known | match.groupdict()
@@ -96,10 +102,10 @@ class RunFile(NamedTuple):
 def find_runs(
     patterns: Sequence[PathPattern], inputs: Iterable[PathPattern], only: Sequence[str]
 ) -> dict[str, list[RunFile]]:
-    """Return for each subject a slot for every expected run, whether its file is there or not.
+    """Return for each subject the file of every expected run, whether it exists or not.
 
-    A subject is one that has a grammar, or has all of `inputs`, unless `only` names the subjects.
-    Each tool should have as many runs for a subject as it has for any.
+    The subjects are those that have a grammar or have all of `inputs`, unless `only` names them. A
+    tool is expected to have as many runs on each subject as it has on any.
     """
     runs: defaultdict[tuple[str, str], dict[str | None, str]] = defaultdict(dict)
     pattern_of: dict[str, PathPattern] = {}
@@ -113,20 +119,22 @@ def find_runs(
                 cause = f"this and {other} are the same run"
                 raise GrambitsError(cause, "tell them apart with {tool} or {run}", Place(path))
     subjects = {subject for subject, _ in runs} | _complete_subjects(inputs)
-    if strange := sorted(set(only) - subjects):
-        raise GrambitsError(f"there is no subject {strange[0]}", "check --subject")
+    if unknown := sorted(set(only) - subjects):
+        raise GrambitsError(f"there is no subject {unknown[0]}", "check --subject")
 
-    slots: dict[str, list[RunFile]] = {name: [] for name in sorted(only or subjects, key=in_order)}
-    for tool in sorted(pattern_of, key=in_order):
-        fullest = max((own for (_, name), own in runs.items() if name == tool), key=len)
-        for subject, own in slots.items():
+    expected: dict[str, list[RunFile]] = {
+        name: [] for name in sorted(only or subjects, key=natural_order)
+    }
+    for tool in sorted(pattern_of, key=natural_order):
+        fullest = max((paths for (_, name), paths in runs.items() if name == tool), key=len)
+        for subject, files in expected.items():
             present = runs.get((subject, tool), {})
             absent = [run for run in fullest if run not in present][: len(fullest) - len(present)]
-            for run in sorted([*present, *absent], key=in_order):
+            for run in sorted([*present, *absent], key=natural_order):
                 names = {"subject": subject, "tool": tool, "run": run or ""}
                 path = present.get(run) or pattern_of[tool].filled(names)
-                own.append(RunFile(subject, tool, run, path, run in present))
-    return slots
+                files.append(RunFile(subject, tool, run, path, run in present))
+    return expected
 
 
 def _complete_subjects(inputs: Iterable[PathPattern]) -> set[str]:
@@ -139,7 +147,7 @@ def _complete_subjects(inputs: Iterable[PathPattern]) -> set[str]:
     return set.intersection(*names) if names else set()
 
 
-def in_order(name: str | None) -> tuple[list[str], str]:
+def natural_order(name: str | None) -> tuple[list[str], str]:
     """Return a sort key under which run 2 comes before run 10."""
     parts = re.split(r"(\d+)", name or "")
     return [part.zfill(20) if part.isdigit() else part for part in parts], name or ""

@@ -35,9 +35,11 @@ MEASURES = {
 """The fields of a run that are averaged, and what people call them."""
 
 FEWEST_SUBJECTS = 6
-"""With fewer, even a tool that wins on every one has p above 0.05."""
+"""With fewer subjects, even a tool that wins on every one has p above 0.05."""
 
 TIE = 1e-9
+"""Means that differ by less than this count as equal."""
+
 GOLDEN = "[golden]"
 """The golden grammar's name where it stands among the tools."""
 
@@ -45,9 +47,11 @@ _DIGEST = re.compile(r"\|[0-9a-f]{12}\b")
 
 
 class Run(NamedTuple):
-    """`figures` are those of a row of `compare`, and empty if the subject could not be measured.
+    """One grammar that a tool inferred for a subject.
 
-    `error` says why the run failed. One without a usable grammar has the figures of no grammar.
+    `figures` are those of a row of `compare`, and are empty if the subject could not be measured.
+    `error` says why the run failed. A run without a usable grammar has the figures of the baseline
+    [no grammar].
     """
 
     subject: str
@@ -68,19 +72,21 @@ class Run(NamedTuple):
 
 
 class Mean(NamedTuple):
-    """`deviation` is the sample standard deviation, which one value does not have."""
+    """A mean, with the sample standard deviation if there was more than one value."""
 
     value: float
     deviation: float | None
 
     @classmethod
     def of(cls, values: Sequence[float]) -> Mean:
-        mean, spare = fsum(values) / len(values), len(values) - 1
-        return cls(mean, sqrt(fsum((x - mean) ** 2 for x in values) / spare) if spare else None)
+        mean = fsum(values) / len(values)
+        if len(values) == 1:
+            return cls(mean, None)
+        return cls(mean, sqrt(fsum((value - mean) ** 2 for value in values) / (len(values) - 1)))
 
 
 class Summary(NamedTuple):
-    """A tool's means over the runs of one subject or, with no subject, over its subjects' means."""
+    """A tool's means over its runs on one subject or, if `subject` is None, over all subjects."""
 
     subject: str | None
     tool: str
@@ -111,30 +117,31 @@ class ToolLead(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Study(WithVerdict):
-    """`errors` has the subjects that could not be measured, for any tool.
+    """All that was measured of each run, and the summaries that follow from it.
 
-    `golden_runs` has the figures of each subject's golden grammar. `doubts` are the warnings which
-    say that a judge accepts invalid text. `obstacles` name a grammar and an evident reason, such as
-    a final newline, why it does not cover some sentences.
+    `errors` has the subjects that could not be measured for any tool. `golden_runs` has the figures
+    of each subject's golden grammar. `judge_warnings` say that a judge accepts invalid text. Each
+    of the `coverage_hints` names a grammar and an accidental cause of its failures, such as a final
+    newline.
     """
 
     runs: Sequence[Run]
     golden_runs: Sequence[Run]
     errors: Mapping[str, GrambitsError]
     warnings: Sequence[Notice]
-    doubts: Sequence[Notice]
-    obstacles: Sequence[tuple[str, Notice]]
+    judge_warnings: Sequence[Notice]
+    coverage_hints: Sequence[tuple[str, Notice]]
     sampling: Sampling
 
     @cached_property
     def measures(self) -> list[str]:
-        """Those that every measured run has."""
+        """The measures that every measured run has."""
         measured = [run.figures for run in self.runs if run.figures]
         return [name for name in MEASURES if all(name in figures for figures in measured)]
 
     @cached_property
     def ranked_by(self) -> str:
-        """F1 if it was measured, and else a share of the bits that decide each comparison."""
+        """The measure that ranks the tools: F1 if it was measured, or else a share of bits."""
         if "f1" in self.measures:
             return "f1"
         codes = {run.figures.get("test_choices") for run in self.runs if not run.error}
@@ -144,23 +151,23 @@ class Study(WithVerdict):
     def signature(self) -> str:
         """The settings in the subjects' signatures, and one hash of all their corpora."""
         by_subject = {run.subject: run.figures["signature"] for run in self.runs if run.figures}
-        settings = dict.fromkeys(_DIGEST.sub("", own) for own in by_subject.values())
+        settings = dict.fromkeys(_DIGEST.sub("", text) for text in by_subject.values())
         digest = hashlib.sha256(" ".join(sorted(by_subject.values())).encode()).hexdigest()
         return f"{' + '.join(settings)}|{digest[:12]}"
 
     @cached_property
     def suspect_runs(self) -> list[Run]:
-        """The runs whose samples hide that they derive nearly anything."""
+        """The runs that derive nearly anything, although their precision looks good."""
         return [run for run in self.runs if run.figures.get("hides_loose_rules")]
 
     @cached_property
     def rows(self) -> list[Summary]:
-        """One for each subject and tool."""
+        """A summary for each subject and tool."""
         return self._by_subject(self.runs)
 
     @cached_property
     def tools(self) -> list[Summary]:
-        """Best first. Each subject weighs the same."""
+        """A summary for each tool, with the best first. Each subject weighs the same."""
         tools = map(_over_subjects, self._rows_by_tool.values())
         return sorted(tools, key=lambda summary: -round(self.merit(summary), 9))
 
@@ -184,29 +191,26 @@ class Study(WithVerdict):
             if run.figures:
                 groups[run.subject, run.tool].append(run)
         rows = []
-        for (subject, tool), own in groups.items():
-            names = [name for name in self.measures if name in own[0].figures]
-            means = {name: Mean.of([run.figures[name] for run in own]) for name in names}
-            rows.append(Summary(subject, tool, len(own), sum(run.failed for run in own), means))
+        for (subject, tool), group in groups.items():
+            names = [name for name in self.measures if name in group[0].figures]
+            means = {name: Mean.of([run.figures[name] for run in group]) for name in names}
+            rows.append(Summary(subject, tool, len(group), sum(run.failed for run in group), means))
         return rows
 
     @cached_property
     def leads(self) -> list[ToolLead]:
-        """Of the first tool over each of the others, by a paired test across the subjects."""
+        """The first tool's lead over each of the others, by a paired test across the subjects."""
         winner, *rivals = (summary.tool for summary in self.tools)
         return [self._lead(winner, rival) for rival in rivals]
 
     def _lead(self, winner: str, rival: str) -> ToolLead:
-        ours, theirs = (
-            [[self.merit(row)] for row in self._rows_by_tool[t]] for t in (winner, rival)
-        )
-        gains = [a - b for [a], [b] in zip(ours, theirs, strict=True)]
+        ours = [[self.merit(row)] for row in self._rows_by_tool[winner]]
+        theirs = [[self.merit(row)] for row in self._rows_by_tool[rival]]
+        gains = [our - their for [our], [their] in zip(ours, theirs, strict=True)]
         wins, losses = sum(gain > TIE for gain in gains), sum(gain < -TIE for gain in gains)
+        ties, lead = len(gains) - wins - losses, fsum(gains) / len(gains)
         p_value = paired_p_value(ours, theirs, lambda sums: sums[:, 0], self.sampling.seed)
-        record = wins, len(gains) - wins - losses, losses
-        return ToolLead(
-            winner, rival, fsum(gains) / len(gains), *record, p_value, p_value < SIGNIFICANCE
-        )
+        return ToolLead(winner, rival, lead, wins, ties, losses, p_value, p_value < SIGNIFICANCE)
 
     @cached_property
     def _rows_by_tool(self) -> dict[str, list[Summary]]:
@@ -217,11 +221,11 @@ class Study(WithVerdict):
 
     @property
     def subjects(self) -> list[str]:
-        """Those that were measured."""
+        """The subjects that were measured."""
         return list(dict.fromkeys(run.subject for run in self.runs if run.figures))
 
     def as_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         return {
             "verdict": " ".join(self.verdict),
             "ranked_by": self.ranked_by,

@@ -25,7 +25,7 @@ from grambits.judging.studying.layout import PathPattern, RunFile, find_runs
 from grambits.judging.studying.result import GOLDEN, MEASURES, Run, Study
 
 SUBJECT_WORKERS = PROCESSES._replace(least_seconds=4.0, most_batches=1000)
-"""A subject brings its own corpus, so small batches cost nothing and end together."""
+"""Subjects share no data, so small batches cost nothing, and keep all the workers equally busy."""
 
 
 def study(
@@ -50,44 +50,48 @@ def study(
     """
     require_evidence(corpus, test, golden, oracle)
     sampling = Sampling(samples, seed, max_depth, seeks_counterexamples=False)
-    method = ComparisonSetup.of(options, sampling)
+    setup = ComparisonSetup.of(options, sampling)
     paths = {"corpus": corpus, "test": test, "negatives": negatives, "golden": golden}
     inputs = {
         name: PathPattern(path, "subject") for name, path in paths.items() if path is not None
     }
-    texts = (
-        grammars if isinstance(grammars, Iterable) and not isinstance(grammars, str) else [grammars]
-    )
-    patterns = [PathPattern(text, "subject", "tool", "run") for text in texts]
+    if isinstance(grammars, str) or not isinstance(grammars, Iterable):
+        grammars = [grammars]
+    patterns = [PathPattern(text, "subject", "tool", "run") for text in grammars]
     _require_subjects_to_agree(patterns, inputs.values())
     only = [subjects] if isinstance(subjects, str) else list(collection(subjects, "subjects"))
     for subject in only:
         require_type("a subject", subject, str, "its name")
-    slots = list(find_runs(patterns, inputs.values(), only).values())
+    by_subject = list(find_runs(patterns, inputs.values(), only).values())
 
     _note_inputs([*patterns, *inputs.values()])
-    bench, settings = _Bench(method, inputs, oracle, oracle_timeout), method.settings
+    benchmark, settings = _Benchmark(setup, inputs, oracle, oracle_timeout), setup.settings
     # With fewer subjects than cores, each comparison shares out its own work instead.
     workers = SUBJECT_WORKERS._replace(
         fewest_tasks=2 if settings.scheduler else max(2, cores(settings))
     )
     if settings.scheduler:  # A cluster cannot read this machine's files.
-        read = [bench.read(own) for own in track(slots, len(slots), "Reading subjects")]
+        read = [
+            benchmark.read(files)
+            for files in track(by_subject, len(by_subject), "Reading subjects")
+        ]
         outcomes = each(_measure, read, settings, "Comparing subjects", workers)
     else:
-        outcomes = each(bench.read_and_measure, slots, settings, "Comparing subjects", workers)
+        outcomes = each(
+            benchmark.read_and_measure, by_subject, settings, "Comparing subjects", workers
+        )
 
-    errors = {own.runs[0].subject: own.error for own in outcomes if own.error}
+    errors = {outcome.runs[0].subject: outcome.error for outcome in outcomes if outcome.error}
     if len(errors) == len(outcomes):
         raise next(iter(errors.values()))
-    warnings = dict.fromkeys(notice for own in outcomes for notice in own.warnings)
+    warnings = dict.fromkeys(notice for outcome in outcomes for notice in outcome.warnings)
     return Study(
-        runs=[run for own in outcomes for run in own.runs],
-        golden_runs=[run for own in outcomes for run in own.golden_runs],
+        runs=[run for outcome in outcomes for run in outcome.runs],
+        golden_runs=[run for outcome in outcomes for run in outcome.golden_runs],
         errors=errors,
         warnings=list(warnings),
-        doubts=[notice for own in outcomes for notice in own.doubts],
-        obstacles=[obstacle for own in outcomes for obstacle in own.obstacles],
+        judge_warnings=[notice for outcome in outcomes for notice in outcome.judge_warnings],
+        coverage_hints=[hint for outcome in outcomes for hint in outcome.coverage_hints],
         sampling=sampling,
     )
 
@@ -100,12 +104,12 @@ def _require_subjects_to_agree(
     if any("subject" in pattern.fields for pattern in [*grammars, *inputs]):
         for pattern in grammars:
             if "subject" not in pattern.fields:
-                cause = "nothing says which subject these grammars are for"
+                cause = "this pattern does not say which subject each grammar is for"
                 raise GrambitsError(cause, "put {subject} into the pattern", pattern.place)
 
 
 def _note_inputs(patterns: Iterable[PathPattern]) -> None:
-    """Other processes read the files, so this one must be told not to write over them."""
+    """Protect the input files from being overwritten. Workers read them, so this is done here."""
     for pattern in patterns:
         for path, _ in pattern.matches():
             for file in visible_files(path) if Path(path).is_dir() else [split_start(path)[0]]:
@@ -113,88 +117,99 @@ def _note_inputs(patterns: Iterable[PathPattern]) -> None:
 
 
 class _Subject(NamedTuple):
-    """One subject's files, read."""
+    """One subject after its files were read. `contest` is the error if they could not be."""
 
-    slots: Sequence[RunFile]
+    files: Sequence[RunFile]
     contest: Contest | GrambitsError
     found: Sequence[GivenGrammar | Unranked] = ()
 
 
 class _Outcome(NamedTuple):
-    """`error` says why the subject as a whole could not be measured."""
+    """The measurements of one subject. `error` says why none could be made."""
 
     runs: Sequence[Run]
     golden_runs: Sequence[Run] = ()
     warnings: Sequence[Notice] = ()
-    doubts: Sequence[Notice] = ()
-    obstacles: Sequence[tuple[str, Notice]] = ()
+    judge_warnings: Sequence[Notice] = ()
+    coverage_hints: Sequence[tuple[str, Notice]] = ()
     error: GrambitsError | None = None
 
 
 @dataclass(frozen=True)
-class _Bench:
-    method: ComparisonSetup
+class _Benchmark:
+    """All that is needed to read the files of any one subject."""
+
+    setup: ComparisonSetup
     inputs: Mapping[str, PathPattern]
     oracle: str | None
     oracle_timeout: float
 
-    def read_and_measure(self, slots: Sequence[RunFile]) -> _Outcome:
-        return _measure(self.read(slots))
+    def read_and_measure(self, files: Sequence[RunFile]) -> _Outcome:
+        return _measure(self.read(files))
 
-    def read(self, slots: Sequence[RunFile]) -> _Subject:
-        subject, command = slots[0].subject, None
+    def read(self, files: Sequence[RunFile]) -> _Subject:
+        subject, command = files[0].subject, None
         if self.oracle is not None:
-            command = Oracle(self.oracle, self.oracle_timeout, self.method.settings.jobs, subject)
-        grammars = {slot.path: slot.path for slot in slots if slot.exists}
+            command = Oracle(self.oracle, self.oracle_timeout, self.setup.settings.jobs, subject)
+        grammars = {file.path: file.path for file in files if file.exists}
         try:
             paths = {name: pattern.path_for(subject) for name, pattern in self.inputs.items()}
-            return _Subject(slots, *self.method.read(grammars, Evidence(**paths, oracle=command)))
+            return _Subject(files, *self.setup.read(grammars, Evidence(**paths, oracle=command)))
         except GrambitsError as error:
-            return _Subject(slots, error)
+            return _Subject(files, error)
 
 
 def _measure(subject: _Subject) -> _Outcome:
-    slots, contest, found = subject
+    """Return the figures of each run on one subject, and those of its golden grammar."""
+    files, contest, found = subject
     try:
         if isinstance(contest, GrambitsError):
             raise contest
         golden = contest.examiner.judge and contest.examiner.judge.golden
         entrants = [*found, GivenGrammar(GOLDEN, golden)] if golden else found
-        (*entries, nothing), errors, warnings, doubts = contest.results(entrants, [NoGrammar()])
-        if golden and not nothing.accuracy.recall:
+        (*entries, no_grammar), errors, warnings, judge_warnings = contest.results(
+            entrants, [NoGrammar()]
+        )
+        if golden and not no_grammar.accuracy.recall:
             cause = "no sentence can be drawn from the golden grammar"
             raise GrambitsError(cause, "give --test", Place(golden.path))
     except GrambitsError as error:
-        return _Outcome([Run(*slot[:4], {}, str(error)) for slot in slots], error=error)
+        return _Outcome([Run(*file[:4], {}, str(error)) for file in files], error=error)
     measured = {entry.name: entry for entry in entries}
     problems = {name: str(error) for name, error in errors}
-    yardstick = _Yardstick.of([nothing, *entries], measured.get(GOLDEN))
+    reference = _Reference.of([no_grammar, *entries], measured.get(GOLDEN))
     runs = []
-    for slot in slots:
-        if entry := measured.get(slot.path):
-            problem = _flaw(entry, contest)
+    for file in files:
+        if entry := measured.get(file.path):
+            problem = _failure(entry, contest)
         else:
-            problem = problems.get(slot.path, f"{slot.path}: the file is missing")
-        runs.append(Run(*slot[:4], yardstick.figures(entry or nothing), problem))
+            problem = problems.get(file.path, f"{file.path}: the file is missing")
+        runs.append(Run(*file[:4], reference.figures(entry or no_grammar), problem))
 
-    name, golden_runs = slots[0].subject, []
+    name, golden_runs = files[0].subject, []
     if golden and GOLDEN in measured:
-        figures = yardstick.figures(measured[GOLDEN])
+        figures = reference.figures(measured[GOLDEN])
         golden_runs.append(Run(name, GOLDEN, None, golden.path, figures, None))
     elif golden:
-        warnings.append(Notice(f"the golden grammar has no row: {problems[GOLDEN]}"))
-    if not any(slot.exists for slot in slots):
+        warnings.append(Notice(f"the golden grammar cannot be scored: {problems[GOLDEN]}"))
+    if not any(file.exists for file in files):
         cause = "no tool has a grammar for this subject, so all fail on it"
         warnings.append(Notice(cause, "name the subjects that count with --subject"))
 
     def placed(notices: Iterable[Notice]) -> list[Notice]:
-        return [own if own.place.path else own._replace(place=Place(name)) for own in notices]
+        """Return the notices, with the subject as the place of those that name no file."""
+        return [
+            notice if notice.place.path else notice._replace(place=Place(name))
+            for notice in notices
+        ]
 
-    obstacles = [(entry.name, notice) for entry in entries for notice in entry.obstacles[:1]]
-    return _Outcome(runs, golden_runs, placed(warnings), placed(doubts), obstacles)
+    coverage_hints = [
+        (entry.name, notice) for entry in entries for notice in entry.coverage_hints[:1]
+    ]
+    return _Outcome(runs, golden_runs, placed(warnings), placed(judge_warnings), coverage_hints)
 
 
-def _flaw(entry: Entry, contest: Contest) -> str | None:
+def _failure(entry: Entry, contest: Contest) -> str | None:
     """Return why a grammar that could be scored still counts as a failure, if it does."""
     if is_empty(entry.score.grammar) and not contest.settings.free_stop:
         return f"{entry.name}: the language is empty"
@@ -203,27 +218,27 @@ def _flaw(entry: Entry, contest: Contest) -> str | None:
     return None
 
 
-class _Yardstick(NamedTuple):
-    """The bits on one subject that make those of a run a share, so that subjects weigh the same.
+class _Reference(NamedTuple):
+    """The bits on one subject that a run's bits are divided by, so that subjects weigh the same.
 
-    `saved` are those of the golden grammar, or else the most that any run saves. `least` are the
-    fewest deciding bits of any row.
+    `saved` are the golden grammar's saved bits, or else the most that any run saves. `least` are
+    the fewest deciding bits of any row.
     """
 
     saved: float
     least: float
 
     @classmethod
-    def of(cls, entries: Sequence[Entry], golden: Entry | None) -> _Yardstick:
-        saved = (golden and golden.saved_bits) or 0.0
+    def of(cls, entries: Sequence[Entry], golden: Entry | None) -> _Reference:
+        saved = (golden.saved_bits or 0.0) if golden else 0.0
         if saved < TIE_BITS:
             saved = max(entry.saved_bits or 0.0 for entry in entries)
         return cls(saved, min(entry.deciding_bits for entry in entries))
 
     def figures(self, entry: Entry) -> dict[str, Any]:
-        """Return the row of `compare`, with the shares.
+        """Return the row of `compare`, with the saved share and the brevity added.
 
-        What a failure leaves undefined is 0, so that it stays in the means.
+        A measure that a failure leaves undefined is 0, so that the run still counts in the means.
         """
         row = entry.as_dict()
         for name in ("grammar", "baseline", "engine", "wrongly_accepted", "wrongly_rejected"):

@@ -1,1 +1,1 @@
-"""The examples of the two papers, computed."""
+"""Compute the examples of the two papers that this project builds on."""

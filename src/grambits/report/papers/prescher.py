@@ -1,4 +1,4 @@
-"""The cases of Prescher, Scha, Sima'an and Zollmann, computed."""
+"""Compute and show the examples of Prescher, Scha, Sima'an and Zollmann on treebank grammars."""
 
 from __future__ import annotations
 
@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 from grambits.corpus.reading import parse_trees
 from grambits.formats.loading import parse_grammar
 from grambits.grammar.trees.tree import Tree
+from grambits.report.experiment import experiment_text
+from grambits.report.terminal import table
+from grambits.report.treebank import count_text
 from grambits.scoring.choices import rule_bits
 from grambits.scoring.derivations.derive import derive
 from grambits.treebank.experiments import Experiment, experiment
@@ -31,7 +34,7 @@ FIGURE_1_RULES = {
     "V -> hates": 0.3,
     "NP -> Mary": 0.5,
 }
-"""r1 to r6, with the printed probabilities. These are only shown, never used in a computation."""
+"""The rules r1 to r6, with the paper's probabilities, which are shown but never computed with."""
 
 FIGURE_2 = {
     "STSG 1": "(S a) [0.5]\n(S (A a) a) [0.25]\n(S (A) a) [0.25]\n(A a) [1]",
@@ -74,7 +77,7 @@ class Cases:
     consistency: Experiment
 
     def as_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         return {
             "figure_1": [row._asdict() for row in self.figure_1],
             "figure_2": [row._asdict() for row in self.figure_2],
@@ -84,7 +87,7 @@ class Cases:
 
 
 def reproduce() -> Cases:
-    """A treebank grammar; two grammars with one distribution; growth; bias and consistency."""
+    """Return the paper's two figures, the growth of grammars, and the bias of three estimators."""
     source = as_model(parse_grammar(TWO_TREES))
     consistency = experiment(source, models=("pcfg", "dop1", "dop-star"))
     return Cases(_figure_1(), _figure_2(), _growth(), consistency)
@@ -116,7 +119,7 @@ def _figure_2() -> list[TreeRow]:
 
 
 def _growth() -> list[Size]:
-    """The paper's corpus: the trees of S -> S S | a, smallest first."""
+    """Return the sizes of grammars for the paper's corpus: the smallest trees of S -> S S | a."""
     by_leaves = [[Tree("S", ["a"])]]
     while len(by_leaves) < MOST_LEAVES:
         halves = zip(by_leaves, reversed(by_leaves), strict=True)
@@ -126,3 +129,22 @@ def _growth() -> list[Size]:
         Size(n, estimate(trees[:n], "pcfg", smoothing="none").size, distinct)
         for n, (distinct, _) in zip(sizes, fragment_counts(trees, sizes), strict=True)
     ]
+
+
+def cases_text(cases: Cases) -> str:
+    growth = [(n, rules, count_text(fragments)) for n, rules, fragments in cases.growth]
+    blocks = [
+        "Figure 1: the relative frequencies in a treebank of 3 of one tree and 7 of another.\n"
+        "The counts and the rules that compete are the paper's, and the words are ours.",
+        table(("", "rule", "frequency", "probability", "paper"), cases.figure_1),
+        "Figure 2: two grammars give the same distribution over trees, so an estimator should be\n"
+        "judged by the probabilities of trees, and not by those of rules.",
+        table(("grammar", "tree", "derivations", "probability"), cases.figure_2),
+        "Section 5.2: on the n smallest trees of S -> S S | a, the PCFG stays at two rules\n"
+        "while DOP grows without bound.",
+        table(("n", "PCFG rules", "DOP fragments"), growth),
+        "Section 3.2: bias and consistency. Where (S (A a) (A a)) has the probability p = 1/2 and\n"
+        "(S (A a)) the rest, dop1 tends to 2p/(1+p) = 2/3, and the other two tend to p.",
+        experiment_text(cases.consistency),
+    ]
+    return "\n\n".join(blocks)
