@@ -66,6 +66,12 @@ def test_links_to_sections_find_their_heading(page):
         assert anchor in [re.sub(r"[^\w -]", "", line).replace(" ", "-") for line in headings]
 
 
+def test_the_readme_lists_every_page():
+    _, manual = (ROOT / "README.md").read_text("utf-8").split("## Manual")
+    listed = re.findall(r"\]\(docs/([\w-]+\.md)\)", manual)
+    assert sorted(listed) == sorted(page.name for page in (ROOT / "docs").glob("*.md"))
+
+
 def commands(group=grambits):
     for name in group.list_commands(None):
         command = group.get_command(None, name)
