@@ -10,7 +10,6 @@ from grambits.errors import GrambitsError, Notice
 from grambits.formats.escapes import CONTROLS, HEX_CODES, Escapes
 from grambits.formats.file import GrammarFile, Guesses
 from grambits.formats.syntax import Alternatives, Syntax, parse, productions, refusal, terminal
-from grambits.grammar.classes import ANY
 from grambits.grammar.source.expressions import Expression, Production, Source, Text
 
 _ESCAPES = Escapes(CONTROLS, HEX_CODES, keep_others=False)
@@ -27,9 +26,6 @@ class _Gbnf(Syntax):
         if children[0] in ("[]", "[^]"):  # llama.cpp drops both, and XGrammar does not.
             raise refusal(f"{children[0]} is empty", 'write "" or . instead', children[0])
         return _ESCAPES.bracketed(children[0][1:-1], children[0])
-
-    def wildcard(self, children: list[Token]) -> Expression:
-        return ANY
 
     def lookahead(self, children: list[Alternatives]) -> Expression:
         """Drop XGrammar's `(= ...)`, which speeds up its matcher and leaves the language alone."""

@@ -3,9 +3,9 @@
     S -> NP VP [0.8] | "yes" [0.2]      a simple line: only symbols, bars and weights
     N -> %[0-9]+ ("." N)?               any other line
 
-Large grammars have little else than simple lines, so those are read with one regular expression,
-which is several times as fast as the parser of `notations/native.lark`. The parser gets the other
-lines. Building it takes longer than reading most grammars, so it is built only if there are any.
+Large grammars are mostly simple lines, so a regular expression reads those. It is several times as
+fast as the parser of `notations/native.lark`, which gets the other lines. Building that parser
+takes longer than reading most grammars, so it is built only if some line needs it.
 """
 
 from __future__ import annotations
@@ -28,19 +28,12 @@ from grambits.formats.syntax import (
     ignored_as_token,
     nodes_in,
     parse,
-    pattern,
     productions,
     refusal,
     terminal,
 )
 from grambits.grammar.classes import ANY, Unknown
-from grambits.grammar.source.expressions import (
-    Expression,
-    Production,
-    Source,
-    Text,
-    nltk_word,
-)
+from grambits.grammar.source.expressions import Expression, Production, Source, Text, nltk_word
 
 _CODES = f"u{HEX}{{4}}"
 _QUOTES = themselves("\\'\"")
@@ -76,9 +69,6 @@ class _Native(Syntax):
     def characters(self, children: list[Token]) -> Expression:
         return _CLASSES.bracketed(children[0][2:-1], children[0])
 
-    def pattern(self, children: list[Token]) -> Expression:
-        return pattern(children[0])
-
     def unknown(self, children: list[Token]) -> Expression:
         quoted = children[0].removeprefix("%unknown(")[:-1]
         return Unknown(self.literals.literal(children[0].update(value=quoted)))
@@ -92,7 +82,7 @@ class _Native(Syntax):
 
 
 class _NltkWords(_Native):
-    r"""The syntax of a file that may be NLTK's. Words seldom hold a tab, so `'\times'` stays."""
+    r"""The syntax of a file that may be NLTK's. There `'\times'` is a word, and has no tab."""
 
     literals = Escapes(_QUOTES, _CODES, keep_others=True)
 
@@ -140,7 +130,7 @@ def _escapes_that_nltk_lacks(file: GrammarFile, syntax: type[_Native]) -> Guesse
 
 
 def literals_in(line: str) -> list[str]:
-    r"""Return the quoted words of a line. Where `\'` ends one can depend on the whole line."""
+    r"""Return the literals of a line. Whether `\'` ends a literal can depend on the whole line."""
     return [found for found in re.findall(terminal(_Native, "SYMBOL"), line) if found[0] in "'\""]
 
 
@@ -196,6 +186,7 @@ class _Reader:
             self.rule(first, parts[0][1:])
 
     def simple_statement(self, match: re.Match[str], place: Place) -> None:
+        """Add the directive, or the alternatives of the rule, on a simple line."""
         refuse_stray_bytes(match["statement"], place)
         if match["directive"]:
             words = filter(None, match.group("directive", "argument"))

@@ -46,7 +46,8 @@ def read(file: GrammarFile) -> Source:
     return _Reader(file).source()
 
 
-def _without_constraint(label: str) -> str:
+def _bare(label: str) -> str:
+    """Return a label without its `@NA`."""
     return label.removesuffix(NO_ADJUNCTION) or label
 
 
@@ -58,13 +59,12 @@ class _Reader(FragmentReader):
         self.foot = self.stsg.nodes.number(_FOOT)
 
     def source(self) -> Source:
+        """Return the rules: one for each tree, and one for adjoining nothing at each label."""
         stsg, lines, weighted, warnings = self.read(None)
         nodes = stsg.nodes
         source = Source(start=stsg.start, unit="words", as_written=True, warnings=warnings)
-        names = Names(*(_without_constraint(node[0]) for node in nodes if isinstance(node, tuple)))
-        labels = dict.fromkeys(
-            _without_constraint(nodes.label(root)) for root in lines if root in self.auxiliary
-        )
+        names = Names(*(_bare(node[0]) for node in nodes if isinstance(node, tuple)))
+        labels = dict.fromkeys(_bare(nodes.label(root)) for root in lines if root in self.auxiliary)
         sites = {label: names.fresh(f"{label} adjunction") for label in labels}
         foot, leaves = names.fresh("foot"), Leaves(nodes)
         is_weighted = weighted or not self.stays.keys().isdisjoint(sites)
@@ -78,7 +78,7 @@ class _Reader(FragmentReader):
         def outline(root: int) -> Iterator[Open[str] | Expression | Close]:
             for piece in walk(root, lambda n: None if self.is_foot(n) else nodes.branch(n)):
                 if isinstance(piece, Open):
-                    yield Open(_without_constraint(piece.label))
+                    yield Open(_bare(piece.label))
                     if piece.label in sites:
                         yield sites[piece.label]
                 elif piece is CLOSE:
@@ -87,10 +87,10 @@ class _Reader(FragmentReader):
                     yield foot
                 else:
                     leaf = leaves[piece]
-                    yield _without_constraint(leaf) if isinstance(leaf, str) else leaf
+                    yield _bare(leaf) if isinstance(leaf, str) else leaf
 
         for root, weight in stsg.fragments.items():
-            label, place = _without_constraint(nodes.label(root)), self.file.place(lines[root])
+            label, place = _bare(nodes.label(root)), self.file.place(lines[root])
             if root not in self.auxiliary:
                 add(label, [*outline(root)][1:-1], place, weight)
                 continue
@@ -112,11 +112,7 @@ class _Reader(FragmentReader):
 
     def finish(self) -> None:
         stsg = self.stsg
-        initial = [
-            _without_constraint(stsg.nodes.label(n))
-            for n in stsg.fragments
-            if n not in self.auxiliary
-        ]
+        initial = [_bare(stsg.nodes.label(n)) for n in stsg.fragments if n not in self.auxiliary]
         if stsg.fragments and (not initial or (stsg.start and stsg.start not in initial)):
             self.line = 0
             cause = f"no initial tree has the root {stsg.start}"
@@ -140,6 +136,7 @@ class _Reader(FragmentReader):
         return None
 
     def fragment(self, text: str) -> tuple[int, float | None]:
+        """Read one tree, check its foot, and record it as auxiliary if it has one."""
         root, weight = super().fragment(text)
         nodes, feet = self.stsg.nodes, []
         if self.is_foot(root):
@@ -147,9 +144,9 @@ class _Reader(FragmentReader):
         below = [root]
         for number in below:
             if self.is_foot(number):
-                feet.append(_without_constraint(nodes.label(number)))
+                feet.append(_bare(nodes.label(number)))
             below += nodes.children(number)
-        label = _without_constraint(nodes.label(root))
+        label = _bare(nodes.label(root))
         if len(feet) > 1:
             raise self.refusal(f"this tree has {len(feet)} feet", "an auxiliary tree has one")
         if feet and feet != [label]:
@@ -162,7 +159,7 @@ class _Reader(FragmentReader):
     def innermost(self, label: str = "", *words: str) -> int:
         if words == (STAR,) and label != STAR:
             return self.branch(label, [self.foot])
-        if words == (_without_constraint(label),):
+        if words == (_bare(label),):
             return self.branch(label, [self.word(words[0])])
         return super().innermost(label, *words)
 
@@ -176,7 +173,7 @@ class _Reader(FragmentReader):
         if self.is_root(word[:-1]) and word[-1] in "*!↓":
             remedy = f"write ({word[:-1]} {STAR}) for a foot, and ({word[:-1]}) for a site"
             raise self.refusal(f"{word} is another notation", f"{remedy}, or quote the word")
-        if self.is_root(_without_constraint(word)) and word == unquoted(word):
+        if self.is_root(_bare(word)) and word == unquoted(word):
             return self.branch(word, [])
         return self.word(word)
 
@@ -195,7 +192,7 @@ def tree_texts(grammar: Grammar) -> list[str]:
                 return f"({quoted_if_needed(sites[head])} {STAR})"
             if isinstance(piece, int):
                 return f"({quoted_if_needed(grammar.names[piece])})"
-            looks_like_a_label = _without_constraint(piece) in labels or piece[:-1] in labels
+            looks_like_a_label = _bare(piece) in labels or piece[:-1] in labels
             return quoted_if_needed(piece, piece == STAR or looks_like_a_label)
 
         def node(label: Any, children: list[str]) -> str:

@@ -12,6 +12,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
 from grambits.base.files import SURROGATE, refuse_stray_bytes
 from grambits.errors import GrambitsError, Notice, Place, at
 from grambits.formats.file import GrammarFile, has_marks
+from grambits.grammar.classes import ANY
 from grambits.grammar.source.expressions import (
     Action,
     Expression,
@@ -55,6 +56,15 @@ class Syntax(Transformer[Token, Any]):
 
     def reference(self, children: list[Token]) -> Expression:
         return str(children[0])
+
+    def wildcard(self, children: list[Token]) -> Expression:
+        return ANY
+
+    def regex(self, children: list[Token]) -> Expression:
+        return pattern(children[0])
+
+    def action(self, children: list[tuple[str, Token]]) -> Expression:
+        return Action(children[0][1].line or 0)
 
     def group(self, children: list[Alternatives]) -> Expression:
         return Group([items for _, items in children[-1]])

@@ -16,7 +16,7 @@ from grambits.errors import Notice
 from grambits.formats.escapes import CONTROLS, HEX, HEX_CODES, Escapes
 from grambits.formats.file import GrammarFile, Guesses
 from grambits.formats.syntax import Syntax, parse, productions, warn_of_actions
-from grambits.grammar.source.expressions import Action, Expression, Source, Text
+from grambits.grammar.source.expressions import Expression, Source, Text
 
 _ESCAPES = Escapes(
     CONTROLS | {"a": "\a", "b": "\b", "f": "\f", "v": "\v"},
@@ -33,9 +33,6 @@ class _Yacc(Syntax):
     def text(self, children: list[Token]) -> Token:
         """Keep the token as it is, since a string may be the alias of a declared token."""
         return children[0]
-
-    def action(self, children: list[tuple[str, Token]]) -> Action:
-        return Action(children[0][1].line or 0)
 
 
 @dataclass

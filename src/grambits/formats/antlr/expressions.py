@@ -13,15 +13,7 @@ from grambits.formats.escapes import CONTROLS, HEX, Escapes, Ranges, span
 from grambits.formats.syntax import Syntax, refusal
 from grambits.grammar.classes import ANY, Characters
 from grambits.grammar.regular.charsets import unicode_set
-from grambits.grammar.source.expressions import (
-    Action,
-    End,
-    Expression,
-    Group,
-    Predicate,
-    Text,
-    Without,
-)
+from grambits.grammar.source.expressions import End, Expression, Group, Predicate, Text, Without
 
 _ESCAPES = Escapes(
     CONTROLS | {"b": "\b", "f": "\f"}, rf"u{HEX}{{4}}|u\{{{HEX}+\}}", keep_others=False
@@ -94,14 +86,8 @@ class Antlr(Syntax):
         listed, in_properties = _ESCAPES.ranges(token[1:-1], token, partial(_property, token))
         return WrittenSet(Characters.of(listed + in_properties).ranges, tuple(listed))
 
-    def wildcard(self, children: list[Token]) -> Expression:
-        return ANY
-
     def negation(self, children: list[Expression]) -> Expression:
         return Without(ANY, children[0])
-
-    def action(self, children: list[tuple[str, Token]]) -> Action:
-        return Action(children[0][1].line or 0)
 
     def predicate(self, children: list[tuple[str, Token]]) -> Predicate:
         return Predicate(children[0][1].line or 0)

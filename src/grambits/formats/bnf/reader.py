@@ -18,7 +18,6 @@ from grambits.formats.syntax import (
     counted,
     nodes_in,
     parse,
-    pattern,
     productions,
     refusal,
     terminal,
@@ -59,9 +58,6 @@ class _Bnf(Syntax):
             return f"\\U{ord(character(int(code[1], 16), token)):08x}"
 
         return _CLASSES.bracketed(re.sub("#x([0-9A-Fa-f]+)", escape, token[2:-1]), token, _category)
-
-    def regex(self, children: list[Token]) -> Expression:
-        return pattern(children[0])
 
     def special(self, children: list[Token]) -> Expression:
         raise refusal(f"{children[0][1:]} is prose", "say it with rules", children[0])

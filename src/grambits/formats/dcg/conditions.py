@@ -220,6 +220,7 @@ class ConditionReader:
         raise _must_be_run(Term(NEGATION))
 
     def built_in_goal(self, term: Term) -> Bodies:
+        """Return the bodies for a built-in predicate, or raise an error if it must be run."""
         name, arguments = term.symbol, term.arguments
         values = [*map(self.value, arguments)]
         if name == Functor("true", 0):

@@ -175,6 +175,7 @@ class _Values:
         return value
 
     def evaluate(self, node: ast.expr) -> Any:
+        """Return the value of an expression. One that is not supported raises a built-in error."""
         match node:
             case ast.Constant(constant):
                 return constant

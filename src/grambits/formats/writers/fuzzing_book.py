@@ -7,19 +7,10 @@ import re
 from itertools import islice
 
 from grambits.base.names import Names
-from grambits.formats.writers.common import (
-    for_text,
-    joined_characters,
-    legal_names,
-    start_first,
-)
+from grambits.formats.writers.common import for_text, joined_characters, legal_names, start_first
 from grambits.formats.writers.rewriting import useful
 from grambits.formats.writers.word_tokens import in_characters
-from grambits.grammar.classes import (
-    NO_CHARACTERS,
-    Characters,
-    as_characters,
-)
+from grambits.grammar.classes import NO_CHARACTERS, Characters, as_characters
 from grambits.grammar.rules import Grammar, Symbol
 
 MOST_LISTED_MEMBERS = 1000

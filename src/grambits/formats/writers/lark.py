@@ -29,25 +29,14 @@ from grambits.formats.writers.common import (
 )
 from grambits.formats.writers.native import NativeWriter, with_visible_controls
 from grambits.formats.writers.word_tokens import WordTokens
-from grambits.grammar.classes import (
-    ANY,
-    NO_CHARACTERS,
-    Characters,
-    Matching,
-    TokenClass,
-)
+from grambits.grammar.classes import ANY, NO_CHARACTERS, Characters, Matching, TokenClass
 from grambits.grammar.regular import operations
 from grambits.grammar.regular.charsets import class_regex, escaped, shortest_class_regex
 from grambits.grammar.regular.dfa import Dfa
 from grambits.grammar.regular.patterns import automaton_of, grouped, traits, widths
 from grambits.grammar.rules import Grammar, Symbol
 from grambits.grammar.source.expansion import expand
-from grambits.grammar.source.expressions import (
-    CycleError,
-    Name,
-    Production,
-    Source,
-)
+from grambits.grammar.source.expressions import CycleError, Name, Production, Source
 from grambits.grammar.source.lexemes import with_whole_tokens
 
 _CHANGED_IN_LARK = re.compile(r'\\[xuU]|\\\\"|\n|^\(\?[a-z]+\)|\(\?P<')

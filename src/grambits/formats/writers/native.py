@@ -23,19 +23,9 @@ from grambits.errors import GrambitsError, Place
 from grambits.formats.file import compiled, has_marks
 from grambits.formats.native import literals_in
 from grambits.formats.syntax import nodes_in
-from grambits.formats.writers.common import (
-    between_slashes,
-    joined_characters,
-    quoted,
-)
+from grambits.formats.writers.common import between_slashes, joined_characters, quoted
 from grambits.grammar.adjoining import require_context_free
-from grambits.grammar.classes import (
-    NO_CHARACTERS,
-    Characters,
-    Matching,
-    TokenClass,
-    Unknown,
-)
+from grambits.grammar.classes import NO_CHARACTERS, Characters, Matching, TokenClass, Unknown
 from grambits.grammar.regular import operations
 from grambits.grammar.regular.charsets import escaped, shortest_class_regex
 from grambits.grammar.regular.patterns import widths

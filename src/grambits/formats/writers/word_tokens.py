@@ -63,6 +63,7 @@ class WordTokens:
             self._use_word_boundaries()
 
     def _use_word_boundaries(self) -> None:
+        """Set `token` and `guards` for `text`, from Unicode's rules for word boundaries."""
         spans = [(ord(c), ord(c)) for c in set("".join(self.grammar.words))]
         for words in self.grammar.classes:
             for state in self._matches(words).states:

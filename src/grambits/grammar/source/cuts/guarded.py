@@ -125,6 +125,7 @@ class GuardedRules:
         return [body for body, _ in self.rules.get(name, ())]
 
     def _add(self, head: str, items: Sequence[Expression], place: Place) -> None:
+        """Add a rule. Each operator among `items` applies to the guard's name after it."""
         rules = self.rules.setdefault(head, [])
         body: list[GuardedSymbol] = []
         operators: list[tuple[Text, int]] = []

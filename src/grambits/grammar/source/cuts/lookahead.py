@@ -191,6 +191,7 @@ class _Product:
         return [(after, after) for after in self.ends.setdefault((symbol, state), {})]
 
     def source(self, original: Source) -> Source:
+        """Return the plain rules, with a warning for each original rule that never applies."""
         guarded = self.guarded
         for name in guarded.rules:
             whole = _Copy(name, _FREE, frozenset(filter(_can_end, self.ends[name, _FREE])))

@@ -9,8 +9,10 @@ Each set here may be too large, and is never too small.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from itertools import combinations
+from operator import or_
 
 from grambits.grammar.source.cuts.guarded import (
     DETERMINISTIC,
@@ -38,7 +40,7 @@ class TokenSets:
         self.inside: defaultdict[str, int] = defaultdict(int)
         self.extending: defaultdict[str, int] = defaultdict(int)
         self._solve(self.nullable, lambda bodies: any(map(self.can_vanish, bodies)))
-        self._solve(self.first, lambda bodies: _union([*map(self.first_of, bodies)]))
+        self._solve(self.first, lambda bodies: _union(map(self.first_of, bodies)))
         self._solve(self.inside, self._inside)
         self._solve(self.extending, self._extending)
         self.following: defaultdict[str, int] = defaultdict(int)
@@ -104,8 +106,8 @@ class TokenSets:
         for body in filter(None, bodies):
             rests[body[0]].append(body[1:])
         groups = {symbol: [(symbol, *rest) for rest in rests[symbol]] for symbol in rests}
-        firsts = {symbol: _union([*map(self.first_of, groups[symbol])]) for symbol in groups}
-        extending = _union([*firsts.values()]) if () in bodies else 0
+        firsts = {symbol: _union(map(self.first_of, groups[symbol])) for symbol in groups}
+        extending = _union(firsts.values()) if () in bodies else 0
         for symbol, after in rests.items():
             extending |= self._extending_after(symbol, after)
         for one, other in combinations(groups, 2):
@@ -123,7 +125,7 @@ class TokenSets:
     def _extending_after(self, symbol: GuardedSymbol, rests: Sequence[GuardedBody]) -> int:
         """Return the tokens that extend `symbol` followed by one of `rests`."""
         extending = self.extending_at(symbol)
-        if extending & _union([*map(self.first_of, rests)]):
+        if extending & _union(map(self.first_of, rests)):
             return self._inside([(symbol,), *rests])
         return self._extending(rests) | (extending if any(map(self.can_vanish, rests)) else 0)
 
@@ -134,8 +136,5 @@ def _lookup(sets: dict[str, int], symbol: GuardedSymbol) -> int:
     return sets[symbol] if isinstance(symbol, str) else symbol
 
 
-def _union(masks: Sequence[int]) -> int:
-    union = 0
-    for mask in masks:
-        union |= mask
-    return union
+def _union(masks: Iterable[int]) -> int:
+    return reduce(or_, masks, 0)

@@ -111,6 +111,7 @@ class Expansion:
         return names
 
     def source(self) -> Source:
+        """Return the plain rules, with a warning for each original rule that never applies."""
         source = Source(start=self.bare[self.start.predicate], unit="words")
         places = {rule.head.predicate: rule.place for rule in reversed(self.rules)}
         if self.start.arguments:
