@@ -1,8 +1,8 @@
 """Parse sentences with the search's rules, and count what their derivations use.
 
-A rule that begins or ends with its own head is said to continue a list. Such rules, as in `E -> n |
-x | E + E`, give one sentence very many derivations. So the parser gets them in a form that has the
-same language, and only one derivation:
+A rule that begins or ends with its own head is said to continue a list. Such rules give one
+sentence very many derivations. So the parser gets `E -> n | x | E + E` in a form that has the same
+language, and only one derivation:
 
     E -> B | E + B        B -> n | x
 """

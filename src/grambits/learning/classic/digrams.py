@@ -1,7 +1,7 @@
 """The data that Sequitur works on: rules as linked lists, and a hash table of their digrams.
 
-A digram is a pair of neighbouring symbols. A body is a ring of nodes, closed by a guard node. So `R
--> a b c` is stored as
+A digram is a pair of neighbouring symbols. A body is a ring of nodes, closed by a guard node. So
+`R -> a b c` is stored as
 
     guard <-> a <-> b <-> c <-> guard
 

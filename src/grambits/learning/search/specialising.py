@@ -1,7 +1,7 @@
 """Moves that make a grammar derive less, where a slot never uses some alternatives.
 
-A slot is one occurrence of a nonterminal in a body. With `N -> x | y | z`, where the slot in `S ->
-a N` only ever takes x or y, the moves are:
+A slot is one occurrence of a nonterminal in a body. With `N -> x | y | z`, where the slot in
+`S -> a N` only ever takes x or y, the moves are:
 
     unfolding       S -> a x | a y
     splitting       S -> a M        with M -> x | y, which is new or exists already
