@@ -56,12 +56,19 @@ def _digest(kernel_module: ModuleType) -> str:
         for name, value in vars(module).items():
             if name.isupper() and isinstance(value, np.ndarray):
                 digest.update(f"{name}={value.tolist()}".encode())
-            elif name.isupper() and isinstance(value, Number | str | tuple):
+            elif name.isupper() and _is_plain(value):
                 digest.update(f"{name}={value!r}".encode())
             home = _home(value)
             if home and home.__name__.partition(".")[0] == package and home not in reached:
                 reached.append(home)
     return digest.hexdigest()[:16]
+
+
+def _is_plain(value: object) -> bool:
+    """Return whether a constant is printed alike in every process, as a function is not."""
+    if isinstance(value, tuple):
+        return all(map(_is_plain, value))
+    return isinstance(value, Number | str)
 
 
 def _home(value: object) -> ModuleType | None:
