@@ -1,4 +1,4 @@
-"""What models are estimated from and applied to: trees, or plain sentences."""
+"""Take the input of the treebank functions, which is either trees or plain sentences."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ Data = Sequence[Tree] | Corpus | Sequence[RawSentence]
 """Trees or sentences. A sentence is a string or a list of tokens."""
 
 DataLike = CorpusLike | Iterable[object]
-"""Also a path, NLTK's trees, or the answers of `parse`."""
+"""What a caller may pass: `Data`, a path, NLTK's trees, or the answers of `parse`."""
 
 
 def read_data(paths: Iterable[AnyPath], reading: CorpusOptions) -> Data:
@@ -44,11 +44,11 @@ def as_data(source: DataLike, cleaning: Cleaning = Cleaning()) -> Data:  # noqa:
     items = with_our_trees(collection(source, "the input"), cleaning)
     if not are_trees(items):
         return Corpus(items, places=places_of(items))
-    return [tree if tree.place.line else _as_if_read(tree) for tree in items]
+    return [tree if tree.place.line else _with_composed_accents(tree) for tree in items]
 
 
-def _as_if_read(tree: Tree) -> Tree:
-    """Return a tree that a program has built with its accents composed, as all input has them."""
+def _with_composed_accents(tree: Tree) -> Tree:
+    """Return a tree that a program built with its words in NFC, as those of a file would be."""
     words = tree.words()
     composed = tuple([normalise(word, "words") for word in words])
     return tree if composed == words else tree.with_words(composed)
@@ -73,7 +73,7 @@ def require_trees(data: Data) -> Sequence[Tree]:
 
 
 def as_trees(data: Data) -> Sequence[Tree]:
-    """Return trees that all have words."""
+    """Return the data as training trees. Sentences, and trees without words, are refused."""
     return [*map(with_words, require_trees(data))]
 
 
@@ -82,6 +82,7 @@ def sentences_of(data: Data, unit: Unit) -> Sequence[tuple[str, ...]]:
 
 
 def places_of(data: Data) -> Sequence[Place]:
+    """Return the file and line of each item. In a plain list, its position stands for the line."""
     if isinstance(data, Corpus):
         return data.places
     return [

@@ -1,4 +1,4 @@
-"""What counts when brackets are scored, and EVALB's parameter files (Sekine and Collins)."""
+"""The parameters of bracket scoring, and the files in which EVALB (Sekine and Collins) has them."""
 
 from __future__ import annotations
 
@@ -11,26 +11,28 @@ from grambits.base.files import LINE_END, AnyPath, read_leniently, refuse_stray_
 from grambits.base.progress import warn
 from grambits.base.tokens import normalise
 from grambits.errors import Notice, Place
-from grambits.grammar.trees.labels import EMPTY_ELEMENT
+from grambits.grammar.trees.penn import EMPTY_ELEMENT
 from grambits.grammar.trees.tree import ROOTS, escape
 
 Pairs = frozenset[tuple[str, str]]
-"""Names that count as equal, each pair both ways round. As in EVALB, it is not transitive."""
+"""Pairs of names that count as equal, in both orders. As in EVALB, this is not transitive."""
 
-_NUMBERS = ("DEBUG", "MAX_ERROR", "CUTOFF_LEN", "LABELED")
-_VALUES = {
+_NUMERIC_KEYS = ("DEBUG", "MAX_ERROR", "CUTOFF_LEN", "LABELED")
+_NAME_COUNTS = {
     **dict.fromkeys(("DELETE_LABEL", "DELETE_LABEL_FOR_LENGTH", "QUOTE_LABEL"), 1),
     **dict.fromkeys(("EQ_LABEL", "EQ_WORD"), 2),
 }
-"""How many names each of the other parameters takes."""
+"""The number of labels or words that each of the other parameters takes."""
 
 
 @dataclass(frozen=True)
 class Parameters:
-    """The defaults are those of Collins (1997), with every root deleted.
+    """What counts when brackets are scored.
 
-    `as_evalb` asks for EVALB's own way with bad parses: each tree's own tags say what is deleted,
-    and a sentence is left out if it has no parse or the words that remain differ.
+    The defaults are those of Collins (1997), and also delete any root that only wraps the tree.
+
+    `as_evalb` treats bad parses as EVALB does: each tree's own tags say which of its words are
+    deleted, and a sentence is left out if it has no parse or if the remaining words differ.
     """
 
     deleted_tags: frozenset[str] = frozenset({",", ":", ".", "``", "''", EMPTY_ELEMENT})
@@ -52,7 +54,7 @@ class Parameters:
 
 
 def read_parameters(path: AnyPath, encoding: str | None = None) -> Parameters:
-    """Read a file such as COLLINS.prm. What it does not set is as in EVALB."""
+    """Read a file such as COLLINS.prm. A parameter that it does not set has EVALB's default."""
     given: defaultdict[str, list[list[str]]] = defaultdict(list)
     for number, line in enumerate(LINE_END.split(read_leniently(path, encoding)), 1):
         if line.strip() and not line.lstrip().startswith("#"):
@@ -60,9 +62,9 @@ def read_parameters(path: AnyPath, encoding: str | None = None) -> Parameters:
             key, *values = normalise(line, "words").split()
             if line[0].isspace():
                 warn(Notice("as in EVALB, this line is passed over", "take out its indent", place))
-            elif key in _NUMBERS:
+            elif key in _NUMERIC_KEYS:
                 given[key].append([_number(key, values, place)])
-            elif len(values) == _VALUES.get(key):
+            elif len(values) == _NAME_COUNTS.get(key):
                 given[key].append([*map(escape, values)])
             else:
                 warn(Notice("as in EVALB, this line is passed over", _remedy(key), place))
@@ -100,6 +102,6 @@ def _number(key: str, values: list[str], place: Place) -> str:
 
 
 def _remedy(key: str) -> str:
-    if key in _VALUES:
-        return f"{key} takes {'one label' if _VALUES[key] == 1 else 'two names'}"
-    return f"the parameters are {', '.join([*_NUMBERS, *_VALUES])}"
+    if key in _NAME_COUNTS:
+        return f"{key} takes {'one label' if _NAME_COUNTS[key] == 1 else 'two names'}"
+    return f"the parameters are {', '.join([*_NUMERIC_KEYS, *_NAME_COUNTS])}"

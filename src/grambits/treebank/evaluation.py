@@ -15,12 +15,11 @@ from grambits.base.display import Displayed
 from grambits.base.files import AnyPath
 from grambits.corpus.reading import CorpusOptions, trees_in
 from grambits.errors import GrambitsError, Notice, Place
-from grambits.grammar.trees.labels import EMPTY_ELEMENT
-from grambits.grammar.trees.penn import BLANK_LINE, Cleaning
+from grambits.grammar.trees.penn import BLANK_LINE, EMPTY_ELEMENT, Cleaning
 from grambits.grammar.trees.tree import ROOTS, Tree
 from grambits.treebank.data import DataLike, as_data, require_trees
 from grambits.treebank.evalb import Parameters, read_parameters
-from grambits.treebank.matching import NO_PHRASE, Match, match, other_words
+from grambits.treebank.matching import NO_PHRASE, Match, different_words, match_brackets
 
 _FIGURES = (
     *("precision", "recall", "f1", "exact_match", "tagging_accuracy"),
@@ -31,7 +30,7 @@ _FIGURES = (
 
 
 class LabelScore(NamedTuple):
-    """Recall is over the gold brackets with this label, and precision over the parsed ones."""
+    """The scores of one label. Recall is over its gold brackets, and precision over parsed ones."""
 
     label: str
     gold_brackets: int
@@ -42,7 +41,7 @@ class LabelScore(NamedTuple):
 
 
 class PairedTest(NamedTuple):
-    """`difference` is the F1 of the first parser less that of the `other`."""
+    """A comparison with an `other` parser. `difference` is the first one's F1 minus its F1."""
 
     other: Evaluation
     difference: float
@@ -55,7 +54,10 @@ class PairedTest(NamedTuple):
 
 @dataclass(frozen=True)
 class Evaluation(Displayed):
-    """The figures are over the sentences that were counted. The shares are from 0 to 100."""
+    """The scores of a parser. Those that are shares are percentages, from 0 to 100.
+
+    They cover all the sentences, except those that EVALB would leave out if `as_evalb` is set.
+    """
 
     matches: Sequence[Match] = field(repr=False)
     cutoff: int | None = None
@@ -65,7 +67,7 @@ class Evaluation(Displayed):
 
     @cached_property
     def _counted(self) -> list[Match]:
-        return [own for own in self.matches if own.is_counted]
+        return [match for match in self.matches if match.is_counted]
 
     @property
     def sentences(self) -> int:
@@ -73,53 +75,53 @@ class Evaluation(Displayed):
 
     @property
     def unparsed(self) -> int:
-        return sum(own.status == "unparsed" for own in self.matches)
+        return sum(match.status == "unparsed" for match in self.matches)
 
     @property
     def mismatched(self) -> int:
-        return sum(own.status == "mismatched" for own in self.matches)
+        return sum(match.status == "mismatched" for match in self.matches)
 
     @property
     def gold_brackets(self) -> int:
-        return sum(len(own.gold) for own in self._counted)
+        return sum(len(match.gold) for match in self._counted)
 
     @property
     def parsed_brackets(self) -> int:
-        return sum(len(own.parsed) for own in self._counted)
+        return sum(len(match.parsed) for match in self._counted)
 
     @cached_property
     def matched_brackets(self) -> int:
-        return sum(own.matched for own in self._counted)
+        return sum(match.matched for match in self._counted)
 
     @property
     def crossing_brackets(self) -> int:
-        return sum(own.crossing for own in self._counted)
+        return sum(match.crossing for match in self._counted)
 
     @property
     def precision(self) -> float:
-        return _percent(self.matched_brackets, self.parsed_brackets, self.f1)
+        return _percent(self.matched_brackets, self.parsed_brackets, if_empty=self.f1)
 
     @property
     def recall(self) -> float:
-        return _percent(self.matched_brackets, self.gold_brackets, self.f1)
+        return _percent(self.matched_brackets, self.gold_brackets, if_empty=self.f1)
 
     @property
     def f1(self) -> float:
-        """Sentences that have no bracket and need none are right, unless they have no parse."""
+        # If there are no brackets at all, parses that have none are right. EVALB gives them 0.
         is_right = self.sentences and not self.unparsed and not self.as_evalb
         brackets = self.gold_brackets + self.parsed_brackets
-        return _percent(2 * self.matched_brackets, brackets, 100.0 if is_right else 0.0)
+        return _percent(2 * self.matched_brackets, brackets, if_empty=100.0 if is_right else 0.0)
 
     @property
     def exact_match(self) -> float:
-        parsed = (own for own in self._counted if own.status == "parsed")
-        exact = sum(len(own.gold) == len(own.parsed) == own.matched for own in parsed)
+        parsed = (match for match in self._counted if match.status == "parsed")
+        exact = sum(len(match.gold) == len(match.parsed) == match.matched for match in parsed)
         return _percent(exact, self.sentences)
 
     @property
     def tagging_accuracy(self) -> float:
-        words = sum(own.words for own in self._counted)
-        return _percent(sum(own.matched_tags for own in self._counted), words, self.f1)
+        words = sum(match.words for match in self._counted)
+        return _percent(sum(match.matched_tags for match in self._counted), words, if_empty=self.f1)
 
     @property
     def average_crossing(self) -> float:
@@ -127,20 +129,21 @@ class Evaluation(Displayed):
 
     @property
     def no_crossing(self) -> float:
-        return _percent(sum(own.crossing == 0 for own in self._counted), self.sentences)
+        return _percent(sum(match.crossing == 0 for match in self._counted), self.sentences)
 
     @property
     def two_or_less_crossing(self) -> float:
-        return _percent(sum(own.crossing <= 2 for own in self._counted), self.sentences)
+        return _percent(sum(match.crossing <= 2 for match in self._counted), self.sentences)
 
     @cached_property
     def labels(self) -> list[LabelScore]:
-        """The most frequent in the gold trees first."""
-        gold = Counter(bracket for own in self._counted for bracket in own.gold)
-        parsed = Counter(bracket for own in self._counted for bracket in own.parsed)
+        """The scores of each label, starting with the most frequent in the gold trees."""
+        gold = Counter(bracket for match in self._counted for bracket in match.gold)
+        parsed = Counter(bracket for match in self._counted for bracket in match.parsed)
         scores = []
         for label in sorted({label for label, _ in gold + parsed}):
-            wanted, found = (own[label, True] + own[label, False] for own in (gold, parsed))
+            wanted = gold[label, True] + gold[label, False]
+            found = parsed[label, True] + parsed[label, False]
             precision = _percent(parsed[label, True], found) if found else None
             recall = _percent(gold[label, True], wanted) if wanted else None
             f1 = 2 * precision * recall / (precision + recall) if precision and recall else 0.0
@@ -149,17 +152,17 @@ class Evaluation(Displayed):
 
     @property
     def short(self) -> Evaluation | None:
-        """Of the sentences up to the parameter file's CUTOFF_LEN."""
+        """The evaluation of only the sentences up to the parameter file's CUTOFF_LEN."""
         if self.cutoff is None:
             return None
-        short = [own for own in self.matches if own.length <= self.cutoff]
+        short = [match for match in self.matches if match.length <= self.cutoff]
         return Evaluation(short, as_evalb=self.as_evalb)
 
     def figures(self) -> dict[str, float]:
         return {name: getattr(self, name) for name in _FIGURES}
 
     def as_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         result: dict[str, Any] = {**self.figures(), "labels": [s._asdict() for s in self.labels]}
         if self.short:
             result["short"] = {"cutoff": self.cutoff, **self.short.figures()}
@@ -181,11 +184,13 @@ def evaluate(
     against: DataLike | None = None,
     seed: int = 0,
 ) -> Evaluation:
-    """Compare trees in order. `parsed` may have or lack the sentences beyond `max_length` words.
+    """Compare each parsed tree with the gold tree in the same position, by labelled brackets.
 
-    Punctuation is what the gold tags say, and a parsed tree without words is a failure that costs
-    recall. With `params`, an EVALB parameter file, the figures are EVALB's instead, and files are
-    not cleaned. `against` has another parser's trees, and adds a paired test of the lead in F1.
+    `parsed` may have or lack the sentences of more than `max_length` words. The gold tags say which
+    words are punctuation. A parsed tree without words is a failed parse, and lowers recall.
+
+    With `params`, an EVALB parameter file, the figures are EVALB's instead, and files are not
+    cleaned. `against` has another parser's trees, and adds a paired test of the difference in F1.
     """
     if not isinstance(params, Parameters):
         params = Parameters() if params is None else read_parameters(params)
@@ -200,13 +205,17 @@ def evaluate(
     if against is None:
         return first
     other = _evaluation(_pairs(wanted, _trees(against, cleaning), kept), params)
-    ours, theirs = (
-        [(2 * own.matched, len(own.gold) + len(own.parsed)) for own in evaluation.matches]
-        for evaluation in (first, other)
-    )
+    ours, theirs = _f1_fractions(first), _f1_fractions(other)
     p_value = paired_p_value(ours, theirs, lambda sums: sums[:, 0] / sums[:, 1].clip(1), seed)
     test = PairedTest(other, first.f1 - other.f1, p_value)
     return replace(first, against=test, warnings=[*first.warnings, *other.warnings])
+
+
+def _f1_fractions(evaluation: Evaluation) -> list[tuple[int, int]]:
+    """Return what each sentence adds to the numerator and to the denominator of F1."""
+    return [
+        (2 * match.matched, len(match.gold) + len(match.parsed)) for match in evaluation.matches
+    ]
 
 
 def _trees(source: DataLike, cleaning: Cleaning) -> Sequence[Tree]:
@@ -222,21 +231,21 @@ def _length(tree: Tree, parameters: Parameters) -> int:
 
 
 def _evaluation(pairs: Sequence[tuple[Tree, Tree]], parameters: Parameters) -> Evaluation:
-    matches = [match(gold, parsed, parameters) for gold, parsed in pairs]
-    left_out = [(pair, own) for pair, own in zip(pairs, matches, strict=True) if not own.is_counted]
-    mismatched = [pair for pair, own in left_out if own.status == "mismatched"]
-    if len(mismatched) > parameters.most_errors + 1:  # Where EVALB gives up.
+    matches = [match_brackets(gold, parsed, parameters) for gold, parsed in pairs]
+    results = [*zip(pairs, matches, strict=True)]
+    left_out = [parsed for (_, parsed), match in results if not match.is_counted]
+    mismatched = [pair for pair, match in results if match.status == "mismatched"]
+    if len(mismatched) > parameters.most_errors + 1:  # This is the point at which EVALB gives up.
         remedy = f"{len(mismatched)} differ in words or punctuation, so raise MAX_ERROR"
-        raise other_words(*mismatched[0], remedy)
+        raise different_words(*mismatched[0], remedy)
     warnings = []
     if left_out:
-        (_, parsed), _ = left_out[0]
         cause = (
             f"as in EVALB, {len(left_out)} of {len(pairs)} sentences are left out, this one first: "
             f"{len(left_out) - len(mismatched)} without a parse, and {len(mismatched)} whose words "
             "or punctuation differ"
         )
-        warnings.append(Notice(cause, "without --params they all count", parsed.place))
+        warnings.append(Notice(cause, "without --params they all count", left_out[0].place))
     roots = [gold for gold, parsed in pairs if not gold.label and parsed.label in ROOTS]
     if roots and parameters.as_evalb:
         cause = "as in EVALB, a root without a label is a bracket, which the parser's root misses"
@@ -254,7 +263,7 @@ def _pairs(
         return [(gold[index], parsed[index]) for index in kept]
     if len(parsed) == len(kept):
         return [(gold[index], tree) for index, tree in zip(kept, parsed, strict=True)]
-    if aligned := _by_line(gold, parsed, last_line):
+    if aligned := _aligned_by_line(gold, parsed, last_line):
         return [(gold[index], aligned[index]) for index in kept]
     raise GrambitsError(
         f"there are {len(gold):,} gold trees and {len(parsed):,} parsed ones",
@@ -262,10 +271,11 @@ def _pairs(
     )
 
 
-def _by_line(gold: Sequence[Tree], parsed: Sequence[Tree], last_line: int) -> list[Tree]:
-    """Return a parse for each line: a blank one is a failure, and several trees are its parts.
+def _aligned_by_line(gold: Sequence[Tree], parsed: Sequence[Tree], last_line: int) -> list[Tree]:
+    """Return the parse on each gold tree's line, or [] if the files cannot be aligned so.
 
-    There must be enough lines, since a file that was cut short is no run of failures.
+    A blank line is a failed parse, and several trees on a line are the parts of one. There must be
+    enough lines, so that a file which was cut short is not taken for a run of failures.
     """
     lines = range(1, len(gold) + 1)
     if [tree.place.line for tree in gold] != [*lines] or not parsed:

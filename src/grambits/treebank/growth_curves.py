@@ -1,4 +1,4 @@
-"""How a treebank's words, rules and n-grams grow with it, and how often new ones turn up."""
+"""Count how a treebank's words, n-grams and rules grow with it, and how often new ones appear."""
 
 from __future__ import annotations
 
@@ -20,10 +20,11 @@ from grambits.treebank.models.relative_frequency import productions
 
 
 class Point(NamedTuple):
-    """One kind of event in the first `sentences`. A share is from 0 to 1, or None if not known.
+    """The counts of one kind of event, such as rules, in the first so many `sentences`.
 
     `seen_once` is the share of the distinct events that occur once. `predicted_unseen` is Good's
-    n₁/N, and `observed_unseen` the share of new ones among the events up to the next point.
+    estimate n₁/N of the share of new events, and `observed_unseen` their true share up to the next
+    point. A share is from 0 to 1, or None if it is not known.
     """
 
     sentences: int
@@ -36,7 +37,10 @@ class Point(NamedTuple):
 
 
 class Series(NamedTuple):
-    """`frequencies` is the rank-frequency curve: (rank, count) for the last rank of each count."""
+    """The growth of one kind of event.
+
+    `frequencies` is its rank-frequency curve, as (rank, count) for the last rank of each count.
+    """
 
     points: Sequence[Point]
     frequencies: Sequence[tuple[int, int]] = ()
@@ -47,7 +51,7 @@ class Growth:
     series: dict[str, Series] = field(repr=False)
 
     def as_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         return {
             name: {"points": [point._asdict() for point in points], "rank_frequency": [*curve]}
             for name, (points, curve) in self.series.items()
@@ -62,7 +66,7 @@ def growth(
     tokens: Unit = "words",
     seed: int | None = None,
 ) -> Growth:
-    """Count at `steps` evenly spaced sizes, in the order given or shuffled by `seed`."""
+    """Count the events at `steps` evenly spaced sizes. `seed` shuffles the sentences first."""
     require_order("order", order, 1)
     data = as_data(data)
     if steps < 1 or not len(data):
@@ -89,6 +93,7 @@ def growth(
 def _series(
     events: Iterator[Iterable[Hashable]], sizes: Sequence[int], lengths: Sequence[int]
 ) -> Series:
+    """Count `events`, which has those of each sentence. The first n have `lengths[n]` tokens."""
     counts: Counter[Hashable] = Counter()
     points: list[Point] = []
     once = total = 0

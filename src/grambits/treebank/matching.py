@@ -1,4 +1,4 @@
-"""Match the brackets of one parse with those of its gold tree (Black and others 1991)."""
+"""Match the brackets of one parse with those of its gold tree (PARSEVAL: Black and others 1991)."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ from grambits.grammar.trees.tree import Tree, escape
 from grambits.treebank.evalb import Parameters
 
 QUOTES = ("'", '"', "/")
-"""The words that QUOTE_LABEL is about."""
+"""The words to which EVALB's QUOTE_LABEL applies."""
 
 NO_PHRASE = "no phrase"
-"""The label of a node that only holds the parts of a parse together."""
+"""The label of a root that holds the parts of a parse together, and is no bracket itself."""
 
 _EVALB_FUNCTION_TAGS = re.compile("[-=].*")
 
@@ -28,7 +28,10 @@ Bracket = tuple[str, int, int]
 
 
 class Match(NamedTuple):
-    """One sentence. `gold` and `parsed` have each bracket's label, and whether it is matched."""
+    """The result for one sentence.
+
+    `gold` and `parsed` have the label of each bracket, and whether the other tree has it too.
+    """
 
     status: Status
     length: int
@@ -44,8 +47,8 @@ class Match(NamedTuple):
         return sum(is_matched for _, is_matched in self.gold)
 
 
-class _Side:
-    """A tree's words, tags and phrases, and which of the words count."""
+class _Bracketing:
+    """A tree as its words, tags and phrases. Punctuation and the like do not count."""
 
     def __init__(self, tree: Tree, parameters: Parameters) -> None:
         root: Tree | str = tree
@@ -60,10 +63,11 @@ class _Side:
         """How often each word counts: 0 or 1, unless `_restore_quotes` puts it back twice."""
 
     def kept(self, items: Sequence[str]) -> list[str]:
+        """Return the words or tags, each as often as it counts."""
         return [item for item, n in zip(items, self.counts, strict=True) for _ in range(n)]
 
     def quotes(self, parameters: Parameters) -> list[int]:
-        """Return the positions of the words that QUOTE_LABEL is about."""
+        """Return the positions of the words to which QUOTE_LABEL applies."""
         pairs = enumerate(zip(self.words, self.tags, strict=True))
         return [at for at, (word, tag) in pairs if word in QUOTES and tag in parameters.quote_tags]
 
@@ -83,8 +87,8 @@ def _phrase(node: Tree | str) -> tuple[str | None, Sequence[Tree | str]] | None:
     return None if node.label == NO_PHRASE else node.label, node.children
 
 
-def match(gold_tree: Tree, parsed_tree: Tree, parameters: Parameters) -> Match:
-    gold, parsed = _Side(gold_tree, parameters), _Side(parsed_tree, parameters)
+def match_brackets(gold_tree: Tree, parsed_tree: Tree, parameters: Parameters) -> Match:
+    gold, parsed = _Bracketing(gold_tree, parameters), _Bracketing(parsed_tree, parameters)
     if not gold.words:
         raise GrambitsError("this gold tree has no words", "is it a failed parse?", gold_tree.place)
     length = sum(tag not in parameters.deleted_for_length for tag in gold.tags)
@@ -97,7 +101,9 @@ def match(gold_tree: Tree, parsed_tree: Tree, parameters: Parameters) -> Match:
             return Match("mismatched", length)
     elif parsed.words:
         if not _same_words(gold.words, parsed.words, parameters):
-            raise other_words(gold_tree, parsed_tree, "give the same sentences in the same order")
+            raise different_words(
+                gold_tree, parsed_tree, "give the same sentences in the same order"
+            )
         parsed.counts = gold.counts
 
     wanted, found = gold.brackets(parameters), parsed.brackets(parameters)
@@ -121,7 +127,7 @@ def match(gold_tree: Tree, parsed_tree: Tree, parameters: Parameters) -> Match:
     )
 
 
-def other_words(gold: Tree, parsed: Tree, remedy: str) -> GrambitsError:
+def different_words(gold: Tree, parsed: Tree, remedy: str) -> GrambitsError:
     where = f" at {gold.place}" if gold.place.line else ""
     return GrambitsError(f"the words are not those of the gold tree{where}", remedy, parsed.place)
 
@@ -132,29 +138,36 @@ def _same_words(gold: Sequence[str], parsed: Sequence[str], parameters: Paramete
     return len(gold) == len(parsed) and all(map(parameters.same_word, gold, parsed))
 
 
-def _restore_quotes(gold: _Side, parsed: _Side, parameters: Parameters) -> None:
-    """Keep in both trees a quote that one tags as punctuation and the other, say, as possessive."""
-    our_quotes, their_quotes = gold.quotes(parameters), parsed.quotes(parameters)
-    # EVALB pairs quotes by the number of words that count before them, and moves one that it has
-    # put back one place on. So it may put the same quote back again.
-    our_places = {at: sum(gold.counts[:at]) for at in our_quotes}
-    their_places = {at: sum(parsed.counts[:at]) for at in their_quotes}
-    for theirs in their_quotes:
-        place, is_deleted = their_places[theirs], parsed.tags[theirs] in parameters.deleted_tags
-        for ours in our_quotes:
-            differs = is_deleted != (gold.tags[ours] in parameters.deleted_tags)
-            if our_places[ours] == place and differs:
-                side, places, at = (
-                    (parsed, their_places, theirs) if is_deleted else (gold, our_places, ours)
-                )
-                side.counts[at] += 1
-                places.update({later: places[later] + 1 for later in places if later >= at})
+def _restore_quotes(gold: _Bracketing, parsed: _Bracketing, parameters: Parameters) -> None:
+    """Count in both trees a quote that one tags as punctuation and the other, say, as possessive.
+
+    EVALB pairs quotes by their offset: the number of words before them that count. It adds 1 to the
+    offset of a quote that it has put back, so it may put the same quote back again. So do we.
+    """
+    gold_offsets = {at: sum(gold.counts[:at]) for at in gold.quotes(parameters)}
+    parsed_offsets = {at: sum(parsed.counts[:at]) for at in parsed.quotes(parameters)}
+
+    def put_back(tree: _Bracketing, offsets: dict[int, int], position: int) -> None:
+        tree.counts[position] += 1
+        for later in offsets:
+            if later >= position:
+                offsets[later] += 1
+
+    for in_parse, offset in parsed_offsets.items():
+        parse_deletes = parsed.tags[in_parse] in parameters.deleted_tags
+        for in_gold in gold_offsets:
+            gold_deletes = gold.tags[in_gold] in parameters.deleted_tags
+            if gold_offsets[in_gold] == offset and parse_deletes != gold_deletes:
+                if parse_deletes:
+                    put_back(parsed, parsed_offsets, in_parse)
+                else:
+                    put_back(gold, gold_offsets, in_gold)
 
 
 def _partners(
     wanted: Sequence[Bracket], found: Sequence[Bracket], parameters: Parameters
 ) -> list[int | None]:
-    """For each gold bracket, the first parsed one that matches it and is still free."""
+    """Return for each gold bracket the index of the first unused parsed one that matches it."""
     free: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
     for index, (_, start, stop) in enumerate(found):
         free[start, stop].append(index)

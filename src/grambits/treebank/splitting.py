@@ -1,4 +1,4 @@
-"""Turn the lines that a parser is given into words: split already, raw text, or word/TAG."""
+"""Split a parser's input lines into words. A line may be split already, raw text, or word/TAG."""
 
 from __future__ import annotations
 
@@ -18,23 +18,23 @@ from grambits.treebank.models.base import Model, Tags
 Split = Literal["auto", "spaces", "penn", "tagged"]
 SPLITS: tuple[Split, ...] = get_args(Split)
 
+# Other ways in which a treebank may write a word.
 _OTHER_BRACKETS = {
     "[": ("-LSB-", "-LCB-"),
     "]": ("-RSB-", "-RCB-"),
     "{": ("-LCB-",),
     "}": ("-RCB-",),
 }
-_OTHER_MARKS = {
+_OTHER_PUNCTUATION = {
     "``": ("“", '"'),
     "''": ("”", '"'),
     "`": ("‘", "'"),
     "--": ("—", "–"),
     "...": ("…",),
 }
-_TYPEWRITTEN = str.maketrans(
-    {"“": " `` ", "”": '" ', "‘": " ` ", "’": "'", "…": " ... ", "—": " -- "}
-)
+_TO_ASCII = str.maketrans({"“": " `` ", "”": '" ', "‘": " ` ", "’": "'", "…": " ... ", "—": " -- "})
 _PENN_LENGTHS = {'"': 2, "“": 2, "”": 2, "—": 2, "…": 3}
+"""The number of characters that the tokeniser makes of each of these."""
 _KEPT_AMPERSAND = "\ue000"  # NLTK would split AT&T, which the treebank does not.
 _LOOSE_PUNCTUATION = frozenset({",", ".", "?", "!", ";", ":", "n't", "'s", "``", "''"})
 _STUCK_PUNCTUATION = re.compile(
@@ -48,7 +48,10 @@ class SplitSentences(NamedTuple):
 
 
 def split_words(model: Model, data: Data, split: Split) -> SplitSentences:
-    """Trees and lists of tokens are split already, and so is text for a grammar of characters."""
+    """Return the words of each sentence, and their tags if the input has them as word/TAG.
+
+    Trees and lists of tokens are never split again, and nor is the text for a model of characters.
+    """
     if split not in SPLITS:
         raise GrambitsError(f"there is no split {split}", f"use one of {', '.join(SPLITS)}")
     corpus = corpus_of(data)
@@ -57,10 +60,10 @@ def split_words(model: Model, data: Data, split: Split) -> SplitSentences:
     sentences = corpus.tokenised(model.unit).sentences
     if split == "spaces" or model.unit != "words" or are_trees(data):
         return SplitSentences(sentences, None)
-    if mark := _tag_mark(model, sentences, is_certain=split == "tagged"):
+    if separator := _tag_separator(model, sentences, is_certain=split == "tagged"):
         if split == "auto":
-            announce(f"The input is read as word{mark}TAG. --split spaces turns that off.")
-        return _tagged(sentences, mark, corpus.places)
+            announce(f"The input is read as word{separator}TAG. --split spaces turns that off.")
+        return _tagged(sentences, separator, corpus.places)
     lines = [text for text in corpus.texts if isinstance(text, str)]
     if split == "auto":
         if not _is_raw(lines, model.words):
@@ -72,38 +75,40 @@ def split_words(model: Model, data: Data, split: Split) -> SplitSentences:
 
 
 def as_known(model: Model, sentence: Sentence) -> Sentence:
-    """A treebank may know `(` as -LRB-, and 1/2 as 1\\/2."""
+    """Return the words as the model writes them: it may know `(` as -LRB-, or 1/2 as 1\\/2."""
     known = model.words
-    return tuple([word if word in known else _respelled(word, known) for word in sentence])
+    return tuple([word if word in known else _known_variant(word, known) for word in sentence])
 
 
-def _respelled(word: str, known: Collection[str]) -> str:
+def _known_variant(word: str, known: Collection[str]) -> str:
     with_backslashes = word.replace("/", "\\/").replace("*", "\\*")
-    others = _OTHER_BRACKETS.get(word) or _OTHER_MARKS.get(word, ())
-    spellings = (escape(word), with_backslashes, *others)
-    return next((spelling for spelling in spellings if spelling in known), word)
+    others = _OTHER_BRACKETS.get(word) or _OTHER_PUNCTUATION.get(word, ())
+    variants = (escape(word), with_backslashes, *others)
+    return next((variant for variant in variants if variant in known), word)
 
 
-def _tag_mark(model: Model, sentences: Sequence[Sentence], is_certain: bool) -> str | None:
-    """What stands between word and tag, if most tokens end in one of the model's labels."""
+def _tag_separator(model: Model, sentences: Sequence[Sentence], is_certain: bool) -> str | None:
+    """Return what stands between word and tag, if most tokens end in a label of the model."""
     tokens = [token for sentence in sentences[:100] for token in sentence]
-    for mark in "/_":
-        parts = [token.rpartition(mark) for token in tokens if token not in model.words]
+    for separator in "/_":
+        parts = [token.rpartition(separator) for token in tokens if token not in model.words]
         labels = [tag for word, _, tag in parts if word]
         known = set(filter(model.has_label, set(labels)))
         if 2 * sum(label in known for label in labels) > len(tokens):
-            return mark
+            return separator
     return "/" if is_certain else None
 
 
-def _tagged(sentences: Sequence[Sentence], mark: str, places: Sequence[Place]) -> SplitSentences:
+def _tagged(
+    sentences: Sequence[Sentence], separator: str, places: Sequence[Place]
+) -> SplitSentences:
     words: list[Sentence] = []
     tags: list[Tags] = []
     for sentence, place in zip(sentences, places, strict=True):
-        parts = [token.rpartition(mark) for token in sentence]
+        parts = [token.rpartition(separator) for token in sentence]
         for token, (word, _, tag) in zip(sentence, parts, strict=True):
             if not word or not tag:
-                remedy = f"write each word as word{mark}TAG, or use --split spaces"
+                remedy = f"write each word as word{separator}TAG, or use --split spaces"
                 raise GrambitsError(f"{token[:40]!r} has no tag", remedy, place)
         words.append(tuple([word for word, _, _ in parts]))
         tags.append([escape(tag) for _, _, tag in parts])
@@ -111,8 +116,11 @@ def _tagged(sentences: Sequence[Sentence], mark: str, places: Sequence[Place]) -
 
 
 def _is_raw(lines: Sequence[str], known: Collection[str]) -> bool:
-    """Whether more lines have punctuation stuck to a word than standing loose, as the model has."""
-    if not any(mark in known for mark in _LOOSE_PUNCTUATION):
+    """Return whether the lines look like raw text, for a model that has punctuation as words.
+
+    They do if more of them have punctuation stuck to an unknown word than standing loose.
+    """
+    if not any(punctuation in known for punctuation in _LOOSE_PUNCTUATION):
         return False
     stuck = loose = 0
     for tokens in filter(None, map(str.split, lines)):
@@ -127,15 +135,16 @@ def _is_raw(lines: Sequence[str], known: Collection[str]) -> bool:
 
 
 def _penn_words(lines: Sequence[str], known: Collection[str]) -> Iterator[list[str]]:
+    """Yield the words of each line, split as in the Penn Treebank."""
     from nltk.tokenize import NLTKWordTokenizer
 
     tokeniser = NLTKWordTokenizer()
     for line in lines:
         line = normalise(line, "words")
-        typed = re.sub(r"(?<=\w)&(?=\w)", _KEPT_AMPERSAND, line).translate(_TYPEWRITTEN)
+        typed = re.sub(r"(?<=\w)&(?=\w)", _KEPT_AMPERSAND, line).translate(_TO_ASCII)
         tokens = tokeniser.tokenize(typed)
         pairs = _with_originals([token.replace(_KEPT_AMPERSAND, "&") for token in tokens], line)
-        words = [_known_spelling(original, penn, known) for original, penn in pairs]
+        words = [_chosen_variant(original, penn, known) for original, penn in pairs]
         match words:
             case [*_, last, "."] if last not in known and f"{last}." in known:
                 words[-2] += "."  # The treebank ends a sentence with both: U.S. .
@@ -143,7 +152,7 @@ def _penn_words(lines: Sequence[str], known: Collection[str]) -> Iterator[list[s
 
 
 def _with_originals(tokens: Iterable[str], line: str) -> Iterator[tuple[str, str]]:
-    """Yield each of a line's tokens after the text that it was made from."""
+    """Yield (original text, token) for each token that the tokeniser made of the line."""
     characters = iter("".join(line.split()))
     for token in tokens:
         original, length = "", 0
@@ -153,7 +162,7 @@ def _with_originals(tokens: Iterable[str], line: str) -> Iterator[tuple[str, str
         yield original, token
 
 
-def _known_spelling(original: str, penn: str, known: Collection[str]) -> str:
-    """Return the user's own quote or dash, unless the model knows it only in another spelling."""
-    spellings = (original, penn, *_OTHER_MARKS.get(penn, ()), penn.replace("'", "’"))
-    return next((spelling for spelling in spellings if spelling in known), original)
+def _chosen_variant(original: str, penn: str, known: Collection[str]) -> str:
+    """Return the user's quote or dash, unless the model knows it only in another form."""
+    variants = (original, penn, *_OTHER_PUNCTUATION.get(penn, ()), penn.replace("'", "’"))
+    return next((variant for variant in variants if variant in known), original)

@@ -13,21 +13,23 @@ from grambits.grammar.trees.outline import CLOSE, Label, Leaf, Open, Outline
 Built = TypeVar("Built")
 
 split_brackets = re.compile(r"\)|\([^()]*+\)|\(\s*[^\s()]*|[^\s()]+").findall
-"""A token is `(N cats)`, `(S`, `)` or a word. Most nodes are of the first kind, and recur."""
+"""Splits text into tokens like `(N cats)`, `(S`, `)` and `cats`. The first kind is one token since
+most nodes are like that and recur, so that each need be built only once."""
 
 
 def _balanced(depth: int) -> str:
-    """A pattern for a bracket with at most so many levels."""
+    """Return a pattern that matches a bracket with at most `depth` levels."""
     inside = f"|{_balanced(depth - 1)}" if depth > 1 else ""
     return rf"\((?:[^()]++{inside})*+\)"
 
 
 shallow_tree = re.compile(_balanced(16)).match
+"""Matches a whole tree, unless it is very deep."""
 _split_children = re.compile(rf"{_balanced(15)}|[^\s()]+").findall
 
 
 class BracketParser(ABC, Generic[Built]):
-    """A subclass says what it makes of words and nodes. A missing label is ""."""
+    """Parses brackets. A subclass says what to build from words and nodes. No label is ""."""
 
     def __init__(self) -> None:
         self.unclosed: list[tuple[str, list[Built]]] = []
@@ -41,14 +43,14 @@ class BracketParser(ABC, Generic[Built]):
 
     @abstractmethod
     def refusal(self, cause: str, remedy: str) -> GrambitsError:
-        """An error at the place where the tree starts."""
+        """Return an error that points to the line on which the current tree starts."""
 
     def innermost(self, label: str = "", *words: str) -> Built:
-        """A node without brackets inside. It is made once, and shared wherever it recurs."""
+        """Build a node with no brackets inside. It is then shared wherever its text recurs."""
         return self.branch(label, [*map(self.leaf, words)])
 
     def shared(self, text: str) -> Built:
-        """Read a match of `shallow_tree`. That is quicker than `tree` where most subtrees recur."""
+        """Parse a match of `shallow_tree`. This is quicker than `tree` if most subtrees recur."""
         known = self._known
         if text in known:
             return known[text]
@@ -63,7 +65,7 @@ class BracketParser(ABC, Generic[Built]):
         return node
 
     def tree(self, tokens: Iterator[str]) -> Built:
-        """Read the next tree, and leave the tokens after it."""
+        """Parse the next tree, and consume no token after it."""
         unclosed, known = self.unclosed, self._known
         children: list[Built] = []
         for token in tokens:
@@ -97,7 +99,7 @@ class BracketParser(ABC, Generic[Built]):
 def bracketed(
     outline: Outline[Label, Leaf], label: Callable[[Label], str], leaf: Callable[[Leaf], str]
 ) -> str:
-    """A tree on one line. `label` and `leaf` spell its parts."""
+    """Return a tree as one line of brackets. `label` and `leaf` give the text of its parts."""
     parts = []
     for piece in outline:
         if piece is CLOSE:

@@ -1,8 +1,8 @@
-"""Read the Penn brackets of the corpora that are made for CorpusSearch.
+"""Read the dialect of Penn brackets in corpora that are made for the program CorpusSearch.
 
     ( (IP-MAT (NP-SBJ *con*) (CODE <P_15>) (VBD slept-sleep)) (ID TALE,1.1))
 
-Here only `slept` is a word. The rest is an empty subject, a page number, a lemma and a name.
+Here only `slept` is a word. The rest is an empty subject, a page number, a lemma and an ID.
 """
 
 from __future__ import annotations
@@ -12,15 +12,15 @@ import re
 from grambits.base.files import LINE_END, suffix_of
 from grambits.base.progress import warn
 from grambits.errors import Notice, Place
-from grambits.grammar.trees.labels import without_indices
-from grambits.grammar.trees.penn import Cleaned, Cleaning, PennParser
+from grambits.grammar.trees.penn import Cleaned, Cleaning, PennParser, without_indices
 from grambits.grammar.trees.tree import TOP, Tree
 
 SHARE_WITH_LEMMAS = 0.9
-"""If so many of a file's words have a hyphen, it sets off a lemma. Text has a few in a hundred."""
+"""If this share of a file's words have a hyphen, they are word-lemma pairs. In ordinary text, only
+a few words in a hundred have one."""
 
 _METADATA = ""
-"""What a node that is no part of the sentence is read as. An empty element is None."""
+"""The value of a node that is not part of the sentence. That of an empty element is None."""
 
 _METADATA_LABEL = re.compile(
     r"(ID|CODE|CODING)([-_].*)?|COMMENT|LB|METADATA|VERSION|FORMAT|URL|lemma|exp_seg|exp_abbrev"
@@ -29,13 +29,13 @@ _UNLABELLED_ROOT = re.compile(r"^[ \t]*\((0\s|NODE\s|\s*\()", re.M)
 _ID_AT_THE_END = re.compile(r"\)\s*\((\d+ )?ID\s[^()]*\)\s*\)[ \t\r]*$|\(ID-LOCAL\s", re.M)
 _COMMENT = re.compile(r"^[ \t]*/~?\*(?:(?!^[ \t]*/~?\*).)*?\*~?/", re.M | re.S)
 _NUMBERED_NODES = re.compile(r"\(\d+ (ID\s|[^\W\d][^\s()]*\s+\(\d+ [^\s()]+\s+[^\s)])")
-"""The output of a search numbers its nodes."""
+"""Recognises the output of a search, in which the nodes are numbered."""
 _SEARCH_OUTPUT = re.compile(r"^/~\*|\A/\*\s+PREFACE:", re.M)
 _REMOVED = re.compile(r"(?<=\s)RMV:")
 _NODE_NUMBER = re.compile(r"\(\d+(?=\s)[ \t]*")
 _TAG_AND_WORD = re.compile(r"\(([^\s()]++)\s++(?![*<{]|RMV:)(?=[^\s()]*?[^\W\d])([^\s()]++)\s*\)")
-"""Where the word has a letter, and is no trace and no markup."""
-_REFERENT = re.compile(r"(?<=\w)[;{].*")  # Keyaki: NP;*SBJ* and NP-SBJ{BOOK}
+"""Matches a tag with its word, if the word has a letter and is neither a trace nor markup."""
+_REFERENT = re.compile(r"(?<=\w)[;{].*")  # As in the Keyaki Treebank's NP;*SBJ* and NP{BOOK}.
 
 
 def is_corpus_search(text: str, path: str) -> bool:
@@ -79,10 +79,10 @@ class CorpusSearchParser(PennParser):
 
     def above_word(self, label: str, word: str) -> Tree | None:
         if self.has_lemmas and not self.is_empty(label, word):
-            # A word with hyphens of its own has them in its lemma too: e-mails-e-mail.
+            # Keep the first half. A hyphenated word has a hyphenated lemma: e-mails-e-mail.
             parts = word.split("-")
             word = "-".join(parts[: (len(parts) + 1) // 2]) or word
-            if word == "0":  # With a lemma it is the number.
+            if word == "0":  # It had a lemma, so it is the number and not an empty element.
                 return Tree(label, (word,))
         word = word.replace("<dash/>", "-").replace("<slash>", "/")
         if self.cleaning.drop_indices or not self.cleaning.keep_function_tags:

@@ -1,5 +1,7 @@
 """Markovise trees (Johnson 1998; Klein and Manning 2003), and restore them.
 
+Vertical Markovisation adds the labels of a node's ancestors to its own. Horizontal Markovisation
+splits a long rule into binary ones, by *hidden* nodes that remember only a few of the children.
 With horizontal order 1 and vertical order 2, below an S:
 
     (NP (D a) (A b) (N c))  becomes  (NP^S (D^NP a) (NP^S/A (A^NP b) (N^NP c)))
@@ -16,7 +18,8 @@ from grambits.grammar.trees.outline import CLOSE, Close, Open, walk
 from grambits.grammar.trees.tree import Tree
 
 Labels = Mapping[str, str | None]
-"""The treebank's label for a name, or None if its nodes are hidden. Other names are labels."""
+"""For the name of a nonterminal, its label in the treebank, or None if its nodes are hidden. A name
+that is not listed is its own label."""
 
 _Ancestors = tuple[str, ...]
 
@@ -29,10 +32,10 @@ def require_order(name: str, order: int, least: int) -> None:
 
 
 class Markovisation:
-    """Makes trees binary and annotates their labels. `labels` has what it takes to undo that.
+    """Makes trees binary and annotates their labels. `labels` collects what `restore` needs.
 
-    A node knows `vertical` - 1 of its ancestors, and a tag its parent at most. The hidden node
-    above the rest of a rule knows the first `horizontal` of the children that it covers.
+    A phrase is annotated with `vertical` - 1 ancestors, and a tag with its parent at most. A hidden
+    node is annotated with the first `horizontal` of the children that it covers.
     """
 
     def __init__(self, horizontal: int, vertical: int, split_tags: bool = True) -> None:
@@ -41,7 +44,7 @@ class Markovisation:
         self.horizontal, self.vertical, self.split_tags = horizontal, vertical, split_tags
         self.labels: dict[str, str | None] = {}
         self._names = Names()
-        self._shown: dict[tuple[str, _Ancestors], str] = {}
+        self._annotated: dict[tuple[str, _Ancestors], str] = {}
         self._hidden: dict[tuple[str, tuple[str, ...]], str] = {}
 
     def apply(self, tree: Tree) -> Tree:
@@ -62,18 +65,18 @@ class Markovisation:
                 child = node.children[index]
                 waiting.append(child if isinstance(child, str) else (child, above))
                 if 0 < index < last:
-                    waiting.append(Open(self._rest(name, node.children, index)))
+                    waiting.append(Open(self._hidden_name(name, node.children, index)))
         return Tree.of(outline, tree.place)
 
     def _name(self, node: Tree, ancestors: _Ancestors) -> str:
         if node.is_tag:
             ancestors = ancestors[:1] if self.split_tags else ()
         state = (node.label, ancestors)
-        if state not in self._shown:
-            self._shown[state] = self._fresh("^".join((node.label, *ancestors)), node.label)
-        return self._shown[state]
+        if state not in self._annotated:
+            self._annotated[state] = self._fresh("^".join((node.label, *ancestors)), node.label)
+        return self._annotated[state]
 
-    def _rest(self, parent: str, children: Sequence[Tree | str], index: int) -> str:
+    def _hidden_name(self, parent: str, children: Sequence[Tree | str], index: int) -> str:
         known = children[index : index + self.horizontal]
         state = (parent, tuple([repr(c) if isinstance(c, str) else c.label for c in known]))
         if state not in self._hidden:

@@ -1,4 +1,4 @@
-"""Take trees from the objects that callers have: NLTK's trees, and the answers of a parser."""
+"""Convert the trees that callers may have: NLTK's trees, and the answers of our parser."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ from grambits.grammar.trees.tree import Tree, escape, word_text
 
 
 def with_our_trees(items: Iterable[Any], cleaning: Cleaning) -> list[Any]:
-    """Return the items with a `Tree` for each kind of tree. NLTK's are read as their text is."""
+    """Return the items with each kind of tree as a `Tree`. NLTK's are cleaned like their text."""
     found = [item.tree if isinstance(getattr(item, "tree", None), Tree) else item for item in items]
     if lines := {index: _text(item) for index, item in enumerate(found) if is_nltk_tree(item)}:
-        # Each tree has the line of its position, so that a message can point to it.
+        # The nth item goes on line n, so that an error can say which tree it is about.
         text = "\n".join(lines.get(index, "") for index in range(max(lines) + 1))
         for index, tree in zip(lines, penn_parser(text, "", cleaning).trees(), strict=True):
             found[index] = tree
@@ -27,7 +27,7 @@ def is_nltk_tree(item: object) -> bool:
 
 
 def _text(tree: Any) -> str:
-    return bracketed(walk(tree, _branch), lambda label: label and escape(label), _word)
+    return bracketed(walk(tree, _branch), lambda label: escape(label) if label else "", _word)
 
 
 def _branch(node: Any) -> tuple[str, Sequence[Any]] | None:

@@ -1,9 +1,10 @@
-"""The outline of a tree: its opening brackets, leaves and closing brackets, in a row.
+"""The outline of a tree: the sequence of its opening brackets, leaves and closing brackets.
 
     (S (N cats) run)    is    Open("S"), Open("N"), "cats", CLOSE, "run", CLOSE
 
-Whatever holds a tree gives its outline with `walk`, and is made from one with `build`. Neither
-recurses, so a tree may have any depth.
+Trees are held in several forms in this package, and the outline converts between them: `walk` gives
+the outline of any form, and `build` makes any form from one. Neither recurses, so a tree may have
+any depth.
 """
 
 from __future__ import annotations
@@ -35,8 +36,9 @@ Outline = Iterable[Open[Label] | Leaf | Close]
 def walk(
     root: Item, branch: Callable[[Item], tuple[Label | None, Sequence[Item]] | None]
 ) -> Iterator[Open[Label] | Item | Close]:
-    """`branch` gives a node's label and children, or None for a leaf. It sees parents first.
+    """Yield the outline of the tree below `root`.
 
+    `branch` is called on parents first. It returns a node's label and children, or None for a leaf.
     A node whose label is None is left out, and its children take its place.
     """
     waiting: list[Item | Close] = [root]
@@ -70,7 +72,7 @@ def build(outline: Outline[Label, Leaf], branch: Callable[[Label, list[Any]], It
 
 
 def with_depths(outline: Outline[Label, Leaf]) -> Iterator[tuple[int, Open[Label] | Leaf]]:
-    """Each node and leaf with its depth, which is 0 for the root."""
+    """Yield each node and leaf with its depth, which is 0 for the root."""
     depth = 0
     for piece in outline:
         if piece is CLOSE:
@@ -82,7 +84,7 @@ def with_depths(outline: Outline[Label, Leaf]) -> Iterator[tuple[int, Open[Label
 
 
 def from_depths(entries: Iterable[tuple[int, Open[Label] | Leaf]]) -> Outline[Label, Leaf]:
-    """The reverse of `with_depths`."""
+    """Yield the outline from which `with_depths` made these entries."""
     open_nodes = 0
     for depth, piece in entries:
         yield from [CLOSE] * (open_nodes - depth)
@@ -92,9 +94,9 @@ def from_depths(entries: Iterable[tuple[int, Open[Label] | Leaf]]) -> Outline[La
 
 
 class Inner(NamedTuple, Generic[Label]):
-    """A node above `leaves[start:stop]`. A child of the root has depth 1.
+    """An inner node, which spans `leaves[start:stop]`. A child of the root has depth 1.
 
-    Only the depth tells (S (A a (E))) from (S (A a) (E)).
+    The depth is needed to tell (S (A a (E))) from (S (A a) (E)).
     """
 
     label: Label
@@ -104,7 +106,7 @@ class Inner(NamedTuple, Generic[Label]):
 
 
 def flatten(below_root: Outline[Label, Leaf]) -> tuple[list[Leaf], list[Inner[Label]]]:
-    """The leaves, and the nodes above them with parents first."""
+    """Return the leaves of an outline, and its nodes with parents first."""
     leaves: list[Leaf] = []
     inner: list[Inner[Label]] = []
     unclosed: list[int] = []
@@ -122,7 +124,7 @@ def flatten(below_root: Outline[Label, Leaf]) -> tuple[list[Leaf], list[Inner[La
 
 
 def unflatten(leaves: Sequence[Leaf], inner: Iterable[Inner[Label]]) -> Outline[Label, Leaf]:
-    """The reverse of `flatten`."""
+    """Return the outline from which `flatten` made these leaves and nodes."""
     outline: list[Open[Label] | Leaf | Close] = []
     stops: list[int] = []
     done = 0

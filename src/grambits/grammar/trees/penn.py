@@ -1,9 +1,16 @@
-"""Read trees in Penn brackets, and clean them of empty elements and function tags."""
+"""Read trees in Penn brackets, and clean them of empty elements and function tags.
+
+    ( (S (NP-SBJ-1 (NNS cats)) (VP (VBP run) (NP (-NONE- *T*-1)))) )
+
+is read as (TOP (S (NP (NNS cats)) (VP (VBP run)))). The labels of phrases are cut, and those of
+parts of speech are not.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,26 +19,30 @@ from grambits.base.progress import warn
 from grambits.base.tokens import normalise
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.grammar.trees.brackets import BracketParser, split_brackets
-from grambits.grammar.trees.labels import (
-    EMPTY_ELEMENT,
-    TRACE,
-    category,
-    names_a_phrase,
-    without_indices,
-)
-from grambits.grammar.trees.spellings import COMMENT_MARKS, respelled
+from grambits.grammar.trees.dialects import COMMENT_STARTS, as_plain_brackets
 from grambits.grammar.trees.tree import ROOTS, TOP, Tree
 
 Cleaned = Tree | str | None
 """A node or a word, or None for one that cleaning removes."""
 
+EMPTY_ELEMENT = "-NONE-"
+
+_TRACE = re.compile(r"\*(T|U|ICH|EXP|RNR|PPA|NOT|PRO|pro|\?)\*(-\d+)?|\*-\d+")
+"""The empty elements that can be recognised even without the tag -NONE-."""
+
+_FUNCTION_TAGS = re.compile(r"(?<=[^-=|])[-=|].*")
+_INDICES = re.compile(r"(?<=[^-=])[-=]\d+(?=[-=]|$)")
+_PHRASE = re.compile(
+    r"(WH?)?(NP|VP|PP|ADJP|ADVP)|AP|CP|DP|IP|QP|S|SQ|SINV|SBARQ?|FRAG|INTJ|NX|NML|PRN|PRT|UCP"
+)
+_PENN_FUNCTION = re.compile(r"[^-]+-(SBJ|OBJ|PRD|LGS|TPC|VOC|TMP|LOC|DIR|MNR|CLR)([-=].*)?")
 _OTHER_ROOTS = ("VROOT", "S1")  # Of the German treebanks, and of Charniak's parser.
 _NEW_TREE = re.compile(rf"\((\s*\(|({'|'.join(ROOTS)})(?![^\s(]))")
 _NUMBERED_WORD = re.compile(r"(\d{1,9})=(.+)")
 
 
 class Cleaning(NamedTuple):
-    """`as_written` overrides the others: then nothing is dropped, cut or renamed."""
+    """What to keep of a treebank's annotation. `as_written` keeps everything, as EVALB does."""
 
     keep_empty: bool = False
     keep_function_tags: bool = False
@@ -42,7 +53,7 @@ class Cleaning(NamedTuple):
 CLEANING_OPTIONS = ("keep_empty", "keep_function_tags", "drop_indices")
 
 BLANK_LINE = "blank line"
-"""The label of the childless tree that a blank line at the end of a file is, read as written."""
+"""Under `as_written`, each blank line at the end of a file is an empty tree with this label."""
 
 
 def penn_parser(text: str, path: str, cleaning: Cleaning) -> PennParser:
@@ -50,24 +61,27 @@ def penn_parser(text: str, path: str, cleaning: Cleaning) -> PennParser:
 
 
 class PennParser(BracketParser[Cleaned]):
-    """A parser's mark for no parse, such as (()), is a tree without children."""
+    """Reads and cleans a file of trees. A failed parse, such as (()), is a root alone."""
 
     def __init__(self, text: str, path: str, cleaning: Cleaning) -> None:
         super().__init__()
-        self.text, self.cleaning = respelled(text), cleaning
+        self.text, self.cleaning = as_plain_brackets(text), cleaning
         self.start, self.line = Place(path), 0
-        self.tags_have_functions = "-NK " in self.text and "-HD " in self.text  # TIGER and NEGRA.
+        # In TIGER and NEGRA, parts of speech have function tags too.
+        self.tags_have_functions = "-NK " in self.text and "-HD " in self.text
         self.has_numbered_words = " 0=" in self.text
-        # Most treebanks have neither, and are then read without looking for them.
+        # Most treebanks have neither of these, so the checks for them wait until one is met.
         self.has_childless_nodes = self.has_untagged_words = False
         self.phrases: set[str] = set()
-        """The labels with function tags that stand right above several words."""
+        """The labels with function tags that stand right above a word and its siblings."""
         self.tags: set[str] = set()
         self.childless: dict[str, Place] = {}
 
     def trees(self) -> list[Tree]:
         trees = [*self._trees()]
-        if self.phrases & self.tags:  # A label was cut above two words, and kept above one.
+        if self.phrases & self.tags:
+            # A label was taken for a tag above one word, and proved later to be a phrase's. Read
+            # the file again, so that it is cut everywhere.
             self._known.clear()
             trees = [*self._trees()]
         for tag in sorted(self.tags & self.childless.keys()):
@@ -86,8 +100,8 @@ class PennParser(BracketParser[Cleaned]):
         for number, line in enumerate(self.text.split("\n"), 1):
             self.line = number
             if not self.unclosed:
-                line = line.strip().lstrip("\ufeff")  # Files that were joined keep their marks.
-                if line.startswith(COMMENT_MARKS):
+                line = line.strip().lstrip("\ufeff")  # Joined files keep their byte-order marks.
+                if line.startswith(COMMENT_STARTS):
                     continue
                 if line == "SENTENCE_SKIPPED_OR_UNPARSABLE":  # From CoreNLP.
                     line = "(())"
@@ -99,6 +113,7 @@ class PennParser(BracketParser[Cleaned]):
             yield split_brackets(line.strip())
 
     def root(self, tree: Cleaned) -> Tree | None:
+        """Check a whole tree, and return it with any root that only wraps it named TOP."""
         if not isinstance(tree, Tree):
             remedy = "remove it, or use --keep-empty"
             raise self.refusal("this tree has only empty elements", remedy)
@@ -117,7 +132,10 @@ class PennParser(BracketParser[Cleaned]):
         return self._without_numbers(tree) if self.has_numbered_words else tree
 
     def _check_childless_nodes(self, tree: Tree) -> None:
-        """(E) may be a node above no words, but in (VB (makan)) a word has brackets of its own."""
+        """Refuse a childless node that looks like a mistake.
+
+        (E) may be a node above no words, but in (VB (makan)) a word has been put in brackets.
+        """
         remedy = "write each word after its tag: (V run)"
         for node in tree.nodes():
             for child in node.children:
@@ -133,7 +151,7 @@ class PennParser(BracketParser[Cleaned]):
             raise self.refusal("this tree has no words", remedy)
 
     def _without_numbers(self, tree: Tree) -> Tree:
-        """disco-dop can write each word after its position: (V 1=run)."""
+        """Return the tree without the positions that disco-dop puts before words: (V 1=run)."""
         found = [match for match in map(_NUMBERED_WORD.fullmatch, tree.words()) if match]
         positions = [int(match[1]) for match in found]
         if sorted(positions) != [*range(len(tree.words()))]:
@@ -151,8 +169,8 @@ class PennParser(BracketParser[Cleaned]):
         return self.branch(label, [*words])
 
     def is_plain(self, label: str, word: str) -> bool:
-        """Whether there is surely nothing to clean, as in most nodes. It only saves time."""
-        return label.isalpha() and word.isalpha() and not names_a_phrase(label)
+        """Return whether a tag and word surely need no cleaning. This only saves time."""
+        return label.isalpha() and word.isalpha() and not _names_a_phrase(label)
 
     def leaf(self, word: str) -> str:
         self.has_untagged_words = True
@@ -176,11 +194,12 @@ class PennParser(BracketParser[Cleaned]):
         return Tree(label if label.isalpha() else self.phrase_label(label), kept)
 
     def above_word(self, label: str, word: str) -> Tree | None:
+        """Return the cleaned node above a single word, or None if it is dropped."""
         if self.is_empty(label, word):
             if not self.cleaning.keep_empty:
                 return None
             word = without_indices(word) if self.cleaning.drop_indices else word
-        if names_a_phrase(label) or label in self.phrases or self.tags_have_functions:
+        if _names_a_phrase(label) or label in self.phrases or self.tags_have_functions:
             return Tree(self.phrase_label(label), (word,))
         self.tags.add(label)
         return Tree(label, (word,))
@@ -189,10 +208,11 @@ class PennParser(BracketParser[Cleaned]):
         if label == EMPTY_ELEMENT:
             return True
         if word == "0":
-            return label.startswith(("WH", "SBAR")) and names_a_phrase(label)
-        return names_a_phrase(label) if word == "*" else word[0] == "*" and _is_trace(word)
+            return label.startswith(("WH", "SBAR")) and _names_a_phrase(label)
+        return _names_a_phrase(label) if word == "*" else word[0] == "*" and _is_trace(word)
 
     def _untagged(self, label: str, child: Cleaned) -> Cleaned:
+        """Clean a child that may be a word without a tag."""
         if isinstance(child, str) and (_is_trace(child) or (child, label) == ("0", "SBAR")):
             if not self.cleaning.keep_empty:
                 return None
@@ -201,7 +221,7 @@ class PennParser(BracketParser[Cleaned]):
 
     def phrase_label(self, label: str) -> str:
         if not self.cleaning.keep_function_tags:
-            return category(label)
+            return _category(label)
         return without_indices(label) if self.cleaning.drop_indices else label
 
     def refusal(self, cause: str, remedy: str) -> GrambitsError:
@@ -209,11 +229,13 @@ class PennParser(BracketParser[Cleaned]):
 
 
 class _AsWritten(PennParser):
-    """Reads as EVALB does, for which a blank line is a sentence without a parse."""
+    """Reads trees as EVALB does, for which a blank line is a sentence without a parse."""
 
     def trees(self) -> list[Tree]:
-        trees, lines = super().trees(), self.text.removesuffix("\n").split("\n")
-        blank = range(self.text.rstrip().count("\n") + 2, len(lines) + 1) if trees else ()
+        trees = super().trees()
+        last_with_text = self.text.rstrip().count("\n") + 1
+        last = self.text.removesuffix("\n").count("\n") + 1
+        blank = range(last_with_text + 1, last + 1) if trees else ()
         return [*trees, *(Tree(BLANK_LINE, (), Place(self.start.path, line)) for line in blank)]
 
     def root(self, tree: Cleaned) -> Tree:
@@ -224,4 +246,21 @@ class _AsWritten(PennParser):
 
 
 def _is_trace(word: str) -> bool:
-    return bool(TRACE.fullmatch(word))
+    return bool(_TRACE.fullmatch(word))
+
+
+@lru_cache(maxsize=2**12)
+def _category(label: str) -> str:
+    """Return a label without its function tags: NP for NP-SBJ-1. -LRB- stays as it is."""
+    return label if label.startswith("-") else _FUNCTION_TAGS.sub("", label)
+
+
+def without_indices(label: str) -> str:
+    """Return NP-SBJ for NP-SBJ-1 or NP-SBJ=2, and *T* for *T*-1."""
+    return _INDICES.sub("", label)
+
+
+@lru_cache(maxsize=2**12)
+def _names_a_phrase(label: str) -> bool:
+    """Return whether a label is that of a phrase even above one word, as in (NP-SBJ Kim)."""
+    return bool(_PHRASE.fullmatch(_category(label)) or _PENN_FUNCTION.fullmatch(label))

@@ -1,4 +1,4 @@
-"""Syntax trees, of any depth."""
+"""Syntax trees. No operation recurses, so a tree may have any depth."""
 
 from __future__ import annotations
 
@@ -18,13 +18,13 @@ PARTIAL = "TOP-PARTIAL"
 """The root above a row of phrases, where a sentence has no parse."""
 
 ROOTS = (TOP, "ROOT", PARTIAL)
-"""Labels that only wrap a tree."""
+"""The labels of roots that only wrap a tree, and are not constituents."""
 
 _ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-"})
 
 
 class Tree:
-    """A label above trees and words. Treat it as immutable. A root knows where it was read."""
+    """A label above subtrees and words. Never change one. A root's `place` is where it was read."""
 
     __slots__ = ("children", "label", "place")
 
@@ -48,7 +48,7 @@ class Tree:
         return len(self.children) == 1 and isinstance(self.children[0], str)
 
     def walk(self) -> Iterator[Tree | str]:
-        """Every node and word, parents first and left to right."""
+        """Yield every node and word, parents first and from left to right."""
         waiting: list[Tree | str] = [self]
         while waiting:
             yield (item := waiting.pop())
@@ -56,14 +56,14 @@ class Tree:
                 waiting += item.children[::-1]
 
     def nodes(self) -> list[Tree]:
-        """Every node, parents first and left to right."""
+        """Return every node, parents first and from left to right."""
         return [item for item in self.walk() if not isinstance(item, str)]
 
     def words(self) -> tuple[str, ...]:
         return tuple([item for item in self.walk() if isinstance(item, str)])
 
     def tags(self) -> tuple[str | None, ...]:
-        """For each word its part of speech, or None where the word has siblings."""
+        """Return the part of speech of each word, or None for a word that has siblings."""
         tags: list[str | None] = []
         above = None
         for item in self.walk():
@@ -73,7 +73,10 @@ class Tree:
         return tuple(tags)
 
     def fold(self, combine: Callable[[Tree, list[T | str]], T]) -> T:
-        """Call `combine(node, values of its children)` from the leaves up. A word is its value."""
+        """Call `combine(node, values of its children)` from the leaves up, and return the root's.
+
+        The value of a word is the word itself.
+        """
         values: list[T] = []
         for node in reversed(self.nodes()):
             below = [child if isinstance(child, str) else values.pop() for child in node.children]
@@ -81,7 +84,7 @@ class Tree:
         return values[0]
 
     def with_words(self, words: Sequence[str]) -> Tree:
-        """The same tree above other words."""
+        """Return the same tree with these words in place of its own."""
         rest = iter(words)
         outline = [next(rest) if isinstance(piece, str) else piece for piece in self.outline()]
         return Tree.of(outline, self.place)
@@ -96,7 +99,7 @@ class Tree:
         return Tree.of, ([*self.outline()], self.place)
 
     def __str__(self) -> str:
-        """Penn brackets on one line."""
+        """Return the tree in Penn brackets, on one line."""
         return bracketed(self.outline(), escape, word_text)
 
     def __repr__(self) -> str:
@@ -108,22 +111,22 @@ def _branch(item: Tree | str) -> tuple[str, Sequence[Tree | str]] | None:
 
 
 def word_text(word: str) -> str:
-    """A space keeps a final backslash from escaping the bracket after it."""
+    """Return a word's text in a tree. A space keeps a final backslash from escaping the bracket."""
     return f"{escape(word)} " if word.endswith("\\") else escape(word)
 
 
 def escape(text: str) -> str:
-    """A word or label as Penn brackets spell it: one piece, without round brackets."""
+    """Return a word or label as Penn brackets need it: without spaces or round brackets."""
     return text if text.isalnum() else "_".join(text.translate(_ESCAPES).split()) or "_"
 
 
 def under(label: str, tree: Tree) -> Tree:
-    """`tree` wrapped in `label`, which replaces a root that only wraps."""
+    """Return the tree below a root with this label, which replaces any root that only wraps."""
     return Tree(label, tree.children if tree.label in ROOTS else (tree,), tree.place)
 
 
 def with_one_root(trees: Sequence[Tree]) -> Sequence[Tree]:
-    """A grammar has one start symbol, so trees whose roots differ all go under TOP."""
+    """Return the trees, all under TOP if their roots differ. A grammar has one start symbol."""
     if len({tree.label for tree in trees}) < 2:
         return trees
     return [under(TOP, tree) for tree in trees]

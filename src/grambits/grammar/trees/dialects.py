@@ -1,6 +1,7 @@
-"""Rewrite the ways in which treebanks and parsers spell a word, so that brackets are only brackets.
+"""Rewrite the dialects of Penn brackets that treebanks and parsers use into one plain form.
 
-Every line stays where it was.
+Markup is removed, and a bracket that is a word becomes -LRB- or -RRB-, so that all the brackets
+that remain are those of trees. Line numbers do not change.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ from collections.abc import Callable, Iterator
 
 from grambits.grammar.trees.tree import escape
 
-COMMENT_MARKS = ("*x*", "#", "%", ";", "//")
+COMMENT_STARTS = ("*x*", "#", "%", ";", "//")
 
 _MARKUP = re.compile(r"^[ \t]*</?\w[^<>\n]*>([^<>()\n]*</\w+>)?|(?<=\))[ \t]*</\w+>[ \t]*$", re.M)
 _NAMED_BRACKET = re.compile(r"([#=])([LR]RB)\1")  # Of disco-dop, and of Stanford's Spanish models.
@@ -22,7 +23,7 @@ _BARE_CLOSING = re.compile(r" \)\)(?<![\s)] \)\))")  # Quick to look for: it sta
 _BARE_BRACKET = re.compile(r"(\([^\s()]+ )([()])\)")
 
 
-def respelled(text: str) -> str:
+def as_plain_brackets(text: str) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "</" in text:
         text = _MARKUP.sub("", text)  # The Chinese Treebank puts <S ID=1> and </S> around a tree.
@@ -47,8 +48,9 @@ def _all_escaped(text: str) -> str:
     return _opening_escaped(text).replace("\\)", "-RRB-")
 
 
+# The ways in which a file may write brackets as words. Each rewrites them under one assumption.
 _READINGS: tuple[Callable[[str], str], ...] = (
-    # (P () and (P )) are words, as a parser prints them that escapes nothing.
+    # A parser that escapes nothing prints the words ( and ) as (P () and (P )).
     lambda text: _BARE_BRACKET.sub(lambda node: f"{node[1]}{escape(node[2])})", _all_escaped(text)),
     _all_escaped,
     # Some backslashes are words: (SYM \) (P \))
@@ -60,7 +62,7 @@ _READINGS: tuple[Callable[[str], str], ...] = (
 
 
 def _balanced(lines: list[str]) -> Iterator[str]:
-    """Each tree in the first of the readings under which its brackets balance."""
+    """Yield each tree, rewritten by the first of the readings under which its brackets balance."""
     start = 0
     surpluses = [0] * len(_READINGS)
     for end, line in enumerate(lines, 1):
@@ -77,4 +79,5 @@ def _balanced(lines: list[str]) -> Iterator[str]:
 
 
 def _surplus(line: str) -> int:
-    return 0 if line.startswith(COMMENT_MARKS) else line.count("(") - line.count(")")
+    """Return how many more brackets a line opens than it closes."""
+    return 0 if line.startswith(COMMENT_STARTS) else line.count("(") - line.count(")")
