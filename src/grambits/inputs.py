@@ -15,7 +15,7 @@ from grambits.corpus.corpus import Corpus, RawSentence, collection
 from grambits.corpus.forms import Input
 from grambits.corpus.reading import load_corpus, load_lexicon
 from grambits.corpus.tokenised import TokenisedCorpus
-from grambits.engines.problem import blaming, indexing
+from grambits.engines.problem import ChartTooLarge
 from grambits.errors import GrambitsError, Place, require_type
 from grambits.formats.loading import load_grammar
 from grambits.formats.nltk.objects import from_nltk
@@ -94,9 +94,11 @@ def require_a_count(n: int) -> None:
 @contextmanager
 def located(tokenised: TokenisedCorpus) -> Iterator[None]:
     """Add the sentence's file and line to an error that an engine raises about that sentence."""
-    places, positions = tokenised.places, tokenised.distinct_index
-    with blaming(lambda index: places[positions.index(index)]), indexing(tokenised.distinct):
+    try:
         yield
+    except ChartTooLarge as error:
+        position = tokenised.distinct_index.index(tokenised.distinct.index(tuple(error.sentence)))
+        raise GrambitsError(error.cause, error.remedy, tokenised.places[position]) from None
 
 
 class ReadingOptions(TypedDict, total=False):
