@@ -1,1 +1,1 @@
-"""From sentences to their derivations, and from choices to sentences."""
+"""Find the derivations of sentences, and generate sentences from a grammar."""

@@ -27,10 +27,11 @@ AdjunctionStep = Literal["start", "substitute", "adjoin", "stay"]
 
 
 class Operation(NamedTuple):
-    """A node of a derivation tree, which is listed parents first.
+    """A node of a derivation tree: one substitution or adjunction. Parents are listed first.
 
-    `address` is where in its parent's elementary tree it happens: 0 at the root, 2.1 at the first
-    child of the second child. Where a node stays as it is, `tree` is the foot alone.
+    `address` is where it happens in the parent's elementary tree: 0 is the root, and 2.1 the first
+    child of the second child. The action `stay` means that nothing is adjoined there, and then
+    `tree` is a lone foot node.
     """
 
     depth: int
@@ -42,6 +43,8 @@ class Operation(NamedTuple):
 
 
 class Operations:
+    """Turns the parser's derivations into the derivation trees of the tree-adjoining grammar."""
+
     def __init__(self, code: ChoiceCode) -> None:
         self.code, self.deriver = code, Deriver(code.grammar)
         self.texts = [*tree_texts(code.grammar), "the free stop"]
@@ -55,34 +58,38 @@ class Operations:
                 continue
             if action == "adjoin" and not grammar.rules[rule].inner:
                 action = "stay"
-            own = grammar.alternatives[head]
-            key = own.index(rule) if len(own) > 1 and rule in own else None
+            rivals = grammar.alternatives[head]
+            key = rivals.index(rule) if len(rivals) > 1 and rule in rivals else None
             yield Operation(depth, action, address, self.texts[rule], key, code.problem.costs[rule])
-            below = _open_places(self.deriver.trees[rule])
-            waiting += [(depth + 1, *place) for place in reversed(below)]
+            below = _open_nodes(self.deriver.trees[rule])
+            waiting += [(depth + 1, *node) for node in reversed(below)]
 
 
-def _open_places(tree: Elementary) -> list[tuple[AdjunctionStep, str]]:
-    """Where each nonterminal of a rule stands. The foot counts as a substitution."""
+def _open_nodes(tree: Elementary) -> list[tuple[AdjunctionStep, str]]:
+    """Return the operation that each nonterminal of a rule stands for, with its address.
+
+    The foot counts as a substitution.
+    """
     first = tree[0]
     is_sites_rule = isinstance(first, Open) and first.label.name is None
-    places: list[tuple[AdjunctionStep, str]] = []
+    nodes: list[tuple[AdjunctionStep, str]] = []
     path: list[int] = []
     for depth, piece in with_depths(tree[1:-1] if is_sites_rule else tree):
         if depth:
-            path = [*path[: depth - 1], path[depth - 1] + 1 if len(path) >= depth else 1]
+            elder_siblings = path[depth - 1] if len(path) >= depth else 0
+            path = [*path[: depth - 1], elder_siblings + 1]
         address = ".".join(map(str, path)) or "0"
         if isinstance(piece, int):
-            places.append(("substitute", address))
+            nodes.append(("substitute", address))
         elif isinstance(piece, Open) and piece.label.site is not None:
-            places.append(("adjoin", address))
-    return places
+            nodes.append(("adjoin", address))
+    return nodes
 
 
 def sentences_in_order(
     grammar: Grammar, most: int, lexicon: Lexicon, free_stop: bool = False
 ) -> Iterator[Sentence]:
-    """Up to `most`, by length and then in lexicon order."""
+    """Yield the first `most` sentences, by length and then in lexicon order."""
     assert grammar.foot is not None
     rules = list(without_zero_weights(grammar).rules)
     if free_stop:

@@ -32,11 +32,11 @@ class Node(NamedTuple):
 
 @dataclass(frozen=True)
 class DerivationTree:
-    """A flat list, so that a tree of any depth can be walked, compared and printed."""
+    """A tree as a flat list of nodes, so that no depth is too great to walk, compare or print."""
 
     nodes: tuple[Node, ...]
     operations: tuple[Operation, ...] = ()
-    """Of a tree-adjoining grammar: the derivation tree, with the choices. `nodes` are derived."""
+    """For a tree-adjoining grammar, the derivation tree. `nodes` is then the derived tree."""
 
     def outline(self) -> Outline[str, str]:
         return from_depths(
@@ -58,7 +58,10 @@ class DerivationTree:
 
 @dataclass(frozen=True)
 class Derived:
-    """`count` is None where there are infinitely many. `fails_at` is as in `SentenceScore`."""
+    """A sentence with its number of derivations, and the cheapest of them.
+
+    `count` is None if there are infinitely many. `fails_at` is as in `SentenceScore`.
+    """
 
     tokens: Sentence
     unit: Unit
@@ -77,7 +80,7 @@ def derive(
     alphabet: Alphabet = "ascii",
     free_stop: bool = False,
 ) -> list[Derived]:
-    """For each sentence, the exact number of its derivations and the `n` cheapest."""
+    """Return for each sentence the exact number of its derivations, and the `n` cheapest."""
     require_a_count(n)
     if choices not in ("auto", "uniform", "weights"):
         raise GrambitsError(f"choices cannot be {choices!r} here", "use uniform or weights")
@@ -100,9 +103,9 @@ def derive(
         tokenised.sentences, tokenised.places, tokenised.distinct_index, strict=True
     ):
         count, reached = counts[index]
-        own = trees.get(tokenised.distinct[index], [])
+        derivations = trees.get(tokenised.distinct[index], [])
         fails_at = reached if count == 0 else None
-        results.append(Derived(tokens, tokenised.unit, place, count, own, fails_at))
+        results.append(Derived(tokens, tokenised.unit, place, count, derivations, fails_at))
     return results
 
 
@@ -127,17 +130,19 @@ def _nodes(outline: Outline[str, str]) -> list[Node]:
 
 
 class TreeMaker:
-    """Makes the tree of a derivation, with the inner nodes of its fragments.
+    """Makes the tree of a derivation, including the inner nodes of rules that are tree fragments.
 
     Equal nodes are one object, since a large corpus has millions.
     """
 
     def __init__(self, code: ChoiceCode) -> None:
-        self.code, self._node, self._below = code, cache(self._new_node), cache(self._pieces_below)
+        self.code = code
+        self._node, self._below = cache(self._new_node), cache(self._pieces_below)
 
     def __call__(self, derivation: Derivation, tokens: Tokens) -> DerivationTree:
         nodes: list[Node] = []
-        # The depth of each symbol that is still to come, and each inner node itself.
+        # The agenda holds the depth of each symbol that is still to come. An inner node of a
+        # fragment has no step of the derivation, so it stands there as a finished `Node`.
         agenda: list[int | Node] = [0]
         for step in self.code.steps(derivation, tokens):
             depth = agenda.pop()
@@ -155,7 +160,7 @@ class TreeMaker:
         return Node(depth, self.code.lexicon.words[step.token], True, step.key, step.bits)
 
     def _pieces_below(self, depth: int, rule: int) -> list[int | Node]:
-        """What a rule at this depth adds to the agenda."""
+        """Return what a rule at this depth adds to the agenda."""
         grammar = self.code.grammar
         if rule == len(grammar.rules):  # The free stop.
             return []

@@ -6,7 +6,7 @@ import math
 import operator
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, compress
 
 from grambits import limits
 from grambits.corpus.lexicon import Lexicon
@@ -34,7 +34,10 @@ def replay(
     alphabet: Alphabet = "ascii",
     free_stop: bool = False,
 ) -> list[Sentence]:
-    """The sentences that `keys` choose, one after another (Smith et al. 1994, Figure 1)."""
+    """Return the sentences that `keys` choose, one after another (Smith et al. 1994, Figure 1).
+
+    A key is the number of the alternative that a leftmost derivation takes at its next choice.
+    """
     try:
         keys = list(map(operator.index, keys))
     except TypeError:
@@ -75,7 +78,7 @@ def shortest(
     *,
     free_stop: bool = False,
 ) -> list[Sentence]:
-    """The first `n` distinct sentences, by length and then in lexicon order."""
+    """Return the first `n` distinct sentences, by length and then in lexicon order."""
     require_a_count(n)
     grammar, lexicon = with_lexicon(grammar, corpus)
     grammar = without_zero_weights(grammar)
@@ -84,12 +87,14 @@ def shortest(
     if grammar.foot is not None:
         return list(sentences_in_order(grammar, n, lexicon, free_stop))
     code = ChoiceCode(grammar, lexicon, free_stop=free_stop)
-    known = Lexicon(chain(lexicon.words, grammar.words))  # Its own words need no corpus.
+    known = Lexicon(chain(lexicon.words, grammar.words))  # A literal needs no corpus.
+    # Prolog gets the bodies of each nonterminal, and then the tokens of each terminal.
     table: list[list[object]] = [[] for _ in grammar.names]
     for head, body in zip(code.problem.heads, code.problem.bodies, strict=True):
         table[head].append(body)
     for terminal, members in zip(code.terminals, code.members, strict=True):
         table.append([known.ids[terminal]] if isinstance(terminal, str) else list(members))
+    # The scanner may rule some sentences out, so ask for more until there are enough.
     wanted = n
     while True:
         found = ask("shortest", "shortest", table, grammar.start, wanted, limits.GENERATED_TOKENS)
@@ -108,19 +113,19 @@ def shortest(
 
 
 def _allowed(grammar: Grammar, sentences: list[Sentence], free_stop: bool) -> list[Sentence]:
-    """Those of the grammar's sentences that its scanner does not rule out."""
+    """Return those of the sentences that the grammar's scanner does not rule out."""
     if not grammar.scanner:
         return sentences
     lexicon = Lexicon(chain.from_iterable(sentences))
     parser = ChoiceCode(grammar, lexicon, free_stop=free_stop).parser(Settings())
     outcomes = parser.parse([[lexicon.ids[word] for word in sentence] for sentence in sentences])
-    return [own for own, (cost, _) in zip(sentences, outcomes, strict=True) if cost < math.inf]
+    return list(compress(sentences, (outcome.cost < math.inf for outcome in outcomes)))
 
 
 def with_lexicon(
     grammar: GrammarLike, corpus: CorpusLike | Lexicon | None, alphabet: Alphabet = "corpus"
 ) -> tuple[Grammar, Lexicon]:
-    """The grammar, and the tokens that fill in its classes."""
+    """Return the grammar, and the lexicon from which its classes take their members."""
     if corpus is None or isinstance(corpus, Lexicon):
         grammar = as_grammar(grammar)
         return grammar, default_lexicon(grammar) if corpus is None else corpus
@@ -143,7 +148,10 @@ def empty_classes(grammar: Grammar) -> GrambitsError:
 
 
 def _finishing(grammar: Grammar) -> Grammar:
-    """Without the rules of nonterminals that never finish. The others keep their keys."""
+    """Return the grammar without the rules of unproductive nonterminals.
+
+    The other nonterminals keep all their rules, so that their keys do not change.
+    """
     finishing = productive(grammar)
     if grammar.start not in finishing:
         raise never_finishes(grammar)

@@ -1,4 +1,4 @@
-"""Expand symbols from the top down, choosing by weight. Sentences and trees are drawn so."""
+"""Draw a random derivation from the top down, by weight. This serves sentences and trees alike."""
 
 from __future__ import annotations
 
@@ -17,12 +17,14 @@ Leaf = TypeVar("Leaf")
 
 
 class TopDown(Generic[Leaf]):
-    """An integer in a body is a symbol to expand. Anything else is a leaf.
+    """Rules to draw from. An integer in a body is a symbol to expand, and anything else is a leaf.
 
-    A leaf that is a function gets a random number from 0 to 1, and its result takes its place.
+    A leaf that is a function is called with a random number from 0 to 1, and replaced by the
+    result.
 
     A symbol in `choices` becomes one of its bodies, drawn by weight. Any other symbol becomes
-    `fixed[symbol]`, and so does every symbol once a draw has used up its free choices.
+    `fixed[symbol]`, and so does every symbol once a draw has used up its free choices. A draw that
+    passes the limits on steps or tokens raises `too_long`.
     """
 
     def __init__(
@@ -33,15 +35,15 @@ class TopDown(Generic[Leaf]):
     ) -> None:
         # Bodies are kept backwards, as they go on the stack.
         self.fixed, self.too_long = [body[::-1] for body in fixed], too_long
-        self.choices = {
-            symbol: ([body[::-1] for body, _ in own], [*accumulate(weight for _, weight in own)])
-            for symbol, own in choices.items()
-        }
+        self.choices = {}
+        for symbol, rules in choices.items():
+            running_sums = list(accumulate(weight for _, weight in rules))
+            self.choices[symbol] = [body[::-1] for body, _ in rules], running_sums
 
     def leaves(
         self, start: int, generator: random.Random, free_choices: float = math.inf
     ) -> list[Any]:
-        """The leaves of one random derivation, from left to right."""
+        """Return the leaves of one random derivation, from left to right."""
         # Only random() is promised to give the same numbers in every Python.
         chance, choices, fixed = generator.random, self.choices, self.fixed
         stack: list[Any] = [start]

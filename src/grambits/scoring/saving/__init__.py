@@ -1,1 +1,1 @@
-"""Saved bits: pay a grammar only for the tokens that it rules out."""
+"""Saved bits: a measure that credits a grammar only for the tokens that it rules out."""

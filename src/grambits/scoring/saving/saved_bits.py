@@ -14,7 +14,8 @@ from functools import partial
 
 import numpy as np
 
-from grambits.base.arrays import Float64s
+from grambits.base.arrays import Bools, Float64s, Int32s
+from grambits.base.jit.decorators import kernel
 from grambits.base.parallel import Execution, each
 from grambits.corpus.tokenised import Sentence
 from grambits.engines.factory import parser_for
@@ -27,7 +28,6 @@ from grambits.inputs import located
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.framing import which_bits
 from grambits.scoring.pricing import resolve
-from grambits.scoring.saving.listing import bits_by_listing
 from grambits.scoring.saving.text_model import BigramCounts, TextModel, saved_at
 from grambits.scoring.settings import Settings
 
@@ -56,7 +56,7 @@ class Saving:
 
 
 def has_saved_bits(grammar: Grammar, settings: Settings) -> bool:
-    """Say whether saved bits are defined: not for a tree-adjoining grammar, nor a free stop."""
+    """Return whether saved bits are defined: not for tree-adjoining grammars, nor a free stop."""
     return grammar.foot is None and not settings.free_stop
 
 
@@ -68,8 +68,8 @@ def saving(
 ) -> Saving:
     """Return what a context-free grammar saves on the corpus of `model`.
 
-    With a scanner, the corpus is first parsed as `score` parses it. A caller who knows which
-    sentences are `covered` can spare that.
+    If the grammar has a scanner, the corpus is first parsed as `score` parses it, to find the
+    sentences that are covered. A caller who knows them can pass `covered`, and save that time.
     """
     code = language_code(grammar, model)
     is_wanted = np.ones(len(model.tokenised.distinct), bool)
@@ -88,11 +88,11 @@ def saving(
 
 def listing_saving(listed: Iterable[Sentence], model: TextModel) -> Saving:
     """Return what a grammar with one rule for each listed sentence saves. Nothing is parsed."""
-    return _saving_of(model, np.array(bits_by_listing(listed, model)))
+    return _saving_of(model, np.array(_bits_by_listing(listed, model)))
 
 
 def _saving_of(model: TextModel, distinct_bits: Float64s) -> Saving:
-    """Each distinct sentence saves its `distinct_bits`, which are NaN if it is not covered."""
+    """Return the saving from the bits that each distinct sentence saves: NaN if not covered."""
     bits = distinct_bits[model.distinct_index]
     covered = np.isfinite(bits)
     which = which_bits(model.tokenised, len(bits) - int(covered.sum()))
@@ -125,3 +125,50 @@ def _sentence_bits(finder: Finder, counts: BigramCounts, sentences: Sentences) -
     possible = finder.find(sentences)
     bits = np.add.reduceat(saved_at(counts, sentences, possible), possible.starts[:-1])
     return np.where(possible.covered(), bits, math.nan)
+
+
+def _bits_by_listing(listed: Iterable[Sentence], model: TextModel) -> list[float]:
+    """Return what each distinct sentence of the corpus saves, or NaN if it is not listed.
+
+    The tokens that are possible after a prefix are the edges below it in the trie of the listed
+    sentences.
+    """
+    tokenised = model.tokenised
+    ids, end = tokenised.lexicon.ids, len(tokenised.lexicon)
+    numbered = dict(zip(dict.fromkeys(tokenised.sentences), tokenised.distinct, strict=True))
+    listed = set(listed)
+    if listed.isdisjoint(numbered):
+        return [math.nan] * len(numbered)
+    in_order = sorted(
+        numbered.get(sentence) or tuple(map(ids.__getitem__, sentence))
+        for sentence in listed
+        if sentence in numbered or ids.keys() >= set(sentence)
+    )
+    sentences = Sentences.of(in_order)
+    before, after = sentences.tokens_before(end), sentences.tokens_after(end)
+    starts = sentences.position_starts()
+    node_at, is_new_edge = _trie(after, starts)
+    probabilities = model.probabilities(before[is_new_edge], after[is_new_edge])
+    possible = np.bincount(node_at[is_new_edge], probabilities)
+    bits = np.add.reduceat(-np.log2(possible[node_at]), starts[:-1])
+    bits_of = dict(zip(in_order, bits.tolist(), strict=True))
+    return [bits_of.get(sentence, math.nan) for sentence in tokenised.distinct]
+
+
+@kernel
+def _trie(tokens: Int32s, starts: Int32s) -> tuple[Int32s, Bools]:
+    """Return the trie's node before each token, and whether no earlier sentence has that edge.
+
+    The sentences are distinct and sorted, and each ends with the end symbol. So each shares a path
+    with the one before it, up to the first token in which they differ.
+    """
+    node_at, is_new_edge = np.arange(len(tokens), dtype=np.int32), np.ones(len(tokens), np.bool_)
+    for sentence in range(1, len(starts) - 1):
+        position, earlier = starts[sentence], starts[sentence - 1]
+        node_at[position] = node_at[earlier]
+        while tokens[position] == tokens[earlier]:
+            is_new_edge[position] = False
+            position += 1
+            earlier += 1
+            node_at[position] = node_at[earlier]
+    return node_at, is_new_edge

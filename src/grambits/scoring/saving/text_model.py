@@ -4,7 +4,7 @@
     P(x | y) = (c(y, x) + d_y P(x))      / (t_y + d_y)
 
 c counts the tokens and pairs of the corpus, t is the sum of those counts, and d says how many of
-them are not 0. Each sentence stands between two marks, which both have the number |V|.
+them are not 0. Each sentence stands between two boundary symbols, which have the number |V|.
 """
 
 from __future__ import annotations
@@ -24,9 +24,13 @@ _CACHE_SLOTS = 2**14
 
 
 class BigramCounts(NamedTuple):
-    """The tokens that follow y are `followers[follower_start[y] : follower_start[y + 1]]`."""
+    """The counts of the model, as arrays for a kernel.
+
+    The tokens that follow y are `followers[follower_start[y] : follower_start[y + 1]]`.
+    """
 
     tokens: Int64s
+    """The count c(x) of each token. `total` and `distinct` are t and d."""
     total: int
     distinct: int
     follower_start: Int64s
@@ -34,6 +38,7 @@ class BigramCounts(NamedTuple):
     pairs: Int64s
     """The count of each entry of `followers`."""
     totals_after: Int64s
+    """The total t_y of each token y."""
 
 
 class TextModel:
@@ -44,13 +49,13 @@ class TextModel:
 
     def __init__(self, tokenised: TokenisedCorpus, alphabet: Alphabet = "ascii") -> None:
         self.tokenised = tokenised = tokenised.with_alphabet(alphabet)
-        mark = len(tokenised.lexicon)
+        boundary = len(tokenised.lexicon)
         self.sentences = sentences = Sentences.of(tokenised.distinct)
         self.distinct_index = np.array(tokenised.distinct_index, np.intp)
-        before, after = sentences.tokens_before(mark), sentences.tokens_after(mark)
+        before, after = sentences.tokens_before(boundary), sentences.tokens_after(boundary)
         repeats = np.array(tokenised.repeats, np.int64).repeat(np.diff(sentences.starts) + 1)
 
-        size = mark + 1
+        size = boundary + 1
         pairs, pair_at = _numbered(before.astype(np.int64) * size + after, size * size)
         self._pairs = pairs
         firsts, followers = np.divmod(pairs, size)
@@ -84,7 +89,7 @@ class TextModel:
 
 
 def saved_at(counts: BigramCounts, sentences: Sentences, possible: Possible) -> Float64s:
-    """Return for each position -log₂ of the probability of all that is possible there."""
+    """Return for each position -log₂ of the probability of all the tokens possible there."""
     previous = sentences.tokens_before(possible.end)
     sets, words = possible.sets.ravel(), possible.sets.shape[1]
     saved: Float64s = call_kernel(_saved_at, None, counts, sets, words, possible.row_at, previous)
@@ -92,7 +97,10 @@ def saved_at(counts: BigramCounts, sentences: Sentences, possible: Possible) -> 
 
 
 def _numbered(keys: Int64s, bound: int) -> tuple[Int64s, Int64s]:
-    """Return the distinct keys in order, and for each key its index among them."""
+    """Return the distinct keys in order, and the index of each key among them.
+
+    All keys are below `bound`.
+    """
     if bound > len(keys):
         return np.unique(keys, return_inverse=True)
     is_used = np.bincount(keys, minlength=bound) > 0  # This is several times as fast as sorting.
@@ -100,6 +108,7 @@ def _numbered(keys: Int64s, bound: int) -> tuple[Int64s, Int64s]:
 
 
 def _sums(groups: Int64s, values: Int64s, size: int) -> Int64s:
+    """Return the sum of the values in each of the groups 0 to `size` - 1."""
     return np.bincount(groups, values, size).astype(np.int64)
 
 
@@ -107,7 +116,11 @@ def _sums(groups: Int64s, values: Int64s, size: int) -> Int64s:
 def _saved_at(
     counts: BigramCounts, sets: Int64s, words: int, row_at: Int32s, previous: Int32s
 ) -> Float64s:
-    """Only counts are added up, so two grammars that allow the same get exactly the same bits."""
+    """Return the result of `saved_at`. `sets` holds bit sets of tokens, each of `words` integers.
+
+    `row_at` has the number of the set at each position. Only integers are added up, so two grammars
+    that allow the same tokens get exactly the same bits.
+    """
     size = len(counts.tokens)
     alone = np.empty(len(sets) // words)
     for row in range(len(alone)):
