@@ -21,10 +21,11 @@ COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DE
 
 stated_columns = re.compile(r"\s*#\s*global\.columns\s*=([^\r\n]*)").match
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")
+"""The ID of a multiword token, such as 1-2, or of an empty node, such as 5.1."""
 
 
 def read_conllu(text: str, path: str, column: str | None) -> Iterator[tuple[Sequence[str], Place]]:
-    """Yield the words of each sentence."""
+    """Yield the words of each sentence, with the place where it starts."""
     words: list[str] = []
     start, last_id, is_warned = Place(path), 0, False
     for line, word, word_id in _rows(text, path, column):
@@ -37,13 +38,14 @@ def read_conllu(text: str, path: str, column: str | None) -> Iterator[tuple[Sequ
             yield words, start
             words = []
         if word:
-            start = start if words else Place(path, line)
+            if not words:
+                start = Place(path, line)
             words.append(word)
         last_id = word_id
 
 
 def _rows(text: str, path: str, column: str | None) -> Iterator[tuple[int, str, int]]:
-    """Yield the line, the word and the ID of each row but those such as 1-2 and 5.1.
+    """Yield the line number, the word and the ID of each row that is a word or is blank.
 
     A blank line has the word "". The ID is 0 where there is none.
     """
@@ -60,7 +62,7 @@ def _rows(text: str, path: str, column: str | None) -> Iterator[tuple[int, str, 
             if stated := stated_columns(line):
                 names, position = stated[1].upper().split(), None
                 id_position = names.index("ID") if "ID" in names else None
-            # Where the first cell is no ID, a whole row may begin with the word #.
+            # If the first column is not the ID, a full row can begin with the word "#".
             if stated or id_position == 0 or len(cells) < len(names):
                 continue
         if position is None:

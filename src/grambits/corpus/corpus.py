@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, overload
 
 from grambits import limits
 from grambits.base.tokens import UNITS, Unit, normalise, tokenise
@@ -19,11 +20,34 @@ RawSentence = str | Sequence[str]
 """A sentence as a string, or already as tokens."""
 
 
-class Corpus:
-    """Sentences, tokenised once for each unit that is asked for.
+class _Places(Sequence[Place]):
+    """The place of each sentence, stored as two columns. A list takes ten times the memory."""
 
-    A tree stands for its words. `tokens` fixes the unit. `lexicon` holds words that come first
-    in V, in its order.
+    def __init__(self, paths: Sequence[str], lines: Sequence[int]) -> None:
+        self._paths, self._lines = paths, lines
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def __iter__(self) -> Iterator[Place]:
+        return map(Place, self._paths, self._lines)
+
+    @overload
+    def __getitem__(self, index: int) -> Place: ...
+    @overload
+    def __getitem__(self, index: slice) -> _Places: ...
+    def __getitem__(self, index: int | slice) -> Place | _Places:
+        if isinstance(index, slice):
+            return _Places(self._paths[index], self._lines[index])
+        return Place(self._paths[index], self._lines[index])
+
+
+class Corpus:
+    """A list of sentences, which is tokenised once for each token unit that is asked for.
+
+    A tree stands for its words. `tokens` fixes the unit, which the grammar would otherwise choose.
+    The words of `lexicon` come first in the corpus's lexicon, in the order given. `places` has the
+    file and line of each sentence, for messages.
     """
 
     def __init__(
@@ -42,7 +66,12 @@ class Corpus:
         )
         self.unit = tokens
         self.given_words = _strings(lexicon, "the lexicon")
-        self.places = places or [Place("", line) for line in range(1, len(self.texts) + 1)]
+        self.places: Sequence[Place]
+        if places:
+            lines = array("I", [place.line for place in places])
+            self.places = _Places([place.path for place in places], lines)
+        else:
+            self.places = _Places([""] * len(self.texts), range(1, len(self.texts) + 1))
         self._tokenised: dict[Unit, TokenisedCorpus] = {}
 
     def __len__(self) -> int:
@@ -50,24 +79,27 @@ class Corpus:
 
     def tokenised(self, unit: Unit) -> TokenisedCorpus:
         if unit not in self._tokenised:
-            sentences = [
-                _sentence(text, unit, place)
-                for text, place in zip(self.texts, self.places, strict=True)
-            ]
-            given = _sentence(self.given_words, unit, Place("the lexicon"))
+            sentences = _tokenise_all(self.texts, unit, self.places)
+            [given] = _tokenise_all([self.given_words], unit, [Place("the lexicon")])
             lexicon = Lexicon(chain(given, chain.from_iterable(sentences)))
             self._tokenised[unit] = TokenisedCorpus(sentences, self.places, unit, lexicon)
         return self._tokenised[unit]
 
 
 def refuse_too_many(count: int, most: int, what: str, path: str) -> None:
-    """Before a file's sentences or nodes are made, since each takes some hundred bytes."""
+    """Raise an error if a file has more than `most` sentences or tree nodes.
+
+    Call this before they are built, since each takes some hundred bytes.
+    """
     if count > most:
         raise GrambitsError(f"more than {most:,} {what}", "use a part of the file", Place(path))
 
 
 def collection(items: object, what: str, place: Place = NOWHERE) -> Iterable[Any]:
-    """A string would come apart into its characters, and a mapping would lose its counts."""
+    """Return `items` if it can serve as a list, and raise an error otherwise.
+
+    A string would come apart into its characters, and a mapping would lose its counts.
+    """
     if isinstance(items, str | bytes | Mapping) or not isinstance(items, Iterable):
         raise GrambitsError(
             f"{what} cannot be of type {type(items).__name__}", "pass a list", place
@@ -90,15 +122,19 @@ def _strings(tokens: Iterable[str], what: str, place: Place = NOWHERE) -> tuple[
     return found
 
 
-def _sentence(text: RawSentence, unit: Unit, place: Place) -> Sentence:
-    if isinstance(text, str):
-        sentence = tokenise(text, unit)
-    elif unit == "chars":
-        sentence = tuple("".join(text))
-    else:
-        sentence = tuple(normalise(token, unit) for token in text)
-    if len(sentence) > limits.SENTENCE_TOKENS:
-        raise GrambitsError(
-            f"the sentence has more than {limits.SENTENCE_TOKENS:,} tokens", "split it", place
-        )
-    return sentence
+def _tokenise_all(
+    texts: Iterable[RawSentence], unit: Unit, places: Sequence[Place]
+) -> list[Sentence]:
+    sentences = []
+    for index, text in enumerate(texts):
+        if isinstance(text, str):
+            sentence = tokenise(text, unit)
+        elif unit == "chars":
+            sentence = tuple("".join(text))
+        else:
+            sentence = tuple(normalise(token, unit) for token in text)
+        if len(sentence) > limits.SENTENCE_TOKENS:
+            cause = f"the sentence has more than {limits.SENTENCE_TOKENS:,} tokens"
+            raise GrambitsError(cause, "split it", places[index])
+        sentences.append(sentence)
+    return sentences

@@ -1,4 +1,4 @@
-"""Decide what a file holds, and which files of a folder belong. Every command asks here."""
+"""Decide what form a corpus file has, and which files of a folder belong to the corpus."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from grambits.grammar.trees.corpus_search import is_corpus_search
 
 Form = Literal["lines", "whole", "trees", JsonForm, TableForm, "conllu"]
 Input = Literal["auto", "sentences"] | Form
-"""`sentences` is `auto`, except that only its name can make a file a treebank."""
+"""`sentences` is like `auto`, but a file is read as trees only if its suffix says so."""
 INPUTS: tuple[Input, ...] = ("auto", "sentences", *get_args(Form))
 
 _SUFFIXES: dict[Form, str] = {
@@ -36,7 +36,7 @@ _CLUTTER_FOLDERS = {"__MACOSX", "__pycache__"}
 _BEFORE_THE_TREES = re.compile(
     r"\s+|(#|%|;|\*x\*|//).*|<[^<>\n]*>([^<>()\n]*</\w+>)?|/~?\*(?s:.*?)\*~?/"
 )
-"""White space, a comment or markup."""
+"""This matches white space, a comment or markup."""
 _TREE_OPENING = re.compile(r"(?P<wrapper>\(\s*)?\((?P<label>[^\s()]+)[\s(]")
 _SENTENCE_LABEL = re.compile(
     r"(TOP|V?ROOT|S1?|SENT|SQ|SINV|SBARQ?|FRAG|INTJ|NP|VP|IP|CP|META|CODE)(-[A-Z0-9=-]+)?"
@@ -48,11 +48,12 @@ def form_by_name(path: AnyPath) -> Form | None:
 
 
 def is_text(path: AnyPath) -> bool:
+    """Return False if the suffix is that of a well-known binary format."""
     return not _NOT_TEXT.fullmatch(suffix_of(path))
 
 
 def is_clutter(file: Path, folder: Path) -> bool:
-    """Whether a file evidently is no part of the corpus in a folder."""
+    """Return whether a file in a folder is plainly not part of the corpus, such as a README."""
     if _CLUTTER.fullmatch(file.name.lower()) or not is_text(file):
         return True
     if _CLUTTER_FOLDERS.intersection(file.parts[len(folder.parts) :]):
@@ -61,9 +62,10 @@ def is_clutter(file: Path, folder: Path) -> bool:
 
 
 def holds_trees(text: str, expected: bool) -> bool:
-    """Whether text begins like a treebank.
+    """Return whether the text begins like a treebank.
 
-    Lisp does too. So unless trees are `expected`, the first must have the label of a sentence.
+    Lisp code does too. So unless trees are `expected`, the first one must have a label that is
+    usual for a sentence.
     """
     start = 0
     while skipped := _BEFORE_THE_TREES.match(text, start):
@@ -76,12 +78,13 @@ def holds_trees(text: str, expected: bool) -> bool:
     fills_the_line = line.endswith(")") or line.count("(") > line.count(")")
     if not fills_the_line or _SENTENCE_LABEL.fullmatch(opening["label"]):
         return fills_the_line
+    # A line such as "(He left.)" is prose in parentheses, and not a tree.
     is_an_aside = line.count("(") == 1 and line.endswith(")") and not opening["label"].isupper()
-    return expected and not is_an_aside  # (He left.)
+    return expected and not is_an_aside
 
 
 def wide_encoding(text: str) -> str | None:
-    """For a message: the kind of UTF-16 that text is in, if it was wrongly read as UTF-8."""
+    """Return the kind of UTF-16 that the text is in if it was misread as UTF-8, or else None."""
     if text.startswith(("\udcff\udcfe", "\udcfe\udcff")):
         return "utf-16"
     start = text[:1000]

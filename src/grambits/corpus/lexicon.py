@@ -20,5 +20,5 @@ class Lexicon:
         return len(self.words)
 
     def members(self, token_class: TokenClass) -> tuple[int, ...]:
-        """A class narrowed to the lexicon: the ids of its members, in lexicon order."""
+        """Return the ids of the words that belong to a class, in lexicon order."""
         return tuple(token_class.among(self._columns))

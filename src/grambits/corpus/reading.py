@@ -33,11 +33,18 @@ PlacedSentence = tuple[RawSentence | Tree, Place]
 
 
 class BlankLine(str):
-    """No sentence, unlike the "" of JSON. It only keeps a parser's output in step."""
+    """A blank line of a file. It is not a sentence, unlike the empty string in JSON.
+
+    It is kept only so that a parser's output can stay in step with the lines of its input.
+    """
 
 
 class CorpusOptions(NamedTuple):
-    """`expects_trees` settles text that may be trees or Lisp."""
+    """How to read a corpus.
+
+    With `expects_trees`, text that could be either trees or Lisp is read as trees. With
+    `blank_lines`, each blank line becomes a `BlankLine`.
+    """
 
     input: Input = "auto"
     column: str | None = None
@@ -85,6 +92,7 @@ def corpus_of_items(
 
 
 def with_words(tree: Tree) -> Tree:
+    """Return the tree, or raise an error if it has no words."""
     if not tree.children:
         cause = "this tree has no words: it is a parser's mark for no parse"
         raise GrambitsError(cause, "remove it", tree.place)
@@ -92,7 +100,7 @@ def with_words(tree: Tree) -> Tree:
 
 
 def load_lexicon(path: AnyPath, encoding: str | None, unit: Unit | None) -> list[str]:
-    """The words of a file in order. JSON can also give tokens that are white space."""
+    """Return the words of a file in order. Only JSON can give tokens that are white space."""
     is_json = forms.form_by_name(path_name(path)) in ("json", "jsonl")
     words: list[str] = []
     for text in corpus_of_items(read_items(path, CorpusOptions(encoding=encoding))).texts:
@@ -112,10 +120,11 @@ def read_trees(
     drop_indices: bool = False,
     encoding: str | None = None,
 ) -> list[Tree]:
-    """The trees of files and folders, in order. A root without a label becomes TOP.
+    """Return the trees of files and folders, in order. A root without a label becomes TOP.
 
-    Unless they are kept, empty elements go with the nodes that they leave empty, and phrase
-    labels are cut at the first `-`, `=` or `|`. `drop_indices` cuts the numbers off what is kept.
+    Empty elements are removed, with the nodes that they leave empty, unless `keep_empty` is set.
+    Phrase labels are cut at the first `-`, `=` or `|`, unless `keep_function_tags` is set.
+    `drop_indices` cuts the numbers off whatever is kept.
     """
     cleaning = Cleaning(keep_empty, keep_function_tags, drop_indices)
     return trees_in(paths, CorpusOptions("trees", encoding=encoding, cleaning=cleaning))
@@ -134,7 +143,7 @@ def parse_trees(
     drop_indices: bool = False,
     path: str = "",
 ) -> list[Tree]:
-    """The trees of a text, cleaned as by `read_trees`."""
+    """Return the trees of a text, cleaned as by `read_trees`."""
     return _trees(require_text(text), path, Cleaning(keep_empty, keep_function_tags, drop_indices))
 
 
@@ -146,7 +155,7 @@ def _trees(text: str, path: str, cleaning: Cleaning) -> list[Tree]:
 
 
 def read_items(path: AnyPath, reading: CorpusOptions) -> list[PlacedSentence]:
-    """The sentences or trees of a file or a folder. There is at least one."""
+    """Return the sentences or trees of a file or a folder. Raise an error if there are none."""
     name = path_name(path)
     if reading.input not in forms.INPUTS:
         raise GrambitsError(f"there is no input {reading.input}", f"use {listed(forms.INPUTS, 20)}")
@@ -186,6 +195,7 @@ def _file(path: str, reading: CorpusOptions) -> list[PlacedSentence]:
 
 
 def _form_by_content(text: str, path: str, reading: CorpusOptions) -> Form:
+    """Guess the form of a file whose suffix says nothing, and warn if the guess is doubtful."""
     if reading.input == "auto" and forms.holds_trees(text, reading.expects_trees):
         if not reading.expects_trees:
             warn(Notice("read as trees", "to read it as text, use --input lines", Place(path)))
@@ -205,6 +215,7 @@ def _form_by_content(text: str, path: str, reading: CorpusOptions) -> Form:
 
 
 def _folder(folder: str, reading: CorpusOptions) -> Iterator[PlacedSentence]:
+    """Yield the sentences or trees of a folder. A file of no known form is one sentence."""
     stated = _stated_form(reading)
     files, top = visible_files(folder), Path(folder)
     wanted = [file for file in files if not forms.is_clutter(file, top)]
@@ -243,13 +254,13 @@ def _texts(files: Iterable[Path], folder: str, reading: CorpusOptions) -> dict[s
 
 
 def _tree_files(texts: dict[str, str], reading: CorpusOptions) -> list[str]:
-    """The files that hold trees if this is a treebank, and else none."""
+    """Return the files that hold trees if the folder is a treebank, and otherwise none."""
     if _stated_form(reading) not in (None, "trees"):
         return []
     named = {path for path in texts if forms.form_by_name(path) == "trees"}
     if not named and reading.input != "trees":
-        begun = sum(forms.holds_trees(text, reading.expects_trees) for text in texts.values())
-        if reading.input == "sentences" or 2 * begun < len(texts):
+        like_trees = sum(forms.holds_trees(text, reading.expects_trees) for text in texts.values())
+        if reading.input == "sentences" or 2 * like_trees < len(texts):
             return []
     found = [path for path, text in texts.items() if path in named or forms.holds_trees(text, True)]
     return found or [*texts]
@@ -282,7 +293,7 @@ def _items(form: Form, text: str, path: str, reading: CorpusOptions) -> Iterable
 
 def _lines(text: str, path: str, blank_lines: bool) -> Iterator[PlacedSentence]:
     lines = LINE_END.split(text)
-    if BYTE_ORDER_MARK in text:  # Files that were joined keep their marks.
+    if BYTE_ORDER_MARK in text:  # Concatenated files can have one at the start of any line.
         lines = [line.lstrip(BYTE_ORDER_MARK) for line in lines]
     for number, line in enumerate(lines, 1):
         if line and not line.isspace():

@@ -23,7 +23,7 @@ from grambits.corpus.tables import chosen_names
 from grambits.errors import GrambitsError, Notice, Place, listed
 
 JsonForm = Literal["jsonl", "json", "token-lists", "sentence-lists"]
-"""The last two are `jsonl`, and say what a list of strings holds."""
+"""The last two are JSON lines in which a list of strings holds tokens, or holds sentences."""
 
 _Values = Iterator[tuple[Any, Place]]
 
@@ -38,13 +38,15 @@ def read_records(
     reader = _Reader(path, column, form)
     is_indented = re.match(r"\s*[\[{][ \t]*[\r\n]", text)
     values = reader.document(text) if form == "json" or is_indented else reader.lines(text)
-    found = [(own, place) for value, place in values for own in reader.sentences(value, place)]
+    found = []
+    for value, place in values:
+        found += [(sentence, place) for sentence in reader.sentences(value, place)]
     reader.warn_of_doubts()
     return found
 
 
 def looks_like_records(text: str) -> bool:
-    """For a file whose name says nothing: its first line is an object with a sentence's field."""
+    """Return whether the first line is a JSON object with a usual field for sentences."""
     with suppress(ValueError, RecursionError):
         if first := re.match(r"\{.*", text):
             return bool(chosen_names([*json.loads(first[0])], None))
@@ -52,6 +54,12 @@ def looks_like_records(text: str) -> bool:
 
 
 class _Reader:
+    """Reads one file.
+
+    A list of strings can be the tokens of one sentence, or several sentences. The reader keeps the
+    strings that it had to guess about, so that it can warn if the guess looks wrong.
+    """
+
     def __init__(self, path: str, column: str | None, form: JsonForm) -> None:
         self.path, self.column, self.form = path, column, form
         self.is_stated = form in ("token-lists", "sentence-lists")
@@ -59,6 +67,7 @@ class _Reader:
         self.taken_for_sentences: list[str] = []
 
     def lines(self, text: str) -> _Values:
+        """Yield the JSON value on each line."""
         for number, line in enumerate(LINE_END.split(text), 1):
             if line := line.lstrip(BYTE_ORDER_MARK).strip():
                 place = Place(self.path, number)
@@ -69,7 +78,10 @@ class _Reader:
                     raise GrambitsError("the line is not JSON", remedy, place) from None
 
     def document(self, text: str) -> _Values:
-        """Yield the items of an array, which may be a field. JSON lines are often so named too."""
+        """Yield the items of the file's array, which may be a field of an object.
+
+        A file named .json often holds JSON lines, so those are accepted too.
+        """
         try:
             value = json.loads(text)
         except json.JSONDecodeError as error:
@@ -89,12 +101,11 @@ class _Reader:
             yield item, Place(f"{self.path}, item {number}")
 
     def _array_in(self, record: dict[str, Any]) -> Any:
-        """Return the field that holds a file's items or, if it is the only item, the record."""
+        """Return the field that holds the file's items, or the record if it is the only item."""
         arrays = [name for name, item in record.items() if isinstance(item, list)]
         if chosen_names(arrays, self.column):
-            name, items = _field(
-                {name: record[name] for name in arrays}, self.column, Place(self.path)
-            )
+            fields = {name: record[name] for name in arrays}
+            name, items = _field(fields, self.column, Place(self.path))
             if _are_strings(items) and self.form == "token-lists":
                 return record
             if _are_strings(items) and name.casefold() in _NAMES_OF_TOKENS and not self.is_stated:
@@ -109,7 +120,7 @@ class _Reader:
         return record
 
     def sentences(self, value: Any, place: Place) -> list[RawSentence]:
-        """Return the sentence that an item is, or those that it lists."""
+        """Return the sentences in one item, which is either a sentence or a list of them."""
         name = ""
         if isinstance(value, dict):
             name, value = _field(value, self.column, place)
@@ -121,6 +132,7 @@ class _Reader:
         ]
 
     def _lists_sentences(self, name: str, items: list[Any]) -> bool:
+        """Return whether the list in the field `name` holds sentences, and not tokens."""
         if not _are_strings(items):
             # Under another name, objects may as well be the tokens of one sentence.
             return name == "sentences" or all(isinstance(item, list) for item in items)

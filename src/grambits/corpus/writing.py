@@ -15,7 +15,7 @@ from grambits.corpus.tokenised import Sentence
 
 
 def corpus_text(sentences: Sequence[Sentence], unit: Unit, path: str) -> str:
-    """In the form that the name asks for, and else one sentence a line."""
+    """Return a corpus file in the form that `path` names, or else with one sentence a line."""
     form = forms.form_by_name(path)
     if form == "jsonl":
         return json_lines(sentences, unit)
@@ -27,7 +27,7 @@ def corpus_text(sentences: Sequence[Sentence], unit: Unit, path: str) -> str:
         writer = csv.writer(table, delimiter="," if form == "csv" else "\t")
         writer.writerows([text] for text in ("sentence", *texts))
         return table.getvalue()
-    return "".join(re.sub("[\r\n]", _spelled, text) + "\n" for text in texts)
+    return "".join(re.sub("[\r\n]", _escaped, text) + "\n" for text in texts)
 
 
 def json_lines(sentences: Sequence[Sentence], unit: Unit) -> str:
@@ -35,12 +35,12 @@ def json_lines(sentences: Sequence[Sentence], unit: Unit) -> str:
     return "".join(json.dumps(value, ensure_ascii=False) + "\n" for value in values)
 
 
-def _spelled(line_end: re.Match[str]) -> str:
+def _escaped(line_end: re.Match[str]) -> str:
     return repr(line_end[0])[1:-1]
 
 
 def what_is_lost(sentences: Sequence[Sentence], unit: Unit, path: str) -> str | None:
-    """Why `corpus_text` would not read back as these sentences, if it would not."""
+    """Return why `corpus_text` would not read back as these sentences, or None if it would."""
     form = forms.form_by_name(path)
     if form in ("json", "jsonl"):
         return None
