@@ -1,4 +1,4 @@
-"""Packing and unpacking a megabyte, beside scoring it. Each may take 20 times as long."""
+"""Packing and unpacking a megabyte, beside scoring it. Each may take 4 times as long."""
 
 import subprocess
 

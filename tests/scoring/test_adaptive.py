@@ -7,6 +7,7 @@ import pytest
 
 from grambits.corpus.corpus import Corpus
 from grambits.formats.loading import parse_grammar
+from grambits.scoring import derived as derived_module
 from grambits.scoring.score import Scorer, score
 from grambits.scoring.settings import Settings
 from tests.oracle import random_grammar, random_sentences
@@ -48,8 +49,8 @@ def test_parsing_again_moves_to_the_rule_that_is_used_anyway():
     grammar = "S -> 'a' | A B\nA -> 'a' | 'c'\nB -> 'b' |"
     sentences = ["c"] * 20 + ["a b"] * 20 + ["a"]
     tokenised = Corpus(sentences).tokenised("words")
-    assert list(derived(parse_grammar(grammar), tokenised, "uniform").analyses[-1].rules) == [0]
-    assert list(derived(parse_grammar(grammar), tokenised).analyses[-1].rules) == [1, 2, 5]
+    assert list(derived(parse_grammar(grammar), tokenised, "uniform").analyses()[-1].rules) == [0]
+    assert list(derived(parse_grammar(grammar), tokenised).analyses()[-1].rules) == [1, 2, 5]
 
 
 def test_the_bits_of_the_sentences_add_up():
@@ -59,9 +60,24 @@ def test_the_bits_of_the_sentences_add_up():
         tokenised = Corpus(random_sentences(generator, grammar, 20)).tokenised("words")
         found = derived(grammar, tokenised)
         coding = found.adaptive()
-        assert sum(coding.each_choice_bits()) == pytest.approx(coding.choice_bits, abs=1e-8)
+        assert sum(coding.choice_bits_by_sentence()) == pytest.approx(coding.choice_bits, abs=1e-8)
         ambiguous += bool(found.ambiguous)
     assert ambiguous >= 10
+
+
+@pytest.mark.parametrize("choices", ["uniform", "adaptive"])
+def test_parsing_in_batches_changes_nothing(monkeypatch, choices):
+    generator, partly_covered = random.Random(8), 0
+    for _ in range(10):
+        grammar = random_grammar(generator, classes=True)
+        sentences = [*random_sentences(generator, grammar, 20), ["stranger"]] * 2
+        whole = score(grammar, sentences, choices=choices)
+        with monkeypatch.context() as patch:
+            patch.setattr(derived_module, "SENTENCES_PER_BATCH", 3)
+            batched = score(grammar, sentences, choices=choices)
+        assert (batched, batched.per_sentence) == (whole, whole.per_sentence)
+        partly_covered += 0 < whole.covered < whole.sentences
+    assert partly_covered >= 5
 
 
 def shuffled(grammar, generator):

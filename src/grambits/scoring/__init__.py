@@ -1,1 +1,1 @@
-"""The length of the message: the grammar, its choices and the escapes."""
+"""The score: the length in bits of a message that sends a grammar, and a corpus by means of it."""

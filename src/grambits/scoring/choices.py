@@ -1,4 +1,14 @@
-"""What each choice of a derivation costs, as a problem for the engines."""
+"""The choices that a derivation makes, and what each one costs.
+
+A derivation chooses a rule for each nonterminal, and a token for each class of tokens. The number
+of the alternative that it takes is the "key". With
+
+    S -> 'very' S | 'good'
+
+the sentence "very very good" has the keys 0, 0, 1. Each nonterminal and each class has a
+probability model of its keys, and a "pick" is a pair of a model's number and a key. A step with
+only one alternative is "forced", and costs nothing.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +17,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from grambits import limits
 from grambits.base.codes.events import Pick
@@ -24,6 +34,9 @@ from grambits.grammar.rules import Grammar, Word
 from grambits.scoring.pricing import PRICINGS
 from grambits.scoring.settings import Settings
 
+if TYPE_CHECKING:
+    from grambits.base.codes.running import IntegerArray
+
 
 class Step(NamedTuple):
     """A rule that is applied, or a token that is matched. A forced step has no key.
@@ -39,7 +52,7 @@ class Step(NamedTuple):
 
 
 class Costs(NamedTuple):
-    """As in a problem: of each rule, and of each token of each terminal."""
+    """The bits of each rule, and of each token that each terminal matches, as in a `Problem`."""
 
     rules: Sequence[float]
     terminals: Sequence[Mapping[int, float]]
@@ -50,9 +63,12 @@ def add_one_price(weight: float, total: float) -> float:
 
 
 class ChoiceCode:
-    """The choices of a grammar whose classes are narrowed to a lexicon, and their prices.
+    """The choices of a grammar whose classes are narrowed to a lexicon, and their costs.
 
-    Rule i of the problem is rule i of the grammar. The free stop is one more rule after them.
+    `problem` is the grammar in the form that the parsers take, and its rule i is rule i of the
+    grammar. With `free_stop` it has one more rule, by which the start symbol derives nothing at no
+    cost. `sizes` has the number of keys of each model, and `model_of` the model of each symbol of
+    the problem.
     """
 
     def __init__(
@@ -68,21 +84,21 @@ class ChoiceCode:
             len(grammar.names), grammar.start, rules, self._matches, len(lexicon)
         )
         self.members = [tuple(tokens) for tokens in self.problem.terminals]
-        # Each nonterminal has a model. Then come the classes, where those with equal members share
-        # one, and last the free stop.
+        # The models are numbered: first one for each nonterminal, then one for each distinct set
+        # of tokens that a terminal matches, and last one for the free stop.
         self.class_members = list(dict.fromkeys(self.members))
         self.sizes = [*map(len, grammar.alternatives), *map(len, self.class_members), 1]
         models = {tokens: m for m, tokens in enumerate(self.class_members, len(grammar.names))}
         self.model_of = [*range(len(grammar.names)), *(models[tokens] for tokens in self.members)]
 
     def parser(self, settings: Settings, *, may_be_empty: bool = False) -> Parser:
-        """A parser for the problem. Unless the language `may_be_empty`, an empty one is refused."""
+        """Return a parser. Raise an error if the language is empty, unless it `may_be_empty`."""
         if self.problem.start in self.problem.unproductive and not may_be_empty:
             raise never_finishes(self.grammar)
         return parser_for(self.grammar, self.problem, self.terminals, self.lexicon.words, settings)
 
     def steps(self, derivation: Derivation, tokens: Tokens) -> Iterator[Step]:
-        """Walk a derivation of `tokens` in leftmost order."""
+        """Yield the steps of a derivation of `tokens`, in leftmost order."""
         rest = iter(tokens)
         for symbol, rule in self.problem.walk(derivation):
             if rule is None:
@@ -90,13 +106,28 @@ class ChoiceCode:
             else:
                 yield self._rule_steps[rule]
 
-    def picks(self, derivation: Derivation, tokens: Tokens) -> list[Pick]:
-        """The model and key of each choice that a derivation makes."""
-        table, models, steps = self._picks, self.model_of, self.steps(derivation, tokens)
-        return [table[models[symbol]][key] for symbol, _, _, key, _ in steps if key is not None]
+    def picks_of_rules(self, rules: IntegerArray) -> tuple[IntegerArray, IntegerArray]:
+        """Return the model and the key of each of these rules, as two arrays."""
+        import numpy as np
+
+        models, keys = np.array(self.rule_picks, np.int32).reshape(-1, 2).T
+        return models[rules], keys[rules]
+
+    def picks_of_tokens(
+        self, terminals: IntegerArray, tokens: IntegerArray
+    ) -> tuple[IntegerArray, IntegerArray]:
+        """Return the model and the key with which each terminal matches the token beside it."""
+        import numpy as np
+
+        # Number each (model, token) so that the members of all classes form one sorted array.
+        width, classes = self.problem.tokens, enumerate(self.class_members, len(self.grammar.names))
+        pairs = np.array([model * width + token for model, members in classes for token in members])
+        first_pair = np.searchsorted(pairs, np.arange(len(self.sizes)) * width)
+        models = np.array(self.model_of)[terminals]
+        return models, np.searchsorted(pairs, models * width + tokens) - first_pair[models]
 
     def counts(self, uses: Uses) -> Tallies:
-        """How often each key of each model was chosen. Forced steps are left out."""
+        """Return how often each key of each model was chosen. Forced steps are left out."""
         counts: dict[Pick, float] = defaultdict(int)
         for (model, key), times in zip(self.rule_picks, uses.rules, strict=True):
             if times and self.sizes[model] > 1:
@@ -110,7 +141,11 @@ class ChoiceCode:
     def costs_after(
         self, counts: Tallies, price: Callable[[float, float], float] = add_one_price
     ) -> Costs:
-        """`price` is given a key's count plus 1, and the sum of those over the key's model."""
+        """Return the cost of each choice once the adaptive models have seen `counts`.
+
+        `price` turns two numbers into bits: a key's count plus 1, and the sum of that over all the
+        keys of its model.
+        """
         bits = []
         for model, size in enumerate(self.sizes):
             tally = counts[model]
@@ -124,6 +159,7 @@ class ChoiceCode:
         )
 
     def cost_of(self, uses: Uses, costs: Costs) -> float:
+        """Return the total bits of these uses of rules and tokens."""
         first = self.problem.nonterminals
         bits = [times * cost for times, cost in zip(uses.rules, costs.rules, strict=True)]
         for (terminal, token), times in uses.matches.items():
@@ -139,12 +175,8 @@ class ChoiceCode:
                 picks[rule] = head, key
         return picks
 
-    @cached_property
-    def _picks(self) -> list[list[Pick]]:
-        """One object for each pick, which saves memory on a large corpus."""
-        return [[(model, key) for key in range(size)] for model, size in enumerate(self.sizes)]
-
     def _matches(self, terminal: Word | TokenClass) -> dict[int, float]:
+        """Return `token_bits`, and enforce the limit on the members of all classes together."""
         costs = token_bits(terminal, self.lexicon)
         if isinstance(terminal, TokenClass):
             self._members_left -= len(costs)
@@ -174,7 +206,7 @@ class ChoiceCode:
 
 
 def token_bits(terminal: Word | TokenClass, lexicon: Lexicon) -> dict[int, float]:
-    """The tokens that a terminal matches, each at the cost of a uniform choice among them."""
+    """Return the id of each token that a terminal matches, with the bits of a uniform choice."""
     if isinstance(terminal, TokenClass):
         members = lexicon.members(terminal)
         return dict.fromkeys(members, math.log2(len(members) or 1))
@@ -182,7 +214,7 @@ def token_bits(terminal: Word | TokenClass, lexicon: Lexicon) -> dict[int, float
 
 
 def rule_bits(grammar: Grammar, choices: str) -> list[float]:
-    """The cost of choosing each rule: infinite where its weight is 0."""
+    """Return the bits of choosing each rule. Under `weights`, a weight of 0 costs infinity."""
     bits = [math.inf] * len(grammar.rules)
     for indices in filter(None, grammar.alternatives):
         costs = PRICINGS[choices].rule_bits([grammar.rules[index] for index in indices])

@@ -1,4 +1,4 @@
-"""A corpus as a grammar's choices and escapes, at one pricing."""
+"""The bits that a corpus takes once the grammar is known: its choices and its escaped sentences."""
 
 from __future__ import annotations
 
@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import fsum, inf, log2
+from math import log2
 
 from grambits.base.codes.tallies import Tallies, Tally
 from grambits.corpus.tokenised import TokenisedCorpus
-from grambits.engines.problem import Outcome
 from grambits.scoring.framing import spelled_symbols, which_bits
 from grambits.scoring.pricing import Pricing
 
@@ -20,9 +19,10 @@ NOISE_BITS = 1e-9
 
 @dataclass(frozen=True)
 class Coding:
-    """`failures` gives `fails_at` for the position in the corpus of each escaped sentence.
+    """The cost of a corpus under one pricing of the choices.
 
-    Few callers want the bits of each sentence's choices, so `each_choice_bits` finds them late.
+    `failures` maps the position in the corpus of each escaped sentence to the index of the token at
+    which its parse fails.
     """
 
     tokenised: TokenisedCorpus
@@ -30,30 +30,22 @@ class Coding:
     engine: str
     failures: Mapping[int, int]
     choice_bits: float
-    each_choice_bits: Callable[[], Sequence[float]]
+    choice_bits_by_sentence: Callable[[], Sequence[float]]
+    """This is a function because it takes time, and few callers want it."""
     counts: Tallies = field(default_factory=Tallies)
-    """What the adaptive models of the choices have seen at the end."""
+    """The counts of the adaptive models of the choices, at the end of the corpus."""
     spelled_before: Tallies = field(default_factory=Tallies)
-    """What the adaptive model of the escapes has seen at the start."""
-
-    @staticmethod
-    def of(
-        tokenised: TokenisedCorpus, pricing: Pricing, engine: str, outcomes: Sequence[Outcome]
-    ) -> Coding:
-        """Return the coding that has these outcomes for the sentences of the corpus."""
-        failures = {i: reached for i, (cost, reached) in enumerate(outcomes) if cost == inf}
-        # Rounding can take a certain sentence a hair below no bits at all.
-        bits = [cost if 0 < cost < inf else 0.0 for cost, _ in outcomes]
-        return Coding(tokenised, pricing, engine, failures, fsum(bits), bits.copy)
+    """The counts of the adaptive model of the escaped tokens, at the start of the corpus."""
 
     @cached_property
     def spelled(self) -> Tallies:
-        """What the model of the escapes has seen at the end."""
+        """The counts of the model of the escaped tokens, at the end of the corpus."""
         counts = Counter(spelled_symbols(self.tokenised, self.failures))
         return self.spelled_before.plus(Tallies({0: Tally(counts)}))
 
     @property
     def spelling_bits(self) -> float:
+        """The bits of the tokens of all escaped sentences."""
         size, bits = len(self.tokenised.lexicon) + 1, self.pricing.symbol_bits
         return bits(size, self.spelled[0]) - bits(size, self.spelled_before[0])
 
@@ -62,8 +54,8 @@ class Coding:
         return which_bits(self.tokenised, len(self.failures)) + self.spelling_bits
 
     def sentence_bits(self) -> list[float]:
-        """Return the bits of each sentence's choices or, if it is escaped, of its spelling."""
-        bits = list(self.each_choice_bits())
+        """Return the bits of each sentence's choices or, if it is escaped, of its tokens."""
+        bits = list(self.choice_bits_by_sentence())
         size = len(self.tokenised.lexicon) + 1
         lengths = [len(self.tokenised.sentences[index]) + 1 for index in self.failures]
         if self.failures and self.pricing.adaptive:
@@ -71,17 +63,17 @@ class Coding:
             spelled = one_model_bits(size, self.spelled_before, symbols, lengths)
         else:
             spelled = [length * log2(size) for length in lengths]
-        for index, own in zip(self.failures, spelled, strict=True):
-            bits[index] = own
+        for index, escape_bits in zip(self.failures, spelled, strict=True):
+            bits[index] = escape_bits
         return bits
 
 
 def shortest(codings: Sequence[Coding]) -> Coding:
-    """Return the first of those that take the fewest bits."""
+    """Return the coding that takes the fewest bits. Of equal ones, return the first."""
     best, *others = codings
     for other in others:
-        least = best.choice_bits + best.escape_bits
-        if other.choice_bits + other.escape_bits < least - NOISE_BITS:
+        best_bits = best.choice_bits + best.escape_bits
+        if other.choice_bits + other.escape_bits < best_bits - NOISE_BITS:
             best = other
     return best
 
@@ -89,7 +81,11 @@ def shortest(codings: Sequence[Coding]) -> Coding:
 def one_model_bits(
     size: int, seen: Tallies, symbols: Sequence[int], lengths: Sequence[int]
 ) -> list[float]:
-    """Return what model 0 of `seen` charges for each run of `symbols`, given their lengths."""
+    """Return the bits of consecutive runs of `symbols` under one add-one model.
+
+    The runs have the given `lengths`. The model has `size` symbols, and starts from the counts
+    `seen[0]`.
+    """
     import numpy as np
 
     from grambits.base.codes.running import running_bits, sums

@@ -44,12 +44,15 @@ MEASURES: tuple[Measure, ...] = get_args(Measure)
 
 _PROLOG_SUFFIXES = (".pl", ".pro", ".prolog", ".plt", ".dcg")
 _LOOKALIKE_SUFFIXES = (".bnf", ".ebnf")
-"""A rule such as `digit = "0" | "1".` would also pass for Prolog."""
+"""These files are never tried as Prolog, since `digit = "0" | "1".` would pass for a clause."""
 
 
 @dataclass(frozen=True)
 class Complexity:
-    """The size of a program, which is the sum of its `parts`, and of any `working`."""
+    """The size of a program, which is the sum of its `parts`.
+
+    `working` has each step of the adaptive code, if that was asked for.
+    """
 
     measure: Measure
     clauses: int
@@ -62,7 +65,7 @@ class Complexity:
 
     @property
     def bits(self) -> float:
-        """The size in `unit`: the two crudest measures are counts."""
+        """The size in `unit`. It is a plain count under `symbols` and `characters`."""
         sizes = self.parts.values()
         return fsum(sizes) if self.unit == "bits" else sum(sizes)
 
@@ -158,6 +161,7 @@ def _words(symbols: Iterable[ProgramSymbol]) -> Lexicon:
 
 
 def _parts(measured: _Measured, measure: Measure) -> dict[str, float]:
+    """Return the size of each part of the program under `measure`."""
     if measure == "characters":
         return {"characters": len("".join(measured.text.split()))}
     events = program_message(measured.symbols, measured.lexicon)._asdict()
@@ -171,7 +175,10 @@ def _parts(measured: _Measured, measure: Measure) -> dict[str, float]:
 def _narrowed(
     clause: Clause, classes: Collection[ProgramSymbol], lexicon: Lexicon
 ) -> Iterator[ProgramSymbol]:
-    """Yield the symbols of a clause. In a DCG rule, each goal named in `classes` is narrowed."""
+    """Yield the symbols of a clause, with the classes in a DCG rule narrowed to the lexicon.
+
+    `classes` has the names of the goals that stand for a class of tokens.
+    """
     symbols, position = clause.symbols, 0
     is_rule = ARROW in symbols
     while position < len(symbols):
@@ -207,6 +214,7 @@ def _counted_bits(event: Event) -> float:
 
 
 def _stored_counts_bits(size: int, tally: Tally) -> float:
+    """Return the bits of a table of the counts, plus the symbols coded by those counts."""
     counts, total = tally.counts.values(), tally.total
     table = GammaCounts([*map(int, counts), *[0] * (size - len(counts))])
     return table.bits() + fsum(count * log2(total / count) for count in counts)

@@ -1,4 +1,8 @@
-"""The parts of the message around the grammar and its choices: the header and the escapes."""
+"""The parts of the message that surround the grammar and its choices: the header and the escapes.
+
+A sentence that the grammar does not derive is "escaped": the message says which sentences those
+are, and then spells each one out token by token.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +15,10 @@ from grambits.corpus.tokenised import TokenisedCorpus
 def header_events(
     tokenised: TokenisedCorpus, any_escaped: bool = False, adaptive: bool | None = None
 ) -> list[Event]:
-    """`adaptive` is sent only where the sender had the choice."""
+    """Return the header: the words of the corpus, the number of sentences, and one or two flags.
+
+    The flag `adaptive` is left out if it is None, which means that the settings fix the code.
+    """
     flags = [any_escaped] if adaptive is None else [any_escaped, adaptive]
     return [
         GammaCounts([len(tokenised.own_words)]),
@@ -22,7 +29,7 @@ def header_events(
 
 
 def which_events(tokenised: TokenisedCorpus, escaped: Sequence[int]) -> list[Event]:
-    """Say how many sentences are escaped, and which."""
+    """Return the events that say how many sentences are escaped, and which ones."""
     if not escaped:
         return []
     sentences = len(tokenised.sentences)
@@ -30,13 +37,18 @@ def which_events(tokenised: TokenisedCorpus, escaped: Sequence[int]) -> list[Eve
 
 
 def which_bits(tokenised: TokenisedCorpus, escapes: int) -> float:
+    """Return the bits that it takes to say which sentences are escaped, given their number."""
     return total_bits(which_events(tokenised, range(escapes)))
 
 
 def spelled_symbols(tokenised: TokenisedCorpus, escaped: Iterable[int]) -> list[int]:
-    """Each escaped sentence as its tokens and an end mark, which is numbered after the tokens."""
+    """Return the token ids of the escaped sentences, with an end symbol after each sentence.
+
+    The end symbol is the first number that is no token id.
+    """
     symbols: list[int] = []
+    token_id, end = tokenised.lexicon.ids.__getitem__, len(tokenised.lexicon)
     for index in escaped:
-        symbols += tokenised.distinct[tokenised.distinct_index[index]]
-        symbols.append(len(tokenised.lexicon))
+        symbols += map(token_id, tokenised.sentences[index])
+        symbols.append(end)
     return symbols

@@ -1,7 +1,12 @@
-"""Find the evident reason why sentences are not covered, and the option that mends it."""
+"""Find a simple reason why a grammar fails on sentences, and suggest the option that mends it.
+
+For example, a corpus with CRLF line ends needs `--normalise`. A suggestion is made only after it
+has been tried on a few sentences, and has worked.
+"""
 
 from __future__ import annotations
 
+import heapq
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -11,7 +16,7 @@ from typing import NamedTuple
 from grambits.base.files import BYTE_ORDER_MARK
 from grambits.base.tokens import Unit, normalise, normalised, tokenise
 from grambits.corpus.corpus import Corpus
-from grambits.errors import GrambitsError, Notice, Place
+from grambits.errors import GrambitsError, Notice
 from grambits.grammar.rules import Grammar
 from grambits.inputs import as_grammar
 from grambits.scoring.result import Score
@@ -20,12 +25,16 @@ from grambits.scoring.settings import Choices, Settings
 
 SENTENCES_TRIED = 10
 CHARACTERS_TRIED = 2000
+"""A remedy is tried on the shortest few sentences that have at most this many characters."""
 LONGEST_TRIED = 50_000
-"""One sentence of up to this length is tried, even if it passes `CHARACTERS_TRIED`."""
+"""The very shortest sentence is tried even if it is longer than that, up to this length."""
 
 
 class _Suspect(NamedTuple):
-    """A cause, and how to test it: by mending the text, or by reading the grammar another way."""
+    """A possible cause of the failures, with the way to test it.
+
+    The test applies `mend` to the text, and reads the grammar with `unit` and `ignore`.
+    """
 
     cause: str
     remedy: str
@@ -38,31 +47,39 @@ def hints(
     grammar: Grammar, corpus: Corpus, covered: Iterable[bool], settings: Settings
 ) -> list[Notice]:
     """Return at most one remedy, which covered more when it was tried on a few sentences."""
-    failures: dict[str, Place] = {}
-    successes: dict[str, Place] = {}
-    for text, place, is_covered in zip(corpus.texts, corpus.places, covered, strict=True):
+    covered = list(covered)
+    if all(covered):
+        return []
+    # Each maps a text to its first position in the corpus.
+    failures: dict[str, int] = {}
+    successes: dict[str, int] = {}
+    for index, (text, is_covered) in enumerate(zip(corpus.texts, covered, strict=True)):
         if isinstance(text, str) and len(text) <= LONGEST_TRIED:
-            (successes if is_covered else failures).setdefault(text, place)
+            (successes if is_covered else failures).setdefault(text, index)
     if not failures:
         return []
+
+    def notice(suspect: _Suspect, mended_text: str) -> Notice:
+        return Notice(suspect.cause, suspect.remedy, corpus.places[failures[mended_text]])
+
     choices: Choices = "weights" if grammar.weighted else "uniform"
     settings = replace(settings, choices=choices, ambiguity="best", scheduler=None)
     texts = sorted(failures, key=len)
-    for suspect, suspected in _odd_texts(grammar, texts):
+    for suspect, suspected in _faults_of_the_text(grammar, texts):
         if helped := _covered(grammar, suspect, _few(suspected), settings):
-            return [Notice(suspect.cause, suspect.remedy, failures[helped[0]])]
+            return [notice(suspect, helped[0])]
 
-    # Another unit can lose sentences too, so each of these is weighed by what it gains in all.
-    tried, kept = _few(texts), _few(sorted(successes, key=len))
+    # Another token unit can also lose sentences, so the remedy with the best net gain is chosen.
+    failing, passing = _few(texts), _few(heapq.nsmallest(SENTENCES_TRIED, successes, key=len))
     best, most_gained = [], 0.0
     for suspect in _other_readings(grammar, texts, settings):
-        now_covered = set(_covered(grammar, suspect, [*tried, *kept], settings))
-        helped = [text for text in tried if text in now_covered]
-        gained = len(helped) / len(tried) * len(failures)
-        if kept:
-            gained -= len(set(kept) - now_covered) / len(kept) * len(successes)
+        now_covered = set(_covered(grammar, suspect, [*failing, *passing], settings))
+        helped = [text for text in failing if text in now_covered]
+        gained = len(helped) / len(failing) * len(failures)
+        if passing:
+            gained -= len(set(passing) - now_covered) / len(passing) * len(successes)
         if gained > most_gained:
-            best, most_gained = [Notice(suspect.cause, suspect.remedy, failures[helped[0]])], gained
+            best, most_gained = [notice(suspect, helped[0])], gained
     return best
 
 
@@ -76,12 +93,14 @@ def _few(texts: Sequence[str]) -> Sequence[str]:
     return [*texts[:1], *(t for t in texts[1:SENTENCES_TRIED] if len(t) <= CHARACTERS_TRIED)]
 
 
-def _odd_texts(grammar: Grammar, texts: Sequence[str]) -> Iterator[tuple[_Suspect, Sequence[str]]]:
-    """Yield what editors and systems do to text unseen, each with the texts that show it."""
+def _faults_of_the_text(
+    grammar: Grammar, texts: Sequence[str]
+) -> Iterator[tuple[_Suspect, Sequence[str]]]:
+    """Yield each invisible fault, such as CRLF line ends, with the texts that have it."""
     unit = grammar.unit
     odd = [text for text in texts if normalised(text) != text]
     if unit != "chars":
-        odd = [text for text in odd if BYTE_ORDER_MARK in text]  # Splitting mends the rest.
+        odd = [text for text in odd if BYTE_ORDER_MARK in text]  # Tokenising mends the rest.
     elif padded := [text for text in texts if text.strip() != text]:
         cause = "a final newline or other white space is in the way"
         yield _Suspect(cause, "try --strip", unit, str.strip), padded
@@ -93,10 +112,8 @@ def _odd_texts(grammar: Grammar, texts: Sequence[str]) -> Iterator[tuple[_Suspec
     if unit != "chars":
         return
     if any(map(unicodedata.combining, "".join(grammar.words))):
-        cause, decomposed = (
-            "the grammar's accents are decomposed",
-            partial(unicodedata.normalize, "NFD"),
-        )
+        cause = "the grammar's accents are decomposed"
+        decomposed = partial(unicodedata.normalize, "NFD")
         suspect = _Suspect(cause, "save it in the form NFC", unit, decomposed)
         yield suspect, [text for text in texts if decomposed(text) != text]
     if "\r" in grammar.words:
@@ -106,6 +123,7 @@ def _odd_texts(grammar: Grammar, texts: Sequence[str]) -> Iterator[tuple[_Suspec
 
 
 def _oddities(texts: Sequence[str]) -> str:
+    """Return the message that names what `--normalise` would change in these texts."""
     text = " ".join(texts)
     shown = {
         "CRLF line ends": "\r" in text,
@@ -118,7 +136,10 @@ def _oddities(texts: Sequence[str]) -> str:
 def _other_readings(
     grammar: Grammar, failures: Sequence[str], settings: Settings
 ) -> Iterator[_Suspect]:
-    """Yield the options that pass a quick test, since trying one reads the grammar again."""
+    """Yield the values of `--tokens` and `--ignore` that might cover more.
+
+    Trying one means reading the grammar again, so each must first pass a quick test.
+    """
     texts, spaces = _few(failures), set(filter(str.isspace, "".join(failures)))
     pattern = " " if spaces == {" "} else r"\s"
     spacing = "the corpus has white space where the grammar allows none"
@@ -128,21 +149,22 @@ def _other_readings(
             if not grammar.knows(" "):
                 yield _Suspect(spacing, "try --tokens words", "words")
         return
-    strange = [text for text in texts if not all(map(grammar.knows, tokenise(text, grammar.unit)))]
+    # These texts have a token that the grammar does not know.
+    unknown = [text for text in texts if not all(map(grammar.knows, tokenise(text, grammar.unit)))]
     letters = set("".join(grammar.words))
 
-    def is_spelled(text: str) -> bool:
+    def has_known_chars(text: str) -> bool:
         return all(char in letters or grammar.knows(char) for char in text)
 
     cause = "the grammar seems to be over characters"
-    if any(map(is_spelled, strange)):
+    if any(map(has_known_chars, unknown)):
         yield _Suspect(cause, "try --tokens chars", "chars")
     if grammar.unit == "words":
         lowered = {normalise(word, "text") for word in grammar.words}
-        if any(lowered.issuperset(tokenise(text, "text")) for text in strange):
+        if any(lowered.issuperset(tokenise(text, "text")) for text in unknown):
             stuck = "letter case, or punctuation stuck to a word, is in the way"
             yield _Suspect(stuck, "try --tokens text", "text")
-    if spaces and any(is_spelled("".join(text.split())) for text in strange):
+    if spaces and any(has_known_chars("".join(text.split())) for text in unknown):
         yield _Suspect(cause, f"try --tokens chars --ignore '{pattern}'", "chars", ignore=pattern)
 
 
@@ -164,11 +186,11 @@ def _covered(
         grammar = as_grammar(grammar, suspect.unit)
         failures = _failures(grammar, list(map(suspect.mend, texts)), settings)
     except GrambitsError:
-        return []  # The grammar makes no sense when it is read so, so this is no remedy.
+        return []  # The grammar cannot be read in this way, so this is no remedy.
     return [text for index, text in enumerate(texts) if index not in failures]
 
 
 def _failures(grammar: Grammar, texts: Sequence[str], settings: Settings) -> Mapping[int, int]:
-    """Return the token at which each text fails that is not covered, by the text's index."""
+    """Return the index of each text that is not covered, with the token at which it fails."""
     scorer = Scorer(Corpus(texts).tokenised(grammar.unit), settings)
     return scorer.score(grammar).failures

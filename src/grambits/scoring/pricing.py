@@ -1,4 +1,4 @@
-"""The three prices of a choice, which `--choices` selects."""
+"""The three ways to put a price in bits on a choice. `--choices` selects one of them."""
 
 from __future__ import annotations
 
@@ -11,20 +11,24 @@ from grambits.grammar.rules import Grammar, Rule
 
 
 class Pricing:
-    """Each of n alternatives costs log₂ n (Smith et al. 1994). The subclasses change that."""
+    """The uniform pricing: each of n alternatives costs log₂ n bits (Smith et al. 1994).
+
+    The other pricings are its subclasses.
+    """
 
     name = "uniform"
     adaptive = False
 
     def rule_bits(self, alternatives: Sequence[Rule]) -> list[float]:
-        """What each rule of one nonterminal costs, before anything has been sent."""
+        """Return the bits of each rule of one nonterminal, before anything has been sent."""
         return [log2(len(alternatives))] * len(alternatives)
 
     def symbol_bits(self, size: float, uses: Tally) -> float:
-        """The cost of all the uses of a model that has `size` symbols."""
+        """Return the total bits of these uses of a model that has `size` symbols."""
         return uses.total * log2(size)
 
     def weight_bits(self, parameters: float, tokens: int) -> float:
+        """Return the bits that it takes to send the grammar's weights."""
         return 0.0
 
 
@@ -46,7 +50,10 @@ class _Weights(Pricing):
         return list(map(bits, weights))
 
     def weight_bits(self, parameters: float, tokens: int) -> float:
-        """Half of log₂ n for each free parameter (Rissanen 1978). An estimate, not a code."""
+        """Return ½ log₂ n for each free parameter (Rissanen 1978).
+
+        This is an estimate, and not the length of a real code.
+        """
         return 0.5 * log2(tokens + 1) * parameters
 
 
@@ -65,12 +72,15 @@ PRICINGS = {pricing.name: pricing for pricing in (UNIFORM, WEIGHTS, ADAPTIVE)}
 
 
 def free_parameters(grammar: Grammar) -> int:
-    """Each alternative of a nonterminal but one."""
+    """Return the number of free weights: for each nonterminal, one fewer than its rules."""
     return sum(len(indices) - 1 for indices in grammar.alternatives if indices)
 
 
 def resolve(choices: str, grammar: Grammar) -> str:
-    """The name of the pricing that `--choices` means for keys and trees, which never adapt."""
+    """Return the name of the pricing that `--choices` means where a single one is needed.
+
+    Keys and trees are priced in this way. There `auto` never means the adaptive code.
+    """
     if choices == "auto":
         return "weights" if grammar.weighted else "uniform"
     if choices == "weights" and not grammar.weighted:
@@ -83,7 +93,10 @@ def resolve(choices: str, grammar: Grammar) -> str:
 
 
 def candidates(choices: str, grammar: Grammar | None = None) -> Sequence[Pricing]:
-    """The pricings among which a score takes the shortest. Without a grammar, of one unweighted."""
+    """Return the pricings that a score tries, to keep the shortest.
+
+    If no grammar is given, it is taken to have no weights.
+    """
     if choices == "auto" and not (grammar and grammar.weighted):
         return UNIFORM, ADAPTIVE
     return [PRICINGS[resolve(choices, grammar) if grammar else choices]]

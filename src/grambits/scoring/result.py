@@ -17,7 +17,7 @@ SCORE_VERSION = 3
 
 
 class SentenceScore(NamedTuple):
-    """The bits of a sentence's choices or, if the grammar does not derive it, of its spelling.
+    """The bits of a sentence's choices or, if the grammar does not derive it, of its tokens.
 
     `fails_at` is the index of the first token that no derivation can continue with. It is the
     sentence's length where the sentence ends too soon, and None where it is covered.
@@ -38,7 +38,7 @@ class Score(Displayed):
     escape_bits: float
     header_bits: float
     choices: str
-    """The code that was used: `auto` is resolved."""
+    """The pricing that was used. It is never `auto`."""
     engine: str = field(compare=False)
     failures: Mapping[int, int] = field(repr=False)
     """The `fails_at` of each sentence that is not covered, by its position in the corpus."""
@@ -56,7 +56,7 @@ class Score(Displayed):
         ]
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy gets the bits of the sentences, and not the derivations that they come from."""
+        """Pickle the bits of the sentences, and not the derivations that they come from."""
         bits = [sentence.bits for sentence in self.per_sentence]
         return vars(self) | {"sentence_bits": bits.copy}
 
@@ -87,7 +87,7 @@ class Score(Displayed):
 
     @property
     def signature(self) -> str:
-        """Totals are comparable where this is equal."""
+        """The settings and a hash of the corpus. Totals are comparable only if this is equal."""
         settings = self.settings
         flags = {
             "free-stop": settings.free_stop,
@@ -101,7 +101,7 @@ class Score(Displayed):
         )
 
     def as_dict(self, *, per_sentence: bool = False) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Return what `--json` prints."""
         fields = {name: getattr(self, name) for name in _JSON_FIELDS}
         fields |= {
             "unit": self.tokenised.unit,

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Sequence
+from math import fsum, inf
 from typing import Unpack
 
 from grambits.base.codes.events import total_bits
@@ -15,7 +17,12 @@ from grambits.inputs import CorpusLike, GrammarLike, located, paired
 from grambits.prolog.message import grammar_bits
 from grambits.scoring.choices import ChoiceCode
 from grambits.scoring.coding import Coding, shortest
-from grambits.scoring.derived import CorpusAnalyses, cheapest_derivations
+from grambits.scoring.derived import (
+    CorpusAnalyses,
+    batches,
+    by_corpus_position,
+    cheapest_derivations,
+)
 from grambits.scoring.framing import header_events
 from grambits.scoring.pricing import (
     ADAPTIVE,
@@ -36,6 +43,7 @@ def score(grammar: GrammarLike, corpus: CorpusLike, **settings: Unpack[SettingOp
 
 
 def measure(grammar: Grammar, tokenised: TokenisedCorpus, settings: Settings) -> Score:
+    """Return the `score` of a grammar and a corpus that are already in the same token unit."""
     return Scorer(tokenised, settings, may_be_empty=is_said_to_be_empty(grammar)).score(grammar)
 
 
@@ -46,10 +54,10 @@ def is_said_to_be_empty(grammar: Grammar) -> bool:
 
 
 class Scorer:
-    """Scores grammars on one corpus, to whose lexicon it adds the alphabet.
+    """Scores any number of grammars on one corpus.
 
-    If a language `may_be_empty`, a grammar that derives nothing escapes every sentence.
-    Otherwise it is refused.
+    With `may_be_empty`, a grammar that derives nothing is scored, and every sentence is escaped.
+    Otherwise such a grammar is refused.
     """
 
     def __init__(
@@ -71,27 +79,45 @@ class Scorer:
         return self.summary(code.grammar, self.codings(code, self.parser(code), Tallies()))
 
     def codings(self, code: ChoiceCode, parser: Parser, before: Tallies) -> list[Coding]:
-        """Return the corpus at each allowed pricing. Adaptive models start at `before`."""
+        """Return the cost of the corpus under each pricing that the settings allow.
+
+        The adaptive models start from the counts `before`.
+        """
         pricings, is_summed = candidates(self.settings.choices, code.grammar), self.settings.summed
         if ADAPTIVE not in pricings:
-            return [self._parsed(parser, pricings[0])]
+            return [self._at_fixed_costs(parser, pricings[0])]
         first = cheapest_derivations(code, self.tokenised, parser, before)
         codings = []
         if UNIFORM in pricings:
-            needs_sums = is_summed and first.ambiguous
-            codings.append(self._parsed(parser, UNIFORM) if needs_sums else first.uniform())
+            if is_summed and first.ambiguous:
+                codings.append(self._at_fixed_costs(parser, UNIFORM))
+            else:
+                codings.append(first.uniform())
         best = first.adapted(parser)
-        return [*codings, summed(best, parser) if is_summed else best.adaptive()]
+        codings.append(summed(best, parser) if is_summed else best.adaptive())
+        return codings
 
-    def _parsed(self, parser: Parser, pricing: Pricing) -> Coding:
-        """At fixed prices the engine gives the bits, and no derivation is needed."""
-        with located(self.tokenised):
-            outcomes = parser.parse(self.tokenised.distinct, summed=self.settings.summed)
-        in_order = [outcomes[index] for index in self.tokenised.distinct_index]
-        return Coding.of(self.tokenised, pricing, parser.engine, in_order)
+    def _at_fixed_costs(self, parser: Parser, pricing: Pricing) -> Coding:
+        """Return the cost of the corpus as the parser reports it, which needs no derivations."""
+        tokenised, distinct_bits = self.tokenised, array("d")
+        failed: dict[int, int] = {}
+        for first, sentences in batches(tokenised):
+            with located(tokenised):
+                outcomes = parser.parse(sentences, summed=self.settings.summed)
+            for index, (cost, reached) in enumerate(outcomes, first):
+                if cost == inf:
+                    failed[index] = reached
+                # Rounding can make the cost of a sentence of probability 1 slightly negative.
+                distinct_bits.append(cost if 0 < cost < inf else 0.0)
+        bits = [distinct_bits[index] for index in tokenised.distinct_index]
+        failures = by_corpus_position(tokenised, failed)
+        return Coding(tokenised, pricing, parser.engine, failures, fsum(bits), bits.copy)
 
     def summary(self, grammar: Grammar, codings: Sequence[Coding]) -> Score:
-        """Return the score of the shortest coding. Where there were two, the header says which."""
+        """Return the score of the shortest coding.
+
+        If there were two to choose from, the header has one more bit that says which.
+        """
         tokenised, coding = self.tokenised, shortest(codings)
         header = header_events(tokenised, adaptive=True if len(codings) > 1 else None)
         return Score(
@@ -110,7 +136,7 @@ class Scorer:
         )
 
     def derive(self, code: ChoiceCode) -> tuple[CorpusAnalyses, Pricing]:
-        """Return the derivations that the message sends under `best`, and their pricing."""
+        """Return the derivations that the message sends, one a sentence, and their pricing."""
         parser, pricings = self.parser(code), candidates(self.settings.choices, code.grammar)
         first = cheapest_derivations(code, self.tokenised, parser, Tallies())
         if ADAPTIVE not in pricings:

@@ -16,9 +16,9 @@ Ambiguity = Literal["auto", "best", "sum"]
 
 @dataclass(frozen=True)
 class Settings(Execution):
-    """These change the number. Those of `Execution` only say where it is computed.
+    """The options that change a score. Those of `Execution` only say where it is computed.
 
-    The ambiguity `auto` is `best`, except for held-out text under the choices `auto`.
+    The ambiguity `auto` means `best`, except for held-out text under the choices `auto`.
     """
 
     choices: Choices = "auto"
@@ -42,7 +42,7 @@ class Settings(Execution):
         return self.ambiguity == "sum"
 
     def held_out(self) -> Settings:
-        """For held-out text, sent by a grammar without weights."""
+        """Return the settings with which a grammar without weights sends held-out text."""
         if self.choices != "auto":
             return self
         summed = self.summed or (self.ambiguity == "auto" and not self.free_stop)

@@ -1,9 +1,9 @@
-"""Break ties between derivations in a way that neither the order nor the names of rules touch.
+"""Break ties between derivations in a way that does not depend on the order or names of rules.
 
-An engine gives a tie to the rule that is first in the file. So each rule gets a tiny surcharge
-that depends only on where it stands in the grammar's structure, and then there is no tie.
+Of two derivations that cost the same, a parser prefers the rule that is first in the file. So each
+rule gets a tiny surcharge that depends only on the grammar's structure, which removes the tie.
 
-The structure is told apart by colour refinement (McKay and Piperno 2014). All nonterminals start
+The rules are told apart by colour refinement (McKay and Piperno 2014). All nonterminals start
 with one colour. A rule is described by the colours of its symbols, and a nonterminal by the rules
 that it stands in, until no colour splits. In
 
@@ -23,7 +23,7 @@ from typing import Any
 from grambits.scoring.choices import ChoiceCode
 
 LARGEST_SURCHARGE_BITS = 2**-8
-"""Far above the rounding of costs in the engines, and far below any difference that matters."""
+"""This is far above the rounding errors of the parsers, and far below any cost that matters."""
 
 MOST_REFINEMENTS = 200
 """This bounds the time on a grammar with hundreds of nonterminals that are exact copies."""
@@ -46,17 +46,18 @@ def _rule_ranks(code: ChoiceCode, rules: Sequence[int], costs: Sequence[float]) 
     """Return a rank for each of `rules` that is the same however the grammar is shuffled."""
     problem, words = code.problem, code.lexicon.words
     rows = [(problem.heads[rule], *problem.bodies[rule]) for rule in rules]
-    places: dict[int, list[tuple[int, int]]] = {}
+    occurrences: dict[int, list[tuple[int, int]]] = {}
     for number, row in enumerate(rows):
         for position, symbol in enumerate(row):
-            places.setdefault(symbol, []).append((number, position))
+            occurrences.setdefault(symbol, []).append((number, position))
 
     def description(symbol: int) -> tuple[bool, list[str]]:
         if symbol < problem.nonterminals:
             return symbol == problem.start, []
         return False, sorted(words[token] for token in code.members[symbol - problem.nonterminals])
 
-    colours = dict(zip(places, _ranks([description(symbol) for symbol in places]), strict=True))
+    first_colours = _ranks([description(symbol) for symbol in occurrences])
+    colours = dict(zip(occurrences, first_colours, strict=True))
     for _ in range(MOST_REFINEMENTS):
         coloured_rows = [[colours[symbol] for symbol in row] for row in rows]
         ranks = _ranks(list(zip(costs, coloured_rows, strict=True)))
@@ -64,21 +65,22 @@ def _rule_ranks(code: ChoiceCode, rules: Sequence[int], costs: Sequence[float]) 
             break
         finer = _ranks(
             [
-                (colours[symbol], sorted((ranks[number], position) for number, position in own))
-                for symbol, own in places.items()
+                (colours[symbol], sorted((ranks[number], position) for number, position in found))
+                for symbol, found in occurrences.items()
             ]
         )
         if len(set(finer)) == len(set(colours.values())):
+            # No colour was split, so one symbol that shares its colour gets a new one.
             shared = [colour for colour, count in Counter(finer).items() if count > 1]
             if not shared:
                 break
             finer[finer.index(min(shared))] = len(finer)
-        colours = dict(zip(places, finer, strict=True))
+        colours = dict(zip(occurrences, finer, strict=True))
     return ranks
 
 
 def _ranks(keys: Sequence[Any]) -> list[int]:
-    """Return the place of each key among the distinct keys, in sorted order."""
+    """Return the position of each key among the distinct keys, in sorted order."""
     ranks, rank, previous = [0] * len(keys), -1, None
     for index in sorted(range(len(keys)), key=keys.__getitem__):
         if keys[index] != previous:

@@ -17,7 +17,6 @@ from math import fsum, log
 
 from grambits.base.codes.tallies import LN2
 from grambits.engines.protocol import Parser
-from grambits.inputs import located
 from grambits.scoring.choices import Costs
 from grambits.scoring.coding import Coding
 from grambits.scoring.derived import ROUNDS, CorpusAnalyses
@@ -27,25 +26,31 @@ _LEAST_GAIN_BITS = 1e-6
 
 
 def summed(derived: CorpusAnalyses, parser: Parser) -> Coding:
-    """Start from the counts of `derived`, and take expected counts while the bits fall."""
-    best, code, tokenised = derived.adaptive(), derived.code, derived.tokenised
+    """Return the cost of the corpus by the lowest bound that is found.
+
+    The first counts are those of the derivations in `derived`. Each round replaces them by the
+    expected counts at the weights that they give, for as long as the bound falls.
+    """
+    best, code = derived.adaptive(), derived.code
     if not derived.ambiguous:
         return best
-    repeats = [tokenised.repeats[index] for index in derived.ambiguous]
-    settled, uses = derived.before.plus(derived.settled), derived.uses(derived.ambiguous)
-    for replaced in range(ROUNDS + 1):
-        counts = settled.plus(code.counts(uses))
+    repeats = [parsed.repeats for parsed in derived.ambiguous.values()]
+    uses = derived.ambiguous_uses
+    for round_number in range(ROUNDS + 1):
+        counts = derived.counts_with(uses)
         costs = code.costs_after(counts, _expected_price)
         parser = parser.with_costs(*costs)
-        with located(tokenised):
-            sums, expected = parser.expected_uses(derived.ambiguous_sentences, repeats)
-        # A settled sentence costs what the divergence takes off for it, so both are left out.
+        sums, expected = derived.expected_uses(parser)
+        # An unambiguous sentence adds to the first sum just what it takes off the divergence,
+        # so it is left out of both.
         summed_bits = fsum([times * bits for times, bits in zip(repeats, sums, strict=True)])
         bits = summed_bits + derived.adaptive_bits(counts) - code.cost_of(uses, costs)
         if bits < best.choice_bits - _LEAST_GAIN_BITS:
-            each = partial(_sentence_bits, derived, costs, sums, bits)
-            best = replace(best, choice_bits=bits, each_choice_bits=each, counts=counts)
-        elif replaced:
+            by_sentence = partial(_sentence_bits, derived, costs, sums, bits)
+            best = replace(
+                best, choice_bits=bits, choice_bits_by_sentence=by_sentence, counts=counts
+            )
+        elif round_number > 0:
             break
         uses = expected
     return replace(best, engine=parser.engine)
@@ -54,13 +59,16 @@ def summed(derived: CorpusAnalyses, parser: Parser) -> Coding:
 def _sentence_bits(
     derived: CorpusAnalyses, costs: Costs, sums: list[float], total: float
 ) -> list[float]:
-    """-log₂ of each sentence's summed weight, with a share of the divergence in proportion."""
+    """Return -log₂ of each sentence's summed weight, scaled so that they add up to `total`.
+
+    The scaling gives each sentence a proportional share of the divergence.
+    """
     distinct = derived.fixed_bits(costs)
     for index, bits in zip(derived.ambiguous, sums, strict=True):
         distinct[index] = max(0.0, bits)
-    each = [distinct[index] for index in derived.tokenised.distinct_index]
-    scale = total / (fsum(each) or 1)
-    return [bits * scale for bits in each]
+    unscaled = [distinct[index] for index in derived.tokenised.distinct_index]
+    scale = total / (fsum(unscaled) or 1)
+    return [bits * scale for bits in unscaled]
 
 
 def _expected_price(weight: float, total: float) -> float:
@@ -68,7 +76,10 @@ def _expected_price(weight: float, total: float) -> float:
 
 
 def digamma(x: float) -> float:
-    """ψ(x) for x ≥ 1, to 1e-15: by ψ(x) = ψ(x+1) - 1/x up to 20, then the asymptotic series."""
+    """Return ψ(x) for x ≥ 1, to within 1e-15.
+
+    The recurrence ψ(x) = ψ(x+1) - 1/x raises x to 20, where the asymptotic series is that exact.
+    """
     below = 0.0
     while x < 20:
         below += 1 / x

@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from grambits import limits
-from grambits.base.codes.ans import encode
 from grambits.base.codes.events import GammaCounts, SpelledWords, Symbols
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.lexicon import Lexicon
@@ -15,6 +14,7 @@ from grambits.grammar.classes import Unknown
 from grambits.grammar.rules import Grammar, Rule
 from grambits.grammar.trees.outline import Inner
 from grambits.prolog.message import grammar_message
+from grambits.scoring.packing.coder import encode
 from grambits.scoring.packing.container import Envelope, seal
 from grambits.scoring.packing.pack import pack
 from grambits.scoring.packing.unpack import unpack
@@ -109,6 +109,10 @@ def test_version_2_still_opens():
     back = unpack(Path(__file__).with_name("version2-auto.gbz"))
     assert (back.sentences, back.choices) == (list(map(tuple, TEXTS)), "adaptive")
     assert (len(back.lexicon), len(back.grammar.rules), back.alphabet) == (10, 3, "ascii")
+
+
+def test_packing_still_writes_the_stored_file():
+    assert pack(LETTERS, TEXTS).data == Path(__file__).with_name("version2-auto.gbz").read_bytes()
 
 
 def test_version_1_over_characters_has_no_alphabet():

@@ -1,8 +1,8 @@
-"""The codes that a message is made of. Each event knows its length in bits.
+"""The parts that a message is made of, which are called events. Each knows its length in bits.
 
-A message is written once, as a series of events. `total_bits` adds them up and
-`ans.encode` sends them, so a score and a packed file cannot drift apart. All sums are
-exactly rounded, which makes them independent of the order of the symbols.
+A message is described once, as a series of events. `total_bits` adds them up, and
+`scoring.packing.coder` turns them into bytes, so a score and a packed file cannot drift apart. All
+sums are exactly rounded, which makes them independent of the order of the symbols.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ END_OF_WORD = b"\xff"
 
 
 class GammaCounts(NamedTuple):
-    """Each count k ≥ 0 as k + 1 in the gamma code (Elias 1975)."""
+    """Counts from 0 up. Each count k is sent as k + 1 in the gamma code (Elias 1975)."""
 
     counts: Sequence[int]
 
@@ -28,7 +28,7 @@ class GammaCounts(NamedTuple):
 
 
 class SpelledWords(NamedTuple):
-    """Each word as its UTF-8 bytes and an end mark."""
+    """Words, each of which is sent as its UTF-8 bytes and then `END_OF_WORD`."""
 
     words: Iterable[str]
 
@@ -40,7 +40,7 @@ class SpelledWords(NamedTuple):
 
 
 class Symbols(NamedTuple):
-    """Numbers below `size`, by one add-one model or else uniformly."""
+    """Numbers below `size`. They are sent by one add-one model if `adaptive`, or else uniformly."""
 
     size: int
     symbols: Sequence[int]
@@ -53,25 +53,29 @@ class Symbols(NamedTuple):
 
 
 Pick = tuple[int, int]
-"""A model, and one of its symbols."""
+"""The number of a model, and one of its symbols."""
 
 
 class Picks(NamedTuple):
-    """Symbols of several models, in turn. Model m has `sizes[m]` symbols."""
+    """A series of symbols, each of which names its model. Model m has `sizes[m]` symbols."""
 
     sizes: Sequence[int]
     picks: Sequence[Pick]
     adaptive: bool = True
 
     def bits(self) -> float:
-        tallies = Tallies.of(Counter(self.picks))
-        if self.adaptive:
-            return tallies.add_one_bits(self.sizes)
-        return fsum([tally.total * log2(self.sizes[model]) for model, tally in tallies.items()])
+        return picks_bits(self.sizes, Tallies.of(Counter(self.picks)), self.adaptive)
+
+
+def picks_bits(sizes: Sequence[int], tallies: Tallies, adaptive: bool) -> float:
+    """Return the bits of the symbols that `tallies` counts, under add-one or uniform models."""
+    if adaptive:
+        return tallies.add_one_bits(sizes)
+    return fsum([tally.total * log2(sizes[model]) for model, tally in tallies.items()])
 
 
 class Subset(NamedTuple):
-    """Some numbers below `size`. The receiver knows how many."""
+    """A set of numbers below `size`, for a receiver who already knows how many there are."""
 
     size: int
     members: Collection[int]

@@ -1,4 +1,4 @@
-"""What add-one models charge for each symbol of a long message, in turn."""
+"""The cost of each single symbol of a long message under add-one models, computed with numpy."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grambits.base.arrays import Float64s
 from grambits.base.codes.tallies import Tallies
 
 IntegerArray = NDArray[np.integer[Any]]
@@ -15,8 +16,11 @@ IntegerArray = NDArray[np.integer[Any]]
 
 def running_bits(
     sizes: Sequence[int], seen: Tallies, models: IntegerArray, keys: IntegerArray
-) -> NDArray[np.float64]:
-    """The bits of symbol `keys[i]` of model `models[i]`, after `seen` and those before it."""
+) -> Float64s:
+    """Return the bits of each symbol, given the counts `seen` and all the symbols before it.
+
+    Symbol i is the key `keys[i]` of the model `models[i]`. Model m has `sizes[m]` keys.
+    """
     first_symbol = np.cumsum([0, *sizes])
     totals, weights = np.array(sizes, float), np.ones(first_symbol[-1])
     for model, tally in seen.items():
@@ -24,18 +28,18 @@ def running_bits(
         weights[first_symbol[model] + np.array([*tally.counts], int)] += list(tally.counts.values())
     symbols = first_symbol[models] + keys
     odds = (totals[models] + _earlier(models)) / (weights[symbols] + _earlier(symbols))
-    bits: NDArray[np.float64] = np.log2(odds)
+    bits: Float64s = np.log2(odds)
     return bits
 
 
-def sums(bits: NDArray[np.float64], lengths: Sequence[int]) -> NDArray[np.float64]:
-    """Of consecutive stretches with these lengths."""
-    stretch = np.repeat(np.arange(len(lengths)), np.array(lengths, int))
-    return np.bincount(stretch, bits, len(lengths)).astype(float)
+def sums(bits: Float64s, lengths: Sequence[int]) -> Float64s:
+    """Cut `bits` into consecutive runs of these lengths, and return the sum of each run."""
+    run_of = np.repeat(np.arange(len(lengths)), np.array(lengths, int))
+    return np.bincount(run_of, bits, len(lengths)).astype(float)
 
 
 def _earlier(values: IntegerArray) -> IntegerArray:
-    """For each value, how often it has occurred before."""
+    """Return for each value how often it has occurred earlier in the array."""
     counts = np.bincount(values)
     # A narrow type is sorted by radix, in linear time.
     order = np.argsort(values.astype(np.min_scalar_type(len(counts))), kind="stable")

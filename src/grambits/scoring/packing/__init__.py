@@ -1,1 +1,1 @@
-"""The message itself: a file from which the grammar and the corpus come back."""
+"""Write the scored message as a real file, and read the grammar and the corpus back from it."""

@@ -13,7 +13,7 @@ from grambits.errors import GrambitsError
 MAGIC = b"\x89GBZ"
 VERSION = 2
 
-# The settings byte is a position here. Version 1 has only the first six.
+# The settings byte is an index into `_SETTINGS`. Version 1 has only the first six.
 _UNITS: list[tuple[Unit, Alphabet]] = [
     ("words", "corpus"),
     ("text", "corpus"),
@@ -29,7 +29,10 @@ _CHECKSUM = struct.Struct("<I")
 
 
 class Envelope(NamedTuple):
-    """Under the choices `auto`, the message's header says whether they are adaptive."""
+    """A message, with the settings that are needed to read it.
+
+    If `choices` is `auto`, the message's header says which pricing it uses.
+    """
 
     unit: Unit
     alphabet: Alphabet
@@ -42,12 +45,14 @@ def damaged() -> GrambitsError:
 
 
 def seal(envelope: Envelope) -> bytes:
+    """Return the bytes of the packed file."""
     settings = _SETTINGS.index(envelope[:3])
     content = _FRONT.pack(MAGIC, VERSION, settings) + envelope.message
     return content + _CHECKSUM.pack(zlib.crc32(content))
 
 
 def unseal(data: bytes) -> Envelope:
+    """Return the content of a packed file. Raise an error if it is not one, or is damaged."""
     if not data.startswith(MAGIC):
         raise GrambitsError("this is not a packed corpus", "make one with `grambits pack`")
     if len(data) < _FRONT.size + _CHECKSUM.size:

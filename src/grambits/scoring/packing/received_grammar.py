@@ -1,4 +1,8 @@
-"""Read the grammar of a packed message: the reverse of `program.message.grammar_message`."""
+"""Read the grammar of a packed message. This is the reverse of `prolog.message.grammar_message`.
+
+The grammar was sent as the symbols of its Prolog clauses: first the kind of each symbol, then all
+the names, all the words and all the variables.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +11,6 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 
 from grambits import limits
-from grambits.base.codes.ans import Decoder, Undecodable
 from grambits.base.tokens import Unit
 from grambits.corpus.lexicon import Lexicon
 from grambits.errors import GrambitsError
@@ -18,15 +21,36 @@ from grambits.prolog import symbols
 from grambits.prolog.class_goals import goal_bounds
 from grambits.prolog.symbols import ProgramSymbol, Variable
 from grambits.prolog.terms import Term, clause_terms, frontier
+from grambits.scoring.packing.coder import Decoder, Undecodable
 
 Members = dict[TokenClass, tuple[str, ...]]
 """The words of each class, in lexicon order."""
 
 
+class Budget:
+    """A limit on the number of symbols that a packed file may stand for.
+
+    Forced steps cost no bits, so a few bytes could otherwise stand for a corpus of any size.
+    Symbols are spent as soon as a choice makes them certain, so that a refusal comes early.
+    """
+
+    def __init__(self) -> None:
+        self.left = float(limits.PACKED_SYMBOLS)
+
+    def spend(self, symbols: float) -> None:
+        self.left -= symbols
+        if self.left < 0:
+            cause = f"the corpus takes more than {limits.PACKED_SYMBOLS:,} symbols to derive"
+            raise GrambitsError(cause, "pack it in parts")
+
+
 def read_grammar(
-    decoder: Decoder, lexicon: Lexicon, unit: Unit, spend: Callable[[int], None]
+    decoder: Decoder, lexicon: Lexicon, unit: Unit, budget: Budget
 ) -> tuple[Grammar, Members]:
-    """The rules with abstract names and narrowed classes. Each member of a class is spent."""
+    """Return the grammar, with the names N0, N1 and so on, and the members of its classes.
+
+    Finding the members takes time, so it is charged to the budget.
+    """
     program, nonterminals = _read_program(decoder, lexicon)
     clauses = []
     for head, neck, *goals in clause_terms(program):
@@ -34,7 +58,7 @@ def read_grammar(
             raise Undecodable
         clauses.append((head, *frontier(goals)))
     listed = (leaf.symbol for _, leaves, _ in clauses for leaf, in_list in leaves if in_list)
-    reader = _Symbols(lexicon, frozenset(word for word in listed if isinstance(word, str)), spend)
+    reader = _Symbols(lexicon, frozenset(word for word in listed if isinstance(word, str)), budget)
     rules = tuple(
         Rule(
             _nonterminal(head),
@@ -48,15 +72,16 @@ def read_grammar(
 
 
 def _read_program(decoder: Decoder, lexicon: Lexicon) -> tuple[list[ProgramSymbol], int]:
-    """The symbols, and how many of the names are nonterminals."""
+    """Return the symbols of the clauses, and the number of nonterminals among their names."""
     arities = [decoder.count() for _ in range(decoder.count())]
     most_variables = decoder.count()
     words = [*lexicon.words, *(decoder.word() for _ in range(decoder.count()))]
     kinds = _read_kinds(decoder)
-    if arities[:1] != [0] or max(arities) > 2 or len(arities) > len(kinds):
+    if arities[:1] != [0] or max(arities) > 2 or max(len(arities), most_variables) > len(kinds):
         raise Undecodable
 
     def column(kind: int, size: int) -> Callable[[], int]:
+        """Read all the symbols of one kind, and return a function that hands them out in turn."""
         read = decoder.model(size)
         return iter([read() for _ in range(kinds.count(kind))]).__next__
 
@@ -85,10 +110,10 @@ def _read_program(decoder: Decoder, lexicon: Lexicon) -> tuple[list[ProgramSymbo
 
 
 def _read_kinds(decoder: Decoder) -> bytearray:
+    """Return the kind of each symbol. A kind is sent by the model of the kind before it."""
     models = [decoder.model(symbols.KINDS) for _ in range(symbols.KINDS)]
     kinds, kind = bytearray(), symbols.STOP.kind
     while (kind := models[kind]()) != symbols.END.kind:
-        decoder.refuse_overrun()
         kinds.append(kind)
         if len(kinds) > limits.PACKED_GRAMMAR_SYMBOLS:
             most = limits.PACKED_GRAMMAR_SYMBOLS
@@ -103,12 +128,13 @@ def _nonterminal(term: Term) -> int:
 
 
 class _Symbols:
-    """Makes the symbols of rules, with one class for each distinct goal."""
+    """Turns the terms in the body of a clause into grammar symbols.
 
-    def __init__(
-        self, lexicon: Lexicon, known: frozenset[str], spend: Callable[[int], None]
-    ) -> None:
-        self.lexicon, self.known, self.spend = lexicon, known, spend
+    Equal goals become the same class. `known` has the words that the rules name.
+    """
+
+    def __init__(self, lexicon: Lexicon, known: frozenset[str], budget: Budget) -> None:
+        self.lexicon, self.known, self.budget = lexicon, known, budget
         self.ordered = sorted(lexicon.words)
         self.members: Members = {ANY: lexicon.words}
         self.by_bounds: dict[Sequence[tuple[str, str]], TokenClass] = {}
@@ -123,20 +149,21 @@ class _Symbols:
         return _nonterminal(leaf)
 
     def unknown(self, shape: str) -> TokenClass:
+        """Return the class of the words of this shape that no rule names."""
         token_class = Unknown(shape, self.known)
         if token_class not in self.members:
-            self.spend(sum(map(len, self.ordered)) + len(self.ordered))
+            self.budget.spend(sum(map(len, self.ordered)) + len(self.ordered))
             self.members[token_class] = tuple(filter(token_class.__contains__, self.lexicon.words))
         return token_class
 
     def one_of(self, bounds: Sequence[tuple[str, str]]) -> TokenClass:
+        """Return the class of the lexicon's words that lie within these (lowest, highest) pairs."""
         if bounds not in self.by_bounds:
             words: list[str] = []
             for low, high in bounds:
-                run = self.ordered[
-                    bisect_left(self.ordered, low) : bisect_right(self.ordered, high)
-                ]
-                self.spend(sum(map(len, run)) + len(run))
+                first, end = bisect_left(self.ordered, low), bisect_right(self.ordered, high)
+                run = self.ordered[first:end]
+                self.budget.spend(sum(map(len, run)) + len(run))
                 words += run
             self.by_bounds[bounds] = token_class = _class_of(words)
             self.members[token_class] = tuple(sorted(words, key=self.lexicon.ids.__getitem__))
