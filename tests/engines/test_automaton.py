@@ -17,7 +17,7 @@ from tests.oracle import all_strings, any_grammar, random_grammar
 
 def taken_without_a_chart(parser, sentences):
     table = automaton(parser.trie, 10**6)
-    given_up = parser.compiled("best")._on_stack(table, sentences).given_up
+    given_up = parser.compiled("best")._in_automaton(table, sentences).given_up
     return [index not in given_up for index in range(len(sentences))]
 
 

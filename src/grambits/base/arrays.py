@@ -1,4 +1,7 @@
-"""The types of NumPy arrays, named for their elements. Kernels are compiled for an exact width."""
+"""Types and helpers for the NumPy arrays that kernels read. A kernel needs an exact width."""
+
+from collections.abc import Sequence, Sized
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,3 +12,13 @@ Int32s = NDArray[np.int32]
 Int64s = NDArray[np.int64]
 Float32s = NDArray[np.float32]
 Float64s = NDArray[np.float64]
+
+
+def starts(lists: Sequence[Sized]) -> Int32s:
+    """Return where each list begins if all are put end to end, and then where the last ends."""
+    return np.cumsum([0, *map(len, lists)], dtype=np.int32)
+
+
+def record_type(fields: str, kind: type) -> np.dtype[Any]:
+    """Return the type of a record whose `fields`, given with spaces between, are of one kind."""
+    return np.dtype([(field, kind) for field in fields.split()], align=True)

@@ -1,4 +1,4 @@
-"""What an engine is given, and what it answers with."""
+"""The input of every engine, and the types of its answers and errors."""
 
 from __future__ import annotations
 
@@ -21,12 +21,12 @@ Derivation = Sequence[int]
 """The indices of the rules that a leftmost derivation applies, in order."""
 
 Count = tuple[int | None, int]
-"""A sentence's number of derivations, None for infinitely many, and the tokens consumed."""
+"""A sentence's number of derivations (None if infinite), and how many tokens could be consumed."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Problem:
-    """Rules with costs. Probability is 2 to the power of minus the cost; infinity forbids.
+    """Rules with costs in bits. A cost is -log₂ of a probability, so an infinite cost forbids.
 
     Symbols below `nonterminals` are nonterminals. Symbol `nonterminals + i` is a terminal that
     matches the tokens of `terminals[i]`, each at its cost. Tokens are numbered below `tokens`.
@@ -42,7 +42,7 @@ class Problem:
 
     @cached_property
     def unproductive(self) -> set[int]:
-        """The nonterminals that derive nothing by rules of finite cost."""
+        """Return the nonterminals that have no derivation of finite cost."""
         terms = [
             Monomial(head, [symbol for symbol in body if symbol < self.nonterminals], 0)
             for head, body, cost in zip(self.heads, self.bodies, self.costs, strict=True)
@@ -50,19 +50,22 @@ class Problem:
         ]
         return {symbol for symbol, cost in enumerate(cheapest(self.nonterminals, terms)) if cost}
 
+    def matched_tokens(self) -> list[list[int]]:
+        """Return for each terminal the tokens that it matches at a finite cost."""
+        return [
+            [token for token, cost in costs.items() if cost < math.inf] for costs in self.terminals
+        ]
+
     def without_unmatched(self) -> Problem:
         """Return a copy that forbids each rule in which some terminal matches no token."""
-        unmatched = {
-            symbol
-            for symbol, costs in enumerate(self.terminals, self.nonterminals)
-            if min(costs.values(), default=math.inf) == math.inf
-        }
+        terminals = enumerate(self.matched_tokens(), self.nonterminals)
+        unmatched = {symbol for symbol, tokens in terminals if not tokens}
         rules = zip(self.bodies, self.costs, strict=True)
         costs = [cost if unmatched.isdisjoint(body) else math.inf for body, cost in rules]
         return replace(self, costs=costs)
 
     def walk(self, derivation: Derivation) -> Iterator[tuple[int, int | None]]:
-        """Each symbol of a derivation, parents first, with its rule. A terminal has None."""
+        """Yield each symbol of a derivation, parents first, with its rule. A terminal has None."""
         rules, agenda = iter(derivation), [self.start]
         while agenda:
             symbol = agenda.pop()
@@ -81,7 +84,7 @@ def build_problem(
     matches: Callable[[Terminal], Mapping[int, float]],
     tokens: int,
 ) -> tuple[Problem, list[Terminal]]:
-    """Number the terminals of rules (head, body, cost), and list them in that order.
+    """Return the problem of some rules (head, body, cost), and its terminals in their order.
 
     Whatever in a body is not an integer is a terminal. `matches` gives its tokens and their costs.
     """
@@ -110,7 +113,9 @@ class Outcome(NamedTuple):
 class Analysis(NamedTuple):
     """A sentence's cheapest derivation, and the terminal that matched each of its tokens.
 
-    Both are empty if it is not derived. Unless it `has_rivals`, no costs would give another.
+    Both are empty if the sentence is not derived. `reached` is how many tokens could be consumed.
+    If `has_rivals` is false, the sentence has no other derivation, so other costs would give the
+    same one.
     """
 
     rules: Derivation
@@ -127,7 +132,7 @@ def too_many_steps() -> GrambitsError:
 
 
 class TooHardToScan(GrambitsError):
-    """One text takes the lexer past a `limit`."""
+    """The lexer would exceed a `limit` on one text."""
 
     def __init__(self, limit: str) -> None:
         super().__init__(f"a text would take over {limit}", "use --no-scanner")
@@ -135,7 +140,7 @@ class TooHardToScan(GrambitsError):
 
 
 class ChartTooLarge(GrambitsError):
-    """`index` is the position of `sentence` among those that the caller gave: see `indexing`."""
+    """A sentence needs too much memory or work. `indexing` sets `index` to say which one."""
 
     index = 0
 
@@ -149,7 +154,7 @@ class ChartTooLarge(GrambitsError):
 
 @contextmanager
 def indexing(sentences: Sequence[Tokens]) -> Iterator[None]:
-    """Make a refusal point into `sentences`, though an engine saw only some of them."""
+    """Give a `ChartTooLarge` its index in `sentences`, of which an engine may have seen a few."""
     try:
         yield
     except ChartTooLarge as error:
@@ -159,7 +164,7 @@ def indexing(sentences: Sequence[Tokens]) -> Iterator[None]:
 
 @contextmanager
 def blaming(place_of: Callable[[int], Place]) -> Iterator[None]:
-    """Say where the sentence stands that an engine refuses, from its index."""
+    """Turn a `ChartTooLarge` into an error that names the file and line of its sentence."""
     try:
         yield
     except ChartTooLarge as error:

@@ -1,1 +1,1 @@
-"""The compiled engine: the chart of chart.pl again, as Numba kernels for large jobs."""
+"""The compiled engine, which does the work of chart.pl in Numba kernels. Begin with chart.py."""

@@ -1,4 +1,4 @@
-"""A weighted Earley chart (Stolcke 1995) over the trie of trie.py, for every semiring.
+"""Fill a weighted Earley chart (Stolcke 1995) over the trie of trie.py, in any semiring.
 
 An *item* waits for a symbol, and would then reach a *target*: a node of the trie. A *span* is a
 symbol that ends at the current position, and a *cell* is a target that is reached there. Each has
@@ -13,7 +13,7 @@ S --a--> 1 --S--> S and S --b--> S, and `a b` is parsed like this:
               so cell and span S from 0, 2 bits
               so the goal's cell from 0, 2 bits
 
-The other words are about speed:
+The other terms in this folder name ways to save time:
 
     block   Eight neighbouring origins, or one. An item or cell serves a whole block: it has a *row*
             of weights with a *lane* for each origin, and rows are added by one vector instruction.
@@ -21,9 +21,9 @@ The other words are about speed:
     wide    An item that waits for a symbol which can span two tokens. A *narrow* one matters only
             for the next token, and is then dropped.
     slot    Edges with the same symbol and target share one, and their items merge.
-    bucket  The class of the next token (lookahead.py). What it does not allow is never made.
-    tape    Only items outlive their position. Whoever needs its cells and spans parses the
-            position again, and that time every operation is recorded on the tape.
+    bucket  The class of the next token (lookahead.py). No cell or item that it rules out is made.
+    tape    A log of every operation at one position. Only items are kept after their position, so
+            whoever needs its cells and spans later parses it again, with the tape on.
 """
 
 from __future__ import annotations
@@ -52,17 +52,20 @@ from grambits.engines.compiled.workspace import Workspace
 from grambits.engines.lookahead import END
 
 GAVE_UP = -math.inf
-"""In place of a weight: the sentence needs another semiring, or too much work."""
+"""Returned in place of a weight if the sentence needs another semiring, or too much work."""
 
-# What a pass is for: the total alone, items for `backward`, those and their winning edges for
-# `trace`, or the tape of one position.
-TOTAL, ITEMS, WINNERS, TAPE = range(4)
+# What a pass can be asked to leave behind.
+TOTAL = 0  # Only the weight of the sentence.
+ITEMS = 1  # All the items too, for outside.py.
+WINNERS = 2  # All the items, and the edge that gave each its cheapest cost, for trace.py.
+TAPE = 3  # The tape of one position.
 
 
 class ChartBatch(NamedTuple):
-    """Sentence i is `tokens[starts[i] : starts[i + 1]]`.
+    """Sentences to parse. Sentence i is `tokens[starts[i] : starts[i + 1]]`.
 
-    After `patience` operations, a sentence is given up if its pace would pass a bound on work.
+    Once a sentence has taken `patience` operations, it is given up if it is on course to exceed
+    `most_work` or `most_work_per_token`.
     """
 
     tokens: Int32s
@@ -73,7 +76,7 @@ class ChartBatch(NamedTuple):
 
 
 class ChartPass(NamedTuple):
-    """All that a kernel has at hand in one pass over one sentence."""
+    """All that is needed for one pass over the sentence that starts at `offset` in the batch."""
 
     semiring: CompiledSemiring
     tables: ChartTables
@@ -86,13 +89,14 @@ class ChartPass(NamedTuple):
 
 @inline
 def taped(parse: ChartPass) -> ChartPass:
+    """Return the same pass with the tape on."""
     semiring, tables, space, batch, offset, length, _ = parse
     return ChartPass(semiring, tables, space, batch, offset, length, TAPE)
 
 
 @inline
 def forward(parse: ChartPass) -> tuple[float, int]:
-    """The weight of a sentence that is not empty, and how many tokens could be consumed."""
+    """Return the weight of a sentence that is not empty, and how many tokens were consumed."""
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     space.used.wide = space.wide_start[0] = 0
     space.used.narrow = space.narrow_end[0] = space.room.items
@@ -109,7 +113,8 @@ def forward(parse: ChartPass) -> tuple[float, int]:
             if bucket == tables.any_bucket:
                 return zero(semiring), end if advanced else end - 1
             if not advanced:
-                # The last token or the next is to blame. Without the lookahead it shows which.
+                # Either the last token or the next one is wrong. To find out which, parse this
+                # position again without the lookahead.
                 bucket = tables.any_bucket
                 continue
             if end == parse.length:
@@ -137,10 +142,10 @@ def bucket_at(parse: ChartPass, position: int) -> int:
 
 @inline
 def complete(parse: ChartPass, earliest: int, end: int, bucket: int) -> int:
-    """Fill the cells from `earliest` or later to `end`, and count the items that advanced.
+    """Fill the cells that end at `end`, and return how many items advanced.
 
-    Origins go from the latest to the earliest, so a span is whole before it is used. The inner
-    cells are left for `open_items` in one list, which cell 0 heads.
+    Origins go from the latest back to `earliest`, so a span has its whole weight before it is used.
+    The cells of inner nodes are left for `open_items` in one linked list, whose head is cell 0.
     """
     tables, space, lanes = parse.tables, parse.space, width(parse.semiring)
     space.used.cells = space.used.spans = space.used.tape = 1
@@ -169,7 +174,7 @@ def complete(parse: ChartPass, earliest: int, end: int, bucket: int) -> int:
 
 @inline
 def _match_token(parse: ChartPass, origin: int, bucket: int) -> None:
-    """Make a span for each terminal that matches, and a cell for each rule that is only that."""
+    """Make a span for each terminal that matches, and a cell for each unit edge over it."""
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     token, block = parse.batch.tokens[parse.offset + origin], origin // width(semiring)
     store.page_for(tables, space, block)
@@ -189,7 +194,7 @@ def _match_token(parse: ChartPass, origin: int, bucket: int) -> None:
 
 @inline
 def _close_units(parse: ChartPass, cell: int, origin: int) -> None:
-    """Make a span for each nonterminal in the list of `cell`, and for all that derive it alone."""
+    """Make spans from a list of finished cells, and for all that derive those by unit edges."""
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     while cell:
         lane = store.cell_row(semiring, space, cell) + origin % width(semiring)
@@ -205,7 +210,7 @@ def _close_units(parse: ChartPass, cell: int, origin: int) -> None:
 
 @inline
 def _advance(parse: ChartPass, earliest: int, origin: int, end: int, bucket: int) -> int:
-    """Move the items at `origin` over the spans from there to `end`, and count them."""
+    """Move the items at `origin` over the spans from there to `end`, and return how many moved."""
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     found = _select(parse, space.wide_start[origin], space.wide_start[origin + 1], bucket, 0)
     if origin == end - 1:
@@ -227,7 +232,7 @@ def _advance(parse: ChartPass, earliest: int, origin: int, end: int, bucket: int
 
 @inline
 def _select(parse: ChartPass, first: int, last: int, bucket: int, found: int) -> int:
-    """Append the items that can advance to the agenda, which has `found` already."""
+    """Append the items that can advance to an agenda of `found` items, and return its length."""
     tables, space = parse.tables, parse.space
     for index in range(first, last):
         # The hottest loop. An `if` here could not be predicted, so each item is written, and
@@ -241,6 +246,7 @@ def _select(parse: ChartPass, first: int, last: int, bucket: int, found: int) ->
 
 @inline
 def _add_product(parse: ChartPass, result: int, left: int, right: int) -> None:
+    """Add the product of the weights at `left` and `right` to the weight at `result`."""
     semiring, values = parse.semiring, parse.space.values
     values[result] = plus(semiring, values[result], times(semiring, values[left], values[right]))
     if parse.wants == TAPE:
@@ -258,13 +264,13 @@ def open_items(parse: ChartPass, end: int, bucket: int) -> None:
         row = store.cell_row(semiring, space, cell)
         first, last = store.viable_edges(tables, space, space.cells[cell].target, bucket)
         for index in range(first, last):
-            edge = space.pool[index]
+            edge = space.viable_lists[index]
             slot, weight = tables.edge_slot[edge], space.values[edge]
             if space.slot_stamp[slot] != stamp:
                 space.slot_stamp[slot] = stamp
                 space.slot_item[slot] = _item_for_edge(parse, edge, block)
             elif parse.wants == WINNERS:
-                space.used.rivals += 1  # `trace` will see only the winner of the two.
+                space.used.alternatives += 1  # `trace` will see only the cheaper of the two.
             result = store.item_row(semiring, space, space.slot_item[slot])
             if parse.wants == WINNERS:
                 note_winner(semiring.lanes, space.values, space.notes, result, row, weight, edge)
@@ -283,14 +289,14 @@ def _predict(parse: ChartPass, origin: int, bucket: int) -> None:
     """Start the rules of each symbol that a wide item waits for here."""
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     waiting = 0
-    space.predicted_stamp[tables.symbols] = space.used.stamp  # The mark of a retired item.
+    space.predicted_stamp[tables.symbols] = space.used.stamp  # Retired items have this symbol.
     for item in range(space.wide_start[origin], space.used.wide):
         waiting = _expect(space, space.items[item].symbol, waiting)
     while waiting:
         waiting -= 1
         first, last = store.viable_edges(tables, space, space.agenda[waiting], bucket)
         for index in range(first, last):
-            edge = space.pool[index]
+            edge = space.viable_lists[index]
             if tables.is_wide[tables.edge_symbol[edge]]:
                 waiting = _expect(space, tables.edge_symbol[edge], waiting)
             if tables.edge_target[edge] >= tables.nonterminals:  # A unit edge needs no item.
@@ -305,7 +311,10 @@ def _predict(parse: ChartPass, origin: int, bucket: int) -> None:
 
 @inline
 def _expect(space: Workspace, symbol: int, waiting: int) -> int:
-    """Append a symbol to the agenda unless it is predicted already. As `_select`, with no `if`."""
+    """Append a symbol to the agenda unless it is predicted already, and return the new length.
+
+    Like `_select`, this is faster without an `if`.
+    """
     space.agenda[waiting] = symbol
     is_new: bool = space.predicted_stamp[symbol] != space.used.stamp
     space.predicted_stamp[symbol] = space.used.stamp

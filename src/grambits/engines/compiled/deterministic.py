@@ -14,10 +14,12 @@ from grambits.engines.compiled.tables import ChartTables
 from grambits.engines.lookahead import END
 
 EXACT_BITS = 2.0**12
-"""Costs on the grid of weights.py add up exactly this far, so a long sum is taken in parts."""
+"""Costs on the grid of weights.py add up exactly up to here, so a larger sum is taken in parts."""
 
 
 class LalrRules(NamedTuple):
+    """The bodies and costs of the rules, and the costs of the matches in `ChartTables`."""
+
     body_start: Int32s
     body: Int32s
     costs: Float64s
@@ -25,7 +27,7 @@ class LalrRules(NamedTuple):
 
 
 class Stacks(NamedTuple):
-    """Each holds `room` numbers. A sentence that needs more is left to the chart."""
+    """Three arrays of `room` numbers each. A sentence that needs more is left to the chart."""
 
     room: int
     wants_steps: bool
@@ -44,13 +46,14 @@ def run(
     batch: ChartBatch,
     results: KernelResults,
 ) -> None:
+    """Parse each sentence of a batch. One that meets a conflict or an error costs `GAVE_UP`."""
     parts = pointers(rules), pointers(stacks), pointers(batch)
     steps = 0
     for index in range(len(results.costs)):
         count = _reduce(pointers(automaton), *parts, index, stacks.room - steps)
         results.costs[index] = GAVE_UP
         if count:
-            _read(pointers(tables), *parts, pointers(results), index, count, steps)
+            _read_derivation(pointers(tables), *parts, pointers(results), index, count, steps)
         steps += count
         results.step_ends[index] = steps
 
@@ -64,9 +67,9 @@ def _reduce(
     index: int,
     room: int,
 ) -> int:
-    """List the sentence's rules in `reduced`, children first, and count them. 0 gives up."""
+    """List the sentence's rules in `reduced`, children first. Return how many, or 0 to give up."""
     position, end = int(batch.starts[index]), int(batch.starts[index + 1])
-    room -= end - position + 1  # Then the states fit too.
+    room -= end - position + 1  # This leaves room for a state after each token.
     state = depth = count = stacks.states[0] = 0
     while True:
         column = automaton.token_column[batch.tokens[position]] if position < end else END
@@ -87,7 +90,7 @@ def _reduce(
 
 
 @inline
-def _read(
+def _read_derivation(
     tables: ChartTables,
     rules: LalrRules,
     stacks: Stacks,
@@ -97,14 +100,17 @@ def _read(
     count: int,
     steps: int,
 ) -> None:
-    """Walk the tree from the root and from the right, which takes `reduced` backwards."""
+    """Add up the cost of the rules in `reduced`, and note the steps and the terminals.
+
+    The tree is walked from the root and from the right, which reads `reduced` backwards.
+    """
     agenda, position = stacks.states, int(batch.starts[index + 1])
-    cost = earlier = 0.0
+    cost = earlier_cost = 0.0
     agenda[0], depth = tables.start, 1
     while depth:
         depth -= 1
         symbol = agenda[depth]
-        if symbol < 0:  # A rule whose children are done.
+        if symbol < 0:  # This stands for the rule ~symbol, whose children are done.
             stacks.steps[steps] = ~symbol
             steps += 1
         elif symbol < tables.nonterminals:
@@ -114,8 +120,8 @@ def _read(
             if stacks.wants_steps:
                 agenda[depth] = ~rule
                 depth += 1
-            for place in range(rules.body_start[rule], rules.body_start[rule + 1]):
-                agenda[depth] = rules.body[place]
+            for index_in_body in range(rules.body_start[rule], rules.body_start[rule + 1]):
+                agenda[depth] = rules.body[index_in_body]
                 depth += 1
         else:
             position -= 1
@@ -125,6 +131,6 @@ def _read(
             cost += rules.match_costs[match]
             results.terminals[position] = symbol
             if cost > EXACT_BITS:
-                earlier, cost = earlier + cost, 0.0
-    results.costs[index] = earlier + cost
+                earlier_cost, cost = earlier_cost + cost, 0.0
+    results.costs[index] = earlier_cost + cost
     results.reached[index] = batch.starts[index + 1] - position

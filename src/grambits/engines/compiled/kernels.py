@@ -1,4 +1,7 @@
-"""The entry points. Each parses a batch of sentences, and keeps the current one in `space.used`."""
+"""The chart's entry points. Each parses a batch of sentences, and writes into `results`.
+
+`space.used.sentence` is the index of the current sentence, so the caller knows which one failed.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ from grambits.engines.compiled.chart import (
     ChartPass,
     forward,
 )
-from grambits.engines.compiled.outside import Wanted, backward
+from grambits.engines.compiled.outside import OutsideQuery, backward
 from grambits.engines.compiled.semirings import CompiledSemiring, in_probabilities
 from grambits.engines.compiled.tables import ChartTables, Expansions
 from grambits.engines.compiled.trace import trace
@@ -26,14 +29,17 @@ from grambits.engines.compiled.workspace import Workspace
 
 
 class KernelResults(NamedTuple):
-    """By sentence. `costs` starts as the cost of the empty sentence."""
+    """What a kernel finds for each sentence of a batch."""
 
     costs: Float64s
     reached: Int32s
+    """How many tokens could be consumed."""
     step_ends: Int32s
-    rivals: Int32s
+    """Where the rules of its derivation end in `steps`."""
+    alternatives: Int32s
+    """1 if the sentence has another derivation, and else 0."""
     terminals: Int32s
-    """By token of the batch."""
+    """For each token of the batch, the terminal that matched it."""
 
 
 @kernel
@@ -44,10 +50,11 @@ def total(
     batch: ChartBatch,
     results: KernelResults,
 ) -> None:
-    blank = ChartPass(semiring, pointers(tables), pointers(space), pointers(batch), 0, 0, TOTAL)
+    """Find the cost of each sentence."""
+    template = ChartPass(semiring, pointers(tables), pointers(space), pointers(batch), 0, 0, TOTAL)
     for index in range(len(results.costs)):
-        parse = _begin(blank, index)
-        _weigh(parse, pointers(results), index)
+        parse = _begin(template, index)
+        _cost_of(parse, pointers(results), index)
 
 
 @kernel
@@ -59,13 +66,16 @@ def derive(
     results: KernelResults,
     rules: Expansions,
 ) -> None:
-    blank = ChartPass(semiring, pointers(tables), pointers(space), pointers(batch), 0, 0, WINNERS)
+    """Find the cheapest derivation of each sentence, and append its rules to `space.steps`."""
+    template = ChartPass(
+        semiring, pointers(tables), pointers(space), pointers(batch), 0, 0, WINNERS
+    )
     for index in range(len(results.costs)):
-        parse = _begin(blank, index)
-        space.used.rivals = 0
-        if GAVE_UP < _weigh(parse, pointers(results), index) < math.inf:
+        parse = _begin(template, index)
+        space.used.alternatives = 0
+        if GAVE_UP < _cost_of(parse, pointers(results), index) < math.inf:
             trace(parse, pointers(rules), pointers(results).terminals)
-            results.rivals[index] = space.used.rivals > 0
+            results.alternatives[index] = space.used.alternatives > 0
         results.step_ends[index] = space.used.steps
 
 
@@ -76,20 +86,22 @@ def expect(
     space: Workspace,
     batch: ChartBatch,
     results: KernelResults,
-    wanted: Wanted,
+    query: OutsideQuery,
 ) -> None:
-    blank = ChartPass(semiring, pointers(tables), pointers(space), pointers(batch), 0, 0, ITEMS)
+    """Find the summed cost of each sentence, and add outside weights to `space.notes`."""
+    template = ChartPass(semiring, pointers(tables), pointers(space), pointers(batch), 0, 0, ITEMS)
     for index in range(len(results.costs)):
-        parse = _begin(blank, index)
-        cost = _weigh(parse, pointers(results), index)
+        parse = _begin(template, index)
+        cost = _cost_of(parse, pointers(results), index)
         if parse.length and GAVE_UP < cost < math.inf:
-            seed = space.used.scaled_bits - cost - math.log2(wanted.repeats[index])
-            backward(parse, 2.0**-seed if in_probabilities(semiring) else seed, pointers(wanted))
+            seed = space.used.scaled_bits - cost - math.log2(query.repeats[index])
+            backward(parse, 2.0**-seed if in_probabilities(semiring) else seed, pointers(query))
 
 
 @inline
-def _begin(blank: ChartPass, index: int) -> ChartPass:
-    semiring, tables, space, batch, _, _, wants = blank
+def _begin(template: ChartPass, index: int) -> ChartPass:
+    """Return the pass over the sentence at `index`."""
+    semiring, tables, space, batch, _, _, wants = template
     space.used.sentence = index
     offset = int(batch.starts[index])
     return ChartPass(
@@ -98,7 +110,8 @@ def _begin(blank: ChartPass, index: int) -> ChartPass:
 
 
 @inline
-def _weigh(parse: ChartPass, results: KernelResults, index: int) -> float:
+def _cost_of(parse: ChartPass, results: KernelResults, index: int) -> float:
+    """Fill the chart of one sentence, note its results, and return its cost in bits."""
     if parse.length:
         rescaling.begin(parse.tables, parse.space)
         weight, results.reached[index] = forward(parse)

@@ -1,7 +1,7 @@
-"""Outside weights, by running the chart's own operations backwards (Eisner 2016).
+"""Compute outside weights, by running the chart's own operations backwards (Eisner 2016).
 
-Each position is parsed again with the tape on, from the last to the first. So the tape stays as
-small as one position, and no second recurrence has to mirror the first.
+Each position is parsed again with the tape on, from the last to the first. So the tape holds only
+one position at a time, and no second recurrence has to mirror the first.
 """
 
 from __future__ import annotations
@@ -15,8 +15,12 @@ from grambits.engines.compiled.chart import ChartPass, bucket_at, complete, open
 from grambits.engines.compiled.semirings import add_row, dot, in_probabilities, plus, times, zero
 
 
-class Wanted(NamedTuple):
-    """How much each sentence counts. With labels, there is one, and its posteriors are wanted."""
+class OutsideQuery(NamedTuple):
+    """`repeats` says how often each sentence counts.
+
+    If `label_count` is not 0, the batch has one sentence, and `labels` has a label for each
+    nonterminal. `posteriors[start, end, label]` then gains the expected number of such nodes.
+    """
 
     repeats: Float64s
     label_count: int
@@ -25,7 +29,7 @@ class Wanted(NamedTuple):
 
 
 @inline
-def backward(parse: ChartPass, seed: float, wanted: Wanted) -> None:
+def backward(parse: ChartPass, seed: float, query: OutsideQuery) -> None:
     """Add `seed` times the derivative of the sentence's weight to the notes of the constants."""
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     top = store.item_row(semiring, space, space.room.items)
@@ -50,8 +54,8 @@ def backward(parse: ChartPass, seed: float, wanted: Wanted) -> None:
             goal = store.find_cell(semiring, space, tables.nonterminals, 0)
             space.notes[store.cell_row(semiring, space, goal)] = seed
         _rewind(parse)
-        if wanted.label_count:
-            _add_posteriors(parse, end, wanted)
+        if query.label_count:
+            _add_posteriors(parse, end, query)
 
 
 @inline
@@ -62,6 +66,7 @@ def _clear(parse: ChartPass, first: int, last: int) -> None:
 
 @inline
 def _rewind(parse: ChartPass) -> None:
+    """Read the tape backwards, and pass each result's outside weight on to its two operands."""
     semiring, tape = parse.semiring, parse.space.tape
     inside, outside = parse.space.values, parse.space.notes
     for index in range(parse.space.used.tape - 1, 0, -1):
@@ -77,8 +82,12 @@ def _rewind(parse: ChartPass) -> None:
 
 
 @inline
-def _add_posteriors(parse: ChartPass, end: int, wanted: Wanted) -> None:
-    """Inside times outside, where a node may also stand lower in a chain of unit rules."""
+def _add_posteriors(parse: ChartPass, end: int, query: OutsideQuery) -> None:
+    """Add inside times outside for each span that ends at `end`.
+
+    A node may also stand low in a chain of unit rules, so its outside weight sums over all such
+    chains.
+    """
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     first = 1
     while first < space.used.spans:
@@ -96,8 +105,8 @@ def _add_posteriors(parse: ChartPass, end: int, wanted: Wanted) -> None:
                 weight = space.values[tables.chain_weights + chain]
                 outside = plus(semiring, outside, times(semiring, above, weight))
             share = times(semiring, outside, space.values[space.span_values + span])
-            place = (origin * (parse.length + 1) + end) * wanted.label_count + wanted.labels[symbol]
-            wanted.posteriors[place] += share if in_probabilities(semiring) else 2.0**-share
+            index = (origin * (parse.length + 1) + end) * query.label_count + query.labels[symbol]
+            query.posteriors[index] += share if in_probabilities(semiring) else 2.0**-share
         for span in range(first, last):
             space.span_of[space.spans[span].symbol] = 0
         first = last

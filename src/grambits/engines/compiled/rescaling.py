@@ -22,7 +22,7 @@ GREATEST_SAFE_CELL = 2.0**500
 GREATEST_WANTED_EXPONENT = 400
 
 SAFE_TOTAL_BITS = 900
-"""Whatever underflows is below 2^-1022, so it cannot matter to a total that is far above that."""
+"""What underflows is below 2^-1022, so it cannot matter to a total of fewer bits than this."""
 
 
 @inline
@@ -34,7 +34,7 @@ def begin(tables: ChartTables, space: Workspace) -> None:
 
 @inline
 def rescale(semiring: CompiledSemiring, space: Workspace, end: int, length: int) -> bool:
-    """Choose the factor of the token at `end`. False means that a cell has grown too large."""
+    """Choose the factor of the token at `end`. Return False if a cell has grown too large."""
     first = store.cell_row(semiring, space, 1)
     last = store.cell_row(semiring, space, space.used.cells)
     least, greatest = extremes(semiring, space.values, first, last)
@@ -53,5 +53,5 @@ def rescale(semiring: CompiledSemiring, space: Workspace, end: int, length: int)
 
 @inline
 def is_exact(space: Workspace, bits: float) -> bool:
-    """Whether a total of so many bits can be trusted."""
+    """Return whether underflow cannot have changed a total of this many bits."""
     return bits < SAFE_TOTAL_BITS or not space.used.may_have_underflowed

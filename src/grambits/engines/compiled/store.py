@@ -1,4 +1,4 @@
-"""Make and find the items, cells, spans and pages of a workspace. chart.py explains the words."""
+"""Make and find the items, cells, spans and pages of a workspace. chart.py explains the terms."""
 
 from __future__ import annotations
 
@@ -37,6 +37,7 @@ def new_item(
     block: int,
     edge: int,
 ) -> int:
+    """Add an item that weighs zero, and return its index. `wide` is 1 or 0."""
     low, high = space.used.wide, space.used.narrow
     if low == high:
         raise WorkspaceFull("items")
@@ -50,7 +51,7 @@ def new_item(
 
 @inline
 def span_for(semiring: CompiledSemiring, space: Workspace, symbol: int, origin: int) -> int:
-    """The symbol's span from the origin that is being completed. A new one weighs zero."""
+    """Return the symbol's span from the origin that is being completed. A new one weighs zero."""
     index: int = space.span_of[symbol]
     if not index:
         index = space.used.spans
@@ -68,7 +69,7 @@ def span_for(semiring: CompiledSemiring, space: Workspace, symbol: int, origin: 
 def cell_for(
     semiring: CompiledSemiring, tables: ChartTables, space: Workspace, target: int, block: int
 ) -> int:
-    """The cell for a target and block. A new one weighs zero, and joins a list of its page."""
+    """Return the cell for a target and block. A new one weighs zero, and is listed in its page."""
     page = page_for(tables, space, block)
     index: int = space.pages[page + target]
     if not index:
@@ -86,7 +87,7 @@ def cell_for(
 
 @inline
 def find_cell(semiring: CompiledSemiring, space: Workspace, target: int, origin: int) -> int:
-    """A cell of the last position parsed, or 0. It takes a search, since the pages are gone."""
+    """Return a cell of the last position parsed, or 0. This searches, since the pages are gone."""
     for index in range(space.used.cells - 1, 0, -1):
         cell = space.cells[index]
         if cell.target == target and cell.block == origin // width(semiring):
@@ -96,7 +97,7 @@ def find_cell(semiring: CompiledSemiring, space: Workspace, target: int, origin:
 
 @inline
 def page_for(tables: ChartTables, space: Workspace, block: int) -> int:
-    """The block's page. A block that gets one now is queued to be completed."""
+    """Return the block's page. A block that had none is also queued to be completed."""
     page: int = space.page_of[block]
     if not page:
         if space.used.free_pages:
@@ -120,7 +121,7 @@ def first_cell(tables: ChartTables, space: Workspace, block: int, kind: int) -> 
 
 @inline
 def release_page(tables: ChartTables, space: Workspace, block: int) -> None:
-    """Blank only the entries that were used, which the page's two lists name."""
+    """Free the block's page. Only the entries that its two lists name need to be cleared."""
     page = space.page_of[block]
     for head in range(page + tables.nodes, page + tables.nodes + 2):
         cell, space.pages[head] = space.pages[head], 0
@@ -162,29 +163,32 @@ def pop_latest_block(space: Workspace) -> int:
 
 @inline
 def viable_edges(tables: ChartTables, space: Workspace, node: int, bucket: int) -> tuple[int, int]:
-    """The range of `pool` with the node's edges whose symbol the next token can start.
+    """Return the range of `viable_lists` with the node's edges that the next token can start.
 
-    The list is made when it is first asked for, and begins with the index of its own end.
+    The list is made when it is first asked for, and is preceded by the index of its end.
     """
     at = space.viable_at[bucket * tables.nodes + node]
     if not at:
-        at = end = space.used.pool
+        at = end = space.used.viable_lists
         first, last = tables.outgoing_start[node], tables.outgoing_start[node + 1]
-        if at + last - first >= space.room.pool:
-            raise WorkspaceFull("pool")
+        if at + last - first >= space.room.viable_lists:
+            raise WorkspaceFull("viable_lists")
         for index in range(first, last):
             edge = tables.outgoing[index]
             if tables.may_start[bucket * tables.symbols + tables.edge_symbol[edge]]:
                 end += 1
-                space.pool[end] = edge
-        space.pool[at] = space.used.pool = end + 1
+                space.viable_lists[end] = edge
+        space.viable_lists[at] = space.used.viable_lists = end + 1
         space.viable_at[bucket * tables.nodes + node] = at
-    return at + 1, space.pool[at]
+    return at + 1, space.viable_lists[at]
 
 
 @inline
 def record(space: Workspace, result: int, row: int, factor: int, previous: int) -> int:
-    """Note on the tape that `values[result]` gained `values[row]` times `values[factor]`."""
+    """Note on the tape that `values[result]` gained `values[row]` times `values[factor]`.
+
+    Return the index of the new entry. `previous` links the entries of one cell.
+    """
     index: int = space.used.tape
     if index == space.room.tape:
         raise WorkspaceFull("tape")

@@ -1,32 +1,35 @@
-"""A weighted trie as the flat arrays that the kernels read."""
+"""Turn a trie and its weights into the flat arrays that the chart's kernels read."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from grambits.base.arrays import Float64s, Int32s, UInt8s
+from grambits.base.arrays import Bools, Float64s, Int32s, UInt8s, starts
 from grambits.engines.lookahead import Lookahead
 from grambits.engines.trie import Trie
 from grambits.engines.weights import Weights
 
 MOST_SAFE_BITS = 110
-"""A weight that costs more could underflow unseen: see rescaling.py."""
+"""A product with a weight that costs more than this could underflow: see rescaling.py."""
 
 
 class ChartTables(NamedTuple):
-    """The list for x in `foo` runs from `foo_start[x]` to `foo_start[x + 1]`."""
+    """The grammar as the chart reads it. chart.py explains the terms.
+
+    A pair `foo_start` and `foo` holds a list for each x, which is `foo[foo_start[x] : foo_start[x +
+    1]]`.
+    """
 
     nonterminals: int
     symbols: int
     nodes: int
     start: int
     any_bucket: int
-    """A bucket that allows everything."""
+    """An extra bucket (see lookahead.py), which allows every symbol and node."""
     has_tail_calls: bool
     has_tiny_weights: bool
 
@@ -36,38 +39,43 @@ class ChartTables(NamedTuple):
     """Edges with one symbol and one target share a slot, and their items merge."""
     edge_is_tail_call: UInt8s
     is_wide: UInt8s
+    """For each symbol, whether it can span two tokens or more."""
     outgoing_start: Int32s
     outgoing: Int32s
-    """By node. A root has its unit edges here only where they predict something."""
+    """For each node, its edges. A unit edge is listed only if its symbol is wide."""
     units_start: Int32s
     units: Int32s
-    """By symbol."""
+    """For each symbol, the unit edges that consume it."""
     chain_start: Int32s
     chain_symbol: Int32s
+    """For each nonterminal, those that derive it by unit edges alone, itself included."""
     match_start: Int32s
     match_symbol: Int32s
+    """For each token, the terminals that match it."""
     bucket_of: Int32s
     may_start: UInt8s
-    """By bucket and symbol."""
+    """For each bucket and symbol, whether the symbol can start with such a token."""
     may_follow: UInt8s
-    """By bucket and node."""
+    """For each bucket and node, whether such a token can come once the node is reached."""
 
-    # Where the weights of the chains and of the matches begin. Those of the edges begin at 0.
+    # The constant weights lie in one array: first those of the edges, and then from these indices
+    # on, those of the chains and of the matches.
     chain_weights: int
     match_weights: int
     one_weight: int
-    """Where the semiring's one is."""
+    """The index of the semiring's one."""
     scale_weight: int
-    """Where the last constant is, which is the factor of the current token."""
+    """The index of the factor by which the current token is rescaled."""
 
 
 class Expansions(NamedTuple):
-    """What turns edges back into rules."""
+    """The tables with which trace.py turns a path of edges back into rules."""
 
     edge_source: Int32s
     edge_rule: Int32s
     edge_position: Int32s
     node_position: Int32s
+    """For each node, how many symbols of its rules lie before it."""
     body_start: Int32s
     body: Int32s
     empty_rule: Int32s
@@ -77,7 +85,7 @@ class Expansions(NamedTuple):
 
 
 def tables(trie: Trie, lookahead: Lookahead, weights: Weights) -> tuple[ChartTables, Float64s]:
-    """The tables, and the costs of their edges, chains and matches."""
+    """Return the tables, and the costs of their edges, chains and matches in one array."""
     limit, edges = trie.nonterminals, trie.edges
     source, symbol, target = (_integers([edge[field] for edge in edges]) for field in range(3))
     is_wide = np.zeros(trie.symbols, np.uint8)
@@ -86,8 +94,8 @@ def tables(trie: Trie, lookahead: Lookahead, weights: Weights) -> tuple[ChartTab
     tail_calls = trie.tail_calls
     is_tail_call = np.array([edge[1:3] in tail_calls for edge in edges], bool) & ~is_unit
     slot = np.unique(target.astype(np.int64) * trie.symbols + symbol, return_inverse=True)[1]
-    outgoing = _grouped(source, ~is_unit | (is_wide[symbol] > 0), trie.nodes)
-    units = _grouped(symbol, is_unit, trie.symbols)
+    outgoing_start, outgoing = _grouped(source, ~is_unit | (is_wide[symbol] > 0), trie.nodes)
+    units_start, units = _grouped(symbol, is_unit, trie.symbols)
     chain_symbol = _integers(chain.from_iterable(weights.chains))
     matches = list(chain.from_iterable(weights.matches))
     constants = chain(
@@ -98,31 +106,33 @@ def tables(trie: Trie, lookahead: Lookahead, weights: Weights) -> tuple[ChartTab
     )
     costs = np.fromiter(constants, np.float64)
     return ChartTables(
-        limit,
-        trie.symbols,
-        trie.nodes,
-        trie.problem.start,
-        lookahead.buckets,
-        bool(is_tail_call.any()),
-        bool((costs[costs < np.inf] > MOST_SAFE_BITS).any()),
-        symbol,
-        target,
-        slot.astype(np.int32),
-        is_tail_call.view(np.uint8),
-        is_wide,
-        *outgoing,
-        *units,
-        starts(weights.chains),
-        chain_symbol,
-        starts(weights.matches),
-        _integers(terminal for terminal, _ in matches),
-        _integers(lookahead.bucket_of),
-        _by_bucket(lookahead.first, lookahead.buckets),
-        _by_bucket(lookahead.follow, lookahead.buckets),
-        len(edges),
-        len(edges) + len(chain_symbol),
-        len(costs) - 2,
-        len(costs) - 1,
+        nonterminals=limit,
+        symbols=trie.symbols,
+        nodes=trie.nodes,
+        start=trie.problem.start,
+        any_bucket=lookahead.buckets,
+        has_tail_calls=bool(is_tail_call.any()),
+        has_tiny_weights=bool((costs[costs < np.inf] > MOST_SAFE_BITS).any()),
+        edge_symbol=symbol,
+        edge_target=target,
+        edge_slot=slot.astype(np.int32),
+        edge_is_tail_call=is_tail_call.view(np.uint8),
+        is_wide=is_wide,
+        outgoing_start=outgoing_start,
+        outgoing=outgoing,
+        units_start=units_start,
+        units=units,
+        chain_start=starts(weights.chains),
+        chain_symbol=chain_symbol,
+        match_start=starts(weights.matches),
+        match_symbol=_integers(terminal for terminal, _ in matches),
+        bucket_of=_integers(lookahead.bucket_of),
+        may_start=_by_bucket(lookahead.first, lookahead.buckets),
+        may_follow=_by_bucket(lookahead.follow, lookahead.buckets),
+        chain_weights=len(edges),
+        match_weights=len(edges) + len(chain_symbol),
+        one_weight=len(costs) - 2,
+        scale_weight=len(costs) - 1,
     ), costs
 
 
@@ -150,22 +160,23 @@ def expansions(trie: Trie, weights: Weights) -> Expansions:
     )
 
 
-def starts(lists: Sequence[Sized]) -> Int32s:
-    return np.cumsum([0, *map(len, lists)], dtype=np.int32)
-
-
 def _integers(values: Iterable[Any]) -> Int32s:
     return np.fromiter(values, np.int32)
 
 
-def _grouped(keys: Int32s, wanted: NDArray[np.bool_], size: int) -> tuple[Int32s, Int32s]:
-    indices = np.flatnonzero(wanted)
+def _grouped(keys: Int32s, is_wanted: Bools, size: int) -> tuple[Int32s, Int32s]:
+    """Return the wanted indices in the order of their keys, after where each key's run starts."""
+    indices = np.flatnonzero(is_wanted)
     indices = indices[np.argsort(keys[indices], kind="stable")]
     bounds = np.searchsorted(keys[indices], np.arange(size + 1))
     return bounds.astype(np.int32), indices.astype(np.int32)
 
 
 def _by_bucket(masks: Sequence[int], buckets: int) -> UInt8s:
+    """Return a table with a row for each bucket, from a bit mask of buckets for each column.
+
+    A last row of ones is added for `any_bucket`.
+    """
     size = buckets // 8 + 1
     packed = np.frombuffer(b"".join([mask.to_bytes(size, "little") for mask in masks]), np.uint8)
     flags = np.unpackbits(packed.reshape(-1, size).T, axis=0, count=buckets + 1, bitorder="little")

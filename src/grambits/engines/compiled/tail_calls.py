@@ -1,8 +1,9 @@
-"""Make right recursion linear, after Leo (1991).
+"""Parse right recursion in linear time, after Leo (1991).
 
-An item that would finish A, where only one earlier item waits for A, is retired. A new item goes
-straight to that one's target, with the product of their weights. In `A -> a A`, each item then
-leads out of the whole recursion in one step.
+Suppose that an item would finish A, and that only one earlier item, its *caller*, waits for A. Then
+the item is *retired*, and a *shortcut* replaces it: an item that goes straight to the caller's
+target, with the product of both weights. In `A -> a A`, each item then leads out of the whole
+recursion in one step.
 """
 
 from __future__ import annotations
@@ -14,13 +15,14 @@ from grambits.engines.compiled.tables import ChartTables
 from grambits.engines.compiled.workspace import Workspace
 
 NO_EDGE = -1
+"""The edge of a shortcut."""
 
 
 @inline
 def shorten_tail_calls(
     semiring: CompiledSemiring, tables: ChartTables, space: Workspace, end: int, taping: bool
 ) -> None:
-    """Rows have one lane here, so a block is an origin."""
+    """Add the shortcuts of the items at `end`. Rows must have one lane, so a block is an origin."""
     items, values = space.items, space.values
     for item in range(space.wide_start[end], space.used.wide):
         if not tables.edge_is_tail_call[items[item].edge]:
@@ -30,28 +32,30 @@ def shorten_tail_calls(
         if not chain:
             continue
         symbol = items[item].symbol
-        items[item].symbol = tables.symbols
+        items[item].symbol = tables.symbols  # No span has this symbol, so the item is retired.
         target, block = items[caller].target, items[caller].block
         shortcut = store.new_item(semiring, space, 1, symbol, target, block, NO_EDGE)
-        result, own = (
-            store.item_row(semiring, space, shortcut),
-            store.item_row(semiring, space, item),
-        )
-        callers = store.item_row(semiring, space, caller)
-        onward = times(semiring, values[chain], values[callers])
-        values[result] = times(semiring, values[own], onward)
+        result = store.item_row(semiring, space, shortcut)
+        retired = store.item_row(semiring, space, item)
+        caller_row = store.item_row(semiring, space, caller)
+        onward = times(semiring, values[chain], values[caller_row])
+        values[result] = times(semiring, values[retired], onward)
         if taping:
             product = space.span_values + store.span_for(semiring, space, tables.symbols, end)
             space.span_of[tables.symbols], values[product] = 0, onward
-            store.record(space, product, callers, chain, store.SCALAR)
-            store.record(space, result, own, product, store.SCALAR)
+            store.record(space, product, caller_row, chain, store.SCALAR)
+            store.record(space, result, retired, product, store.SCALAR)
 
 
 @inline
 def _only_caller(
     tables: ChartTables, space: Workspace, symbol: int, origin: int
 ) -> tuple[int, int]:
-    """The one item at `origin` that `symbol` would advance, and its unit chain's weight, or 0."""
+    """Return the one item at `origin` that `symbol` would advance, or (0, 0) if there is not one.
+
+    The second number is the index of the weight of the unit chain from `symbol` up to what the item
+    waits for.
+    """
     caller = weight = 0
     for item in range(space.wide_start[origin], space.wide_start[origin + 1]):
         for chain in range(tables.chain_start[symbol], tables.chain_start[symbol + 1]):
@@ -64,7 +68,7 @@ def _only_caller(
 
 @inline
 def restore_tail_calls(tables: ChartTables, space: Workspace) -> None:
-    """Retire the shortcuts instead, so that parsing a position again meets every node."""
+    """Bring the retired items back and retire the shortcuts, so that `trace` meets every node."""
     for item in range(space.used.wide):
         edge = space.items[item].edge
         if edge == NO_EDGE:

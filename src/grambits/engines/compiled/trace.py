@@ -1,7 +1,8 @@
 """Read the cheapest derivation off a chart, from the root down and from right to left.
 
-In that order the ends of the nodes never rise, so each position is parsed again at most once, and
-only as far back as the derivation reaches from there. Ties break as in derivations.pl.
+The chart keeps only its items, so each position that the derivation passes must be parsed again. In
+this order the ends of the nodes never rise, so that happens at most once for a position, and only
+as far back as the derivation reaches from there. Equal costs are decided as in derivations.pl.
 """
 
 from __future__ import annotations
@@ -15,8 +16,11 @@ from grambits.engines.compiled.tables import Expansions
 from grambits.engines.compiled.tail_calls import restore_tail_calls
 from grambits.engines.compiled.workspace import Workspace, WorkspaceFull
 
-# A goal is to emit a rule, or to derive: a symbol from nothing, a span, or an inner node.
-RULE, EMPTY, SPAN, NODE = range(4)
+# The kinds of goal on the stack, each with what is to be done with its subject.
+RULE = 0  # Append this rule to the derivation.
+EMPTY = 1  # Derive nothing from this nonterminal.
+SPAN = 2  # Derive this span.
+NODE = 3  # Reach this inner node of the trie, over the tokens from `origin` to `end`.
 NONE = -1
 
 
@@ -24,7 +28,7 @@ NONE = -1
 def trace(parse: ChartPass, rules: Expansions, terminals: Int32s) -> None:
     """Append the derivation's rules to `steps`, last first, and note each token's terminal.
 
-    `used.rivals` grows if there is another way to derive any of its nodes.
+    `used.alternatives` grows if there is another way to derive any of its nodes.
     """
     semiring, tables, space = parse.semiring, parse.tables, parse.space
     if parse.length:
@@ -43,7 +47,7 @@ def trace(parse: ChartPass, rules: Expansions, terminals: Int32s) -> None:
             space.used.steps += 1
         elif kind == EMPTY:
             rule = rules.empty_rule[subject]
-            space.used.rivals += rules.empty_rules[subject] - 1
+            space.used.alternatives += rules.empty_rules[subject] - 1
             depth = _push(space, depth, RULE, rule, 0, 0)
             depth = _push_empty(
                 space, depth, rules, rules.body_start[rule], rules.body_start[rule + 1]
@@ -55,10 +59,8 @@ def trace(parse: ChartPass, rules: Expansions, terminals: Int32s) -> None:
                 span = space.tape[space.cells[cell].last_entry].factor
                 depth = _push(space, depth, SPAN, span - space.span_values, 0, 0)
             else:
-                cost = space.values[
-                    store.cell_row(semiring, space, cell) + origin % width(semiring)
-                ]
-                edge, span = _best_advance(parse, rules, cell, origin, cost)
+                lane = store.cell_row(semiring, space, cell) + origin % width(semiring)
+                edge, span = _best_advance(parse, rules, cell, origin, space.values[lane])
                 depth = _push_edge(parse, depth, rules, edge, origin, span)
         elif space.spans[subject].symbol < tables.nonterminals:
             origin = space.spans[subject].origin
@@ -74,14 +76,14 @@ def trace(parse: ChartPass, rules: Expansions, terminals: Int32s) -> None:
 def _best_advance(
     parse: ChartPass, rules: Expansions, cell: int, origin: int, cost: float
 ) -> tuple[int, int]:
-    """The edge and the span by which `cell` is reached at `cost`."""
+    """Return the edge and the span by which `cell` is reached at `cost`."""
     space, lane = parse.space, origin % width(parse.semiring)
     best = best_span = NONE
     entry = space.cells[cell].last_entry if cell else 0
     while entry:
         row, factor = space.tape[entry].row + lane, space.tape[entry].factor
         if space.values[row] != zero(parse.semiring):
-            space.used.rivals += 1
+            space.used.alternatives += 1
         if space.values[row] + space.values[factor] == cost:
             edge, span = int(space.notes[row]), factor - space.span_values
             if _precedes(space, rules, edge, span, best, best_span):
@@ -94,7 +96,7 @@ def _best_advance(
 def _best_unit(
     parse: ChartPass, rules: Expansions, parent: int, best: int, best_span: int
 ) -> tuple[int, int]:
-    """Let the unit edges compete, from the other spans of the same origin."""
+    """Return the better of `best` and the unit edges that make the span `parent`, with its span."""
     tables, space = parse.tables, parse.space
     origin, first = space.spans[parent].origin, parent
     while first > 1 and space.spans[first - 1].origin == origin:
@@ -107,7 +109,7 @@ def _best_unit(
             edge = tables.units[unit]
             if tables.edge_target[edge] != space.spans[parent].symbol:
                 continue
-            space.used.rivals += 1
+            space.used.alternatives += 1
             cost = space.values[space.span_values + span] + space.values[edge]
             is_cheapest = cost == space.values[space.span_values + parent]
             if is_cheapest and _precedes(space, rules, edge, span, best, best_span):
@@ -119,6 +121,10 @@ def _best_unit(
 def _precedes(
     space: Workspace, rules: Expansions, edge: int, span: int, best: int, best_span: int
 ) -> bool:
+    """Return whether an edge over a span is preferred to the best so far, at an equal cost.
+
+    The earlier rule wins, then the earlier position in it, and then the shorter span.
+    """
     if best == NONE:
         return True
     if rules.edge_rule[edge] != rules.edge_rule[best] or (
@@ -132,8 +138,9 @@ def _precedes(
 def _push_edge(
     parse: ChartPass, depth: int, rules: Expansions, edge: int, origin: int, span: int
 ) -> int:
+    """Push the goals that follow from taking `edge` over `span`, and return the new depth."""
     tables, space = parse.tables, parse.space
-    space.used.rivals -= 1  # Of the ways that were counted, this one is no rival.
+    space.used.alternatives -= 1  # The chosen way was counted too.
     rule, source = rules.edge_rule[edge], rules.edge_source[edge]
     body = rules.body_start[rule]
     position = body + rules.edge_position[edge]

@@ -1,4 +1,4 @@
-"""The memory that a kernel parses in. chart.py explains the words.
+"""The memory that a kernel parses in. chart.py explains the terms.
 
 Kernels never allocate. One that runs out of room raises `WorkspaceFull`, and is run again with
 more.
@@ -9,27 +9,22 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from grambits.base.arrays import Float64s, Int32s
+from grambits.base.arrays import Float64s, Int32s, Int64s, record_type
 from grambits.engines.compiled.tables import ChartTables
 
 Records = Any
-"""An array with named fields. Cell, span, page and tape entry 0 are never used, and mean none."""
+"""An array with named fields. For cells, spans and tape entries, the index 0 means none."""
 
 
-def _record(fields: str, kind: type = np.int32) -> np.dtype[Any]:
-    return np.dtype([(field, kind) for field in fields.split()], align=True)
-
-
-ITEM = _record("symbol target block edge")
-CELL = _record("target block next last_entry")
-SPAN = _record("symbol origin cell")
-ENTRY = _record("result row factor previous")
-GOAL = _record("kind subject origin end")
-COUNTS = _record(
-    "wide narrow cells spans pages free_pages blocks tape pool stamp sentence steps rivals "
-    "scaled_bits may_have_underflowed",
+ITEM = record_type("symbol target block edge", np.int32)
+CELL = record_type("target block next last_entry", np.int32)
+SPAN = record_type("symbol origin cell", np.int32)
+ENTRY = record_type("result row factor previous", np.int32)
+GOAL = record_type("kind subject origin end", np.int32)
+COUNTS = record_type(
+    "wide narrow cells spans pages free_pages blocks tape viable_lists stamp sentence steps "
+    "alternatives scaled_bits may_have_underflowed",
     np.int64,
 )
 
@@ -41,11 +36,13 @@ class WorkspaceFull(Exception):
 
 
 class Room(NamedTuple):
+    """How many entries each of the arrays that can fill up has."""
+
     items: int
     cells: int
     spans: int
     pages: int
-    pool: int
+    viable_lists: int
     tape: int
     steps: int
 
@@ -53,30 +50,30 @@ class Room(NamedTuple):
 class Workspace(NamedTuple):
     room: Room
     used: Any
-    """A COUNTS record: how much of each array is taken."""
+    """A `COUNTS` record, which says how much of each array is in use."""
 
     values: Float64s
     """Every weight: the grammar's constants, then those of the spans, cells and items."""
     notes: Float64s
-    """Beside `values`: the edge that won an item's lane, or an outside weight."""
+    """For each of the `values`, the edge that gave the cheapest cost, or the outside weight."""
     span_values: int
     cell_values: int
     item_values: int
     scales: Float64s
-    """By position: the factor of the token there, in a sum of probabilities."""
+    """For each position, the factor by which its token is rescaled: see rescaling.py."""
 
     items: Records
     wide_start: Int32s
-    """By position. Wide items fill `items` from the bottom."""
+    """For each position, where its wide items begin. They fill `items` from the bottom."""
     narrow_end: Int32s
-    """By position. Narrow items fill it from the top."""
+    """For each position, where its narrow items end. They fill `items` from the top."""
     cells: Records
     spans: Records
     span_of: Int32s
-    """By symbol, for the origin that is being completed."""
+    """For each symbol, its span from the origin that is being completed, or 0."""
 
     page_of: Int32s
-    """By block: where its page starts in `pages`."""
+    """For each block, where its page starts in `pages`, or 0."""
     pages: Int32s
     """A page has the cell for each target, then the first finished and the first inner cell."""
     free_pages: Int32s
@@ -84,43 +81,44 @@ class Workspace(NamedTuple):
     """A heap of the blocks that have a page, with the latest on top."""
 
     slot_item: Int32s
-    slot_stamp: NDArray[np.int64]
-    """A mark counts only while it equals the current stamp, so none has to be cleared."""
-    predicted_stamp: NDArray[np.int64]
+    slot_stamp: Int64s
+    """An entry is valid only if its stamp is the current one, so none has to be cleared."""
+    predicted_stamp: Int64s
     agenda: Int32s
     viable_at: Int32s
-    """By bucket and node: where `pool` lists the edges that the bucket's tokens can start."""
-    pool: Int32s
+    """For each bucket and node, where its list begins in `viable_lists`: see `viable_edges`."""
+    viable_lists: Int32s
 
     tape: Records
     goals: Records
+    """The stack of trace.py."""
     steps: Int32s
     """The rules of the derivations that were found."""
 
 
 def least_room(tables: ChartTables, longest: int, tokens: int, width: int) -> Room:
-    """Enough for most sentences. Memory that is never touched costs nothing."""
+    """Return enough room for most sentences. Memory that is never touched costs nothing."""
     edges = len(tables.edge_symbol)
     return Room(
         items=3 * longest + min(longest, 64) * min(edges, 8192) + 1024,
         cells=min(tables.nodes, 8192) * (64 // width) + 1024,
         spans=4 * tables.symbols + 1024,
         pages=16,
-        pool=8 * edges + 4096,
+        viable_lists=8 * edges + 4096,
         tape=2**14,
         steps=4 * tokens + 2**12,
     )
 
 
-def size_in_bytes(tables: ChartTables, room: Room, width: int, noted: bool) -> int:
-    with_row = ITEM.itemsize + (16 if noted else 8) * width
-    integers = room.pages * tables.nodes + room.pool
+def size_in_bytes(tables: ChartTables, room: Room, width: int, has_notes: bool) -> int:
+    with_row = ITEM.itemsize + (16 if has_notes else 8) * width
+    integers = room.pages * tables.nodes + room.viable_lists
     records = ENTRY.itemsize * room.tape + GOAL.itemsize * room.steps
     return with_row * (room.items + room.cells + room.spans) + 4 * integers + records
 
 
 def workspace(
-    tables: ChartTables, constants: Float64s, room: Room, longest: int, width: int, noted: bool
+    tables: ChartTables, constants: Float64s, room: Room, longest: int, width: int, has_notes: bool
 ) -> Workspace:
     span_values = len(constants)
     cell_values = -(-(span_values + room.spans) // width) * width  # Rounded up to a whole row.
@@ -128,13 +126,13 @@ def workspace(
     values = _aligned(item_values + room.items * width)
     values[:span_values] = constants
     used = np.zeros(1, COUNTS)[0]
-    used["pool"] = 1
+    used["viable_lists"] = 1
     edges = len(tables.edge_symbol)
     return Workspace(
         room,
         used,
         values,
-        _aligned(len(values) if noted else 0),
+        _aligned(len(values) if has_notes else 0),
         span_values,
         cell_values,
         item_values,
@@ -154,7 +152,7 @@ def workspace(
         predicted_stamp=np.zeros(tables.symbols + 1, np.int64),
         agenda=np.empty(max(room.items, tables.symbols) + 1, np.int32),
         viable_at=np.zeros((tables.any_bucket + 1) * tables.nodes, np.int32),
-        pool=np.empty(room.pool, np.int32),
+        viable_lists=np.empty(room.viable_lists, np.int32),
         tape=np.empty(room.tape, ENTRY),
         goals=np.empty(room.steps, GOAL),
         steps=np.empty(room.steps, np.int32),
@@ -162,6 +160,7 @@ def workspace(
 
 
 def _aligned(size: int) -> Float64s:
+    """Return an empty array that starts on a cache line, so that no row lies across two."""
     memory = np.empty(size + DOUBLES_IN_A_CACHE_LINE)
     skip = -(memory.ctypes.data // memory.itemsize) % DOUBLES_IN_A_CACHE_LINE
     return memory[skip : skip + size]

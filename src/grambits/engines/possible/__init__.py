@@ -1,1 +1,1 @@
-"""Find the tokens that are possible at every position of a sentence, in one compiled pass."""
+"""Find the tokens that are possible at every position of a sentence. Begin with earley.py."""

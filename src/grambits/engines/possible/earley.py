@@ -15,6 +15,8 @@ Three things keep this small:
   ambiguous grammar, whose frames all differ, is parsed 64 start positions at a time.
 - A frame does not wait to finish a rule. It waits for what follows that rule, so right recursion
   comes back to the same frame (as in Leo 1991).
+
+To make a new state, its items are first *gathered* in a hash table, and then stored as one record.
 """
 
 from __future__ import annotations
@@ -81,7 +83,7 @@ def _predicted(tables: RecogniserTables, memory: Memory, state: int) -> int:
     for item in range(state, end_of(memory, state), _ITEM_WORDS):
         node = memory.words[item]
         for edge in range(tables.edge_start[node], tables.edge_start[node + 1]):
-            add(memory.draft, start, tables.edge_symbol[edge])
+            add(memory.buffer, start, tables.edge_symbol[edge])
     waited = intern(memory, WAITED, start)
     if not note(memory, waited):
         set_note(memory, waited, _prediction(tables, memory, waited))
@@ -100,11 +102,11 @@ def union(tables: RecogniserTables, memory: Memory, state: int, other: int) -> i
 
 @inline
 def _prediction(tables: RecogniserTables, memory: Memory, waited: int) -> int:
-    """Return the symbols that the waited ones can begin with, and note their tokens."""
+    """Return the record of the symbols that can begin those in `waited`, and note their tokens."""
     symbols = push_empty_set(memory, tables.symbol_words)
     found = 0
     for index in range(tables.symbol_words):
-        members = memory.draft[symbols + index] = memory.words[waited + index]
+        members = memory.buffer[symbols + index] = memory.words[waited + index]
         while members:
             memory.symbols[found] = index * 64 + trailing_zeros(members)
             found += 1
@@ -115,8 +117,8 @@ def _prediction(tables: RecogniserTables, memory: Memory, waited: int) -> int:
         visited += 1
         if symbol < tables.nonterminals:
             for edge in range(tables.edge_start[symbol], tables.edge_start[symbol + 1]):
-                if not has(memory.draft, symbols, tables.edge_symbol[edge]):
-                    add(memory.draft, symbols, tables.edge_symbol[edge])
+                if not has(memory.buffer, symbols, tables.edge_symbol[edge]):
+                    add(memory.buffer, symbols, tables.edge_symbol[edge])
                     memory.symbols[found] = tables.edge_symbol[edge]
                     found += 1
     memory.used.work += found
@@ -126,7 +128,7 @@ def _prediction(tables: RecogniserTables, memory: Memory, waited: int) -> int:
         for index in range(found):
             symbol = memory.symbols[index]
             for member in range(tables.member_start[symbol], tables.member_start[symbol + 1]):
-                add(memory.draft, tokens, tables.members[member])
+                add(memory.buffer, tokens, tables.members[member])
         set_note(memory, prediction, intern(memory, TOKENS, tokens))
     return prediction
 
@@ -147,9 +149,10 @@ def _next_state(tables: RecogniserTables, memory: Memory, state: int, token: int
 
 @inline
 def _list_waiting(tables: RecogniserTables, memory: Memory, state: int, token: int) -> int:
-    """Link the edges that may take `token` by their symbols, list those symbols, and count them.
+    """List in `symbols` what the state waits for that can start with `token`, and return how many.
 
-    An entry of `waiting` is the edge's target, its item, and the entry before it.
+    The edges over one symbol are linked in `waiting`, starting from `last_waiting[symbol]`. An
+    entry has the edge's target, its item, and the entry before it.
     """
     count, entry = 0, 1
     for item in range(state, end_of(memory, state), _ITEM_WORDS):
@@ -174,7 +177,7 @@ def _list_waiting(tables: RecogniserTables, memory: Memory, state: int, token: i
 @inline
 def _frame(tables: RecogniserTables, memory: Memory, prediction: int, count: int) -> int:
     """Return the number of the frame for the `count` symbols that are listed as waiting."""
-    start = memory.used.draft
+    start = memory.used.buffer
     push(memory, prediction)
     for index in range(count):
         symbol = memory.symbols[index]
@@ -283,7 +286,7 @@ def _item_index(memory: Memory, node: int, block: int) -> int:
 @inline
 def _gathered(memory: Memory, kind: int) -> int:
     """Return the record of the gathered items, without the finished rules that were replaced."""
-    start = memory.used.draft
+    start = memory.used.buffer
     for index in range(memory.used.items):
         item = memory.items[index]
         if item.frames != item.done:

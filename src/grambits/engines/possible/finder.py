@@ -1,4 +1,4 @@
-"""Run the pass: give it the memory that it needs, and the cuts of the lexer that it asks for."""
+"""Run the recogniser: give it the memory that it needs, and the lexer's cuts that it asks for."""
 
 from __future__ import annotations
 
@@ -9,12 +9,10 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from grambits import limits
-from grambits.base.arrays import Int32s, Int64s
+from grambits.base.arrays import Bools, Int32s, Int64s, starts
 from grambits.base.jit.decorators import call_kernel, release
-from grambits.engines.compiled.tables import starts
 from grambits.engines.possible import kernel
 from grambits.engines.possible.memory import (
     BYTES_PER_WORD,
@@ -32,7 +30,7 @@ TOKENS_PER_TASK, MOST_TASKS = 5000, 200
 
 FIRST_ROOM = 2**17
 AMPLE_ROOM = 2**23
-"""A memory of so many words is emptied when it is full. It grows on only for a single sentence."""
+"""A full memory of this many words is emptied. It grows further only if one sentence filled it."""
 
 
 class Sentences(NamedTuple):
@@ -45,7 +43,7 @@ class Sentences(NamedTuple):
     def of(sentences: Sequence[Tokens]) -> Sentences:
         return Sentences(joined(sentences).copy(), starts(sentences))
 
-    def chosen(self, is_chosen: NDArray[np.bool_]) -> Sentences:
+    def chosen(self, is_chosen: Bools) -> Sentences:
         """Return only the sentences for which `is_chosen` is true."""
         lengths = np.diff(self.starts)
         bounds = np.concatenate([[0], lengths[is_chosen].cumsum()]).astype(np.int32)
@@ -61,16 +59,16 @@ class Sentences(NamedTuple):
         ]
         return [Sentences(self.tokens[run[0] : run[-1]], run - run[0]) for run in runs]
 
-    def tokens_before(self, mark: int) -> Int32s:
-        """Return for each position the token before it, or `mark` at the start of a sentence."""
-        return np.insert(self.tokens, self.starts[:-1], mark)
+    def tokens_before(self, boundary: int) -> Int32s:
+        """Return for each position the token before it, or `boundary` at a sentence's start."""
+        return np.insert(self.tokens, self.starts[:-1], boundary)
 
-    def tokens_after(self, mark: int) -> Int32s:
-        """Return for each position the token after it, or `mark` at the end of a sentence."""
-        return np.insert(self.tokens, self.starts[1:], mark)
+    def tokens_after(self, boundary: int) -> Int32s:
+        """Return for each position the token after it, or `boundary` at the end of a sentence."""
+        return np.insert(self.tokens, self.starts[1:], boundary)
 
     def position_starts(self) -> Int32s:
-        """Return where each sentence begins among the positions. It has one more than tokens."""
+        """Return each sentence's first position. A sentence of n tokens has n + 1 positions."""
         return (self.starts + np.arange(len(self.starts))).astype(np.int32)
 
 
@@ -78,7 +76,8 @@ class Sentences(NamedTuple):
 class Possible:
     """The tokens that are possible before each token of some sentences, and after the last.
 
-    The end of a sentence counts as the token `end`. Once a token was not possible, none is.
+    The end of a sentence counts as the token `end`. After a token that was not possible, no token
+    is.
     """
 
     end: int
@@ -90,10 +89,9 @@ class Possible:
     """Each row has a bit for each token."""
 
     def at(self, sentence: int, position: int) -> list[int]:
-        """Return the tokens that are possible after so many tokens of a sentence."""
-        tokens: list[int] = members(
-            self.sets[self.row_at[self.starts[sentence] + position]]
-        ).tolist()
+        """Return the tokens that are possible after the first `position` tokens of a sentence."""
+        row = self.row_at[self.starts[sentence] + position]
+        tokens: list[int] = members(self.sets[row]).tolist()
         return tokens
 
     def covered(self) -> list[bool]:
@@ -110,8 +108,9 @@ def members(row: Int64s) -> Int64s:
 class Finder:
     """Finds the possible tokens under one problem. Threads may share it: each has its own memory.
 
-    With `cuts` the sentences are characters, and the problem is over that lexer's token types.
-    The answers are characters too, unless it `lists_types`: those that may begin there.
+    With `cuts` (see readings.py) the sentences are characters, and the problem is over that lexer's
+    token types. The answers are then characters too or, with `lists_types`, the token types that
+    may begin at each position.
     """
 
     def __init__(
@@ -119,10 +118,10 @@ class Finder:
     ) -> None:
         self.tables, self.cuts, self.lists_types = tables_of(problem), cuts, lists_types
         self.end = cuts.characters if cuts and not lists_types else problem.tokens
-        self._kept: dict[int, tuple[Memory, _KnownCuts | None]] = {}
+        self._of_thread: dict[int, tuple[Memory, _KnownCuts | None]] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_kept": {}}
+        return self.__dict__ | {"_of_thread": {}}
 
     def find(self, sentences: Sentences) -> Possible:
         """Return the possible tokens at every position of the sentences."""
@@ -131,11 +130,12 @@ class Finder:
         batch = kernel.RecogniserBatch(
             count, *sentences, limits.CHART_PATIENCE, limits.CHART_OPERATIONS, row_at
         )
-        kept = self._kept.pop(threading.get_ident(), None)
+        kept = self._of_thread.pop(threading.get_ident(), None)
         memory, known = kept or self._first_memory()
         used = memory.used
         used["sentence"] = used["rows"] = used["first_row"] = 0
         sets: list[Int64s] = []
+        # The first sentence that this memory has seen, or None if it was in an earlier batch.
         first_in_memory = None if used["records"] else 0
         while True:
             try:
@@ -147,7 +147,7 @@ class Finder:
                 memory = self._renewed(memory, batch, is_alone=failed == first_in_memory)
                 first_in_memory = failed
         sets.append(self._take_rows(memory))
-        self._kept[threading.get_ident()] = memory, known
+        self._of_thread[threading.get_ident()] = memory, known
         return Possible(self.end, sentences.position_starts(), row_at, np.concatenate(sets))
 
     def _first_memory(self) -> tuple[Memory, _KnownCuts | None]:
@@ -171,14 +171,17 @@ class Finder:
                 raise ChartTooLarge(_current_sentence(batch, memory), error.limit) from None
 
     def _take_rows(self, memory: Memory) -> Int64s:
-        """Copy out the sets of tokens that the pass has given a row, and make it forget those."""
+        """Return the sets of tokens that have a row in the output, and clear their notes."""
         records = memory.rows[: memory.used["rows"] - memory.used["first_row"]]
-        memory.words[records - 1] = 0
+        memory.words[records - 1] = 0  # Their notes.
         rows: Int64s = memory.words[records[:, None] + np.arange(set_words(self.end + 1))]
         return rows
 
     def _renewed(self, full: Memory, batch: kernel.RecogniserBatch, *, is_alone: bool) -> Memory:
-        """Return an empty memory, in which the sentence that did not fit begins again."""
+        """Return an empty memory, in which the sentence that did not fit begins again.
+
+        `is_alone` says that this sentence filled the old memory by itself.
+        """
         room = full.room
         if is_alone or room < AMPLE_ROOM:
             most_room = limits.CHART_BYTES // BYTES_PER_WORD

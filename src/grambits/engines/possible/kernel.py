@@ -1,4 +1,4 @@
-"""The entry point of the pass. It can stop at any position, and go on from there."""
+"""The recogniser's entry point. It can stop at any position, and later go on from there."""
 
 from __future__ import annotations
 
@@ -18,7 +18,8 @@ DONE, NEEDS_CUT, TOO_MUCH_WORK = range(3)
 class RecogniserBatch(NamedTuple):
     """Sentence i is `tokens[starts[i] : starts[i + 1]]`, and has one more position than tokens.
 
-    After `patience` operations, a sentence is given up if its pace would pass `most_work`.
+    Once a sentence has taken `patience` operations, it is given up if it is on course to exceed
+    `most_work`.
     """
 
     sentences: int
@@ -34,7 +35,7 @@ class RecogniserBatch(NamedTuple):
 def run(
     tables: RecogniserTables, cuts: CutTables | None, memory: Memory, batch: RecogniserBatch
 ) -> int:
-    """Go on from the position that `memory.used` names, and return why the pass stopped."""
+    """Go on from the position that `memory.used` names, and return the reason for stopping."""
     tables, memory, batch = pointers(tables), pointers(memory), pointers(batch)
     used = memory.used
     while used.sentence < batch.sentences:

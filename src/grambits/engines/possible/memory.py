@@ -1,10 +1,10 @@
-"""The memory of the pass, in which equal lists of integers are stored once (hash consing).
+"""The recogniser's memory, in which equal lists of integers are stored once (hash consing).
 
-A list is written to the `draft`, and `intern` turns it into a *record*: its offset in `words`.
-Two records of one kind are equal only if their offsets are. Each has a *note*, in which the result
-of working on it is kept, so no work is done twice:
+A list is written to the `buffer`, and `intern` turns it into a *record*: its offset in `words`.
+Two records of one kind are equal only if their offsets are. Each has one more integer, its *note*,
+which caches what has been computed from it, so that no work is done twice:
 
-    start = memory.used.draft
+    start = memory.used.buffer
     push(memory, state)
     push(memory, token)
     transition = intern(memory, TRANSITION, start)
@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grambits.base.arrays import Int32s, Int64s
+from grambits.base.arrays import Int32s, Int64s, record_type
 from grambits.base.jit.decorators import inline
 
 # The kinds of record, each with what it holds and what its note is.
@@ -35,31 +35,28 @@ READINGS = 7  # (cut, state) pairs. The note is the possible tokens.
 KINDS = 8
 
 HEADER = 2
-"""Before a record stand its length with its kind, and its note."""
+"""Two words stand before a record. One holds its length and kind, and the other its note."""
 
 BYTES_PER_WORD = 16
-"""For each of the `words`, about so much is in use when all of the memory is full."""
+"""A full memory takes about this many bytes for each of its `words`, with all other arrays."""
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def _integers_named(*names: str) -> np.dtype[Any]:
-    return np.dtype([(name, np.int64) for name in names])
-
-
-ITEM = _integers_named("node", "block", "frames", "done", "slot")
-COUNTS = _integers_named(
-    *("words", "records", "draft", "items", "agenda", "frames", "gathering"),
-    *("rows", "first_row", "sentence", "position", "state", "work", "unknown_cut"),
+ITEM = record_type("node block frames done slot", np.int64)
+COUNTS = record_type(
+    "words records buffer items agenda frames gathering rows first_row sentence position state "
+    "work unknown_cut",
+    np.int64,
 )
 
 
 class MemoryFull(Exception):
-    """The pass needs a larger memory."""
+    """The recogniser needs a larger memory."""
 
 
 class Memory(NamedTuple):
-    """`used` counts what is taken of each array, and says how far the pass has come."""
+    """`used` counts what is taken of each array, and says how far the recogniser has come."""
 
     room: int
     """The number of `words`, a power of 2."""
@@ -71,18 +68,20 @@ class Memory(NamedTuple):
     frames: Int32s
     """The record of each frame, by its number."""
     rows: Int32s
-    """The records of the sets of tokens that have been put out since `used.first_row`."""
-    draft: Int64s
+    """The record of each set of tokens in the output, from row `used.first_row` on."""
+    buffer: Int64s
     items: Any
+    """The items that are being gathered into a new record. `item_slots` is their hash table."""
     item_slots: Int32s
     agenda: Int32s
+    """The gathered items that finish a rule, and have not been completed yet."""
     waiting: Int64s
     last_waiting: Int32s
     symbols: Int32s
 
 
 def empty_memory(room: int, symbols: int) -> Memory:
-    """Return a memory of `room` words, for a grammar of so many symbols."""
+    """Return a memory of `room` words, for a grammar with this number of `symbols`."""
     used = np.zeros(1, COUNTS)[0]
     scratch_room = room // 16
     return Memory(
@@ -93,7 +92,7 @@ def empty_memory(room: int, symbols: int) -> Memory:
         slots=np.zeros(room // 4, np.int32),
         frames=np.empty(room // 8, np.int32),
         rows=np.empty(room // 8, np.int32),
-        draft=np.empty(scratch_room, np.int64),
+        buffer=np.empty(scratch_room, np.int64),
         items=np.empty(scratch_room, ITEM),
         item_slots=np.zeros(2 * scratch_room, np.int32),
         agenda=np.empty(scratch_room, np.int32),
@@ -109,22 +108,22 @@ def set_words(members: int) -> int:
 
 
 def packed(mask: int, words: int = 1) -> bytes:
-    """Return a number, or a set that is given as a bit mask, as so many words."""
+    """Return a number, or a set that is given as a bit mask, as this number of `words`."""
     return mask.to_bytes(8 * words, "little")
 
 
 @inline
 def push(memory: Memory, value: int) -> None:
-    if memory.used.draft == memory.scratch_room:
+    if memory.used.buffer == memory.scratch_room:
         raise MemoryFull
-    memory.draft[memory.used.draft] = value
-    memory.used.draft += 1
+    memory.buffer[memory.used.buffer] = value
+    memory.used.buffer += 1
 
 
 @inline
 def push_empty_set(memory: Memory, words: int) -> int:
-    """Return where the set begins in the draft."""
-    start: int = memory.used.draft
+    """Append an empty set to the buffer, and return where it begins."""
+    start: int = memory.used.buffer
     for _ in range(words):
         push(memory, 0)
     return start
@@ -132,13 +131,13 @@ def push_empty_set(memory: Memory, words: int) -> int:
 
 @inline
 def intern(memory: Memory, kind: int, start: int) -> int:
-    """Take the draft from `start` on, and return the record that equals it."""
-    length, last_slot = memory.used.draft - start, memory.room // 4 - 1
-    memory.used.draft = start
+    """Remove the buffer's end from `start` on, and return the record that equals it."""
+    length, last_slot = memory.used.buffer - start, memory.room // 4 - 1
+    memory.used.buffer = start
     header = length * KINDS + kind
     digest = np.uint64(header)
     for index in range(length):
-        digest = (digest ^ np.uint64(memory.draft[start + index])) * _MIXER
+        digest = (digest ^ np.uint64(memory.buffer[start + index])) * _MIXER
         digest ^= digest >> np.uint64(32)
     slot = int(np.int64(digest)) & last_slot
     while memory.slots[slot]:
@@ -156,14 +155,14 @@ def intern(memory: Memory, kind: int, start: int) -> int:
     memory.words[record - HEADER] = header
     set_note(memory, record, 0)
     for index in range(length):
-        memory.words[record + index] = memory.draft[start + index]
+        memory.words[record + index] = memory.buffer[start + index]
     return record
 
 
 @inline
 def _equals(memory: Memory, record: int, start: int, length: int) -> bool:
     index = 0
-    while index < length and memory.words[record + index] == memory.draft[start + index]:
+    while index < length and memory.words[record + index] == memory.buffer[start + index]:
         index += 1
     return index == length
 
@@ -171,7 +170,7 @@ def _equals(memory: Memory, record: int, start: int, length: int) -> bool:
 @inline
 def transition(memory: Memory, source: int, token: int) -> int:
     """Return the record whose note says where `token` leads from `source`."""
-    start = memory.used.draft
+    start = memory.used.buffer
     push(memory, source << 32 | token)
     return intern(memory, TRANSITION, start)
 

@@ -38,10 +38,10 @@ from grambits.engines.possible.tables import RecogniserTables
 
 FIRST_CUT = 0
 NO_TOKEN = 0
-"""In place of a token type, where the lexer goes on without giving the recogniser a token."""
+"""Stands for a token type where the lexer goes on without giving the recogniser a token."""
 
 UNKNOWN = 0
-"""In place of readings, where the lexer must first be asked for `memory.used.unknown_cut`."""
+"""Returned in place of readings if the lexer must first be asked for `memory.used.unknown_cut`."""
 
 _COUNT_WORDS = 3
 
@@ -49,7 +49,7 @@ _COUNT_WORDS = 3
 class LexerMove(NamedTuple):
     """Any of `characters` leads to `cut`, where the token may become one of `types`.
 
-    Both are bit masks.
+    `characters` and `types` are bit masks.
     """
 
     cut: int
@@ -88,7 +88,7 @@ class Cuts(Protocol):
 
 
 class CutTables(NamedTuple):
-    """The cuts that are known so far. With `lists_types`, the pass puts out token types."""
+    """The cuts that are known so far. With `lists_types`, the output is token types."""
 
     characters: int
     character_words: int
@@ -109,7 +109,7 @@ def step(
     known = transition(memory, readings, character)
     if note(memory, known):
         return note(memory, known)
-    start = memory.used.draft
+    start = memory.used.buffer
     if readings == UNKNOWN:
         state = earley.first_state(tables, memory)
         push(memory, FIRST_CUT)
@@ -117,7 +117,7 @@ def step(
     else:
         _push_moved(tables, cuts, memory, readings, character)
     if not _push_ended(tables, cuts, memory, start):
-        memory.used.draft = start
+        memory.used.buffer = start
         return UNKNOWN
     after = intern(memory, READINGS, start)
     if not note(memory, after):
@@ -131,7 +131,7 @@ def _push_moved(
     tables: RecogniserTables, cuts: CutTables, memory: Memory, readings: int, character: int
 ) -> None:
     """Push the readings in which `character` belongs to the token that has begun."""
-    start = memory.used.draft
+    start = memory.used.buffer
     for reading in range(readings, end_of(memory, readings), 2):
         cut, state = cuts.offsets[memory.words[reading]], memory.words[reading + 1]
         for index in range(cuts.words[cut]):
@@ -146,12 +146,15 @@ def _push_moved(
 def _push_merged(
     tables: RecogniserTables, memory: Memory, start: int, cut: int, state: int
 ) -> None:
-    """Readings with one cut become one, or else predicates could double them at each token."""
-    for reading in range(start, memory.used.draft, 2):
+    """Push a reading, or merge it with one that has the same cut.
+
+    Without merging, the lexer's predicates could double the readings at each token.
+    """
+    for reading in range(start, memory.used.buffer, 2):
         memory.used.work += 1
-        if memory.draft[reading] == cut:
-            merged = earley.union(tables, memory, memory.draft[reading + 1], state)
-            memory.draft[reading + 1] = merged
+        if memory.buffer[reading] == cut:
+            merged = earley.union(tables, memory, memory.buffer[reading + 1], state)
+            memory.buffer[reading + 1] = merged
             return
     push(memory, cut)
     push(memory, state)
@@ -161,8 +164,8 @@ def _push_merged(
 def _push_ended(tables: RecogniserTables, cuts: CutTables, memory: Memory, start: int) -> bool:
     """Push the readings in which a token ends here. Return False at a cut that is not known."""
     reading = start
-    while reading < memory.used.draft:
-        number, state = memory.draft[reading], memory.draft[reading + 1]
+    while reading < memory.used.buffer:
+        number, state = memory.buffer[reading], memory.buffer[reading + 1]
         reading += 2
         if number >= cuts.size or not cuts.offsets[number]:
             memory.used.unknown_cut = number
@@ -188,7 +191,7 @@ def _possible(tables: RecogniserTables, cuts: CutTables, memory: Memory, reading
             move = _move_at(tables, cuts, cut, index)
             if _is_allowed(tables, cuts, memory, move, state):
                 for word in range(cuts.character_words):
-                    memory.draft[found + word] |= cuts.words[move + 1 + word]
+                    memory.buffer[found + word] |= cuts.words[move + 1 + word]
 
         last_types = _move_at(tables, cuts, cut, cuts.words[cut]) + 2 * cuts.words[cut + 1]
         for index in range(last_types, last_types + cuts.words[cut + 2]):
@@ -196,9 +199,9 @@ def _possible(tables: RecogniserTables, cuts: CutTables, memory: Memory, reading
             if after and cuts.lists_types:
                 for word in range(tables.token_words):
                     types = memory.words[earley.possible(memory, after) + word]
-                    memory.draft[found + word] |= types
+                    memory.buffer[found + word] |= types
             if _can_end(tables, cuts, memory, after):
-                add(memory.draft, found, tables.end_token if cuts.lists_types else cuts.characters)
+                add(memory.buffer, found, tables.end_token if cuts.lists_types else cuts.characters)
     return intern(memory, TOKENS, found)
 
 
@@ -237,4 +240,5 @@ def _is_allowed(
 
 @inline
 def _move_at(tables: RecogniserTables, cuts: CutTables, cut: int, index: int) -> int:
+    """Return where one of a cut's moves lies in `cuts.words`. Its endings follow the last move."""
     return cut + _COUNT_WORDS + index * (1 + cuts.character_words + tables.token_words)

@@ -1,14 +1,12 @@
-"""A trie as the flat arrays that the recogniser of earley.py reads."""
+"""Turn a problem into the flat arrays that the recogniser of earley.py reads."""
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from grambits.base.arrays import Int32s, Int64s
-from grambits.engines.compiled.tables import starts
+from grambits.base.arrays import Int32s, Int64s, starts
 from grambits.engines.lookahead import buckets_of, first_sets
 from grambits.engines.possible.memory import packed, set_words
 from grambits.engines.problem import Problem
@@ -17,15 +15,16 @@ from grambits.engines.uses import joined
 
 
 class RecogniserTables(NamedTuple):
-    """The list for x in `foo` runs from `foo_start[x]` to `foo_start[x + 1]`.
+    """The grammar as the recogniser reads it.
 
-    The end of a sentence is one more token, which one more terminal matches.
+    A pair `foo_start` and `foo` holds a list for each x, which is `foo[foo_start[x] : foo_start[x +
+    1]]`. The end of a sentence is one more token, which one more terminal matches.
     """
 
     nonterminals: int
     symbols: int
     first_node: int
-    """It waits for the start symbol."""
+    """The node that waits for the start symbol."""
     end_token: int
     symbol_words: int
     token_words: int
@@ -35,24 +34,24 @@ class RecogniserTables(NamedTuple):
     edge_start: Int32s
     edge_symbol: Int32s
     edge_target: Int32s
-    """By node."""
+    """For each node, its edges."""
     use_start: Int32s
     use_head: Int32s
     use_target: Int32s
-    """By symbol, the edges that begin a rule with it."""
+    """For each symbol, the edges that begin a rule with it."""
     member_start: Int32s
     members: Int32s
-    """By symbol, the tokens that it matches."""
+    """For each symbol, the tokens that it matches."""
     match_start: Int32s
     match_symbol: Int32s
-    """By token, the symbols that match it."""
+    """For each token, the symbols that match it."""
     bucket_of: Int32s
     first: Int64s
-    """By symbol, the set of the buckets (lookahead.py) that it can start with."""
+    """For each symbol, the set of the buckets (lookahead.py) that it can start with."""
 
 
 def tables_of(problem: Problem) -> RecogniserTables:
-    """Return the tables of the rules that are allowed, and that can finish over the tokens."""
+    """Return the tables of the rules that have a finite cost, and derive some string of tokens."""
     trie = Trie(problem.without_unmatched())
     end_symbol, first_node, after_end = trie.symbols, trie.nodes, trie.nodes + 1
     edges = [edge[:3] for edge in trie.edges]
@@ -64,8 +63,8 @@ def tables_of(problem: Problem) -> RecogniserTables:
     by_symbol = np.argsort(symbol, kind="stable")
     by_symbol = by_symbol[source[by_symbol] < trie.nonterminals]
 
-    members = [[t for t, cost in own.items() if cost < math.inf] for own in problem.terminals]
-    members = [[]] * trie.nonterminals + members + [[problem.tokens]]
+    members: list[list[int]] = [[]] * trie.nonterminals
+    members += [*problem.matched_tokens(), [problem.tokens]]
     bucket_of = buckets_of(trie)
     bucket_words = set_words(max(bucket_of, default=0) + 1)
     first = [packed(buckets, bucket_words) for buckets in [*first_sets(trie, bucket_of), 0]]
