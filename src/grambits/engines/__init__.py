@@ -1,1 +1,1 @@
-"""The parsers. They see numbered symbols with costs, and sentences of integers."""
+"""The parsers. They work on numbered symbols with costs, and on sentences of integers."""

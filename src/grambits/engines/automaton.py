@@ -1,8 +1,8 @@
-"""The item sets of a grammar and their transitions, worked out once: an LALR(1) automaton.
+"""Build an LALR(1) automaton, which has a grammar's item sets and their transitions ready.
 
 A chart finds its items anew at each position. Where the next token always leaves one action, a
-stack of these states does the same work several times as fast. Any other sentence goes to the
-chart, so the grammar need not be LALR(1), and no conflict is ever resolved.
+stack of these states does the same work several times as fast. A sentence that meets a conflict
+goes to the chart, so the grammar need not be LALR(1), and no conflict is ever resolved.
 """
 
 from __future__ import annotations
@@ -16,20 +16,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grambits.base.algebra.graphs import unions
+from grambits.base.arrays import Int32s
 from grambits.engines.lookahead import END, first_sets
 from grambits.engines.trie import Trie
 
 DottedRule = tuple[int, int]
-"""A rule, and how many of its symbols are behind."""
+"""A rule, and how many of its symbols stand before the dot."""
 
 GIVE_UP, ACCEPT = 0, -1
-"""Above these, an action shifts to the row that starts there. Below them, it reduces."""
+"""Two actions. A greater one shifts to the row that starts there, and a lesser one reduces."""
 
 FIRST_REDUCTION = -2
 """Rule r is reduced by the action `FIRST_REDUCTION - r`."""
 
 CELLS_PER_STEP = 20
-"""Filling so many cells of the table takes about as long as one step to find the states."""
+"""Filling this many cells of the table takes about as long as one step of finding the states."""
 
 
 class LalrAutomaton(NamedTuple):
@@ -38,14 +39,14 @@ class LalrAutomaton(NamedTuple):
     A row has a column for the end, for each kind of token, and for each nonterminal.
     """
 
-    actions: NDArray[np.int32]
-    token_column: NDArray[np.int32]
-    head_column: NDArray[np.int32]
-    """By rule."""
+    actions: Int32s
+    token_column: Int32s
+    head_column: Int32s
+    """For each rule, the column of its head."""
 
 
 def automaton(trie: Trie, most_steps: int) -> LalrAutomaton | None:
-    """None if it would take more than `most_steps`, each of about a microsecond."""
+    """Return the automaton, or None if it takes over `most_steps` of about a microsecond each."""
     if most_steps < len(trie.edges):
         return None
     sets = _ItemSets(trie)
@@ -57,7 +58,11 @@ def automaton(trie: Trie, most_steps: int) -> LalrAutomaton | None:
 
 
 class _ItemSets:
-    """The LR(0) states. Tokens that match the same terminals are one kind, and shift them all."""
+    """Finds the LR(0) states and their lookaheads.
+
+    Tokens that match the same terminals are of one *kind*, and have one column. Shifting such a
+    token moves the dot over all of those terminals.
+    """
 
     def __init__(self, trie: Trie) -> None:
         problem = trie.problem
@@ -85,7 +90,8 @@ class _ItemSets:
         self.reductions: list[tuple[int, int, int]] = []
         self.steps = 0
 
-        # An item's lookahead is what it sees `next`, and all that it `inherits` from other items.
+        # The items are the nodes of a graph. An item's lookahead is its own bit mask in `next`,
+        # with the lookaheads of all the nodes that it `inherits` from.
         self.nodes: dict[tuple[int, int, int], int] = {}
         self.next: list[int] = []
         self.inherits: list[list[int]] = []
@@ -97,15 +103,17 @@ class _ItemSets:
         items, predicted = list(self.kernels[state]), set()
         moves: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
         for rule, dot in items:
-            body, own = self.bodies[rule], self._node(state, rule, dot)
+            body, node = self.bodies[rule], self._node(state, rule, dot)
             if dot == len(body):
-                self.reductions.append((state, rule, own))
+                self.reductions.append((state, rule, node))
                 continue
             symbol = body[dot]
             for column in self.columns[symbol]:
-                moves[column].append((rule, dot + 1, own))
+                moves[column].append((rule, dot + 1, node))
             if self.alternatives.get(symbol):
-                self._follow(self._node(state, *self.alternatives[symbol][0]), body[dot + 1 :], own)
+                self._follow(
+                    self._node(state, *self.alternatives[symbol][0]), body[dot + 1 :], node
+                )
                 if symbol not in predicted:
                     predicted.add(symbol)
                     items += self.alternatives[symbol]
@@ -113,7 +121,7 @@ class _ItemSets:
         self.steps += len(items) + sum(map(len, moves.values())) + self.width // CELLS_PER_STEP
 
     def _node(self, state: int, rule: int, dot: int) -> int:
-        """The rules that a state predicts for one nonterminal share their lookahead."""
+        """Return an item's node. The rules that a state predicts for one nonterminal share one."""
         key = (state, rule, dot) if dot else (state, self.heads[rule], 0)
         if key not in self.nodes:
             self.nodes[key] = len(self.next)
@@ -122,6 +130,7 @@ class _ItemSets:
         return self.nodes[key]
 
     def _follow(self, node: int, rest: Sequence[int], caller: int) -> None:
+        """Let a node look ahead to the start of `rest`, and past it if `rest` is nullable."""
         for symbol in rest:
             self.next[node] |= self.first[symbol]
             if symbol not in self.trie.nullable:
@@ -129,6 +138,7 @@ class _ItemSets:
         self.inherits[node].append(caller)
 
     def _target(self, moved: list[tuple[int, int, int]]) -> int:
+        """Return the state whose kernel is these items. Each has its node before the move."""
         kernel = tuple(sorted([(rule, dot) for rule, dot, _ in moved]))
         state = self.states.setdefault(kernel, len(self.kernels))
         if state == len(self.kernels):

@@ -1,7 +1,8 @@
 """List the derivations of a packed forest in order of cost (Lawler 1972).
 
-The *regret* of an edge is what it costs beyond the cheapest edge of its item. A derivation is
-finished with edges of no regret, and the next best edge at each of its steps waits in a heap.
+The *regret* of an edge is how much more it costs than the cheapest edge of its item. A heap holds
+partial derivations, ordered by their total regret. The best is taken out, and finished with edges
+of no regret. At each step of that, the variant that takes the next best edge goes into the heap.
 """
 
 from __future__ import annotations
@@ -25,7 +26,8 @@ def derivations_by_cost(root: int, ways_of: Callable[[int], Sequence[Way]]) -> I
     `ways_of` gives the edges of an item that have a finite cost, with the least regret first.
     """
     ways_of, order = cache(ways_of), count()
-    # The items that wait and the labels so far are linked lists, which the candidates share.
+    # An entry has: its priority, a serial number, the regret so far, the edge to take next, the
+    # items still to derive, and the labels so far. The last two are linked lists, to be shared.
     heap: list[tuple[float, int, float, int, Any, Any]] = []
     if ways_of(root):
         heap.append((0.0, next(order), 0.0, 0, (root, None), None))

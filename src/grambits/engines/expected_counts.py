@@ -1,4 +1,8 @@
-"""Turn the expected uses of edges and unit chains into expected uses of rules."""
+"""Turn the expected uses of a trie's edges and unit chains into expected uses of rules.
+
+The chart sees a chain of unit rules, or an empty derivation, only as one weight (see weights.py).
+Here the uses of that weight are shared out among the rules that it sums over.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +22,10 @@ _FINITE_SUM = SUM._replace(star=lambda cost: SUM.star(max(cost, 1e-9)))
 def rule_counts(
     trie: Trie, weights: Weights, uses: Sequence[float], empty_sentences: float
 ) -> list[float]:
-    """`uses` has a count for each edge, and then for each entry of `weights.chains`."""
+    """Return how often each rule is expected to be applied.
+
+    `uses` has a count for each edge, and then one for each entry of `weights.chains`.
+    """
     edge_uses = list(uses[: len(trie.edges)])
     _unfold_chains(trie, weights, uses[len(edge_uses) :], edge_uses)
     counts = [0.0] * len(trie.problem.heads)
@@ -38,7 +45,11 @@ def rule_counts(
 def _unfold_chains(
     trie: Trie, weights: Weights, chain_uses: Sequence[float], edge_uses: list[float]
 ) -> None:
-    """A unit edge b -> a lies on the chain from x to y with weight U[x][b] w U[a][y] / U[x][y]."""
+    """Add the uses of the unit chains to those of the unit edges in them.
+
+    Let U[x][y] be the weight of all chains from x up to y. An edge of weight w from b up to a is
+    expected U[x][b] · w · U[a][y] / U[x][y] times in such a chain.
+    """
     chains, uses = weights.chains, iter(chain_uses)
     units: list[list[int]] = [[] for _ in range(trie.symbols)]
     for index in trie.units:
@@ -63,7 +74,10 @@ def _unfold_chains(
 def _unfold_empties(
     trie: Trie, weights: Weights, vanished: list[float], counts: list[float]
 ) -> None:
-    """Count the rules inside the empty derivations, as a branching process."""
+    """Add the rules of the empty derivations to `counts`, by solving a branching process.
+
+    `vanished` says how often each nonterminal is skipped.
+    """
     terms = empty_terms(trie, weights.rules)
     shares = [
         weight + sum(weights.empty[factor] for factor in factors) - weights.empty[head]

@@ -26,7 +26,7 @@ def parser_for(
     """Return a parser for `problem` that obeys the grammar's scanner or adjunction, if it has any.
 
     In that case the problem must begin with the grammar's rules, in their order. `terminals` are
-    the words and classes that its terminals stand for, and `words` spells its tokens.
+    the words and classes that its terminals stand for, and `words` has the text of each token.
     """
     if grammar.foot is not None:
         return TagParser(grammar, words, problem, execution)

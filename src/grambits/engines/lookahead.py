@@ -1,4 +1,8 @@
-"""What the next token allows. It only saves work, so tokens may safely share a bucket."""
+"""Compute FIRST and FOLLOW sets, with which a chart leaves out what the next token rules out.
+
+The sets hold *buckets* of tokens, to keep them small. They only save work, so it is safe for any
+tokens to share a bucket.
+"""
 
 from __future__ import annotations
 
@@ -47,7 +51,7 @@ def lookahead(trie: Trie) -> Lookahead:
 
 
 def first_sets(trie: Trie, bucket_of: list[int]) -> list[int]:
-    """For each symbol, the buckets of the tokens that it can start with."""
+    """Return for each symbol the buckets of the tokens that it can start with."""
     limit = trie.nonterminals
     first = [0] * trie.symbols
     for bucket, matches in zip(bucket_of, trie.terminals_of, strict=True):
@@ -66,7 +70,11 @@ def first_sets(trie: Trie, bucket_of: list[int]) -> list[int]:
 
 
 def buckets_of(trie: Trie) -> list[int]:
-    """Tokens that label the same edges are one kind. Early kinds, the common ones, stand alone."""
+    """Return the bucket of each token.
+
+    Tokens that label the same edges are of one kind. The first kinds, which are the common ones,
+    get a bucket each. The rest share the other half of the buckets.
+    """
     limit = trie.nonterminals
     uses: list[list[int]] = [[] for _ in trie.problem.terminals]
     for edge in trie.edges:

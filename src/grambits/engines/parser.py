@@ -1,4 +1,4 @@
-"""Parse with whichever engine finishes sooner, on as many cores as help."""
+"""Parse plain context-free rules with whichever engine finishes sooner, on several cores."""
 
 from __future__ import annotations
 
@@ -24,16 +24,13 @@ from grambits.engines.problem import (
     indexing,
 )
 from grambits.engines.prolog import OverBudget, PrologEngine
-from grambits.engines.selection import TRIAL_INFERENCES, trial
 from grambits.engines.trie import Trie
 from grambits.engines.uses import Uses
 from grambits.engines.weights import Purpose, has_small_counts
 from grambits.prolog import swipl
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
+    from grambits.base.arrays import Float64s, Int32s
     from grambits.engines.automaton import LalrAutomaton
     from grambits.engines.compiled.engine import CompiledEngine
 
@@ -43,7 +40,10 @@ Answer = TypeVar("Answer")
 MOST_TOKENS_FOR_PROLOG_TREES = 50_000
 
 TOKENS_PER_AUTOMATON_STEP = 40
-"""So an automaton that proves of no use adds at most a quarter to the fastest chart's time."""
+"""Building the LALR automaton may take one step for this many tokens of the job.
+
+An automaton that proves to be of no use then adds at most a quarter to the fastest chart's time.
+"""
 
 TOKENS_PER_CHUNK = 1000
 MOST_CHUNKS = 200
@@ -70,7 +70,7 @@ class ChartParser:
     def with_costs(
         self, costs: Sequence[float], terminals: Sequence[Mapping[int, float]] | None = None
     ) -> ChartParser:
-        """The trie and the lookahead are shared, unless a cost has become infinite or finite."""
+        """Share the trie and the lookahead, unless a cost has become infinite or finite."""
         old = self.trie.problem
         new = replace(old, costs=costs, terminals=old.terminals if terminals is None else terminals)
         if _allowed(new) != _allowed(old):
@@ -92,17 +92,17 @@ class ChartParser:
 
     def analyses(self, sentences: Sequence[Tokens]) -> list[Analysis]:
         with suppress(OverBudget):
-            return self._in_prolog(self._prolog_analyses, sentences)
+            return self._in_prolog(self._prolog.analyses, sentences)
         return self._in_compiled(self.compiled("derivation").analyses, sentences)
 
     def counts(self, sentences: Sequence[Tokens]) -> list[Count]:
-        """Prolog counts, except that a large job's small numbers are left to the compiled chart."""
+        """Count in Prolog, except that the compiled chart finds a large job's small counts."""
         found: list[Count | None] = [None] * len(sentences)
         if sum(map(len, sentences)) > MOST_TOKENS_FOR_PROLOG_TREES and has_small_counts(self.trie):
             found = self._in_chunks(self.compiled("count").counts, sentences)
         left = [tokens for tokens, count in zip(sentences, found, strict=True) if count is None]
         with indexing(sentences):
-            others = iter(self._in_chunks(self._prolog.counts, left, shared=False))
+            others = iter(self._in_chunks(self._prolog.counts, left, in_parallel=False))
         return [count or next(others) for count in found]
 
     def cheapest(self, sentences: Sequence[Tokens], most: int) -> list[list[Derivation]]:
@@ -111,7 +111,9 @@ class ChartParser:
         if most == 1 and sum(map(len, sentences)) > MOST_TOKENS_FOR_PROLOG_TREES:
             best = self._compiled_derivations(sentences)
             return [[derivation] if derivation else [] for derivation in best]
-        return self._in_chunks(partial(self._prolog.cheapest, most=most), sentences, shared=False)
+        return self._in_chunks(
+            partial(self._prolog.cheapest, most=most), sentences, in_parallel=False
+        )
 
     def expected_uses(
         self, sentences: Sequence[Tokens], repeats: Sequence[float], one_bracketing: bool = False
@@ -120,34 +122,37 @@ class ChartParser:
         tasks = [(sentences[part], repeats[part]) for part in _chunks(sentences)]
         with indexing(sentences):
             answers = each(partial(_expectations, engine), tasks, self.execution, "Parsing")
-        costs = [cost for own, _ in answers for cost in own]
-        empty = sum(
+        costs = [cost for chunk_costs, _ in answers for cost in chunk_costs]
+        empty_sentences = sum(
             times
             for tokens, times, cost in zip(sentences, repeats, costs, strict=True)
             if not tokens and cost < math.inf
         )
-        uses = sum((own for _, own in answers), start=0 * engine.costs).tolist()
-        matches = ((s, token) for token, own in enumerate(self.trie.terminals_of) for s in own)
+        uses = sum((chunk_uses for _, chunk_uses in answers), start=0 * engine.costs).tolist()
+        matches = (
+            (terminal, token)
+            for token, terminals in enumerate(self.trie.terminals_of)
+            for terminal in terminals
+        )
         matched = zip(matches, uses[engine.tables.match_weights :], strict=False)
-        rules = rule_counts(self.trie, engine.weights, uses, empty)
+        rules = rule_counts(self.trie, engine.weights, uses, empty_sentences)
         return costs, Uses(rules, {match: times for match, times in matched if times})
 
-    def posteriors(
-        self, sentence: Tokens, labels: NDArray[np.int32]
-    ) -> tuple[float, NDArray[np.float64]]:
-        """The summed cost, and by start, end and label the expected number of such nodes.
+    def posteriors(self, sentence: Tokens, labels: Int32s) -> tuple[float, Float64s]:
+        """Return the summed cost, and the expected number of nodes by start, end and label.
 
-        `labels` has one for each nonterminal. Nodes that span no token are left out.
+        `labels` has a label for each nonterminal. Nodes that span no token are left out.
         """
         engine = self.compiled("posteriors")
         [outcome], _, posteriors = engine.expectations([sentence], [1], labels.astype("int32"))
         return outcome.cost, posteriors
 
     def compiled(self, purpose: Purpose) -> CompiledEngine:
+        """Return the compiled engine for a purpose. It is imported here, since that is slow."""
         from grambits.engines.compiled.engine import CompiledEngine
 
         self.engine = "compiled"
-        trial.end()
+        PrologEngine.trial_seconds_left = 0  # Once this is loaded, Prolog saves no more time.
         if purpose not in self._compiled:
             self._compiled[purpose] = CompiledEngine(self.trie, self.lookahead, purpose)
         return self._compiled[purpose]
@@ -156,34 +161,19 @@ class ChartParser:
         analyses = self._in_compiled(self.compiled("derivation").analyses, sentences)
         return [list(analysis.rules) or None for analysis in analyses]
 
-    def _prolog_analyses(self, sentences: Sequence[Tokens]) -> list[Analysis]:
-        analyses = []
-        derivations, counts = (
-            self._prolog.best_derivations(sentences),
-            self._prolog.counts(sentences),
-        )
-        for derivation, (count, reached) in zip(derivations, counts, strict=True):
-            if derivation:
-                walked = self.trie.problem.walk(derivation)
-                terminals = [symbol for symbol, rule in walked if rule is None]
-                analyses.append(Analysis(derivation, terminals, reached, count != 1))
-            else:
-                analyses.append(Analysis((), (), reached, False))
-        return analyses
-
     def _in_prolog(
         self, question: Callable[[Sequence[Tokens]], list[Answer]], sentences: Sequence[Tokens]
     ) -> list[Answer]:
+        """Return Prolog's answers, or raise OverBudget if the compiled engine should do the job."""
         self.engine = "prolog"
-        wanted, tokens = self.execution, sum(map(len, sentences))
-        if wanted.engine == "prolog":
-            return self._in_chunks(question, sentences, shared=False)
-        if wanted.engine == "compiled" or wanted.scheduler:
+        if self.execution.engine == "prolog":
+            return self._in_chunks(question, sentences, in_parallel=False)
+        if self.execution.engine == "compiled" or self.execution.scheduler:
             raise OverBudget
-        if not trial.admits(self.trie, self.lookahead, tokens):
+        if not self._prolog.is_worth_a_trial(sum(map(len, sentences))):
             raise OverBudget
         try:
-            with trial.running(), self._prolog.budget(TRIAL_INFERENCES):
+            with self._prolog.trial():
                 return question(sentences)
         except (swipl.PrologUnavailable, swipl.PrologExhausted, ChartTooLarge):
             raise OverBudget from None
@@ -202,24 +192,25 @@ class ChartParser:
         self,
         question: Callable[[Sequence[Tokens]], list[Answer]],
         sentences: Sequence[Tokens],
-        shared: bool = True,
+        in_parallel: bool = True,
     ) -> list[Answer]:
         tasks = [sentences[part] for part in _chunks(sentences)]
+        execution = self.execution if in_parallel else Execution(jobs=1)
         with indexing(sentences):
-            parts = each(
-                question, tasks, self.execution if shared else Execution(jobs=1), "Parsing"
-            )
+            parts = each(question, tasks, execution, "Parsing")
         return [answer for answers in parts for answer in answers]
 
 
 def _allowed(problem: Problem) -> tuple[list[bool], list[set[int]]]:
-    """Which rules, and which tokens of each terminal, have a finite cost."""
-    matched = [{t for t, cost in costs.items() if cost < math.inf} for costs in problem.terminals]
-    return [cost < math.inf for cost in problem.costs], matched
+    """Return which rules, and which tokens of each terminal, have a finite cost."""
+    return [cost < math.inf for cost in problem.costs], list(map(set, problem.matched_tokens()))
 
 
 def _chunks(sentences: Sequence[Tokens]) -> Iterator[slice]:
-    """They depend on the sentences alone, so sums over them do not depend on the workers."""
+    """Yield slices of the sentences that have about equally many tokens.
+
+    They do not depend on the number of workers, so neither does the rounding of a sum over them.
+    """
     size = max(TOKENS_PER_CHUNK, sum(map(len, sentences)) // MOST_CHUNKS)
     start = tokens = 0
     for stop, sentence in enumerate(sentences, 1):
@@ -231,6 +222,6 @@ def _chunks(sentences: Sequence[Tokens]) -> Iterator[slice]:
 
 def _expectations(
     engine: CompiledEngine, task: tuple[Sequence[Tokens], Sequence[float]]
-) -> tuple[list[float], NDArray[np.float64]]:
+) -> tuple[list[float], Float64s]:
     outcomes, uses, _ = engine.expectations(*task)
     return [outcome.cost for outcome in outcomes], uses

@@ -14,7 +14,7 @@ class Parser(Protocol):
 
     @property
     def engine(self) -> str:
-        """The engine that was asked for and, after parsing, the one that was used."""
+        """Return the engine that was asked for or, after parsing, the one that was used."""
 
     def with_costs(
         self, costs: Sequence[float], terminals: Sequence[Mapping[int, float]] | None = None
@@ -28,7 +28,7 @@ class Parser(Protocol):
         """Return each sentence's cheapest derivation, or None if it has none."""
 
     def analyses(self, sentences: Sequence[Tokens]) -> list[Analysis]:
-        """Return the same derivations as `best_derivations`, in the form that is counted."""
+        """Return the same derivations as `best_derivations`, with what `count_uses` needs."""
 
     def counts(self, sentences: Sequence[Tokens]) -> list[Count]:
         """Return each sentence's number of derivations."""

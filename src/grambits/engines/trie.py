@@ -1,12 +1,13 @@
 """Turn rules into the trie that both engines run.
 
-Each nonterminal's bodies share a prefix trie, and every edge consumes a symbol over one token or
-more. Symbols that can vanish are jumped over, so no engine meets an empty span:
+Each nonterminal's bodies share a prefix trie, and every edge consumes a symbol that spans at least
+one token. Extra edges jump over nullable symbols, so no engine ever meets an empty span:
 
     A -> B N C,  N nullable:     A --B--> 1 --N--> 2 --C--> A,   and  1 --C--> A  skipping N
 
-Nodes below `nonterminals` are the nonterminals: as a source the root of the trie, and as a target
-the finished constituent. A unit edge goes from the one straight to the other.
+The nodes numbered below `nonterminals` are the nonterminals. As an edge's source, such a node is
+the root of that nonterminal's trie. As a target, it is the finished constituent. The others are
+*inner* nodes. A *unit* edge goes from a root straight to the finished constituent.
 """
 
 from __future__ import annotations
@@ -25,9 +26,10 @@ from grambits.errors import GrambitsError
 
 
 class Edge(NamedTuple):
-    """Consumes `symbol`, which is at `position` in `rule`, between symbols that derive nothing.
+    """Consumes `symbol`, which is at `position` in `rule`, and skips nullable symbols around it.
 
-    An edge into a nonterminal pays for the rule. Others may serve later rules too.
+    An edge into a nonterminal finishes its rule, and carries the rule's cost. Other edges may be
+    shared by later rules with the same prefix.
     """
 
     source: int
@@ -40,7 +42,7 @@ class Edge(NamedTuple):
 
 
 class Trie:
-    """Edges are in order of rule, position and source. Ties break by that order."""
+    """The edges are in order of rule, position and source. At equal cost, the earlier one wins."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -58,19 +60,19 @@ class Trie:
         self.empty_rules = [
             rule for rule in rules if self.nullable.issuperset(problem.bodies[rule])
         ]
-        self._always_empty = self.nullable and self.nullable - self._token_derivers(rules)
+        self._always_empty = self.nullable - self._token_derivers(rules) if self.nullable else set()
         for rule in rules:
             self._add_rule(rule)
 
     def with_costs(self, problem: Problem) -> Trie:
-        """The trie of a problem that differs from this one's only in its finite costs."""
+        """Return the trie of a problem that differs from this one's only in its finite costs."""
         trie = copy(self)
         trie.problem = problem
         return trie
 
     @cached_property
     def units(self) -> list[int]:
-        """The indices of the unit edges."""
+        """Return the indices of the unit edges."""
         limit = self.nonterminals
         return [
             index
@@ -80,7 +82,7 @@ class Trie:
 
     @cached_property
     def wide(self) -> set[int]:
-        """The nonterminals that can span two tokens. No other symbol needs to be predicted."""
+        """Return the nonterminals that can span two tokens. No others need to be predicted."""
         limit = self.nonterminals
         parents: list[list[int]] = [[] for _ in range(limit)]
         starters = set()
@@ -94,31 +96,30 @@ class Trie:
 
     @cached_property
     def tail_calls(self) -> set[tuple[int, int]]:
-        """The (symbol, target) of each edge that closes a right recursion."""
+        """Return the (symbol, target) of each edge that closes a right recursion."""
         limit = self.nonterminals
         pairs = {
             (edge.symbol, edge.target)
             for edge in self.edges
             if edge.symbol < limit and edge.target < limit
         }
-        enders: list[list[int]] = [[] for _ in range(limit)]
+        parents: list[list[int]] = [[] for _ in range(limit)]
         for symbol, target in pairs:
-            enders[symbol].append(target)
-        group = {node: part[0] for part in components(enders) for node in part}
+            parents[symbol].append(target)
+        group = {node: part[0] for part in components(parents) for node in part}
         return {(symbol, target) for symbol, target in pairs if group[symbol] == group[target]}
 
     @cached_property
     def terminals_of(self) -> list[list[int]]:
-        """For each token, the symbols that match it."""
+        """Return for each token the terminals that match it."""
         matches: list[list[int]] = [[] for _ in range(self.problem.tokens)]
-        for symbol, costs in enumerate(self.problem.terminals, self.nonterminals):
-            for token, cost in costs.items():
-                if cost < math.inf:
-                    matches[token].append(symbol)
+        for symbol, tokens in enumerate(self.problem.matched_tokens(), self.nonterminals):
+            for token in tokens:
+                matches[token].append(symbol)
         return matches
 
     def _finishing_rules(self) -> list[int]:
-        """The rules that are allowed, and whose nonterminals all derive something."""
+        """Return the rules of finite cost whose nonterminals are all productive."""
         problem, dead = self.problem, self.problem.unproductive
         return [
             rule
@@ -136,6 +137,7 @@ class Trie:
         return {symbol for symbol, cost in enumerate(costs) if not cost}
 
     def _token_derivers(self, rules: list[int]) -> set[int]:
+        """Return the symbols that can derive at least one token."""
         users: list[list[int]] = [[] for _ in range(self.symbols)]
         for rule in rules:
             for symbol in self.problem.bodies[rule]:
@@ -144,13 +146,14 @@ class Trie:
 
     def _add_rule(self, rule: int) -> None:
         head, body = self.problem.heads[rule], self.problem.bodies[rule]
-        last = last_solid = len(body) - 1
-        while last_solid > 0 and body[last_solid] in self.nullable:
-            last_solid -= 1
+        # The rule can end at its last symbol that is not nullable, or at any later one.
+        last = first_end = len(body) - 1
+        while first_end > 0 and body[first_end] in self.nullable:
+            first_end -= 1
         # The nodes that `symbol` can follow, each with the position that it stands before.
         node, sources = head, [(head, 0)]
         for position, symbol in enumerate(body):
-            if position >= last_solid:
+            if position >= first_end:
                 self._add_edges(sources, head, rule, position, body[position + 1 :])
             if position == last:
                 break

@@ -1,4 +1,4 @@
-"""Count what derivations use."""
+"""Count how often derivations use each rule, and each token of a class."""
 
 from __future__ import annotations
 
@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from grambits.engines.problem import Analysis, Problem, Tokens
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+    from grambits.base.arrays import Int32s
 
 MOST_STEPS_WITHOUT_NUMPY = 5000
-"""Fewer are counted in a millisecond, and a small job should not wait for numpy to load."""
+"""Python counts this many steps in a millisecond, so a small job need not wait for numpy."""
 
 
 class Uses(NamedTuple):
@@ -33,7 +32,7 @@ def count_uses(
     sentences: Sequence[Tokens],
     repeats: Sequence[int],
 ) -> Uses:
-    """Of derived sentences, each of which counts `repeats` times."""
+    """Return the uses of sentences that were all derived. Sentence i counts `repeats[i]` times."""
     if sum([len(a.rules) + len(a.terminals) for a in analyses]) > MOST_STEPS_WITHOUT_NUMPY:
         return _count_many(problem, analyses, sentences, repeats)
     rules, matches = [0] * len(problem.heads), Counter[tuple[int, int]]()
@@ -45,8 +44,8 @@ def count_uses(
     return Uses(rules, matches)
 
 
-def joined(rows: Iterable[Sequence[int]]) -> NDArray[np.int32]:
-    """The numbers of all the rows in one array."""
+def joined(rows: Iterable[Sequence[int]]) -> Int32s:
+    """Return the numbers of all the rows in one array."""
     import numpy as np
 
     packed = [row if isinstance(row, array) else array("I", row) for row in rows]

@@ -1,4 +1,8 @@
-"""Weigh a trie in a semiring, with empty derivations and unit chains summed beforehand."""
+"""Give the edges of a trie their weights in a semiring.
+
+Empty derivations and chains of unit rules are summed here, cycles included. So a chart never meets
+an empty span or a cycle, and fills each cell once.
+"""
 
 from __future__ import annotations
 
@@ -13,14 +17,15 @@ from grambits.engines.trie import Trie
 
 Purpose = Literal["best", "derivation", "sum", "expectation", "posteriors", "count"]
 
-# Costs on a grid add up exactly in any order, so every engine sees the same ties and totals.
-# Totals want a fine grid, which is exact up to 2^13 bits a sentence. The choice of a derivation
-# must be exact at any length, and its bits are counted again afterwards.
+# Costs are rounded to a grid, so that they add up exactly in any order. Every engine then gets the
+# same totals, and sees the same derivations as equally cheap. Totals use a fine grid, which is
+# exact up to 2^13 bits a sentence. Choosing a derivation must be exact at any length, so it uses a
+# coarse grid, and the bits of the chosen derivation are counted again afterwards.
 TOTAL_GRID = 2.0**-40
 DERIVATION_GRID = 2.0**-24
 
 SMALL_COUNT = 2**42
-"""Doubles add and multiply such integers exactly, and their logarithms still tell them apart."""
+"""Doubles add and multiply smaller integers exactly, and their logarithms tell them apart."""
 
 
 class Weights(NamedTuple):
@@ -32,10 +37,10 @@ class Weights(NamedTuple):
     chains: list[dict[int, float]]
     """For each nonterminal, those that derive it by unit edges alone, itself included.
 
-    Only expectations need this for a nonterminal that is never the lowest of its chain.
+    Except for expectations, this is empty for a nonterminal that is never the lowest of a chain.
     """
     matches: list[list[tuple[int, float]]]
-    """For each token, the terminals that match it."""
+    """For each token, the terminals that match it, each with its weight."""
 
 
 def weigh(trie: Trie, purpose: Purpose) -> Weights:
@@ -43,7 +48,7 @@ def weigh(trie: Trie, purpose: Purpose) -> Weights:
     semiring, weight_of = _PURPOSES[purpose]
     rules = list(map(weight_of, problem.costs))
     if purpose == "derivation":
-        # No choice is free, or the cheapest derivation could go round a cycle for ever.
+        # Every choice must cost something, or the cheapest derivation could cycle for ever.
         alternatives = Counter(problem.heads)
         for rule, head in enumerate(problem.heads):
             if not rules[rule] and alternatives[head] > 1:
@@ -71,14 +76,14 @@ def weigh(trie: Trie, purpose: Purpose) -> Weights:
 
 
 def has_small_counts(trie: Trie) -> bool:
-    """Whether all the ways to skip a symbol, or to climb unit rules, can be counted in doubles."""
+    """Return whether doubles can count all the ways to skip symbols and to climb unit rules."""
     weights = weigh(trie, "count")
     chains = [count for row in weights.chains for count in row.values()]
     return all(0 <= count < SMALL_COUNT for count in weights.edges + chains)
 
 
 def _lowest(trie: Trie) -> set[int]:
-    """The nonterminals that can be finished by an edge other than one from a nonterminal alone."""
+    """Return the nonterminals that can be finished other than by a unit edge over a nonterminal."""
     limit, terminals = trie.nonterminals, trie.problem.terminals
     return {
         target
@@ -88,7 +93,7 @@ def _lowest(trie: Trie) -> set[int]:
 
 
 def empty_terms(trie: Trie, weights: list[float]) -> list[Monomial]:
-    """One term for each of the trie's `empty_rules`."""
+    """Return a term of an equation for each of the trie's `empty_rules`."""
     heads, bodies = trie.problem.heads, trie.problem.bodies
     return [Monomial(heads[rule], bodies[rule], weights[rule]) for rule in trie.empty_rules]
 

@@ -1,7 +1,8 @@
-"""Elementary trees as steps that each join two phrases.
+"""Break elementary trees into steps that each combine two phrases.
 
-The rule VP* -> (VP VP* often foot) becomes the states 1 = often, 2 = foot, 3 = 1 before 2, and
-4 = VP* around 3, and the rule VP* -> 4.
+A *state* is a nonterminal, or a part of an elementary tree. A *site*, such as VP*, is the choice of
+what to adjoin at a node: see grammar/adjoining.py. The rule VP* -> (VP VP* often foot) becomes the
+states 1 = often, 2 = foot, 3 = 1 before 2, and 4 = VP* around 3, and the rule VP* -> 4.
 """
 
 from __future__ import annotations
@@ -17,11 +18,11 @@ from grambits.grammar.trees.outline import CLOSE, Close, Open, build
 Key = TypeVar("Key")
 
 TagSymbol = int
-"""A nonterminal, or a part of an elementary tree. Equal parts of different trees are one state."""
+"""The number of a state. Equal parts of different trees are one state."""
 
 
 class TreeRule(NamedTuple):
-    """A leaf of `outline` is a nonterminal if it is an integer, and else a token."""
+    """A rule whose body is a tree. An integer leaf is a nonterminal, and any other a token."""
 
     number: int
     head: int
@@ -36,13 +37,18 @@ def is_token(piece: object) -> bool:
 
 
 class Binary:
-    """`joins` puts two states side by side, and `wraps` puts a site around a node's content."""
+    """The states of some rules.
+
+    `joins` maps two states to the one that has them side by side. `wraps` maps a site and a node's
+    content to the state that has the site around that content. `rules` lists the rules by the state
+    of their whole body.
+    """
 
     def __init__(self, rules: Sequence[TreeRule], nonterminals: int, foot: int) -> None:
         self.empty, self.size = nonterminals, nonterminals + 1
         self.words: dict[Hashable, TagSymbol] = {}
         self.feet: dict[TagSymbol, TagSymbol] = {}
-        """Each site has a foot of its own, which need span only the nodes of that site."""
+        """The state of each site's foot. It needs to span only the nodes that have that site."""
         self.joins: dict[tuple[TagSymbol, TagSymbol], TagSymbol] = {}
         self.wraps: dict[tuple[TagSymbol, TagSymbol], TagSymbol] = {}
         self.rules: defaultdict[TagSymbol, list[TreeRule]] = defaultdict(list)
@@ -60,6 +66,7 @@ class Binary:
             self.rules[build(pieces, self.node)].append(rule)
 
     def state(self, states: dict[Key, TagSymbol], key: Key) -> TagSymbol:
+        """Return the state that a table has for a key, and number a new one if it has none."""
         if key not in states:
             states[key] = self.size
             self.size += 1

@@ -1,7 +1,7 @@
-"""Deduce, from the bottom up, what each state derives (Vijay-Shanker and Joshi 1985).
+"""Fill the chart of a tree-adjoining grammar from the bottom up (Vijay-Shanker and Joshi 1985).
 
-An item says that a state derives the tokens from `start` to `end`, but for a gap where its foot
-is. Wrapping fills a gap with another item, which involves six positions at most.
+An item says that a state (see binary.py) derives the tokens from `start` to `end`, except for a gap
+where its foot is. Wrapping fills a gap with another item, which involves at most six positions.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ TokenOptions = Sequence[Collection[Hashable]]
 """A sentence as the tokens that may stand at each of its positions."""
 
 _OTHER = object()
-"""Any token that a sentence does not have."""
+"""Stands for any token that the sentence does not have."""
 
 
 class TooManySteps(Exception):
@@ -29,7 +29,7 @@ class TooManySteps(Exception):
 
 
 class TreeSet:
-    """The usable rules of a grammar, but for the foot's own. Its number is `foot_rule`."""
+    """The usable rules of a grammar, except the foot's empty rule, whose number is `foot_rule`."""
 
     def __init__(
         self, rules: Sequence[TreeRule], nonterminals: int, start: int, foot: int, foot_rule: int
@@ -39,7 +39,7 @@ class TreeSet:
         self.tokens = [rule.tokens() for rule in rules]
         self.known = Counter(token for tokens in self.tokens for token in tokens)
         self.anchored: defaultdict[Hashable, list[int]] = defaultdict(list)
-        """The rules by their rarest token."""
+        """The indices of the rules, by their rarest token. Those without one are under None."""
         shapes: dict[object, int] = {}
         self.shapes = []
         for index, (rule, tokens) in enumerate(zip(rules, self.tokens, strict=True)):
@@ -51,13 +51,17 @@ class TreeSet:
         return Binary(rules, self.nonterminals, self.foot)
 
     def forest(self, sentence: TokenOptions) -> TagForest | None:
-        """All derivations of a sentence."""
+        """Return all derivations of a sentence, or None if it has none."""
         if any(map(self.known.keys().isdisjoint, sentence)):
             return None
         return self._chart(sentence).forest((self.start, 0, len(sentence), None))
 
     def rows(self, sentence: TokenOptions, phrase_rule: int, word_rule: int) -> TagForest:
-        """All rows of phrases and lone words over a sentence. Each begins with its rule."""
+        """Return all ways to cover a sentence with a row of phrases and single words.
+
+        In a derivation, `phrase_rule` comes before each phrase, and `word_rule` stands for each
+        single word.
+        """
         chart, last = self._chart(sentence), len(sentence)
         phrases = defaultdict(list)
         for number, (state, start, end, gap) in enumerate(chart.items):
@@ -74,7 +78,7 @@ class TreeSet:
         return forest_below(chart.numbers[row_from[0]], chart.edges)
 
     def _chart(self, sentence: TokenOptions) -> _Chart:
-        """Only the trees whose words the sentence has take part."""
+        """Return the full chart. Only the trees whose words are all in the sentence take part."""
         present = {token for tokens in sentence for token in tokens}
         anchored = sorted(i for token in (None, *present) for i in self.anchored.get(token, ()))
         usable = [self.rules[i] for i in anchored if present.issuperset(self.tokens[i])]
@@ -83,10 +87,11 @@ class TreeSet:
         return chart
 
     def reached(self, sentence: Sequence[Hashable]) -> int:
-        """The length of the longest prefix of `sentence` that begins some sentence.
+        """Return the length of the longest prefix of `sentence` that begins some sentence.
 
-        One more position stands for the rest of a sentence, and any word leads there. The chart
-        then finds the latest place at which a derivation can leave `sentence`.
+        An extra position stands for whatever may follow the prefix, and any word leads there from
+        any position. The chart then finds the latest position at which a derivation can leave
+        `sentence` in that way.
         """
         length = next((n for n, token in enumerate(sentence) if token not in self.known), None)
         prefix = sentence[:length]
@@ -100,13 +105,13 @@ class TreeSet:
         chart.deduce()
         ends = [end for end in range(beyond) if (self.start, 0, end, None) in chart.numbers]
         if forest := chart.forest((self.start, 0, beyond, None)):
-            # "Rule" p + 1 leaves at p, and costs the tokens that are left.
+            # The extra rule p + 1 leaves at position p. Its cost is the tokens that remain.
             lost = forest.inside([0, *range(len(prefix), -1, -1)], BEST)[forest.root]
             ends.append(len(prefix) - int(lost))
         return max(ends, default=0)
 
     def _as_seen_by(self, present: set[Hashable]) -> list[TreeRule]:
-        """The rules, all numbered 0, with those that differ only in absent words made one."""
+        """Return the rules, all numbered 0. Those that differ only in absent words are merged."""
         distinct = {}
         for rule, shape, tokens in zip(self.rules, self.shapes, self.tokens, strict=True):
             distinct[shape, *[token if token in present else _OTHER for token in tokens]] = rule
@@ -149,6 +154,8 @@ class _Chart:
         rights_of = _grouped((left, right, both) for (left, right), both in binary.joins.items())
         lefts_of = _grouped((right, left, both) for (left, right), both in binary.joins.items())
         sites_of = _grouped((node, site, both) for (site, node), both in binary.wraps.items())
+        # The items so far that a later one may combine with: `starting` and `ending` by state and
+        # position, `around` by site and gap, and `inside` by site and span.
         starting: _Index = defaultdict(list)
         ending: _Index = defaultdict(list)
         around: defaultdict[object, list[tuple[int, int, int]]] = defaultdict(list)

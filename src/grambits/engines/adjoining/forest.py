@@ -1,4 +1,4 @@
-"""The derivations of one sentence as a hypergraph, which may have cycles."""
+"""Hold the derivations of one sentence as a hypergraph, which may have cycles."""
 
 from __future__ import annotations
 
@@ -14,14 +14,14 @@ from grambits.engines.cheapest_first import Way, derivations_by_cost
 NO_RULE = -1
 
 LEAST_COST = 2.0**-32
-"""No rule is quite free, or the cheapest derivation could go round a cycle for ever."""
+"""Every rule must cost something, or the cheapest derivation could cycle for ever."""
 
 TagEdge = tuple[int, tuple[int, ...]]
 """One way to make an item: the rule that it applies, if any, and its parts in leftmost order."""
 
 
 class TagForest(NamedTuple):
-    """`edges` has those of each item. But for cycles, an item comes after its parts."""
+    """`edges` lists the edges of each item. Except in cycles, an item comes after its parts."""
 
     edges: Sequence[Sequence[TagEdge]]
     root: int
@@ -32,7 +32,7 @@ class TagForest(NamedTuple):
         return sum(map(len, self.edges))
 
     def inside(self, weights: Sequence[float], semiring: Semiring) -> list[float]:
-        """The weight of all derivations of each item, given the weight of each rule."""
+        """Return the weight of all derivations of each item, given the weight of each rule."""
         one, zero = semiring.one, semiring.zero
         terms = (
             (item, parts, one if rule == NO_RULE else weights[rule])
@@ -43,7 +43,7 @@ class TagForest(NamedTuple):
         return self._solved(terms, semiring)
 
     def expected_uses(self, costs: Sequence[float]) -> tuple[float, dict[int, float]]:
-        """The summed cost, and how often each rule is applied on average (inside-outside)."""
+        """Return the summed cost, and each rule's expected count (by inside-outside)."""
         inside = self.inside(costs, SUM)
         if (total := inside[self.root]) == math.inf:
             return total, {}
@@ -51,10 +51,11 @@ class TagForest(NamedTuple):
         applied = []
         for item in reversed(range(len(self.edges))):
             for rule, parts in self.edges[item]:
-                own = 0.0 if rule == NO_RULE else costs[rule]
+                rule_cost = 0.0 if rule == NO_RULE else costs[rule]
                 below = [inside[part] for part in parts]
-                if (cost := own + sum(below)) < math.inf:
-                    terms += [(p, (item,), cost - c) for p, c in zip(parts, below, strict=True)]
+                if (cost := rule_cost + sum(below)) < math.inf:
+                    for part, part_cost in zip(parts, below, strict=True):
+                        terms.append((part, (item,), cost - part_cost))
                     if rule != NO_RULE:
                         applied.append((rule, item, cost))
         outside, uses = self._solved(terms, SUM), dict[int, float]()
@@ -65,7 +66,7 @@ class TagForest(NamedTuple):
     def _solved(
         self, terms: Iterable[tuple[int, Sequence[int], float]], semiring: Semiring
     ) -> list[float]:
-        """Without a cycle, each term comes after those that it needs, so one pass will do."""
+        """Return each item's value. Without cycles the terms are in order, so one pass will do."""
         if self.has_cycle:
             return solve(len(self.edges), [Monomial(*term) for term in terms], semiring)
         values, plus, times = [semiring.zero] * len(self.edges), semiring.plus, semiring.times
@@ -93,7 +94,7 @@ class TagForest(NamedTuple):
 
 
 def forest_below(root: int, edges: Sequence[Sequence[TagEdge]]) -> TagForest:
-    """The items of a chart that `root` uses."""
+    """Return the forest of those items of a chart that `root` uses."""
     used, position, graph = [root], {root: 0}, []
     for item in used:
         below = dict.fromkeys([part for _, parts in edges[item] for part in parts])
@@ -103,7 +104,8 @@ def forest_below(root: int, edges: Sequence[Sequence[TagEdge]]) -> TagForest:
                 used.append(part)
         graph.append([position[part] for part in below])
     groups = components(graph)
-    number = {used[n]: new for new, n in enumerate(n for group in groups for n in group)}
+    parts_first = [used[node] for group in groups for node in group]
+    number = {item: new for new, item in enumerate(parts_first)}
     renumbered = [
         [(rule, tuple([number[part] for part in parts])) for rule, parts in edges[item]]
         for item in number

@@ -1,8 +1,9 @@
 """List the sentences of a tree-adjoining grammar, shortest first.
 
-Each state's phrases are made one length at a time. Among phrases of one length whose gap is in one
-place, joining and wrapping keep the order. So `most` of each kind suffice for `most` sentences,
-and the i-th of one kind need only meet the first `most` / i of another.
+The phrases of each state (see binary.py) are made one length at a time, and are grouped by their
+length and the position of their gap. Joining and wrapping keep the order within a group. So to list
+`most` sentences, each group needs only its first `most` phrases, and the i-th phrase of one group
+needs to be combined only with the first `most` / i of another.
 """
 
 from __future__ import annotations
@@ -21,6 +22,8 @@ _STEPS_PER_PHRASE = 2
 
 
 class TagYield(NamedTuple):
+    """A phrase. `gap` is the number of tokens before its foot, or `NO_GAP`."""
+
     tokens: tuple[int, ...]
     gap: int
 
@@ -43,7 +46,10 @@ class _Step(NamedTuple):
 
 
 def _factored(rules: Sequence[TreeRule], ids: Mapping[str, int]) -> list[TreeRule]:
-    """Trees that differ only in their first word become one. A token is now a tuple of ids."""
+    """Return the rules, with those merged that differ only in their first word.
+
+    Each word becomes a tuple of the ids of the tokens that may stand there.
+    """
     groups: dict[tuple[Hashable, ...], list[int]] = {}
     for rule in rules:
         outline = [(ids[p],) if isinstance(p, str) else p for p in rule.outline]
@@ -57,7 +63,7 @@ def _factored(rules: Sequence[TreeRule], ids: Mapping[str, int]) -> list[TreeRul
 
 
 class Language:
-    """Every tree must be of use in some sentence, or a finite language may not end."""
+    """Lists sentences. Some sentence must use each tree, or the listing may never end."""
 
     def __init__(self, trees: TreeSet, ids: Mapping[str, int], most: int) -> None:
         self.binary = binary = trees.binary(_factored(trees.rules, ids))
@@ -68,14 +74,18 @@ class Language:
         for step in self.steps:
             for state in {step.first, step.second}:
                 self.steps_of[state].append(step)
-        # By state, length and gap.
+        # The groups of phrases, by state, length and gap.
         self.found: list[dict[int, dict[int, list[TagYield]]]] = [{} for _ in range(binary.size)]
         self.heap: list[tuple[TagYield, TagSymbol]] = []
         self.room = limits.TAG_STEPS
 
     def sentences(self) -> Iterator[tuple[int, ...]]:
-        """At least the first `most` are right. Raises TooManySteps."""
+        """Yield sentences in order. After the first `most`, some may be missing.
+
+        Raise TooManySteps if this takes too long.
+        """
         length = longest = 0
+        # A phrase has two parts, so if none is up to twice as long as the longest, none is longer.
         while length <= max(1, 2 * longest):
             self.begin(length)
             while self.heap:
@@ -100,18 +110,19 @@ class Language:
                     self.offer(state, TagYield((token,), NO_GAP))
         self.spend(len(self.steps))
         for first, second, result, combine in self.steps:
-            for own, kinds in self.found[first].items():
-                for others in self.found[second].get(length - own, {}).values():
-                    for phrases in kinds.values():
+            for first_length, by_gap in self.found[first].items():
+                for others in self.found[second].get(length - first_length, {}).values():
+                    for phrases in by_gap.values():
                         for rank, phrase in enumerate(phrases, 1):
                             for other in others[: self.most // rank]:
                                 self.offer(result, combine(phrase, other))
 
     def keep(self, state: TagSymbol, phrase: TagYield) -> bool:
-        kind = self.found[state].setdefault(len(phrase.tokens), {}).setdefault(phrase.gap, [])
-        if len(kind) >= self.most or phrase in kind[-1:]:
+        """Add a phrase to its group. Return False if the group is full or has it already."""
+        group = self.found[state].setdefault(len(phrase.tokens), {}).setdefault(phrase.gap, [])
+        if len(group) >= self.most or phrase in group[-1:]:
             return False
-        kind.append(phrase)
+        group.append(phrase)
         return True
 
     def pass_on(self, state: TagSymbol, phrase: TagYield) -> None:

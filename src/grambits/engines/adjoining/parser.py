@@ -18,6 +18,7 @@ from grambits.engines.adjoining.forest import TagForest
 from grambits.engines.problem import (
     Analysis,
     ChartTooLarge,
+    Count,
     Derivation,
     Outcome,
     Problem,
@@ -31,21 +32,24 @@ from grambits.grammar.rules import Grammar
 Answer = TypeVar("Answer")
 
 KEPT_EDGES = 1_000_000
-"""Forests do not depend on the costs, so this much of them is kept for the next round."""
+"""Forests do not depend on the costs, so this many of their edges are kept for later questions."""
 
 
 def tree_set(
-    grammar: Grammar, costs: Sequence[float], spell: Callable[[TreeRule], TreeRule] = lambda r: r
+    grammar: Grammar,
+    costs: Sequence[float],
+    retokenise: Callable[[TreeRule], TreeRule] = lambda r: r,
 ) -> TreeSet:
-    """The rules of finite cost. A cost after those of the grammar's rules is the free stop's.
+    """Return the rules of finite cost as trees. `retokenise` may give each rule other tokens.
 
-    `spell` may give a rule other tokens.
+    If there is one more cost than rules, it is that of the empty rule which `--free-stop` adds to
+    the start symbol.
     """
     assert grammar.foot is not None
     heads = [*(rule.head for rule in grammar.rules), grammar.start]
     rows = enumerate(zip(heads, Deriver(grammar).trees, costs, strict=False))
     rules = [
-        spell(TreeRule(number, head, tree))
+        retokenise(TreeRule(number, head, tree))
         for number, (head, tree, cost) in rows
         if cost < math.inf and head != grammar.foot
     ]
@@ -56,6 +60,7 @@ def tree_set(
 def for_each(
     question: Callable[[Any], Answer], sentences: Sequence[Sequence[Any]], execution: Execution
 ) -> list[Answer]:
+    """Return each sentence's answer. Raise `ChartTooLarge` if one takes too many steps."""
     with indexing(sentences):
         return each(partial(_within_limit, question), sentences, execution, "Parsing", PROCESSES)
 
@@ -68,9 +73,9 @@ def _within_limit(question: Callable[[Tokens], Answer], sentence: Tokens) -> Ans
 
 
 class TagParser:
-    """`problem` is the grammar of the derivations, and `words` spells its tokens.
+    """`problem` is the grammar of the derivations, and `words` has the text of each token.
 
-    Neither of the context-free engines is built, so every question is answered here.
+    Neither of the context-free engines is used.
     """
 
     def __init__(
@@ -85,7 +90,7 @@ class TagParser:
     def with_costs(
         self, costs: Sequence[float], terminals: Sequence[Mapping[int, float]] | None = None
     ) -> TagParser:
-        """There are no classes, so no terminal has a cost."""
+        """Ignore `terminals`: such a grammar has no classes, so no terminal has a cost."""
         parser = copy(self)
         parser.costs = costs
         if [cost < math.inf for cost in costs] != [cost < math.inf for cost in self.costs]:
@@ -101,7 +106,7 @@ class TagParser:
     def analyses(self, sentences: Sequence[Tokens]) -> list[Analysis]:
         return for_each(self._analysis, sentences, self.execution)
 
-    def counts(self, sentences: Sequence[Tokens]) -> list[tuple[int | None, int]]:
+    def counts(self, sentences: Sequence[Tokens]) -> list[Count]:
         return for_each(self._count, sentences, self.execution)
 
     def cheapest(self, sentences: Sequence[Tokens], most: int) -> list[list[Derivation]]:
@@ -129,7 +134,7 @@ class TagParser:
         has_rivals = forest.size > len(forest.edges)
         return Analysis(next(forest.derivations(self.costs)), terminals, len(tokens), has_rivals)
 
-    def _count(self, tokens: Tokens) -> tuple[int | None, int]:
+    def _count(self, tokens: Tokens) -> Count:
         if (forest := self.forests.of(tokens)) is None:
             return 0, self.forests.reached(tokens)
         count = int(forest.inside([1] * len(self.costs), COUNT)[forest.root])
@@ -145,6 +150,8 @@ class TagParser:
 
 
 class _Forests:
+    """Makes the forests of sentences, and keeps them while there is room."""
+
     def __init__(self, trees: TreeSet, words: Sequence[str]) -> None:
         self.trees, self.words = trees, words
         self.kept: dict[Tokens, TagForest | None] = {}
@@ -163,5 +170,5 @@ class _Forests:
         return self.trees.reached([self.words[token] for token in tokens])
 
     def __reduce__(self) -> tuple[type[_Forests], tuple[TreeSet, Sequence[str]]]:
-        """A worker gets no forests: sending one takes as long as making it."""
+        """Leave out the kept forests: sending one to a worker takes as long as making it."""
         return _Forests, (self.trees, self.words)

@@ -1,1 +1,1 @@
-"""Packed parse forests, and the sums and choices that are made over them."""
+"""Packed parse forests, for treebank models that have too many rules for a chart."""

@@ -1,4 +1,4 @@
-"""The tree with the most expected correct brackets (Goodman 1996).
+"""Choose the tree with the most expected correct brackets (Goodman 1996).
 
 Each bracket gains its posterior less a fixed price. Without the price, every bracket that fits
 would be worth adding, and precision would fall.
@@ -27,7 +27,7 @@ Span = tuple[int, int]
 
 
 class Expected(NamedTuple):
-    """How often a node is expected. Of two over one span, that of the higher layer is above."""
+    """How often a node is expected. Of two nodes over one span, the higher layer is the parent."""
 
     label: str
     start: int
@@ -37,15 +37,16 @@ class Expected(NamedTuple):
 
 
 def expected_nodes(grammar: CoarseGrammar, chart: Chart, counts: Float64s) -> list[Expected]:
-    """The nodes that show, given how often each item of the chart is expected."""
+    """Return the nodes that have a label, given how often each item of the chart is expected."""
     shown, columns = list(grammar.shown), grammar.columns[chart.symbols]
     items = np.flatnonzero((counts > _NEGLIGIBLE) & (columns != HIDDEN))
     labels = [shown[column] for column in columns[items].tolist()]
-    facts = (chart.starts, chart.ends, chart.layers, counts)
-    return [*map(Expected, labels, *(fact[items].tolist() for fact in facts))]
+    per_item = (chart.starts, chart.ends, chart.layers, counts)
+    return [*map(Expected, labels, *(array[items].tolist() for array in per_item))]
 
 
 def most_expected_brackets(root: str, words: Sequence[str], nodes: Iterable[Expected]) -> Tree:
+    """Return the tree over `words` whose brackets gain most in total."""
     tags: list[dict[str, float]] = [defaultdict(float) for _ in words]
     # For each bracket: how often it is expected, and the sum of its layers, weighted likewise.
     expected: dict[tuple[Span, str], float] = defaultdict(float)
@@ -61,11 +62,11 @@ def most_expected_brackets(root: str, words: Sequence[str], nodes: Iterable[Expe
     gains: dict[Span, float] = defaultdict(float)
     worthwhile = [bracket for bracket, count in expected.items() if count > PRICE]
     for span, label in sorted(worthwhile, key=lambda key: layers[key] / expected[key]):
-        left = expected[span, label]
-        while left > PRICE:
+        remaining = expected[span, label]  # A label may be expected more than once over a span.
+        while remaining > PRICE:
             chains[span].append(label)
-            gains[span] += min(left, 1.0) - PRICE
-            left -= 1.0
+            gains[span] += min(remaining, 1.0) - PRICE
+            remaining -= 1.0
 
     # For each position, the end and the subtree of the widest node that starts there.
     built: list[tuple[int, Tree | str]] = [
@@ -80,7 +81,7 @@ def most_expected_brackets(root: str, words: Sequence[str], nodes: Iterable[Expe
 
 
 def expected_items(forest: Forest, posteriors: Float64s) -> Float64s:
-    """How often each item is expected as a node below the root, from the edges' posteriors."""
+    """Return how often each item is expected as a node below the root."""
     edges = forest.edges
     built = np.where(edges[:, KEY] == COPY, 0, posteriors)
     roots = edges[:, TARGET] == forest.root
@@ -89,12 +90,13 @@ def expected_items(forest: Forest, posteriors: Float64s) -> Float64s:
 
 
 def _tagged(word: str, tags: Mapping[str, float]) -> Tree | str:
-    """A word has no tag where it stands beside other children."""
+    """Return the word under its likeliest tag, or alone if it is likelier to have no tag."""
     tag = max(tags, key=tags.__getitem__, default=None)
     return word if tag is None or tags[tag] < 1 - sum(tags.values()) else Tree(tag, (word,))
 
 
 def _row(built: Sequence[tuple[int, Tree | str]], start: int, end: int) -> list[Tree | str]:
+    """Return the widest subtrees that together reach from `start` to `end`."""
     row = []
     while start < end:
         start, subtree = built[start]
@@ -103,8 +105,9 @@ def _row(built: Sequence[tuple[int, Tree | str]], start: int, end: int) -> list[
 
 
 def _best_nesting(gains: Mapping[Span, float]) -> list[Span]:
-    """The spans that gain most without crossing, narrow ones first."""
-    totals: dict[int, dict[int, float]] = defaultdict(dict)  # With their insides, by end and start.
+    """Return the set of spans that gains most without crossing, each after those inside it."""
+    # By end and start, the gain of a span together with the best spans inside it.
+    totals: dict[int, dict[int, float]] = defaultdict(dict)
 
     def best_row(start: int, end: int) -> tuple[float, tuple[Span, ...]]:
         rows: dict[int, tuple[float, tuple[Span, ...]]] = {start: (0.0, ())}

@@ -1,4 +1,4 @@
-"""A binary PCFG as arrays: the first grammar of a coarse-to-fine parse."""
+"""Hold a binary PCFG as arrays. It is the first grammar of a coarse-to-fine parse."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grambits.base.algebra.graphs import components, is_cycle
-from grambits.base.arrays import Float64s, Int32s
+from grambits.base.arrays import Bools, Float64s, Int32s
 from grambits.base.names import Numbering
 from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, RIGHT, TARGET, Forest
 from grambits.engines.forest.refinement import Allowed, Refiner
@@ -18,22 +18,22 @@ from grambits.grammar.trees.outline import build, walk
 from grambits.grammar.trees.tree import Tree
 
 BINARY, UNARY = 0, 1
-"""The keys of the edges between spans."""
+"""The keys of the edges in a forest of bare spans, whose items have no symbols yet."""
 
 EMPTY = 0
 """The symbol of the empty word, and the second child of a unary production."""
 
 HIDDEN = 0
-"""The column of the symbols that no tree shows."""
+"""The column of the symbols that no tree shows, such as those added by binarising."""
 
 _NO_COLUMN = -1
 
 STEPS_IN_A_CYCLE = 3
-"""How many unary rules of a cycle a parse may apply over one span, at least."""
+"""Over one span, a parse may apply at least this many unary rules of a cycle."""
 
 
 class Chart(NamedTuple):
-    """A forest of productions, with the symbol, span and layer of each item."""
+    """A forest of productions, with the symbol, span and layer (see pruning.py) of each item."""
 
     forest: Forest
     symbols: Int32s
@@ -41,21 +41,24 @@ class Chart(NamedTuple):
     ends: NDArray[np.intp]
     layers: Int32s
 
-    def keeping(self, kept: NDArray[np.bool_]) -> Chart:
-        """With only these edges, in order of target, and only the items that they name."""
+    def keeping(self, kept: Bools) -> Chart:
+        """Return a chart of only these edges, sorted by target, and of only their items."""
         edges = self.forest.edges[kept]
         is_named = np.zeros(self.forest.items, bool)
         is_named[edges[:, :KEY]] = is_named[[NO_ITEM, self.forest.root]] = True
         numbers = np.cumsum(is_named) - 1
         edges[:, :KEY] = numbers[edges[:, :KEY]]
         forest = Forest.of(edges, int(numbers[-1]) + 1, int(numbers[self.forest.root]))
-        facts = self.symbols, self.starts, self.ends, self.layers
-        return Chart(forest, *(fact[is_named] for fact in facts))  # type: ignore[arg-type]
+        per_item = self.symbols, self.starts, self.ends, self.layers
+        return Chart(forest, *(array[is_named] for array in per_item))  # type: ignore[arg-type]
 
     def tree(
         self, edges: Sequence[Sequence[int]], words: Sequence[str], labels: Sequence[str]
     ) -> Tree:
-        """The tree of some edges, the root's first. A symbol whose label is "" does not show."""
+        """Return the tree that some edges make. The root's edge must come first.
+
+        A symbol whose label is "" is left out, and its children take its place.
+        """
         below, rest = {item: parts for item, *parts in edges}, iter(words)
 
         def branch(item: int | str) -> tuple[str | None, list[int | str]] | None:
@@ -72,8 +75,9 @@ class Chart(NamedTuple):
 class CoarseGrammar:
     """Each row of `productions` is a head and two symbols. Weights are normalised for each head.
 
-    `labels` has the label that a tree shows for each symbol, or "". Here a label is a column:
-    `shown` numbers them, and `columns` has that of each symbol. A symbol that is no head is a word.
+    `labels` has the label that a tree shows for each symbol, or "". Tables of posteriors have a
+    *column* for each label: `shown` gives the column of a label, and `columns` that of a symbol. A
+    symbol that is never a head is a word.
     """
 
     def __init__(
@@ -94,7 +98,7 @@ class CoarseGrammar:
 
     @cached_property
     def tags(self) -> dict[str, int]:
-        """The symbol of each label that stands above one word."""
+        """Return the symbol of each label that can stand right above one word."""
         shown, heads = list(self.shown), {head for head, _, _ in self.keys}
         return {
             shown[self.columns[head]]: head
@@ -104,7 +108,7 @@ class CoarseGrammar:
 
     @cached_property
     def unary_chains(self) -> tuple[int, bool]:
-        """How many unary rules to allow over one span, and whether a cycle could go on."""
+        """Return how many unary rules to allow over one span, and whether they have a cycle."""
         rules = self.refiner.rules
         unary = rules[rules[:, KEY] == UNARY][:, [TARGET, LEFT]]
         symbols, pairs = np.unique(unary, return_inverse=True)
@@ -126,35 +130,36 @@ class CoarseGrammar:
         return bool((self.columns[rules[rules[:, KEY] == UNARY, TARGET]] == HIDDEN).any())
 
     def chart_of(self, tree: Tree, terminals: Callable[[str], Iterable[int]]) -> Chart | None:
-        """The derivations that show as this tree. `terminals` gives the symbols of a word.
+        """Return the derivations that show as this tree, or None if there is none.
 
-        Hidden nodes may stand above the last children of a node, and above each single child.
+        `terminals` gives the symbols of a word. Hidden nodes may stand above the last children of a
+        node, as binarising adds them, and above each single child.
         """
         edges: list[tuple[int, int, int, int]] = []
-        items = [(HIDDEN, 0, 0)]  # The column that each must have, its start and its end.
-        done = 0
+        items = [(HIDDEN, 0, 0)]  # For each item: the column that it must have, its start and end.
+        position = 0
 
         def add(column: int, start: int, ways: Iterable[tuple[int, int, int]]) -> int:
             edges.extend((len(items), *way) for way in ways)
-            items.append((column, start, done))
+            items.append((column, start, position))
             return len(items) - 1
 
         def word(text: str) -> int:
-            nonlocal done
-            done += 1
-            return add(HIDDEN, done - 1, [(NO_ITEM, NO_ITEM, key) for key in terminals(text)])
+            nonlocal position
+            position += 1
+            return add(HIDDEN, position - 1, [(NO_ITEM, NO_ITEM, key) for key in terminals(text)])
 
         def joined(column: int, left: int, right: int) -> int:
             return add(column, items[left][1], [(left, right, BINARY if right else UNARY)])
 
-        def perhaps_covered(item: int) -> int:
+        def optional_hidden_parent(item: int) -> int:
             either = item, joined(HIDDEN, item, NO_ITEM)
             return add(HIDDEN, items[item][1], [(one, NO_ITEM, COPY) for one in either])
 
         def node(label: str, children: list[int]) -> int:
             if self._has_hidden_unary:
-                children = [*map(perhaps_covered, children)]
-            first, *others = children or [add(HIDDEN, done, [(NO_ITEM, NO_ITEM, EMPTY)])]
+                children = [*map(optional_hidden_parent, children)]
+            first, *others = children or [add(HIDDEN, position, [(NO_ITEM, NO_ITEM, EMPTY)])]
             right = others.pop() if others else NO_ITEM
             for left in reversed(others):
                 right = joined(HIDDEN, left, right)

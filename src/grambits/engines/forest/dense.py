@@ -1,4 +1,4 @@
-"""Inside and outside sums over a forest whose items have several hidden states.
+"""Compute inside and outside sums over a forest whose items have several hidden states.
 
 An item has a vector with an entry for each state, and a rule has a tensor:
 
@@ -14,44 +14,45 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from grambits.base.arrays import Float32s, Float64s, Int32s
+from grambits.base.arrays import Float32s, Float64s, Int32s, Int64s
 from grambits.base.jit.decorators import inline, kernel
 from grambits.base.jit.lanes import LANES, add_scaled, dot
 from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, RIGHT, TARGET
 
 NO_SLOPES = np.zeros(0, np.float32)
+"""Tells `outside_sums` that no derivatives are wanted."""
 
 _FLOOR = 1e-10
-"""The least entry of an inside vector. Products of smaller ones are subnormal, and so slow."""
+"""The least entry of an inside vector. Products of smaller ones are subnormal, which is slow."""
 _NEGLIGIBLE = 1e-7
-"""A state with a lower posterior passes nothing down."""
+"""A state with a lower posterior passes no outside weight to its children."""
 
 
 def padded(size: int) -> int:
+    """Return the size rounded up to a multiple of `LANES`."""
     return -(-size // LANES) * LANES
 
 
 class Tensors(NamedTuple):
     """A tensor for each rule, one after the other in `values`. The last axis is padded with 0.
 
-    A row of `shapes` has the states of the head and of two children. A unary rule has one state for
-    the first child, and its only child is the second.
+    A row of `shapes` has the numbers of states of the head and of the two children. A unary rule
+    has one state for the first child, and its only child is the second.
     """
 
-    shapes: NDArray[np.int64]
-    starts: NDArray[np.int64]
+    shapes: Int64s
+    starts: Int64s
     values: Float32s
 
     @staticmethod
-    def zeros(shapes: NDArray[np.int64]) -> Tensors:
+    def zeros(shapes: Int64s) -> Tensors:
         sizes = shapes[:, 0] * shapes[:, 1] * (-(-shapes[:, 2] // LANES) * LANES)
         starts = np.concatenate([[0], np.cumsum(sizes)])
         return Tensors(shapes, starts, np.zeros(starts[-1], np.float32))
 
     def of(self, rule: int) -> Float32s:
-        """A view without the padding."""
+        """Return a view of one rule's tensor, without the padding."""
         heads, lefts, rights = self.shapes[rule].tolist()
         block = self.values[self.starts[rule] : self.starts[rule + 1]]
         return block.reshape(heads, lefts, -1)[:, :, :rights]
@@ -66,9 +67,10 @@ class Inside(NamedTuple):
 
 @kernel
 def inside_sums(edges: Int32s, items: int, rules: Tensors, leaves: Float32s) -> Inside:
-    """The edges are in order of target. One without children has the vector `leaves[key]`.
+    """Return each item's inside vector. The edges must be sorted by target.
 
-    The rows of `leaves` are padded, and no symbol has more states than they have room for.
+    An edge without children has the vector `leaves[key]`. The rows of `leaves` are padded, and must
+    be long enough for the states of any symbol.
     """
     width, weights = leaves.shape[1], rules.values
     vectors, bits = np.zeros((items, width), np.float32), np.full(items, np.inf)
@@ -90,9 +92,8 @@ def inside_sums(edges: Int32s, items: int, rules: Tensors, leaves: Float32s) -> 
             else:
                 size, start = _pair_up(vectors, left, right, rules, key, pairs), rules.starts[key]
                 for state in range(rules.shapes[key, 0]):
-                    vectors[target, state] += share * dot(
-                        weights, start + state * size, pairs, 0, size
-                    )
+                    product = dot(weights, start + state * size, pairs, 0, size)
+                    vectors[target, state] += share * product
         if edge + 1 == len(edges) or edges[edge + 1, TARGET] != target:
             total = 0.0
             for state in range(width):
@@ -109,10 +110,11 @@ def inside_sums(edges: Int32s, items: int, rules: Tensors, leaves: Float32s) -> 
 def outside_sums(
     edges: Int32s, roots: Int32s, rules: Tensors, inside: Inside, slopes: Float32s
 ) -> tuple[Float32s, Float64s]:
-    """The outside vectors, and the posterior of each edge. A root has one state.
+    """Return each item's outside vector, and each edge's posterior. A root has one state.
 
-    They are scaled so that outside times inside is the posterior of a state. Unless `slopes` is
-    empty, it gains what the weights of the rules must be multiplied by to give expected counts.
+    The vectors are scaled so that outside times inside is the posterior of a state. Unless `slopes`
+    is empty, it gains the derivative of the log probability by each entry of each rule. An entry
+    times its slope is its expected count.
     """
     vectors, bits = inside
     width, weights = vectors.shape[1], rules.values
@@ -151,7 +153,7 @@ def outside_sums(
 
 @inline
 def _parts(edges: Int32s, edge: int) -> tuple[int, int, int, int]:
-    """An only child goes on the right, where the tensors have their long axis."""
+    """Return an edge's four columns. An only child goes on the right, along the padded axis."""
     left, right = edges[edge, LEFT], edges[edge, RIGHT]
     if right == NO_ITEM:
         left, right = right, left

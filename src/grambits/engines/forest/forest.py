@@ -1,4 +1,4 @@
-"""Packed derivations, and the sums and choices that are made over them."""
+"""A packed forest of derivations: their summed cost, the cheapest one, and random ones."""
 
 from __future__ import annotations
 
@@ -16,23 +16,26 @@ from grambits.base.arrays import Float64s, Int32s
 from grambits.base.jit.decorators import kernel
 
 TARGET, LEFT, RIGHT, KEY = range(4)
+"""The columns of an edge."""
 NO_ITEM = 0
 """Stands for a missing child. It costs nothing."""
 COPY = -1
-"""The key of an edge whose target is its left child again."""
+"""The key of an edge that applies no rule, and only passes its left child on to its target."""
 
 _LEAST_POSTERIOR = 1e-30
 
 
 def sums_by(groups: NDArray[Any], values: NDArray[Any], size: int = 0) -> Float64s:
+    """Return for each group number the sum of its values, with at least `size` entries."""
     return np.asarray(np.bincount(groups, values, size), float)
 
 
 class Forest(NamedTuple):
-    """Each row of `edges` builds an item from two earlier ones, for `bits`.
+    """Each row of `edges` builds a target item from two earlier items, at a cost in `bits`.
 
-    Its key names a rule, or the symbol of a leaf. Once an item is used, it has all its edges, and
-    so have the items before it.
+    An edge's key names a rule or, if the edge has no children, the symbol of a leaf. Before an item
+    is used as a child, all of its edges are listed, and so are those of all items with lower
+    numbers.
     """
 
     edges: Int32s
@@ -42,7 +45,7 @@ class Forest(NamedTuple):
 
     @staticmethod
     def of(edges: Int32s, items: int, root: int) -> Forest:
-        """Edges without bits and in order of target, as a `Refiner` takes them."""
+        """Return a forest without costs, with its edges sorted by target as a `Refiner` needs."""
         in_order = edges[np.argsort(edges[:, TARGET], kind="stable")]
         return Forest(in_order, np.zeros(len(edges)), items, root)
 
@@ -53,30 +56,30 @@ class Forest(NamedTuple):
         return self.with_edges(self.edges)
 
     def total_bits(self) -> float:
-        """The cost of all derivations together."""
+        """Return the cost of all derivations together."""
         return float(_inside(self.edges, self.bits, self.items)[self.root])
 
     def posteriors(self) -> Float64s:
-        """For each edge, the share of the total that its derivations have."""
+        """Return for each edge the share of the total probability that passes through it."""
         inside = _inside(self.edges, self.bits, self.items)
         shares: Float64s = _posteriors(self.edges, self.bits, inside, self.root)
         return shares
 
     def choice_bits(self, posteriors: Float64s) -> Float64s:
-        """-log₂ of each edge's share in the posterior of its target."""
+        """Return for each edge -log₂ of its share in the posterior of its target."""
         targets, positive = self.edges[:, TARGET], np.maximum(posteriors, _LEAST_POSTERIOR)
         return np.log2(np.bincount(targets, positive)[targets] / positive)
 
     def cheapest(self) -> list[int]:
-        """The edges of the cheapest derivation, parents first and left to right."""
+        """Return the edges of the cheapest derivation, parents first and from left to right."""
         return self._derivation(_cheapest(self.edges, self.bits, self.items)[1].item)
 
     def least_bits(self) -> Float64s:
-        """For each item, the cost of its cheapest derivation."""
+        """Return for each item the cost of its cheapest derivation."""
         return _cheapest(self.edges, self.bits, self.items)[0]
 
     def samples(self, count: int, chance: random.Random) -> Iterator[list[int]]:
-        """Derivations drawn by their probabilities."""
+        """Yield derivations that are drawn by their probabilities."""
         shares = self.posteriors()
         order = np.argsort(self.edges[:, TARGET], kind="stable")
         starts = np.searchsorted(self.edges[order, TARGET], np.arange(self.items + 1))
@@ -103,7 +106,11 @@ class Forest(NamedTuple):
 
 @kernel
 def _inside(edges: Int32s, bits: Float64s, items: int) -> Float64s:
-    """Each sum is kept relative to its cheapest term until it is used, so that none underflows."""
+    """Return for each item the cost of all of its derivations together.
+
+    So that nothing underflows, a sum is kept as its cheapest term, in `inside`, and as a multiple
+    of that, in `relative`. The two are combined just before the item is first used.
+    """
     inside, relative = np.full(items, np.inf), np.zeros(items)
     inside[NO_ITEM] = 0.0
     finished = NO_ITEM
@@ -142,6 +149,7 @@ def _posteriors(edges: Int32s, bits: Float64s, inside: Float64s, root: int) -> F
 
 @kernel
 def _cheapest(edges: Int32s, bits: Float64s, items: int) -> tuple[Float64s, Int32s]:
+    """Return for each item the cost of its cheapest derivation, and the top edge of that."""
     costs, choices = np.full(items, np.inf), np.zeros(items, np.int32)
     costs[NO_ITEM] = 0.0
     for edge in range(len(edges)):

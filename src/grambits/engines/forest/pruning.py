@@ -1,4 +1,4 @@
-"""The forest of a sentence's likely productions, over the spans that a PCFG finds likely.
+"""Build the forest of a sentence's productions, but only over spans that a PCFG finds likely.
 
 Each span has a stack of items, so that the forest has no cycles. Over the word `runs`:
 
@@ -15,9 +15,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from grambits.base.arrays import Int32s
+from grambits.base.arrays import Bools, Int32s
 from grambits.engines.forest.coarse import BINARY, HIDDEN, UNARY, Chart, CoarseGrammar
 from grambits.engines.forest.forest import COPY, NO_ITEM, Forest
 from grambits.engines.forest.refinement import BYTES_AN_EDGE, Allowed, require_room
@@ -27,13 +27,15 @@ from grambits.engines.problem import Problem, Tokens
 WORD_LAYER, TAG_LAYER, TOP_LAYER = 0, 1, -1
 
 _LOOSENING = 1e-4
+"""If pruning leaves no parse, the threshold is multiplied by this."""
 _BYTES_A_POSTERIOR = 11
 
 
 class PositionLeaf(NamedTuple):
-    """What stands at one position: a terminal or, where its rule is missing, a given tag.
+    """What stands at one position: a terminal or, if the grammar lacks the word, its given tag.
 
-    `tag` is the column of the given tag, which alone may stand right above the word.
+    If the word has a given tag, `tag` is its column, and no other label may stand right above the
+    word.
     """
 
     symbol: int
@@ -53,14 +55,14 @@ class Pruner:
     ) -> None:
         self.problem_columns, self.grammar, self.columns = problem_columns, grammar, columns
         self.parser = ChartParser(problem, "compiled")
-        self.parser.compiled("posteriors")  # Once, before threads share it.
+        self.parser.compiled("posteriors")  # Build this once, before threads share the parser.
 
     def charts(
         self, tokens: Tokens, leaves: Sequence[PositionLeaf], prune: float
     ) -> Iterator[tuple[float, Chart]]:
         """Yield a threshold, and the chart of the spans whose posteriors are above it.
 
-        Looser ones follow, since pruning must not cost a sentence its last parse.
+        Charts for lower thresholds follow, since pruning must not leave a sentence without a parse.
         """
         if not tokens:
             return
@@ -72,8 +74,8 @@ class Pruner:
                 if chart := self._chart(leaves, posteriors > least):
                     yield least, chart
 
-    def _chart(self, leaves: Sequence[PositionLeaf], likely: NDArray[np.bool_]) -> Chart | None:
-        """Try a symbol over a span if `likely[start, end, column]`. Return None without a tree."""
+    def _chart(self, leaves: Sequence[PositionLeaf], likely: Bools) -> Chart | None:
+        """Return the chart of the nodes with `likely[start, end, column]`, if it has a tree."""
         is_used = likely.any(axis=2) | np.eye(len(leaves) + 1, k=1, dtype=bool)
         if not is_used[0, len(leaves)]:
             return None
@@ -86,11 +88,12 @@ class Pruner:
 
 
 class _Stacks:
-    """`items[span, layer]` is an item. Narrow spans come first, so span i is that of word i."""
+    """A stack of items for each span that `is_used`, as in the picture above.
 
-    def __init__(
-        self, leaves: Sequence[PositionLeaf], is_used: NDArray[np.bool_], unary_steps: int
-    ):
+    `items[span, layer]` is an item. Narrow spans come first, so span i is that of word i.
+    """
+
+    def __init__(self, leaves: Sequence[PositionLeaf], is_used: Bools, unary_steps: int):
         self.is_used, self.length = is_used, len(leaves)
         self.symbols, self.layers, self.tags = np.array(leaves).T
         starts, ends = np.nonzero(is_used)
@@ -101,8 +104,8 @@ class _Stacks:
         self.items = 1 + np.arange(len(starts) * height).reshape(-1, height)  # 0 is NO_ITEM.
         self.span_of, self.layer_of = np.divmod(np.arange(-1, self.items.size, dtype="i4"), height)
 
-    def allowed(self, likely: NDArray[np.bool_], columns: Int32s) -> Allowed:
-        """An item has its span's row of labels. Under a given tag, a word's tag has its own row."""
+    def allowed(self, likely: Bools, columns: Int32s) -> Allowed:
+        """Allow each item the likely labels of its span, and above a word only its given tag."""
         only_the_tag = self.tags[:, None] == np.arange(likely.shape[2])
         table = np.concatenate([likely[self.starts, self.ends], only_the_tag])
         rows, tagged = self.span_of.copy(), np.flatnonzero(self.tags != HIDDEN)
@@ -110,6 +113,7 @@ class _Stacks:
         return Allowed(table, rows, columns)
 
     def forest(self) -> Forest:
+        """Return every way to build the items from each other, as yet without symbols."""
         items, starts, ends = self.items, self.starts, self.ends
         tops = np.zeros(self.is_used.shape, np.int32)
         tops[starts, ends] = items[:, TOP_LAYER]
@@ -125,7 +129,9 @@ class _Stacks:
         unary = _edges(below_top[:, 1:], below_top[:, :-1], NO_ITEM, UNARY)
 
         is_gathered = np.ones(below_top.shape, bool)
-        is_gathered[: self.length, WORD_LAYER] = self.tags == HIDDEN  # Or it could skip its tag.
+        is_gathered[: self.length, WORD_LAYER] = (
+            self.tags == HIDDEN
+        )  # A word must not skip its tag.
         span, layer = np.nonzero(is_gathered)
         copies = _edges(items[span, TOP_LAYER], items[span, layer], NO_ITEM, COPY)
         edges = np.concatenate([words, binary, unary, copies])

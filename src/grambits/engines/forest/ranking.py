@@ -1,4 +1,4 @@
-"""The derivations of a forest in order of cost."""
+"""List the derivations of a `Forest` in order of cost."""
 
 from __future__ import annotations
 
@@ -19,10 +19,10 @@ def cheapest_first(forest: Forest) -> Iterator[list[int]]:
     starts = np.searchsorted(edges[order, TARGET], np.arange(forest.items + 1))
 
     def ways(item: int) -> list[Way]:
-        own = order[starts[item] : starts[item + 1]]
-        regrets = (costs[own] - costs[own[:1]]).tolist()
-        pairs = edges[own][:, [LEFT, RIGHT]].tolist()
+        ways_in = order[starts[item] : starts[item + 1]]
+        regrets = (costs[ways_in] - costs[ways_in[:1]]).tolist()
+        pairs = edges[ways_in][:, [LEFT, RIGHT]].tolist()
         parts = [[part for part in pair if part != NO_ITEM] for pair in pairs]
-        return list(zip(regrets, own.tolist(), parts, strict=True))
+        return list(zip(regrets, ways_in.tolist(), parts, strict=True))
 
     return derivations_by_cost(forest.root, ways)

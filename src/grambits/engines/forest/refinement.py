@@ -1,6 +1,8 @@
 """Replace each edge of a forest by the rules of a finer grammar that fit it.
 
-One step serves twice: from spans to a PCFG's productions, and from those to a finer grammar's.
+This is done twice in a parse: from bare spans to a PCFG's productions, and from those to a finer
+grammar's. For example, the coarse edge NP -> Det N may become NP1 -> Det1 N2 and NP2 -> Det1 N1,
+and its target then becomes two items, NP1 and NP2.
 """
 
 from __future__ import annotations
@@ -8,22 +10,21 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from grambits import limits
-from grambits.base.arrays import Float64s, Int32s
+from grambits.base.arrays import Bools, Float64s, Int32s
 from grambits.base.jit.decorators import kernel
 from grambits.engines.forest.forest import COPY, KEY, LEFT, NO_ITEM, RIGHT, TARGET, Forest
 from grambits.errors import GrambitsError
 
 BYTES_AN_EDGE = 64
-"""With its share of the items, and of the sums over them."""
+"""The memory that an edge takes, with its share of the items and of the sums over them."""
 
 
 class Allowed(NamedTuple):
     """A coarse item may have a symbol if `table[rows[item], columns[symbol]]`."""
 
-    table: NDArray[np.bool_]
+    table: Bools
     rows: Int32s
     columns: Int32s
 
@@ -32,7 +33,7 @@ _EVERYTHING = Allowed(np.zeros((0, 0), bool), np.zeros(0, np.int32), np.zeros(0,
 
 
 class Refined(NamedTuple):
-    """A forest, and for each item its symbol and the item of the coarser forest that it is in."""
+    """A fine forest. For each item, `symbols` has its symbol, and `owners` its coarse item."""
 
     forest: Forest
     symbols: Int32s
@@ -40,9 +41,9 @@ class Refined(NamedTuple):
 
 
 class Refiner:
-    """Each row of `rules` is a head, two symbols, and the key of the edges that it fits.
+    """Each row of `rules` is a head, two symbols, and the key of the coarse edges that it fits.
 
-    They are sorted here, and the key of a new edge is its rule's place in that order.
+    The rules are sorted here, and the key of a new edge is its rule's index in that order.
     """
 
     def __init__(self, rules: Int32s, bits: Float64s, symbols: int, start: int) -> None:
@@ -52,7 +53,7 @@ class Refiner:
         self.room = 1024
 
     def refine(self, coarse: Forest, allowed: Allowed = _EVERYTHING) -> Refined | None:
-        """None if nothing derives the root. The edges of `coarse` must be in order of target."""
+        """Return the fine forest, or None if it has no root. `coarse` must be sorted by target."""
         while True:
             edges = np.empty((self.room, 4), np.int32)
             bits, (symbols, owners) = np.empty(len(edges)), np.empty((2, len(edges) + 1), np.int32)
@@ -87,12 +88,13 @@ def _refine(
     allowed: Allowed,
     output: tuple[Int32s, Float64s, Int32s, Int32s],
 ) -> tuple[int, int]:
-    """Returns the numbers of edges and items, or -1 where `output` is too short."""
+    """Fill `output`, and return the numbers of edges and items. Both are -1 if it is too short."""
     rules, rule_bits, starts = grammar
     table, rows, columns = allowed
     edges, bits, symbols, owners = output
-    # The fine items of a coarse one are neighbours, so tables by symbol need no clearing:
-    # an entry is current if it lies in the range of the item at hand.
+    # A coarse item's fine items are numbered from its entry in `firsts` up to that in `stops`.
+    # For each symbol, `built` has its item under the target, and `on_right` that under the right
+    # child. They need no clearing: an entry is valid only if it lies in that coarse item's range.
     firsts, stops = np.zeros(coarse_items, np.int32), np.zeros(coarse_items, np.int32)
     built, on_right = np.zeros(len(starts), np.int32), np.zeros(len(starts), np.int32)
     symbols[NO_ITEM], owners[NO_ITEM], stops[NO_ITEM] = 0, NO_ITEM, 1
@@ -107,8 +109,8 @@ def _refine(
             on_right[symbols[item]] = item
         by_rule = left != NO_ITEM and key != COPY
         for child in range(firsts[left], stops[left]):
-            low, high = 0, 1
-            if by_rule:
+            low, high = 0, 1  # A leaf or a copy makes one edge.
+            if by_rule:  # Search the rules of this left symbol for the first with this key.
                 low, high = starts[symbols[child]], starts[symbols[child] + 1]
                 bound = high
                 while low < bound:
