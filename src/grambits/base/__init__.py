@@ -1,1 +1,1 @@
-"""What all other packages need, and what knows nothing of grammars."""
+"""Helpers that the other packages share. None of them knows about grammars."""

@@ -6,7 +6,7 @@ from importlib import import_module
 
 
 class Displayed:
-    """Reports lie above results, so the one for a result is looked up only when it is shown."""
+    """A result with a report. Reports import results, so this imports them only when needed."""
 
     def __str__(self) -> str:
         return str(import_module("grambits.report.notebook").text_of(self))
@@ -18,7 +18,7 @@ class Displayed:
 class WithVerdict(Displayed):
     @property
     def verdict(self) -> list[str]:
-        """What the result shows, as sentences with the most important first."""
+        """Return what the result shows, as sentences with the most important first."""
         return list(import_module("grambits.report.verdict").verdict_of(self))
 
     def __repr__(self) -> str:

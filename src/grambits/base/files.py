@@ -33,9 +33,9 @@ _SIGNATURE = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<lzma>\xfd7zXZ)|(?P<bz2>BZh[1-9
 
 
 class Guard:
-    """Keeps a command from replacing what it reads, under whatever name or link.
+    """Keeps a command from replacing a file that it reads, under whatever name or link.
 
-    An output that is declared before the work is refused as soon as it is read.
+    If an output is declared before the work begins, the error comes as soon as that file is read.
     """
 
     current: Guard | None = None
@@ -56,7 +56,7 @@ class Guard:
 
 
 def note_input(file: AnyPath | int) -> None:
-    """Tell the guard of a file that is read. `read_bytes` does so, but not across processes."""
+    """Tell the guard that a file is read. `read_bytes` does so, but not from another process."""
     if Guard.current and (identity := _identity(file)):
         Guard.current.inputs.add(identity)
         if identity in Guard.current.outputs:
@@ -64,7 +64,7 @@ def note_input(file: AnyPath | int) -> None:
 
 
 def note_output(path: str) -> None:
-    """Tell the guard of a file that will be written, and refuse now what would fail then."""
+    """Tell the guard that a file will be written, and raise now any error that can be foreseen."""
     if Guard.current is None or path == STANDARD_STREAM or _is_stream(path):
         return
     target = os.path.realpath(path)
@@ -82,7 +82,7 @@ def note_output(path: str) -> None:
 
 
 def _identity(file: AnyPath | int) -> tuple[int, int] | None:
-    """The same for all names of a regular file, and None for anything else."""
+    """Return a value that is equal for all names of a regular file, or None for anything else."""
     with suppress(OSError, ValueError):
         if stat.S_ISREG((status := os.stat(file)).st_mode):  # noqa: PTH116
             return status.st_dev, status.st_ino
@@ -90,9 +90,9 @@ def _identity(file: AnyPath | int) -> tuple[int, int] | None:
 
 
 def _is_stream(path: AnyPath) -> bool:
-    """Whether this is a device or a pipe, which is written to and never replaced."""
+    """Return whether this is a device or a pipe, which is written to and never replaced."""
     if re.fullmatch(r"/dev/std(out|err)|/(dev|proc/self)/fd/\d+", os.fspath(path)):
-        return True  # Even where it leads to a file, which the shell may be appending to.
+        return True  # Even if it leads to a file, since the shell may be appending to that.
     with suppress(OSError, ValueError):
         return stat.S_IFMT(Path(path).stat().st_mode) not in (stat.S_IFREG, stat.S_IFDIR)
     return False
@@ -120,13 +120,13 @@ def require_text(text: object) -> str:
 
 
 def suffix_of(path: AnyPath) -> str:
-    """In lower case, and without that of a compression: `.csv` for `A.CSV.gz`."""
+    """Return the suffix in lower case, ignoring that of a compression: `.csv` for `A.CSV.gz`."""
     name, suffix = os.path.splitext(os.fspath(path).lower())  # noqa: PTH122  # Five times faster.
     return suffix_of(name) if suffix in _COMPRESSORS else suffix
 
 
 def read_bytes(path: AnyPath) -> bytes:
-    """The content of a file, or of standard input for `-`. A compressed file is expanded."""
+    """Return the content of a file, or of standard input for `-`. A compressed file is expanded."""
     place = Place(path_name(path))
     try:
         # Standard input is closed too, so that a second reader is refused and not given nothing.
@@ -150,7 +150,10 @@ def read_bytes(path: AnyPath) -> bytes:
 
 
 def _up_to_the_limit(file: IO[bytes]) -> bytes:
-    """And a byte more. Asking for so much at once would be slow for each of many small files."""
+    """Return the file's content, or one byte more than the limit if it is larger.
+
+    A small read comes first, since asking for so much at once would be slow for many small files.
+    """
     start = file.read(min(_SMALL_FILE_BYTES, limits.FILE_BYTES))
     if len(start) < min(_SMALL_FILE_BYTES, limits.FILE_BYTES):
         return start
@@ -166,7 +169,10 @@ def _opened(path: AnyPath) -> IO[bytes]:
 
 
 def read_leniently(path: AnyPath, encoding: str | None = None, role: Role = "grammar") -> str:
-    """A file's text, for a reader that calls `refuse_stray_bytes` on all but the comments."""
+    """Return a file's text, even if some bytes cannot be decoded.
+
+    Such bytes do no harm in a comment. The caller must call `refuse_stray_bytes` on all other text.
+    """
     content, place = read_bytes(path), Place(os.fspath(path))
     if encoding and _is_misnamed(content, encoding):
         other = "corpus" if role == "grammar" else "grammar"
@@ -180,7 +186,11 @@ def read_leniently(path: AnyPath, encoding: str | None = None, role: Role = "gra
 
 
 def _is_misnamed(content: bytes, encoding: str) -> bool:
-    """Other encodings are hardly ever valid UTF-8 by chance, except for the NULs of UTF-16."""
+    """Return whether the content is UTF-8, and `encoding` would read it differently.
+
+    Text in another encoding is hardly ever valid UTF-8 by chance. UTF-16 can be, but then it has
+    NULs.
+    """
     with suppress(LookupError, ValueError):
         text = content.decode().removeprefix(BYTE_ORDER_MARK)
         named = content.decode(encoding, "replace").removeprefix(BYTE_ORDER_MARK)
@@ -199,7 +209,7 @@ def refuse_stray_bytes(text: str, start: Place, role: Role = "grammar") -> None:
 
 
 def visible_files(folder: AnyPath) -> list[Path]:
-    """The files in a folder and below it, in name order, without the hidden ones."""
+    """Return the files in a folder and below it, in name order, without the hidden ones."""
 
     def refuse(error: OSError) -> None:
         raise GrambitsError(f"cannot be read: {error.strerror}", "", Place(error.filename))
@@ -235,23 +245,23 @@ def write_whole(path: AnyPath, content: str | bytes) -> None:
         else:
             _replace(Path(os.path.realpath(path)), data)
     except OSError as error:
-        cause, remedy = (
-            f"cannot be written: {error.strerror}",
-            "check its folder and the free space",
-        )
+        cause = f"cannot be written: {error.strerror}"
+        remedy = "check its folder and the free space"
         raise GrambitsError(cause, remedy, Place(os.fspath(path))) from None
 
 
 def _replace(target: Path, data: bytes) -> None:
-    draft = target.with_name(f".{os.urandom(8).hex()}.part")
+    temporary = target.with_name(f".{os.urandom(8).hex()}.part")
     old = target.stat() if target.exists() else None
     try:
-        draft.touch(0o600 if old else 0o666)  # Nobody else may read the draft of a private file.
-        draft.write_bytes(data)
+        temporary.touch(0o600 if old else 0o666)  # The old file may be private.
+        temporary.write_bytes(data)
         if old:
-            with suppress(OSError, AttributeError):  # Not everybody may, and Windows cannot.
-                os.chown(draft, old.st_uid, old.st_gid)
-            draft.chmod(stat.S_IMODE(old.st_mode))
-        draft.replace(target)
+            with suppress(
+                OSError, AttributeError
+            ):  # Not every user may do this, and Windows cannot.
+                os.chown(temporary, old.st_uid, old.st_gid)
+            temporary.chmod(stat.S_IMODE(old.st_mode))
+        temporary.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

@@ -12,13 +12,13 @@ class Numbering(dict[str, int]):
 
 
 class Names:
-    """Hands out distinct names. They are for people: nothing is ever read back out of one."""
+    """Hands out distinct names. They are only for people: no code may read a meaning out of one."""
 
     def __init__(self, *taken: str) -> None:
         self.uses = dict.fromkeys(taken, 1)
 
     def fresh(self, wish: str) -> str:
-        """`wish` if it is free, and else the first free one of `wish_2`, `wish_3`, ..."""
+        """Return `wish` if it is free, and else the first free one of `wish_2`, `wish_3`, ..."""
         name = wish
         while name in self.uses:
             self.uses[wish] += 1

@@ -46,7 +46,7 @@ class Execution:
 
 
 class Workers(NamedTuple):
-    """A kind of worker, and the least work that repays starting some."""
+    """A kind of worker, and the least work for which it is worth starting some."""
 
     processes: bool
     least_seconds: float
@@ -70,12 +70,13 @@ def each(
     label: str,
     workers: Workers = THREADS,
 ) -> list[Result]:
-    """`map(function, tasks)` under a progress bar, shared out if that pays.
+    """Return `function(task)` for each task, under a progress bar, and in parallel if faster.
 
-    The first tasks run here, and their pace decides for the rest. Workers start no workers.
+    The first tasks run in this thread, and the time that they take decides about the rest. Workers
+    start no workers of their own.
     """
 
-    def shared(rest: Sequence[Task]) -> Iterator[Result]:
+    def in_workers(rest: Sequence[Task]) -> Iterator[Result]:
         size = math.ceil(len(rest) / workers.most_batches)
         batches = [rest[start : start + size] for start in range(0, len(rest), size)]
         run, jobs, scheduler = partial(_run_batch, function), execution.jobs, execution.scheduler
@@ -90,9 +91,9 @@ def each(
             left = len(tasks) - done
             # The slowest task is left out of the pace, since it may have loaded an engine.
             pace = (spent - slowest) / max(1, done - 1)
-            pays = at_once or pace * left > workers.least_seconds
-            if may_share and pays and left >= workers.fewest_tasks:
-                yield from shared(tasks[done:])
+            is_worthwhile = at_once or pace * left > workers.least_seconds
+            if may_share and is_worthwhile and left >= workers.fewest_tasks:
+                yield from in_workers(tasks[done:])
                 return
             started = time.thread_time()  # Unlike the clock, it does not grow on a busy machine.
             yield function(task)
@@ -129,7 +130,10 @@ def spread(
     *,
     processes: bool = False,
 ) -> Iterator[Result]:
-    """`map(function, tasks)` at once on `jobs` cores, on all, or on a cluster."""
+    """Yield `function(task)` for each task, computed on `jobs` cores or on a cluster.
+
+    If `jobs` is None, all cores are used.
+    """
     if scheduler:
         yield from _on_cluster(function, tasks, scheduler)
     elif jobs == 1 or len(tasks) < 2:
@@ -143,7 +147,11 @@ def spread(
             context = copy_context()
             calls = (delayed(context.copy().run)(function, task) for task in tasks)
         backend = "loky" if processes else "threading"
-        setup = {"initializer": _follow, "initargs": (os.getpid(), Path.cwd())} if processes else {}
+        setup = (
+            {"initializer": _start_worker, "initargs": (os.getpid(), Path.cwd())}
+            if processes
+            else {}
+        )
         try:
             yield from Parallel(jobs or -1, backend, "generator", batch_size=1, **setup)(calls)
         except BrokenExecutor:
@@ -152,10 +160,11 @@ def spread(
             ) from None
 
 
-def _follow(parent: int, folder: Path) -> None:
-    """Make this worker end at Ctrl-C, and when its parent does, however that ends.
+def _start_worker(parent: int, folder: Path) -> None:
+    """Make this worker process end at Ctrl-C, and when its parent ends for any reason.
 
-    Workers are used again only with equal arguments, so `folder` keeps relative paths right.
+    joblib reuses a worker only if these arguments are equal, so `folder` keeps relative paths
+    right.
     """
     import psutil
 
@@ -173,9 +182,10 @@ def _follow(parent: int, folder: Path) -> None:
 def _on_cluster(
     function: Callable[[Task], Result], tasks: Sequence[Task], scheduler: str
 ) -> Iterator[Result]:
-    """Dask itself gives a dead worker's tasks to another, and gives up after three deaths.
+    """Yield `function(task)` for each task, computed on a Dask cluster.
 
-    A batch queue or an adaptive cluster starts without workers, so there is no limit on the wait.
+    Dask itself gives a dead worker's tasks to another, and gives up after three deaths. A batch
+    queue or an adaptive cluster starts without workers, so there is no limit on the wait for one.
     """
     try:
         from distributed import Client, KilledWorker

@@ -1,4 +1,4 @@
-"""How long work reports on itself without knowing about terminals."""
+"""Let long work report its progress and warnings, without knowing about terminals."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class Listener:
-    """Only logs. The command line installs one that draws bars."""
+    """The default listener, which only logs. The command line installs one that draws bars."""
 
     def track(self, steps: Iterable[T], total: int, label: str) -> Iterator[T]:
         yield from steps
@@ -36,5 +36,5 @@ def announce(message: str) -> None:
 
 
 def warn(notice: Notice) -> None:
-    """For work that has no result to carry its warnings, such as reading a corpus."""
+    """Show a warning now, for work that has no result to carry it, such as reading a corpus."""
     announce(f"Warning: {notice}")

@@ -33,14 +33,14 @@ def joined(tokens: Iterable[str], unit: Unit) -> str:
 
 
 def normalise(text: str, unit: Unit) -> str:
-    """The form in which `unit` compares text."""
+    """Return the text in the form in which tokens of this unit are compared."""
     if unit == "chars":
         return text
     return unicodedata.normalize("NFC", text.lower() if unit == "text" else text)
 
 
 def normalised(text: str) -> str:
-    """With LF for each line end, accents composed (NFC), and no byte-order mark."""
+    """Return the text with LF for each line end, accents composed (NFC), and no byte-order mark."""
     plain = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
     return unicodedata.normalize("NFC", plain)
 

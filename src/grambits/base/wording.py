@@ -1,4 +1,4 @@
-"""Counts and lists inside English sentences."""
+"""Put counts and lists into English sentences."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def enumerated(names: Sequence[str], last: str = "and", most: int = MOST_NAMES) -> str:
-    """`a, b and c`, or `a, b and 5 others`."""
+    """Return `a, b and c`, or `a, b and 5 others` if there are more than `most` names."""
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1} others"]
     return f" {last} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,9 +1,12 @@
-"""Solve for the weight of everything that a nonterminal derives, cycles included.
+"""Solve the polynomial equations that give the total weight of what each nonterminal derives.
+
+For example, `S -> S S | 'a'` with probabilities 0.6 and 0.4 gives x = 0.6x² + 0.4. The least
+solution is 2/3, which is the chance that a derivation ends.
 
 The unknowns are solved one strongly connected component at a time. A cyclic one takes Newton's
 method, x += (I - J(x))^-1 (F(x) - x), which converges even at a double root (Etessami and
-Yannakakis 2009). It has two forms. `solve` works on costs, which never underflow, and suits the
-few rules that can vanish. `probabilities` works on matrices, and suits a whole grammar.
+Yannakakis 2009). It has two forms. `solve` works on costs, which never underflow, and suits the few
+rules that are nullable. `probabilities` works on matrices, and suits a whole grammar.
 """
 
 from __future__ import annotations
@@ -13,6 +16,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, reduce
+from itertools import chain
 from typing import NamedTuple
 
 from grambits import limits
@@ -26,9 +30,9 @@ NEWTON_ROUNDS = 200
 NEWTON_RESIDUAL = 2.0**-50
 # At a double root, that leaves an error of about its square root.
 DOUBLE_ROOT_ERROR = 2.0**-21
-# The same two for `probabilities`, whose sums are longer.
+# The same two tolerances for `probabilities`, whose sums are longer.
 MATRIX_RESIDUAL, NEGLIGIBLE_LOSS = 1e-14, 1e-6
-# A larger component is iterated without the matrix, for at most so many multiplications.
+# A larger component is iterated without the matrix, for at most this many multiplications.
 LARGEST_MATRIX, ITERATED_FACTORS = 1500, 500_000_000
 
 
@@ -45,7 +49,7 @@ Component = dict[int, list[Monomial]]
 
 
 def cheapest(size: int, terms: Sequence[Monomial]) -> list[float]:
-    """The least cost of each of `size` unknowns, or infinity (Knuth 1977)."""
+    """Return the least cost of each of `size` unknowns, or infinity (Knuth 1977)."""
     users: defaultdict[int, list[int]] = defaultdict(list)
     for index, term in enumerate(terms):
         for factor in term.factors:
@@ -68,14 +72,14 @@ def cheapest(size: int, terms: Sequence[Monomial]) -> list[float]:
 
 
 def solve(size: int, terms: Sequence[Monomial], semiring: Semiring) -> list[float]:
-    """The least solution of the equations that `terms` make."""
+    """Return the least solution of the equations that `terms` make."""
     if semiring is BEST:
         return cheapest(size, terms)
     values = [semiring.zero] * size
     for component, is_cyclic in _components(size, terms):
         if not is_cyclic:
-            [(unknown, own)] = component.items()
-            values[unknown] = _evaluate(own, values, semiring)
+            [(unknown, its_terms)] = component.items()
+            values[unknown] = _evaluate(its_terms, values, semiring)
         elif semiring is COUNT:
             for unknown in component:
                 values[unknown] = INFINITELY_MANY
@@ -86,12 +90,15 @@ def solve(size: int, terms: Sequence[Monomial], semiring: Semiring) -> list[floa
 
 
 def probabilities(size: int, terms: Sequence[Monomial]) -> list[float] | None:
-    """The least solution for weights that are costs, as probabilities. None if it takes long."""
+    """Return the least solution as probabilities, or None if finding it takes too long.
+
+    The weights of the terms are costs in bits.
+    """
     values = [0.0] * size
     for component, is_cyclic in _components(size, [t for t in terms if t.weight < math.inf]):
         position = {unknown: index for index, unknown in enumerate(component)}
         inner = []
-        for head, factors, cost in (term for own in component.values() for term in own):
+        for head, factors, cost in chain.from_iterable(component.values()):
             solved = math.prod(values[factor] for factor in factors if factor not in position)
             unsolved = [position[factor] for factor in factors if factor in position]
             inner.append(Monomial(position[head], unsolved, 2**-cost * solved))
@@ -107,13 +114,16 @@ def probabilities(size: int, terms: Sequence[Monomial]) -> list[float] | None:
 
 
 def _components(size: int, terms: Sequence[Monomial]) -> Iterator[tuple[Component, bool]]:
-    """Each after those that it needs, and whether it is cyclic. Terms that are zero are gone."""
+    """Yield each component after those that it needs, and whether it is cyclic.
+
+    Terms with a factor that is zero are left out.
+    """
     best = cheapest(size, terms)
     terms_of: list[list[Monomial]] = [[] for _ in range(size)]
     for term in terms:
         if all(best[factor] < math.inf for factor in term.factors):
             terms_of[term.head].append(term)
-    graph = [{factor for term in own for factor in term.factors} for own in terms_of]
+    graph = [{factor for term in its_terms for factor in term.factors} for its_terms in terms_of]
     for unknowns in components(graph):
         yield {unknown: terms_of[unknown] for unknown in unknowns}, is_cycle(graph, unknowns)
 
@@ -127,18 +137,19 @@ def _evaluate(terms: Sequence[Monomial], values: Sequence[float], semiring: Semi
 
 
 def _newton_on_costs(component: Component, costs: list[float]) -> None:
+    """Solve a cyclic component, and write its solution into `costs`."""
     unknowns = list(component)
     position = {unknown: index for index, unknown in enumerate(unknowns)}
     for _ in range(NEWTON_ROUNDS):
         residuals = [
-            _subtract(_evaluate(own, costs, SUM), costs[unknown])
-            for unknown, own in component.items()
+            _subtract(_evaluate(its_terms, costs, SUM), costs[unknown])
+            for unknown, its_terms in component.items()
         ]
         if min(residuals) == math.inf:
             return
         # slopes[b][a] is the derivative of a's equation by b.
         slopes: list[dict[int, float]] = [{} for _ in component]
-        for head, factors, weight in (term for own in component.values() for term in own):
+        for head, factors, weight in chain.from_iterable(component.values()):
             for skip, factor in enumerate(factors):
                 if factor in position:
                     others = (costs[other] for at, other in enumerate(factors) if at != skip)
@@ -151,6 +162,7 @@ def _newton_on_costs(component: Component, costs: list[float]) -> None:
 
 
 def _newton_on_matrices(size: int, terms: list[Monomial]) -> list[float] | None:
+    """Return the probabilities of a cyclic component, or None if they do not converge in time."""
     import numpy as np
 
     heads = np.array([term.head for term in terms])
@@ -187,14 +199,14 @@ def _round_to_certainty(component: Component, costs: list[float]) -> None:
     if max(found) < DOUBLE_ROOT_ERROR:
         for unknown in component:
             costs[unknown] = 0.0
-        residuals = (abs(_evaluate(own, costs, SUM)) for own in component.values())
+        residuals = (abs(_evaluate(its_terms, costs, SUM)) for its_terms in component.values())
         if max(residuals) > 8 * NEWTON_RESIDUAL:
             for unknown, cost in zip(component, found, strict=True):
                 costs[unknown] = cost
 
 
 def _subtract(larger: float, smaller: float) -> float:
-    """The cost of the difference of two probabilities, given as costs."""
+    """Return the cost of the larger probability minus the smaller. Both are given as costs."""
     if larger == math.inf:
         return math.inf
     share = -math.expm1((larger - smaller) * math.log(2))
@@ -204,9 +216,10 @@ def _subtract(larger: float, smaller: float) -> float:
 def closure(
     links: Sequence[Mapping[int, float]], semiring: Semiring, sources: Iterable[int] | None = None
 ) -> list[dict[int, float]]:
-    """For each source, the total weight of its paths to each node, the empty path included.
+    """Return for each source the total weight of its paths to each node, with the empty path.
 
-    The rows of other nodes stay empty. By default every node is a source.
+    `links[a][b]` is the weight of the link from a to b. By default every node is a source. The rows
+    of other nodes stay empty.
     """
     parts = components(links)
     part_of = {node: index for index, part in enumerate(parts) for node in part}
@@ -234,7 +247,7 @@ def closure(
 def _cycles(
     component: list[int], links: Sequence[Mapping[int, float]], semiring: Semiring
 ) -> dict[int, dict[int, float]]:
-    """The closure within one component, by Kleene's algorithm."""
+    """Return the closure within one component, by Kleene's algorithm."""
     if not is_cycle(links, component):
         return {component[0]: {component[0]: semiring.one}}
     _check_size(len(component) ** 2)

@@ -1,4 +1,4 @@
-"""Walks over a graph whose nodes are 0, 1, 2... and whose edges are lists of successors.
+"""Search a graph whose nodes are 0, 1, 2... and which is given as each node's successors.
 
 Importing a graph library would take longer than a whole small job.
 """
@@ -22,12 +22,15 @@ def reachable(graph: Graph, sources: Iterable[int]) -> set[int]:
 
 
 def components(graph: Graph) -> list[list[int]]:
-    """The strongly connected components, each after all that it reaches (Gabow 2000)."""
+    """Return the strongly connected components, each after all that it reaches (Gabow 2000)."""
+    # `path` has the visited nodes that are in no component yet, and `depth` their indices in it.
+    # `boundaries` has the indices at which a component may begin.
     unseen, done = -1, len(graph)
     depth = [unseen] * len(graph)
     found: list[list[int]] = []
     path: list[int] = []
     boundaries: list[int] = []
+    # The search keeps its own stack. It starts at an extra node that leads to all others.
     walk = [(unseen, iter(range(len(graph))))]
     while walk:
         node, successors = walk[-1]
@@ -60,7 +63,7 @@ def is_cycle(graph: Graph, component: Sequence[int]) -> bool:
 
 
 def unions(graph: Graph, masks: Sequence[int]) -> list[int]:
-    """For each node, the union of the bit masks of all that it reaches, itself included."""
+    """Return for each node the union of the bit masks of all that it reaches, itself included."""
     result = list(masks)
     for component in components(graph):
         union = 0
