@@ -1,1 +1,1 @@
-"""Find what is wrong or odd in a grammar."""
+"""The `check` command, which needs no corpus. Begin with check.py."""

@@ -18,6 +18,7 @@ MOST_TOKENS = 5000
 
 
 def ambiguous_among_shortest(grammar: Grammar) -> AmbiguitySearch:
+    """Parse the grammar's sentences, shortest first, until one has two derivations."""
     lexicon, tried, tokens = Lexicon(grammar.words), 0, 0
     length: float = 0
     with suppress(GrambitsError):  # A limit ends the search, and so does an empty language.
@@ -29,7 +30,8 @@ def ambiguous_among_shortest(grammar: Grammar) -> AmbiguitySearch:
                 return AmbiguitySearch(None, None, length)
             [found] = parser.cheapest([[lexicon.ids[word] for word in sentence]], 2)
             if len(found) == 2:
-                rule = next(max(pair) for pair in zip(*found, strict=False) if len(set(pair)) > 1)
+                # Where the derivations first differ, report the later of their two rules.
+                rule = next(max(a, b) for a, b in zip(*found, strict=False) if a != b)
                 return AmbiguitySearch(sentence, grammar.rules[rule], length)
         if tried < MOST_SENTENCES:
             length = math.inf

@@ -1,8 +1,9 @@
 """Search for the shortest sentence with two derivations. No search can prove that there is none.
 
-The rules are made binary. Then the phrases of every symbol are listed, in the order of the shortest
-sentence that each can be part of, until a symbol derives one phrase twice. For `S -> 'x' E` and
-`E -> E E | 'n'`, E gets `n`, `n n`, and then `n n n` in two ways, so `x n n n` is ambiguous.
+The rules are made binary. Then the phrases of every symbol are listed until a symbol derives one
+phrase twice. They are listed in the order of the shortest sentence that each can be part of. For `S
+-> 'x' E` and `E -> E E | 'n'`, E gets `n`, `n n`, and then `n n n` in two ways, so `x n n n` is
+ambiguous.
 """
 
 from __future__ import annotations
@@ -25,11 +26,14 @@ _READABLE = "abcdefghijklmnopqrstuvwxyz" + "".join(map(chr, range(0x21, 0x7F)))
 _TOKENS_PER_STEP, _STEPS_PER_PRODUCT = 50, 5
 
 TokenString = str
-"""Tokens, written a letter each, since strings are far quicker to join and hash than tuples."""
+"""Tokens, with one character for each. Strings are far quicker to join and hash than tuples."""
 
 
 class AmbiguitySearch(NamedTuple):
-    """`sentence` has two derivations, which part at `rule`. None is shorter than `searched`."""
+    """`sentence` has two derivations, which differ at `rule`. Both are None if none is found.
+
+    No sentence of fewer tokens than `searched` is ambiguous.
+    """
 
     sentence: tuple[str, ...] | None
     rule: Rule | None
@@ -37,7 +41,7 @@ class AmbiguitySearch(NamedTuple):
 
 
 class _Join(NamedTuple):
-    """`head -> left right`, a binary piece of `rule`."""
+    """The binary rule `head -> left right`, which is a piece of `rule`."""
 
     head: int
     left: int
@@ -46,7 +50,7 @@ class _Join(NamedTuple):
 
 
 _Product = tuple[list[TokenString], list[TokenString], Rule | None]
-"""Each phrase of one list before each of another. The phrases of a list are equally long."""
+"""Stands for each phrase of one list joined to each of another. Each list has one length."""
 
 
 def shortest_ambiguous(grammar: Grammar) -> AmbiguitySearch:
@@ -62,9 +66,8 @@ def shortest_ambiguous(grammar: Grammar) -> AmbiguitySearch:
                 return AmbiguitySearch(None, None, sentence_length)
             new = [left + right for left in lefts for right in rights]
             if twice := derived[symbol].intersection(new):
-                return AmbiguitySearch(
-                    binary.sentence_with(symbol, min(twice)), rule, sentence_length
-                )
+                sentence = binary.sentence_with(symbol, min(twice))
+                return AmbiguitySearch(sentence, rule, sentence_length)
             derived[symbol].update(new)
             phrases += new
         agenda.combine(symbol, phrases)
@@ -72,7 +75,7 @@ def shortest_ambiguous(grammar: Grammar) -> AmbiguitySearch:
 
 
 class _Agenda:
-    """The products still to be listed, by sentence length, phrase length and symbol."""
+    """The products that are still to be listed, by sentence length, phrase length and symbol."""
 
     def __init__(self, binary: _BinaryGrammar) -> None:
         self.binary, self.steps = binary, 0
@@ -93,7 +96,7 @@ class _Agenda:
         self.products.setdefault(key, []).append((lefts, rights, rule))
 
     def combine(self, symbol: int, phrases: list[TokenString]) -> None:
-        """Pair a symbol's new phrases with all that its sisters have so far."""
+        """Pair a symbol's new phrases with all that its siblings in some join have so far."""
         for head, left, right, rule in self.binary.uses[symbol]:
             pairs = []
             if left == symbol:
@@ -109,10 +112,11 @@ class _Agenda:
 
 
 class _BinaryGrammar:
-    """The useful rules as joins. Every symbol is a number, the empty string included.
+    """The useful rules as joins. Every symbol is a number, and so is the empty string.
 
-    For each symbol, `shortest` is the length of its shortest phrase, and `context` the fewest
-    tokens that stand around it in a sentence.
+    For each symbol, `shortest` is the length of its shortest phrase, and `context` is the fewest
+    tokens that stand around it in a sentence. No join is shared between rules, so that an ambiguity
+    is always found in one rule.
     """
 
     def __init__(self, grammar: Grammar) -> None:
@@ -124,7 +128,11 @@ class _BinaryGrammar:
         self.terminals: dict[int, list[TokenString]] = {self.empty: [""]}
         joins = [join for rule in grammar.rules for join in self._joins_of(rule)]
 
-        terms = [Monomial(symbol, (), len(own[0])) for symbol, own in self.terminals.items() if own]
+        terms = [
+            Monomial(symbol, (), len(phrases[0]))
+            for symbol, phrases in self.terminals.items()
+            if phrases
+        ]
         terms += [Monomial(head, (left, right), 0) for head, left, right, _ in joins]
         self.shortest = shortest = cheapest(self.size, terms)
         self.joins = [j for j in joins if shortest[j.left] + shortest[j.right] < math.inf]
@@ -143,9 +151,11 @@ class _BinaryGrammar:
                     self.uses[child].append(join)
 
     def _joins_of(self, rule: Rule) -> Iterator[_Join]:
-        """`A -> x y z` gives `N -> x y` and `A -> N z`. A short body is padded to two."""
+        """Split `A -> x y z` into `N -> x y` and `A -> N z`. Pad a short body to two symbols."""
         body = [self._number(symbol) for symbol in rule.body]
-        left, *middle, last = body if len(body) > 1 else [*body, self.empty, self.empty][:2]
+        while len(body) < 2:
+            body.append(self.empty)
+        left, *middle, last = body
         for right in middle:
             yield _Join(self.size, left, right, rule)
             left, self.size = self.size, self.size + 1
@@ -161,7 +171,7 @@ class _BinaryGrammar:
         return self.numbers[symbol]
 
     def sentence_with(self, symbol: int, phrase: TokenString) -> tuple[str, ...]:
-        """A shortest sentence in which `symbol` derives `phrase`."""
+        """Return a shortest sentence in which `symbol` derives `phrase`."""
         examples = self._shortest_phrases(up_to=self.context[symbol] + len(phrase))
         joins_of: defaultdict[int, list[_Join]] = defaultdict(list)
         for join in self.joins:
@@ -183,7 +193,8 @@ class _BinaryGrammar:
         return tuple(self.tokens[ord(letter)] for letter in phrase)
 
     def _shortest_phrases(self, up_to: float) -> dict[int, TokenString]:
-        examples = {symbol: own[0] for symbol, own in self.terminals.items() if own}
+        """Return one shortest phrase of each symbol that has one of at most `up_to` tokens."""
+        examples = {symbol: phrases[0] for symbol, phrases in self.terminals.items() if phrases}
         found, shortest = list(examples), self.shortest
         for symbol in found:
             for head, left, right, _ in self.uses[symbol]:
@@ -195,9 +206,9 @@ class _BinaryGrammar:
 
 
 def _distinguishable_tokens(grammar: Grammar) -> list[str]:
-    """The tokens worth trying: one of each set that the rules treat alike.
+    """Return the tokens that are worth trying: one of each set that the rules treat alike.
 
-    A token that no rule names is left out if a kept one is in all of its classes.
+    A token that no rule names is left out if some kept token is in all of its classes.
     """
     roles: defaultdict[str, set[object]] = defaultdict(set)
     for head, body, *_ in grammar.rules:
@@ -214,7 +225,11 @@ def _distinguishable_tokens(grammar: Grammar) -> list[str]:
 
 
 def _some_members(members: TokenClass) -> list[str]:
-    """Enough to show overlaps: where two classes meet, a range begins inside the other."""
+    """Return enough members of a class to show whether it overlaps another.
+
+    If two sets of characters overlap, a range of one begins inside the other, so each range gives
+    its first character. A pattern gives a word for each way to enter an accepting state.
+    """
     if isinstance(members, Characters):
         readable = [character for character in _READABLE if character in members]
         return readable + [chr(low) for low, _ in members.ranges]

@@ -23,10 +23,12 @@ _MOST_NAMES = 8
 
 @dataclass(frozen=True)
 class Check:
-    """`lost_probability` is the chance that random choices never end in a sentence.
+    """The result of `check`.
 
-    `ambiguous` is a shortest sentence with two derivations. The search ruled out every one of
-    fewer tokens than `searched`, which is infinite if it saw the whole language.
+    `lost_probability` is the chance that random choices never end in a sentence, or None if that is
+    too hard to work out. `ambiguous` is a shortest sentence with two derivations, if one was found.
+    No sentence of fewer tokens than `searched` is ambiguous, and that is infinite if the search saw
+    the whole language.
     """
 
     grammar: Grammar
@@ -37,12 +39,12 @@ class Check:
 
     @property
     def start(self) -> str:
-        """The start symbol as written, under any rules that put ignored text around it."""
+        """Return the start symbol as written, and not one that was added for ignored text."""
         return self.grammar.names[properties.written_start(self.grammar)]
 
 
 def check(grammar: GrammarLike) -> Check:
-    """The findings, in the order of their lines."""
+    """Check a grammar. The findings are in the order of their lines."""
     grammar = as_grammar(grammar)
     lengths = properties.shortest_lengths(grammar)
     findings = [*grammar.warnings, *_useless(grammar, lengths), *_cycles(grammar, lengths)]
@@ -88,13 +90,13 @@ def _useless(grammar: Grammar, lengths: list[float]) -> Iterator[Notice]:
 
 
 def _cycles(grammar: Grammar, lengths: list[float]) -> Iterator[Notice]:
-    """The nonterminals that derive just themselves."""
+    """Yield a finding for each group of nonterminals that can derive just themselves."""
     graph: list[dict[int, int]] = [{} for _ in grammar.names]
     for index, (head, body, *_) in enumerate(grammar.rules):
         # A rule can derive just one of its symbols if all the others are nullable.
-        solid = [part for part in body if not isinstance(part, int) or lengths[part]]
-        for part in solid or body:
-            if isinstance(part, int) and len(solid) < 2:
+        not_nullable = [part for part in body if not isinstance(part, int) or lengths[part]]
+        for part in not_nullable or body:
+            if isinstance(part, int) and len(not_nullable) < 2:
                 graph[head].setdefault(part, index)
     for component in components(graph):
         if is_cycle(graph, component):

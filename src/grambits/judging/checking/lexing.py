@@ -3,8 +3,9 @@
     NAME : [a-z]+ ;
     DIM : 'dim' ;        is never made, since NAME is as long and comes first
 
-For each rule, the lexer's states are searched breadth first along the texts that the rule can
-match, until it wins one. A search that grows too long counts as won, so no finding is a guess.
+For each lexer rule, we search the lexer's states breadth first along the texts that the rule can
+match, until we find a text for which the lexer picks that rule. If a search takes too long, we
+assume that there is such a text, so no finding is a guess.
 """
 
 from __future__ import annotations
@@ -27,9 +28,11 @@ _VISIBLE = Characters(((0x21, 0x7E),))
 
 
 class LexerSearch:
-    """`made` has the types that the lexer can make, and `unentered` those of modes it never enters.
+    """Finds the token types that a lexer can make.
 
-    `losses` has, for a type whose rule lost a match, the text and the ending that won it.
+    `made` has those types, and `unentered` has the types in modes that the lexer never enters. For
+    a type whose rule matched some text but lost to another rule, `losses` has that text and the
+    winner's ending.
     """
 
     def __init__(self, network: Network) -> None:
@@ -43,7 +46,7 @@ class LexerSearch:
             [examples[atom] for atom in atoms_of[node.characters]] if node.characters else []
             for node in nodes
         ]
-        # A call is passed over: only the rule that a token began in says what the token is.
+        # Calls are not followed, since only the rule that a token began in decides its type.
         onward = [node.targets[1:] if node.kind == "call" else node.targets for node in nodes]
 
         def endings(entry: int) -> set[Ending]:
@@ -51,7 +54,7 @@ class LexerSearch:
             return set(filter(None, found))
 
         won: set[Ending] = set()
-        modes = [0]
+        modes = [0]  # This grows by the modes that the tokens found so far can enter.
         for mode in modes:
             for entry in network.modes[mode] if mode < len(network.modes) else ():
                 for ending in self._won(mode, entry, endings(entry)):
@@ -59,7 +62,9 @@ class LexerSearch:
                     modes += {change.mode for change in ending.changes}.difference(modes)
         self.made = {EOF, *(ending.type for ending in won)}
         others = (entries for mode, entries in enumerate(network.modes) if mode not in modes)
-        self.unentered = {each.type for entries in others for e in entries for each in endings(e)}
+        self.unentered = {
+            ending.type for entries in others for entry in entries for ending in endings(entry)
+        }
 
     def _won(self, mode: int, entry: int, endings: set[Ending]) -> set[Ending]:
         """Return those of a rule's endings that are the best match of some text."""
@@ -83,20 +88,23 @@ class LexerSearch:
         return endings - unseen
 
     def _note_matches(self, state: LexerState, text: str, unseen: set[Ending]) -> None:
-        """The text may end here, or go on with something that no rule takes."""
+        """Remove from `unseen` the endings that win on `text`, and note those that lose on it.
+
+        The input may end after `text`, or go on with something that no rule takes.
+        """
         at_end = state.moves.get(END_OF_TEXT) or self.lexer.step(state, END_OF_TEXT)
-        for each in (state, at_end):
-            unseen -= {ending for ending, _, _ in best_matches([(each, 0)])}
-            for ending, _ in each.matches:
+        for final in (state, at_end):
+            unseen -= {ending for ending, _, _ in best_matches([(final, 0)])}
+            for ending, _ in final.matches:
                 if ending in unseen:
-                    self.losses.setdefault(ending.type, (text, each.matches[0][0]))
+                    self.losses.setdefault(ending.type, (text, final.matches[0][0]))
 
 
 def tokens_never_made(grammar: Grammar, scanner: Scanner, search: LexerSearch) -> Iterator[Notice]:
-    """Yield a finding for each such type that the parser wants, or that a lexer rule is for."""
+    """Yield a finding for each type that a parser or lexer rule names, but that is never made."""
     parts = (part for rule, _ in fitted(grammar, scanner) for part in rule.body)
-    marks = {part for part in parts if isinstance(part, frozenset)}
-    wanted = {each for mark in marks for each in mark if not each.ignored}
+    markers = {part for part in parts if isinstance(part, frozenset)}
+    wanted = {token for marker in markers for token in marker if not token.ignored}
     never_made = (wanted | search.unentered | set(search.losses)) - search.made
     numbers = {name: number for number, name in enumerate(grammar.names)}
     has_text = productive(grammar)

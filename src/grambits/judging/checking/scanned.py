@@ -1,4 +1,8 @@
-"""Check what a scanner leaves of a grammar: its tokens, any sentence, and any ambiguous one."""
+"""The checks that a scanner affects: ANTLR's lexer, lookarounds, or Lark's ignored text.
+
+A scanner forbids some derivations of the plain rules. So a token may never be made, the language
+may be empty, and a sentence that is ambiguous under the plain rules may not be under the scanner.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +31,7 @@ _ROUNDING_BITS = 1e-9
 
 
 def scanner_findings(grammar: Grammar) -> Iterator[Notice]:
-    """Yield the tokens that a lexer never makes, and a finding if no sentence gets past it."""
+    """Yield a finding for each token that is never made, and one if no sentence is allowed."""
     if not (scanner := grammar.scanner):
         return
     place = grammar.place_of(written_start(grammar))
@@ -35,8 +39,8 @@ def scanner_findings(grammar: Grammar) -> Iterator[Notice]:
     if isinstance(scanner, Scanner):
         search = LexerSearch(scanner.network)
         yield from tokens_never_made(grammar, scanner, search)
-        marked, marks = marked_grammar(grammar, scanner)
-        lost = {word for word, mark in marks.items() if mark.isdisjoint(search.made)}
+        marked, markers = marked_grammar(grammar, scanner)
+        lost = {word for word, marker in markers.items() if marker.isdisjoint(search.made)}
         rules = tuple(rule for rule in marked.rules if lost.isdisjoint(rule.body))
         if has_sentences and marked.start not in productive(replace(marked, rules=rules)):
             cause = "the language is empty: every sentence needs a token that the lexer never makes"
@@ -52,6 +56,7 @@ def scanner_findings(grammar: Grammar) -> Iterator[Notice]:
 
 
 def _allows_nothing_tried(grammar: Grammar) -> bool:
+    """Return whether the scanner refuses all the random and short sentences that we try."""
     try:
         sample(grammar, 1)
     except NoAllowedSentence:
@@ -66,27 +71,30 @@ def _allows_nothing_tried(grammar: Grammar) -> bool:
 
 
 def shortest_allowed_ambiguous(grammar: Grammar) -> AmbiguitySearch:
-    """Return a shortest sentence with two derivations that the scanner allows.
+    """Search for a shortest sentence with two derivations that the scanner allows.
 
-    A lexer's tokens are searched with their marks, so that both derivations have the same tokens.
+    The search runs on plain rules that come close to the scanner, and the real parser then confirms
+    what it finds.
     """
     if not grammar.scanner:
         return shortest_ambiguous(grammar)
     if isinstance(grammar.scanner, Scanner) and (speller := speller_for(grammar)):
+        # Search sentences with token markers, so that both derivations have the same tokens.
         words, rule, searched = shortest_ambiguous(speller.grammar)
         text = None if words is None else speller.text(words)
-        if rule:
+        if rule:  # Name the nonterminal that the user wrote, and not a helper of the markers.
             heads = {marked.head: marked.plain[0] for marked, _ in fitted(grammar, grammar.scanner)}
             rule = rule._replace(head=heads.get(rule.head, rule.head))
         if any(node.kind == "predicate" for node in grammar.scanner.network.nodes):
-            searched = 0  # Two derivations may also differ in their tokens.
+            searched = 0  # Two derivations may then differ in their tokens, which was not searched.
         elif searched < math.inf:
-            searched //= 2  # There are about as many marks as characters, at most.
+            searched //= 2  # That length counted markers, which are at most about half of it.
     else:
-        # The plain rules can cut two spaces in two ways, which would end the search at once.
+        # The plain rules can split two ignored spaces in two ways, which the scanner forbids.
+        # That would end the search at once, so the scanner is first written into the rules.
         spaced = with_scanner_in_rules(grammar) if grammar.start in productive(grammar) else grammar
         words, rule, searched = shortest_ambiguous(spaced)
-        if rule:
+        if rule:  # A nonterminal that was only just added is reported as the ignored text.
             name = spaced.names[rule.head]
             head = grammar.names.index(name) if name in grammar.names else ignored_text(grammar)
             rule = rule._replace(head=head or 0)
@@ -97,6 +105,7 @@ def shortest_allowed_ambiguous(grammar: Grammar) -> AmbiguitySearch:
 
 
 def _is_ambiguous(grammar: Grammar, text: str) -> bool:
+    """Return whether all derivations together cost less than the cheapest alone."""
     [best], [summed] = _costs(grammar, [text]), _costs(grammar, [text], summed=True)
     return summed < best - _ROUNDING_BITS
 
