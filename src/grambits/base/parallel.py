@@ -63,7 +63,7 @@ PROCESSES = Workers(processes=True, least_seconds=8.0, fewest_tasks=8, most_batc
 _in_worker = ContextVar("in_worker", default=False)
 
 
-def each(
+def parallel_map(
     function: Callable[[Task], Result],
     tasks: Sequence[Task],
     execution: Execution,

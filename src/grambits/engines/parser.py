@@ -10,7 +10,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from grambits.base.parallel import EngineName, Execution, each
+from grambits.base.parallel import EngineName, Execution, parallel_map
 from grambits.engines.expected_counts import rule_counts
 from grambits.engines.lookahead import lookahead
 from grambits.engines.problem import (
@@ -121,7 +121,7 @@ class ChartParser:
         engine = self.compiled("expectation")
         tasks = [(sentences[part], repeats[part]) for part in _chunks(sentences)]
         with indexing(sentences):
-            answers = each(partial(_expectations, engine), tasks, self.execution, "Parsing")
+            answers = parallel_map(partial(_expectations, engine), tasks, self.execution, "Parsing")
         costs = [cost for chunk_costs, _ in answers for cost in chunk_costs]
         empty_sentences = sum(
             times
@@ -197,7 +197,7 @@ class ChartParser:
         tasks = [sentences[part] for part in _chunks(sentences)]
         execution = self.execution if in_parallel else Execution(jobs=1)
         with indexing(sentences):
-            parts = each(question, tasks, execution, "Parsing")
+            parts = parallel_map(question, tasks, execution, "Parsing")
         return [answer for answers in parts for answer in answers]
 
 

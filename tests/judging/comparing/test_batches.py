@@ -25,7 +25,7 @@ def compared(write, tmp_path):
 
 
 def processes(settings, workers=parallel.PROCESSES):
-    return set(parallel.each(lambda _: os.getpid(), range(12), settings, "", workers))
+    return set(parallel.parallel_map(lambda _: os.getpid(), range(12), settings, "", workers))
 
 
 def test_a_small_job_stays_in_this_process():

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from grambits import limits
 from grambits.base.algebra.semirings import BEST, COUNT, INFINITELY_MANY, SUM
-from grambits.base.parallel import PROCESSES, Execution, each
+from grambits.base.parallel import PROCESSES, Execution, parallel_map
 from grambits.engines.adjoining.binary import TreeRule
 from grambits.engines.adjoining.chart import TooManySteps, TreeSet
 from grambits.engines.adjoining.forest import TagForest
@@ -62,7 +62,9 @@ def for_each(
 ) -> list[Answer]:
     """Return each sentence's answer. Raise `ChartTooLarge` if one takes too many steps."""
     with indexing(sentences):
-        return each(partial(_within_limit, question), sentences, execution, "Parsing", PROCESSES)
+        return parallel_map(
+            partial(_within_limit, question), sentences, execution, "Parsing", PROCESSES
+        )
 
 
 def _within_limit(question: Callable[[Tokens], Answer], sentence: Tokens) -> Answer:

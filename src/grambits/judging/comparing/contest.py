@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from grambits.base.parallel import PROCESSES, each
+from grambits.base.parallel import PROCESSES, parallel_map
 from grambits.base.tokens import Unit
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.tokenised import TokenisedCorpus
@@ -77,7 +77,7 @@ class Contest:
         examiner, judge_warnings = self.examiner, []
         warnings = [*self._input_warnings(found), *examiner.warnings()]
         _ = self._model  # Build it once here, so that the workers get it ready-made.
-        attempts = each(self._attempt, found, self.settings, "Scoring grammars", PROCESSES)
+        attempts = parallel_map(self._attempt, found, self.settings, "Scoring grammars", PROCESSES)
         errors = [attempt for attempt in attempts if isinstance(attempt, Unranked)]
         measured = [attempt for attempt in attempts if isinstance(attempt, _Unjudged)]
         measured += map(self._measure, baselines)

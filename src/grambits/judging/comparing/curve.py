@@ -8,7 +8,7 @@ from functools import cache, partial
 from itertools import chain, count, takewhile
 from typing import Any, NamedTuple
 
-from grambits.base.parallel import PROCESSES, each
+from grambits.base.parallel import PROCESSES, parallel_map
 from grambits.base.tokens import Unit
 from grambits.corpus.corpus import Corpus
 from grambits.corpus.lexicon import Lexicon
@@ -59,7 +59,7 @@ def curve(
     contenders = [contender for contender, _ in ranked]
     prefixes = [prefix(size) for size in sizes[:-1]]
     grow = partial(_totals, prefixes, settings)
-    rows = each(grow, contenders, settings, "Growing the corpus", PROCESSES)
+    rows = parallel_map(grow, contenders, settings, "Growing the corpus", PROCESSES)
     totals = {
         contender.name: [*row, last] for (contender, last), row in zip(ranked, rows, strict=True)
     }

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grambits.base.files import note_input, visible_files
-from grambits.base.parallel import PROCESSES, each
+from grambits.base.parallel import PROCESSES, parallel_map
 from grambits.base.tokens import Unit
 from grambits.errors import GrambitsError, Place
 from grambits.formats.file import split_start
@@ -48,7 +48,7 @@ def gather(grammars: Grammars, reader: Reader, settings: Settings) -> list[Given
     sources = list(_distinct(_named(grammars)).items())
     # The files are on this machine, so a cluster cannot read them.
     here = replace(settings, scheduler=None)
-    return each(partial(_attempt, reader), sources, here, "Reading grammars", READERS)
+    return parallel_map(partial(_attempt, reader), sources, here, "Reading grammars", READERS)
 
 
 def common_unit(named: Iterable[tuple[str, Grammar]]) -> Unit:

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from grambits.base.parallel import Execution, each
+from grambits.base.parallel import Execution, parallel_map
 from grambits.engines.possible.finder import Finder, Sentences, members
 from grambits.engines.problem import Problem, Tokens
 from grambits.engines.scanning.cuts import LexerCuts
@@ -50,7 +50,7 @@ def expected_after(
         finder, labels = Finder(problem), dict(enumerate(names, code.problem.tokens))
     labels[finder.end] = END
     tasks = Sentences.of(prefixes).tasks()
-    parts = each(partial(_labels_after, finder, labels), tasks, execution, "Explaining")
+    parts = parallel_map(partial(_labels_after, finder, labels), tasks, execution, "Explaining")
     return [expected for part in parts for expected in part]
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grambits.base.arrays import Float64s, Int64s
-from grambits.base.parallel import each
+from grambits.base.parallel import parallel_map
 from grambits.engines.possible.finder import Finder, Possible, Sentences, members
 from grambits.inputs import located
 from grambits.judging.explaining.contrast import Looseness, RuledOut, Side, first_occurrences
@@ -49,7 +49,9 @@ def ruled_out(score: Score, other: Score) -> RuledOut:
     finders = [finder_of(language_code(grammar, model)) for grammar in grammars]
     compare = partial(_groups, finders, model.counts)
     with located(model.tokenised):
-        parts = each(compare, list(zip(tasks, repeats, strict=False)), score.settings, "Ruling out")
+        parts = parallel_map(
+            compare, list(zip(tasks, repeats, strict=False)), score.settings, "Ruling out"
+        )
 
     indices = firsts[is_shared].tolist()
     found: dict[tuple[Side, bytes], Looseness] = {}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 from grambits.base.files import AnyPath, note_input, visible_files
-from grambits.base.parallel import PROCESSES, cores, each
+from grambits.base.parallel import PROCESSES, cores, parallel_map
 from grambits.base.progress import track
 from grambits.corpus.corpus import collection
 from grambits.errors import GrambitsError, Notice, Place, require_type
@@ -75,9 +75,9 @@ def study(
             benchmark.read(files)
             for files in track(by_subject, len(by_subject), "Reading subjects")
         ]
-        outcomes = each(_measure, read, settings, "Comparing subjects", workers)
+        outcomes = parallel_map(_measure, read, settings, "Comparing subjects", workers)
     else:
-        outcomes = each(
+        outcomes = parallel_map(
             benchmark.read_and_measure, by_subject, settings, "Comparing subjects", workers
         )
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from grambits.base.arrays import Bools, Float64s, Int32s
 from grambits.base.jit.decorators import kernel
-from grambits.base.parallel import Execution, each
+from grambits.base.parallel import Execution, parallel_map
 from grambits.corpus.tokenised import Sentence
 from grambits.engines.factory import parser_for
 from grambits.engines.possible.finder import Finder, Sentences
@@ -80,7 +80,7 @@ def saving(
             is_wanted[:] = _covered(code, model, execution)
         tasks = model.sentences.chosen(is_wanted).tasks()
         measure = partial(_sentence_bits, finder_of(code), model.counts)
-        parts = each(measure, tasks, execution, "Ruling out")
+        parts = parallel_map(measure, tasks, execution, "Ruling out")
     distinct_bits = np.full(len(is_wanted), math.nan)
     distinct_bits[is_wanted] = np.concatenate([[], *parts])
     return _saving_of(model, distinct_bits)

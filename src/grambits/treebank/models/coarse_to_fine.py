@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from math import inf
 from typing import ClassVar, Protocol, TypeVar
 
-from grambits.base.parallel import each
+from grambits.base.parallel import parallel_map
 from grambits.errors import GrambitsError
 from grambits.grammar.trees.tree import Tree
 from grambits.treebank.models.base import Job, Model
@@ -118,4 +118,4 @@ def _each_sentence(answer: Callable[[int], T], job: Job) -> list[T]:
             cause = f"at the sentence that begins {opening!r}, {error.cause}"
             raise GrambitsError(cause, error.remedy) from None
 
-    return each(answer_or_explain, range(len(job.sentences)), job.settings, "Parsing")
+    return parallel_map(answer_or_explain, range(len(job.sentences)), job.settings, "Parsing")

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from grambits.base.parallel import each
+from grambits.base.parallel import parallel_map
 from grambits.base.tokens import Unit
 from grambits.errors import GrambitsError, Notice, Place
 from grambits.formats.file import GrammarFile
@@ -73,7 +73,7 @@ class Latent(CoarseToFine):
         def mean_bits(tree: Tree) -> float:
             return bits_of_mean([bits for product in products for bits in product.tree_bits(tree)])
 
-        return each(mean_bits, trees, settings, "Scoring")
+        return parallel_map(mean_bits, trees, settings, "Scoring")
 
     def rules_text(self) -> str:
         return to_text(self.products)
