@@ -9,10 +9,9 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from grambits.base.arrays import Bools, Int32s
+from grambits.base.arrays import Bools, Int32s, starts
 from grambits.base.codes.events import Event, Symbols
 from grambits.base.jit.decorators import kernel
-from grambits.engines.compiled.tables import starts
 from grambits.engines.uses import joined
 from grambits.errors import GrambitsError, Place
 from grambits.grammar.adjoining import require_context_free

@@ -15,11 +15,10 @@ import numpy as np
 
 from grambits import limits
 from grambits.base.algebra.equations import cheapest
-from grambits.base.arrays import Float64s, Int32s
+from grambits.base.arrays import Float64s, Int32s, starts
 from grambits.base.jit.decorators import kernel
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence
-from grambits.engines.compiled.tables import starts
 from grambits.grammar.properties import nonterminals_in, terms
 from grambits.grammar.rules import Grammar, Symbol
 from grambits.scoring.packing import rans
