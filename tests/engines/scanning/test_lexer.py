@@ -2,12 +2,15 @@
 
 import math
 import pickle
+import random
 from dataclasses import replace
 
 import pytest
 
 import grambits
 from grambits import Corpus, GrambitsError, limits, parse_grammar, score
+from grambits.engines.scanning.lattice import lattice_of, runs
+from grambits.engines.scanning.lexer import AntlrLexer, CertainTokens, Scan
 
 WS = " WS: ' '+ -> skip;"
 LET = "s: 'let' ID EOF; ID: [a-z]+; C: '//' ~[\\n]* -> skip; WS: [ \\n]+ -> skip;"
@@ -139,6 +142,22 @@ def test_it_only_rules_derivations_out(name):
         [every] = grambits.derive(plain, [text], n=300)
         assert len(set(allowed.derivations)) == allowed.count
         assert set(allowed.derivations) <= set(every.derivations)
+
+
+@pytest.mark.parametrize("name", LANGUAGES)
+def test_the_fast_path_finds_the_same_tokens(name, monkeypatch):
+    rules, good, bad = LANGUAGES[name]
+    lexer = AntlrLexer(antlr(rules).scanner.network, limits.LEXER_STEPS)
+    generator, parts = random.Random(0), [*good, *bad, *"".join(good + bad)[:30]]
+    texts = ["".join(generator.choices(parts, k=4)) for _ in range(40)]
+
+    def lattices():
+        found = [lattice_of(lexer, text) for text in texts]
+        return [(list(runs(lattice)), lattice.is_whole) for lattice in found]
+
+    fast = lattices()
+    monkeypatch.setattr(Scan, "certain_tokens", lambda *_: CertainTokens([], [], False))
+    assert fast == lattices()
 
 
 def test_bits_worked_by_hand():

@@ -65,12 +65,13 @@ def lattice_of(lexer: AntlrLexer, text: Sequence[str]) -> Lattice:
         if len(stacks) > MOST_STACKS:
             stacks = dict.fromkeys(map(lexer.only_current_mode, stacks))
         # If no other path is open, none can join this one, so many tokens can share one edge.
-        is_only_path = not waiting and len(node.modes) == 1
-        if is_only_path and (run := scan.certain_tokens(node.position, node.modes[0])):
-            target = LatticeNode(run[-1][1], 0, node.modes)
-            waiting.append(target)
-            stacks_at[target], edges[node] = stacks, [(run, target)]
-            continue
+        if not waiting and len(node.modes) == 1:
+            run, later, ends_with_empty = scan.certain_tokens(node.position, list(stacks))
+            if run:
+                target = LatticeNode(run[-1][1], int(ends_with_empty), (later[0].top,))
+                waiting.append(target)
+                stacks_at[target], edges[node] = dict.fromkeys(later), [(run, target)]
+                continue
         tokens: dict[TokenEnd, dict[Stack, None]] = {}
         for token_type, end, modes in scan.tokens(node.position, stacks):
             tokens.setdefault((token_type, end), {})[modes] = None

@@ -71,14 +71,6 @@ class LexerState:
     tested: frozenset[int]
     """The predicates that were passed since the last character."""
     moves: dict[str, LexerState] = field(default_factory=dict, repr=False)
-    certain_type: TokenType | None = None
-    """The type of the best match, unless it needs a predicate or changes the mode."""
-
-    def __post_init__(self) -> None:
-        if self.matches:
-            ending, predicate = self.matches[0]
-            if predicate == NO_PREDICATE and not ending.changes:
-                self.certain_type = ending.type
 
 
 class ScannedToken(NamedTuple):
@@ -89,6 +81,14 @@ class ScannedToken(NamedTuple):
     modes: Stack
 
 
+class CertainTokens(NamedTuple):
+    """Tokens in a row, with the stacks of modes after them. The last may be empty."""
+
+    tokens: list[TokenEnd]
+    stacks: list[Stack]
+    ends_with_empty: bool
+
+
 class AntlrLexer:
     """Builds the states of a network on demand. One text may spend `most_steps` on new states."""
 
@@ -96,6 +96,7 @@ class AntlrLexer:
         self.nodes, self.entries = network
         self.first_modes = Stack().push(0)
         self._unknown_modes = Stack()
+        self._commands_done: dict[tuple[Stack, tuple[ModeChange, ...]], list[Stack]] = {}
         self._most_steps = self._steps_left = most_steps
         self._drop_states()
 
@@ -118,8 +119,10 @@ class AntlrLexer:
         """Return a stack that keeps only the current mode, so `popMode` may lead to any mode."""
         return self._unknown_modes.push(modes.top)
 
-    def after_commands(self, modes: Stack, changes: Iterable[ModeChange]) -> list[Stack]:
+    def after_commands(self, modes: Stack, changes: tuple[ModeChange, ...]) -> list[Stack]:
         """Return the stacks that the commands can lead to, or none if they pop the last mode."""
+        if known := self._commands_done.get((modes, changes)):
+            return known
         stacks = [modes]
         for command, mode in changes:
             popped = [stack.below for stack in stacks if stack.below]
@@ -131,7 +134,8 @@ class AntlrLexer:
                 stacks = [stack for stack in popped if stack.below]
                 if self._unknown_modes in popped:
                     stacks += map(self._unknown_modes.push, range(len(self.entries)))
-        return list(dict.fromkeys(stacks))
+        self._commands_done[modes, changes] = stacks = list(dict.fromkeys(stacks))
+        return stacks
 
     def start(self, mode: int) -> LexerState:
         if mode not in self._starts:
@@ -243,7 +247,7 @@ class Scan:
                 matches[key] = self._matches(*key)
             for (token_type, changes), end in matches[key]:
                 self._read(end - position + 1)
-                for after in self.lexer.after_commands(modes, changes) if changes else [modes]:
+                for after in self.lexer.after_commands(modes, changes):
                     if token_type:
                         found.append(ScannedToken(token_type, end, after))
                     elif (end, after) not in seen:
@@ -251,29 +255,41 @@ class Scan:
                         waiting.append((end, after))
         return found
 
-    def certain_tokens(self, position: int, mode: int) -> list[TokenEnd]:
-        """Return the run of tokens from `position` that can be found in one pass over the text.
+    def certain_tokens(self, position: int, stacks: list[Stack]) -> CertainTokens:
+        """Return the tokens from `position` on that one pass over the text finds for certain.
 
-        This is the fast path. It stops before the last token, and before one that depends on a
-        predicate, changes the mode, or is found only by backing up. Those are left to `tokens`.
+        This is the fast path. It stops at the last token, at a predicate or `more`, and where the
+        lexer must back up. Those are left to `tokens`. All `stacks` have the same current mode.
         """
         if position < self._skimmed_until:
-            return []  # Reading a long failed search again and again would take quadratic time.
-        text, step, dead = self.text, self.lexer.step, self.lexer.dead_state
-        state = first = self.lexer.start(mode)
+            # Reading a long failed search again and again would take quadratic time.
+            return CertainTokens([], stacks, False)
+        text, lexer, dead = self.text, self.lexer, self.lexer.dead_state
+        state = first = lexer.start(stacks[0].top)
         found: list[TokenEnd] = []
-        index = position
+        # Empty tokens could go on for ever, so one is taken only after a token with text.
+        was_empty, index = True, position
         for index in range(position, len(text)):
             character = text[index]
-            after = state.moves.get(character) or step(state, character)
-            if after is dead:
-                if not state.certain_type or state is first:
+            after = state.moves.get(character) or lexer.step(state, character)
+            while after is dead and state.matches:
+                (token_type, changes), predicate = state.matches[0]
+                is_empty = index == position
+                if not token_type or predicate != NO_PREDICATE or (is_empty and was_empty):
                     break
-                found.append((state.certain_type, index))
-                after = first.moves.get(character) or step(first, character)
+                if changes:
+                    changed = lexer.after_commands(stacks[0], changes)
+                    if len(stacks) > 1 or len(changed) != 1:
+                        break
+                    stacks, first = changed, lexer.start(changed[0].top)
+                found.append((token_type, index))
+                state, position, was_empty = first, index, is_empty
+                after = state.moves.get(character) or lexer.step(state, character)
+            if after is dead:
+                break
             state = after
         self._skimmed_until = index
-        return found
+        return CertainTokens(found, stacks, was_empty)
 
     def _matches(self, position: int, mode: int) -> list[tuple[Ending, int]]:
         """Return the matches that a token at `position` can be, each with its end."""
