@@ -31,7 +31,7 @@ from grambits.scoring.ties import surcharges
 ROUNDS = 10
 """The search parses the ambiguous sentences again at most this many times."""
 
-SENTENCES_PER_BATCH = 30_000
+SENTENCES_PER_BATCH = 20_000
 """A parser's input and output take about 1 kB a sentence, so a large corpus goes in batches."""
 
 
@@ -46,12 +46,10 @@ class Parsed(NamedTuple):
 class _CompactAnalyses:
     """A list of analyses that is stored as flat arrays, without an object for each sentence."""
 
-    def __init__(self) -> None:
+    def __init__(self, analyses: Iterable[Analysis]) -> None:
         self.rules, self.terminals = array("i"), array("i")
         self.rule_starts, self.terminal_starts = array("q", [0]), array("q", [0])
         self.reached, self.has_rivals = array("i"), bytearray()
-
-    def extend(self, analyses: Iterable[Analysis]) -> None:
         for analysis in analyses:
             self.rules += array("i", analysis.rules)
             self.terminals += array("i", analysis.terminals)
@@ -78,8 +76,8 @@ class CorpusAnalyses:
     """The token at which each underived sentence fails, by its position in the corpus."""
     before: Tallies
     """The counts that the adaptive models start from. Held-out text has those of the training."""
-    first_analyses: _CompactAnalyses
-    """The analysis of each distinct sentence that the first parse found."""
+    first_analyses: list[_CompactAnalyses]
+    """The analysis of each distinct sentence that the first parse found, batch by batch."""
     unambiguous_counts: Tallies
     """The choices of the sentences with only one derivation. No change of costs affects them."""
     ambiguous: dict[int, Parsed]
@@ -87,7 +85,7 @@ class CorpusAnalyses:
 
     def analyses(self) -> list[Analysis]:
         """Return the current analysis of each distinct sentence."""
-        analyses = list(self.first_analyses)
+        analyses = list(chain.from_iterable(self.first_analyses))
         for index, parsed in self.ambiguous.items():
             analyses[index] = parsed.analysis
         return analyses
@@ -234,13 +232,13 @@ def cheapest_derivations(
     """
     if before:
         parser = parser.with_costs(*code.costs_after(before))
-    stored, counts = _CompactAnalyses(), Tallies()
+    stored, counts = [], Tallies()
     ambiguous: dict[int, Parsed] = {}
     failed: dict[int, int] = {}
     for first, sentences in batches(tokenised):
         with located(tokenised):
             analyses = parser.analyses(sentences)
-        stored.extend(analyses)
+        stored.append(_CompactAnalyses(analyses))
         repeats = tokenised.repeats[first : first + len(sentences)]
         unambiguous = []
         for index, parsed in enumerate(map(Parsed, sentences, analyses, repeats), first):
