@@ -72,11 +72,12 @@ def estimate_ngram(
     require_order("order", order, 1)
     require_smoothing(smoothing)
     longest_first = _counts(sentences_of(data, tokens), order, smoothing)[::-1]
-    histories = dict.fromkeys(chain([_first_history(order)], *longest_first))
+    start = _first_history(order)
+    histories = [start, *(history for history in chain(*longest_first) if history != start)]
     numbers = {history: number for number, history in enumerate(histories)}
     rules = [rule for counts in longest_first for rule in _rules(counts, numbers, order, smoothing)]
     rules.sort(key=attrgetter("head"))
-    names = tuple(map(Names().fresh, map(_name, histories)))
+    names = _names(histories)
     grammar = Grammar(names, tuple(rules), unit=tokens, weighted=True)
     return Ngram.of("ngram", grammar, {"smoothing": smoothing, "order": order}, {})
 
@@ -136,10 +137,15 @@ def _require_room(size: int) -> None:
         raise GrambitsError(f"there are more than {limits.NGRAMS:,} n-grams", "lower --order")
 
 
-def _name(history: History) -> str:
-    if history and history[0] is BOUNDARY:
-        return " ".join(("^", *history[1:]))  # type: ignore[arg-type]
-    return " ".join(("..", *history))  # type: ignore[arg-type]
+def _names(histories: Sequence[History]) -> tuple[str, ...]:
+    """Return a name for each history: `^ the` at the start of a sentence, and else `.. the`."""
+    names = []
+    for history in histories:
+        words = ("^", *history[1:]) if BOUNDARY in history else ("..", *history)
+        names.append(" ".join(words))  # type: ignore[arg-type]
+    if len(set(names)) < len(names):  # Words that contain spaces can make two names equal.
+        return tuple(map(Names().fresh, names))
+    return tuple(names)
 
 
 @dataclass(slots=True)
@@ -160,9 +166,12 @@ class Ngram(ListedModel):
     def _bits(self, sentence: Sentence) -> float:
         known = self.words
         events = [word if word in known else (word_shape(word),) for word in sentence]
-        state, bits = self.grammar.start, 0.0
+        states, state, bits = self._states, self.grammar.start, 0.0
         for event in (*events, BOUNDARY):
-            probability, state = self.step(state, event)
+            if states[state].shorter is None:  # Without back-off, one look-up is enough.
+                probability, state = states[state].steps.get(event, (0.0, state))
+            else:
+                probability, state = self.step(state, event)
             if probability <= 0:
                 return inf
             bits -= log2(probability)
