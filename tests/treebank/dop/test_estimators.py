@@ -15,7 +15,7 @@ from grambits.grammar.fragments import Nodes
 from grambits.grammar.trees.markovise import Markovisation
 from grambits.treebank import Tree, estimate, parse_trees
 from grambits.treebank.models.dop.estimators import add_tree
-from grambits.treebank.models.dop.shortest import ShortestDerivations
+from grambits.treebank.models.dop.star import ShortestDerivations
 from tests.treebank.dop import listing
 from tests.treebank.dop.listing import as_tree, random_tree
 

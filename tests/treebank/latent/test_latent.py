@@ -10,7 +10,7 @@ from pytest import approx
 import grambits
 from grambits.errors import GrambitsError
 from grambits.treebank import Tree, estimate, evaluate, load_model, parse, parse_trees, probability
-from grambits.treebank.models.latent.word_classes import WordClasses
+from grambits.treebank.models.latent.vocabulary import WordClasses
 
 STORED = Path(__file__).with_name("stored") / "cats-2.latent"
 
