@@ -17,7 +17,7 @@ LANGUAGES = {
 
 
 def write_examples(data, scratch, language, most_bytes, copies=1):
-    """The grammar, and a corpus of as many of its examples as fit, taken in order of name."""
+    """Return the grammar, and a corpus of as many of its examples as fit, in order of name."""
     path, pattern = LANGUAGES[language]
     grammar, corpus, texts = data / "grammars-v4" / path, scratch / "examples.jsonl", []
     for example in sorted((grammar.parent / "examples").rglob(pattern)):
@@ -43,7 +43,7 @@ def scoring(language, copies):
 
 
 def parse(grammar, corpus):
-    """Reading the grammar is left out, as generating a parser is for a peer."""
+    """Time only the scoring, as ANTLR is timed without generating its parser."""
     from grambits import load_corpus, load_grammar, score
 
     grammar, corpus = load_grammar(grammar), load_corpus(corpus)
