@@ -18,7 +18,6 @@ from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.engines.problem import ChartTooLarge
 from grambits.errors import GrambitsError, Place, require_type
 from grambits.formats.loading import load_grammar
-from grambits.formats.nltk.objects import from_nltk
 from grambits.grammar.rules import Grammar
 from grambits.grammar.spaced_words import split_unless_in
 from grambits.grammar.trees.tree import Tree
@@ -52,6 +51,9 @@ def as_grammar(grammar: GrammarLike, unit: Unit | None = None) -> Grammar:
         return load_grammar(grammar, tokens=unit)
     grammar = getattr(grammar, "grammar", grammar)
     if not isinstance(grammar, Grammar):
+        # Commands never get here, and start sooner without this import.
+        from grambits.formats.nltk.objects import from_nltk
+
         grammar = from_nltk(grammar)
     if unit in (None, grammar.unit):
         return grammar
