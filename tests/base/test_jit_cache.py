@@ -2,6 +2,7 @@
 
 import errno
 import importlib
+import subprocess
 import sys
 
 import pytest
@@ -99,3 +100,13 @@ def test_a_kernel_is_compiled_again_if_what_it_uses_has_changed(
 
     assert run("before", PACKAGE) == (10, False)
     assert run("after", PACKAGE | {file: PACKAGE[file].replace(old, new)}) == (result, is_cached)
+
+
+def test_a_second_process_loads_a_kernel_whose_module_has_a_table_of_functions(write):
+    """Such a table prints with memory addresses, which differ from one process to the next."""
+    sources = PACKAGE | {"entry.py": PACKAGE["entry.py"] + "STEPS = (object(), lambda: 0)"}
+    paths = [write(f"sample/{name}", text) for name, text in sources.items()]
+    program = "from sample.entry import *; run(Pair(1, 2)); print(len(run.stats.cache_hits))"
+    command = [sys.executable, "-c", program]
+    hits = [subprocess.check_output(command, cwd=paths[0].parents[1], text=True) for _ in range(2)]
+    assert hits == ["0\n", "1\n"]
