@@ -27,7 +27,10 @@ FIRST_TOKENS, JOINING_TOKENS, NEGATIVE_TOKENS = 2500, 250, 1500
 """The tokens that the search begins with, that join in each round, and that it has of negatives."""
 
 WORK_PER_TOKEN, MOST_WORK = 6000, 10_000_000
-"""These set the work of one run, in the units of `Clock`. A core does some millions a second."""
+"""These set the work of one run at an effort of 1, in the units of `Clock`.
+
+A core does about a million a second.
+"""
 
 ORACLE_WORK, ORACLE_WEIGHT = 2.5, 1.5
 """An oracle refutes wrong guesses, so with one a run works longer and generalises more."""
@@ -118,7 +121,7 @@ class Rounds:
     ) -> None:
         """Make a run from each start. Each has a seed, so the number of cores changes nothing."""
         budget = self.budget
-        work = min(WORK_PER_TOKEN * sum(map(len, evidence.sentences)), MOST_WORK)
+        work = min(WORK_PER_TOKEN * sum(map(len, evidence.sentences)), budget.scaled(MOST_WORK))
         weight = budget.weight
         if self.corpus.confirmed:
             work, weight = round(ORACLE_WORK * work), ORACLE_WEIGHT * weight

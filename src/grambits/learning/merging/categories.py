@@ -33,6 +33,13 @@ from grambits.learning.thresholds import ENOUGH
 MERGING_BITS, OTHER_CONTEXT_BITS = 7.0, 10.0
 """The evidence that two categories need to merge, and how much more if their contexts differ."""
 
+MOST_COMPARED = 30
+"""A new category is compared with at most so many older ones for each of its items.
+
+The oldest are the largest, so little is lost. Without a limit, the time would grow with the square
+of the number of categories.
+"""
+
 
 class Category:
     """The phrases that may replace each other. It becomes a nonterminal."""
@@ -53,6 +60,11 @@ class Category:
         """The phrases with their samples' numbers, until it is decided that the category stays."""
 
     @property
+    def kind(self) -> tuple[Level, str, str]:
+        """Only categories of one kind merge, except that any brackets may enclose a sentence."""
+        return self.level, self.indent, self.context.opener
+
+    @property
     def is_complete(self) -> bool:
         """Whether enough samples have the category, and none has a shape that all others lack."""
         samples = set().union(*self.shapes.values())
@@ -67,6 +79,8 @@ class Categories:
         self._followers: dict[str, set[str]] = defaultdict(set)
         self._undecided: dict[Category, Category] = {}
         """Each new category, and its parent."""
+        self._holders: dict[tuple[object, str], list[Category]] = defaultdict(list)
+        """For a kind of category and an item, the first kept categories that have the item."""
         self.root = Category(Level.STATEMENTS, PhraseContext())
         self.kept: list[Category] = []
         phrases = [cutter.phrase(sentence) for sentence in sentences]
@@ -94,13 +108,18 @@ class Categories:
         choices = (len(self._followers[symbol]) + 1 for symbol in ["", *free])
         return max(math.prod(1 / count for count in choices), sys.float_info.min)
 
+    def _candidates(self, new: Category) -> list[Category]:
+        """Return the older categories that a new one might join."""
+        is_like_root = (new.level, new.indent) == (self.root.level, self.root.indent)
+        candidates = [self.root] if is_like_root else []
+        for item in new.items:
+            candidates += self._holders[new.kind, item]
+        return list(dict.fromkeys(candidates))
+
     def _most_alike(self, new: Category) -> Category | None:
         """Return the category with the most evidence for merging, if it has enough."""
         best, best_bits, is_complete = None, MERGING_BITS, new.is_complete
-        for old in self.kept:
-            is_in_other_brackets = old.context.opener != new.context.opener and old is not self.root
-            if (old.level, old.indent) != (new.level, new.indent) or is_in_other_brackets:
-                continue
+        for old in self._candidates(new):
             if is_complete and old.shapes.keys() != new.shapes.keys():
                 continue
             bits = evidence_bits(new.items, old.items, self._chance)
@@ -126,6 +145,10 @@ class Categories:
             category.shapes[phrase.shape][sample] += 1
             is_list = category.level == Level.STATEMENTS
             for item in self._cutter.items(phrase.shape) if is_list else [phrase.shape]:
+                if category.waiting is None and item not in category.items:
+                    holders = self._holders[category.kind, item]
+                    if len(holders) < MOST_COMPARED:
+                        holders.append(category)
                 category.items[item][sample] += 1
             if category.waiting is None:
                 waiting += [(child, sample, part) for child, part in self._parts(category, phrase)]
