@@ -55,6 +55,10 @@ class GrambitsError(Exception):
     def __str__(self) -> str:
         return str(Notice(self.cause, self.remedy, self.place))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Come back from a worker process whole, whatever arguments a subclass takes."""
+        return type(self).__new__, (type(self), *self.args), vars(self)
+
 
 @contextmanager
 def at(place: Place) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """Cores, threads and clusters change no result."""
 
 import os
+import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -11,6 +12,8 @@ import pytest
 from grambits import GrambitsError, derive, parse_grammar, sample, score
 from grambits.base import parallel
 from grambits.base.parallel import Execution, cores, spread
+from grambits.engines.problem import ChartTooLarge, TooHardToScan
+from grambits.errors import Place
 
 GRAMMAR = parse_grammar("S -> S S | 'a' S 'b' | 'a' | 'b' | 'c'")
 CORPUS = [*sample(GRAMMAR, 1500, free_choices=12), ("d",)]
@@ -96,3 +99,13 @@ def test_only_the_cores_that_the_process_may_use_are_counted():
         assert cores(Execution()) == 1
     finally:
         os.sched_setaffinity(0, allowed)
+
+
+@pytest.mark.parametrize(
+    "error",
+    [GrambitsError("why", "how", Place("g.cfg", 3)), TooHardToScan("9 states"), ChartTooLarge([1])],
+    ids=lambda error: type(error).__name__,
+)
+def test_an_error_comes_back_whole_from_a_worker(error):
+    received = pickle.loads(pickle.dumps(error))
+    assert (type(received), str(received), vars(received)) == (type(error), str(error), vars(error))

@@ -42,13 +42,17 @@ class Problem:
 
     @cached_property
     def unproductive(self) -> set[int]:
-        """Return the nonterminals that have no derivation of finite cost."""
+        """Return the nonterminals that have no derivation of finite cost.
+
+        Every terminal is assumed to match some token. `without_unmatched` makes that so.
+        """
         terms = [
             Monomial(head, [symbol for symbol in body if symbol < self.nonterminals], 0)
             for head, body, cost in zip(self.heads, self.bodies, self.costs, strict=True)
             if cost < math.inf
         ]
-        return {symbol for symbol, cost in enumerate(cheapest(self.nonterminals, terms)) if cost}
+        costs = cheapest(self.nonterminals, terms)
+        return {symbol for symbol, cost in enumerate(costs) if cost == math.inf}
 
     def matched_tokens(self) -> list[list[int]]:
         """Return for each terminal the tokens that it matches at a finite cost."""
@@ -149,12 +153,12 @@ class ChartTooLarge(GrambitsError):
             f"with this grammar, a sentence of {len(sentence):,} tokens would take over {limit}",
             "split the sentence, or make the grammar less ambiguous",
         )
-        self.args, self.sentence = (sentence, limit), sentence
+        self.sentence = sentence
 
 
 @contextmanager
 def indexing(sentences: Sequence[Tokens]) -> Iterator[None]:
-    """Give a `ChartTooLarge` its index in `sentences`, of which an engine may have seen a few."""
+    """Give a `ChartTooLarge` its index in `sentences`. The engine may have had only a part."""
     try:
         yield
     except ChartTooLarge as error:

@@ -4,11 +4,14 @@ With `L -> "[" V ("," V)* "]"` and the valid text `[1,2]`:
 
     samples of the grammar, which may be invalid:      [2]    [1,1,2]
     neighbours that it lacks, which may be valid:      []     [1,]     [[1,2],2]
+
+As everywhere in the learner, a rule is a string of its head and then its body: see rules.py.
 """
 
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
@@ -22,7 +25,7 @@ from grambits.learning.rules import ROOT, RuleCounts, RuleString, by_head, is_no
 from grambits.learning.writing.observations import Observations
 
 TRIES, SHORTLIST = 10, 4
-"""For each text that is wanted, `TRIES` are generated, and the best `SHORTLIST` of them kept."""
+"""For each text that is wanted, `TRIES` are generated, and `SHORTLIST` of them are offered."""
 
 FREE_CHOICES = 6
 """A sample takes the shortest rule everywhere, except in up to so many places."""
@@ -73,7 +76,10 @@ class Probes:
         return sorted(list(dict.fromkeys(texts))[: SHORTLIST * wanted], key=len)
 
     def neighbours(self, wanted: int) -> list[SampleText]:
-        """Return texts one change away from valid ones that the grammar lacks, the likely first."""
+        """Change valid texts in one place each, and return those that the grammar now refuses.
+
+        Those that are likeliest to be valid come first.
+        """
         changed = [self._changed() for _ in range(TRIES * wanted)]
         phrases = {"".join(symbol for symbol, _ in phrase): phrase for phrase in changed}
         likely = sorted(phrases, key=self._unlikeliness)[: SHORTLIST * wanted]
@@ -88,9 +94,11 @@ class Probes:
             self.gaps[left + right][token.gap] += 1
             self.gaps[right][token.gap] += 1
         phrase = list(zip(sample.sentence, (token.text for token in sample.tokens), strict=False))
+        # From the leaves up, find how many tokens each symbol of each node covers.
         widths = [[1] * len(node.rule) for node in tree]
         for index in reversed(range(1, len(tree))):
             widths[tree[index].parent][tree[index].position] = sum(widths[index][1:])
+        # From the root down, find the token at which each of those symbols begins.
         starts: list[list[int]] = []
         for node, symbol_widths in zip(tree, widths, strict=True):
             start = starts[node.parent][node.position - 1] if starts else 0
@@ -139,7 +147,9 @@ class Probes:
         """Return a valid text with a token or subtree swapped, inserted, dropped or doubled."""
         random, rules = self.random, list(self.examples)
         parts, source = self._example(random.choice(rules)), self._example(random.choice(rules))
-        other = random.choice([*source[1:-1], [piece for part in source[1:-1] for piece in part]])
+        children = source[1:-1]
+        whole = [piece for child in children for piece in child]
+        other = random.choice([*children, whole])
         first = random.randint(1, max(len(parts) - 2, 1))
         last = random.choice([first + 1, random.randint(first, len(parts) - 1)])
         original = parts[first:last]
@@ -167,7 +177,7 @@ class Probes:
             elif kind == END_TAG and open_tags:
                 text = open_tags.pop().replace("<", "</", 1)
             gap = self._gap(left, right)
-            is_run_together = (written[-1][-1:] + text[:1]).replace("_", "a").isalnum()
+            is_run_together = re.fullmatch(r"\w+", written[-1][-1:] + text[:1])
             if not gap and left != ROOT and left + right not in self.gaps and is_run_together:
                 gap = " "
             written += [gap, text]

@@ -26,7 +26,11 @@ from grambits.report.terminal import (
 )
 
 NARROWEST_NAME, AMPLE_NAME = 12, 32
-"""To fit a terminal, names are cut to the ample width, then columns go, then names are cut more."""
+"""The widths to which names are cut when a table is too wide for the terminal.
+
+Names are first cut to the ample width. Then the least important columns are left out. If the table
+is still too wide, names are cut further, but never below the narrowest width.
+"""
 
 Row = Mapping[str, Cell]
 

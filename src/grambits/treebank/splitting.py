@@ -34,12 +34,16 @@ _OTHER_PUNCTUATION = {
 }
 _TO_ASCII = str.maketrans({"“": " `` ", "”": '" ', "‘": " ` ", "’": "'", "…": " ... ", "—": " -- "})
 _PENN_LENGTHS = {'"': 2, "“": 2, "”": 2, "—": 2, "…": 3}
-"""The number of characters that the tokeniser makes of each of these."""
+"""How many characters the tokeniser turns each of these into, as it turns “ into ``.
+
+That is needed to find the original text of each token.
+"""
 _KEPT_AMPERSAND = "\ue000"  # NLTK would split AT&T, which the treebank does not.
 _LOOSE_PUNCTUATION = frozenset({",", ".", "?", "!", ";", ":", "n't", "'s", "``", "''"})
 _STUCK_PUNCTUATION = re.compile(
     r"""^["“(]\w|\w[,;:?!"”)]$|\w[.?!,]["”)]$|\w['’](s|t|m|d|re|ve|ll)$"""
 )
+"""Finds punctuation or a contraction that is attached to a word, as in `(see`, `so,` or `it's`."""
 
 
 class SplitSentences(NamedTuple):
@@ -118,7 +122,8 @@ def _tagged(
 def _is_raw(lines: Sequence[str], known: Collection[str]) -> bool:
     """Return whether the lines look like raw text, for a model that has punctuation as words.
 
-    They do if more of them have punctuation stuck to an unknown word than standing loose.
+    Each line votes. Punctuation between spaces shows that a line is split already. Otherwise,
+    punctuation that is attached to an unknown word shows that it is raw.
     """
     if not any(punctuation in known for punctuation in _LOOSE_PUNCTUATION):
         return False
@@ -147,7 +152,7 @@ def _penn_words(lines: Sequence[str], known: Collection[str]) -> Iterator[list[s
         words = [_chosen_variant(original, penn, known) for original, penn in pairs]
         match words:
             case [*_, last, "."] if last not in known and f"{last}." in known:
-                words[-2] += "."  # The treebank ends a sentence with both: U.S. .
+                words[-2] += "."  # A final abbreviation keeps its dot, as in `U.S. .`
         yield words
 
 

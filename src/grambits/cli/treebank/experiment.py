@@ -46,7 +46,7 @@ def _sizes(context: click.Context, option: click.Parameter, values: tuple[str, .
     type=click.IntRange(min=1),
     default=DEFAULT_TRIALS,
     show_default=True,
-    help="Treebanks to draw.",
+    help="Draw this many treebanks of each size.",
 )
 @options.seed
 @click.option(
@@ -54,7 +54,7 @@ def _sizes(context: click.Context, option: click.Parameter, values: tuple[str, .
     type=click.Choice(SMOOTHINGS),
     default="none",
     show_default=True,
-    help="As in estimate.",
+    help="Smooth each estimate, as `treebank estimate` does.",
 )
 @common.plot
 @options.together(options.tokens, options.format, options.start, options.encoding)

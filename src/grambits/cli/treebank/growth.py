@@ -17,10 +17,16 @@ from grambits.treebank.data import read_data
 @click.command(cls=options.Command)
 @click.argument("trees", nargs=-1, required=True, type=options.PATH)
 @click.option(
-    "--steps", type=click.IntRange(min=1), default=10, help="Sizes to count at.  [default: 10]"
+    "--steps",
+    type=click.IntRange(min=1),
+    default=10,
+    help="Count at this many sizes of the treebank.  [default: 10]",
 )
 @click.option(
-    "--order", type=click.IntRange(min=1), default=3, help="The longest n-gram.  [default: 3]"
+    "--order",
+    type=click.IntRange(min=1),
+    default=3,
+    help="Count n-grams of up to this many words.  [default: 3]",
 )
 @click.option("--seed", type=int, help="Shuffle the sentences first, by this seed.")
 @common.plot

@@ -20,7 +20,10 @@ from grambits.treebank.data import read_data
 @click.argument("model_path", metavar="MODEL", type=options.PATH)
 @click.argument("input_path", metavar="INPUT", type=options.PATH)
 @click.option(
-    "--sentences", "of_sentences", is_flag=True, help="Take the words of trees, not the trees."
+    "--sentences",
+    "of_sentences",
+    is_flag=True,
+    help="Give the probability of each tree's sentence, and not of the tree.",
 )
 @common.applying
 def probability(

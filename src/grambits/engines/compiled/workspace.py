@@ -1,7 +1,10 @@
-"""The memory that a kernel parses in. chart.py explains the terms.
+"""The memory that a kernel parses in.
 
 Kernels never allocate. One that runs out of room raises `WorkspaceFull`, and is run again with
-more.
+more. Read the example and the list of terms at the top of chart.py first. In short, an *item* is a
+rule that waits for a symbol, a *span* is a symbol that has just been found, and a *cell* adds up
+the ways in which a rule has just been advanced. An item or a cell has one weight for each origin in
+a *block* of neighbouring positions, and `width` is the number of those: one or eight.
 """
 
 from __future__ import annotations
@@ -64,9 +67,15 @@ class Workspace(NamedTuple):
 
     items: Records
     wide_start: Int32s
-    """For each position, where its wide items begin. They fill `items` from the bottom."""
+    """For each position, where its wide items begin. They fill `items` from the bottom.
+
+    A wide item waits for a symbol that can span several tokens, and so must be kept.
+    """
     narrow_end: Int32s
-    """For each position, where its narrow items end. They fill `items` from the top."""
+    """For each position, where its narrow items end. They fill `items` from the top.
+
+    A narrow item matters only for the next token.
+    """
     cells: Records
     spans: Records
     span_of: Int32s
@@ -75,19 +84,24 @@ class Workspace(NamedTuple):
     page_of: Int32s
     """For each block, where its page starts in `pages`, or 0."""
     pages: Int32s
-    """A page has the cell for each target, then the first finished and the first inner cell."""
+    """A page is a table that gives one block's cell for each node of the trie.
+
+    Its last two entries begin two linked lists: of the cells that finish a rule, and of the others.
+    """
     free_pages: Int32s
     blocks: Int32s
     """A heap of the blocks that have a page, with the latest on top."""
 
     slot_item: Int32s
+    """For each pair of a symbol and a target, the item into which its weights are being added."""
     slot_stamp: Int64s
     """An entry is valid only if its stamp is the current one, so none has to be cleared."""
     predicted_stamp: Int64s
     agenda: Int32s
     viable_at: Int32s
-    """For each bucket and node, where its list begins in `viable_lists`: see `viable_edges`."""
+    """For each class of next token and each node, where its list begins in `viable_lists`."""
     viable_lists: Int32s
+    """Lists of the edges of a node that can begin with such a token. Each is made on first use."""
 
     tape: Records
     goals: Records
@@ -97,7 +111,10 @@ class Workspace(NamedTuple):
 
 
 def least_room(tables: ChartTables, longest: int, tokens: int, width: int) -> Room:
-    """Return enough room for most sentences. Memory that is never touched costs nothing."""
+    """Return a first guess at the room for some `tokens`, in sentences up to the `longest`.
+
+    The numbers affect only the speed. They are generous, since untouched memory costs nothing.
+    """
     edges = len(tables.edge_symbol)
     return Room(
         items=3 * longest + min(longest, 64) * min(edges, 8192) + 1024,
@@ -111,6 +128,7 @@ def least_room(tables: ChartTables, longest: int, tokens: int, width: int) -> Ro
 
 
 def size_in_bytes(tables: ChartTables, room: Room, width: int, has_notes: bool) -> int:
+    """Return roughly the memory of the arrays that grow with the room."""
     with_row = ITEM.itemsize + (16 if has_notes else 8) * width
     integers = room.pages * tables.nodes + room.viable_lists
     records = ENTRY.itemsize * room.tape + GOAL.itemsize * room.steps

@@ -1,8 +1,12 @@
 """Replace each edge of a forest by the rules of a finer grammar that fit it.
 
-This is done twice in a parse: from bare spans to a PCFG's productions, and from those to a finer
-grammar's. For example, the coarse edge NP -> Det N may become NP1 -> Det1 N2 and NP2 -> Det1 N1,
-and its target then becomes two items, NP1 and NP2.
+An *item* is a node of the forest, and an *edge* builds one item, its target, from two children. For
+example, the coarse edge NP -> Det N may become NP1 -> Det1 N2 and NP2 -> Det1 N1, and its target
+then becomes two items, NP1 and NP2. This is done twice in a parse: from spans without labels to a
+PCFG's productions, and from those to a finer grammar's.
+
+An edge's *key* says what it is. That is the number of its rule, or the symbol of a leaf, which has
+no children, or `COPY` for an edge that only passes its child on under the same symbol.
 """
 
 from __future__ import annotations
@@ -93,8 +97,8 @@ def _refine(
     table, rows, columns = allowed
     edges, bits, symbols, owners = output
     # A coarse item's fine items are numbered from its entry in `firsts` up to that in `stops`.
-    # For each symbol, `built` has its item under the target, and `on_right` that under the right
-    # child. They need no clearing: an entry is valid only if it lies in that coarse item's range.
+    # `built` maps a symbol to the target's fine item with that symbol, and `on_right` to the right
+    # child's. They need no clearing: an entry is valid only if it lies in that coarse item's range.
     firsts, stops = np.zeros(coarse_items, np.int32), np.zeros(coarse_items, np.int32)
     built, on_right = np.zeros(len(starts), np.int32), np.zeros(len(starts), np.int32)
     symbols[NO_ITEM], owners[NO_ITEM], stops[NO_ITEM] = 0, NO_ITEM, 1
@@ -129,7 +133,8 @@ def _refine(
                     if len(rows) and not table[rows[target], columns[head]]:
                         continue
                 else:
-                    head, partner = symbols[child] if key == COPY else key, NO_ITEM
+                    head = symbols[child] if key == COPY else key
+                    partner = NO_ITEM
                 if size == len(edges):
                     return -1, -1
                 if built[head] < firsts[target]:

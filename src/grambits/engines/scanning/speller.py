@@ -16,7 +16,11 @@ DRAWS = 1000
 """How many derivations are tried for one sentence."""
 
 DRAWS_PER_LENGTH, FEWEST_CHOICES = 20, 10
-"""Short sentences fail less often, so after each batch of draws the free choices are halved."""
+"""A draw makes a limited number of random choices, and then ends as soon as it can.
+
+Short sentences fail less often, so that limit is halved after each `DRAWS_PER_LENGTH` draws, down
+to `FEWEST_CHOICES`.
+"""
 
 
 class NoAllowedSentence(GrambitsError):
@@ -24,7 +28,11 @@ class NoAllowedSentence(GrambitsError):
 
 
 class Speller:
-    """Derivations must be drawn from its `grammar`, which has markers among its words."""
+    """Turns random derivations into texts.
+
+    They must be drawn from `grammar`. It is a copy of the user's grammar, with extra terminals that
+    mark the tokens and patterns in a derivation.
+    """
 
     def __init__(self, method: TokenSpeller | PatternSpeller) -> None:
         self.grammar, self.text = method.grammar, method.text
@@ -44,7 +52,7 @@ class Speller:
 
 def speller_for(grammar: Grammar) -> Speller | None:
     """Return the grammar's speller, or None if any derivation will do as it is."""
-    if isinstance(grammar.scanner, Scanner):
+    if isinstance(grammar.scanner, Scanner):  # It is ANTLR's lexer.
         return Speller(TokenSpeller(grammar, grammar.scanner))
     if grammar.scanner or grammar.token_patterns:
         return Speller(PatternSpeller(grammar))

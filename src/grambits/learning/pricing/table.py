@@ -28,7 +28,11 @@ class HashTable(NamedTuple):
 
 @inline
 def combined(key: int, number: int) -> int:
-    """Return a key for the pair of a key and a number. It is odd, and so never 0."""
+    """Return a key for the pair of a key and a number. It is odd, and so never 0.
+
+    The key is a 64-bit hash, and the product overflows on purpose. A collision is very unlikely,
+    and would only misprice a move.
+    """
     mixed = (key + 2 * number + 1) * 0x2545F4914F6CDD1D
     return (mixed ^ (mixed >> 29)) | 1
 

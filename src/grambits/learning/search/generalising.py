@@ -6,6 +6,8 @@
     E,      E + E                   E           with E -> E + E
 
 A long body is also cut into a list at a delimiter, and two nonterminals are merged.
+
+As everywhere in the learner, a rule is a string of its head and then its body: see rules.py.
 """
 
 from __future__ import annotations
@@ -74,7 +76,8 @@ def _contexts(counts: RuleCounts, brackets: Brackets) -> Contexts:
     for rule in counts:
         if rule[0] == ROOT:
             continue
-        edge = chr(ord(rule[0]) + EDGE)  # It stands for the neighbour at either end of the body.
+        # Each head has a symbol of its own that stands for the neighbour at either end of a body.
+        edge = chr(ord(rule[0]) + EDGE)
         padded, body = edge + rule[1:] + edge, rule[1:]
         for start in range(len(body) + 1):
             for end in [start, *balanced_ends(body, start, LONGEST_SEQUENCE, brackets)]:
@@ -162,7 +165,8 @@ def _recursions(short: str, long: str, sides: tuple[str, str]) -> Iterator[Rewri
     if long.endswith(short):
         variants.append(long[: -len(short)] + NEW)
     for recursive in dict.fromkeys(variants):
-        # `short` is also replaced where it has the neighbours that it has inside `long`.
+        # `short` is also replaced where it has the neighbours that it has inside `long`. Rewriting
+        # goes from left to right, so the left neighbour may have been replaced by NEW already.
         lefts, rights = sides
         for left, right in pairwise(recursive):
             if right == NEW:
@@ -182,9 +186,10 @@ def _cuts(
     """
     bodies = [rule for rule in rules if not is_left_recursive(rule)]
     # In a list without separators, new items must end as known ones do.
-    is_bare_list = head + head + head in rules
+    is_bare_list = head + head + head in rules  # This is the rule S -> S S.
     enders = {rule[-1] for rule in bodies} if is_bare_list else boundaries.enders
     # A key is a symbol, and the offsets from it at which one item ends and the next begins.
+    # So 0, 0 cuts before the symbol, 1, 1 cuts after it, and 0, 1 makes it a separator.
     slots: dict[tuple[str, int, int], list[Slot]] = defaultdict(list)
     for rule in bodies:
         unbracketed = set(balanced_ends(rule, 1, len(rule), brackets)) - {len(rule)}

@@ -32,10 +32,11 @@ class Prices:
         self.costs = costs
         strings, uses = _strings(list(counts)), np.array(list(counts.values()), np.int64)
         self.rules = RuleArrays(strings, uses, _rules_by_symbol(strings))
-        # A move replaces each rule once at most, by one that is at most twice as long.
+        # A move removes each rule once at most, and adds one that is at most twice as long.
+        # That makes three times the symbols. The rest is for the move's own new rules.
         self.most_symbols = 4 * len(strings.symbols) + 256
         entries = ENTRIES_PER_SYMBOL * self.most_symbols
-        size = 1 << (entries // 2).bit_length()
+        size = 1 << entries.bit_length()  # A power of two, and too large to fill up.
         keys, values = np.zeros((2, size), np.int64)
         self.table = HashTable(
             keys, values, np.empty((entries, 3), np.int64), np.zeros(1, np.int64)

@@ -1,10 +1,13 @@
 """What the text looks like at each position of each rule.
 
-For `S -> NAME "=" NUMBER` and the texts `x = 1` and `y =2`, the slot of NAME has the values `x` and
+Such a position is called a *slot*, and the white space or comment before a token is its *gap*. For
+`S -> NAME "=" NUMBER` and the texts `x = 1` and `y =2`, the slot of NAME has the values `x` and
 `y`, and the slot of NUMBER has the gaps " " and "".
 
 A rule that is seldom used shows too little. So its slots borrow what was seen between the same
 terminals anywhere in the corpus.
+
+As everywhere in the learner, a rule is a string of its head and then its body: see rules.py.
 """
 
 from __future__ import annotations
@@ -45,10 +48,11 @@ class Texts(dict[Slot, Counter[str]]):
 class Observations:
     def __init__(self, counts: RuleCounts) -> None:
         self.counts = counts
-        self._optional = {rule for rule in counts if len(rule) == 1}
+        self._optional = {rule[0] for rule in counts if not rule[1:]}
+        """The nonterminals that have an empty rule."""
         self.values = Texts()
         self.gaps = Texts()
-        """The ignored text before each slot. That at the end of a text is after the root's rule."""
+        """The gaps before each slot. A text's last gap is in an extra slot after the root rule."""
         self.before, self.after = Texts(), Texts()
         """The nearest character of the token on each side, with a space for any gap between."""
         self.kinds: dict[tuple[str, str], str] = {}
@@ -58,6 +62,11 @@ class Observations:
         self.samples = 0
 
     def add(self, tree: ParseTree, tokens: Sequence[Token]) -> None:
+        """Record one sample. Its last token is an empty end mark, which also precedes the first.
+
+        A token's context is its terminal and one on each side. A gap's context is the two terminals
+        before it and the one after.
+        """
         self.samples += 1
         slots = list(_slots_in_order(tree))
         terminals = [

@@ -73,7 +73,10 @@ def _read(envelope: Envelope) -> Unpacked:
         choices = "adaptive" if decoder.bit() else "uniform"
 
     grammar, members = read_grammar(decoder, lexicon, envelope.unit, budget)
-    escapes = decoder.model(size, adaptive=False)() + 1 if any_escaped else 0
+    escapes = 0
+    if any_escaped:
+        read_uniform = decoder.model(size, adaptive=False)
+        escapes = read_uniform() + 1
     is_escaped = decoder.subset(size, escapes).tolist()
     reader = SentenceReader(grammar, members, lexicon, adaptive=choices == "adaptive")
     sentences = reader.read(decoder, is_escaped, budget)

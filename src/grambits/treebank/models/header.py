@@ -46,18 +46,18 @@ def read_header(file: GrammarFile) -> Header | None:
     if not (first := model_file.first_line(file)):
         return None
     place = file.place_of(first)
-    options = _json(first[3])
+    kind, options = first[2], _json(first[3])
     if not isinstance(options, dict) or not Unseen.from_options(options).is_valid:
         raise damaged_line(place)
     labels: dict[str, str | None] = {}
     for line in _LABEL_LINE.finditer(file.text):
         match _json(line[1]):
             case [str() | None as label, *names] if all(isinstance(name, str) for name in names):
-                refuse_stray_bytes(label or "", place)
+                refuse_stray_bytes(label or "", file.place_of(line))
                 labels |= dict.fromkeys(names, label)
             case _:
                 raise damaged_line(file.place_of(line))
-    return Header(first[2], options, labels, place)
+    return Header(kind, options, labels, place)
 
 
 def _json(text: str) -> Any:
