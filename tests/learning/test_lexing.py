@@ -138,6 +138,12 @@ def test_roles_follow_from_signs_and_neighbours():
     assert roles == "k(v+v){n=pn;n=n(v,n);n=n;}"
 
 
+def test_a_colon_opens_an_indented_block_though_brackets_span_lines():
+    kinds = [token.kind for token in tokens("a:\n  b(\n      c)\nd")]
+    assert [kind for kind in kinds if kind in (INDENT, DEDENT)] == [INDENT, DEDENT]
+    assert kinds[-3:] == [DEDENT, NEWLINE, NAME]
+
+
 def test_indented_lines_are_bracketed_where_no_brackets_span_lines():
     kinds = [token.kind for token in tokens("a\n  b\n  c\nd")]
     assert kinds == [NAME, INDENT, NAME, NEWLINE, NAME, DEDENT, NEWLINE, NAME]

@@ -190,3 +190,19 @@ def test_a_users_tokens_may_have_any_name_and_may_touch():
 )
 def test_layout_case_and_tags_are_as_free_as_in_the_samples(texts, valid, invalid):
     assert derived(learned(texts), [valid, invalid]) == [valid]
+
+
+def test_markup_lists_its_tags_once_however_many_places_have_elements():
+    texts = [
+        f'<doc id="{n}">' + "".join(f"<t{k}>x</t{k}>" for k in range(n)) + "<b><i>y</i></b></doc>"
+        for n in range(1, 9)
+    ]
+    budget = Budget(1, 0.05, 0, None, Settings(engine="compiled", jobs=1))
+    written = source_as_lark(Learner(texts, "chars", budget).source())
+    assert written.count('"</t7>"') == 1
+    valid, mismatched, empty = (
+        "<b><t1>x</t1></b>",
+        "<b><i>y</b></i>",
+        '<b id=""><b><i>y</i></b></b>',
+    )
+    assert derived(parse_grammar(written, format="lark"), [valid, mismatched, empty]) == [valid]

@@ -49,7 +49,12 @@ def _verdict(result: Inference) -> Iterator[str]:
         yield f"Recall was not measured, since {reason}."
     if precision := result.precision:
         yield f"Precision: {precision.passed} of {precision.of} samples of the grammar are valid."
-    if recall and recall.is_poor:
+    if recall and recall.is_poor and result.queries:
+        yield (
+            "This result may be poor. An oracle often raises the recall far above that figure, so "
+            "check the grammar on new samples with `grambits compare --test`."
+        )
+    elif recall and recall.is_poor:
         yield "This result is poor: expect it to miss most new samples. More samples may help."
     if precision and precision.is_poor:
         yield "This result is poor: most of its sentences are invalid. Try raising --max-queries."

@@ -87,7 +87,15 @@ def guess_lexer(texts: Sequence[str]) -> Lexer:
     }
     found = [wording.format(" or ".join(signs)) for wording, signs in guesses.items() if signs]
     found.append("line ends matter" if has_lines else "line ends do not matter")
-    return Lexer(rules, ", ".join(found), keeps_indentation=has_lines and not has_blocks)
+    keeps_indentation = has_lines and (not has_blocks or _colons_open_blocks(codes))
+    return Lexer(rules, ", ".join(found), keeps_indentation=keeps_indentation)
+
+
+def _colons_open_blocks(codes: Sequence[str]) -> bool:
+    """Return whether several texts end a line with a colon, and usually indent the next one."""
+    found = [re.findall(r"^([ \t]*).*:[ \t\r]*\n(?:\s*\n)?([ \t]*)", code, re.M) for code in codes]
+    is_deeper = (len(inner) > len(outer) for pairs in found for outer, inner in pairs)
+    return share(found) > RARE and share(is_deeper) > USUAL
 
 
 def _numbered(conventions: Sequence[Convention]) -> list[TokenRule]:

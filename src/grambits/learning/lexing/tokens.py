@@ -24,6 +24,8 @@ BEFORE_BREAKS, AFTER_BREAKS = frozenset("([{,;\\"), frozenset(")]}{,")
 CONTINUING = frozenset(("+", "..", "&&", "||", "|", "and", "or"))
 """A line goes on after one of these, if it stands apart like an operator."""
 
+_DEPTH_CHANGES = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
+
 
 def find_operators(lexed: Iterable[Sequence[Token]]) -> re.Pattern[str]:
     """Return a pattern for the usual operators, and those that the texts set between spaces."""
@@ -101,8 +103,11 @@ def _is_break(before: Token, after: Token) -> bool:
 def with_indentation(tokens: list[Token]) -> list[Token]:
     """Return the tokens with the indentation in each line end, and brackets around deeper lines."""
     result, widths = tokens[:1], [len(tokens[0].gap.rpartition("\n")[2])]
+    open_brackets = 0  # Inside brackets, indentation means nothing.
     for token in tokens[1:]:
-        if result[-1].kind == NEWLINE:
+        if result[-1].kind == SIGN:
+            open_brackets += _DEPTH_CHANGES.get(result[-1].text, 0)
+        if result[-1].kind == NEWLINE and open_brackets <= 0:
             line_end, gap = result.pop(), token.gap.lstrip(" \t")
             indentation = token.gap.removesuffix(gap)
             while len(widths) > 1 and len(indentation) < widths[-1]:

@@ -9,7 +9,7 @@ becomes
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -145,7 +145,7 @@ def _factored(options: Choice) -> Choice:
     alternatives = [tuple(map(_factored_term, terms)) for terms in options.alternatives]
     while True:
         most_saved, best = 0, None
-        for first, second in combinations(dict.fromkeys(alternatives), 2):
+        for first, second in _pairs_with_a_common_end(list(dict.fromkeys(alternatives))):
             saved, both = _joined(first, second)
             if saved > most_saved:
                 most_saved, best = saved, (first, second, both)
@@ -155,6 +155,16 @@ def _factored(options: Choice) -> Choice:
         alternatives = [
             both if terms == first else terms for terms in alternatives if terms != second
         ]
+
+
+def _pairs_with_a_common_end(alternatives: list[EbnfTerms]) -> list[tuple[EbnfTerms, EbnfTerms]]:
+    """Return, in order, the pairs that have the same first term or the same last term."""
+    groups: dict[tuple[str, EbnfTerms], list[int]] = defaultdict(list)
+    for index, terms in enumerate(alternatives):
+        groups["first", terms[:1]].append(index)
+        groups["last", terms[-1:]].append(index)
+    pairs = {pair for group in groups.values() for pair in combinations(group, 2)}
+    return [(alternatives[first], alternatives[second]) for first, second in sorted(pairs)]
 
 
 def _factored_term(term: EbnfTerm) -> EbnfTerm:

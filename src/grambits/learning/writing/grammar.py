@@ -12,7 +12,6 @@ Where it is rigid, as in a log or in markup, each gap is written where it stands
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 from grambits.base.tokens import Unit
 from grambits.errors import NOWHERE
@@ -41,6 +40,9 @@ from grambits.learning.writing.tokens import NamedTokens
 
 START = "start"
 
+ELEMENT, ELEMENT_CONTENT = "element", "content"
+"""In markup, the nonterminals for a pair of tags, and for what follows the name in the first."""
+
 
 def text_grammar(seen: Observations, terminals: Terminals, unit: Unit) -> Source:
     """Return a grammar that derives every text that was `seen`."""
@@ -52,7 +54,7 @@ def text_grammar(seen: Observations, terminals: Terminals, unit: Unit) -> Source
         definitions = {
             head: _with_joined_literals(options) for head, options in definitions.items()
         }
-    definitions = named(definitions, START, [START], tokens.keywords)
+    definitions = named(definitions, START, [START, ELEMENT, ELEMENT_CONTENT], tokens.keywords)
     ignored = layout.ignored_tokens()
     used = {*ignored, *(leaf for options in definitions.values() for leaf in leaves(options))}
     regexes = {name: regex for regex, name in tokens.by_regex.items() if name in used}
@@ -79,7 +81,8 @@ class _Rules:
         self._pairs_tags = terminals.lexer == MARKUP_LEXER and all(
             map(self._closes_its_tags, counts)
         )
-        self._elements: EbnfRules = {}
+        self._contents: list[EbnfTerms] = []
+        self._end_tags: set[str] = set()
 
     def definitions(self) -> EbnfRules:
         """Return the rules in EBNF. Only `START` has its final name."""
@@ -88,7 +91,7 @@ class _Rules:
             bodies[_name(rule[0])].append(self._body(rule))
         root = self._layout.with_outer_line_ends(bodies.pop(_name(ROOT))[0])
         definitions = {head: Choice((terms,)) for head, terms in self._layout.blanks.items()}
-        definitions |= self._elements | {
+        definitions |= self._element_rules() | {
             head: choice(alternatives) for head, alternatives in bodies.items()
         }
         definitions = simplified(definitions | {START: Choice((root,))}, [START])
@@ -116,21 +119,23 @@ class _Rules:
             elif self._pairs_tags and self._kinds[symbol] == OPEN_TAG:
                 unclosed.append([])
             elif self._pairs_tags and self._kinds[symbol] == END_TAG:
-                element = self._element(tuple(unclosed.pop()), self._slots.values[symbol])
-                unclosed[-1].append(element)
+                self._contents.append(tuple(unclosed.pop()))
+                self._end_tags.update(self._slots.values[symbol])
+                unclosed[-1].append(ELEMENT)
             else:
                 unclosed[-1] += self._slots.terms((rule, position))
         return (*unclosed[0], *self._layout.gap((rule, len(rule))))
 
-    def _element(self, content: EbnfTerms, end_tags: Iterable[str]) -> str:
-        """Return a nonterminal that lists the tags, since no rule can demand two equal names."""
-        element = f"element {len(self._elements)}"
-        inside = f"{element} inside"
-        self._elements[inside] = Choice((content,))
-        self._elements[element] = choice(
-            (Literal(opening_of(tag)), inside, Literal(tag)) for tag in sorted(end_tags)
-        )
-        return element
+    def _element_rules(self) -> EbnfRules:
+        """Return the rules for elements. They list the tags, since no rule can demand equal names.
+
+        All elements share one content, because each content would need the whole list again.
+        """
+        if not self._contents:
+            return {}
+        tags = sorted(self._end_tags)
+        elements = ((Literal(opening_of(tag)), ELEMENT_CONTENT, Literal(tag)) for tag in tags)
+        return {ELEMENT: choice(elements), ELEMENT_CONTENT: choice(self._contents)}
 
 
 def _name(nonterminal: str) -> str:

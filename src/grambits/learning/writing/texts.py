@@ -52,7 +52,9 @@ def markup_pattern(values: Collection[str], quote: str = "") -> str:
     plain = [re.sub(r"&#?\w+;", "", inside) for inside in insides]
     excluded = quote + "".join(sign for sign in "<&" if sign not in "".join(plain))
     inside = _text(plain, excluded, [*map(escaped, entities)], lines=True)
-    return quote + (inside if quote or not inside.endswith("*") else inside[:-1] + "+") + quote
+    if all(insides):
+        inside = inside[:-1] + "+"
+    return quote + inside + quote
 
 
 def _text(texts: Collection[str], excluded: str, escapes: list[str], lines: bool = False) -> str:
