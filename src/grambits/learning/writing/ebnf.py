@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 
 MOST_INLINED, MOST_INLINED_ALTERNATIVES = 4, 3
 """A nonterminal that is used once loses its name if it has at most so many symbols and
@@ -106,16 +106,25 @@ def simplified(definitions: EbnfRules, kept: Collection[str]) -> EbnfRules:
     result: EbnfRules = {}
     for head, options in definitions.items():
         result |= _as_list(head, options.alternatives)
+    symbols: dict[str, list[EbnfTerm]] = {}
+    changed = list(result)
     while True:
-        result = {head: _factored(options) for head, options in result.items()}
-        uses = Counter(leaf for options in result.values() for leaf in leaves(options))
+        for head in changed:
+            result[head] = _fully_factored(result[head])
+            symbols[head] = list(leaves(result[head]))
+        uses = Counter(chain.from_iterable(symbols.values()))
         unworthy = (
-            h for h in result if h not in kept and not _deserves_a_name(h, result[h], uses[h])
+            head
+            for head, options in result.items()
+            if head not in kept and not _deserves_a_name(head, options, symbols[head], uses[head])
         )
         if (inlined := next(unworthy, None)) is None:
             return result
         meaning = {inlined: as_terms(result.pop(inlined))}
-        result = {other: substituted(options, meaning) for other, options in result.items()}
+        del symbols[inlined]
+        changed = [head for head in result if inlined in symbols[head]]
+        for head in changed:
+            result[head] = substituted(result[head], meaning)
 
 
 def _as_list(head: str, alternatives: Sequence[EbnfTerms]) -> EbnfRules:
@@ -129,8 +138,7 @@ def _as_list(head: str, alternatives: Sequence[EbnfTerms]) -> EbnfRules:
     return {head: Choice(((item, Star(tails)),)), item: bases}
 
 
-def _deserves_a_name(head: str, options: Choice, uses: int) -> bool:
-    symbols = list(leaves(options))
+def _deserves_a_name(head: str, options: Choice, symbols: Sequence[EbnfTerm], uses: int) -> bool:
     if head in symbols:
         return True
     if len(symbols) <= 1 or (len(symbols) == 2 and len(set(symbols)) == 1):
@@ -138,6 +146,13 @@ def _deserves_a_name(head: str, options: Choice, uses: int) -> bool:
     is_single = sum(map(bool, options.alternatives)) == 1
     is_long = len(symbols) > MOST_INLINED * (2 if is_single else 1)
     return uses > 1 or is_long or len(options.alternatives) > MOST_INLINED_ALTERNATIVES
+
+
+def _fully_factored(options: Choice) -> Choice:
+    """Factor until nothing changes, since joining alternatives makes new groups to factor."""
+    while (factored := substituted(_factored(options), {})) != options:
+        options = factored
+    return options
 
 
 def _factored(options: Choice) -> Choice:

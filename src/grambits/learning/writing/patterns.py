@@ -11,6 +11,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 from grambits.grammar.regular.charsets import escaped
 from grambits.learning.lexing.guessing import JOINERS
@@ -68,25 +69,40 @@ def _shape(value: str) -> str:
     return "[0-9]+".join(map(escaped, re.split("[0-9]+", value)))
 
 
+class _AllNames:
+    """What all the names of a corpus show, wherever they stand."""
+
+    def __init__(self, values: Collection[str]) -> None:
+        self.shapes = Counter(map(_shape, values))
+        self.names = [re.sub(r"^\W+", "", value) for value in values]
+        text = "".join(self.names)
+        self.letters = set(re.findall(r"[^\W\d_]", text))
+        self.later_class = class_of(re.findall(r"\w", text + "0" if "_" in text else text))
+        self.are_single_letters = len(text) == len(self.names) >= ENOUGH
+        self.are_often_hyphenated = share("-" in name for name in self.names) > VERY_RARE
+
+
+@lru_cache(maxsize=16)
+def _all_names(values: tuple[str, ...], only_ascii: bool) -> _AllNames:
+    """Each slot asks about the same names, so they are examined once."""
+    return _AllNames([value for value in values if value.isascii() or not only_ascii])
+
+
 def name_pattern(values: Collection[str], all_values: Collection[str]) -> str:
     """Return a pattern with the signs of `values`, and with the letters of all names."""
-    shapes, all_shapes = set(map(_shape, values)), Counter(map(_shape, all_values))
-    if len(shapes) <= MOST_LISTED and all(all_shapes[shape] >= ENOUGH for shape in shapes):
+    corpus = _all_names(tuple(all_values), only_ascii=all(map(str.isascii, values)))
+    shapes = set(map(_shape, values))
+    if len(shapes) <= MOST_LISTED and all(corpus.shapes[shape] >= ENOUGH for shape in shapes):
         return any_of(shapes)
-    if all(map(str.isascii, values)):
-        all_values = [value for value in all_values if value.isascii()]
     sigils = any_of(escaped(re.sub(r"\w.*", "", value)) for value in values)
     names = [re.sub(r"^\W+", "", value) for value in values]
-    all_names = [re.sub(r"^\W+", "", value) for value in all_values]
-    text = "".join(all_names)
-    first = class_of([*re.findall(r"[^\W\d_]", text), *(name[0] for name in names)])
-    if len(text) == len(all_names) >= ENOUGH:
+    first, rest = class_of([*corpus.letters, *(name[0] for name in names)]), corpus.later_class
+    if corpus.are_single_letters:
         return sigils + first
-    rest = class_of(re.findall(r"\w", text + "0" if "_" in text else text))
     word = f"{rest}+" if first == rest else f"{first}{rest}*"
     # A usual hyphen is a part of any word. Other signs make a path, which only some places allow.
-    is_usual = share("-" in name for name in all_names) > VERY_RARE
-    if hyphens := re.findall(r"\w(-+)(\w)", " ".join(all_names if is_usual else names)):
+    hyphenated = corpus.names if corpus.are_often_hyphenated else names
+    if hyphens := set(re.findall(r"\w(-+)(\w)", " ".join(hyphenated))):
         part = word if all(letter.isalpha() for _, letter in hyphens) else f"{rest}+"
         word += f"(?:{any_of(escaped(signs) for signs, _ in hyphens)}{part})*"
     later = word if re.search(r"[:.$]\d", " ".join(names)) is None else rf"(?:{word}|[0-9]{rest}*)"
