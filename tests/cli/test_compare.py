@@ -129,7 +129,7 @@ def test_no_counterexample_is_denied_without_a_search(run, write):
 def test_a_page_that_cannot_be_written_is_refused_before_the_work(run, arguments):
     assert not run(*arguments, "--html", "absent/page.html", status=1).stdout
     run(*arguments, "--html", "-", "--json", status=2)
-    run(*arguments, "--html", "both", "-o", "./both", status=2)
+    run(*arguments, "--html", "both", "-o", "./both", status=1)
 
 
 @pytest.mark.parametrize("notation", [[], ["--json"], ["--markdown"], ["--latex"]])

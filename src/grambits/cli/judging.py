@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from os.path import realpath
 from typing import TYPE_CHECKING, TypedDict, TypeVar
 
 import click
@@ -124,8 +123,7 @@ class Destination:
         formats = [self.as_json, self.as_csv, self.as_markdown, self.as_latex].count(True)
         if formats > 1:
             raise click.UsageError("give only one of --json, --csv, --markdown and --latex")
-        wants_tables = formats or self.output
-        if wants_tables and self.html and realpath(self.html) == realpath(self.output or "-"):
+        if self.html == (self.output or "-") and (formats or self.output):
             raise click.UsageError("the HTML page and the tables cannot go to the same place")
 
     def write(

@@ -23,6 +23,9 @@ from grambits.learning.writing.observations import Observations
 GUESSED_CHARACTERS = 200_000
 """The lexer is guessed from so much of the corpus."""
 
+RECALL_TOKENS = 300_000
+"""Recall is measured on so much of the corpus."""
+
 
 class LexedCorpus:
     """A sentence is a string of terminals. Different texts may have the same sentence."""
@@ -74,8 +77,10 @@ class LexedCorpus:
 
     def recall(self, counts: RuleCounts) -> float:
         """Estimate recall as the share of the samples whose rules other samples use too."""
-        trees = self.trees(counts, self.sentences)
-        return estimated_recall([trees.get(sentence) for sentence in self.sentences])
+        chosen = indices_that_fit(map(len, self.sentences), RECALL_TOKENS)
+        sentences = [self.sentences[index] for index in chosen]
+        trees = self.trees(counts, sentences)
+        return estimated_recall([trees.get(sentence) for sentence in sentences])
 
     def wrong_answers(self, counts: RuleCounts) -> int:
         """Return on how many of the oracle's answers and the negatives the grammar is wrong."""

@@ -22,6 +22,7 @@ from grambits.judging.comparing.oracle import ORACLE_SECONDS, Oracle
 from grambits.learning.budget import Budget, surviving_ctrl_c
 from grambits.learning.classic.enumeration import GRAMMARS, enumerated
 from grambits.learning.classic.reversible import reversible
+from grambits.learning.corpus import RECALL_TOKENS
 from grambits.learning.learner import FEW_SAMPLES, Learner
 from grambits.learning.lexing.lexer import Lexer
 from grambits.learning.lexing.user_lexer import load_lexer
@@ -39,8 +40,8 @@ QUERIES = 2500
 PRECISION_SAMPLES = 200
 """So many of the questions are kept for measuring the precision, but at most a fifth."""
 
-RECALL_EFFORT, RECALL_TOKENS = 0.15, 300_000
-"""The search that measures the recall gets this share of the effort, and a corpus of this size."""
+RECALL_EFFORT = 0.15
+"""The search that measures the recall gets this share of the effort."""
 
 MEASURING_SHARE = 0.15
 """This share of a time limit is kept for measuring the recall and the precision."""

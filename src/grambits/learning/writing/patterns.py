@@ -91,9 +91,10 @@ def _all_names(values: tuple[str, ...], only_ascii: bool) -> _AllNames:
 def name_pattern(values: Collection[str], all_values: Collection[str]) -> str:
     """Return a pattern with the signs of `values`, and with the letters of all names."""
     corpus = _all_names(tuple(all_values), only_ascii=all(map(str.isascii, values)))
-    shapes = set(map(_shape, values))
-    if len(shapes) <= MOST_LISTED and all(corpus.shapes[shape] >= ENOUGH for shape in shapes):
-        return any_of(shapes)
+    if all(corpus.shapes[_shape(value)] >= ENOUGH for value in values):
+        shapes = set(map(_shape, values))
+        if len(shapes) <= MOST_LISTED:
+            return any_of(shapes)
     sigils = any_of(escaped(re.sub(r"\w.*", "", value)) for value in values)
     names = [re.sub(r"^\W+", "", value) for value in values]
     first, rest = class_of([*corpus.letters, *(name[0] for name in names)]), corpus.later_class

@@ -12,6 +12,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from grambits.grammar.regular.charsets import escaped
 from grambits.learning.lexing.lexer import (
@@ -77,6 +78,7 @@ class Slots:
             if self._keys[symbol][0] in (TAG, OPEN_TAG):
                 self._tags.update(values)
         self._before, self._after = _by_terminal(seen.before), _by_terminal(seen.after)
+        self._pattern = cache(self._inferred_pattern)  # Many slots borrow the same values.
         self._ignores_case = terminals.ignores_case
         self._apart_from_words = self._kept_apart(self._followers(r"\w"))
         self._apart_from_strings = self._kept_apart(self._followers("[\"']"))
@@ -205,7 +207,7 @@ class Slots:
         has_guard = is_name(kind) or kind in (NUMBER, STRING)
         guard = self._guard(slot, is_string=kind == STRING) if has_guard else ""
         regexes = [
-            self._pattern(rule, texts_of_rule, symbol) + guard
+            self._pattern(rule, tuple(texts_of_rule), symbol) + guard
             for rule, texts_of_rule in by_rule.items()
         ]
         return _one_of(self._tokens.name(kind, regex) for regex in regexes)
@@ -220,7 +222,7 @@ class Slots:
                     found.update(with_units)
         return found
 
-    def _pattern(self, rule: str, values: list[str], symbol: str) -> str:
+    def _inferred_pattern(self, rule: str, values: tuple[str, ...], symbol: str) -> str:
         """Return a pattern that is inferred from the values, or else that of their lexer rule."""
         regex = lexed = self._lexer.regexes[rule]
         is_markup, quote = self._lexer == MARKUP_LEXER, values[0][0]
