@@ -133,3 +133,10 @@ def test_too_much_memory_is_refused_with_the_line(monkeypatch):
 def test_grammars_that_are_refused(grammar, message):
     with pytest.raises(GrambitsError, match=message):
         score(parse_grammar(grammar), ["a"])
+
+
+def test_a_refusal_under_a_scanner_names_the_limit(monkeypatch):
+    monkeypatch.setattr(limits, "CHART_BYTES", 10**5)
+    grammar = parse_grammar("grammar G; s: s s s | s s | A | B; A: 'a'; B: 'a'+ 'b';")
+    with pytest.raises(GrambitsError, match=r"900 tokens would take over [\d,]+ MiB; split"):
+        score(grammar, ["a" * 900], engine="compiled")

@@ -153,7 +153,7 @@ class ChartTooLarge(GrambitsError):
             f"with this grammar, a sentence of {len(sentence):,} tokens would take over {limit}",
             "split the sentence, or make the grammar less ambiguous",
         )
-        self.sentence = sentence
+        self.sentence, self.limit = sentence, limit
 
 
 @contextmanager

@@ -128,7 +128,7 @@ class ScannedParser:
         try:
             answer = question(inner, [sentence.tokens for sentence in annotated])
         except ChartTooLarge as error:
-            raise _too_large(sentences, error.index, error.args[1]) from None
+            raise _too_large(sentences, error.index, error.limit) from None
         self.engine = inner.engine
         return refined, annotated, answer
 
