@@ -53,7 +53,8 @@ def read_header(file: GrammarFile) -> Header | None:
     for line in _LABEL_LINE.finditer(file.text):
         match _json(line[1]):
             case [str() | None as label, *names] if all(isinstance(name, str) for name in names):
-                refuse_stray_bytes(label or "", file.place_of(line))
+                if label and not label.isascii():  # Finding a line's number scans the file.
+                    refuse_stray_bytes(label, file.place_of(line))
                 labels |= dict.fromkeys(names, label)
             case _:
                 raise damaged_line(file.place_of(line))
