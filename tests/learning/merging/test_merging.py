@@ -144,5 +144,5 @@ def test_any_balanced_sentences_are_derived(seed):
 
 
 def test_deep_nesting_needs_no_recursion():
-    sample = "[" * 1200 + "v" + "]" * 1200
+    sample = "[" * 3000 + "v" + "]" * 3000
     assert derived(learned([sample]), [sample]) == [sample]
