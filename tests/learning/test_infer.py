@@ -12,16 +12,9 @@ from random import Random
 import pytest
 
 from grambits import GrambitsError, infer, load_grammar, parse_grammar, score
-from grambits.judging.comparing.judge import Judge
 from grambits.learning import rounds as loop
-from grambits.learning.budget import Budget
-from grambits.learning.learner import Learner
-from grambits.learning.oracle import Questions
-from grambits.learning.result import EbnfGrammar, Share
-from grambits.learning.rules import ROOT
-from grambits.learning.search.runs import ScoredRules, SearchRun
+from grambits.learning.result import Share
 from grambits.report.learning import inference_text
-from grambits.scoring.settings import Settings
 
 LISTS = (Path(__file__).parents[2] / "grammars/lists/samples.txt").read_text().split()
 QUICK = {"effort": 0.15, "jobs": 1}
@@ -141,29 +134,6 @@ def test_an_oracle_shows_what_the_samples_lack():
     assert derived(result.grammar, ["[]", "[1,[2,[]],3]", "[1,]"]) == ["[]", "[1,[2,[]],3]"]
     assert 0 < result.queries <= 300
     assert result.precision.passed == result.precision.of > 0
-
-
-def test_a_round_that_does_worse_on_the_answers_is_not_kept(monkeypatch):
-    run = SearchRun.result
-
-    def spoiled(self):
-        found = run(self)
-        if not self.evidence.negatives:
-            return found
-        start = next(rule[1] for rule in found.counts if rule[0] == ROOT)
-        return ScoredRules(
-            0.0, found.counts | {start + each: 1 for each in self.evidence.negatives}
-        )
-
-    monkeypatch.setattr(SearchRun, "result", spoiled)
-    settings = Settings(engine="compiled", jobs=1)
-    asked = Questions(Judge(parse_grammar(GOLDEN), settings), 60, "chars")
-    texts = [text for text in LISTS if "nil" not in text]
-    learner = Learner(texts, "chars", Budget(1, 0.15, 0, None, settings), questions=asked)
-    learner.run()
-    refused = [text for text, is_valid in asked.ask(list(asked.answers)).items() if not is_valid]
-    assert refused
-    assert not derived(EbnfGrammar(learner.source()).grammar, refused)
 
 
 def oracle_that_knows_only(texts):

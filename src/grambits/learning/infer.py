@@ -2,46 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 from random import Random
-from statistics import harmonic_mean
 from typing import Literal, Unpack, get_args
 
 from grambits import limits
 from grambits.base.files import AnyPath
 from grambits.base.tokens import Unit, joined
-from grambits.corpus.lexicon import Lexicon
-from grambits.corpus.tokenised import Sentence, TokenisedCorpus
+from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.errors import GrambitsError, Notice
 from grambits.grammar.rules import Grammar
 from grambits.inputs import CorpusLike, GrammarLike, as_corpus, as_grammar
-from grambits.judging.comparing.accuracy import Sampling, derives, questions
 from grambits.judging.comparing.judge import Judge
 from grambits.judging.comparing.oracle import ORACLE_SECONDS, Oracle
+from grambits.learning.asking.learner import AskingLearner
 from grambits.learning.budget import Budget, surviving_ctrl_c
 from grambits.learning.classic.enumeration import GRAMMARS, enumerated
 from grambits.learning.classic.reversible import reversible
-from grambits.learning.corpus import RECALL_TOKENS
-from grambits.learning.learner import FEW_SAMPLES, Learner
+from grambits.learning.corpus import LexedCorpus, shuffled
+from grambits.learning.learner import Learner
 from grambits.learning.lexing.lexer import Lexer
 from grambits.learning.lexing.user_lexer import load_lexer
-from grambits.learning.oracle import Questions, SampleText
-from grambits.learning.result import EbnfGrammar, Inference, Share
-from grambits.learning.thresholds import indices_that_fit
+from grambits.learning.measuring import (
+    PRECISION_SAMPLES,
+    Candidate,
+    derived,
+    does_asking_win,
+    held_out_recall,
+    precision_of,
+)
+from grambits.learning.oracle import Questions, SampleText, sample_text
+from grambits.learning.result import EbnfGrammar, Inference
 from grambits.scoring.score import measure
 from grambits.scoring.settings import SettingOptions, Settings
 
 Method = Literal["search", "sequitur", "reversible", "enumerate"]
 
-QUERIES = 2500
+QUERIES = 150_000
 """An oracle is asked about at most so many sentences, unless the caller says otherwise."""
-
-PRECISION_SAMPLES = 200
-"""So many of the questions are kept for measuring the precision, but at most a fifth."""
-
-RECALL_EFFORT = 0.15
-"""The search that measures the recall gets this share of the effort."""
 
 MEASURING_SHARE = 0.15
 """This share of a time limit is kept for measuring the recall and the precision."""
@@ -93,31 +91,53 @@ def infer(
     invalid = _invalid_texts(negatives, texts, unit)
     command = None if oracle is None else Oracle(oracle, oracle_timeout, scoring.jobs)
     judge = Judge.of(None if golden is None else as_grammar(golden), command, scoring)
-    kept_queries = min(PRECISION_SAMPLES, max_queries // 5)
-    asked = Questions(judge, max_queries - kept_queries, unit) if judge else None
+    asked = Questions(judge, max_queries, unit, budget) if judge else None
     budget.deadline -= MEASURING_SHARE * (seconds or 0)
     if asked:
-        _check_oracle(asked, texts, budget)
-    learner = Learner(texts, unit, budget, invalid, asked, lexer=given_lexer)
-    learner.run()
-    used_lexer, precision = learner.corpus.terminals.lexer, None
-    if asked:
-        asked.most = max_queries
-        written, precision = _most_accurate(learner, asked, kept_queries, tokenised.lexicon)
-    else:
-        written = EbnfGrammar(learner.source())
+        _check_oracle(asked, texts)
+    learner = Learner(texts, unit, budget, invalid, lexer=given_lexer)
+    learner.run(1 / 3 if asked else 1)  # The oracle gets most of the time.
+    best, rival = Candidate(EbnfGrammar(learner.source())), None
+    used_lexer, searches = learner.corpus.terminals.lexer, learner.has_search_won
     del learner  # The tokens of a large corpus take much memory.
-    result = Inference(
-        measure(written.grammar, tokenised, scoring),
-        written,
-        warnings=_derived_negatives(written.grammar, invalid, scoring) + _timeouts(asked),
-        precision=precision,
+    if asked:
+        samples = min(PRECISION_SAMPLES, max_queries // 10)
+        precision = partial(precision_of, asked, samples, tokenised.lexicon, budget)
+        best = best._replace(precision=precision(best.written))
+        asked.most -= samples
+        rival = _learned_by_asking(texts, used_lexer, asked, budget)
+        asked.most += samples
+        rival = rival and rival._replace(precision=precision(rival.written))
+    score = measure(best.written.grammar, tokenised, scoring)
+    recall = held_out_recall(texts, unit, invalid, given_lexer, budget, searches=searches)
+    best = best._replace(recall=recall)
+    if rival and does_asking_win(best, rival, tokenised.lexicon, budget):
+        best, score = rival, measure(rival.written.grammar, tokenised, scoring)
+    return Inference(
+        score,
+        best.written,
+        warnings=_derived_negatives(best.written.grammar, invalid, scoring) + _timeouts(asked),
+        recall=best.recall,
+        precision=best.precision,
         queries=asked.count if asked else 0,
         timeouts=asked.timeouts if asked else 0,
         lexer=used_lexer.description if used_lexer else "",
+        stopped=budget.stopped,
     )
-    recall = _recall(texts, unit, invalid, given_lexer, budget)
-    return replace(result, recall=recall, stopped=budget.stopped)
+
+
+def _learned_by_asking(
+    texts: list[SampleText], lexer: Lexer | None, asked: Questions, budget: Budget
+) -> Candidate | None:
+    """Return None if the questions or the time do not suffice to cover a sample."""
+    if budget.is_over:
+        return None
+    corpus = LexedCorpus(shuffled(texts, Random(budget.seed)), asked.unit, lexer, questions=asked)
+    learner = AskingLearner(corpus, asked, budget.seed)
+    learner.run()
+    if not (rules := learner.rules()):
+        return None
+    return Candidate(EbnfGrammar(corpus.source_with_unused(rules)), recall=learner.recall)
 
 
 def distinct_texts(tokenised: TokenisedCorpus) -> list[SampleText]:
@@ -128,11 +148,7 @@ def distinct_texts(tokenised: TokenisedCorpus) -> list[SampleText]:
     if sum(map(len, distinct)) > limits.LEARNED_TOKENS:
         cause = f"the distinct sentences have over {limits.LEARNED_TOKENS:,} tokens"
         raise GrambitsError(cause, "learn from some of them, and score the grammar on all")
-    return [_text(sentence, tokenised.unit) for sentence in distinct]
-
-
-def _text(sentence: Sentence, unit: Unit) -> SampleText:
-    return "".join(sentence) if unit == "chars" else sentence
+    return [sample_text(sentence, tokenised.unit) for sentence in distinct]
 
 
 def _invalid_texts(
@@ -141,69 +157,32 @@ def _invalid_texts(
     if negatives is None:
         return []
     tokenised, known = as_corpus(negatives).tokenised(unit), set(valid)
-    texts = [_text(sentence, unit) for sentence in tokenised.sentences]
+    texts = [sample_text(sentence, unit) for sentence in tokenised.sentences]
     for text, place in zip(texts, tokenised.places, strict=True):
         if text in known:
             raise GrambitsError("this negative is in the corpus too", "take it out of one", place)
     return list(dict.fromkeys(texts))
 
 
-def _derived(grammar: Grammar, texts: Sequence[SampleText], settings: Settings) -> list[Sentence]:
-    answers = derives(grammar, questions(map(tuple, texts), grammar.unit), settings)
-    return [sentence for sentence, is_derived in answers.items() if is_derived]
-
-
 def _derived_negatives(
     grammar: Grammar, invalid: list[SampleText], settings: Settings
 ) -> list[Notice]:
-    if not (derived := _derived(grammar, invalid, settings)):
+    if not (sentences := derived(grammar, invalid, settings)):
         return []
-    example = min((joined(sentence, grammar.unit) for sentence in derived), key=len)[:60]
-    cause = f"the grammar derives {len(derived):,} of the negatives, such as {example!r}"
+    example = min((joined(sentence, grammar.unit) for sentence in sentences), key=len)[:60]
+    cause = f"the grammar derives {len(sentences):,} of the negatives, such as {example!r}"
     return [Notice(cause, "raise --effort, or give valid samples that are more like them")]
 
 
-def _check_oracle(asked: Questions, texts: list[SampleText], budget: Budget) -> None:
+def _check_oracle(asked: Questions, texts: list[SampleText]) -> None:
     """Ask about a few of the samples, which shows a wrong command at once."""
     shortest = sorted(texts, key=lambda text: (len(text), tuple(text)))[:3]
-    with budget.interruptible():
-        answers = asked.ask(shortest, budget.seconds_left / 2)
+    with asked.spending(1):
+        answers = asked.ask(shortest)
         if answers and not any(answers.values()):
             example = joined(next(iter(answers)), asked.unit)[:60]
             cause = f"the oracle refuses the samples themselves, such as {example!r}"
             raise GrambitsError(cause, "check --oracle or --golden, and --tokens")
-
-
-def _most_accurate(
-    learner: Learner, asked: Questions, samples: int, lexicon: Lexicon
-) -> tuple[EbnfGrammar, Share | None]:
-    """Return the learner's grammar with the best F1, and its precision, which the oracle gives."""
-    corpus, grammars = learner.corpus, learner.grammars()
-    best: tuple[EbnfGrammar, Share] | None = None
-    best_f1 = -1.0
-    for counts in grammars:
-        written = EbnfGrammar(corpus.source(counts))
-        precision = _precision(written, asked, samples // len(grammars), lexicon, learner.budget)
-        if precision is None:
-            return best or (written, None)
-        f1 = harmonic_mean([precision.passed / precision.of, corpus.recall(counts)])
-        if f1 > best_f1:
-            best, best_f1 = (written, precision), f1
-    assert best is not None
-    return best
-
-
-def _precision(
-    written: EbnfGrammar, asked: Questions, samples: int, lexicon: Lexicon, budget: Budget
-) -> Share | None:
-    """Return how many samples of the grammar the oracle accepts, or None if there is no time."""
-    with budget.interruptible():
-        if samples and budget.seconds_left:
-            sampling = Sampling(samples, budget.seed, seeks_counterexamples=False)
-            texts = [_text(s, asked.unit) for s in sampling.draws(written.grammar, lexicon).counted]
-            if answers := asked.ask(texts, budget.seconds_left / 3):
-                return Share(sum(answers.values()), len(answers))
-    return None
 
 
 def _timeouts(asked: Questions | None) -> list[Notice]:
@@ -211,32 +190,6 @@ def _timeouts(asked: Questions | None) -> list[Notice]:
         return []
     cause = f"the oracle timed out on {asked.timeouts:,} of {asked.count:,} sentences"
     return [Notice(f"{cause}, which taught nothing", "raise --oracle-timeout")]
-
-
-def _recall(
-    texts: list[SampleText],
-    unit: Unit,
-    invalid: list[SampleText],
-    lexer: Lexer | None,
-    budget: Budget,
-) -> Share | None:
-    """Learn anew from four fifths of the texts, and return how many others are derived."""
-    shuffled = Random(budget.seed).sample(sorted(texts, key=tuple), len(texts))
-    chosen = [shuffled[index] for index in indices_that_fit(map(len, shuffled), RECALL_TOKENS)]
-    if len(chosen) < FEW_SAMPLES:
-        return None
-    held_back, trained = chosen[: len(chosen) // 5], chosen[len(chosen) // 5 :]
-    recall, rest = None, budget.rest(RECALL_EFFORT)
-    with budget.interruptible():
-        learner = None if rest.is_over else Learner(trained, unit, rest, invalid, lexer=lexer)
-        if learner and not rest.is_over:  # Without time to search, the figure would mislead.
-            learner.run()
-            if rest.seconds_left:
-                grammar = EbnfGrammar(learner.source()).grammar
-                quick = Settings(engine="compiled", jobs=budget.execution.jobs)
-                recall = Share(len(_derived(grammar, held_back, quick)), len(held_back))
-    budget.ran_out |= rest.ran_out
-    return recall
 
 
 def _classic(method: Method, tokenised: TokenisedCorpus, k: int, budget: Budget) -> Grammar:

@@ -54,8 +54,12 @@ class Share(NamedTuple):
     of: int
 
     @property
+    def value(self) -> float:
+        return self.passed / self.of
+
+    @property
     def is_poor(self) -> bool:
-        return self.passed < POOR_SHARE * self.of
+        return self.value < POOR_SHARE
 
 
 class Change(NamedTuple):
@@ -82,7 +86,7 @@ class Inference:
     changes: Sequence[Change] = ()
     warnings: Sequence[Notice] = ()
     recall: Share | None = None
-    """Of samples that were held back from a second, shorter search: those that it derives."""
+    """Of samples that were held out from learning: those that were derived all the same."""
     precision: Share | None = None
     """Of the grammar's own samples: those that the oracle accepts."""
     timeouts: int = 0

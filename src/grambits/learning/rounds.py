@@ -1,7 +1,7 @@
 """The one loop of the search: take what its grammar gets wrong, patch it in, and search again.
 
-The search begins with a few thousand tokens. The rest of the corpus, the negatives and an oracle's
-answers all join in the same way, a few in each round.
+The search begins with a few thousand tokens. The rest of the corpus and the negatives join in the
+same way, a few in each round.
 """
 
 from __future__ import annotations
@@ -9,19 +9,17 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from random import Random
 
 from grambits.base.parallel import spread
 from grambits.learning.budget import Budget
 from grambits.learning.corpus import LexedCorpus
-from grambits.learning.parsing import ParseTree, slots_of
 from grambits.learning.rules import RuleCounts, start_of, summed
 from grambits.learning.search.descent import TrainingSet
 from grambits.learning.search.lengths import is_cut_off
 from grambits.learning.search.patching import patched
 from grambits.learning.search.runs import Fresh, ScoredRules, SearchRun
-from grambits.learning.thresholds import indices_that_fit
+from grambits.learning.thresholds import first_that_fit
 
 FIRST_TOKENS, JOINING_TOKENS, NEGATIVE_TOKENS = 2500, 250, 1500
 """The tokens that the search begins with, that join in each round, and that it has of negatives."""
@@ -32,11 +30,8 @@ WORK_PER_TOKEN, MOST_WORK = 6000, 10_000_000
 A core does about a million a second.
 """
 
-ORACLE_WORK, ORACLE_WEIGHT = 2.5, 1.5
-"""An oracle refutes wrong guesses, so with one a run works longer and generalises more."""
-
-LONGEST_CONFIRMED = 30
-"""A longer text that the oracle confirmed costs the search more than it teaches."""
+NEGATIVE_COPIES = 4
+"""A negative counts so many times, since it was chosen on purpose."""
 
 WORK_FOR_PROCESSES = 3_000_000
 """Smaller runs do not repay starting processes."""
@@ -53,7 +48,7 @@ class Rounds:
             sentences = list(dict.fromkeys(sentences))
             if corpus.terminals.lexer is None:
                 sentences.sort(key=len)
-            sentences = _some(sentences, FIRST_TOKENS)
+            sentences = first_that_fit(sentences, FIRST_TOKENS)
         matches = corpus.terminals.matches()
         self.evidence = TrainingSet(
             matches, corpus.brackets, sentences, [], corpus.roles, is_cut_off(sentences)
@@ -61,7 +56,7 @@ class Rounds:
 
     def start(self, deadline: float) -> None:
         """Search from nothing."""
-        self.evidence = replace(self.evidence, negatives=self._negatives(self.corpus.invalid()))
+        self.evidence = replace(self.evidence, negatives=_negatives(self.corpus.invalid))
         self._search(self.evidence, list(Fresh), deadline)
 
     def next(self, deadline: float, *, afresh: bool) -> bool:
@@ -70,18 +65,14 @@ class Rounds:
         One run goes on from the best grammar, and another from the second best or else `afresh`.
         """
         corpus, before, old = self.corpus, self.found[0], self.evidence
-        missed = corpus.missed(before.counts, corpus.balanced(corpus.valid()))
-        samples = set(corpus.sentences)
-        missed = [s for s in missed if s in samples or len(s) <= LONGEST_CONFIRMED]
-        joining = _some(missed, JOINING_TOKENS) + _some(
-            [s for s in self._novel() if len(s) <= LONGEST_CONFIRMED], JOINING_TOKENS
+        joining = first_that_fit(
+            corpus.missed(before.counts, corpus.balanced(corpus.sentences)), JOINING_TOKENS
         )
         sentences = [*old.sentences, *joining]
         first, *others = (self.covering(scored.counts, sentences) for scored in self.found[:2])
-        derived = sorted(corpus.trees(first, corpus.invalid()), key=len)
-        negatives = self._negatives([*_some(derived, NEGATIVE_TOKENS // 2), *old.negatives])
-        matches = corpus.terminals.matches()
-        evidence = replace(old, matches=matches, sentences=sentences, negatives=negatives)
+        derived = sorted(corpus.trees(first, corpus.invalid), key=len)
+        negatives = _negatives([*first_that_fit(derived, NEGATIVE_TOKENS // 2), *old.negatives])
+        evidence = replace(old, sentences=sentences, negatives=negatives)
         second = self.random.choice(list(Fresh)) if afresh or not others else others[0]
         self._search(evidence, [first, second], deadline)
         return bool(joining) or abs(self.found[0].bits - before.bits) > 1
@@ -96,38 +87,15 @@ class Rounds:
             missed, at_once = corpus.missed(counts, missed[at_once:]), 2 * at_once
         return summed([*counts.items(), *((start + sentence, 1) for sentence in missed)])
 
-    def _negatives(self, sentences: Iterable[str]) -> list[str]:
-        """Return the first few invalid sentences. Each is repeated as often as it counts."""
-        invalid = set(self.corpus.invalid())
-        some = _some([s for s in dict.fromkeys(sentences) if s in invalid], NEGATIVE_TOKENS)
-        return [sentence for sentence in some for _ in range(self.corpus.refused[sentence])]
-
-    def _novel(self) -> list[str]:
-        """Return the confirmed sentences that use the best grammar as no shorter one does."""
-        corpus, counts = self.corpus, self.found[0].counts
-        confirmed = sorted(corpus.balanced(sample.sentence for sample in corpus.confirmed), key=len)
-        if not confirmed:
-            return []
-        seen = set().union(*map(_steps, corpus.trees(counts, self.evidence.sentences).values()))
-        novel = []
-        for sentence, tree in corpus.trees(counts, confirmed).items():
-            if not (steps := _steps(tree)) <= seen:
-                novel.append(sentence)
-                seen |= steps
-        return novel
-
     def _search(
         self, evidence: TrainingSet, starts: Sequence[RuleCounts | Fresh], deadline: float
     ) -> None:
         """Make a run from each start. Each has a seed, so the number of cores changes nothing."""
         budget = self.budget
         work = min(WORK_PER_TOKEN * sum(map(len, evidence.sentences)), budget.scaled(MOST_WORK))
-        weight = budget.weight
-        if self.corpus.confirmed:
-            work, weight = round(ORACLE_WORK * work), ORACLE_WEIGHT * weight
         jobs = budget.execution.jobs if work >= WORK_FOR_PROCESSES else 1
         runs = [
-            SearchRun(evidence, weight, str(self.random.random()), deadline, start, work)
+            SearchRun(evidence, budget.weight, str(self.random.random()), deadline, start, work)
             for start in starts
         ]
         results = spread(_result, runs, jobs, budget.execution.scheduler, processes=True)
@@ -137,15 +105,10 @@ class Rounds:
         budget.ran_out |= time.time() > deadline
 
 
-def _some(sentences: Sequence[str], tokens: int) -> list[str]:
-    return [sentences[index] for index in indices_that_fit(map(len, sentences), tokens)]
-
-
-def _steps(tree: ParseTree) -> set[object]:
-    """Return which rule a tree uses in each slot, and which rules of one head follow each other."""
-    rules = [node.rule for node in tree]
-    in_slots = zip((slot for slot, _ in slots_of(tree)), rules, strict=True)
-    return {*in_slots, *(pair for pair in pairwise(rules) if pair[0][0] == pair[1][0])}
+def _negatives(sentences: Iterable[str]) -> list[str]:
+    """Return the first few invalid sentences. Each is repeated as often as it counts."""
+    some = first_that_fit(list(dict.fromkeys(sentences)), NEGATIVE_TOKENS)
+    return [sentence for sentence in some for _ in range(NEGATIVE_COPIES)]
 
 
 def _result(run: SearchRun) -> ScoredRules | None:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Sized
+from typing import TypeVar
+
+T = TypeVar("T", bound=Sized)
 
 USUAL, MAJORITY, RARE, VERY_RARE = 0.75, 0.5, 0.2, 0.1
 """These are shares of the observed cases."""
@@ -14,6 +17,12 @@ What `ENOUGH` cases have in common is taken to be no accident. `MANY` cases are 
 everything that is usual.
 """
 
+FEW_SAMPLES = 15
+"""Fewer samples say too little about a grammar's recall."""
+
+FOLDS = 5
+"""One in so many samples is held out to measure the recall."""
+
 
 def share(cases: Iterable[object]) -> float:
     """Return the share of the cases that are true, or 0 if there are none."""
@@ -21,11 +30,11 @@ def share(cases: Iterable[object]) -> float:
     return sum(truths) / len(truths) if truths else 0.0
 
 
-def indices_that_fit(sizes: Iterable[int], room: int) -> list[int]:
-    """Return the indices of the sizes that fit into `room` in turn, or else of the first."""
-    listed, chosen = list(sizes), []
-    for index, size in enumerate(listed):
-        if size <= room:
-            chosen.append(index)
-            room -= size
-    return [0] if listed and not chosen else chosen
+def first_that_fit(sequences: Sequence[T], room: int) -> list[T]:
+    """Return the sequences whose lengths fit into `room` in turn, or else the first."""
+    chosen = []
+    for sequence in sequences:
+        if len(sequence) <= room:
+            chosen.append(sequence)
+            room -= len(sequence)
+    return chosen or list(sequences[:1])

@@ -39,22 +39,13 @@ def inference_text(result: Inference) -> str:
 def _verdict(result: Inference) -> Iterator[str]:
     """Yield the sentences that say how good the grammar is."""
     if recall := result.recall:
-        oracle = ", without the oracle" if result.queries else ""
-        yield (
-            f"Recall: {recall.passed} of {recall.of} held-out samples, measured with a shorter "
-            f"search on the others{oracle}."
-        )
+        yield f"Recall: {recall.passed} of {recall.of} held-out samples are derived."
     elif not result.before and result.written:
         reason = "the search ended early" if result.stopped else "there are too few samples"
         yield f"Recall was not measured, since {reason}."
     if precision := result.precision:
         yield f"Precision: {precision.passed} of {precision.of} samples of the grammar are valid."
-    if recall and recall.is_poor and result.queries:
-        yield (
-            "This result may be poor. An oracle often raises the recall far above that figure, so "
-            "check the grammar on new samples with `grambits compare --test`."
-        )
-    elif recall and recall.is_poor:
+    if recall and recall.is_poor:
         yield "This result is poor: expect it to miss most new samples. More samples may help."
     if precision and precision.is_poor:
         yield "This result is poor: most of its sentences are invalid. Try raising --max-queries."

@@ -17,6 +17,7 @@ from grambits import limits
 from grambits.base.tokens import Unit
 from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence, TokenisedCorpus
+from grambits.engines.protocol import Parser
 from grambits.errors import NOWHERE, GrambitsError, require_type
 from grambits.grammar.properties import productive
 from grambits.grammar.rules import Grammar
@@ -180,12 +181,21 @@ def derives(grammar: Grammar, asked: TokenisedCorpus, settings: Settings) -> dic
     """
     if not asked.sentences:
         return {}
+    return derived_by(recogniser(grammar, asked.lexicon, settings), asked)
+
+
+def recogniser(grammar: Grammar, lexicon: Lexicon, settings: Settings) -> Parser:
+    """Return the parser that `derives` uses, for sentences over this lexicon."""
     by_weights = grammar.weighted and settings.choices in ("auto", "weights")
     usable = without_zero_weights(grammar) if by_weights else grammar
-    usable = split_unless_in(usable, asked.lexicon.ids)
-    code = ChoiceCode(usable, asked.lexicon, "uniform", settings.free_stop)
+    usable = split_unless_in(usable, lexicon.ids)
+    code = ChoiceCode(usable, lexicon, "uniform", settings.free_stop)
+    return code.parser(settings, may_be_empty=True)
+
+
+def derived_by(parser: Parser, asked: TokenisedCorpus) -> dict[Sentence, bool]:
     with located(asked):
-        outcomes = code.parser(settings, may_be_empty=True).parse(asked.distinct)
+        outcomes = parser.parse(asked.distinct)
     pairs = zip(dict.fromkeys(asked.sentences), outcomes, strict=True)
     return {sentence: outcome.cost < math.inf for sentence, outcome in pairs}
 

@@ -5,15 +5,39 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from grambits.base.tokens import Unit, joined, tokenise
+from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import Sentence
+from grambits.engines.protocol import Parser
 from grambits.errors import GrambitsError
 from grambits.grammar.rules import Grammar
-from grambits.judging.comparing.accuracy import derives, questions
+from grambits.judging.comparing.accuracy import derived_by, derives, questions, recogniser
 from grambits.judging.comparing.oracle import Oracle, OracleAnswer
 from grambits.scoring.settings import Settings
+
+SENTENCES_PER_PARSER = 5000
+"""A parser remembers how it scanned each sentence, so it is replaced after so many."""
+
+
+class _KeptParser:
+    """A learner asks thousands of small questions, and building a parser takes longer than one."""
+
+    def __init__(self) -> None:
+        self._lexicon, self._parsed = Lexicon([]), 0
+        self._parser: Parser | None = None
+
+    def derives(
+        self, grammar: Grammar, sentences: Iterable[Sentence], settings: Settings
+    ) -> dict[Sentence, bool]:
+        asked = questions(sentences, grammar.unit)
+        has_new_token = not asked.lexicon.ids.keys() <= self._lexicon.ids.keys()
+        if self._parser is None or has_new_token or self._parsed > SENTENCES_PER_PARSER:
+            self._lexicon, self._parsed = Lexicon(self._lexicon.words + asked.lexicon.words), 0
+            self._parser = recogniser(grammar, self._lexicon, settings)
+        self._parsed += len(asked.sentences)
+        return derived_by(self._parser, replace(asked, lexicon=self._lexicon))
 
 
 @dataclass(frozen=True)
@@ -22,6 +46,7 @@ class Judge:
 
     source: Grammar | Oracle
     settings: Settings
+    _golden_parser: _KeptParser = field(default_factory=_KeptParser, init=False, compare=False)
 
     @classmethod
     def of(cls, golden: Grammar | None, oracle: Oracle | None, settings: Settings) -> Judge | None:
@@ -45,10 +70,10 @@ class Judge:
         """
         if isinstance(self.source, Oracle):
             return self.source.ask(texts, deadline)
-        if time.monotonic() >= deadline:
-            return {}
         sentences = {text: tokenise(text, self.source.unit) for text in texts}
-        is_valid = self.validity(sentences.values(), self.source.unit)
+        if not sentences or time.monotonic() >= deadline:
+            return {}
+        is_valid = self._golden_parser.derives(self.source, sentences.values(), self.settings)
         return {
             text: OracleAnswer.YES if is_valid[sentence] else OracleAnswer.NO
             for text, sentence in sentences.items()

@@ -22,6 +22,9 @@ SURE_COMMENTS = ("//", ";")
 BLOCK_COMMENTS = (("/*", "*/"), ("<!--", "-->"), ("(*", "*)"), ("{-", "-}"), ("#|", "|#"))
 QUOTES = ('"""', "'''", '"', "'", "`")
 
+STRING_PREFIX = r"[bBfFrRuU][bBfFrR]?|[ELNXx]|u8R?|LR"
+"""Letters that some languages write against a quote, as a part of the string."""
+
 _BLOCK_PROSE = re.compile(r"\w \w|^\s.*\w.*\s$|^$", re.S)
 """What a block comment holds: two words in a row, a word between spaces, or nothing."""
 
@@ -63,6 +66,7 @@ def guess_conventions(texts: Sequence[str]) -> list[Convention]:
         conventions = min(
             options, key=lambda option: sum(_misplaced_signs(text, option) for text in texts)
         )
+    conventions += _prefixed_strings(texts, conventions)
     pattern = _any_of(conventions)
     used = {match.lastindex for text in texts for match in pattern.finditer(text)}
     return [kind for number, kind in enumerate(conventions, 1) if number in used]
@@ -151,11 +155,24 @@ def _string(quote: str, escapes: bool = True, lines: bool = False) -> Convention
     return Convention(STRING, quote, f"{quote}{inside}*{quote}")
 
 
+def _prefixed_strings(texts: Sequence[str], conventions: Sequence[Convention]) -> list[Convention]:
+    """Return a kind for each prefix that the texts write against a string, as in `b"bytes"`."""
+    found = set()
+    for text in texts:
+        for match in _any_of(conventions).finditer(text):
+            name, quote, regex = conventions[(match.lastindex or 0) - 1]
+            word = re.split(r"\W", text[max(match.start() - 4, 0) : match.start()])[-1]
+            if name == STRING and re.fullmatch(STRING_PREFIX, word):
+                found.add(Convention(STRING, word + quote, word + regex))
+    return sorted(found, key=lambda kind: (-len(kind.opener), kind))
+
+
 def _variants(convention: Convention) -> list[Convention]:
     """Return the forms that a kind of token may have, the most usual first."""
     name, opener, regex = convention
     if name == STRING and len(opener) == 1:
-        return [convention, _string(opener, escapes=False), _string(opener, lines=True)]
+        character = Convention(name, opener, rf"{opener}(?:[^{opener}\\\n]|\\.[\w{{}}]*){opener}")
+        return [convention, _string(opener, escapes=False), _string(opener, lines=True), character]
     if name == COMMENT and opener in LINE_COMMENTS:
         return [convention, Convention(name, opener, rf"(?<!\S){regex}")]
     return [convention]
@@ -169,7 +186,7 @@ def _misplaced_signs(text: str, conventions: Sequence[Convention]) -> int:
     """Return a weighted count of the signs that are out of place if the text has these conventions.
 
     They are brackets and quotes without a partner, apostrophes that are taken for quotes, and
-    lines that look like comments but are not taken for them.
+    lines that look like comments but are not taken for them. So is a text that is all comment.
     """
     code = code_of(text, conventions)
     signs = Counter(code)
@@ -182,4 +199,5 @@ def _misplaced_signs(text: str, conventions: Sequence[Convention]) -> int:
         for match in _any_of(conventions).finditer(text)
         if match[0][0] == "'"
     )
-    return BRACKET_WEIGHT * brackets + quotes + comments + apostrophes
+    is_all_comment = code.isspace() and not text.isspace()
+    return BRACKET_WEIGHT * (brackets + is_all_comment) + quotes + comments + apostrophes

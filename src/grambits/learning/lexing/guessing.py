@@ -46,6 +46,7 @@ SIGILS = {
     ":": "COLON",
     ".": "DOT",
     "-": "DASH",
+    "'": "QUOTE",
 }
 """Signs that some languages write in front of a name, as a part of it."""
 

@@ -7,6 +7,7 @@ Each keyword and each sign is a terminal of its own. All other tokens of a kind 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from grambits.learning.lexing.lexer import (
     END,
     INDENT,
     NEWLINE,
+    NUMBER,
     SIGN,
     STRING,
     WORD,
@@ -40,7 +42,7 @@ from grambits.learning.lexing.tokens import (
     without_outer_line_ends,
 )
 from grambits.learning.rules import terminal
-from grambits.learning.thresholds import indices_that_fit
+from grambits.learning.thresholds import first_that_fit
 
 KEYWORD_AS_NAME_BITS = 30.0
 """A keyword may stand for a name, but a parse lets it only where nothing else fits."""
@@ -64,45 +66,54 @@ class Terminals:
 
     def __init__(self, texts: Sequence[Sequence[str]], lexer: Lexer | None) -> None:
         self.lexer = lexer
-        self.symbols: dict[Key, str] = {}
+        self.keys: dict[str, Key] = {}
+        self._by_shape: dict[tuple[Key, str], str] = {}
         lexed = [self._lexed(text) for text in texts]
         self._operators = find_operators(lexed)
         lexed = [self._finished(tokens) for tokens in lexed]
-        some = [lexed[index] for index in indices_that_fit(map(len, lexed), KEYWORD_TOKENS)]
+        some = first_that_fit(lexed, KEYWORD_TOKENS)
         self._caseless = caseless_words(some)
         self.ignores_case = is_case_ignored(some, self._caseless)
-        self._keywords = find_keywords([list(map(self._literal_key, tokens)) for tokens in some])
+        self.keywords = find_keywords([list(map(self.literal_key, tokens)) for tokens in some])
+        self.are_tested = False
+        """Whether an oracle has found the keywords, and will tell which shapes go where."""
         self.samples = [self._sample(tokens) for tokens in lexed]
+
+    def prepare_for_oracle(self, keywords: set[Key]) -> None:
+        """Add keywords, and give each shape of token its own terminal, as `a.b`, `5s` or `'x'`."""
+        self.keywords |= keywords
+        self.are_tested, self.keys, self._by_shape = True, {}, {}
+        self.samples = [self._sample(sample.tokens) for sample in self.samples]
 
     def sample(self, text: Sequence[str]) -> Sample:
         return self._sample(self._finished(self._lexed(text)))
 
     @property
-    def keys(self) -> dict[str, Key]:
-        return {symbol: key for key, symbol in self.symbols.items()}
+    def symbols(self) -> dict[Key, str]:
+        """The terminal of each key. Of several shapes, it is that of the plainest."""
+        return {key: symbol for (key, shape), symbol in self._by_shape.items() if not shape}
 
     def matches(self) -> dict[str, dict[str, float]]:
         """Return, for each terminal, the terminals whose tokens it matches, and their bits."""
-        matches = {symbol: {symbol: 0.0} for symbol in self.symbols.values()}
-        for (kind, text), symbol in self.symbols.items():
-            if text and is_name(kind) and (name := self.symbols.get((kind, ""))):
+        matches, symbols = {symbol: {symbol: 0.0} for symbol in self.keys}, self.symbols
+        for (kind, text), symbol in symbols.items():
+            if text and is_name(kind) and (name := symbols.get((kind, ""))):
                 matches[name][symbol] = KEYWORD_AS_NAME_BITS
         return matches
 
     def brackets(self, sentences: Sequence[str]) -> Brackets:
         """Return the usual brackets that nest in these sentences, and any others that do."""
+        symbols = self.symbols
         usual = [[((SIGN, opener), (SIGN, closer))] for opener, closer in BRACKETS]
-        usual += [[pair] for pair in paired_words(self.symbols)]
-        indents = [symbol for (kind, _), symbol in self.symbols.items() if kind == INDENT]
-        known = dict.fromkeys(indents, self.symbols.get((DEDENT, ""), ""))
+        usual += [[pair] for pair in paired_words(symbols)]
+        indents = [symbol for (kind, _), symbol in symbols.items() if kind == INDENT]
+        known = dict.fromkeys(indents, symbols.get((DEDENT, ""), ""))
         for pairs in [*TAG_PAIRS, *usual]:
-            if all(key in self.symbols for pair in pairs for key in pair):
-                added = {self.symbols[opener]: self.symbols[closer] for opener, closer in pairs}
+            if all(key in symbols for pair in pairs for key in pair):
+                added = {symbols[opener]: symbols[closer] for opener, closer in pairs}
                 if nests(sentences, known, added):
                     known |= added
-        fixed = [
-            symbol for (kind, text), symbol in self.symbols.items() if text and kind != NEWLINE
-        ]
+        fixed = [symbol for (kind, text), symbol in symbols.items() if text and kind != NEWLINE]
         return find_brackets(sentences, known, fixed)
 
     def _lexed(self, text: Sequence[str]) -> list[Token]:
@@ -122,15 +133,21 @@ class Terminals:
         return without_line_breaks(tokens)
 
     def _sample(self, tokens: Sequence[Token]) -> Sample:
-        keys = map(self._key, tokens[:-1])
-        symbols = [self.symbols.setdefault(key, terminal(len(self.symbols))) for key in keys]
-        return Sample(tokens, "".join(symbols))
+        return Sample(tokens, "".join(map(self._terminal, tokens[:-1])))
+
+    def _terminal(self, token: Token) -> str:
+        key = self._key(token)
+        shaped = key, _shape(token) if self.are_tested and not key[1] else ""
+        if shaped not in self._by_shape:
+            self._by_shape[shaped] = symbol = terminal(len(self.keys))
+            self.keys[symbol] = key
+        return self._by_shape[shaped]
 
     def _key(self, token: Token) -> Key:
-        key = self._literal_key(token)
-        return (token.kind, "") if is_name(token.kind) and key not in self._keywords else key
+        key = self.literal_key(token)
+        return (token.kind, "") if is_name(token.kind) and key not in self.keywords else key
 
-    def _literal_key(self, token: Token) -> Key:
+    def literal_key(self, token: Token) -> Key:
         """Return the key that the token would have if every word were a keyword."""
         kind, text, _ = token
         if kind in (SIGN, WORD):
@@ -142,7 +159,18 @@ class Terminals:
             return kind, text.rpartition("\n")[2]
         is_guessed = self.lexer is not None and self.lexer.is_guessed
         if is_guessed and kind.startswith(STRING):
-            if text.startswith("`"):
+            if text.endswith("`"):
                 return BACKQUOTED_STRING, ""
-            return LONG_STRING if text.startswith(('"""', "'''")) else STRING, ""
+            return LONG_STRING if text.endswith(('"""', "'''")) else STRING, ""
         return kind, text[:2] if is_guessed and kind == DECLARATION else ""
+
+
+def _shape(token: Token) -> str:
+    """Return what may decide where a token is valid. For a plain name or an integer, it is ""."""
+    if is_name(token.kind):
+        return "".join(sorted(set(re.sub(r"\w", "", token.text[1:]))))
+    if token.kind == NUMBER and not token.text.isdigit():
+        return (
+            "with letters" if re.search(r"[^\d.]", token.text) else re.sub(r"\d+", "0", token.text)
+        )
+    return token.kind if token.kind.startswith(STRING) else ""

@@ -19,7 +19,7 @@ from grambits.grammar.source.expressions import Pattern, Production, Source
 from grambits.learning.lexing.lexer import Lexer
 from grambits.learning.lexing.markup import END_TAG, MARKUP_LEXER, OPEN_TAG, opening_of
 from grambits.learning.lexing.terminals import Terminals
-from grambits.learning.rules import ROOT, RuleCounts, RuleString, is_nonterminal
+from grambits.learning.rules import ROOT, RuleString, is_nonterminal
 from grambits.learning.writing.ebnf import (
     Choice,
     EbnfRules,
@@ -49,7 +49,7 @@ def text_grammar(seen: Observations, terminals: Terminals, unit: Unit) -> Source
     tokens = NamedTokens()
     layout = Layout(seen, terminals.lexer or Lexer([]), tokens)
     slots = Slots(seen, terminals, tokens, layout.is_free)
-    definitions = _Rules(seen.counts, terminals, layout, slots).definitions()
+    definitions = _Rules(seen, terminals, layout, slots).definitions()
     if unit == "chars" and not layout.is_free:
         definitions = {
             head: _with_joined_literals(options) for head, options in definitions.items()
@@ -74,12 +74,12 @@ class _Rules:
     """Builds the EBNF rules, from the terms for each gap and each slot."""
 
     def __init__(
-        self, counts: RuleCounts, terminals: Terminals, layout: Layout, slots: Slots
+        self, seen: Observations, terminals: Terminals, layout: Layout, slots: Slots
     ) -> None:
-        self._counts, self._layout, self._slots = counts, layout, slots
+        self._seen, self._layout, self._slots = seen, layout, slots
         self._kinds = {symbol: kind for symbol, (kind, _) in terminals.keys.items()}
         self._pairs_tags = terminals.lexer == MARKUP_LEXER and all(
-            map(self._closes_its_tags, counts)
+            map(self._closes_its_tags, seen.counts)
         )
         self._contents: list[EbnfTerms] = []
         self._end_tags: set[str] = set()
@@ -87,7 +87,7 @@ class _Rules:
     def definitions(self) -> EbnfRules:
         """Return the rules in EBNF. Only `START` has its final name."""
         bodies: dict[str, list[EbnfTerms]] = defaultdict(list)
-        for rule in sorted(self._counts, key=lambda rule: -self._counts[rule]):
+        for rule in sorted(self._seen.counts, key=lambda rule: -self._seen.counts[rule]):
             bodies[_name(rule[0])].append(self._body(rule))
         root = self._layout.with_outer_line_ends(bodies.pop(_name(ROOT))[0])
         definitions = {head: Choice((terms,)) for head, terms in self._layout.blanks.items()}
@@ -113,7 +113,8 @@ class _Rules:
         """Return the rule's terms, in which a tag and its closing tag have the same name."""
         unclosed: list[list[EbnfTerm]] = [[]]
         for position, symbol in enumerate(rule[1:], 1):
-            unclosed[-1] += self._layout.gap((rule, position))
+            slot = self._seen.stand_in((rule, position))
+            unclosed[-1] += self._layout.gap(slot)
             if is_nonterminal(symbol):
                 unclosed[-1].append(_name(symbol))
             elif self._pairs_tags and self._kinds[symbol] == OPEN_TAG:
@@ -123,7 +124,7 @@ class _Rules:
                 self._end_tags.update(self._slots.values[symbol])
                 unclosed[-1].append(ELEMENT)
             else:
-                unclosed[-1] += self._slots.terms((rule, position))
+                unclosed[-1] += self._slots.terms(slot)
         return (*unclosed[0], *self._layout.gap((rule, len(rule))))
 
     def _element_rules(self) -> EbnfRules:

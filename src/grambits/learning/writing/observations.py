@@ -14,6 +14,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from grambits.learning.lexing.lexer import Token
 from grambits.learning.parsing import ParseTree, Slot
@@ -90,6 +91,31 @@ class Observations:
                     counted.add(sighting)
                     self._add_token(slot, context, tokens[index - 1], token, tokens[index + 1])
                 index, is_gap_taken = index + 1, False
+
+    def stand_in(self, slot: Slot) -> Slot:
+        """Return the slot itself, or the most similar one if no sample uses its rule."""
+        rule, position = slot
+        if self.counts[rule]:
+            return slot
+
+        def similarity(other: Slot) -> tuple[bool, bool, int]:
+            is_after_same = other[0][other[1] - 1] == rule[position - 1]
+            return (
+                self._takes_gap(other) == self._takes_gap(slot),
+                is_after_same,
+                self.counts[other[0]],
+            )
+
+        return max(self._used_slots[rule[position]], key=similarity, default=slot)
+
+    @cached_property
+    def _used_slots(self) -> dict[str, list[Slot]]:
+        """For each symbol, its slots in the rules that some sample uses."""
+        slots: dict[str, list[Slot]] = defaultdict(list)
+        for rule in filter(self.counts.get, self.counts):
+            for position in range(1, len(rule)):
+                slots[rule[position]].append((rule, position))
+        return slots
 
     def _add_token(self, slot: Slot, context: str, left: Token, token: Token, right: Token) -> None:
         rule, position = slot

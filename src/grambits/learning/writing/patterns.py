@@ -32,6 +32,8 @@ KNOWN_NUMBERS = (
 )
 """The patterns of an IPv4 address, a month, an hour, a day and a minute."""
 
+RADIXES = ("0[xX][0-9a-fA-F]+", "0[oO][0-7]+", "0[bB][01]+")
+
 
 def is_complete(seen: Counter[str]) -> bool:
     """Return whether new text is unlikely to bring anything but these (Good 1953)."""
@@ -131,6 +133,10 @@ def suffix_of(number: str) -> str:
 
 def number_pattern(values: Collection[str]) -> str:
     """Return a pattern for an integer, the parts after its points, and its suffix."""
+    for radix in RADIXES:
+        others = [value for value in values if not re.fullmatch(radix, value)]
+        if len(others) < len(values):
+            return f"(?:{radix}|{number_pattern(others)})" if others else radix
     seen = Counter(values)
     is_code = len({len(value) for value in seen}) == 1 and len(min(seen)) > 1
     if is_code and len(values) >= MANY and len(seen) <= MOST_LISTED and min(seen.values()) > 2:

@@ -80,6 +80,7 @@ class Slots:
         self._before, self._after = _by_terminal(seen.before), _by_terminal(seen.after)
         self._pattern = cache(self._inferred_pattern)  # Many slots borrow the same values.
         self._ignores_case = terminals.ignores_case
+        self._may_hide_keywords = not terminals.are_tested
         self._apart_from_words = self._kept_apart(self._followers(r"\w"))
         self._apart_from_strings = self._kept_apart(self._followers("[\"']"))
 
@@ -103,7 +104,7 @@ class Slots:
             return _one_of(map(Literal, sorted(values)))
         if kind == TAG and patterns.is_complete(self._tags):
             return _one_of(map(Literal, sorted(self._tags)))
-        if is_name(kind) and (words := self._allowed_words(slot)):
+        if is_name(kind) and self._may_hide_keywords and (words := self._allowed_words(slot)):
             is_called = set(self._seen.after.around(slot)) == {"("} and self._is_layout_free
             return self._keywords(words, r"(?=\()" if is_called else self._guard(slot))
         is_in_every_sample = values.total() >= self._seen.samples >= ENOUGH
@@ -225,7 +226,7 @@ class Slots:
     def _inferred_pattern(self, rule: str, values: tuple[str, ...], symbol: str) -> str:
         """Return a pattern that is inferred from the values, or else that of their lexer rule."""
         regex = lexed = self._lexer.regexes[rule]
-        is_markup, quote = self._lexer == MARKUP_LEXER, values[0][0]
+        is_markup, quote = self._lexer == MARKUP_LEXER, values[0][-1]
         if rule == NUMBER:
             regex = patterns.number_pattern(values)
         elif is_name(rule) or rule == TAG:
@@ -234,8 +235,10 @@ class Slots:
             regex = texts.declaration_pattern(values)
         elif is_markup:
             regex = texts.markup_pattern(values, "" if rule == TEXT else quote)
-        elif rule.startswith(STRING) and not lexed.startswith(3 * quote):
-            regex = texts.string_pattern(values, quote, has_escapes=r"\\" in lexed)
+        elif rule.startswith(STRING) and 3 * quote not in lexed:
+            prefix = values[0].partition(quote)[0]
+            strings = [value.removeprefix(prefix) for value in values]
+            regex = prefix + texts.string_pattern(strings, quote, has_escapes=r"\\" in lexed)
         if all((match := re.match(regex, value)) and match[0] == value for value in values):
             return regex
         return patterns.wide_pattern(values) if is_name(rule) else lexed

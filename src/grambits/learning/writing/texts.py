@@ -14,6 +14,7 @@ from grambits.grammar.regular.charsets import escaped
 from grambits.learning.thresholds import ENOUGH, MANY
 from grambits.learning.writing.patterns import any_of, class_of, is_complete
 
+_ESCAPE = r"\\(?:U[0-9a-fA-F]{8}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[\s\S])"
 _PRINTABLE = "".join(map(chr, range(ord(" "), ord("~") + 1)))
 
 
@@ -31,18 +32,22 @@ def string_pattern(values: Collection[str], quote: str, has_escapes: bool) -> st
         field = _character(insides, quote + " \\") + "+"
         fields = [any_of(map(escaped, seen)) if is_complete(seen) else field for seen in columns]
         return quote + " ".join(fields) + quote
-    escape = r"\\(?:[uU][0-9a-fA-F]{4}|[\s\S])" if has_escapes else "(?!)"
+    escape = _ESCAPE if has_escapes else "(?!)"
     escapes = {found for inside in insides for found in re.findall(escape, inside)}
     regexes = [_escape_pattern(found) for found in escapes]
     if escapes:
         regexes += map(escaped, ("\\\\", "\\" + quote))
     plain = [re.sub(escape, "", inside) for inside in insides]
     excluded = quote + ("\\" if has_escapes else "")
-    return quote + _text(plain, excluded, regexes) + quote
+    text = _text(plain, excluded, regexes)
+    lengths = {len(re.sub(escape, "?", inside)) for inside in insides}
+    are_characters = quote == "'" and lengths == {1} and len(insides) > 2
+    return quote + (text[:-1] if are_characters else text) + quote
 
 
 def _escape_pattern(escape: str) -> str:
-    return rf"\\{escape[1]}[0-9a-fA-F]{{4}}" if len(escape) > 2 else escaped(escape)
+    digits = len(escape) - 2
+    return rf"\\{escape[1]}[0-9a-fA-F]{{{digits}}}" if digits else escaped(escape)
 
 
 def markup_pattern(values: Collection[str], quote: str = "") -> str:

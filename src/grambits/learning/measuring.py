@@ -1,0 +1,110 @@
+"""Measure the precision and the recall of a learned grammar, and choose between two grammars."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from random import Random
+from statistics import harmonic_mean
+from typing import NamedTuple
+
+from grambits.base.tokens import Unit
+from grambits.corpus.lexicon import Lexicon
+from grambits.corpus.tokenised import Sentence
+from grambits.grammar.rules import Grammar
+from grambits.judging.comparing.accuracy import Sampling, derives, questions
+from grambits.learning.budget import Budget
+from grambits.learning.corpus import RECALL_TOKENS, shuffled
+from grambits.learning.learner import Learner
+from grambits.learning.lexing.lexer import Lexer
+from grambits.learning.oracle import Questions, SampleText, sample_text
+from grambits.learning.result import EbnfGrammar, Share
+from grambits.learning.thresholds import FEW_SAMPLES, FOLDS, first_that_fit
+from grambits.scoring.settings import Settings
+
+PRECISION_SAMPLES = 200
+"""A precision is measured on so many samples, but with at most a tenth of the queries."""
+
+RECALL_EFFORT = 0.15
+"""A search that measures the recall gets this share of the effort."""
+
+HELD_OUT_SAMPLES = 30
+"""Merging is quick, so it is measured on further folds until so many samples were held out."""
+
+ASKING_LEAD = 0.03
+"""A grammar that was learned by asking is harder to read, so its F1 must be higher by this."""
+
+
+class Candidate(NamedTuple):
+    """A grammar, and those of its measures that could be taken."""
+
+    written: EbnfGrammar
+    precision: Share | None = None
+    recall: Share | None = None
+
+    @property
+    def f1(self) -> float:
+        """The F1, in which a measure that is missing counts as perfect."""
+        return harmonic_mean(
+            [share.value if share else 1 for share in (self.precision, self.recall)]
+        )
+
+
+def does_asking_win(unasked: Candidate, asked: Candidate, lexicon: Lexicon, budget: Budget) -> bool:
+    """Compare the two by F1. Without held-out samples, those of the second test the first."""
+    if not (unasked.recall and asked.recall):
+        sampling = Sampling(PRECISION_SAMPLES, budget.seed, seeks_counterexamples=False)
+        drawn = sampling.draws(asked.written.grammar, lexicon).counted
+        passed = derived(unasked.written.grammar, drawn, _quick(budget))
+        unasked = unasked._replace(recall=Share(len(passed), len(drawn)))
+    return asked.f1 > unasked.f1 + ASKING_LEAD
+
+
+def derived(grammar: Grammar, texts: Sequence[SampleText], settings: Settings) -> list[Sentence]:
+    answers = derives(grammar, questions(map(tuple, texts), grammar.unit), settings)
+    return [sentence for sentence, is_derived in answers.items() if is_derived]
+
+
+def precision_of(
+    asked: Questions, samples: int, lexicon: Lexicon, budget: Budget, written: EbnfGrammar
+) -> Share | None:
+    """Return how many samples of the grammar the oracle accepts, or None if there is no time."""
+    with budget.interruptible():
+        if samples and budget.seconds_left:
+            sampling = Sampling(samples, budget.seed, seeks_counterexamples=False)
+            drawn = sampling.draws(written.grammar, lexicon).counted
+            if answers := asked.ask([sample_text(sentence, asked.unit) for sentence in drawn]):
+                return Share(sum(answers.values()), len(answers))
+    return None
+
+
+def held_out_recall(
+    texts: Sequence[SampleText],
+    unit: Unit,
+    negatives: Sequence[SampleText],
+    lexer: Lexer | None,
+    budget: Budget,
+    *,
+    searches: bool,
+) -> Share | None:
+    """Learn anew without a fifth of the texts, and return how many of that fifth are derived."""
+    chosen = first_that_fit(shuffled(texts, Random(budget.seed)), RECALL_TOKENS)
+    passed, tried, rest = 0, 0, budget.rest(RECALL_EFFORT)
+    with budget.interruptible():
+        for fold in range(1 if searches else FOLDS):
+            if len(chosen) < FEW_SAMPLES or tried >= HELD_OUT_SAMPLES or rest.is_over:
+                break
+            held_out = chosen[fold::FOLDS]
+            trained = [text for index, text in enumerate(chosen) if index % FOLDS != fold]
+            learner = Learner(trained, unit, rest, negatives, lexer=lexer)
+            if searches:
+                learner.run()
+            if rest.is_over:  # A search that was cut short would mislead.
+                break
+            passed += len(derived(EbnfGrammar(learner.source()).grammar, held_out, _quick(budget)))
+            tried += len(held_out)
+    budget.ran_out |= rest.ran_out and not tried
+    return Share(passed, tried) if tried else None
+
+
+def _quick(budget: Budget) -> Settings:
+    return Settings(engine="compiled", jobs=budget.execution.jobs)
