@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from grambits import infer, parse_grammar, score
+from grambits import infer, parse_grammar, sample, score
 from grambits.judging.comparing.judge import Judge
 from grambits.learning.asking.borrowing import borrow
 from grambits.learning.asking.classes import Alphabet, Context
@@ -92,10 +92,13 @@ def test_covering_derives_the_samples_and_longer_lists(setup):
 
 
 def test_borrowing_finds_what_the_samples_lack(setup):
-    lacking = "if x { if - x { } }"
+    rows = (" ".join(row) for n in range(4) for row in product("x-+()", repeat=n))
+    texts = [form.format(row) for row in rows for form in ("print {} ;", "if ( {} ) {{ }}")]
+    before = set(filter(setup.derives, texts))
     borrow(setup.states, setup.snapshot(), setup.alphabet, setup.teacher)
-    assert setup.derives(lacking)
-    assert not setup.derives("if { }")
+    assert (
+        before < set(filter(setup.derives, texts)) <= set(derived(parse_grammar(STATEMENTS), texts))
+    )
 
 
 def test_a_wrong_rule_deep_in_the_grammar_is_the_one_that_is_refuted(setup):
@@ -112,7 +115,8 @@ def test_a_wrong_rule_deep_in_the_grammar_is_the_one_that_is_refuted(setup):
 
 def test_the_learned_language_is_the_true_one_on_all_short_expressions():
     asked = questions_for(STATEMENTS)
-    corpus = LexedCorpus([tuple(text.split()) for text in PROGRAMS], "words", None)
+    programs = sorted(set(sample(parse_grammar(STATEMENTS), 40, free_choices=12)))
+    corpus = LexedCorpus(programs, "words", None)
     learner = AskingLearner(corpus, asked, seed=0)
     learner.run()
     grammar = EbnfGrammar(corpus.source_with_unused(learner.rules())).grammar
@@ -159,6 +163,14 @@ def test_a_keyword_of_one_sample_is_found_and_shapes_are_told_apart():
     plain, dotted = (corpus.terminals.sample(text).sentence for text in ("ab", "a.b"))
     assert len(plain) == len(dotted) == 1
     assert plain != dotted
+
+
+@pytest.mark.parametrize(("space", "is_tab_a_gap"), [(r"[ \n]+", False), (r"[ \t\n]+", True)])
+def test_a_tab_is_white_space_only_if_the_oracle_takes_it(space, is_tab_a_gap):
+    asked = questions_for(f"%tokens chars\nS -> 'a' (%/{space}/ 'b' | ';')*")
+    texts = ["a b;", "a  b b;;", "a b;\nb  b b;"]
+    lexer = LexedCorpus(texts, "chars", None, questions=asked).terminals.lexer
+    assert (lexer.tokens("a\tb")[1].gap == "\t") == is_tab_a_gap
 
 
 @pytest.mark.parametrize("most", [0, 1, 20, 60, 200])

@@ -8,9 +8,10 @@ from random import Random
 from grambits.base.tokens import Unit
 from grambits.grammar.source.expressions import Source
 from grambits.learning.brackets import is_balanced
-from grambits.learning.lexing.asked_keywords import asked_keywords
+from grambits.learning.lexing.checking import asked_keywords, with_asked_space
 from grambits.learning.lexing.guessing import guess_lexer
 from grambits.learning.lexing.lexer import Lexer
+from grambits.learning.lexing.markup import MARKUP_LEXER
 from grambits.learning.lexing.roles import find_roles
 from grambits.learning.lexing.terminals import Terminals
 from grambits.learning.oracle import Questions, SampleText
@@ -49,6 +50,8 @@ class LexedCorpus:
             lexer = guess_lexer(["".join(text) for text in some])
         self.unit, self.terminals = unit, Terminals(texts, lexer)
         if lexer and questions:
+            if lexer != MARKUP_LEXER:
+                self.terminals.lexer = with_asked_space(lexer, self.terminals.samples, questions)
             self.terminals.prepare_for_oracle(asked_keywords(self.terminals, questions))
         self.sentences = [sample.sentence for sample in self.terminals.samples]
         distinct = list(dict.fromkeys(self.sentences))

@@ -30,8 +30,8 @@ from grambits.learning.thresholds import FEW_SAMPLES
 ROUNDS, PATIENCE = 10, 4
 """At an effort of 1 the search has at most `ROUNDS`. It ends after `PATIENCE` idle ones."""
 
-RECALL_LEAD, PROMISING_RECALL = 1 / 3, 0.9
-"""The search beats merging if its estimated recall is higher by `RECALL_LEAD`.
+RECALL_LEAD, RECALL_FACTOR, PROMISING_RECALL = 1 / 3, 4, 0.9
+"""The search beats merging if its estimated recall is higher by the lead, or by the factor.
 
 A search that has not won yet gets more rounds only if its recall is at least `PROMISING_RECALL`.
 """
@@ -88,7 +88,9 @@ class Learner:
         if errors[0] != errors[1]:
             return errors[0] < errors[1]
         recall = corpus.recall(searched)
-        has_lead = recall >= self._merged_recall + RECALL_LEAD
+        has_lead = recall > min(
+            self._merged_recall + RECALL_LEAD, RECALL_FACTOR * self._merged_recall
+        )
         return recall == 1 or has_lead or len(corpus.sentences) < FEW_SAMPLES
 
     def _search(self, deadline: float) -> None:

@@ -43,6 +43,10 @@ class Questions:
         return len(self.answers)
 
     @property
+    def _left(self) -> int:
+        return max(self.most - self.count, 0)
+
+    @property
     def timeouts(self) -> int:
         return sum(answer is OracleAnswer.TIMED_OUT for answer in self.answers.values())
 
@@ -53,7 +57,7 @@ class Questions:
         `OutOfQuestions` or Ctrl-C ends that work, and the program goes on after it.
         """
         most, now = self.most, time.time()
-        self.most = self.count + round(share * (most - self.count))
+        self.most = self.count + round(share * self._left)
         self._deadline = now + share * (self._budget.deadline - now)
         with self._budget.interruptible(), suppress(OutOfQuestions):
             yield
@@ -62,7 +66,7 @@ class Questions:
     def ask(self, texts: Sequence[SampleText]) -> dict[SampleText, bool]:
         """Return whether each text is valid, leaving out those that get no yes or no in time."""
         unasked = [text for text in dict.fromkeys(texts) if text not in self.answers]
-        written = {text: joined(text, self.unit) for text in unasked[: self.most - self.count]}
+        written = {text: joined(text, self.unit) for text in unasked[: self._left]}
         # Half of the command's time is always kept for what follows.
         seconds = min(self._deadline - time.time(), self._budget.seconds_left / 2)
         answers = self.judge.ask(written.values(), time.monotonic() + seconds) if written else {}

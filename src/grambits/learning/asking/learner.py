@@ -31,6 +31,9 @@ from grambits.learning.thresholds import FEW_SAMPLES, FOLDS, VERY_RARE, first_th
 FIRST_TOKENS, MOST_TOKENS = 20_000, 200_000
 """The learner begins with so much of the corpus, and never sees more than the second amount."""
 
+LONGEST_SENTENCE = 1000
+"""Longer samples are not learned from, since each question about one would be as long."""
+
 BORROWINGS, MOST_ROUNDS = 2, 50
 
 SAMPLES = 200
@@ -50,7 +53,7 @@ class AskingLearner:
         angles = [corpus.terminals.symbols.get((SIGN, sign), "") for sign in "<>"]
         if all(angles):  # They may be operators as well. The oracle refutes a wrong pairing.
             self._brackets.setdefault(*angles)
-        first = list(dict.fromkeys(first_that_fit(self._sentences, FIRST_TOKENS)))
+        first = first_that_fit(_learnable(self._sentences), FIRST_TOKENS)
         boundaries = PhraseBoundaries.of(first, corpus.brackets, corpus.roles)
         self._alphabet = Alphabet(first, corpus.brackets, boundaries)
         self._snapshot = Snapshot([])
@@ -116,7 +119,7 @@ class AskingLearner:
 
     def _cover(self, sentences: Sequence[str]) -> None:
         snapshot = Snapshot(self._states.rules())
-        if missed := self._missed(sentences, snapshot):
+        if missed := self._missed(_learnable(sentences), snapshot):
             # A sample can be invalid as the teacher spells it, for example if names must differ.
             is_valid = self._teacher.answers(missed)
             self._coverer.cover(list(filter(is_valid.get, missed)), snapshot)
@@ -128,3 +131,7 @@ class AskingLearner:
         distinct = sorted(dict.fromkeys(sentences), key=len)
         derived = snapshot.derives([self._states.start + sentence for sentence in distinct])
         return [sentence for sentence, is_in in zip(distinct, derived, strict=True) if not is_in]
+
+
+def _learnable(sentences: Sequence[str]) -> list[str]:
+    return [sentence for sentence in dict.fromkeys(sentences) if len(sentence) <= LONGEST_SENTENCE]

@@ -38,8 +38,11 @@ def refute(states: States, snapshot: Snapshot, teacher: Teacher, n: int, random:
         if states.refuted.isdisjoint(node.rule for node in tree):
             suspects.update(_blame(tree, states, teacher))
     trials = {rule: states.tests(rule[0], rule[1:]) for rule in rules if suspects & set(rule[1:])}
-    for rule in trials.keys() - teacher.passing(trials):
-        states.refute(rule)
+    passed = set(teacher.passing(trials))
+    for rule in (rule for rule in trials if rule not in passed):
+        verdicts = (teacher.answers([test])[test] for test in states.tests(rule[0], rule[1:]))
+        if False in verdicts:  # A timeout refutes nothing.
+            states.refute(rule)
     return share(goal in invalid for goal in sentences)
 
 

@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import TypeVar
 
-from grambits.learning.lexing.asked_keywords import misspelled
+from grambits.learning.lexing.checking import misspelled
 from grambits.learning.lexing.lexer import is_name
 from grambits.learning.lexing.markup import END_TAG, OPEN_TAG
 from grambits.learning.lexing.terminals import Terminals

@@ -1,4 +1,6 @@
-"""Ask the oracle which words are keywords. A sample stays valid if a name in it is misspelled.
+"""Let the oracle check what was guessed about the tokens: the keywords and the white space.
+
+A sample stays valid if a name in it is misspelled.
 
     goto done        gotq done   is invalid, so `goto` is a keyword
                      goto donq   is valid, so `done` is a name
@@ -10,8 +12,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
 
-from grambits.learning.lexing.lexer import Key, is_name
+from grambits.learning.lexing.lexer import SPACE, Key, Lexer, is_name
 from grambits.learning.lexing.terminals import Sample, Terminals
 from grambits.learning.oracle import Questions
 from grambits.learning.thresholds import VERY_RARE
@@ -53,3 +57,18 @@ def asked_keywords(terminals: Terminals, questions: Questions) -> set[Key]:
             if any(questions.ask_all([with_misspelling(sample, None) for sample in refused])):
                 keywords.add(word)
     return keywords
+
+
+def with_asked_space(lexer: Lexer, samples: Sequence[Sample], questions: Questions) -> Lexer:
+    """Return the lexer without the kinds of white space that are unseen and refused."""
+    gaps = "".join({token.gap for sample in samples for token in sample.tokens})
+    spaced = (tokens for tokens, _ in samples if any(token.gap == " " for token in tokens))
+    tokens, regex = min(spaced, key=len, default=()), lexer.regexes.get(SPACE, "")
+    with questions.spending(VERY_RARE):
+        for blank, escape in (("\t", r"\t"), ("\r", r"\r")):
+            if tokens and blank not in gaps and lexer.is_guessed:
+                text = "".join(token.gap.replace(" ", blank) + token.text for token in tokens)
+                if questions.ask_all([text]) == [False]:
+                    regex = regex.replace(escape, "")
+    rules = [rule._replace(regex=regex) if rule.name == SPACE else rule for rule in lexer.rules]
+    return replace(lexer, rules=rules)
