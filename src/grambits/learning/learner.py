@@ -7,6 +7,8 @@
 Merging is quick and cautious, and sees the whole corpus. The search for a short description finds
 deeper structure. But where the samples show many things only once, as files that people wrote do,
 its guesses about those let in much that is invalid.
+
+Neither asks an oracle. If there is one, `infer` also runs the learner in asking/.
 """
 
 from __future__ import annotations

@@ -1,8 +1,10 @@
 """Learn a grammar by asking an oracle, in a loop of three steps.
 
-cover       Add rules until the samples are derived.
-refute      Ask about samples of the grammar, and take out the rules that are to blame.
-borrow      Give each state the bodies of other states that are valid in it too.
+1. Cover: add rules until the samples are derived.
+2. Refute: ask about samples of the grammar, and take out the rules that are to blame.
+3. Borrow: give each state the bodies of other states that are valid in it too.
+
+states.py says what a state is, and is the place to start.
 """
 
 from __future__ import annotations
@@ -35,8 +37,12 @@ LONGEST_SENTENCE = 1000
 """Longer samples are not learned from, since each question about one would be as long."""
 
 BORROWINGS, MOST_ROUNDS = 2, 50
+"""How often a stage borrows, and how often it may refute in between."""
 
-SAMPLES = 200
+STAGE_SHARE = 0.6
+"""A stage that adds rules may spend this share of the questions and the time that are left."""
+
+DRAWS = 200
 """A round of refuting draws so many sentences, but at most a fiftieth of the questions."""
 
 LAST_FAILURES = 0.01
@@ -48,7 +54,7 @@ class AskingLearner:
         self._questions, self._random = questions, Random(seed)
         self._teacher = Teacher(corpus.terminals, questions)
         self._sentences = first_that_fit(corpus.sentences, MOST_TOKENS)
-        self._samples = min(SAMPLES, math.ceil(questions.most / 50))
+        self._draws = min(DRAWS, math.ceil(questions.most / 50))
         self._brackets = dict(corpus.brackets)
         angles = [corpus.terminals.symbols.get((SIGN, sign), "") for sign in "<>"]
         if all(angles):  # They may be operators as well. The oracle refutes a wrong pairing.
@@ -63,7 +69,7 @@ class AskingLearner:
 
     def run(self) -> None:
         """Learn until the grammar passes its tests, the budget is spent, or Ctrl-C is pressed."""
-        stages = [self._find_classes, self._begin, self._go_on, self._end]
+        stages = [self._find_classes, self._learn_from_some, self._learn_from_all, self._finish]
         for stage in track(stages, len(stages), "Asking"):
             stage()
 
@@ -77,24 +83,25 @@ class AskingLearner:
         self._states = States(self._alphabet)
         self._coverer = Coverer(self._states, self._alphabet, self._brackets, self._teacher)
 
-    def _begin(self) -> None:
+    def _learn_from_some(self) -> None:
         """Learn from four fifths of the first samples, and measure the recall on the others."""
         first = first_that_fit(self._sentences, FIRST_TOKENS)
         split = len(first) // FOLDS if len(first) >= FEW_SAMPLES else 0
-        held_back, trained = first[:split], first[split:]
-        with self._questions.spending(3 / 5):
+        held_out, trained = first[:split], first[split:]
+        with self._questions.spending(STAGE_SHARE):
             self._grow(trained)
-        if held_back:
-            # The classes know the terminals of the held-back samples too, which must not count.
-            known, missed = set("".join(trained)), self._missed(held_back, self._snapshot)
-            passed = sum(known.issuperset(s) and s not in missed for s in held_back)
-            self.recall = Share(passed, len(held_back))
+        if held_out:
+            # The classes know the terminals of the held-out samples too, which must not count.
+            known, missed = set("".join(trained)), self._missed(held_out, self._snapshot)
+            passed = sum(known.issuperset(s) and s not in missed for s in held_out)
+            self.recall = Share(passed, len(held_out))
 
-    def _go_on(self) -> None:
-        with self._questions.spending(3 / 5):
+    def _learn_from_all(self) -> None:
+        with self._questions.spending(STAGE_SHARE):
             self._grow(self._sentences)
 
-    def _end(self) -> None:
+    def _finish(self) -> None:
+        """Test the grammar more strictly, without taking on further samples."""
         missed = set(self._missed(self._sentences, self._snapshot))
         with self._questions.spending(1):
             self._settle([s for s in self._sentences if s not in missed], LAST_FAILURES)
@@ -109,11 +116,10 @@ class AskingLearner:
         """Cover and refute in turn, until at most this share of the grammar's samples fails."""
         for _ in range(MOST_ROUNDS):
             self._cover(sentences)
-            states, snapshot = self._states, self._snapshot
-            if (
-                refute(states, snapshot, self._teacher, self._samples, self._random)
-                <= most_failures
-            ):
+            failures = refute(
+                self._states, self._snapshot, self._teacher, self._draws, self._random
+            )
+            if failures <= most_failures:
                 break
         self._cover(sentences)
 
