@@ -13,8 +13,12 @@ import pytest
 
 from grambits import GrambitsError, infer, load_grammar, parse_grammar, score
 from grambits.learning import rounds as loop
+from grambits.learning.asking import learner as asking
+from grambits.learning.budget import Budget
+from grambits.learning.measuring import held_out_recall
 from grambits.learning.result import Share
 from grambits.report.learning import inference_text
+from grambits.scoring.settings import Settings
 
 LISTS = (Path(__file__).parents[2] / "grammars/lists/samples.txt").read_text().split()
 QUICK = {"effort": 0.15, "jobs": 1}
@@ -241,6 +245,30 @@ def test_ctrl_c_at_any_step_gives_the_best_grammar_so_far(monkeypatch, step):
     result = infer(PAIRS, **QUICK)
     assert (result.stopped, result.score.covered) == ("interrupted", len(PAIRS))
     assert signal.getsignal(signal.SIGINT) is handler
+
+
+@pytest.mark.parametrize("step", ["Teacher", "borrow", "refute", "compacted"])
+def test_ctrl_c_while_asking_keeps_a_grammar_of_the_samples(monkeypatch, step):
+    original = getattr(asking, step)
+
+    def interrupted(*arguments):
+        signal.raise_signal(signal.SIGINT)
+        return original(*arguments)
+
+    monkeypatch.setattr(asking, step, interrupted)
+    texts = [text for text in LISTS if "nil" not in text]
+    result = infer(texts, golden=parse_grammar(GOLDEN), effort=0.01, jobs=1)
+    assert (result.stopped, result.score.covered) == ("interrupted", len(texts))
+
+
+def test_merging_is_measured_on_thirty_held_out_samples():
+    random = Random(0)
+    texts = [f"{configuration(random)}odd {'? ' * n}\n" for n in range(2)]
+    texts += [configuration(random) for _ in range(48)]
+    budget = Budget(1, 1, 0, None, Settings(jobs=1))
+    recall = held_out_recall(texts, "chars", [], None, budget, searches=False)
+    assert recall.of == 30
+    assert recall.passed >= 28
 
 
 def test_too_large_a_corpus_is_refused(monkeypatch):

@@ -95,10 +95,10 @@ class Budget:
         """Return the number for this effort, given the `usual` one at an effort of 1."""
         return math.ceil(usual * self.effort)
 
-    def rest(self, share: float) -> Budget:
-        """Return a budget with a share of this effort, for the time that is left."""
-        rest = replace(self, effort=share * self.effort)
-        rest.deadline = rest.end = self.end
+    def rest(self, effort_share: float, time_share: float) -> Budget:
+        """Return a budget with these shares of this effort, and of the time that is left."""
+        rest = replace(self, effort=effort_share * self.effort)
+        rest.deadline = rest.end = time.time() + time_share * (self.end - time.time())
         rest.interrupt = self.interrupt
         return rest
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from functools import partial
 from random import Random
 from typing import Literal, Unpack, get_args
 
 from grambits import limits
 from grambits.base.files import AnyPath
 from grambits.base.tokens import Unit, joined
+from grambits.corpus.lexicon import Lexicon
 from grambits.corpus.tokenised import TokenisedCorpus
 from grambits.errors import GrambitsError, Notice
 from grambits.grammar.rules import Grammar
@@ -43,6 +43,12 @@ QUERIES = 150_000
 
 MEASURING_SHARE = 0.15
 """This share of a time limit is kept for measuring the recall and the precision."""
+
+UNASKED_SHARE = 0.25
+"""With an oracle, the search and then the test of its recall each get this share of the time."""
+
+RECALL_EFFORT = 0.15
+"""A search that measures the recall gets this share of the effort."""
 
 
 @surviving_ctrl_c()
@@ -96,23 +102,20 @@ def infer(
     if asked:
         _check_oracle(asked, texts)
     learner = Learner(texts, unit, budget, invalid, lexer=given_lexer)
-    learner.run(1 / 3 if asked else 1)  # The oracle gets most of the time.
-    best, rival = Candidate(EbnfGrammar(learner.source())), None
+    time_share = UNASKED_SHARE if asked else 1.0
+    learner.run(time_share)
+    written = EbnfGrammar(learner.source())
     used_lexer, searches = learner.corpus.terminals.lexer, learner.has_search_won
     del learner  # The tokens of a large corpus take much memory.
+    score = measure(written.grammar, tokenised, scoring)
+    rest = budget.rest(RECALL_EFFORT, time_share)
+    recall = held_out_recall(texts, unit, invalid, given_lexer, rest, searches=searches)
+    budget.ran_out |= rest.ran_out and not recall
+    best = Candidate(written, recall=recall)
     if asked:
-        samples = min(PRECISION_SAMPLES, max_queries // 10)
-        precision = partial(precision_of, asked, samples, tokenised.lexicon, budget)
-        best = best._replace(precision=precision(best.written))
-        asked.most -= samples
-        rival = _learned_by_asking(texts, used_lexer, asked, budget)
-        asked.most += samples
-        rival = rival and rival._replace(precision=precision(rival.written))
-    score = measure(best.written.grammar, tokenised, scoring)
-    recall = held_out_recall(texts, unit, invalid, given_lexer, budget, searches=searches)
-    best = best._replace(recall=recall)
-    if rival and does_asking_win(best, rival, tokenised.lexicon, budget):
-        best, score = rival, measure(rival.written.grammar, tokenised, scoring)
+        best = _better_by_asking(best, texts, used_lexer, tokenised.lexicon, asked, budget)
+        if best.written is not written:
+            score = measure(best.written.grammar, tokenised, scoring)
     return Inference(
         score,
         best.written,
@@ -126,18 +129,31 @@ def infer(
     )
 
 
-def _learned_by_asking(
-    texts: list[SampleText], lexer: Lexer | None, asked: Questions, budget: Budget
-) -> Candidate | None:
-    """Return None if the questions or the time do not suffice to cover a sample."""
+def _better_by_asking(
+    unasked: Candidate,
+    texts: list[SampleText],
+    lexer: Lexer | None,
+    lexicon: Lexicon,
+    asked: Questions,
+    budget: Budget,
+) -> Candidate:
+    """Learn a second grammar by asking, and return the better of the two with its precision."""
+    draws = min(PRECISION_SAMPLES, asked.most // 10)
+    unasked = unasked._replace(
+        precision=precision_of(unasked.written, asked, draws, lexicon, budget)
+    )
     if budget.is_over:
-        return None
+        return unasked
+    asked.most -= draws  # They are kept for the second precision.
     corpus = LexedCorpus(shuffled(texts, Random(budget.seed)), asked.unit, lexer, questions=asked)
     learner = AskingLearner(corpus, asked, budget.seed)
     learner.run()
+    asked.most += draws
     if not (rules := learner.rules()):
-        return None
-    return Candidate(EbnfGrammar(corpus.source_with_unused(rules)), recall=learner.recall)
+        return unasked
+    written = EbnfGrammar(corpus.source_with_unused(rules))
+    rival = Candidate(written, precision_of(written, asked, draws, lexicon, budget), learner.recall)
+    return rival if does_asking_win(unasked, rival, lexicon, budget) else unasked
 
 
 def distinct_texts(tokenised: TokenisedCorpus) -> list[SampleText]:

@@ -24,9 +24,6 @@ from grambits.scoring.settings import Settings
 PRECISION_SAMPLES = 200
 """A precision is measured on so many samples, but with at most a tenth of the queries."""
 
-RECALL_EFFORT = 0.15
-"""A search that measures the recall gets this share of the effort."""
-
 HELD_OUT_SAMPLES = 30
 """Merging is quick, so it is measured on further folds until so many samples were held out."""
 
@@ -65,7 +62,7 @@ def derived(grammar: Grammar, texts: Sequence[SampleText], settings: Settings) -
 
 
 def precision_of(
-    asked: Questions, samples: int, lexicon: Lexicon, budget: Budget, written: EbnfGrammar
+    written: EbnfGrammar, asked: Questions, samples: int, lexicon: Lexicon, budget: Budget
 ) -> Share | None:
     """Return how many samples of the grammar the oracle accepts, or None if there is no time."""
     with budget.interruptible():
@@ -88,21 +85,20 @@ def held_out_recall(
 ) -> Share | None:
     """Learn anew without a fifth of the texts, and return how many of that fifth are derived."""
     chosen = first_that_fit(shuffled(texts, Random(budget.seed)), RECALL_TOKENS)
-    passed, tried, rest = 0, 0, budget.rest(RECALL_EFFORT)
+    passed = tried = 0
     with budget.interruptible():
         for fold in range(1 if searches else FOLDS):
-            if len(chosen) < FEW_SAMPLES or tried >= HELD_OUT_SAMPLES or rest.is_over:
+            if len(chosen) < FEW_SAMPLES or tried >= HELD_OUT_SAMPLES or budget.is_over:
                 break
             held_out = chosen[fold::FOLDS]
             trained = [text for index, text in enumerate(chosen) if index % FOLDS != fold]
-            learner = Learner(trained, unit, rest, negatives, lexer=lexer)
+            learner = Learner(trained, unit, budget, negatives, lexer=lexer)
             if searches:
                 learner.run()
-            if rest.is_over:  # A search that was cut short would mislead.
+            if budget.is_over:  # A search that was cut short would mislead.
                 break
             passed += len(derived(EbnfGrammar(learner.source()).grammar, held_out, _quick(budget)))
             tried += len(held_out)
-    budget.ran_out |= rest.ran_out and not tried
     return Share(passed, tried) if tried else None
 
 

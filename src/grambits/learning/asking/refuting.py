@@ -1,7 +1,7 @@
 """Find the rules that let in invalid sentences, and take them out.
 
 If a sample of the grammar is invalid, then some node of its tree has an invalid phrase although all
-its children have valid ones. The rule at that node is wrong (Shapiro 1983). The phrases of the
+its children have valid ones. The rule at that node is wrong. The phrases of the
 children become counterexamples, with which all other rules that use their states are tested.
 """
 

@@ -6,7 +6,7 @@ Such a nonterminal is called a *state*, as in an automaton. From the sample `x =
     the state for   x ◻                            =     (the state for  x = ◻)
 
 and so on. Since a state has a meaning of its own, the oracle can test one rule at a time: all that
-the body derives must be valid in the contexts of the head (Clark 2010).
+the body derives must be valid in the contexts of the head.
 """
 
 from __future__ import annotations
