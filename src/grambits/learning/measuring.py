@@ -47,12 +47,16 @@ class Candidate(NamedTuple):
 
 
 def does_asking_win(unasked: Candidate, asked: Candidate, lexicon: Lexicon, budget: Budget) -> bool:
-    """Compare the two by F1. Without held-out samples, those of the second test the first."""
-    if not (unasked.recall and asked.recall):
-        sampling = Sampling(PRECISION_SAMPLES, budget.seed, seeks_counterexamples=False)
-        drawn = sampling.draws(asked.written.grammar, lexicon).counted
-        passed = derived(unasked.written.grammar, drawn, _quick(budget))
-        unasked = unasked._replace(recall=Share(len(passed), len(drawn)))
+    """Compare the two by F1.
+
+    A few held-out samples can understate the first grammar's recall. So it counts as at least the
+    share of the second's samples that the first derives.
+    """
+    sampling = Sampling(PRECISION_SAMPLES, budget.seed, seeks_counterexamples=False)
+    drawn = sampling.draws(asked.written.grammar, lexicon).counted
+    of_drawn = Share(len(derived(unasked.written.grammar, drawn, _quick(budget))), len(drawn))
+    if not (unasked.recall and asked.recall) or of_drawn.value > unasked.recall.value:
+        unasked = unasked._replace(recall=of_drawn)
     return asked.f1 > unasked.f1 + ASKING_LEAD
 
 
