@@ -45,6 +45,15 @@ CUTS = {
     "triple quotes": ('a = """b "c"\nd""";', ["a", "=", '"""b "c"\nd"""', ";"]),
     "escapes": (r'["a\"b", "\\"]', ["[", r'"a\"b"', ",", r'"\\"', "]"]),
     "no escapes": (r'f("C:\")', ["f", "(", r'"C:\"', ")"]),
+    "prefixes": (
+        'f(b"x", u8"y", "z", ab "w")',
+        [*"f(", 'b"x"', ",", 'u8"y"', ",", '"z"', ",", "ab", '"w"', ")"],
+    ),
+    "characters and quoted names": (
+        "f('(', 'a) g['b, '\\n']",
+        [*"f(", "'('", ",", "'a", *")g[", "'b", ",", "'\\n'", "]"],
+    ),
+    "a sign that begins every text": ("# [a]\n# [b]", [*"#[a]\n#[b]"]),
     "apostrophes": ("it's Bob's", ["it", "'", "s", "Bob", "'", "s"]),
     "line ends": ("\na 1\n\n# a note\nb 2\n", ["a", "1", "\n\n# a note\n", "b", "2"]),
     "CRLF": ("a 1\r\n\r\nb 2\r\n", ["a", "1", "\r\n\r\n", "b", "2"]),

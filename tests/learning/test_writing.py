@@ -37,6 +37,7 @@ def learned(texts, lexer=None):
         (["007", "120"], "[0-9]{3}"),
         (["07", "120"], "[0-9]+"),
         ([f"{hour:02}" for hour in range(24)], "(?:[01][0-9]|2[0-3])"),
+        (["0x1F", "0o17", "8"], "(?:0[xX][0-9a-fA-F]+|(?:0[oO][0-7]+|(?:0|[1-9][0-9]*)))"),
         (["5px", "1em"], "(?:0|[1-9][0-9]*)(?:em|px)"),
     ],
 )
@@ -68,6 +69,23 @@ def test_strings_with_fields_keep_them():
     regex = text_patterns.string_pattern(requests, '"', has_escapes=True)
     texts = ['"PUT /a"', '"GET"', '"SET /a"', '"GET /a b"']
     assert [text for text in texts if re.fullmatch(regex, text)] == ['"PUT /a"']
+
+
+def test_an_escape_keeps_its_number_of_digits():
+    regex = text_patterns.string_pattern([r'"\x41 \U0001F600"'], '"', has_escapes=True)
+    texts = [r'"\xff\U0000abcd"', r'"\x"', r'"\U1234"']
+    assert [text for text in texts if re.fullmatch(regex, text)] == texts[:1]
+
+
+def test_single_characters_in_quotes_stay_single():
+    regex = text_patterns.string_pattern(["'a'", "'+'", r"'\n'"], "'", has_escapes=True)
+    texts = ["'?'", r"'\n'", "''", "'ab'"]
+    assert [text for text in texts if re.fullmatch(regex, text)] == texts[:2]
+
+
+def test_only_a_prefix_that_was_seen_may_touch_a_string():
+    grammar = learned(['f(b"x y", "z")', 'f("a b")', 'f("c",  b"")', 'f(b"d")'])
+    assert derived(grammar, ['f(b"new one")', 'f(q"x y")', 'f(b "x y")']) == ['f(b"new one")']
 
 
 def test_a_string_pattern_has_only_the_escapes_seen():
