@@ -122,8 +122,12 @@ def test_each_format_reads_back_with_the_same_language(lists, tmp_path, extensio
     [["one"], [""], ["", " ", "a"], ['"', "\\", "/\n", "%'"], ["né à", "日本 語", "\x00\t"]],
     ids=["one", "empty", "blank", "quotes", "unicode"],
 )
-def test_any_corpus_is_covered(texts):
-    assert infer(texts, **QUICK).score.covered == len(texts)
+@pytest.mark.parametrize(
+    "golden", [None, "%tokens chars\nS -> %/[\\s\\S]*/"], ids=["alone", "oracle"]
+)
+def test_any_corpus_is_covered(texts, golden):
+    golden = golden and parse_grammar(golden)
+    assert infer(texts, golden=golden, max_queries=500, **QUICK).score.covered == len(texts)
 
 
 def test_a_search_that_runs_out_of_time_still_covers_the_corpus():

@@ -54,7 +54,7 @@ def does_asking_win(unasked: Candidate, asked: Candidate, lexicon: Lexicon, budg
     """
     sampling = Sampling(PRECISION_SAMPLES, budget.seed, seeks_counterexamples=False)
     drawn = sampling.draws(asked.written.grammar, lexicon).counted
-    of_drawn = Share(len(derived(unasked.written.grammar, drawn, _quick(budget))), len(drawn))
+    of_drawn = Share(len(derived(unasked.written.grammar, drawn, _quick(budget))), len(drawn) or 1)
     if not (unasked.recall and asked.recall) or of_drawn.value > unasked.recall.value:
         unasked = unasked._replace(recall=of_drawn)
     return asked.f1 > unasked.f1 + ASKING_LEAD

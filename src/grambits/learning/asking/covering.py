@@ -30,6 +30,7 @@ AT_ONCE = 4
 """So many old states are tried side by side, so that an oracle can use several cores."""
 
 ANY_STATE = ""
+"""In a cut, this is the symbol of a part whose state is yet to be chosen."""
 
 
 class Part(NamedTuple):
@@ -72,6 +73,7 @@ class Coverer:
         return []
 
     def _cuts(self, state: str, phrase: str) -> Iterator[list[Part]]:
+        """Yield the ways to cut the phrase into the parts of one rule, the preferred first."""
         if not phrase:
             return
         for category, end in self._category_phrases(state, phrase):
@@ -113,17 +115,19 @@ class Coverer:
         for body in states.bodies[state]:
             pairs = list(zip(body, cut, strict=False))
             if len(body) == len(cut) and all(self._suits(symbol, part) for symbol, part in pairs):
-                chosen = [(symbol, part) for symbol, part in pairs if part.symbol == ANY_STATE]
                 trials[body] = [
-                    s for name, part in chosen for s in states.placed(name, part.phrase)
+                    sentence
+                    for symbol, part in pairs
+                    if part.symbol == ANY_STATE
+                    for sentence in states.placed(symbol, part.phrase)
                 ]
         passed = self._teacher.passing(trials)
         return max(passed, key=lambda body: len(states.phrases[body[-1]]), default=None)
 
     def _suits(self, symbol: str, part: Part) -> bool:
-        return (
-            symbol in self._states.contexts if part.symbol == ANY_STATE else symbol == part.symbol
-        )
+        if part.symbol == ANY_STATE:
+            return symbol in self._states.contexts
+        return symbol == part.symbol
 
     def _new_body(self, state: str, cut: Sequence[Part]) -> str | None:
         """Return a body for the cut, or None if its class or category does not fit here."""

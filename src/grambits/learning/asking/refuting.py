@@ -1,8 +1,8 @@
 """Find the rules that let in invalid sentences, and take them out.
 
 If a sample of the grammar is invalid, then some node of its tree has an invalid phrase although all
-its children have valid ones. The rule at that node is wrong. The phrases of the
-children become counterexamples, with which all other rules that use their states are tested.
+its children have valid ones. The rule at that node is wrong. The phrases of the children become
+counterexamples, with which all other rules that use their states are tested.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from grambits.learning.thresholds import share
 from grambits.scoring.derivations.sampling import FREE_CHOICES
 
 FEW_CHOICES = 8
+"""A short phrase has so many free choices. It finds a wrong rule with few further questions."""
 
 
 def refute(states: States, snapshot: Snapshot, teacher: Teacher, n: int, random: Random) -> float:
