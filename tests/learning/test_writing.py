@@ -88,6 +88,11 @@ def test_only_a_prefix_that_was_seen_may_touch_a_string():
     assert derived(grammar, ['f(b"new one")', 'f(q"x y")', 'f(b "x y")']) == ['f(b"new one")']
 
 
+def test_indented_text_may_end_with_a_line_of_spaces():
+    texts = ["a 1\n  b 2\n  ", "a 3 \n ", "c 4\n  d 5\ne 6\n"]
+    assert derived(learned(texts), texts) == texts
+
+
 def test_a_string_pattern_has_only_the_escapes_seen():
     regex = text_patterns.string_pattern(['"a b"', r'"x\n"'], '"', has_escapes=True)
     valid, invalid = ['""', r'"\"\\\n"'], [r'"\t"', '"\n"', '"""']

@@ -79,7 +79,7 @@ def without_outer_line_ends(tokens: list[Token]) -> list[Token]:
         tokens = tokens[1:]
     if len(tokens) > 1 and tokens[-2].kind == NEWLINE:
         *rest, line_end, end = tokens
-        tokens = [*rest, end._replace(gap=line_end.gap + end.gap)]
+        tokens = [*rest, end._replace(gap=line_end.gap)]
     return tokens
 
 

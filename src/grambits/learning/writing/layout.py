@@ -74,7 +74,8 @@ class Layout:
             terms = terms[:-1]
         if self.is_free:
             return (line_end, *terms, line_end)
-        return (optional(optional(self._token(SPACE)), self._token(NEWLINE)), *terms, line_end)
+        space, newline = optional(self._token(SPACE)), self._token(NEWLINE)
+        return (optional(space, newline), *terms, optional(newline, space))
 
     def _token(self, name: str) -> str:
         return self._tokens.name(name, self._lexer.regexes[name])
