@@ -90,9 +90,8 @@ class Learner:
         if errors[0] != errors[1]:
             return errors[0] < errors[1]
         recall = corpus.recall(searched)
-        has_lead = recall > min(
-            self._merged_recall + RECALL_LEAD, RECALL_FACTOR * self._merged_recall
-        )
+        merged = self._merged_recall
+        has_lead = recall > min(merged + RECALL_LEAD, RECALL_FACTOR * merged)
         return recall == 1 or has_lead or len(corpus.sentences) < FEW_SAMPLES
 
     def _search(self, deadline: float) -> None:

@@ -41,9 +41,8 @@ class Candidate(NamedTuple):
     @property
     def f1(self) -> float:
         """The F1, in which a measure that is missing counts as perfect."""
-        return harmonic_mean(
-            [share.value if share else 1 for share in (self.precision, self.recall)]
-        )
+        shares = self.precision, self.recall
+        return harmonic_mean([share.value if share else 1 for share in shares])
 
 
 def does_asking_win(unasked: Candidate, asked: Candidate, lexicon: Lexicon, budget: Budget) -> bool:

@@ -65,9 +65,8 @@ class Rounds:
         One run goes on from the best grammar, and another from the second best or else `afresh`.
         """
         corpus, before, old = self.corpus, self.found[0], self.evidence
-        joining = first_that_fit(
-            corpus.missed(before.counts, corpus.balanced(corpus.sentences)), JOINING_TOKENS
-        )
+        missed = corpus.missed(before.counts, corpus.balanced(corpus.sentences))
+        joining = first_that_fit(missed, JOINING_TOKENS)
         sentences = [*old.sentences, *joining]
         first, *others = (self.covering(scored.counts, sentences) for scored in self.found[:2])
         derived = sorted(corpus.trees(first, corpus.invalid), key=len)

@@ -170,7 +170,6 @@ def _shape(token: Token) -> str:
     if is_name(token.kind):
         return "".join(sorted(set(re.sub(r"\w", "", token.text[1:]))))
     if token.kind == NUMBER and not token.text.isdigit():
-        return (
-            "with letters" if re.search(r"[^\d.]", token.text) else re.sub(r"\d+", "0", token.text)
-        )
+        has_letters = any(map(str.isalpha, token.text))
+        return "with letters" if has_letters else re.sub(r"\d+", "0", token.text)
     return token.kind if token.kind.startswith(STRING) else ""

@@ -49,6 +49,7 @@ class Texts(dict[Slot, Counter[str]]):
 class Observations:
     def __init__(self, counts: RuleCounts) -> None:
         self.counts = counts
+        """The uses of each rule. A rule that no sample uses has 0."""
         self._optional = {rule[0] for rule in counts if not rule[1:]}
         """The nonterminals that have an empty rule."""
         self.values = Texts()
@@ -99,12 +100,10 @@ class Observations:
             return slot
 
         def similarity(other: Slot) -> tuple[bool, bool, int]:
-            is_after_same = other[0][other[1] - 1] == rule[position - 1]
-            return (
-                self._takes_gap(other) == self._takes_gap(slot),
-                is_after_same,
-                self.counts[other[0]],
-            )
+            other_rule, other_position = other
+            has_same_gap = self._takes_gap(other) == self._takes_gap(slot)
+            is_after_same = other_rule[other_position - 1] == rule[position - 1]
+            return has_same_gap, is_after_same, self.counts[other_rule]
 
         return max(self._used_slots[rule[position]], key=similarity, default=slot)
 

@@ -33,6 +33,7 @@ KNOWN_NUMBERS = (
 """The patterns of an IPv4 address, a month, an hour, a day and a minute."""
 
 RADIXES = ("0[xX][0-9a-fA-F]+", "0[oO][0-7]+", "0[bB][01]+")
+"""The patterns of hexadecimal, octal and binary numbers."""
 
 
 def is_complete(seen: Counter[str]) -> bool:
