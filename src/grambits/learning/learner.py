@@ -15,6 +15,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from functools import cached_property
 from random import Random
 
 from grambits.base.progress import track
@@ -58,7 +59,6 @@ class Learner:
         self.corpus = corpus = LexedCorpus(shuffled(texts, random), unit, lexer, negatives)
         budget.deadline -= FINISHING_FACTOR * (time.time() - began)
         self.merged = merged_grammar(corpus.balanced(corpus.sentences), corpus.roles)
-        self._merged_recall = corpus.recall(self.merged)
         self._rounds = Rounds(corpus, budget, random)
 
     def run(self, share: float = 1.0) -> None:
@@ -78,6 +78,10 @@ class Learner:
             return corpus.source(self.merged)
         sentences = corpus.balanced(corpus.sentences)
         return corpus.source(rounds.covering(rounds.found[0].counts, sentences))
+
+    @cached_property
+    def _merged_recall(self) -> float:
+        return self.corpus.recall(self.merged)
 
     def _beats_merging(self, searched: RuleCounts) -> bool:
         """Return whether to prefer the searched grammar to the merged one.

@@ -109,6 +109,12 @@ def by_head(counts: RuleCounts) -> dict[str, RuleCounts]:
     return grouped
 
 
+def bodies_by_head(rules: Iterable[RuleString]) -> dict[str, list[str]]:
+    """Return the distinct bodies of each head, in the order of the rules."""
+    grouped = by_head(dict.fromkeys(rules, 1))
+    return {head: [rule[1:] for rule in own] for head, own in grouped.items()}
+
+
 def summed(rules: Iterable[tuple[RuleString, int]]) -> RuleCounts:
     """Return the rules with equal ones joined, and without the unused and the circular ones."""
     return {rule: uses for rule, uses in zip(*Edit.of(rules), strict=True) if uses > 0}

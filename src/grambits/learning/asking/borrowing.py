@@ -12,13 +12,13 @@ from grambits.learning.asking.classes import Alphabet
 from grambits.learning.asking.snapshot import Snapshot
 from grambits.learning.asking.states import States
 from grambits.learning.asking.teacher import Teacher
-from grambits.learning.rules import by_head
+from grambits.learning.rules import bodies_by_head
 
 
 def borrow(states: States, snapshot: Snapshot, alphabet: Alphabet, teacher: Teacher) -> None:
     """Give each state the bodies that pass its tests."""
-    rules = by_head({rule: 1 for rule in snapshot.rules if rule[0] in states.contexts})
-    bodies = {state: {rule[1:] for rule in own} for state, own in rules.items()}
+    grouped = bodies_by_head(snapshot.rules)
+    bodies = {state: set(own) for state, own in grouped.items() if state in states.contexts}
     shortest = {
         body: "".join(states.examples(symbol)[0] for symbol in body)
         for body in sorted({""}.union(*bodies.values()))

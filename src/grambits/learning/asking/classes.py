@@ -9,7 +9,7 @@ A class lets one rule stand for many. A category is shared by all the places tha
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -50,7 +50,8 @@ class Alphabet:
     def __init__(self, sentences: Sequence[str], brackets: Brackets, ends: PhraseBoundaries):
         self._sentences, self._brackets, self.boundaries = sentences, brackets, ends
         self._representatives: dict[int, str] = {}
-        self._pairs = self._pairs_in(sentences)
+        padded = (ROOT + sentence + ROOT for sentence in sentences)
+        self._pairs = {left + right for sentence in padded for left, right in pairwise(sentence)}
         self.classes: list[str] = []
         """Each is a string of terminals. The largest come first."""
         self.categories: list[PhraseCategory] = []
@@ -88,10 +89,6 @@ class Alphabet:
             if is_phrase and len(contexts) >= ENOUGH:
                 self._find_category(token, self._varied(contexts), phrases, teacher)
 
-    def _pairs_in(self, sentences: Iterable[str]) -> set[str]:
-        padded = (self.canonical(ROOT + sentence + ROOT) for sentence in sentences)
-        return {left + right for sentence in padded for left, right in pairwise(sentence)}
-
     def _varied(self, contexts: Sequence[Context]) -> list[Context]:
         """Return a few short contexts, and prefer those that put new terminals beside the hole."""
         seen: set[tuple[str | None, str | None]] = set()
@@ -117,6 +114,7 @@ class Alphabet:
             for other in substitutes[token]:
                 if token in substitutes[other]:
                     self._representatives.setdefault(ord(token), self.canonical(other))
+            # These are updated after each token, since the questions may run out at any one.
             classes = (members for members in substitutes.values() if len(members) > 1)
             self.classes = sorted(dict.fromkeys(classes), key=len, reverse=True)
             self._pairs = {self.canonical(pair) for pair in self._pairs}

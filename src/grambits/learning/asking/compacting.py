@@ -12,28 +12,19 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from grambits.learning.asking.snapshot import Snapshot
-from grambits.learning.rules import ROOT, RuleCounts, RuleString, tidied
-
-Bodies = Mapping[str, Sequence[str]]
+from grambits.learning.rules import ROOT, RuleCounts, RuleString, bodies_by_head, tidied
 
 
 def compacted(rules: Sequence[RuleString]) -> RuleCounts:
     """Return a grammar with the same language, in which each rule counts as used once."""
     while (shorter := _without_repeats(rules)) != rules:
         rules = shorter
-    return tidied(dict.fromkeys(_with_inclusions(_by_head(rules)), 1))
-
-
-def _by_head(rules: Sequence[RuleString]) -> Bodies:
-    bodies: dict[str, list[str]] = {}
-    for rule in rules:
-        bodies.setdefault(rule[0], []).append(rule[1:])
-    return bodies
+    return tidied(dict.fromkeys(_with_inclusions(bodies_by_head(rules)), 1))
 
 
 def _without_repeats(rules: Sequence[RuleString]) -> list[RuleString]:
     """Merge nonterminals with the same bodies, and drop each body that another one includes."""
-    bodies = {head: frozenset(own) for head, own in _by_head(rules).items() if head != ROOT}
+    bodies = {head: frozenset(own) for head, own in bodies_by_head(rules).items() if head != ROOT}
     first = {own: head for head, own in reversed(bodies.items())}
     if len(first) < len(bodies):
         renaming = str.maketrans({head: first[own] for head, own in bodies.items()})
@@ -51,7 +42,7 @@ def _without_repeats(rules: Sequence[RuleString]) -> list[RuleString]:
     return Snapshot([rule for rule in rules if not is_redundant(rule)]).rules
 
 
-def _with_inclusions(bodies: Bodies) -> list[RuleString]:
+def _with_inclusions(bodies: Mapping[str, Sequence[str]]) -> list[RuleString]:
     """Let each nonterminal name the others whose bodies it has all, in place of repeating them."""
     largest_first = sorted(bodies, key=lambda head: -len(bodies[head]))
     rules = []

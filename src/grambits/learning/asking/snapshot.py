@@ -15,7 +15,7 @@ from grambits.grammar.properties import nonterminals_in, productive, reachable
 from grambits.grammar.rules import Grammar, Rule
 from grambits.learning.parsing import ParseTree, TokenParser
 from grambits.learning.rules import ROOT, RuleString, is_nonterminal
-from grambits.learning.search.patching import GOAL
+from grambits.learning.search.patching import GOAL, shifted
 from grambits.scoring.derivations.sampling import Sampler
 
 
@@ -38,7 +38,7 @@ class Snapshot:
         """Return a tree for each goal, or None. The goal's nonterminal is the second node."""
         if not self.rules:
             return [None] * len(goals)
-        return self._parser.trees([_marked(goal[0]) + goal[1:] for goal in goals])
+        return self._parser.trees([shifted(goal[0], GOAL) + goal[1:] for goal in goals])
 
     def samples(
         self, roots: Sequence[RuleString], n: int, choices: int, random: Random
@@ -46,23 +46,19 @@ class Snapshot:
         """Return up to `n` distinct goals. Each begins with one of the rules that are `roots`."""
         if not roots:
             return []
-        rules = [ROOT + _marked(rule[0]) + rule[1:] for rule in roots]
+        rules = [ROOT + shifted(rule[0], GOAL) + rule[1:] for rule in roots]
         sampler = Sampler(_as_grammar(rules + self.rules[1:]), Lexicon([]))
         drawn = sampler.sentences(n, random.getrandbits(32), choices)
-        return list(dict.fromkeys(chr(ord(mark) - GOAL) + "".join(rest) for mark, *rest in drawn))
+        return list(dict.fromkeys(shifted(mark, -GOAL) + "".join(rest) for mark, *rest in drawn))
 
     @cached_property
     def _parser(self) -> TokenParser:
         rules = self.rules[1:]
-        rules += [ROOT + _marked(head) + head for head in dict.fromkeys(rule[0] for rule in rules)]
+        heads = dict.fromkeys(rule[0] for rule in rules)
+        rules += [ROOT + shifted(head, GOAL) + head for head in heads]
         symbols = dict.fromkeys("".join(rules))
         matches = {symbol: {symbol: 0.0} for symbol in symbols if not is_nonterminal(symbol)}
         return TokenParser({}, matches, dict.fromkeys(rules, 1.0))
-
-
-def _marked(nonterminal: str) -> str:
-    """Return the terminal that asks the parser for a phrase of this nonterminal."""
-    return chr(ord(nonterminal) + GOAL)
 
 
 def _as_grammar(rules: Iterable[RuleString]) -> Grammar:

@@ -66,7 +66,7 @@ def patched(
     return counts
 
 
-def _shifted(symbol: str, shift: int) -> str:
+def shifted(symbol: str, shift: int) -> str:
     """Return the `STAND_IN`, `GOAL` or `MARKED` token of a symbol."""
     return chr(ord(symbol) + shift)
 
@@ -111,10 +111,10 @@ class _RepairParser:
                 body = inside + groups.get(closer, closer)
                 costs[groups[opener] + opener + body] = NEW_SYMBOL_BITS
                 if opener not in closers:
-                    costs[opening + _shifted(opener, MARKED) + body] = 2 * NEW_SYMBOL_BITS
-        costs |= {opening + _shifted(symbol, MARKED): NEW_SYMBOL_BITS for symbol in unpaired}
+                    costs[opening + shifted(opener, MARKED) + body] = 2 * NEW_SYMBOL_BITS
+        costs |= {opening + shifted(symbol, MARKED): NEW_SYMBOL_BITS for symbol in unpaired}
         for head in heads:
-            costs |= {ROOT + _shifted(head, GOAL) + head: 0.0, head + _shifted(head, STAND_IN): 0.0}
+            costs |= {ROOT + shifted(head, GOAL) + head: 0.0, head + shifted(head, STAND_IN): 0.0}
             if is_short:
                 bodies = [sequence]
             else:
@@ -124,20 +124,20 @@ class _RepairParser:
             }
         helpers = {sequence, element, opening, *groups.values()}
         self.helpers = [rule for rule in costs if rule[0] in helpers]
-        self.originals = {ord(_shifted(s, MARKED)): s for s in present}
-        self.originals |= {ord(_shifted(head, STAND_IN)): head for head in heads}
+        self.originals = {ord(shifted(s, MARKED)): s for s in present}
+        self.originals |= {ord(shifted(head, STAND_IN)): head for head in heads}
         # A terminal also matches the marked copies of its tokens. A special token matches itself.
         all_matches = {s: {s: 0.0} for s in "".join(costs) if not is_nonterminal(s)}
         for terminal, tokens in matches.items():
-            marked = {_shifted(token, MARKED): bits for token, bits in tokens.items()}
+            marked = {shifted(token, MARKED): bits for token, bits in tokens.items()}
             all_matches[terminal] = {**tokens, **marked}
         rules = {rule: uses for rule, uses in counts.items() if rule[0] != ROOT}
         self.parser = TokenParser(rules, all_matches, costs)
 
     def rules_for(self, goal: RuleString) -> RuleCounts | None:
         """Return the uses of the old and new rules that derive the goal, or None if none do."""
-        tokens = [_shifted(s, STAND_IN) if is_nonterminal(s) else s for s in goal]
-        tokens[0] = _shifted(goal[0], GOAL)
+        tokens = [shifted(s, STAND_IN) if is_nonterminal(s) else s for s in goal]
+        tokens[0] = shifted(goal[0], GOAL)
         while True:
             ((tree, reached),) = self.parser.analyses(["".join(tokens)])
             if tree:
@@ -145,7 +145,7 @@ class _RepairParser:
             before = list(tokens)
             for index in range(max(reached - WINDOW, 1), min(reached + 2, len(tokens))):
                 symbol = goal[index]
-                tokens[index] = symbol if is_nonterminal(symbol) else _shifted(symbol, MARKED)
+                tokens[index] = symbol if is_nonterminal(symbol) else shifted(symbol, MARKED)
             if self.is_short or tokens == before:
                 return None
         used = flattened([tree], self.helpers).items()
